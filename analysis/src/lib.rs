@@ -1,0 +1,5 @@
+//! Analyses of LLVM Machine IR.
+
+mod graph;
+mod ids;
+mod target;

@@ -1,0 +1,1 @@
+//! The syntax of LLVM Machine IR.

@@ -1,0 +1,1 @@
+//! A strict client for the real binary.
