@@ -1,1 +1,14 @@
-//! Graph algorithms.
+//! Algorithms on a control-flow graph. They see only edges, and keep their own stacks.
+
+mod cfg;
+mod cycles;
+mod dominators;
+mod frequency;
+mod probability;
+mod search;
+
+pub(crate) use cfg::Cfg;
+pub(crate) use cycles::{CycleId, Cycles};
+pub(crate) use dominators::Dominators;
+pub(crate) use frequency::{Precision, frequencies, frequencies_and_precision};
+pub(crate) use probability::probabilities;
