@@ -6,6 +6,8 @@ mod dominators;
 mod frequency;
 mod probability;
 mod search;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use cfg::Cfg;
 pub(crate) use cycles::{CycleId, Cycles};
