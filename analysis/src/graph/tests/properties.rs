@@ -73,7 +73,9 @@ proptest! {
 
         let all = || cycles.ids().zip(&expected);
         // In preorder, the last of the cycles around something is the innermost.
-        let around = |blocks: &naive::Blocks| Vec::from_iter(all().filter(|c| c.1.blocks.is_superset(blocks)).map(|c| c.0));
+        let around = |blocks: &naive::Blocks| {
+            Vec::from_iter(all().filter(|(_, cycle)| cycle.blocks.is_superset(blocks)).map(|(id, _)| id))
+        };
         for block in cfg.blocks() {
             prop_assert_eq!(cycles.innermost(block), around(&[block].into()).pop());
             prop_assert!(all().all(|(id, cycle)| cycles.contains(id, block) == cycle.blocks.contains(&block)));
