@@ -1,1 +1,65 @@
-//! Target descriptions.
+//! What LLVM's tables say about each target: opcodes, registers, CPUs and scheduling models.
+//!
+//! [`Targets`] finds the [`Target`] for a triple, and the [`Subtarget`] for a CPU and features. The facts come from
+//! the descriptions in `analysis/targets/`; `docs/targets.md` gives their format. Ids are LLVM's own numbers, and
+//! mean something only together with the target that gave them.
+
+mod container;
+mod cost;
+mod description;
+mod estimates;
+mod infer;
+mod instr;
+mod registers;
+mod registry;
+mod schema;
+mod subtarget;
+mod tables;
+mod triple;
+
+pub(crate) use container::DescriptionError;
+pub(crate) use cost::{Cost, Timing};
+pub(crate) use description::{Intrinsic, Target};
+pub(crate) use instr::{InstrDesc, InstrFlags, OperandInfo, OperandType};
+pub(crate) use registers::LaneMask;
+pub(crate) use registry::Targets;
+pub(crate) use subtarget::Subtarget;
+
+use crate::ids::id;
+
+id! {
+    /// A generic or target opcode.
+    Opcode
+}
+id! {
+    /// A physical register. `$noreg` is not one.
+    PhysReg
+}
+id! {
+    /// A smallest piece of a physical register. Two registers overlap when they share a unit.
+    RegUnit
+}
+id! {
+    /// A register class.
+    ClassId
+}
+id! {
+    /// A GlobalISel register bank.
+    BankId
+}
+id! {
+    /// A sub-register index, such as `sub_32bit`.
+    SubRegIdx
+}
+id! {
+    /// A named register mask, such as `csr_64`.
+    MaskId
+}
+id! {
+    /// A set of register units that compete in allocation.
+    PressureSet
+}
+id! {
+    /// A processor resource of a scheduling model: a port, a pipeline, or a group of them.
+    ResourceId
+}

@@ -1,0 +1,202 @@
+//! One target's description, and the lookups from MIR spellings to ids and back.
+
+use std::fmt;
+use std::sync::{LazyLock, OnceLock};
+
+use super::container::{Container, DescriptionError};
+use super::schema::{self, Table, Text};
+use super::tables::{Names, Rows};
+use super::{BankId, ClassId, Cost, MaskId, Opcode, PhysReg, SubRegIdx};
+use crate::ids::Id;
+
+/// What holds for every CPU of one back end. Each section is decoded when it is first read.
+pub(crate) struct Target {
+    container: Container,
+    texts: [OnceLock<Names>; Text::COUNT],
+    tables: [OnceLock<Rows>; Table::COUNT],
+    /// The estimate for each target-independent opcode.
+    pub(super) generic_costs: OnceLock<Vec<Option<Cost>>>,
+}
+
+bitflags::bitflags! {
+    /// What a call of an intrinsic may do.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub(crate) struct Intrinsic: u32 {
+        const READS_MEMORY = 1;
+        const WRITES_MEMORY = 1 << 1;
+        /// It writes memory, or may unwind or not return. GlobalISel's `_W_SIDE_EFFECTS` opcodes go by the two
+        /// memory flags instead.
+        const SIDE_EFFECTS = 1 << 2;
+        const CONVERGENT = 1 << 3;
+        /// Its name may go on with type suffixes.
+        const OVERLOADED = 1 << 4;
+    }
+}
+
+/// Declares the three lookups of one kind of name.
+macro_rules! lookups {
+    ($($(#[$doc:meta])* $id:ident in $text:ident: $find:ident, $name:ident, $names:ident;)*) => {$(
+        $(#[$doc])*
+        #[inline]
+        pub(crate) fn $find(&self, name: &str) -> Option<$id> {
+            self.text(Text::$text).find(name).map($id::new)
+        }
+
+        /// The MIR spelling.
+        pub(crate) fn $name(&self, id: $id) -> &str {
+            self.text(Text::$text).get(id.index())
+        }
+
+        /// Every MIR spelling, in LLVM's order.
+        pub(crate) fn $names(&self) -> impl Iterator<Item = &str> + Clone {
+            self.text(Text::$text).iter()
+        }
+    )*};
+}
+
+impl Target {
+    /// Stands for a target without a description: it has the target-independent opcodes and intrinsics alone.
+    pub(crate) fn unknown() -> &'static Target {
+        static UNKNOWN: LazyLock<Target> = LazyLock::new(|| Target::embedded(super::registry::GENERIC));
+        &UNKNOWN
+    }
+
+    /// A description that ships with the program. The tests validate these, so that start-up need not.
+    pub(super) fn embedded(bytes: &'static [u8]) -> Self {
+        Self::new(Container::open(bytes.into()).unwrap_or_default())
+    }
+
+    /// A user's description, validated in full.
+    pub(super) fn load(bytes: Vec<u8>) -> Result<Self, DescriptionError> {
+        let container = Container::open(bytes.into())?;
+        schema::validate(&container)?;
+        let target = Self::new(container);
+        schema::check_required(&target)?;
+        Ok(target)
+    }
+
+    fn new(container: Container) -> Self {
+        Self {
+            container,
+            texts: [const { OnceLock::new() }; Text::COUNT],
+            tables: [const { OnceLock::new() }; Table::COUNT],
+            generic_costs: OnceLock::new(),
+        }
+    }
+
+    /// The description's file.
+    pub(super) fn bytes(&self) -> &[u8] {
+        self.container.bytes()
+    }
+
+    #[inline]
+    pub(super) fn text(&self, text: Text) -> &Names {
+        self.texts[text as usize].get_or_init(|| self.container.names(text.name()).unwrap_or_default())
+    }
+
+    #[inline]
+    pub(super) fn table(&self, table: Table) -> &Rows {
+        self.tables[table as usize].get_or_init(|| self.container.rows(table.name()).unwrap_or_default())
+    }
+
+    /// The prefix of the target's intrinsics, such as `x86`, `amdgcn` or `s390`; `unknown` for [`Target::unknown`].
+    pub(crate) fn arch(&self) -> &str {
+        self.text(Text::Meta).value("arch").unwrap_or("unknown")
+    }
+
+    /// The version of the LLVM that was described, such as `22.1.8`.
+    pub(crate) fn llvm_version(&self) -> &str {
+        self.text(Text::Meta).value("llvm-version").unwrap_or_default()
+    }
+
+    /// False for [`Target::unknown`] alone.
+    pub(crate) fn is_known(&self) -> bool {
+        !std::ptr::eq(self, Self::unknown())
+    }
+
+    lookups! {
+        /// The opcode spelled `ADD32rr` or `G_ADD`.
+        Opcode in Opcodes: opcode, opcode_name, opcode_names;
+        /// The register spelled `eax`: lower case, without `$`. `noreg` gives `None`.
+        PhysReg in Registers: register, register_name, register_names;
+        /// The class spelled `gr32`, in lower case.
+        ClassId in Classes: class, class_name, class_names;
+        /// The bank spelled `gpr`, in lower case.
+        BankId in Banks: bank, bank_name, bank_names;
+        /// The index spelled `sub_32bit`. Its case is LLVM's.
+        SubRegIdx in SubRegs: subreg_index, subreg_index_name, subreg_index_names;
+        /// The register mask spelled `csr_64`, in lower case.
+        MaskId in Masks: mask, mask_name, mask_names;
+    }
+
+    /// An upper bound on the index of an [`Opcode`].
+    pub(crate) fn num_opcodes(&self) -> usize {
+        self.text(Text::Opcodes).len()
+    }
+
+    /// The names in `target-flags(…)` of which an operand has at most one, which comes first.
+    pub(crate) fn direct_flag_names(&self) -> impl Iterator<Item = &str> + Clone {
+        self.text(Text::DirectFlags).iter()
+    }
+
+    /// The names in `target-flags(…)` that combine.
+    pub(crate) fn bitmask_flag_names(&self) -> impl Iterator<Item = &str> + Clone {
+        self.text(Text::BitmaskFlags).iter()
+    }
+
+    /// The quoted flags of a memory operand, without their quotes.
+    pub(crate) fn memory_flag_names(&self) -> impl Iterator<Item = &str> + Clone {
+        self.text(Text::MemoryFlags).iter()
+    }
+
+    /// The names in `target-index(…)`.
+    pub(crate) fn target_index_names(&self) -> impl Iterator<Item = &str> + Clone {
+        self.text(Text::TargetIndexes).iter()
+    }
+
+    /// The top-level keys of `machineFunctionInfo`.
+    pub(crate) fn function_info_keys(&self) -> impl Iterator<Item = &str> + Clone {
+        self.text(Text::FunctionInfoKeys).iter()
+    }
+
+    /// The values of `-mcpu`.
+    pub(crate) fn cpu_names(&self) -> impl Iterator<Item = &str> + Clone {
+        self.text(Text::Cpus).iter()
+    }
+
+    /// The values of `-mattr`, without a sign.
+    pub(crate) fn feature_names(&self) -> impl Iterator<Item = &str> + Clone {
+        self.text(Text::Features).iter()
+    }
+
+    /// The generic or target intrinsic spelled `llvm.ctpop`, or `llvm.ctpop.i32` if it is overloaded.
+    pub(crate) fn intrinsic(&self, name: &str) -> Option<Intrinsic> {
+        let find = |name| {
+            let [bits] = self.table(Table::Intrinsic).head(self.text(Text::Intrinsics).find(name)?)?;
+            Some(Intrinsic::from_bits_truncate(bits))
+        };
+        find(name).or_else(|| {
+            let base = name.rmatch_indices('.').find_map(|(dot, _)| find(&name[..dot]))?;
+            base.contains(Intrinsic::OVERLOADED).then_some(base)
+        })
+    }
+
+    /// The names of the intrinsics, without type suffixes.
+    pub(crate) fn intrinsic_names(&self) -> impl Iterator<Item = &str> + Clone {
+        self.text(Text::Intrinsics).iter()
+    }
+}
+
+impl PartialEq for Target {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
+    }
+}
+
+impl Eq for Target {}
+
+impl fmt::Debug for Target {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Target({})", self.arch())
+    }
+}

@@ -1,0 +1,209 @@
+//! What LLVM's `TargetRegisterInfo` says: units, sub-registers, classes, masks, banks and pressure sets.
+//!
+//! Sizes in bits depend on the hardware mode, and are asked of the [`super::Subtarget`].
+
+use super::schema::{Table, Text};
+use super::tables::{optional, wide};
+use super::{BankId, ClassId, MaskId, PhysReg, PressureSet, RegUnit, SubRegIdx, Target};
+use crate::ids::Id;
+
+/// The parts of a register, one bit each, as in LLVM's `LaneBitmask`.
+pub(crate) type LaneMask = u64;
+
+/// Physical registers and their units.
+impl Target {
+    /// An upper bound on the index of a [`PhysReg`].
+    pub(crate) fn num_registers(&self) -> usize {
+        self.text(Text::Registers).len()
+    }
+
+    /// An upper bound on the index of a [`RegUnit`].
+    #[inline]
+    pub(crate) fn num_units(&self) -> usize {
+        self.table(Table::UnitWeight).len()
+    }
+
+    /// The units of `reg`, in rising order.
+    #[inline]
+    pub(crate) fn units(&self, reg: PhysReg) -> impl Iterator<Item = RegUnit> + Clone {
+        self.unit_lanes(reg).map(|(unit, _)| unit)
+    }
+
+    /// The units of `reg`, each with the lanes of `reg` that it holds.
+    #[inline]
+    pub(crate) fn unit_lanes(&self, reg: PhysReg) -> impl Iterator<Item = (RegUnit, LaneMask)> + Clone {
+        let [first] = self.table(Table::FirstUnit).head(reg.index()).unwrap_or_default();
+        let count = self.num_units();
+        self.table(Table::Units).items(reg.index()).iter().filter_map(move |&[distance, low, high]| {
+            let unit = first.wrapping_add(distance) as usize;
+            (unit < count).then(|| (RegUnit::new(unit), wide(low, high)))
+        })
+    }
+
+    /// Whether the two registers share a unit.
+    pub(crate) fn overlap(&self, a: PhysReg, b: PhysReg) -> bool {
+        let mut others = self.units(b).peekable();
+        a == b
+            || self.units(a).any(|unit| {
+                while others.next_if(|&other| other < unit).is_some() {}
+                others.peek() == Some(&unit)
+            })
+    }
+
+    /// Every sub-register of `reg`, with its index.
+    pub(crate) fn subregs(&self, reg: PhysReg) -> impl Iterator<Item = (SubRegIdx, PhysReg)> + Clone {
+        let count = self.num_registers();
+        self.table(Table::SubRegisters).items(reg.index()).iter().filter_map(move |&[index, distance]| {
+            let sub = (reg.index() as u32).wrapping_add(distance) as usize;
+            (sub < count).then(|| (SubRegIdx::new(index as usize), PhysReg::new(sub)))
+        })
+    }
+
+    /// The sub-register of `reg` at `index`.
+    pub(crate) fn subreg(&self, reg: PhysReg, index: SubRegIdx) -> Option<PhysReg> {
+        self.subregs(reg).find_map(|(at, sub)| (at == index).then_some(sub))
+    }
+
+    /// Whether a call with this register mask leaves `reg` unchanged.
+    #[inline]
+    pub(crate) fn preserves(&self, mask: MaskId, reg: PhysReg) -> bool {
+        self.table(Table::Preserved).set(mask.index()).contains(reg.index())
+    }
+
+    /// The registers that `mask` preserves.
+    pub(crate) fn preserved(&self, mask: MaskId) -> impl Iterator<Item = PhysReg> + Clone {
+        self.table(Table::Preserved).set(mask.index()).iter().map(PhysReg::new)
+    }
+}
+
+/// Classes and banks.
+impl Target {
+    /// An upper bound on the index of a [`ClassId`].
+    pub(crate) fn num_classes(&self) -> usize {
+        self.text(Text::Classes).len()
+    }
+
+    #[inline]
+    pub(crate) fn class_contains(&self, class: ClassId, reg: PhysReg) -> bool {
+        self.table(Table::Members).set(class.index()).contains(reg.index())
+    }
+
+    /// The members by rising id, which is not the allocation order.
+    pub(crate) fn class_members(&self, class: ClassId) -> impl Iterator<Item = PhysReg> + Clone {
+        self.table(Table::Members).set(class.index()).iter().map(PhysReg::new)
+    }
+
+    /// The classes that contain `reg`, super-classes first. It visits every class.
+    pub(crate) fn classes_of(&self, reg: PhysReg) -> impl Iterator<Item = ClassId> + Clone {
+        (0..self.num_classes()).map(ClassId::new).filter(move |&class| self.class_contains(class, reg))
+    }
+
+    /// All the lanes of a register of `class`.
+    #[inline]
+    pub(crate) fn class_lanes(&self, class: ClassId) -> LaneMask {
+        let [low, high, ..] = self.class_record(class);
+        wide(low, high)
+    }
+
+    /// Whether a virtual register may have `class`.
+    pub(crate) fn is_allocatable(&self, class: ClassId) -> bool {
+        self.class_record(class)[2] != 0
+    }
+
+    /// Whether `sub` is `class` or one of its sub-classes.
+    #[inline]
+    pub(crate) fn is_subclass(&self, sub: ClassId, class: ClassId) -> bool {
+        self.table(Table::SubClasses).set(class.index()).contains(sub.index())
+    }
+
+    /// The largest class that is a sub-class of both.
+    pub(crate) fn common_subclass(&self, a: ClassId, b: ClassId) -> Option<ClassId> {
+        // LLVM numbers larger classes first.
+        self.table(Table::SubClasses).set(a.index()).iter().map(ClassId::new).find(|&sub| self.is_subclass(sub, b))
+    }
+
+    /// The largest sub-class of `class` whose members all have a sub-register at `index`. The class supports the
+    /// index when that is the class itself.
+    pub(crate) fn subclass_with_subreg(&self, class: ClassId, index: SubRegIdx) -> Option<ClassId> {
+        self.class_subreg(class, index).map(|[_, subclass, _]| ClassId::new(subclass as usize))
+    }
+
+    /// The class of the sub-registers at `index` of the members of `class`.
+    pub(crate) fn subreg_class(&self, class: ClassId, index: SubRegIdx) -> Option<ClassId> {
+        optional(self.class_subreg(class, index)?[2]).map(ClassId::new)
+    }
+
+    #[inline]
+    pub(crate) fn bank_covers(&self, bank: BankId, class: ClassId) -> bool {
+        self.table(Table::BankClasses).set(bank.index()).contains(class.index())
+    }
+
+    /// The classes that `bank` covers.
+    pub(crate) fn bank_classes(&self, bank: BankId) -> impl Iterator<Item = ClassId> + Clone {
+        self.table(Table::BankClasses).set(bank.index()).iter().map(ClassId::new)
+    }
+
+    /// The first bank that covers `class`.
+    pub(crate) fn bank_of(&self, class: ClassId) -> Option<BankId> {
+        (0..self.text(Text::Banks).len()).map(BankId::new).find(|&bank| self.bank_covers(bank, class))
+    }
+
+    #[inline]
+    fn class_record(&self, class: ClassId) -> [u32; 4] {
+        self.table(Table::Class).head(class.index()).unwrap_or_default()
+    }
+
+    fn class_subreg(&self, class: ClassId, index: SubRegIdx) -> Option<[u32; 3]> {
+        let items = self.table(Table::ClassSubRegs).items(class.index());
+        items.binary_search_by_key(&index.index(), |item: &[u32; 3]| item[0] as usize).ok().map(|found| items[found])
+    }
+}
+
+/// Sub-register indexes.
+impl Target {
+    /// The lanes that `index` selects.
+    #[inline]
+    pub(crate) fn subreg_lanes(&self, index: SubRegIdx) -> LaneMask {
+        self.table(Table::SubRegLanes).head(index.index()).map_or(LaneMask::MAX, |[low, high]| wide(low, high))
+    }
+
+    /// The index that selects part `inner` of part `outer`, if some register has such a part.
+    pub(crate) fn compose(&self, outer: SubRegIdx, inner: SubRegIdx) -> Option<SubRegIdx> {
+        self.table(Table::Compose).cell(outer.index(), inner.index()).map(SubRegIdx::new)
+    }
+}
+
+/// Register pressure.
+impl Target {
+    /// An upper bound on the index of a [`PressureSet`].
+    pub(crate) fn num_pressure_sets(&self) -> usize {
+        self.text(Text::PressureSets).len()
+    }
+
+    /// The name in LLVM's case, such as `VGPR_32`.
+    pub(crate) fn pressure_set_name(&self, set: PressureSet) -> &str {
+        self.text(Text::PressureSets).get(set.index())
+    }
+
+    /// What one register of `class` adds to each of its pressure sets.
+    #[inline]
+    pub(crate) fn class_weight(&self, class: ClassId) -> u32 {
+        self.class_record(class)[3]
+    }
+
+    #[inline]
+    pub(crate) fn class_pressure_sets(&self, class: ClassId) -> impl ExactSizeIterator<Item = PressureSet> + Clone {
+        self.table(Table::ClassPressure).row(class.index()).iter().map(|&set| PressureSet::new(set as usize))
+    }
+
+    /// What `unit` adds to each of its pressure sets.
+    #[inline]
+    pub(crate) fn unit_weight(&self, unit: RegUnit) -> u32 {
+        self.table(Table::UnitWeight).head(unit.index()).map_or(0, |[weight]| weight)
+    }
+
+    #[inline]
+    pub(crate) fn unit_pressure_sets(&self, unit: RegUnit) -> impl ExactSizeIterator<Item = PressureSet> + Clone {
+        self.table(Table::UnitPressure).row(unit.index()).iter().map(|&set| PressureSet::new(set as usize))
+    }
+}

@@ -1,0 +1,89 @@
+//! The descriptions at hand, built in or the user's, and the subtargets made from them.
+
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+
+use rustc_hash::FxHashMap;
+
+use super::schema::Text;
+use super::{DescriptionError, Subtarget, Target};
+
+pub(super) static GENERIC: &[u8] = &[];
+
+/// The most used come first, which is the order in which a target is inferred.
+pub(super) static EMBEDDED: &[&[u8]] = &[];
+
+static BUILT_IN: LazyLock<Vec<Target>> =
+    LazyLock::new(|| EMBEDDED.iter().map(|bytes| Target::embedded(bytes)).collect());
+
+/// Typing in a `RUN:` line makes a new subtarget per keystroke, so the cache starts again at this size.
+const MAX_CACHED_SUBTARGETS: usize = 256;
+
+/// The built-in descriptions, and the user's, which win for their architectures. Clones share one cache.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Targets {
+    user: Vec<&'static Target>,
+    /// By triple, CPU, tune CPU and features.
+    subtargets: Arc<Mutex<FxHashMap<[String; 4], Arc<Subtarget>>>>,
+}
+
+impl Targets {
+    /// Adds the description in `bytes`, the content of a file that the extractor wrote. It stays in memory for good,
+    /// but only once, however often the same bytes are added.
+    pub(crate) fn add(&mut self, bytes: Vec<u8>) -> Result<&'static Target, DescriptionError> {
+        static LOADED: Mutex<Vec<&'static Target>> = Mutex::new(Vec::new());
+        let mut loaded = LOADED.lock().unwrap_or_else(PoisonError::into_inner);
+        let target = match loaded.iter().find(|target| target.bytes() == bytes) {
+            Some(&target) => target,
+            None => {
+                let target: &Target = Box::leak(Box::new(Target::load(bytes)?));
+                loaded.push(target);
+                target
+            }
+        };
+        self.user.insert(0, target);
+        self.subtargets = Arc::default();
+        Ok(target)
+    }
+
+    /// Every description: the user's, then the built-in ones.
+    pub(crate) fn iter(&self) -> impl Iterator<Item = &'static Target> {
+        self.user.iter().copied().chain(BUILT_IN.as_slice())
+    }
+
+    /// The target of a triple, in any of LLVM's spellings. The architecture alone will do.
+    pub(crate) fn for_triple(&self, triple: &str) -> Option<&'static Target> {
+        self.iter().find(|target| super::triple::nearest(target, triple).is_some())
+    }
+
+    /// The triple for a value of `llc -march`, such as `x86_64--` for `x86-64`.
+    pub(crate) fn triple_for_march(&self, march: &str) -> Option<&'static str> {
+        self.iter().find_map(|target| target.text(Text::Marches).value(march))
+    }
+
+    /// A triple whose target has these opcodes and physical registers (without `$`). Repeats and generic names are
+    /// ignored. `None` if no name is left, or no target has most of them.
+    pub(crate) fn infer(&self, opcodes: &[&str], registers: &[&str]) -> Option<&'static str> {
+        super::infer::infer(self.iter(), opcodes, registers)
+    }
+
+    /// The subtarget for a triple, `-mcpu`, `tune-cpu` and a feature string such as `+avx2,-bmi`, where later flags
+    /// win and unknown ones are ignored. An unknown triple gives one on [`Target::unknown`].
+    pub(crate) fn subtarget(
+        &self,
+        triple: &str,
+        cpu: Option<&str>,
+        tune: Option<&str>,
+        features: &str,
+    ) -> Arc<Subtarget> {
+        let (cpu, tune) = (cpu.unwrap_or_default(), tune.unwrap_or_default());
+        let mut cache = self.subtargets.lock().unwrap_or_else(PoisonError::into_inner);
+        if cache.len() > MAX_CACHED_SUBTARGETS {
+            cache.clear();
+        }
+        let subtarget = cache.entry([triple, cpu, tune, features].map(str::to_owned)).or_insert_with(|| {
+            let target = self.for_triple(triple).unwrap_or_else(Target::unknown);
+            Arc::new(Subtarget::new(target, triple, cpu, tune, features))
+        });
+        Arc::clone(subtarget)
+    }
+}

@@ -1,0 +1,214 @@
+//! Every section of a description, what its words may hold, and the check of a user's file against that.
+//!
+//! A new section costs one line here and one `add` in the extractor.
+
+use super::container::{Container, DescriptionError};
+use super::description::Target;
+use super::tables::{NONE, Rows};
+
+/// Declares an enum of sections, with each one's name in the file and, optionally, its shape.
+macro_rules! sections {
+    ($kind:ident { $($(#[$doc:meta])* $variant:ident = $name:literal $(: $shape:expr)?,)* }) => {
+        #[derive(Clone, Copy)]
+        pub(super) enum $kind { $($(#[$doc])* $variant,)* }
+
+        impl $kind {
+            pub(super) const COUNT: usize = [$($name),*].len();
+            const ALL: [(Self, Option<Shape>); Self::COUNT] = [$((Self::$variant, sections!(@shape $($shape)?))),*];
+
+            pub(super) fn name(self) -> &'static str {
+                [$($name),*][self as usize]
+            }
+        }
+    };
+    (@shape) => { None };
+    (@shape $shape:expr) => { Some($shape) };
+}
+
+/// What each row of a section is.
+#[derive(Clone, Copy)]
+enum Shape {
+    /// These words. Further ones are ignored.
+    Record(&'static [Word]),
+    /// Any number of items, each of these words.
+    List(&'static [Word]),
+    /// A set of positions in that section.
+    SetOf(Text),
+}
+
+/// What a word is. A position that is only used to look up another row needs no check, and is `Any`.
+#[derive(Clone, Copy)]
+enum Word {
+    Any,
+    /// A finite `f32` that is not negative.
+    Cycles,
+    /// A position in that section.
+    In(Text),
+    /// A position in that section, or `NONE`.
+    Maybe(Text),
+}
+
+use Shape::{List, Record, SetOf};
+use Text::{Classes, Cpus, Features, PressureSets, Registers, Resources, SubRegs};
+use Word::{Any, Cycles, In, Maybe};
+
+sections! { Text {
+    /// `key=value`: `arch`, `llvm-version`, `generic-opcodes` (their count), `credit`.
+    Meta = "meta",
+    Opcodes = "opcode.names",
+    Registers = "register.names",
+    Classes = "class.names",
+    Banks = "bank.names",
+    SubRegs = "subreg.names",
+    Masks = "mask.names",
+    PressureSets = "pressure.names",
+    DirectFlags = "flag.direct",
+    BitmaskFlags = "flag.bitmask",
+    MemoryFlags = "flag.memory",
+    TargetIndexes = "index.names",
+    Intrinsics = "intrinsic.names",
+    FunctionInfoKeys = "function-info.keys",
+    Features = "feature.names",
+    Cpus = "cpu.names",
+    /// The probed triples. The first of an architecture is its plainest.
+    Triples = "triple.names",
+    /// `name=triple`, for each `-march` name.
+    Marches = "march.triples",
+    /// The resources of all scheduling models.
+    Resources = "resource.names",
+}}
+
+sections! { Table {
+    /// Per opcode: flags (2 words), `TSFlags` (2), number of definitions, size in bytes.
+    Opcode = "opcode.desc": Record(&[Any; 6]),
+    /// Per opcode and operand: type, flags, the operand it is tied to, its column in `mode.operand-classes`.
+    Operands = "opcode.operands": List(&[Any; 4]),
+    ImplicitDefs = "opcode.implicit-defs": List(&[In(Registers)]),
+    ImplicitUses = "opcode.implicit-uses": List(&[In(Registers)]),
+    /// Per opcode: pairs of operands.
+    Commutes = "opcode.commutes": List(&[Any; 2]),
+    /// Per opcode: its column in `model.timings`.
+    TimingColumn = "opcode.timing": Record(&[Any]),
+    /// Per intrinsic: the bits of [`super::Intrinsic`].
+    Intrinsic = "intrinsic.flags": Record(&[Any]),
+
+    FirstUnit = "register.first-unit": Record(&[Any]),
+    /// Per register and unit: distance from the first unit, lane mask (2 words). Distances let tuples share a row.
+    Units = "register.units": List(&[Any; 3]),
+    /// Per register, by rising index: the index, the wrapping distance to the sub-register.
+    SubRegisters = "register.subregs": List(&[In(SubRegs), Any]),
+    UnitWeight = "unit.weight": Record(&[Any]),
+    UnitPressure = "unit.pressure": List(&[In(PressureSets)]),
+    /// Per class: lane mask (2 words), allocatable, weight.
+    Class = "class.desc": Record(&[Any; 4]),
+    Members = "class.members": SetOf(Registers),
+    SubClasses = "class.subclasses": SetOf(Classes),
+    /// Per class, by rising index: the index, the largest sub-class that has it, the sub-registers' class.
+    ClassSubRegs = "class.subregs": List(&[In(SubRegs), In(Classes), Maybe(Classes)]),
+    ClassPressure = "class.pressure": List(&[In(PressureSets)]),
+    /// Per sub-register index: lane mask (2 words).
+    SubRegLanes = "subreg.lanes": Record(&[Any; 2]),
+    Compose = "subreg.compose": List(&[Maybe(SubRegs)]),
+    Preserved = "mask.preserved": SetOf(Registers),
+    BankClasses = "bank.classes": SetOf(Classes),
+
+    /// Per feature: those it implies, directly or not, and itself.
+    Implies = "feature.implies": SetOf(Features),
+    CpuFeatures = "cpu.features": SetOf(Features),
+    TuneFeatures = "cpu.tune-features": SetOf(Features),
+    CpuModel = "cpu.model": Record(&[Any]),
+    /// Per triple: the registers reserved in any set-up of its pointer width.
+    MaybeReserved = "triple.maybe-reserved": SetOf(Registers),
+    /// Per set-up (each triple with no CPU, then with each CPU): the CPU in effect, its scheduling model.
+    Setup = "setup.desc": Record(&[Maybe(Cpus), Any]),
+    SetupFeatures = "setup.features": SetOf(Features),
+    Reserved = "setup.reserved": SetOf(Registers),
+    Constant = "setup.constant": SetOf(Registers),
+    PressureLimits = "setup.pressure-limits": List(&[Any]),
+    /// One row: the features that select the hardware mode.
+    ModeFeatures = "mode.features": List(&[In(Features)]),
+    /// One row: the mode for each combination of those features, the first being the lowest bit.
+    ModeChoice = "mode.choice": List(&[Any]),
+    OperandClasses = "mode.operand-classes": List(&[Maybe(Classes)]),
+    ClassSizes = "mode.class-sizes": List(&[Any]),
+    /// Per mode and sub-register index: offset and size in bits.
+    SubRegRanges = "mode.subreg-ranges": List(&[Any; 2]),
+
+    /// Per scheduling model: issue width.
+    Model = "model.desc": Record(&[Any]),
+    /// Per model: rows of the `timing` sections.
+    ModelTimings = "model.timings": List(&[Any]),
+    /// Latency, reciprocal throughput, micro-ops.
+    Timing = "timing.desc": Record(&[Cycles, Cycles, Any]),
+    /// Resource, cycles.
+    TimingResources = "timing.resources": List(&[In(Resources), Any]),
+    /// Per definition: latency, kind of write.
+    Writes = "timing.writes": List(&[Any; 2]),
+    /// Use, kind of write (0 for all), signed cycles.
+    ReadAdvances = "timing.read-advances": List(&[Any; 3]),
+    ResourceUnits = "resource.units": Record(&[Any]),
+    ResourceMembers = "resource.members": List(&[In(Resources)]),
+}}
+
+/// Checks that every known section of `container` decodes, and that no id in it is out of range.
+pub(super) fn validate(container: &Container) -> Result<(), DescriptionError> {
+    let mut counts = [0; Text::COUNT];
+    for (text, _) in Text::ALL {
+        counts[text as usize] = container.names(text.name())?.len();
+    }
+    for (table, shape) in Table::ALL {
+        let rows = container.rows(table.name())?;
+        if let Some(shape) = shape {
+            check_rows(&rows, shape, &counts).map_err(|reason| corrupt(table.name(), reason))?;
+        }
+    }
+    Ok(())
+}
+
+/// Checks that `target` has what no description can do without.
+pub(super) fn check_required(target: &Target) -> Result<(), DescriptionError> {
+    let meta = target.text(Text::Meta);
+    if meta.value("arch").is_none() || meta.value("llvm-version").is_none() {
+        return Err(corrupt(Text::Meta.name(), "it lacks the architecture or the LLVM version"));
+    }
+    for text in [Text::Opcodes, Text::Triples] {
+        if target.text(text).len() == 0 {
+            return Err(corrupt(text.name(), "it is missing or empty"));
+        }
+    }
+    for table in [Table::Opcode, Table::Operands] {
+        if target.table(table).len() != target.text(Text::Opcodes).len() {
+            return Err(corrupt(table.name(), "it does not have one row per opcode"));
+        }
+    }
+    Ok(())
+}
+
+fn corrupt(section: &'static str, reason: &'static str) -> DescriptionError {
+    DescriptionError::Corrupt { section, reason }
+}
+
+fn check_rows(rows: &Rows, shape: Shape, counts: &[usize]) -> Result<(), &'static str> {
+    let allows = |(kind, &word): (&Word, &u32)| match *kind {
+        Any => true,
+        Cycles => (0.0..f32::INFINITY).contains(&f32::from_bits(word)),
+        In(text) => (word as usize) < counts[text as usize],
+        Maybe(text) => word == NONE || (word as usize) < counts[text as usize],
+    };
+    let mut seen = rustc_hash::FxHashSet::default();
+    for index in 0..rows.len() {
+        let row = rows.try_row(index).ok_or("a row lies outside it")?;
+        if !seen.insert(row.as_ptr()) {
+            continue;
+        }
+        let valid = match shape {
+            Record(words) => row.len() >= words.len() && words.iter().zip(row).all(allows),
+            List(words) => row.len().is_multiple_of(words.len()) && words.iter().cycle().zip(row).all(allows),
+            SetOf(text) => rows.set(index).iter().all(|member| member < counts[text as usize]),
+        };
+        if !valid {
+            return Err("a row has the wrong length or a value out of range");
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,192 @@
+//! A target as one triple, CPU and feature string configure it.
+//!
+//! The extractor built LLVM's own subtarget for each pair of a probed triple and a CPU. We take the nearest such
+//! set-up, and apply the tuning and the feature string to it as LLVM does.
+
+use super::cost::CostModel;
+use super::schema::{Table, Text};
+use super::tables::optional;
+use super::{ClassId, Opcode, PhysReg, PressureSet, SubRegIdx, Target};
+use crate::ids::Id;
+
+/// What depends on the triple, the CPU or the features. Get one from [`super::Targets::subtarget`].
+#[derive(Debug, PartialEq)]
+pub(crate) struct Subtarget {
+    target: &'static Target,
+    triple: String,
+    cpu: String,
+    tune_cpu: String,
+    cpu_recognized: bool,
+    features: Vec<bool>,
+    /// The row of the `triple` sections.
+    probed_triple: usize,
+    /// The row of the `setup` sections.
+    setup: usize,
+    /// The row of the `mode` sections.
+    mode: usize,
+    /// The registers that features such as `reserve-x18` name.
+    user_reserved: Vec<PhysReg>,
+    pub(super) costs: CostModel,
+}
+
+impl Subtarget {
+    pub(super) fn new(target: &'static Target, triple: &str, cpu: &str, tune: &str, features: &str) -> Self {
+        let cpus = target.text(Text::Cpus);
+        let (cpu_index, tune_index) = (cpus.find(cpu), cpus.find(tune));
+        let probed_triple = super::triple::nearest(target, triple).unwrap_or_default();
+        let setup = probed_triple * (cpus.len() + 1) + cpu_index.map_or(0, |index| index + 1);
+        let default_cpu = target.table(Table::Setup).cell(setup, 0);
+        let features = resolve_features(target, setup, tune_index, features);
+        let cpu_name = if cpu.is_empty() { default_cpu.map_or("generic", |index| cpus.get(index)) } else { cpu };
+        let named_model = match (tune_index, cpu_index) {
+            (Some(tune), _) => Some((tune, target.table(Table::CpuModel).cell(tune, 0))),
+            (None, Some(cpu)) => Some((cpu, target.table(Table::Setup).cell(setup, 1))),
+            (None, None) => None,
+        };
+        Self {
+            target,
+            triple: triple.to_owned(),
+            cpu: cpu_name.to_owned(),
+            tune_cpu: if tune.is_empty() { cpu_name } else { tune }.to_owned(),
+            cpu_recognized: cpu.is_empty() || cpu == "generic" || cpu_index.is_some(),
+            probed_triple,
+            setup,
+            mode: hardware_mode(target, &features),
+            user_reserved: user_reserved(target, &features),
+            features,
+            costs: CostModel::choose(target, named_model.and_then(|(cpu, model)| Some((cpu, model?)))),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn target(&self) -> &'static Target {
+        self.target
+    }
+
+    /// The triple, as it was given.
+    pub(crate) fn triple(&self) -> &str {
+        &self.triple
+    }
+
+    /// The CPU that was named, recognized or not, or else the triple's default.
+    pub(crate) fn cpu(&self) -> &str {
+        &self.cpu
+    }
+
+    /// The CPU that was named for tuning, or else [`Self::cpu`].
+    pub(crate) fn tune_cpu(&self) -> &str {
+        &self.tune_cpu
+    }
+
+    /// False if a CPU was named that the description lacks. The features are then those of the default CPU.
+    pub(crate) fn is_cpu_recognized(&self) -> bool {
+        self.cpu_recognized
+    }
+
+    /// Whether the feature spelled as in `-mattr`, without a sign, is on. It hashes `name`: ask once per function.
+    pub(crate) fn has_feature(&self, name: &str) -> bool {
+        self.target.text(Text::Features).find(name).is_some_and(|feature| self.features[feature])
+    }
+
+    /// The class that a register in the declared operand `index` must have.
+    #[inline]
+    pub(crate) fn operand_class(&self, opcode: Opcode, index: usize) -> Option<ClassId> {
+        let &[_, _, _, column] = self.target.table(Table::Operands).items(opcode.index()).get(index)?;
+        self.target.table(Table::OperandClasses).cell(self.mode, optional(column)?).map(ClassId::new)
+    }
+
+    /// The size in bits of a register of `class`.
+    #[inline]
+    pub(crate) fn class_size(&self, class: ClassId) -> u32 {
+        self.target.table(Table::ClassSizes).row(self.mode).get(class.index()).copied().unwrap_or_default()
+    }
+
+    /// The first bit that `index` selects; `None` if its bits are not contiguous.
+    pub(crate) fn subreg_offset(&self, index: SubRegIdx) -> Option<u32> {
+        self.target.table(Table::SubRegRanges).cell(self.mode, 2 * index.index()).map(|bits| bits as u32)
+    }
+
+    /// How many bits `index` selects, where that is fixed.
+    pub(crate) fn subreg_size(&self, index: SubRegIdx) -> Option<u32> {
+        self.target.table(Table::SubRegRanges).cell(self.mode, 2 * index.index() + 1).map(|bits| bits as u32)
+    }
+
+    /// Whether `reg` is reserved in a plain function without a frame pointer. Of the feature string, only
+    /// `reserve-…` counts.
+    #[inline]
+    pub(crate) fn is_reserved(&self, reg: PhysReg) -> bool {
+        self.target.table(Table::Reserved).set(self.setup).contains(reg.index())
+            || self.user_reserved.iter().any(|&reserved| self.target.overlap(reserved, reg))
+    }
+
+    /// Whether `reg` is reserved on some CPU, system or kind of frame with this triple's pointer width.
+    #[inline]
+    pub(crate) fn may_be_reserved(&self, reg: PhysReg) -> bool {
+        self.target.table(Table::MaybeReserved).set(self.probed_triple).contains(reg.index()) || self.is_reserved(reg)
+    }
+
+    /// Whether `reg` always reads the same, as a zero register does.
+    #[inline]
+    pub(crate) fn is_constant(&self, reg: PhysReg) -> bool {
+        self.target.table(Table::Constant).set(self.setup).contains(reg.index())
+    }
+
+    /// The weight that `set` holds without spilling, reserved registers left out. On AMDGPU it is the limit at the
+    /// lowest occupancy.
+    pub(crate) fn pressure_limit(&self, set: PressureSet) -> u32 {
+        self.target.table(Table::PressureLimits).row(self.setup).get(set.index()).copied().unwrap_or_default()
+    }
+}
+
+fn resolve_features(target: &Target, setup: usize, tune: Option<usize>, string: &str) -> Vec<bool> {
+    let names = target.text(Text::Features);
+    let mut enabled = vec![false; names.len()];
+    target.table(Table::SetupFeatures).set(setup).iter().for_each(|feature| enabled[feature] = true);
+    if let Some(tune) = tune {
+        let tunings = target.table(Table::TuneFeatures);
+        if let Some(cpu) = target.table(Table::Setup).cell(setup, 0) {
+            let own = target.table(Table::CpuFeatures).set(cpu);
+            tunings
+                .set(cpu)
+                .iter()
+                .filter(|&feature| !own.contains(feature))
+                .for_each(|feature| enabled[feature] = false);
+        }
+        tunings.set(tune).iter().for_each(|feature| enabled[feature] = true);
+    }
+    let implies = target.table(Table::Implies);
+    for flag in string.split(',').map(str::trim) {
+        let name = flag.trim_start_matches(['+', '-']).to_ascii_lowercase();
+        let Some(feature) = names.find(&name) else { continue };
+        if flag.starts_with('-') {
+            enabled.iter_mut().enumerate().for_each(|(other, on)| *on &= !implies.set(other).contains(feature));
+            continue;
+        }
+        // AMDGPU's wave sizes exclude each other, which LLVM has in code alone.
+        if name.starts_with(WAVE_SIZE) {
+            enabled.iter_mut().enumerate().for_each(|(other, on)| *on &= !names.get(other).starts_with(WAVE_SIZE));
+        }
+        implies.set(feature).iter().for_each(|implied| enabled[implied] = true);
+    }
+    // Switching the default size off leaves the other one.
+    if let (Some(wave32), Some(wave64)) = (names.find("wavefrontsize32"), names.find("wavefrontsize64")) {
+        enabled[wave64] |= !enabled[wave32];
+    }
+    enabled
+}
+
+const WAVE_SIZE: &str = "wavefrontsize";
+
+fn hardware_mode(target: &Target, features: &[bool]) -> usize {
+    let selectors = target.table(Table::ModeFeatures).row(0);
+    let combination = selectors.iter().rfold(0, |bits, &feature| bits << 1 | usize::from(features[feature as usize]));
+    target.table(Table::ModeChoice).cell(0, combination).unwrap_or_default()
+}
+
+fn user_reserved(target: &Target, features: &[bool]) -> Vec<PhysReg> {
+    let names = target.text(Text::Features);
+    (0..features.len())
+        .filter(|&feature| features[feature])
+        .filter_map(|feature| target.register(names.get(feature).strip_prefix("reserve-")?))
+        .collect()
+}
