@@ -15,6 +15,8 @@ mod registry;
 mod schema;
 mod subtarget;
 mod tables;
+#[cfg(test)]
+mod tests;
 mod triple;
 
 pub(crate) use container::DescriptionError;

@@ -7,10 +7,17 @@ use rustc_hash::FxHashMap;
 use super::schema::Text;
 use super::{DescriptionError, Subtarget, Target};
 
-pub(super) static GENERIC: &[u8] = &[];
+macro_rules! embed {
+    ($($arch:literal)*) => { [$(include_bytes!(concat!("../../targets/", $arch, ".mirtarget"))),*] };
+}
+
+pub(super) static GENERIC: &[u8] = include_bytes!("../../targets/generic.mirtarget");
 
 /// The most used come first, which is the order in which a target is inferred.
-pub(super) static EMBEDDED: &[&[u8]] = &[];
+pub(super) static EMBEDDED: &[&[u8]] = &embed! {
+    "x86" "aarch64" "riscv" "arm" "amdgcn" "ppc" "mips" "s390" "wasm" "hexagon" "loongarch" "nvvm" "bpf" "sparc" "avr"
+    "spv" "r600" "msp430" "m68k" "ve" "xtensa" "lanai" "xcore"
+};
 
 static BUILT_IN: LazyLock<Vec<Target>> =
     LazyLock::new(|| EMBEDDED.iter().map(|bytes| Target::embedded(bytes)).collect());

@@ -119,8 +119,9 @@ sections! { Table {
     CpuModel = "cpu.model": Record(&[Any]),
     /// Per triple: the registers reserved in any set-up of its pointer width.
     MaybeReserved = "triple.maybe-reserved": SetOf(Registers),
-    /// Per set-up (each triple with no CPU, then with each CPU): the CPU in effect, its scheduling model.
-    Setup = "setup.desc": Record(&[Maybe(Cpus), Any]),
+    /// Per set-up (each triple with no CPU, then with each CPU): the CPU in effect, its scheduling model, its
+    /// hardware mode.
+    Setup = "setup.desc": Record(&[Maybe(Cpus), Any, Any]),
     SetupFeatures = "setup.features": SetOf(Features),
     Reserved = "setup.reserved": SetOf(Registers),
     Constant = "setup.constant": SetOf(Registers),

@@ -51,7 +51,7 @@ impl Subtarget {
             cpu_recognized: cpu.is_empty() || cpu == "generic" || cpu_index.is_some(),
             probed_triple,
             setup,
-            mode: hardware_mode(target, &features),
+            mode: hardware_mode(target, setup, &features),
             user_reserved: user_reserved(target, &features),
             features,
             costs: CostModel::choose(target, named_model.and_then(|(cpu, model)| Some((cpu, model?)))),
@@ -177,10 +177,14 @@ fn resolve_features(target: &Target, setup: usize, tune: Option<usize>, string: 
 
 const WAVE_SIZE: &str = "wavefrontsize";
 
-fn hardware_mode(target: &Target, features: &[bool]) -> usize {
-    let selectors = target.table(Table::ModeFeatures).row(0);
-    let combination = selectors.iter().rfold(0, |bits, &feature| bits << 1 | usize::from(features[feature as usize]));
-    target.table(Table::ModeChoice).cell(0, combination).unwrap_or_default()
+/// The set-up's own mode, unless a feature that selects the mode has changed.
+fn hardware_mode(target: &Target, setup: usize, features: &[bool]) -> usize {
+    let selectors = target.table(Table::ModeFeatures).row(0).iter().map(|&feature| feature as usize);
+    let probed = target.table(Table::SetupFeatures).set(setup);
+    let changed = selectors.clone().any(|feature| features[feature] != probed.contains(feature));
+    let combination = selectors.rfold(0, |bits, feature| bits << 1 | usize::from(features[feature]));
+    let chosen = target.table(Table::ModeChoice).cell(0, combination).filter(|_| changed);
+    chosen.or(target.table(Table::Setup).cell(setup, 2)).unwrap_or_default()
 }
 
 fn user_reserved(target: &Target, features: &[bool]) -> Vec<PhysReg> {

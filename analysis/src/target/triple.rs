@@ -11,7 +11,7 @@ pub(super) fn nearest(target: &Target, triple: &str) -> Option<usize> {
         let (probed_arch, probed_system) = split(probed);
         let probed_arch = canonical_arch(probed_arch);
         // An ARM revision that was not probed counts as the one that its name starts with.
-        let is_revision = is_arm(&arch) && arch.strip_prefix(&probed_arch).is_some_and(|rest| !rest.starts_with("64"));
+        let is_revision = is_arm(&arch) && arch.starts_with(&probed_arch);
         let parts = probed_system.split('-').filter(|part| !matches!(*part, "" | "unknown"));
         let fits = parts.clone().all(|part| mentions(system, part));
         (arch == probed_arch || is_revision)

@@ -1,0 +1,82 @@
+// Writes mir-lsp's target descriptions for the LLVM that this program is linked with.
+
+#include "Sections.h"
+#include "llvm/CodeGen/TargetOpcodes.h"
+#include "llvm/Config/llvm-config.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/TargetSelect.h"
+
+using namespace llvm;
+using namespace extractor;
+
+static constexpr unsigned NumGenericOpcodes = TargetOpcode::GENERIC_OP_END + 1;
+
+static Description startDescription(const std::string &Name) {
+  Description Out;
+  Out.addName("meta", "arch=" + Name);
+  Out.addName("meta", "llvm-version=" LLVM_VERSION_STRING);
+  Out.addName("meta", "generic-opcodes=" + std::to_string(NumGenericOpcodes));
+  Out.addName("meta", "credit=Derived from the LLVM Project (https://llvm.org), Apache-2.0 WITH LLVM-exception");
+  addIntrinsics(Out, Name);
+  return Out;
+}
+
+static Description describe(const std::string &Name, const Architecture &Arch, Probe &Default) {
+  Description Out = startDescription(Name);
+  unsigned NumOpcodes = Default.instrInfo().getNumOpcodes();
+  Survey Found = addSubtargets(Out, Arch, Default);
+  addOpcodes(Out, Default, NumOpcodes, addModes(Out, Found, Default));
+  addRegisters(Out, Default);
+  addScheduling(Out, Found, NumOpcodes);
+  addSpellings(Out, Default);
+  return Out;
+}
+
+/// What all targets share, which any one of them can tell.
+static Description describeGeneric(Probe &Any) {
+  Description Out = startDescription("unknown");
+  addOpcodes(Out, Any, NumGenericOpcodes, {});
+  return Out;
+}
+
+int main(int Argc, char **Argv) {
+  if (Argc < 2 || Argv[1][0] == '-') {
+    errs() << "usage: extract FOLDER [ARCH...]\n";
+    return 2;
+  }
+  InitializeAllTargetInfos();
+  InitializeAllTargets();
+  InitializeAllTargetMCs();
+  enableCrashRecovery();
+  ExitOnError Check("extract: ");
+
+  std::string Folder = Argv[1];
+  std::map<std::string, Architecture> Architectures = findArchitectures();
+  std::vector<std::string> Names(Argv + 2, Argv + Argc);
+  bool WantsGeneric = Names.empty();
+  if (Names.empty())
+    append_range(Names, make_first_range(Architectures));
+  Check(errorCodeToError(sys::fs::create_directories(Folder)));
+
+  int Status = 0;
+  for (const std::string &Name : Names) {
+    auto Arch = Architectures.find(Name);
+    if (Arch == Architectures.end()) {
+      errs() << "extract: no architecture '" << Name << "'; this LLVM has "
+             << join(make_first_range(Architectures), ", ") << '\n';
+      return 2;
+    }
+    std::unique_ptr<Probe> Default = Probe::create({Arch->second.Triples.front(), "", ""});
+    if (!Default) {
+      errs() << "extract: LLVM cannot generate code for " << Arch->second.Triples.front() << '\n';
+      Status = 1;
+      continue;
+    }
+    if (std::exchange(WantsGeneric, false))
+      Check(describeGeneric(*Default).write(Folder + "/generic.mirtarget"));
+    std::string Path = (Twine(Folder) + "/" + Name + ".mirtarget").str();
+    Check(describe(Name, Arch->second, *Default).write(Path));
+    errs() << "wrote " << Path << '\n';
+  }
+  return Status;
+}

@@ -1,0 +1,100 @@
+// Each opcode's `MCInstrDesc`, and the operands that commute.
+
+#include "Sections.h"
+#include "llvm/CodeGen/MachineRegisterInfo.h"
+
+using namespace llvm;
+
+namespace extractor {
+
+// The flags are written as they are, so a fork must number them as the reader does.
+static_assert(MCID::MayLoad == 19 && MCID::Convergent == 36 && MCID::Authenticated == 40);
+static_assert(MCOI::OPERAND_FIRST_GENERIC == 6 && MCOI::OPERAND_FIRST_TARGET == 13);
+
+/// Gives the register operands of \p Instr virtual registers, as in SSA form, with one class for the two to swap.
+static void makeVirtual(MachineInstr &Instr, unsigned First, unsigned Second) {
+  MachineFunction &Function = *Instr.getMF();
+  const TargetInstrInfo &Instrs = *Function.getSubtarget().getInstrInfo();
+  const TargetRegisterInfo &Info = *Function.getSubtarget().getRegisterInfo();
+  auto ClassOf = [&](unsigned Index) { return Instrs.getRegClass(Instr.getDesc(), Index); };
+  const TargetRegisterClass *Shared = Info.getCommonSubClass(ClassOf(First), ClassOf(Second));
+  for (unsigned Index = 0; Index < Instr.getDesc().getNumOperands(); ++Index) {
+    MachineOperand &Operand = Instr.getOperand(Index);
+    const TargetRegisterClass *Class = Shared && (Index == First || Index == Second) ? Shared : ClassOf(Index);
+    Class = Info.getAllocatableClass(Class);
+    if (Class && Operand.isReg() && Operand.getReg())
+      Operand.setReg(Function.getRegInfo().createVirtualRegister(Class));
+  }
+}
+
+/// Whether LLVM swaps the two operands and changes nothing else, with the immediates at \p Imm and rising by \p Step.
+static bool swapsCleanly(Probe &Asked, unsigned Opcode, unsigned First, unsigned Second, int64_t Imm, int64_t Step) {
+  bool Clean = false;
+  Asked.withInstr(Opcode, Imm, [&](MachineInstr &Instr) {
+    if (!Instr.getOperand(First).isReg() || !Instr.getOperand(Second).isReg())
+      return;
+    makeVirtual(Instr, First, Second);
+    for (MachineOperand &Operand : Instr.operands())
+      if (Operand.isImm())
+        Operand.setImm(Operand.getImm() + Step * Operand.getOperandNo());
+    SmallVector<MachineOperand> Expected(Instr.operands());
+    std::swap(Expected[First], Expected[Second]);
+    Clean = Asked.instrInfo().findCommutedOpIndices(Instr, First, Second) &&
+            Asked.instrInfo().commuteInstruction(Instr, /*NewMI=*/false, First, Second) == &Instr &&
+            Instr.getOpcode() == Opcode &&
+            std::equal(Expected.begin(), Expected.end(), Instr.operands_begin(), Instr.operands_end(),
+                       [](const MachineOperand &A, const MachineOperand &B) { return A.isIdenticalTo(B); });
+  });
+  return Clean;
+}
+
+static Row commutablePairs(Probe &Asked, const MCInstrDesc &Desc) {
+  Row Pairs;
+  if (!Desc.isCommutable())
+    return Pairs;
+  for (unsigned First = Desc.getNumDefs(); First < Desc.getNumOperands(); ++First) {
+    for (unsigned Second = First + 1; Second < Desc.getNumOperands(); ++Second) {
+      auto Swaps = [&](int64_t Imm, int64_t Step) {
+        return swapsCleanly(Asked, Desc.Opcode, First, Second, Imm, Step);
+      };
+      // Unequal immediates expose modifiers that travel with their operand; the range covers condition codes.
+      if (Swaps(0, 1) && all_of(seq(32), [&](int Imm) { return Swaps(Imm, 0); }))
+        append_values(Pairs, First, Second);
+    }
+  }
+  return Pairs;
+}
+
+void addOpcodes(Description &Out, Probe &Default, unsigned Count, ArrayRef<std::unique_ptr<Probe>> Modes) {
+  Numbering<Row> ClassColumns;
+  for (unsigned Opcode = 0; Opcode < Count; ++Opcode) {
+    const MCInstrDesc &Desc = Default.instrInfo().get(Opcode);
+    Out.addName("opcode.names", Default.instrInfo().getName(Opcode));
+    Row Record;
+    appendWide(Record, Desc.getFlags());
+    appendWide(Record, Desc.TSFlags);
+    append_values(Record, Desc.getNumDefs(), Desc.getSize());
+    Out.add("opcode.desc", Record);
+
+    Row Operands;
+    for (auto [Index, Info] : enumerate(Desc.operands())) {
+      Row Classes;
+      for (const std::unique_ptr<Probe> &Mode : Modes) {
+        const TargetRegisterClass *Class = Mode->instrInfo().getRegClass(Desc, Index);
+        Classes.push_back(Class ? Class->getID() : None);
+      }
+      bool IsEarlyClobber = Desc.getOperandConstraint(Index, MCOI::EARLY_CLOBBER) >= 0;
+      uint32_t Flags = (Info.isPredicate() ? 1 : 0) | (Info.isOptionalDef() ? 2 : 0) | (IsEarlyClobber ? 4 : 0);
+      int Tied = Desc.getOperandConstraint(Index, MCOI::TIED_TO);
+      append_values(Operands, Info.OperandType, Flags, Tied < 0 ? None : Tied, ClassColumns.number(Classes));
+    }
+    Out.add("opcode.operands", Operands);
+    Out.add("opcode.implicit-defs", Row(Desc.implicit_defs().begin(), Desc.implicit_defs().end()));
+    Out.add("opcode.implicit-uses", Row(Desc.implicit_uses().begin(), Desc.implicit_uses().end()));
+    Out.add("opcode.commutes", commutablePairs(Default, Desc));
+  }
+  for (const Row &Classes : transpose(ClassColumns.values(), Modes.size()))
+    Out.add("mode.operand-classes", Classes);
+}
+
+} // namespace extractor

@@ -1,0 +1,54 @@
+// The steps that fill a description. Each has a file of its own.
+
+#ifndef MIR_EXTRACTOR_SECTIONS_H
+#define MIR_EXTRACTOR_SECTIONS_H
+
+#include "Description.h"
+#include "Probe.h"
+
+namespace extractor {
+
+/// The triples and `-march` names that share one set of opcodes and registers.
+struct Architecture {
+  std::vector<std::string> Triples;
+  /// `name=triple`.
+  std::vector<std::string> Marches;
+};
+
+/// Every architecture of the linked LLVM, by the prefix of its intrinsics.
+std::map<std::string, Architecture> findArchitectures();
+
+/// What the survey of triples and CPUs leaves for later steps.
+struct Survey {
+  /// For each row of the `model` sections, a configuration that has that scheduling model.
+  std::vector<Configuration> Models;
+  /// For the first rows of the `mode` sections, a configuration in that hardware mode.
+  std::vector<Configuration> Modes;
+  /// A configuration that LLVM accepts for each distinct set of features, with that set.
+  std::vector<std::pair<Configuration, llvm::FeatureBitset>> FeatureSets;
+};
+
+/// Features, CPUs, triples, and what depends on each pair of a triple and a CPU.
+Survey addSubtargets(Description &Out, const Architecture &Arch, const Probe &Default);
+
+/// Hardware modes. Returns a probe for each row of the `mode` sections.
+std::vector<std::unique_ptr<Probe>> addModes(Description &Out, const Survey &Found, const Probe &Default);
+
+/// The first \p Count opcodes, with their operand classes in each of \p Modes.
+void addOpcodes(Description &Out, Probe &Default, unsigned Count, llvm::ArrayRef<std::unique_ptr<Probe>> Modes);
+
+/// Registers, units, classes, sub-register indexes, masks, banks and pressure sets.
+void addRegisters(Description &Out, const Probe &Default);
+
+/// Scheduling models.
+void addScheduling(Description &Out, const Survey &Found, unsigned NumOpcodes);
+
+/// Target flags, target indexes and the keys of `machineFunctionInfo`.
+void addSpellings(Description &Out, const Probe &Default);
+
+/// The generic intrinsics and those of the architecture \p Prefix.
+void addIntrinsics(Description &Out, llvm::StringRef Prefix);
+
+} // namespace extractor
+
+#endif

@@ -1,0 +1,68 @@
+// The remaining names that MIR may hold: intrinsics, target flags, target indexes and YAML keys.
+
+#include "Sections.h"
+#include "llvm/CodeGen/MIRYamlMapping.h"
+#include "llvm/IR/Intrinsics.h"
+#include "llvm/Support/ModRef.h"
+
+using namespace llvm;
+
+namespace extractor {
+namespace {
+
+/// Notes the keys that a YAML mapping asks for, and enters none of them.
+class KeyRecorder : public yaml::Output {
+public:
+  explicit KeyRecorder(Description &Out) : yaml::Output(nulls()), Out(Out) {}
+  // A writer would skip the optional keys that have no value.
+  bool outputting() const override { return false; }
+  bool canElideEmptySequence() override { return false; }
+  bool preflightKey(StringRef Key, bool, bool, bool &UseDefault, void *&) override {
+    Out.addName("function-info.keys", Key);
+    UseDefault = false;
+    return false;
+  }
+
+private:
+  Description &Out;
+};
+
+} // namespace
+
+void addSpellings(Description &Out, const Probe &Default) {
+  auto AddNames = [&](StringRef Section, auto Pairs) {
+    for (const char *Name : make_second_range(Pairs))
+      Out.addName(Section, Name);
+  };
+  const TargetInstrInfo &Info = Default.instrInfo();
+  AddNames("flag.direct", Info.getSerializableDirectMachineOperandTargetFlags());
+  AddNames("flag.bitmask", Info.getSerializableBitmaskMachineOperandTargetFlags());
+  AddNames("flag.memory", Info.getSerializableMachineMemOperandTargetFlags());
+  AddNames("index.names", Info.getSerializableTargetIndices());
+  if (std::unique_ptr<yaml::MachineFunctionInfo> Mapping{Default.machine().createDefaultFuncInfoYAML()}) {
+    KeyRecorder Recorder(Out);
+    Mapping->mappingImpl(Recorder);
+  }
+}
+
+void addIntrinsics(Description &Out, StringRef Prefix) {
+  LLVMContext Context;
+  std::string Own = ("llvm." + Prefix + ".").str();
+  for (Intrinsic::ID Id = 1; Id < Intrinsic::num_intrinsics; ++Id) {
+    StringRef Name = Intrinsic::getBaseName(Id);
+    if (Intrinsic::isTargetIntrinsic(Id) && !Name.starts_with(Own))
+      continue;
+    AttributeSet Attributes = Intrinsic::getFnAttributes(Context, Id);
+    ModRefInfo Memory = Attributes.getMemoryEffects().getModRef();
+    bool AlwaysReturns = Attributes.hasAttribute(Attribute::NoUnwind) && Attributes.hasAttribute(Attribute::WillReturn);
+    const std::array Bits = {isRefSet(Memory), isModSet(Memory), isModSet(Memory) || !AlwaysReturns,
+                             Attributes.hasAttribute(Attribute::Convergent), Intrinsic::isOverloaded(Id)};
+    uint32_t Flags = 0;
+    for (auto [Position, IsSet] : enumerate(Bits))
+      Flags |= static_cast<uint32_t>(IsSet) << Position;
+    Out.addName("intrinsic.names", Name);
+    Out.add("intrinsic.flags", {Flags});
+  }
+}
+
+} // namespace extractor
