@@ -1,1 +1,13 @@
-fn main() {}
+//! A language server and a command line for LLVM Machine IR.
+
+mod cli;
+mod lsp;
+mod settings;
+
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    env_logger::Builder::from_env(env_logger::Env::new().filter_or("MIR_LSP_LOG", "warn,tower_lsp=error")).init();
+    std::panic::set_hook(Box::new(|panic| log::error!("{panic}")));
+    cli::run()
+}

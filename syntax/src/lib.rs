@@ -1,1 +1,39 @@
-//! The syntax of LLVM Machine IR.
+//! The syntax of LLVM Machine IR: `.mir` files and the dumps of `llc -print-after-all`.
+//!
+//! [`split`] cuts a text into chunks, and each chunk is parsed on its own, with ranges relative to it. Parsing never
+//! fails: a broken line costs that line alone. Nothing here knows targets or what an instruction means.
+//!
+//! This crate is internal to `mir-lsp` and has no stable interface.
+#![doc(hidden)]
+
+pub mod ast;
+mod body;
+mod chunks;
+mod dump;
+mod envelope;
+mod lexer;
+mod lines;
+pub mod module;
+mod register_rows;
+mod run_lines;
+#[cfg(test)]
+mod tests;
+pub mod yaml;
+
+pub use chunks::{ChunkKind, function_name, split};
+pub use dump::{Banner, banner_at_end, parse_dumped};
+pub use envelope::parse_function;
+pub use lexer::{Token, TokenKind, tokens};
+pub use lines::{Line, line_at, lines};
+pub use run_lines::{RunLine, run_lines};
+pub use text_size::{TextRange, TextSize};
+
+/// The range of `len` bytes from `start`. Texts are shorter than 4 GiB.
+pub fn span(start: usize, len: usize) -> TextRange {
+    TextRange::at(TextSize::new(start as u32), TextSize::new(len as u32))
+}
+
+/// Where `part`, a slice of `text`, lies in it.
+pub fn range_of(text: &str, part: &str) -> TextRange {
+    span(part.as_ptr() as usize - text.as_ptr() as usize, part.len())
+}

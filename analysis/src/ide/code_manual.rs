@@ -1,0 +1,1 @@
+//! Generates `docs/diagnostics.md` from the codes.

@@ -1,0 +1,106 @@
+//! Diagnostics about a file as a whole, each given once.
+
+use mir_syntax::ChunkKind;
+use text_size::{TextRange, TextSize};
+
+use super::chunk::Chunk;
+use super::detect::{Source, function_target};
+use super::diagnostic::{Code, Diagnostic, Severity};
+use super::document::Document;
+use super::syntax_errors::INVALID_YAML;
+
+pub(super) const NOT_MACHINE_IR: Code = Code {
+    name: "not-machine-ir",
+    severity: Severity::Information,
+    summary: "The file holds no machine function. rustc's MIR, for one, shares the extension.",
+    example: "// MIR for `main`\nfn main() -> () {\n}\n",
+};
+
+pub(super) const UNKNOWN_TARGET: Code = Code {
+    name: "unknown-target",
+    severity: Severity::Information,
+    summary: "No description fits the file's target, so only the analyses that need none are run.",
+    example: "# RUN: llc -mtriple=acme32 %s\n---\nname: f\nbody: |\n  bb.0:\n    ACME_RET\n",
+};
+
+pub(super) const UNKNOWN_CPU: Code = Code {
+    name: "unknown-cpu",
+    severity: Severity::Information,
+    summary: "The target has no such CPU. As in LLVM, its default CPU is used instead.",
+    example: "# RUN: llc -mtriple=x86_64-- -mcpu=skylark %s\n---\nname: f\nbody: |\n  bb.0:\n    RET64\n",
+};
+
+pub(super) const TOO_MANY_FINDINGS: Code = Code {
+    name: "too-many-findings",
+    severity: Severity::Information,
+    summary: "The file has more findings than the limit. The most severe are shown.",
+    example: "",
+};
+
+pub(super) const INTERNAL_ERROR: Code = Code {
+    name: "internal-error",
+    severity: Severity::Information,
+    summary: "An analysis failed on this function because of a bug in mir-lsp. The other analyses are not affected.",
+    example: "",
+};
+
+pub(super) const CODES: &[&Code] =
+    &[&NOT_MACHINE_IR, &UNKNOWN_TARGET, &UNKNOWN_CPU, &TOO_MANY_FINDINGS, &INTERNAL_ERROR];
+
+impl Diagnostic {
+    /// Whether this is a notice about the file or the analysis of it, and not about a line.
+    pub fn is_about_file(&self) -> bool {
+        CODES.iter().any(|code| code.name == self.code)
+    }
+}
+
+pub(super) fn notices(document: &Document) -> Vec<Diagnostic> {
+    let texts = document.chunks().filter(|(_, chunk)| chunk.kind == ChunkKind::Text && !document.is_dump());
+    let mut notices: Vec<_> = if document.function_count() == 0 && document.module().is_none() {
+        texts.take(1).map(|(start, chunk)| foreign(chunk, first_line(start, chunk))).collect()
+    } else {
+        let message = "expected a function, which starts with `name:`";
+        texts.map(|(start, chunk)| Diagnostic::new(&INVALID_YAML, first_line(start, chunk), message)).collect()
+    };
+    notices.extend(target_notice(document));
+    notices
+}
+
+fn foreign(chunk: &Chunk, range: TextRange) -> Diagnostic {
+    let is_rust = mir_syntax::lines(&chunk.text)
+        .take(50)
+        .any(|line| line.text.starts_with("fn ") || line.text.starts_with("// MIR for"));
+    let message = match is_rust {
+        true => "this is rustc's MIR, not LLVM Machine IR, so it is not analysed",
+        false => "no LLVM machine function was found; one starts with `---` and `name:`",
+    };
+    Diagnostic::new(&NOT_MACHINE_IR, range, message)
+}
+
+fn first_line(start: TextSize, chunk: &Chunk) -> TextRange {
+    let mut lines = mir_syntax::lines(&chunk.text).filter(|line| !matches!(line.content(), "" | "---"));
+    lines.find(|line| !line.content().starts_with('#')).map_or(TextRange::default(), |line| line.content_range())
+        + start
+}
+
+fn target_notice(document: &Document) -> Option<Diagnostic> {
+    let (start, chunk) = (document.function_count() > 0).then(|| document.function_chunk(0))?;
+    let (file, chosen) = (document.file_target(), function_target(document, chunk));
+    let subtarget = &chosen.setup.subtarget;
+    let version = subtarget.target().llvm_version();
+    let first_function = chunk.name().map_or_else(|| first_line(start, chunk), |(_, name)| name + start);
+    if !subtarget.target().is_known() {
+        let cause = match file.source {
+            Source::Default => "the file names no target, and none fits its opcodes and registers".to_owned(),
+            _ => format!("the target `{}` is unknown to LLVM {version}", file.triple),
+        };
+        let message = format!("{cause}, so only the analyses that need no target are run");
+        return Some(Diagnostic::new(&UNKNOWN_TARGET, file.range().unwrap_or(first_function), message));
+    }
+    (!subtarget.is_cpu_recognized()).then(|| {
+        let run_line = file.run_line.as_ref().filter(|_| chosen.cpu_source == Source::RunLine);
+        let message =
+            format!("LLVM {version} has no CPU `{}` for this target, so the default is used", subtarget.cpu());
+        Diagnostic::new(&UNKNOWN_CPU, run_line.map_or(first_function, |run| run.range), message)
+    })
+}

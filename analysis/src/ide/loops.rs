@@ -1,0 +1,211 @@
+//! Loop nests: a hint on each block in a loop, the nest in its hover, and `irreducible-cycle`.
+
+use std::fmt::Write;
+
+use mir_syntax::ast::BlockFlags;
+use text_size::TextRange;
+
+use super::diagnostic::{Code, Diagnostic, Severity};
+use super::feature::{Feature, Hint, Spot};
+use super::markup::{list, number, plural};
+use super::view::View;
+use crate::graph::CycleId;
+use crate::ids::BlockId;
+use crate::ir::Operand;
+use crate::options::Hints;
+use crate::passes::Facts;
+use crate::target::InstrFlags;
+
+const IRREDUCIBLE_CYCLE: Code = Code {
+    name: "irreducible-cycle",
+    severity: Severity::Information,
+    summary: "A CFG cycle can be entered at more than one block. It is no natural loop, so loop passes do not see it.",
+    example: "bb.0:\n  JCC_1 %bb.2, 4, implicit undef $eflags\nbb.1:\n  NOOP\nbb.2:\n  JMP_1 %bb.1\n",
+};
+
+/// Entries in all are quadratic in a tangled function, so a diagnostic points at this many at most.
+const RELATED_ENTRIES: usize = 16;
+/// How many loops around a block its hover lists.
+const SHOWN_LEVELS: usize = 8;
+
+pub(super) struct Loops;
+
+impl Feature for Loops {
+    fn codes(&self) -> &'static [&'static Code] {
+        &[&IRREDUCIBLE_CYCLE]
+    }
+
+    fn diagnostics(&self, view: &View<'_>, out: &mut Vec<Diagnostic>) {
+        let (function, cycles) = (view.function(), view.facts().cycles());
+        for cycle in cycles.ids().filter(|&cycle| !cycles.is_reducible(cycle)) {
+            let mut entries: Vec<_> = cycles.unsorted_entries(cycle).take(RELATED_ENTRIES).collect();
+            entries[1..].sort_unstable();
+            let mut message =
+                format!("irreducible CFG cycle, entered at {} (its header)", function.block_name(entries[0]));
+            for &entry in &entries[1..] {
+                _ = write!(message, ", {}", function.block_name(entry));
+            }
+            if cycles.entry_count(cycle) > entries.len() {
+                _ = write!(message, " and {} more", cycles.entry_count(cycle) - entries.len());
+            }
+            let label = |block| function.block_syntax(block).label;
+            let found = Diagnostic::new(&IRREDUCIBLE_CYCLE, label(entries[0]), message);
+            out.push(
+                entries[1..].iter().fold(found, |found, &entry| found.with_related(label(entry), "another entry")),
+            );
+        }
+    }
+
+    fn hints(&self, view: &View<'_>, range: TextRange, out: &mut Vec<Hint>) {
+        if !view.shows(Hints::LOOPS) {
+            return;
+        }
+        let (facts, function, cycles) = (view.facts(), view.function(), view.facts().cycles());
+        for block in function.headers_in(range) {
+            let Some(cycle) = cycles.innermost(block) else { continue };
+            let kind = if cycles.is_reducible(cycle) { "loop" } else { "irreducible loop" };
+            let role = match cycles.is_entry(cycle, block) {
+                true if cycles.header(cycle) == block => " header,",
+                true => " entry,",
+                false => "",
+            };
+            let label = format!("{kind}{role} depth {} · {}", cycles.depth(cycle), times(facts, block));
+            out.push(Hint::new(function.block_syntax(block).header, label));
+        }
+    }
+
+    fn hover(&self, view: &View<'_>, spot: Spot, out: &mut Vec<String>) {
+        match spot {
+            Spot::Function => out.extend(forest(view)),
+            Spot::Block(block) => {
+                out.push(block_summary(view, block));
+                out.extend(view.facts().cycles().innermost(block).map(|cycle| nest(view, cycle)));
+            }
+            Spot::Operand(site) => {
+                let (function, from) = (view.function(), view.function().instrs[site.instr].block);
+                if let Operand::Block(Some(to)) = function.operands(site.instr)[site.index as usize]
+                    && function.instrs[site.instr].flags.contains(InstrFlags::BRANCH)
+                {
+                    out.extend(edge(view, from, to));
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+/// As in LLVM, nothing can be hoisted into a block that returns, may throw or ends in an `asm goto`.
+pub(super) fn preheader(facts: &Facts, cycle: CycleId) -> Option<BlockId> {
+    let function = &facts.function;
+    let is_special = BlockFlags::LANDING_PAD | BlockFlags::ASM_BR_TARGET;
+    let returns = |block| {
+        function
+            .instrs_of(block)
+            .next_back()
+            .is_some_and(|last| function.instrs[last].flags.contains(InstrFlags::RETURN))
+    };
+    let header = function.block_syntax(facts.cycles().header(cycle));
+    facts
+        .cycles()
+        .preheader(&function.cfg, cycle)
+        .filter(|&block| !returns(block) && !header.flags.intersects(is_special))
+}
+
+/// `×400`: how often the block runs per call.
+fn times(facts: &Facts, block: BlockId) -> String {
+    format!("{}×{}", if facts.frequencies_are_estimated() { "~" } else { "" }, number(facts.frequency(block)))
+}
+
+fn links(view: &View<'_>, blocks: &[BlockId]) -> String {
+    if blocks.is_empty() { "none".to_owned() } else { list(blocks.iter().map(|&block| view.block_link(block))) }
+}
+
+fn block_summary(view: &View<'_>, block: BlockId) -> String {
+    let (facts, cfg) = (view.facts(), &view.function().cfg);
+    let mut text = format!("**Block** {}", view.block_link(block));
+    if !cfg.is_reachable(block) {
+        text += " is unreachable";
+    } else if facts.frequencies_are_estimated() {
+        let runs = number(facts.frequency(block));
+        _ = write!(text, " runs about {runs} times per call (the flow is too tangled to solve within the work budget)");
+    } else {
+        _ = write!(text, " runs {} per call", plural(number(facts.frequency(block)), "time"));
+    }
+    _ = write!(text, "\n\n- Predecessors: {}", links(view, cfg.predecessors(block)));
+    _ = write!(text, "\n- Successors: {}", links(view, cfg.successors(block)));
+    if let Some(idom) = facts.dominators().idom(block) {
+        _ = write!(text, "\n- Immediate dominator: {}", view.block_link(idom));
+    }
+    text
+}
+
+fn loop_name(view: &View<'_>, cycle: CycleId) -> String {
+    let cycles = view.facts().cycles();
+    let kind = if cycles.is_reducible(cycle) { "loop" } else { "irreducible loop" };
+    format!("{kind} at {}", view.block_link(cycles.header(cycle)))
+}
+
+fn loop_line(view: &View<'_>, cycle: CycleId) -> String {
+    let (facts, cycles) = (view.facts(), view.facts().cycles());
+    let blocks = plural(cycles.blocks(cycle).len(), "block");
+    format!(
+        "{}: depth {}, {blocks}, {}",
+        loop_name(view, cycle),
+        cycles.depth(cycle),
+        times(facts, cycles.header(cycle))
+    )
+}
+
+fn nest(view: &View<'_>, cycle: CycleId) -> String {
+    let (cycles, cfg) = (view.facts().cycles(), &view.function().cfg);
+    let mut text = format!("**In the** {}\n", loop_line(view, cycle));
+    let mut blocks = cycles.blocks(cycle).to_vec();
+    blocks.sort_unstable();
+    let mut rows = vec![("Blocks", blocks)];
+    if !cycles.is_reducible(cycle) {
+        rows.push(("Entries", cycles.entries(cycle)));
+    }
+    rows.extend([
+        ("Preheader", preheader(view.facts(), cycle).into_iter().collect()),
+        ("Latches", cycles.latches(cfg, cycle)),
+        ("Exiting blocks", cycles.exiting(cfg, cycle)),
+        ("Exits", cycles.exits(cfg, cycle)),
+    ]);
+    let children: Vec<_> = cycles.children(cycle).iter().map(|&child| cycles.header(child)).collect();
+    rows.extend((!children.is_empty()).then_some(("Holds the loops at", children)));
+    for (title, blocks) in rows {
+        _ = write!(text, "\n- {title}: {}", links(view, &blocks));
+    }
+    for outer in std::iter::successors(cycles.parent(cycle), |&inner| cycles.parent(inner)).take(SHOWN_LEVELS) {
+        _ = write!(text, "\n- Inside the {}", loop_line(view, outer));
+    }
+    text
+}
+
+fn forest(view: &View<'_>) -> Option<String> {
+    const SHOWN: usize = 16;
+    let cycles = view.facts().cycles();
+    let mut text = format!("**{}**\n", plural(Some(cycles.len()).filter(|&count| count > 0)?, "loop"));
+    for cycle in cycles.ids().take(SHOWN) {
+        _ = write!(text, "\n{}- {}", "  ".repeat(cycles.depth(cycle) as usize - 1), loop_line(view, cycle));
+    }
+    if cycles.len() > SHOWN {
+        _ = write!(text, "\n- and {} more", cycles.len() - SHOWN);
+    }
+    Some(text)
+}
+
+/// What a branch does to the nest, told by the smallest loop that holds both its ends.
+fn edge(view: &View<'_>, from: BlockId, to: BlockId) -> Option<String> {
+    let cycles = view.facts().cycles();
+    let (source, target) = (cycles.innermost(from), cycles.innermost(to));
+    let common = source.zip(target).and_then(|(source, target)| cycles.smallest_common(source, target));
+    let mut steps = Vec::new();
+    steps.extend(source.filter(|_| source != common).map(|cycle| format!("leaves the {}", loop_name(view, cycle))));
+    steps.extend(target.filter(|_| target != common).map(|cycle| format!("enters the {}", loop_name(view, cycle))));
+    steps.extend(common.map(|cycle| match cycles.header(cycle) == to {
+        true => format!("is a back edge of the {}", loop_name(view, cycle)),
+        false => format!("stays in the {}", loop_name(view, cycle)),
+    }));
+    (!steps.is_empty()).then(|| format!("This branch {}.", steps.join(", and ")))
+}

@@ -1,0 +1,48 @@
+//! The parser's problems, as diagnostics.
+
+use mir_syntax::ast::ProblemKind;
+
+use super::diagnostic::{Code, Diagnostic, Severity};
+use super::feature::Feature;
+use super::view::View;
+
+const SYNTAX_ERROR: Code = Code {
+    name: "syntax-error",
+    severity: Severity::Error,
+    summary: "A line of a body does not parse. The rest of the function is still analysed.",
+    example: "bb.0:\n  $eax = MOV32ri 1 2\n",
+};
+
+pub(super) const INVALID_YAML: Code = Code {
+    name: "invalid-yaml",
+    severity: Severity::Error,
+    summary: "The YAML around a body does not parse.",
+    example: "# RUN: llc -mtriple=x86_64-- %s\n---\nname: f\nstack: [ { id: 0 ]\nbody: |\n  bb.0:\n    RET64\n",
+};
+
+const UNSUPPORTED_SYNTAX: Code = Code {
+    name: "unsupported-syntax",
+    severity: Severity::Warning,
+    summary: "The described LLVM version refuses this form, though another may take it.",
+    example: "bb.0:\n  %0:_(i32) = G_IMPLICIT_DEF\n",
+};
+
+pub(super) struct SyntaxErrors;
+
+impl Feature for SyntaxErrors {
+    fn codes(&self) -> &'static [&'static Code] {
+        &[&SYNTAX_ERROR, &INVALID_YAML, &UNSUPPORTED_SYNTAX]
+    }
+
+    fn diagnostics(&self, view: &View<'_>, out: &mut Vec<Diagnostic>) {
+        let function = view.function();
+        out.extend(function.syntax.problems.iter().map(|problem| match problem.kind {
+            ProblemKind::Syntax => Diagnostic::new(&SYNTAX_ERROR, problem.range, &problem.message),
+            ProblemKind::Yaml => Diagnostic::new(&INVALID_YAML, problem.range, &problem.message),
+            ProblemKind::Version => {
+                let message = format!("in LLVM {}, {}", function.target().llvm_version(), problem.message);
+                Diagnostic::new(&UNSUPPORTED_SYNTAX, problem.range, message)
+            }
+        }));
+    }
+}

@@ -1,0 +1,154 @@
+//! Resolves a parsed function's names.
+
+use std::sync::Arc;
+
+use mir_syntax::ast::{self, OperandKind, RegFlags, RegisterKind};
+use rustc_hash::FxHashMap;
+
+use super::masks::Masks;
+use super::vregs::VRegs;
+use super::{Function, Instr, Operand, Reg, RegOperand, Role, Site, successors};
+use crate::ids::{BlockId, Id, IdVec, InstrId, Lists};
+use crate::target::{InstrFlags, OperandInfo, Subtarget, Target};
+
+impl Function {
+    pub(crate) fn new(text: Arc<str>, syntax: ast::Function, subtarget: Arc<Subtarget>, is_optnone: bool) -> Self {
+        let target = subtarget.target();
+        let mut blocks_by_number = FxHashMap::default();
+        for (index, block) in syntax.blocks.iter().enumerate().rev() {
+            blocks_by_number.extend(block.number.map(|number| (number, BlockId::new(index))));
+        }
+        let mut vregs = VRegs::new(&text, &syntax, target);
+        let mut masks = Masks::default();
+        let mut instrs = IdVec::<InstrId, _>::from(Vec::with_capacity(syntax.instrs.len()));
+        let mut operands = Vec::with_capacity(syntax.operands.len());
+        let (mut defs, mut uses) = (Vec::new(), Vec::new());
+        for (index, block) in syntax.blocks.iter().enumerate() {
+            for written in &syntax.instrs[block.instrs.start as usize..block.instrs.end as usize] {
+                let instr = lower_instr(&text, &syntax, written, BlockId::new(index), target);
+                let id = instrs.push(instr);
+                let desc = instr.opcode.filter(|_| !instr.is_opaque).map(|opcode| target.desc(opcode));
+                for (index, operand) in syntax.operands_of(written).iter().enumerate() {
+                    operands.push(match &operand.kind {
+                        OperandKind::Register(register) => {
+                            let info = desc.and_then(|desc| desc.operand(index));
+                            let lowered = lower_register(&text, register, info, instr.role, &mut vregs, target);
+                            let sites = if lowered.is_def() { &mut defs } else { &mut uses };
+                            sites.extend(lowered.vreg().map(|vreg| (vreg, Site { instr: id, index: index as u32 })));
+                            Operand::Reg(lowered)
+                        }
+                        OperandKind::Immediate(value) => Operand::Imm(*value),
+                        OperandKind::Block(number) => Operand::Block(blocks_by_number.get(number).copied()),
+                        OperandKind::SubregIndex => {
+                            let name = text[operand.range].strip_prefix("%subreg.");
+                            Operand::SubregIndex(name.and_then(|name| target.subreg_index(name)))
+                        }
+                        _ => masks.lower(&text, &syntax, operand, target).map_or(Operand::Other, Operand::Mask),
+                    });
+                }
+            }
+        }
+        let (vregs, numbering) = vregs.finish();
+        let (cfg, probabilities, has_uncertain_successors) = successors::connect(&syntax, &instrs, &blocks_by_number);
+        let mut function = Self {
+            defs: Lists::group(vregs.len(), &defs),
+            uses: Lists::group(vregs.len(), &uses),
+            custom_masks: masks.custom,
+            is_ssa: false,
+            text,
+            syntax,
+            subtarget,
+            instrs,
+            vregs,
+            cfg,
+            probabilities,
+            has_uncertain_successors,
+            is_optnone,
+            operands,
+            numbering,
+            blocks_by_number,
+        };
+        function.is_ssa = function.syntax.properties.is_ssa.unwrap_or_else(|| {
+            function.vregs.ids().all(|vreg| function.defs(vreg).is_empty() || function.single_def(vreg).is_some())
+        });
+        function
+    }
+}
+
+fn lower_instr(
+    text: &str,
+    syntax: &ast::Function,
+    instr: &ast::Instr,
+    block: BlockId,
+    target: &'static Target,
+) -> Instr {
+    let name = &text[instr.opcode];
+    let opcode = target.opcode(name);
+    let mut flags = opcode.map_or(InstrFlags::empty(), |opcode| target.desc(opcode).flags);
+    let role = if opcode.is_some_and(|opcode| target.is_target_independent(opcode)) { role(name) } else { Role::Other };
+    if role == Role::InlineAsm {
+        flags |= inline_asm_flags(syntax.operands_of(instr));
+    }
+    Instr { opcode, flags, role, block, is_opaque: opcode.is_none() || instr.is_broken }
+}
+
+fn role(opcode: &str) -> Role {
+    match opcode {
+        "PHI" | "G_PHI" => Role::Phi,
+        "COPY" => Role::Copy,
+        "IMPLICIT_DEF" => Role::ImplicitDef,
+        "KILL" => Role::Kill,
+        "BUNDLE" => Role::Bundle,
+        "INLINEASM" | "INLINEASM_BR" => Role::InlineAsm,
+        "PSEUDO_PROBE" => Role::PseudoProbe,
+        "EH_LABEL" | "GC_LABEL" | "ANNOTATION_LABEL" => Role::Label,
+        "CFI_INSTRUCTION" => Role::Cfi,
+        "REG_SEQUENCE" => Role::RegSequence,
+        "INSERT_SUBREG" => Role::InsertSubreg,
+        "EXTRACT_SUBREG" => Role::ExtractSubreg,
+        "SUBREG_TO_REG" => Role::SubregToReg,
+        _ if opcode.starts_with("DBG_") => Role::Debug,
+        _ => Role::Other,
+    }
+}
+
+/// The second operand says what the assembly may do. A dump prints it in words, so there it may do anything.
+fn inline_asm_flags(operands: &[ast::Operand]) -> InstrFlags {
+    let word = if let Some(OperandKind::Immediate(word)) = operands.get(1).map(|o| &o.kind) { *word } else { !0 };
+    [
+        (1, InstrFlags::SIDE_EFFECTS),
+        (8, InstrFlags::MAY_LOAD),
+        (16, InstrFlags::MAY_STORE),
+        (32, InstrFlags::CONVERGENT),
+    ]
+    .into_iter()
+    .filter_map(|(bit, flag)| (word & bit != 0).then_some(flag))
+    .collect()
+}
+
+fn lower_register(
+    text: &str,
+    register: &ast::Register,
+    info: Option<OperandInfo>,
+    role: Role,
+    vregs: &mut VRegs<'_>,
+    target: &Target,
+) -> RegOperand {
+    let reg = match register.kind {
+        RegisterKind::Numbered(_) | RegisterKind::Named => Reg::Virtual(vregs.mention(register)),
+        RegisterKind::Physical => target.register(&text[register.name][1..]).map_or(Reg::Unknown, Reg::Physical),
+        RegisterKind::None => Reg::None,
+    };
+    let mut flags = register.flags;
+    let is_def = flags.contains(RegFlags::DEF);
+    let info = info.filter(|_| !flags.contains(RegFlags::IMPLICIT));
+    if is_def && info.is_some_and(|info| info.is_early_clobber) {
+        flags |= RegFlags::EARLY_CLOBBER;
+    }
+    if !is_def && role == Role::Debug {
+        flags |= RegFlags::DEBUG;
+    }
+    let subreg = register.subreg.and_then(|name| target.subreg_index(&text[name]));
+    let tied_to = info.and_then(|info| info.tied_to).map(|def| def as u16).or(register.tied_def).filter(|_| !is_def);
+    RegOperand { reg, flags, subreg, has_unknown_subreg: subreg.is_none() && register.subreg.is_some(), tied_to }
+}

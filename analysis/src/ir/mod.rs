@@ -1,0 +1,355 @@
+//! One function with its names resolved against a target.
+//!
+//! Blocks, instructions and operands have the same positions here as in the syntax, which keeps their ranges and
+//! whatever else was written. Lowering reports nothing: what does not resolve is unknown, and `verify` says why.
+
+mod lower;
+mod masks;
+mod successors;
+mod vregs;
+
+use std::fmt;
+use std::sync::Arc;
+
+use mir_syntax::ast::{self, Llt, RegFlags};
+use rustc_hash::FxHashMap;
+use text_size::{TextRange, TextSize};
+
+use crate::graph::Cfg;
+use crate::ids::{BlockId, Id, IdVec, InstrId, Lists, id, ids};
+use crate::target::{
+    BankId, ClassId, Cost, InstrDesc, InstrFlags, MaskId, Opcode, PhysReg, SubRegIdx, Subtarget, Target,
+};
+
+pub(crate) struct Function {
+    /// The chunk's text. Every range is relative to it.
+    pub(crate) text: Arc<str>,
+    pub(crate) syntax: ast::Function,
+    pub(crate) subtarget: Arc<Subtarget>,
+    pub(crate) instrs: IdVec<InstrId, Instr>,
+    pub(crate) vregs: IdVec<VReg, VRegInfo>,
+    /// Written successors, or those that LLVM would infer.
+    pub(crate) cfg: Cfg,
+    /// One per edge; see [`Cfg::edge_range`].
+    pub(crate) probabilities: Vec<f64>,
+    /// The block may have other successors than the graph shows, because of a broken line or an unknown name.
+    pub(crate) has_uncertain_successors: IdVec<BlockId, bool>,
+    /// As declared, or else as LLVM computes it: each virtual register has at most one definition, which is whole.
+    pub(crate) is_ssa: bool,
+    /// The IR function is `optnone`, so LLVM's optimising passes skip it.
+    pub(crate) is_optnone: bool,
+    operands: Vec<Operand>,
+    defs: Lists<VReg, Site>,
+    uses: Lists<VReg, Site>,
+    numbering: vregs::Numbering,
+    blocks_by_number: FxHashMap<u32, BlockId>,
+    custom_masks: Vec<Vec<PhysReg>>,
+}
+
+id! {
+    /// A virtual register, in order of first mention. This is not the number after `%`.
+    VReg
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Instr {
+    pub(crate) opcode: Option<Opcode>,
+    /// The opcode's, and for inline assembly those of its flag word. Empty if the opcode is unknown.
+    pub(crate) flags: InstrFlags,
+    pub(crate) role: Role,
+    pub(crate) block: BlockId,
+    /// The opcode is unknown or the line is broken, so it may read, write or trap, and its operands may be incomplete.
+    pub(crate) is_opaque: bool,
+}
+
+/// The target-independent opcodes that analyses treat specially.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Role {
+    /// `PHI` or `G_PHI`.
+    Phi,
+    Copy,
+    /// `IMPLICIT_DEF`, not `G_IMPLICIT_DEF`.
+    ImplicitDef,
+    Kill,
+    Bundle,
+    InlineAsm,
+    /// Any `DBG_*`.
+    Debug,
+    PseudoProbe,
+    Label,
+    Cfi,
+    RegSequence,
+    InsertSubreg,
+    ExtractSubreg,
+    SubregToReg,
+    Other,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Operand {
+    Reg(RegOperand),
+    Imm(i64),
+    /// `None` if no block has that number.
+    Block(Option<BlockId>),
+    Mask(Mask),
+    SubregIndex(Option<SubRegIdx>),
+    /// The syntax has its kind, and its text tells it from others.
+    Other,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct RegOperand {
+    pub(crate) reg: Reg,
+    /// As written, with what LLVM's parser adds: `EARLY_CLOBBER` from the opcode, and `DEBUG` in a debug instruction.
+    pub(crate) flags: RegFlags,
+    pub(crate) subreg: Option<SubRegIdx>,
+    /// An index is written that the target lacks, so `subreg` is `None` though only a part is meant.
+    pub(crate) has_unknown_subreg: bool,
+    /// On a use, the operand of the definition that it is tied to, by the opcode or by `tied-def`.
+    pub(crate) tied_to: Option<u16>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Reg {
+    Virtual(VReg),
+    Physical(PhysReg),
+    /// `$noreg`.
+    None,
+    /// A physical register that the target lacks.
+    Unknown,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Mask {
+    Named(MaskId),
+    Custom(u32),
+    Unknown,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct VRegInfo {
+    pub(crate) name: VRegName,
+    /// From its row in `registers:`, or else the first operand that says.
+    pub(crate) class: RegClass,
+    pub(crate) ty: Option<Llt>,
+    /// Its position in [`ast::Function::registers`].
+    pub(crate) row: Option<u32>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum VRegName {
+    Number(u32),
+    /// With its `%`.
+    Text(TextRange),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum RegClass {
+    Class(ClassId),
+    Bank(BankId),
+    /// `_`.
+    Generic,
+    /// A name, written here, that the target lacks.
+    Unknown(TextRange),
+    Unstated,
+}
+
+/// An operand of an instruction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Site {
+    pub(crate) instr: InstrId,
+    pub(crate) index: u32,
+}
+
+impl Operand {
+    pub(crate) fn reg(&self) -> Option<&RegOperand> {
+        if let Self::Reg(operand) = self { Some(operand) } else { None }
+    }
+
+    pub(crate) fn imm(&self) -> Option<i64> {
+        if let Self::Imm(value) = self { Some(*value) } else { None }
+    }
+}
+
+impl RegOperand {
+    pub(crate) fn vreg(&self) -> Option<VReg> {
+        if let Reg::Virtual(vreg) = self.reg { Some(vreg) } else { None }
+    }
+
+    pub(crate) fn physical(&self) -> Option<PhysReg> {
+        if let Reg::Physical(reg) = self.reg { Some(reg) } else { None }
+    }
+
+    pub(crate) fn is_def(&self) -> bool {
+        self.flags.contains(RegFlags::DEF)
+    }
+
+    pub(crate) fn is_implicit(&self) -> bool {
+        self.flags.contains(RegFlags::IMPLICIT)
+    }
+
+    pub(crate) fn is_partial(&self) -> bool {
+        self.subreg.is_some() || self.has_unknown_subreg
+    }
+
+    /// Whether the register's earlier value matters here, as in LLVM's `readsReg`: a definition of a part reads the
+    /// rest. A debug use does not read.
+    pub(crate) fn reads(&self) -> bool {
+        !self.flags.intersects(RegFlags::UNDEF | RegFlags::INTERNAL | RegFlags::DEBUG)
+            && (!self.is_def() || self.is_partial())
+    }
+}
+
+impl Function {
+    pub(crate) fn target(&self) -> &'static Target {
+        self.subtarget.target()
+    }
+
+    pub(crate) fn blocks(&self) -> impl DoubleEndedIterator<Item = BlockId> + ExactSizeIterator + Clone + use<> {
+        ids(0..self.syntax.blocks.len())
+    }
+
+    /// Bundle headers, their members and debug instructions included.
+    pub(crate) fn instrs_of(
+        &self,
+        block: BlockId,
+    ) -> impl DoubleEndedIterator<Item = InstrId> + ExactSizeIterator + Clone + use<> {
+        let range = &self.block_syntax(block).instrs;
+        ids(range.start as usize..range.end as usize)
+    }
+
+    pub(crate) fn operands(&self, instr: InstrId) -> &[Operand] {
+        let range = &self.instr_syntax(instr).operands;
+        &self.operands[range.start as usize..range.end as usize]
+    }
+
+    /// The register operands with their positions.
+    pub(crate) fn regs(&self, instr: InstrId) -> impl DoubleEndedIterator<Item = (usize, &RegOperand)> + Clone {
+        self.operands(instr).iter().enumerate().filter_map(|(index, operand)| Some((index, operand.reg()?)))
+    }
+
+    /// The register operand at a site that [`Self::defs`] or [`Self::uses`] gave.
+    pub(crate) fn reg_at(&self, site: Site) -> &RegOperand {
+        self.operands(site.instr)[site.index as usize].reg().expect("a register's site")
+    }
+
+    /// In text order.
+    pub(crate) fn defs(&self, vreg: VReg) -> &[Site] {
+        &self.defs[vreg]
+    }
+
+    /// In text order, debug and `undef` uses included.
+    pub(crate) fn uses(&self, vreg: VReg) -> &[Site] {
+        &self.uses[vreg]
+    }
+
+    /// The definition of a register that has exactly one, which is whole.
+    pub(crate) fn single_def(&self, vreg: VReg) -> Option<Site> {
+        if let [site] = self.defs(vreg) { Some(*site).filter(|&site| !self.reg_at(site).is_partial()) } else { None }
+    }
+
+    pub(crate) fn desc(&self, instr: InstrId) -> Option<InstrDesc> {
+        self.instrs[instr].opcode.map(|opcode| self.target().desc(opcode))
+    }
+
+    pub(crate) fn cost(&self, instr: InstrId) -> Cost {
+        match self.instrs[instr] {
+            Instr { opcode: Some(opcode), is_opaque: false, .. } => self.subtarget.cost(opcode),
+            _ => Cost::Unknown,
+        }
+    }
+
+    /// Whether a call with `mask` leaves `reg` unchanged; `None` if the mask is unknown.
+    pub(crate) fn preserves(&self, mask: Mask, reg: PhysReg) -> Option<bool> {
+        match mask {
+            Mask::Named(mask) => Some(self.target().preserves(mask, reg)),
+            Mask::Custom(index) => Some(self.custom_masks[index as usize].binary_search(&reg).is_ok()),
+            Mask::Unknown => None,
+        }
+    }
+
+    /// The block's `liveins:` that the target knows, each with its lanes if any are written.
+    pub(crate) fn live_ins(&self, block: BlockId) -> impl Iterator<Item = (PhysReg, Option<u64>)> {
+        let live_ins = self.syntax.live_ins_of(self.block_syntax(block)).iter();
+        live_ins.filter_map(|live_in| Some((self.target().register(&self.text[live_in.name][1..])?, live_in.lanes)))
+    }
+
+    /// The first block labelled `bb.number`.
+    pub(crate) fn block_numbered(&self, number: u32) -> Option<BlockId> {
+        self.blocks_by_number.get(&number).copied()
+    }
+
+    /// The register written `%4` or `%name`.
+    pub(crate) fn vreg_named(&self, name: &str) -> Option<VReg> {
+        self.numbering.get(name)
+    }
+}
+
+/// What was written, and where.
+impl Function {
+    pub(crate) fn block_syntax(&self, block: BlockId) -> &ast::Block {
+        &self.syntax.blocks[block.index()]
+    }
+
+    pub(crate) fn instr_syntax(&self, instr: InstrId) -> &ast::Instr {
+        &self.syntax.instrs[instr.index()]
+    }
+
+    pub(crate) fn operand_syntax(&self, instr: InstrId) -> &[ast::Operand] {
+        self.syntax.operands_of(self.instr_syntax(instr))
+    }
+
+    pub(crate) fn memory(&self, instr: InstrId) -> &[ast::MemOperand] {
+        self.syntax.memory_of(self.instr_syntax(instr))
+    }
+
+    /// The syntax of a register operand.
+    pub(crate) fn register_syntax(&self, site: Site) -> &ast::Register {
+        match &self.operand_syntax(site.instr)[site.index as usize].kind {
+            ast::OperandKind::Register(register) => register,
+            _ => unreachable!("a register's site"),
+        }
+    }
+
+    /// The opcode as written, known or not.
+    pub(crate) fn opcode_name(&self, instr: InstrId) -> &str {
+        &self.text[self.instr_syntax(instr).opcode]
+    }
+
+    /// `%4` or `%name`.
+    pub(crate) fn vreg_name(&self, vreg: VReg) -> impl fmt::Display {
+        fmt::from_fn(move |f| match self.vregs[vreg].name {
+            VRegName::Number(number) => write!(f, "%{number}"),
+            VRegName::Text(range) => f.write_str(&self.text[range]),
+        })
+    }
+
+    /// `bb.3`, by the file's own number.
+    pub(crate) fn block_name(&self, block: BlockId) -> impl fmt::Display + use<> {
+        let number = self.block_syntax(block).number;
+        fmt::from_fn(move |f| match number {
+            Some(number) => write!(f, "bb.{number}"),
+            None => f.write_str("bb.?"),
+        })
+    }
+
+    /// The instructions that touch `range`.
+    pub(crate) fn instrs_in(&self, range: TextRange) -> impl DoubleEndedIterator<Item = InstrId> + Clone + use<> {
+        ids(touching(&self.syntax.instrs, range, |instr| instr.range))
+    }
+
+    /// The blocks whose headers touch `range`.
+    pub(crate) fn headers_in(&self, range: TextRange) -> impl DoubleEndedIterator<Item = BlockId> + Clone + use<> {
+        ids(touching(&self.syntax.blocks, range, |block| block.header))
+    }
+
+    /// The last block that starts at or before `offset`.
+    pub(crate) fn block_at(&self, offset: TextSize) -> Option<BlockId> {
+        self.syntax.blocks.partition_point(|block| block.range.start() <= offset).checked_sub(1).map(BlockId::new)
+    }
+}
+
+fn touching<T>(items: &[T], range: TextRange, range_of: impl Fn(&T) -> TextRange) -> std::ops::Range<usize> {
+    let start = items.partition_point(|item| range_of(item).end() < range.start());
+    start..items.partition_point(|item| range_of(item).start() <= range.end()).max(start)
+}

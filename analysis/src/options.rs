@@ -1,0 +1,86 @@
+//! What the user can choose about the analyses.
+
+use std::collections::BTreeMap;
+
+use crate::target::Targets;
+
+#[derive(Clone)]
+pub struct Options {
+    /// These three override detection.
+    pub triple: Option<String>,
+    pub cpu: Option<String>,
+    pub features: Option<String>,
+    pub cse_mode: CseMode,
+    /// Cycles per crossing, by CPU or architecture name. They override the built-in table.
+    pub crossing_penalties: BTreeMap<String, f32>,
+    /// How many cycles dearer a marked region or a loop may get before `region-cost` says so.
+    pub region_cost_threshold: f32,
+    /// The pressure, in registers, from which reuse is held back. By default it is each set's limit.
+    pub reuse_threshold: Option<u32>,
+    /// Scalars are not aliased in blocks with more instructions than this.
+    pub scalar_alias_block_limit: u32,
+    pub hints: Hints,
+    pub(crate) targets: Targets,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum CseMode {
+    /// What GlobalISel does at `-O0`.
+    Constants,
+    /// GlobalISel's full opcode list, within one block.
+    GlobalIsel,
+    /// Value numbering down the dominator tree.
+    #[default]
+    Dominator,
+}
+
+bitflags::bitflags! {
+    /// Families of inlay hints.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub struct Hints: u16 {
+        const TARGET = 1;
+        const LOOPS = 1 << 1;
+        const COST = 1 << 2;
+        const CSE = 1 << 3;
+        const DOMAINS = 1 << 4;
+        const PRESSURE = 1 << 5;
+        const REUSE = 1 << 6;
+        const ALIASES = 1 << 7;
+        const DECODING = 1 << 8;
+        const INSTRUCTION_COST = 1 << 9;
+        const INSTRUCTION_PRESSURE = 1 << 10;
+    }
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            triple: None,
+            cpu: None,
+            features: None,
+            cse_mode: CseMode::default(),
+            crossing_penalties: BTreeMap::new(),
+            region_cost_threshold: 0.5,
+            reuse_threshold: None,
+            scalar_alias_block_limit: 500,
+            hints: Self::DEFAULT_HINTS,
+            targets: Targets::default(),
+        }
+    }
+}
+
+impl Options {
+    /// The families that would put a hint on most lines are off.
+    pub const DEFAULT_HINTS: Hints =
+        Hints::REUSE.union(Hints::INSTRUCTION_COST).union(Hints::INSTRUCTION_PRESSURE).complement();
+
+    /// Adds a target description that the extractor wrote. It wins over the built-in one for its architecture.
+    pub fn add_description(&mut self, bytes: Vec<u8>) -> Result<(), String> {
+        self.targets.add(bytes).map(drop).map_err(|error| error.to_string())
+    }
+
+    /// The version of LLVM that the built-in descriptions come from.
+    pub fn llvm_version() -> &'static str {
+        crate::target::Target::unknown().llvm_version()
+    }
+}

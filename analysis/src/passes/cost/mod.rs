@@ -1,0 +1,4 @@
+//! The cost passes.
+
+#[derive(Default)]
+pub(super) struct Cache {}

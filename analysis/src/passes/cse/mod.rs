@@ -1,0 +1,4 @@
+//! The cse passes.
+
+#[derive(Default)]
+pub(super) struct Cache {}

@@ -1,0 +1,85 @@
+//! Facts about one function, each computed when it is first asked for. Passes return facts; `ide` words them.
+//!
+//! Each family of passes keeps its results in a `Cache` of its own, and adds its accessors to [`Facts`].
+
+pub(crate) mod cost;
+pub(crate) mod cse;
+pub(crate) mod domains;
+pub(crate) mod pressure;
+
+use std::sync::{Arc, OnceLock};
+
+use crate::cancel::checkpoint;
+use crate::graph::{self, Cycles, Dominators, Precision};
+use crate::ids::{BlockId, IdVec};
+use crate::ir::Function;
+use crate::options::Options;
+
+pub(crate) struct Facts {
+    pub(crate) function: Function,
+    pub(crate) options: Arc<Options>,
+    dominators: Lazy<Dominators>,
+    cycles: Lazy<Cycles>,
+    frequencies: Lazy<(IdVec<BlockId, f64>, Precision)>,
+    cost: cost::Cache,
+    cse: cse::Cache,
+    domains: domains::Cache,
+    pressure: pressure::Cache,
+}
+
+impl Facts {
+    pub(crate) fn new(function: Function, options: Arc<Options>) -> Self {
+        Self {
+            function,
+            options,
+            dominators: Lazy::default(),
+            cycles: Lazy::default(),
+            frequencies: Lazy::default(),
+            cost: cost::Cache::default(),
+            cse: cse::Cache::default(),
+            domains: domains::Cache::default(),
+            pressure: pressure::Cache::default(),
+        }
+    }
+
+    pub(crate) fn dominators(&self) -> &Dominators {
+        self.dominators.get(|| Dominators::new(&self.function.cfg))
+    }
+
+    pub(crate) fn cycles(&self) -> &Cycles {
+        self.cycles.get(|| Cycles::new(&self.function.cfg))
+    }
+
+    /// How often `block` runs for each run of the entry block.
+    pub(crate) fn frequency(&self, block: BlockId) -> f64 {
+        self.frequencies().0[block]
+    }
+
+    /// Whether the flow equations ran out of their step budget.
+    pub(crate) fn frequencies_are_estimated(&self) -> bool {
+        matches!(self.frequencies().1, Precision::Estimated)
+    }
+
+    fn frequencies(&self) -> &(IdVec<BlockId, f64>, Precision) {
+        let Function { cfg, probabilities, .. } = &self.function;
+        self.frequencies.get(|| graph::frequencies_and_precision(cfg, self.cycles(), probabilities))
+    }
+}
+
+/// A fact that is computed once. Cancelled work stops before it starts on another.
+pub(crate) struct Lazy<T>(OnceLock<T>);
+
+impl<T> Lazy<T> {
+    pub(crate) fn get(&self, compute: impl FnOnce() -> T) -> &T {
+        self.0.get_or_init(|| {
+            checkpoint();
+            compute()
+        })
+    }
+}
+
+impl<T> Default for Lazy<T> {
+    fn default() -> Self {
+        Self(OnceLock::new())
+    }
+}

@@ -1,0 +1,139 @@
+//! `mir-lsp analyze`: the listing with the editor's hints beside it, or every fact as JSON.
+
+use std::fmt::Write;
+use std::path::PathBuf;
+
+use anstyle::{AnsiColor, Style};
+use mir_analysis::{Diagnostic, FunctionReport, Severity, TextRange};
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::input::Source;
+use super::output::{self, Output, printable};
+use super::{Environment, Status, history};
+
+/// Hints start in this column, unless the line is longer.
+const HINT_COLUMN: usize = 72;
+
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// Print every fact as JSON, one line per file
+    #[arg(long)]
+    json: bool,
+    /// For a dump, list the code too, and not just each function's history
+    #[arg(long, conflicts_with = "json")]
+    listing: bool,
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+}
+
+#[derive(Serialize)]
+struct FileReport<'a> {
+    schema: u32,
+    path: &'a str,
+    diagnostics: Vec<DiagnosticReport<'a>>,
+    functions: Vec<FunctionReport>,
+}
+
+#[derive(Serialize)]
+struct DiagnosticReport<'a> {
+    line: u32,
+    column: u32,
+    end_line: u32,
+    end_column: u32,
+    severity: &'static str,
+    code: &'static str,
+    message: &'a str,
+}
+
+pub(super) fn run(args: &Args, environment: &Environment) -> anyhow::Result<Status> {
+    output::for_each_file(&args.paths, environment, |source| {
+        let text = match source.document.is_dump() {
+            _ if args.json => json(source)?,
+            true if !args.listing => history::render(source),
+            _ => listing(source, environment.settings.diagnostics.limit),
+        };
+        Ok(Output { text, ..Output::default() })
+    })
+}
+
+fn json(source: &Source) -> serde_json::Result<String> {
+    let document = &source.document;
+    let report = |function| {
+        document.prepare_diagnostics(function);
+        document.report(function, |offset| source.line_of(offset))
+    };
+    let functions = (0..document.function_count()).into_par_iter().map(report).collect();
+    let diagnostics = document.diagnostics(usize::MAX);
+    let diagnostics = diagnostics.iter().map(|found| DiagnosticReport {
+        line: source.line_of(found.range.start()),
+        column: source.column_of(found.range.start()),
+        end_line: source.line_of(found.range.end()),
+        end_column: source.column_of(found.range.end()),
+        severity: found.severity.name(),
+        code: found.code,
+        message: &found.message,
+    });
+    let path = source.path.to_string_lossy();
+    Ok(serde_json::to_string(&FileReport { schema: 1, path: &path, diagnostics: diagnostics.collect(), functions })?
+        + "\n")
+}
+
+/// The lines of the functions' bodies and any other line with something to say, with hints and faults.
+fn listing(source: &Source, limit: usize) -> String {
+    let document = &source.document;
+    let per_function = (0..document.function_count()).into_par_iter().map(|function| {
+        document.prepare_diagnostics(function);
+        (document.hints(document.function_range(function)), document.body_range(function))
+    });
+    let (hints, bodies): (Vec<_>, Vec<_>) = per_function.unzip();
+    let mut hints = hints.into_iter().flatten().peekable();
+    let mut bodies = bodies.into_iter().flatten().peekable();
+    // The findings of the analyses have hints, so only faults and notices are added.
+    let mut diagnostics = document.diagnostics_down_to(Severity::Information, limit);
+    diagnostics.retain(|found| found.severity <= Severity::Warning || found.is_about_file());
+    let mut diagnostics = diagnostics.iter().peekable();
+
+    let (bold, dim, cyan) = (Style::new().bold(), Style::new().dimmed(), AnsiColor::Cyan.on_default());
+    let mut text = format!("{bold}{}{bold:#}\n", source.name());
+    for (index, &line) in source.lines().iter().enumerate() {
+        while bodies.next_if(|body| body.end() <= line.start()).is_some() {}
+        let hint = std::iter::from_fn(|| hints.next_if(|hint| hint.offset <= line.end())).last();
+        let faults: Vec<_> =
+            std::iter::from_fn(|| diagnostics.next_if(|found| found.range.start() <= line.end())).collect();
+        let code = printable(source.text[line].trim_end());
+        let is_code = is_in(bodies.peek(), line) && !code.is_empty() && !is_check_line(&code);
+        if !is_code && hint.is_none() && faults.is_empty() {
+            continue;
+        }
+        _ = write!(text, "{dim}{:>5}{dim:#}  {code}", index + 1);
+        if let Some(hint) = hint {
+            let gap = HINT_COLUMN.saturating_sub(code.chars().count()).max(2);
+            _ = write!(text, "{:gap$}{cyan}{}{cyan:#}", "", printable(&hint.label));
+        }
+        text.push('\n');
+        faults.into_iter().for_each(|found| write_fault(&mut text, source, found));
+    }
+    text
+}
+
+fn is_in(body: Option<&TextRange>, line: TextRange) -> bool {
+    body.is_some_and(|body| body.contains(line.start()))
+}
+
+/// `; CHECK-NEXT: …` and the like, which are most of a test.
+fn is_check_line(line: &str) -> bool {
+    let prefix = line.trim_start().strip_prefix([';', '#']).and_then(|comment| comment.trim_start().split_once(':'));
+    prefix.is_some_and(|(prefix, _)| !prefix.contains(|c: char| c.is_lowercase() || c == ' '))
+}
+
+fn write_fault(text: &mut String, source: &Source, found: &Diagnostic) {
+    let colour = match found.severity {
+        Severity::Error => AnsiColor::Red,
+        Severity::Warning => AnsiColor::Yellow,
+        _ => AnsiColor::Blue,
+    };
+    let (style, column) = (colour.on_default(), source.column_of(found.range.start()).min(200) as usize);
+    let (severity, message) = (found.severity.name(), printable(&found.message));
+    _ = writeln!(text, "{:6}{:column$}{style}^ {severity}[{}]: {message}{style:#}", "", "", found.code);
+}

@@ -1,0 +1,79 @@
+//! `mir-lsp check`: diagnostics with source excerpts.
+
+use std::path::PathBuf;
+
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use mir_analysis::{Diagnostic, Severity, TextRange};
+use rayon::prelude::*;
+
+use super::input::Source;
+use super::output::{self, Output, printable};
+use super::{Environment, Status};
+
+/// How many of a diagnostic's other places are quoted.
+const SHOWN_RELATED: usize = 4;
+
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// The least severe diagnostics to show
+    #[arg(long, value_name = "LEVEL", default_value = "information")]
+    severity: Least,
+    /// Exit with 1 for warnings too
+    #[arg(long)]
+    deny_warnings: bool,
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Least {
+    Error,
+    Warning,
+    Information,
+    Hint,
+}
+
+pub(super) fn run(args: &Args, environment: &Environment) -> anyhow::Result<Status> {
+    let failing = if args.deny_warnings { Severity::Warning } else { Severity::Error };
+    let least = failing.max(match args.severity {
+        Least::Error => Severity::Error,
+        Least::Warning => Severity::Warning,
+        Least::Information => Severity::Information,
+        Least::Hint => Severity::Hint,
+    });
+    output::for_each_file(&args.paths, environment, |source| {
+        let diagnostics = output::diagnostics(source, least, environment.settings.diagnostics.limit);
+        let status =
+            if diagnostics.iter().any(|found| found.severity <= failing) { Status::Found } else { Status::Clean };
+        Ok(Output {
+            status,
+            text: diagnostics.par_iter().map(|found| render(source, found)).collect(),
+            ..Output::default()
+        })
+    })
+}
+
+fn render(source: &Source, found: &Diagnostic) -> String {
+    let level = match found.severity {
+        Severity::Error => Level::ERROR,
+        Severity::Warning => Level::WARNING,
+        Severity::Information => Level::INFO,
+        Severity::Hint => Level::NOTE.with_name("hint"),
+    };
+    let name = source.name();
+    let excerpt = |range: TextRange, kind: AnnotationKind, label: Option<String>| {
+        let number = source.line_of(range.start()) as usize;
+        let line = source.lines()[number - 1];
+        let marked = range.intersect(line).unwrap_or(TextRange::empty(line.end())) - line.start();
+        Snippet::source(&source.text[line])
+            .line_start(number)
+            .path(&name)
+            .annotation(kind.span(marked.into()).label(label))
+    };
+    let related = found.related.iter().take(SHOWN_RELATED);
+    let group = Group::with_title(level.primary_title(printable(&found.message)).id(found.code))
+        .element(excerpt(found.range, AnnotationKind::Primary, None))
+        .elements(related.map(|at| excerpt(at.range, AnnotationKind::Context, Some(printable(&at.message).into()))))
+        .elements(found.fixes.iter().map(|fix| Level::HELP.message(printable(&fix.title))));
+    Renderer::styled().render(&[group]) + "\n\n"
+}

@@ -1,0 +1,149 @@
+//! The command line.
+
+mod analyze;
+mod check;
+mod diff;
+mod fix;
+mod graph;
+mod history;
+mod input;
+mod output;
+
+use std::io::ErrorKind;
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::sync::{Arc, LazyLock};
+
+use anyhow::Context;
+use clap::{Parser, Subcommand};
+use mir_analysis::Options;
+
+use crate::settings::{CseMode, Settings};
+
+static VERSION: LazyLock<String> =
+    LazyLock::new(|| format!("{} (describes LLVM {})", env!("CARGO_PKG_VERSION"), Options::llvm_version()));
+
+/// A language server and analyser for LLVM Machine IR: `.mir` files and the dumps of `llc -print-after-all`.
+///
+/// Without a command it is the language server, on standard input and output.
+#[derive(Parser)]
+#[command(version = VERSION.as_str(), after_help = "\
+A PATH is a file, a folder (its .mir files) or - for standard input.
+Exit status: 0 clean, 1 errors found or a limit passed, 2 could not run.")]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    /// Be the language server, which is also the default
+    #[arg(long)]
+    stdio: bool,
+    /// Editors that launch a server may add this
+    #[arg(long = "clientProcessId", hide = true)]
+    client_process_id: Option<String>,
+    #[command(flatten, next_help_heading = "Analysis options")]
+    overrides: Overrides,
+}
+
+#[derive(clap::Args)]
+struct Overrides {
+    /// The target triple, instead of the detected one
+    #[arg(long, global = true)]
+    triple: Option<String>,
+    /// The CPU, instead of the detected one
+    #[arg(long, global = true)]
+    cpu: Option<String>,
+    /// Features to add or remove, such as +avx2,-bmi
+    #[arg(long, global = true, allow_hyphen_values = true)]
+    features: Option<String>,
+    /// A target description extracted from another LLVM; may be repeated
+    #[arg(long, global = true, value_name = "FILE")]
+    description: Vec<PathBuf>,
+    /// Which repeated computations to find
+    #[arg(long, global = true, value_name = "MODE")]
+    cse: Option<CseMode>,
+    /// A JSON file with any of the editor's settings
+    #[arg(long, global = true, value_name = "FILE")]
+    settings: Option<PathBuf>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// List the code with the editor's hints beside it, or for a dump each function's cost pass by pass
+    Analyze(analyze::Args),
+    /// Report mistakes and findings with source excerpts
+    Check(check::Args),
+    /// Show the cost deltas between two files
+    Diff(diff::Args),
+    /// Apply the safe fixes
+    Fix(fix::Args),
+    /// Draw a function's control-flow graph with its loops, as DOT or SVG
+    Graph(graph::Args),
+}
+
+/// How a command ended. The worst of several is the greatest.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+enum Status {
+    #[default]
+    Clean = 0,
+    Found = 1,
+    CouldNotRun = 2,
+}
+
+/// What every command is given.
+struct Environment {
+    settings: Settings,
+    options: Arc<Options>,
+}
+
+pub(crate) fn run() -> ExitCode {
+    dispatch(Cli::parse()).unwrap_or_else(|error| {
+        // The reader has what it wanted, as with `| head`.
+        if error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) {
+            return ExitCode::SUCCESS;
+        }
+        output::complain(&error);
+        ExitCode::from(Status::CouldNotRun as u8)
+    })
+}
+
+fn dispatch(cli: Cli) -> anyhow::Result<ExitCode> {
+    let settings = cli.overrides.into_settings()?;
+    let Some(command) = cli.command else { return crate::lsp::serve(settings) };
+    let (options, faults) = settings.options();
+    anyhow::ensure!(faults.is_empty(), faults.join("; "));
+    let environment = Environment { settings, options: Arc::new(options) };
+    let status = match command {
+        Command::Analyze(args) => analyze::run(&args, &environment),
+        Command::Check(args) => check::run(&args, &environment),
+        Command::Diff(args) => diff::run(&args, &environment),
+        Command::Fix(args) => fix::run(&args, &environment),
+        Command::Graph(args) => graph::run(&args, &environment),
+    };
+    Ok(ExitCode::from(status? as u8))
+}
+
+impl Overrides {
+    fn into_settings(self) -> anyhow::Result<Settings> {
+        let mut settings = match &self.settings {
+            Some(path) => {
+                read_settings(path).with_context(|| format!("cannot use the settings in {}", path.display()))?
+            }
+            None => Settings::default(),
+        };
+        let target = &mut settings.target;
+        for (setting, flag) in
+            [(&mut target.triple, self.triple), (&mut target.cpu, self.cpu), (&mut target.features, self.features)]
+        {
+            *setting = flag.unwrap_or(std::mem::take(setting));
+        }
+        target.descriptions.extend(self.description);
+        settings.cse.mode = self.cse.unwrap_or(settings.cse.mode);
+        Ok(settings)
+    }
+}
+
+fn read_settings(path: &PathBuf) -> anyhow::Result<Settings> {
+    let text = std::fs::read_to_string(path)?;
+    let (settings, faults) = Settings::default().with(&serde_json::from_str(text.trim_start_matches('\u{feff}'))?);
+    anyhow::ensure!(faults.is_empty(), faults.join("; "));
+    Ok(settings)
+}

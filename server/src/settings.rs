@@ -1,0 +1,270 @@
+//! The settings, which the server reads from the editor and the commands from `--settings`.
+//!
+//! The doc comments here are the user's descriptions: the extension's manifest and the manual are generated from them.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use anyhow::{Context, anyhow};
+use mir_analysis::{Hints, Options};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+/// The section of an editor's settings that is ours.
+pub(crate) const SECTION: &str = "mir-lsp";
+const VERSION: u32 = 1;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+pub(crate) struct Settings {
+    pub(crate) target: Target,
+    pub(crate) hints: HintFamilies,
+    pub(crate) cost: Cost,
+    pub(crate) cse: Cse,
+    pub(crate) domains: Domains,
+    pub(crate) reuse: Reuse,
+    pub(crate) diagnostics: Diagnostics,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+pub(crate) struct Target {
+    /// The target triple. If empty, it is taken from the file's `RUN:` line, its IR module or its opcodes.
+    pub(crate) triple: String,
+    /// The CPU. If empty, it is taken from the function's attributes or the file's `RUN:` line.
+    pub(crate) cpu: String,
+    /// Features to add or remove, as for `llc -mattr`: `+avx2,-bmi`.
+    pub(crate) features: String,
+    /// Target descriptions extracted from another LLVM. They win over the built-in ones.
+    pub(crate) descriptions: Vec<PathBuf>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+pub(crate) struct HintFamilies {
+    /// Show each function's target and CPU.
+    target: bool,
+    /// Show the depth and frequency of blocks in loops.
+    loops: bool,
+    /// Show the cost of functions, loops, blocks and regions, and how it changed.
+    cost: bool,
+    /// Show which instructions repeat an earlier one.
+    cse: bool,
+    /// Show domain crossings, and what LLVM's pass will make of flexible instructions.
+    domains: bool,
+    /// Show the peak register pressure of functions and loops.
+    pressure: bool,
+    /// Show for each last use whether the result can take over its register.
+    reuse: bool,
+    /// Show values that can live inside a larger vector.
+    aliases: bool,
+    /// Spell out condition codes, addresses, branch probabilities and inline-asm flags.
+    decoding: bool,
+    /// Show the latency and throughput of every instruction.
+    instruction_cost: bool,
+    /// Show the register pressure at every instruction.
+    instruction_pressure: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+pub(crate) struct Cost {
+    /// What cost deltas are measured from.
+    pub(crate) baseline: BaselineKind,
+    /// How many cycles dearer a marked region or a loop may get before `region-cost` reports it.
+    #[schemars(range(min = 0))]
+    threshold: f32,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub(crate) enum BaselineKind {
+    /// The previous pass in a dump, and otherwise the text as opened.
+    #[default]
+    Auto,
+    /// The text as opened.
+    Opened,
+    /// The text as last saved.
+    Saved,
+    /// The pinned snapshot, or the text as opened until one is pinned.
+    Pinned,
+    /// The file in git's `HEAD`.
+    Head,
+    /// The output that the test's own check lines expect.
+    Checks,
+    /// The previous pass in a dump, and no baseline elsewhere.
+    PreviousPass,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+pub(crate) struct Cse {
+    /// Which repeated computations are reported.
+    pub(crate) mode: CseMode,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum CseMode {
+    /// Constants within one block, as GlobalISel does at `-O0`.
+    Constants,
+    /// GlobalISel's full opcode list, within one block.
+    Globalisel,
+    /// Generic and target instructions, down the dominator tree.
+    #[default]
+    Dominator,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+pub(crate) struct Domains {
+    /// Cycles per crossing, by CPU or architecture name, such as `{"skylake": 1}`. They override the built-in table.
+    penalties: BTreeMap<String, f32>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+pub(crate) struct Reuse {
+    /// The pressure, in registers, from which reuse is held back. If null, it is each pressure set's limit.
+    threshold: Option<u32>,
+    /// Scalars are not aliased into vectors in blocks with more instructions than this.
+    scalar_block_limit: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+pub(crate) struct Diagnostics {
+    /// The most diagnostics to show for one file. Errors come first.
+    #[schemars(range(min = 1))]
+    pub(crate) limit: usize,
+}
+
+impl Default for HintFamilies {
+    fn default() -> Self {
+        let shows = |family| Options::DEFAULT_HINTS.contains(family);
+        Self {
+            target: shows(Hints::TARGET),
+            loops: shows(Hints::LOOPS),
+            cost: shows(Hints::COST),
+            cse: shows(Hints::CSE),
+            domains: shows(Hints::DOMAINS),
+            pressure: shows(Hints::PRESSURE),
+            reuse: shows(Hints::REUSE),
+            aliases: shows(Hints::ALIASES),
+            decoding: shows(Hints::DECODING),
+            instruction_cost: shows(Hints::INSTRUCTION_COST),
+            instruction_pressure: shows(Hints::INSTRUCTION_PRESSURE),
+        }
+    }
+}
+
+impl Default for Cost {
+    fn default() -> Self {
+        Self { baseline: BaselineKind::default(), threshold: Options::default().region_cost_threshold }
+    }
+}
+
+impl Default for Reuse {
+    fn default() -> Self {
+        Self { threshold: None, scalar_block_limit: Options::default().scalar_alias_block_limit }
+    }
+}
+
+impl Default for Diagnostics {
+    fn default() -> Self {
+        Self { limit: 1000 }
+    }
+}
+
+impl Settings {
+    /// These settings with `changes` laid over them, and a message for each change that could not be made. One bad
+    /// setting costs that setting alone.
+    pub(crate) fn with(&self, changes: &Value) -> (Self, Vec<String>) {
+        let (mut settings, mut faults) = (self.clone(), Vec::new());
+        let changes = changes.get(SECTION).unwrap_or(changes);
+        let mut leaves = Vec::new();
+        for (key, value) in changes.as_object().into_iter().flatten() {
+            match (key.split_once('.').map_or(key.as_str(), |(group, _)| group), value) {
+                ("version", version) if version.as_u64() == Some(VERSION.into()) => {}
+                ("version", _) => {
+                    faults.push(format!("settings version {value} is unknown; this program reads {VERSION}"))
+                }
+                // These are the editor extension's own.
+                ("server" | "trace", _) => {}
+                (group, Value::Object(members)) if group == key => {
+                    leaves.extend(members.iter().map(|(name, value)| (format!("{group}.{name}"), value)));
+                }
+                _ => leaves.push((key.clone(), value)),
+            }
+        }
+        if !changes.is_object() && !changes.is_null() && changes.as_array().is_none_or(|items| !items.is_empty()) {
+            faults.push(format!("the settings must be an object, not {changes}"));
+        }
+        // Lua cannot tell an empty table from an empty list.
+        for (path, value) in leaves.into_iter().filter(|(_, value)| !value.is_null() && **value != Value::Array(vec![]))
+        {
+            match settings.with_one(&path, value) {
+                Ok(changed) => settings = changed,
+                Err(error) => faults.push(format!("the setting `{path}` is ignored: {error}")),
+            }
+        }
+        (settings, faults)
+    }
+
+    fn with_one(&self, path: &str, value: &Value) -> anyhow::Result<Self> {
+        let mut all = serde_json::to_value(self)?;
+        let slot = all.pointer_mut(&format!("/{}", path.replace('.', "/"))).context("there is no such setting")?;
+        *slot = value.clone();
+        let changed: Self = serde_json::from_value(all)?;
+        let are_cycles =
+            changed.domains.penalties.values().chain([&changed.cost.threshold]).all(|c| (0.0..=1e6).contains(c));
+        anyhow::ensure!(are_cycles, "expected 0 to 1000000 cycles");
+        anyhow::ensure!(changed.diagnostics.limit > 0, "expected at least 1");
+        Ok(changed)
+    }
+
+    /// The options of the analyses, and a message for each target description that could not be loaded.
+    pub(crate) fn options(&self) -> (Options, Vec<String>) {
+        let given = |text: &str| Some(text.trim().to_owned()).filter(|text| !text.is_empty());
+        let mut options = Options::default();
+        options.triple = given(&self.target.triple);
+        options.cpu = given(&self.target.cpu);
+        options.features = given(&self.target.features);
+        options.cse_mode = match self.cse.mode {
+            CseMode::Constants => mir_analysis::CseMode::Constants,
+            CseMode::Globalisel => mir_analysis::CseMode::GlobalIsel,
+            CseMode::Dominator => mir_analysis::CseMode::Dominator,
+        };
+        options.crossing_penalties = self.domains.penalties.clone();
+        options.region_cost_threshold = self.cost.threshold;
+        options.reuse_threshold = self.reuse.threshold;
+        options.scalar_alias_block_limit = self.reuse.scalar_block_limit;
+        options.hints = self.hints.families();
+        let mut load = |path| options.add_description(std::fs::read(path)?).map_err(|fault| anyhow!(fault));
+        let describe =
+            |path: &PathBuf, error| format!("cannot load the target description {}: {error}", path.display());
+        let faults =
+            self.target.descriptions.iter().filter_map(|path| Some(describe(path, load(path).err()?))).collect();
+        (options, faults)
+    }
+}
+
+impl HintFamilies {
+    fn families(&self) -> Hints {
+        let families = [
+            (self.target, Hints::TARGET),
+            (self.loops, Hints::LOOPS),
+            (self.cost, Hints::COST),
+            (self.cse, Hints::CSE),
+            (self.domains, Hints::DOMAINS),
+            (self.pressure, Hints::PRESSURE),
+            (self.reuse, Hints::REUSE),
+            (self.aliases, Hints::ALIASES),
+            (self.decoding, Hints::DECODING),
+            (self.instruction_cost, Hints::INSTRUCTION_COST),
+            (self.instruction_pressure, Hints::INSTRUCTION_PRESSURE),
+        ];
+        families.into_iter().filter_map(|(is_on, family)| is_on.then_some(family)).collect()
+    }
+}

@@ -1,0 +1,434 @@
+//! One parsed function, as flat arrays. Every range is relative to the function's chunk.
+
+use std::fmt;
+use std::ops::Range;
+
+use crate::{TextRange, yaml};
+
+#[derive(Debug, Default)]
+pub struct Function {
+    pub name: String,
+    pub name_range: Option<TextRange>,
+    pub is_dump: bool,
+    pub properties: Properties,
+    /// The top-level YAML entries. The values of `body`, and of `registers` when it has rows, are left out.
+    pub header: Vec<yaml::Entry>,
+    /// Whether part of the header did not parse, so that a declaration may be missing.
+    pub header_is_broken: bool,
+    pub registers: Vec<RegisterRow>,
+    pub objects: Vec<Object>,
+    /// The text after `body: |`.
+    pub body: Option<TextRange>,
+    pub blocks: Vec<Block>,
+    pub successors: Vec<Successor>,
+    pub live_ins: Vec<LiveIn>,
+    pub instrs: Vec<Instr>,
+    pub operands: Vec<Operand>,
+    pub memory: Vec<MemOperand>,
+    /// Every name that is not an opcode or a register operand, in text order. Broken lines have theirs too.
+    pub references: Vec<Reference>,
+    /// The `;` comments of the body.
+    pub comments: Vec<TextRange>,
+    pub problems: Vec<Problem>,
+}
+
+impl Function {
+    pub fn operands_of(&self, instr: &Instr) -> &[Operand] {
+        slice(&self.operands, &instr.operands)
+    }
+
+    pub fn memory_of(&self, instr: &Instr) -> &[MemOperand] {
+        slice(&self.memory, &instr.memory)
+    }
+
+    pub fn successors_of(&self, block: &Block) -> &[Successor] {
+        slice(&self.successors, &block.successors)
+    }
+
+    pub fn live_ins_of(&self, block: &Block) -> &[LiveIn] {
+        slice(&self.live_ins, &block.live_ins)
+    }
+
+    /// The references that start inside `range`.
+    pub fn references_in(&self, range: TextRange) -> &[Reference] {
+        let first = self.references.partition_point(|r| r.range.start() < range.start());
+        let rest = &self.references[first..];
+        &rest[..rest.partition_point(|r| r.range.start() < range.end())]
+    }
+
+    /// The value of a top-level YAML key.
+    pub fn header_value(&self, key: &str) -> Option<&yaml::Node> {
+        self.header.iter().find(|entry| *entry.key == *key).map(|entry| &entry.value)
+    }
+
+    pub(crate) fn report(&mut self, kind: ProblemKind, range: TextRange, message: impl Into<String>) {
+        self.problems.push(Problem { kind, range, message: message.into() });
+    }
+}
+
+fn slice<'a, T>(items: &'a [T], range: &Range<u32>) -> &'a [T] {
+    &items[range.start as usize..range.end as usize]
+}
+
+/// What the function declares about itself. LLVM computes the optional ones where they are not written.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Properties {
+    pub tracks_liveness: bool,
+    pub legalized: bool,
+    pub reg_bank_selected: bool,
+    pub selected: bool,
+    pub failed_isel: bool,
+    pub fails_verification: bool,
+    pub is_ssa: Option<bool>,
+    pub no_phis: Option<bool>,
+    pub no_vregs: Option<bool>,
+}
+
+/// A row of `registers:`.
+#[derive(Clone, Debug)]
+pub struct RegisterRow {
+    /// From the dash to the end of the row.
+    pub range: TextRange,
+    pub number: u32,
+    pub id: TextRange,
+    pub class: Option<TextRange>,
+    /// The row's YAML, unless it is in the plain form that `llc` writes.
+    pub node: Option<Box<yaml::Node>>,
+}
+
+/// A declared stack object, constant, jump table or machine metadata node.
+#[derive(Clone, Debug)]
+pub struct Object {
+    pub kind: RefKind,
+    pub number: u32,
+    /// The number where it is declared.
+    pub id: TextRange,
+    pub range: TextRange,
+    pub name: String,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Block {
+    /// The number after `bb.`. It is missing where a label is malformed, or instructions come before any label.
+    pub number: Option<u32>,
+    /// `bb.1.name`, without attributes.
+    pub label: TextRange,
+    /// The label, its attributes and the colon.
+    pub header: TextRange,
+    /// From the label to the last token of the block.
+    pub range: TextRange,
+    pub flags: BlockFlags,
+    /// The last `successors:` and `liveins:` lists.
+    pub successor_list: Option<TextRange>,
+    pub live_in_list: Option<TextRange>,
+    pub successors: Range<u32>,
+    pub live_ins: Range<u32>,
+    pub instrs: Range<u32>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Successor {
+    pub number: u32,
+    pub weight: Option<u32>,
+    /// The reference and its weight.
+    pub range: TextRange,
+}
+
+#[derive(Clone, Debug)]
+pub struct LiveIn {
+    /// The register with its `$`.
+    pub name: TextRange,
+    pub lanes: Option<u64>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Instr {
+    /// Without a bundle's brace or a comment.
+    pub range: TextRange,
+    /// Empty where a broken line has none.
+    pub opcode: TextRange,
+    pub flags: MiFlags,
+    /// The definitions before `=`, then the rest.
+    pub operands: Range<u32>,
+    pub memory: Range<u32>,
+    pub bundle: Bundle,
+    /// The line did not parse. Its operands are the registers and blocks that could be picked out of it.
+    pub is_broken: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Bundle {
+    Outside,
+    /// The instruction before `{`.
+    Header,
+    Inside,
+}
+
+#[derive(Clone, Debug)]
+pub struct Operand {
+    /// With its flags, class and offset.
+    pub range: TextRange,
+    pub kind: OperandKind,
+}
+
+/// The kinds that carry no value are told apart by their text, and their names are among the [`Reference`]s.
+#[derive(Clone, Debug)]
+pub enum OperandKind {
+    Register(Register),
+    Immediate(i64),
+    /// `i32 7`. The value is sign-extended, and missing if it does not fit.
+    TypedInt {
+        bits: u32,
+        value: Option<i64>,
+    },
+    Float,
+    Block(u32),
+    Stack(u32),
+    FixedStack(u32),
+    Constant(u32),
+    JumpTable(u32),
+    Global,
+    ExternalSymbol,
+    McSymbol,
+    BlockAddress,
+    TargetIndex,
+    Metadata,
+    SubregIndex,
+    NamedMask,
+    CustomMask,
+    /// A dump's `<regmask $a $b and 12 more...>`.
+    AbbreviatedMask,
+    LiveOut,
+    LaneMask,
+    Intrinsic,
+    Predicate,
+    ShuffleMask,
+    Cfi,
+    DbgInstrRef,
+    /// An immediate in a target's own spelling, or what a dump prints in a form of its own, such as an inline-asm flag.
+    Opaque,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Register {
+    pub kind: RegisterKind,
+    /// With its sigil.
+    pub name: TextRange,
+    pub flags: RegFlags,
+    pub subreg: Option<TextRange>,
+    /// A class, a bank or `_`.
+    pub class: Option<TextRange>,
+    pub ty: Option<Llt>,
+    pub tied_def: Option<u16>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RegisterKind {
+    Numbered(u32),
+    Named,
+    Physical,
+    /// `$noreg` or `_`.
+    None,
+}
+
+/// A GlobalISel low-level type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Llt {
+    /// The bits of a scalar element, or the address space of a pointer.
+    pub element: u32,
+    /// Zero for what is not a vector.
+    pub lanes: u16,
+    pub is_pointer: bool,
+    pub is_scalable: bool,
+}
+
+impl fmt::Display for Llt {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (kind, element) = (if self.is_pointer { 'p' } else { 's' }, self.element);
+        match (self.lanes, self.is_scalable) {
+            (0, _) => write!(f, "{kind}{element}"),
+            (lanes, false) => write!(f, "<{lanes} x {kind}{element}>"),
+            (lanes, true) => write!(f, "<vscale x {lanes} x {kind}{element}>"),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct MemOperand {
+    pub range: TextRange,
+    pub flags: MemFlags,
+    pub ordering: Option<Ordering>,
+    pub size: MemSize,
+    pub source: MemSource,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ordering {
+    Unordered,
+    Monotonic,
+    Acquire,
+    Release,
+    AcquireRelease,
+    SequentiallyConsistent,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum MemSize {
+    Type(Llt),
+    Bytes(u64),
+    Unknown,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum MemSource {
+    /// An IR value, a global, an unknown address, or nothing written.
+    Value,
+    Stack,
+    StackObject(u32),
+    FixedStackObject(u32),
+    Got,
+    JumpTable,
+    ConstantPool,
+    CallEntry,
+    Custom,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Reference {
+    pub kind: RefKind,
+    /// The whole token, sigil and all.
+    pub range: TextRange,
+    /// The number in `%bb.3`, `%stack.0`, `!12` and the like.
+    pub number: Option<u32>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum RefKind {
+    Block,
+    Stack,
+    FixedStack,
+    Constant,
+    JumpTable,
+    Global,
+    IrValue,
+    IrBlock,
+    Metadata,
+    SubregIndex,
+    Intrinsic,
+    TargetFlag,
+    TargetIndex,
+    MemoryFlag,
+    RegisterMask,
+    /// In the header, or in a CFI, `liveout` or `CustomRegMask` operand.
+    PhysicalRegister,
+    /// In the header.
+    VirtualRegister,
+    /// A word where only a flag can stand, which is none.
+    UnknownInstrFlag,
+    UnknownRegisterFlag,
+}
+
+#[derive(Clone, Debug)]
+pub struct Problem {
+    pub kind: ProblemKind,
+    pub range: TextRange,
+    pub message: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ProblemKind {
+    /// Wrong in every LLVM version.
+    Syntax,
+    Yaml,
+    /// Refused by the LLVM that we describe, though another version may take it.
+    Version,
+}
+
+/// Declares flags together with the words that spell them.
+macro_rules! spelled_flags {
+    ($(#[$doc:meta])* $name:ident: $bits:ty { $($flag:ident = $bit:literal $($word:literal)?,)* }) => {
+        bitflags::bitflags! {
+            $(#[$doc])*
+            #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+            pub struct $name: $bits { $(const $flag = 1 << $bit;)* }
+        }
+
+        impl $name {
+            pub const WORDS: &[(&str, Self)] = &[$($(($word, Self::$flag),)?)*];
+
+            pub fn from_word(word: &str) -> Option<Self> {
+                match word {
+                    $($($word => Some(Self::$flag),)?)*
+                    _ => None,
+                }
+            }
+        }
+    };
+}
+
+spelled_flags! {
+    /// `implicit-def` is `IMPLICIT | DEF`, and a register before `=` has `DEF`.
+    RegFlags: u16 {
+        DEF = 0 "def",
+        IMPLICIT = 1 "implicit",
+        DEAD = 2 "dead",
+        KILLED = 3 "killed",
+        UNDEF = 4 "undef",
+        INTERNAL = 5 "internal",
+        EARLY_CLOBBER = 6 "early-clobber",
+        DEBUG = 7 "debug-use",
+        RENAMABLE = 8 "renamable",
+    }
+}
+
+spelled_flags! {
+    /// The flags before an opcode.
+    MiFlags: u32 {
+        FRAME_SETUP = 0 "frame-setup",
+        FRAME_DESTROY = 1 "frame-destroy",
+        NNAN = 2 "nnan",
+        NINF = 3 "ninf",
+        NSZ = 4 "nsz",
+        ARCP = 5 "arcp",
+        CONTRACT = 6 "contract",
+        AFN = 7 "afn",
+        REASSOC = 8 "reassoc",
+        NUW = 9 "nuw",
+        NSW = 10 "nsw",
+        EXACT = 11 "exact",
+        NO_FP_EXCEPT = 12 "nofpexcept",
+        NO_MERGE = 13 "nomerge",
+        UNPREDICTABLE = 14 "unpredictable",
+        NO_CONVERGENT = 15 "noconvergent",
+        NNEG = 16 "nneg",
+        DISJOINT = 17 "disjoint",
+        NUSW = 18 "nusw",
+        SAME_SIGN = 19 "samesign",
+        IN_BOUNDS = 20 "inbounds",
+    }
+}
+
+spelled_flags! {
+    MemFlags: u8 {
+        LOAD = 0,
+        STORE = 1,
+        VOLATILE = 2 "volatile",
+        NON_TEMPORAL = 3 "non-temporal",
+        DEREFERENCEABLE = 4 "dereferenceable",
+        INVARIANT = 5 "invariant",
+    }
+}
+
+spelled_flags! {
+    BlockFlags: u16 {
+        ADDRESS_TAKEN = 0 "machine-block-address-taken",
+        IR_ADDRESS_TAKEN = 1 "ir-block-address-taken",
+        LANDING_PAD = 2 "landing-pad",
+        ASM_BR_TARGET = 3 "inlineasm-br-indirect-target",
+        FUNCLET_ENTRY = 4 "ehfunclet-entry",
+        SCOPE_ENTRY = 5 "ehscope-entry",
+        BROKEN_HEADER = 6,
+        BROKEN_SUCCESSORS = 7,
+        BROKEN_LIVE_INS = 8,
+    }
+}

@@ -1,0 +1,107 @@
+//! Memory operands, such as `(volatile load (s32) from %ir.p + 4, align 8)`.
+
+use chumsky::prelude::*;
+
+use super::register::llt;
+use super::{
+    BoxedRule, Fault, Rule, alignment, any_word, close, comma, integer, matching, metadata, offset, reference, token,
+    word,
+};
+use crate::ast::{MemFlags, MemOperand, MemSize, MemSource, Ordering, ProblemKind, RefKind};
+use crate::lexer::Token;
+use crate::lexer::TokenKind::*;
+
+const METADATA_KINDS: &[&str] = &["!tbaa", "!alias.scope", "!noalias", "!range", "!noalias.addrspace"];
+
+pub(super) fn memory_operand<'t, E: Fault<'t>>() -> BoxedRule<'t, (), E> {
+    let scope = word("syncscope").then(super::parenthesised(token(String).labelled("a quoted scope")));
+    let orderings = matching(ordering).then_ignore(matching(ordering).or_not());
+    let size = choice((
+        llt().delimited_by(token(Open), close()).map(MemSize::Type),
+        integer::<u64, E>().map(MemSize::Bytes),
+        word("unknown-size").to(MemSize::Unknown),
+    ))
+    .labelled("a size such as `(s32)`");
+    let address = any_word(&["from", "into", "on"]).then(source()).then_ignore(offset());
+    let details = comma().then(detail()).repeated();
+    group((access().then_ignore(scope.or_not()), orderings.or_not(), size, address.or_not().then_ignore(details)))
+        .delimited_by(token(Open).labelled("a memory operand in parentheses"), close())
+        .build(|(flags, ordering, size, address), range, function| {
+            let right = match (flags.contains(MemFlags::LOAD), flags.contains(MemFlags::STORE)) {
+                (true, true) => "on",
+                (true, false) => "from",
+                (false, _) => "into",
+            };
+            if let Some((written, _)) = address.filter(|(written, _)| written.text != right) {
+                function.report(ProblemKind::Syntax, written.range(), format!("expected `{right}` for this access"));
+            }
+            let source = address.map_or(MemSource::Value, |(_, source)| source);
+            function.memory.push(MemOperand { range, flags, ordering, size, source });
+        })
+        .boxed()
+}
+
+/// The flags, then `load`, `store` or both.
+fn access<'t, E: Fault<'t>>() -> impl Rule<'t, MemFlags, E> {
+    let flag = matching(|token| MemFlags::from_word(token.text))
+        .or(reference(String, RefKind::MemoryFlag).to(MemFlags::empty()));
+    let flags = empty()
+        .to((MemFlags::empty(), false))
+        .foldl(flag.repeated(), |(all, twice), flag| (all | flag, twice || all.intersects(flag)));
+    let store = || word("store").to(MemFlags::STORE);
+    let load = word("load").ignore_then(store().or_not()).map(|store| MemFlags::LOAD | store.unwrap_or_default());
+    flags.then(load.or(store()).labelled("`load` or `store`")).build(|((flags, twice), access), range, function| {
+        if twice {
+            function.report(ProblemKind::Syntax, range, "this memory operand has the same flag twice");
+        }
+        flags | access
+    })
+}
+
+fn ordering(token: Token<'_>) -> Option<Ordering> {
+    Some(match token.text {
+        "unordered" => Ordering::Unordered,
+        "monotonic" => Ordering::Monotonic,
+        "acquire" => Ordering::Acquire,
+        "release" => Ordering::Release,
+        "acq_rel" => Ordering::AcquireRelease,
+        "seq_cst" => Ordering::SequentiallyConsistent,
+        _ => return None,
+    })
+}
+
+fn source<'t, E: Fault<'t>>() -> impl Rule<'t, MemSource, E> {
+    let simple = matching(|token| {
+        Some(match (token.kind, token.text) {
+            (IrValue | IrConstant | Global | Opaque, _) | (Word, "unknown-address") => MemSource::Value,
+            (Stack, _) => MemSource::StackObject(token.number()?),
+            (FixedStack, _) => MemSource::FixedStackObject(token.number()?),
+            (Word, "stack") => MemSource::Stack,
+            (Word, "got") => MemSource::Got,
+            (Word, "jump-table") => MemSource::JumpTable,
+            (Word, "constant-pool") => MemSource::ConstantPool,
+            _ => return None,
+        })
+    });
+    let callee = matching(|token| matches!(token.kind, Global | ExternalSymbol).then_some(()));
+    choice((
+        simple,
+        word("call-entry").then(callee.labelled("a global or an external symbol")).to(MemSource::CallEntry),
+        word("custom").then(token(String).labelled("a quoted name")).to(MemSource::Custom),
+    ))
+    .labelled("an address such as `%ir.p` or `%stack.0`")
+}
+
+fn detail<'t, E: Fault<'t>>() -> impl Rule<'t, (), E> {
+    let kind = token(MetadataWord).build(|kind, range, function| {
+        if !METADATA_KINDS.contains(&kind.text) {
+            function.report(ProblemKind::Version, range, format!("a memory operand takes no `{}`", kind.text));
+        }
+    });
+    choice((
+        any_word(&["align", "basealign"]).ignore_then(alignment()),
+        word("addrspace").then(integer::<u32, E>()).ignored(),
+        kind.ignore_then(metadata()),
+    ))
+    .labelled("`align`, `basealign`, `addrspace` or metadata")
+}

@@ -1,0 +1,171 @@
+//! The grammar of one statement of a body, in chumsky.
+//!
+//! Rules append to the function being built instead of returning trees, so they allocate nothing. They are generic in
+//! the error: every line is first tried with one that costs nothing, and only a line that fails is parsed again to learn
+//! what was expected. A token that is required has a label, and an optional one has none.
+
+mod block;
+mod instruction;
+mod memory;
+mod operand;
+mod register;
+
+use chumsky::inspector::SimpleState;
+use chumsky::label::LabelError;
+use chumsky::prelude::*;
+use chumsky::primitive::select;
+
+use crate::TextRange;
+use crate::ast::{Function, ProblemKind, RefKind, Reference};
+use crate::lexer::{Token, TokenKind, cover};
+
+pub(super) use register::bare_register;
+
+pub(super) type Tokens<'t> = &'t [Token<'t>];
+pub(super) type State = SimpleState<Function>;
+type Extra<E> = extra::Full<E, State, ()>;
+type BoxedRule<'t, O, E> = Boxed<'t, 't, Tokens<'t>, O, Extra<E>>;
+
+pub(super) trait Fault<'t>:
+    chumsky::error::Error<'t, Tokens<'t>> + LabelError<'t, Tokens<'t>, &'static str> + 't
+{
+}
+impl<'t, E> Fault<'t> for E where
+    E: chumsky::error::Error<'t, Tokens<'t>> + LabelError<'t, Tokens<'t>, &'static str> + 't
+{
+}
+
+/// What a line holds, as told by its first tokens.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Statement {
+    Header,
+    Successors,
+    LiveIns,
+    Assignment,
+    Instruction,
+}
+
+pub(super) struct Grammar<'t, E: Fault<'t>>([BoxedRule<'t, (), E>; 5]);
+
+impl<'t, E: Fault<'t>> Grammar<'t, E> {
+    pub(super) fn new() -> Self {
+        let (assignment, instruction) = instruction::rules();
+        Self([block::header(), block::successors(), block::live_ins(), assignment, instruction])
+    }
+
+    /// On an error, part of the statement may have been appended.
+    pub(super) fn parse(&self, statement: Statement, tokens: Tokens<'t>, state: &mut State) -> Option<E> {
+        self.0[statement as usize].parse_with_state(tokens, state).into_errors().pop()
+    }
+}
+
+trait Rule<'t, O, E: Fault<'t>>: Parser<'t, Tokens<'t>, O, Extra<E>> + Clone + 't {
+    /// Maps the output with the rule's range and the function at hand. Unlike `map`, it runs even where the output is
+    /// ignored.
+    fn build<U: 't>(self, f: impl Fn(O, TextRange, &mut Function) -> U + Clone + 't) -> impl Rule<'t, U, E>
+    where
+        O: 't,
+    {
+        self.validate(move |output, extra, _| {
+            let range = cover(extra.slice());
+            f(output, range, &mut extra.state().0)
+        })
+    }
+}
+impl<'t, O, E: Fault<'t>, P: Parser<'t, Tokens<'t>, O, Extra<E>> + Clone + 't> Rule<'t, O, E> for P {}
+
+fn matching<'t, O: 't, E: Fault<'t>>(f: impl Fn(Token<'t>) -> Option<O> + Clone + 't) -> impl Rule<'t, O, E> {
+    select(move |token, _| f(token))
+}
+
+fn token<'t, E: Fault<'t>>(kind: TokenKind) -> impl Rule<'t, Token<'t>, E> {
+    matching(move |token| (token.kind == kind).then_some(token))
+}
+
+fn word<'t, E: Fault<'t>>(text: &'static str) -> impl Rule<'t, (), E> {
+    matching(move |token| token.is_word(text).then_some(()))
+}
+
+fn any_word<'t, E: Fault<'t>>(words: &'static [&'static str]) -> impl Rule<'t, Token<'t>, E> {
+    matching(move |token| (token.kind == TokenKind::Word && words.contains(&token.text)).then_some(token))
+}
+
+fn comma<'t, E: Fault<'t>>() -> impl Rule<'t, (), E> {
+    token(TokenKind::Comma).ignored().labelled("`,`")
+}
+
+fn close<'t, E: Fault<'t>>() -> impl Rule<'t, (), E> {
+    token(TokenKind::Close).ignored().labelled("`)`")
+}
+
+fn parenthesised<'t, O: 't, E: Fault<'t>>(inner: impl Rule<'t, O, E>) -> impl Rule<'t, O, E> {
+    inner.delimited_by(token(TokenKind::Open).labelled("`(`"), close())
+}
+
+/// An integer literal that fits `T`. One that does not is reported and read as zero.
+fn integer<'t, T: TryFrom<i128> + Default + 't, E: Fault<'t>>() -> impl Rule<'t, T, E> {
+    matching(|token| matches!(token.kind, TokenKind::Integer | TokenKind::Hex).then_some(token))
+        .labelled("an integer")
+        .build(|token, range, function| {
+            token.integer().and_then(|value| T::try_from(value).ok()).unwrap_or_else(|| {
+                let message = format!("`{}` is out of range here, for a {}-bit field", token.text, 8 * size_of::<T>());
+                function.report(ProblemKind::Syntax, range, message);
+                T::default()
+            })
+        })
+}
+
+fn alignment<'t, E: Fault<'t>>() -> impl Rule<'t, (), E> {
+    integer::<u64, E>().build(|value, range, function| {
+        if !value.is_power_of_two() {
+            function.report(ProblemKind::Syntax, range, "an alignment is a power of two");
+        }
+    })
+}
+
+/// An optional `+ 8` or `- 8`.
+fn offset<'t, E: Fault<'t>>() -> impl Rule<'t, (), E> {
+    let sign = matching(|token| matches!(token.kind, TokenKind::Plus | TokenKind::Minus).then_some(()));
+    sign.then(integer::<u64, E>()).or_not().ignored()
+}
+
+/// A token that is a name of the given kind because of where it stands.
+fn reference<'t, E: Fault<'t>>(token_kind: TokenKind, kind: RefKind) -> impl Rule<'t, (), E> {
+    token(token_kind).build(move |_, range, function| function.references.push(Reference { kind, range, number: None }))
+}
+
+/// `!12`, or a node written in place, such as `!DIExpression(…)`, whose arguments are not examined.
+fn metadata<'t, E: Fault<'t>>() -> BoxedRule<'t, (), E> {
+    use TokenKind::*;
+    let arguments = custom(|input| {
+        let mut depth = 0usize;
+        while let Some(Token { kind, .. }) = input.peek() {
+            match kind {
+                Open => depth += 1,
+                Close if depth == 0 => break,
+                Close => depth -= 1,
+                _ => {}
+            }
+            input.skip();
+        }
+        Ok(())
+    });
+    let in_place = word("distinct").or_not().then(token(MetadataWord)).then(parenthesised(arguments)).ignored();
+    let named = matching(|token| matches!(token.kind, Metadata | MetadataString | Opaque).then_some(()));
+    named.or(in_place).labelled("a metadata node").boxed()
+}
+
+/// A word in lower case that stands where a flag can. It is a slip, or a flag of another LLVM version.
+fn unknown_flag<'t, E: Fault<'t>>(
+    kind: RefKind,
+    next: impl Fn(Token<'t>) -> bool + Clone + 't,
+) -> impl Rule<'t, (), E> {
+    let is_flag_like = |text: &str| {
+        // These CFI directives stand before a register too.
+        !matches!(text, "offset" | "register" | "restore" | "undefined")
+            && text.bytes().all(|b| b.is_ascii_lowercase() || b == b'-')
+    };
+    matching(move |token| (token.kind == TokenKind::Word && is_flag_like(token.text)).then_some(()))
+        .then_ignore(custom(move |input| Ok(input.peek().is_some_and(&next))).filter(|&follows| follows))
+        .build(move |(), range, function| function.references.push(Reference { kind, range, number: None }))
+}

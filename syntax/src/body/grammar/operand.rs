@@ -1,0 +1,169 @@
+//! Operands other than registers and plain immediates.
+
+use chumsky::prelude::*;
+
+use super::{
+    BoxedRule, Fault, Rule, any_word, comma, integer, matching, metadata, offset, parenthesised, reference, token, word,
+};
+use crate::ast::{Operand, OperandKind, ProblemKind, RefKind};
+use crate::lexer::Token;
+use crate::lexer::TokenKind::{self, *};
+
+const FLOAT_TYPES: &[&str] = &["half", "bfloat", "float", "double", "x86_fp80", "fp128", "ppc_fp128"];
+const INTEGER_PREDICATES: &[&str] = &["eq", "ne", "ugt", "uge", "ult", "ule", "sgt", "sge", "slt", "sle"];
+const FLOAT_PREDICATES: &[&str] = &[
+    "false", "oeq", "ogt", "oge", "olt", "ole", "one", "ord", "uno", "ueq", "ugt", "uge", "ult", "ule", "une", "true",
+];
+
+pub(super) fn other_operand<'t, E: Fault<'t>>() -> BoxedRule<'t, (), E> {
+    let flag = reference(Word, RefKind::TargetFlag).or(token(Opaque).ignored()).labelled("a target flag");
+    let target_flags = word("target-flags").then(parenthesised(flag.separated_by(comma()).at_least(1))).boxed();
+    let value = choice((
+        matching(single_token),
+        matching(symbol).then_ignore(offset()).then_ignore(token(AsmProperty).repeated()),
+        typed_integer(),
+        typed_float(),
+        call_like(),
+        cfi().to(OperandKind::Cfi),
+        metadata().to(OperandKind::Metadata),
+        // A target may spell an immediate by name, as in `S_DELAY_ALU .id0_VALU_DEP_1`.
+        token(Dot).then(token(Word)).to(OperandKind::Opaque),
+        named_mask(),
+    ));
+    target_flags
+        .or_not()
+        .ignore_then(value.labelled("an operand"))
+        .build(|kind, range, function| function.operands.push(Operand { range, kind }))
+        .boxed()
+}
+
+fn single_token(token: Token<'_>) -> Option<OperandKind> {
+    // A number that is too large is reported with the line's references.
+    let number = || token.number().unwrap_or(u32::MAX);
+    Some(match token.kind {
+        Block => OperandKind::Block(number()),
+        Stack => OperandKind::Stack(number()),
+        FixedStack => OperandKind::FixedStack(number()),
+        JumpTable => OperandKind::JumpTable(number()),
+        SubregIndex => OperandKind::SubregIndex,
+        Integer => OperandKind::Immediate(token.integer()? as i64),
+        AbbreviatedMask => OperandKind::AbbreviatedMask,
+        Opaque => OperandKind::Opaque,
+        _ => return None,
+    })
+}
+
+/// A token that an offset may follow.
+fn symbol(token: Token<'_>) -> Option<OperandKind> {
+    Some(match token.kind {
+        Global => OperandKind::Global,
+        ExternalSymbol => OperandKind::ExternalSymbol,
+        McSymbol => OperandKind::McSymbol,
+        Constant => OperandKind::Constant(token.number().unwrap_or(u32::MAX)),
+        _ => return None,
+    })
+}
+
+fn integer_type(token: Token<'_>) -> Option<u32> {
+    token.text.strip_prefix(['i', 's', 'p'])?.parse().ok()
+}
+
+fn typed_integer<'t, E: Fault<'t>>() -> impl Rule<'t, OperandKind, E> {
+    let value = matching(|token| match token.text {
+        "true" => Some(Some(1)),
+        "false" => Some(Some(0)),
+        _ => (token.kind == Integer).then(|| token.integer()),
+    });
+    matching(integer_type).then(value.labelled("an integer")).map(|(bits, value)| {
+        let unused = 128 - bits.clamp(1, 128);
+        OperandKind::TypedInt { bits, value: value.and_then(|value| i64::try_from(value << unused >> unused).ok()) }
+    })
+}
+
+fn typed_float<'t, E: Fault<'t>>() -> impl Rule<'t, OperandKind, E> {
+    let literal = matching(|token| matches!(token.kind, Float | Hex).then_some(token));
+    any_word(FLOAT_TYPES).then(literal.labelled("a floating-point literal")).build(|(ty, literal), range, function| {
+        let written_for = match literal.text.get(..3) {
+            Some("0xH") => "half",
+            Some("0xR") => "bfloat",
+            Some("0xK") => "x86_fp80",
+            Some("0xL") => "fp128",
+            Some("0xM") => "ppc_fp128",
+            _ => ty.text,
+        };
+        if written_for != ty.text {
+            function.report(
+                ProblemKind::Syntax,
+                range,
+                format!("this literal is a `{written_for}`, not a `{}`", ty.text),
+            );
+        }
+        OperandKind::Float
+    })
+}
+
+fn physical_register<'t, E: Fault<'t>>() -> impl Rule<'t, (), E> {
+    reference(PhysicalRegister, RefKind::PhysicalRegister).or(token(Opaque).ignored()).labelled("a physical register")
+}
+
+/// The operands of the form `name(arguments)`.
+fn call_like<'t, E: Fault<'t>>() -> BoxedRule<'t, OperandKind, E> {
+    fn call<'t, O: 't, E: Fault<'t>>(
+        name: &'static str,
+        arguments: impl Rule<'t, O, E>,
+        kind: OperandKind,
+    ) -> BoxedRule<'t, OperandKind, E> {
+        word(name).then(parenthesised(arguments)).to(kind).boxed()
+    }
+    let registers = || physical_register().separated_by(comma()).allow_trailing();
+    let required = |kind: TokenKind, label| token(kind).labelled(label);
+    let lane = matching(|token| (token.kind == Integer || token.text == "undef").then_some(()));
+    let lanes = lane.labelled("an integer or `undef`").separated_by(comma()).at_least(1).count();
+    let mask = lanes.build(|lanes, range, function| {
+        if lanes == 1 {
+            function.report(ProblemKind::Version, range, "a shuffle mask has at least two elements");
+        }
+    });
+    let block = required(Global, "a function").then(comma()).then(required(IrBlock, "an IR block"));
+    let index = reference(Word, RefKind::TargetIndex).or(token(Opaque).ignored()).labelled("a target index");
+    let instr_ref = integer::<u32, E>().then(comma()).then(integer::<u32, E>());
+    choice((
+        call("intrinsic", required(Global, "an intrinsic such as `@llvm.trap`"), OperandKind::Intrinsic),
+        call("intpred", any_word(INTEGER_PREDICATES).labelled("an integer predicate"), OperandKind::Predicate),
+        call("floatpred", any_word(FLOAT_PREDICATES).labelled("a floating-point predicate"), OperandKind::Predicate),
+        call("shufflemask", mask, OperandKind::ShuffleMask),
+        call("dbg-instr-ref", instr_ref, OperandKind::DbgInstrRef),
+        call("CustomRegMask", registers(), OperandKind::CustomMask),
+        call("liveout", registers(), OperandKind::LiveOut),
+        call("lanemask", integer::<u64, E>(), OperandKind::LaneMask),
+        call("blockaddress", block, OperandKind::BlockAddress).then_ignore(offset()),
+        call("target-index", index, OperandKind::TargetIndex).then_ignore(offset()),
+    ))
+    .boxed()
+}
+
+fn cfi<'t, E: Fault<'t>>() -> BoxedRule<'t, (), E> {
+    let directive = |words| any_word(words).then(token(McSymbol).or_not());
+    let then_offset = || comma().then(integer::<i32, E>());
+    let plain =
+        &["remember_state", "restore_state", "window_save", "negate_ra_sign_state", "negate_ra_sign_state_with_pc"];
+    choice((
+        directive(plain).ignored(),
+        directive(&["same_value", "def_cfa_register", "restore", "undefined"]).ignore_then(physical_register()),
+        directive(&["def_cfa_offset", "adjust_cfa_offset"]).then(integer::<i32, E>()).ignored(),
+        directive(&["offset", "rel_offset", "def_cfa"]).then(physical_register()).then(then_offset()).ignored(),
+        directive(&["llvm_def_aspace_cfa"]).then(physical_register()).then(then_offset()).then(then_offset()).ignored(),
+        directive(&["register"]).then(physical_register()).then(comma()).ignore_then(physical_register()),
+        directive(&["escape"]).ignore_then(integer::<u8, E>().separated_by(comma()).at_least(1)),
+    ))
+    .boxed()
+}
+
+/// A word that ends the operand. Any other word starts one of the forms above, whose error says more.
+fn named_mask<'t, E: Fault<'t>>() -> impl Rule<'t, OperandKind, E> {
+    let is_name =
+        |token: Token<'t>| token.kind == Word && integer_type(token).is_none() && !FLOAT_TYPES.contains(&token.text);
+    let ends = custom(|input| Ok(input.peek().is_none_or(|next: Token<'t>| matches!(next.kind, Comma | DoubleColon))));
+    let alone = matching(move |token| is_name(token).then_some(())).then(ends.filter(|&ends| ends)).rewind();
+    alone.ignore_then(reference(Word, RefKind::RegisterMask)).to(OperandKind::NamedMask)
+}

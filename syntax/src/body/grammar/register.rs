@@ -1,0 +1,97 @@
+//! Register operands and GlobalISel types.
+
+use chumsky::prelude::*;
+
+use super::{BoxedRule, Fault, Rule, close, integer, matching, token, unknown_flag, word};
+use crate::TextRange;
+use crate::ast::{Function, Llt, Operand, OperandKind, ProblemKind, RefKind, RegFlags, Register, RegisterKind};
+use crate::lexer::Token;
+use crate::lexer::TokenKind::*;
+
+/// A register operand, which has the flags `given` by where it stands.
+pub(super) fn register<'t, E: Fault<'t>>(given: RegFlags) -> impl Rule<'t, (), E> {
+    let known = matching(|token| token.register_flag());
+    let unknown = unknown_flag(RefKind::UnknownRegisterFlag, |next| next.is_register() || next.kind == RegisterFlag);
+    let flags =
+        empty().to((given, false)).foldl(known.map(Some).or(unknown.to(None)).repeated(), |(all, twice), flag| {
+            flag.map_or((all, twice), |flag| (all | flag, twice || all.contains(flag)))
+        });
+    let name = matching(|token| token.is_register().then_some(token)).labelled("a register");
+    let subreg = token(Dot).ignore_then(token(Word).labelled("a sub-register index")).map(|token| token.range());
+    let class = matching(|token| matches!(token.kind, Word | Underscore).then(|| token.range()));
+    let class = token(Colon).ignore_then(class.labelled("a register class, a bank or `_`"));
+    let tie = word("tied-def").ignore_then(integer::<u16, E>()).map(|index| (Some(index), None));
+    let detail = tie.or(llt().map(|ty| (None, Some(ty)))).labelled("a type or `tied-def`").then_ignore(close()).boxed();
+    let details = empty()
+        .to((None, None))
+        .foldl(token(Open).ignore_then(detail).repeated(), |all, one| (all.0.or(one.0), all.1.or(one.1)));
+    group((flags, name, subreg.or_not(), class.or_not(), details)).build(
+        |((flags, twice), name, subreg, class, (tied_def, ty)), range, function| {
+            let register = Register { flags, subreg, class, ty, tied_def, ..bare_register(name, function) };
+            if let Some(message) = misuse(&register, twice) {
+                function.report(ProblemKind::Syntax, range, message);
+            }
+            function.operands.push(Operand { range, kind: OperandKind::Register(register) });
+        },
+    )
+}
+
+/// The register that `name` names, with nothing else written on it.
+pub(in crate::body) fn bare_register(name: Token<'_>, function: &mut Function) -> Register {
+    let kind = match name.kind {
+        NumberedRegister => name.number().map(RegisterKind::Numbered).unwrap_or_else(|| {
+            function.report(ProblemKind::Syntax, name.range(), "this register number does not fit in 32 bits");
+            RegisterKind::None
+        }),
+        NamedRegister => RegisterKind::Named,
+        PhysicalRegister if name.text != "$noreg" => RegisterKind::Physical,
+        _ => RegisterKind::None,
+    };
+    Register { kind, name: name.range(), flags: RegFlags::empty(), subreg: None, class: None, ty: None, tied_def: None }
+}
+
+fn misuse(register: &Register, flag_twice: bool) -> Option<&'static str> {
+    let is_physical = matches!(register.kind, RegisterKind::Physical | RegisterKind::None);
+    let is_def = register.flags.contains(RegFlags::DEF);
+    Some(match () {
+        () if flag_twice => "this register has the same flag twice",
+        () if is_physical && register.subreg.is_some() => "only a virtual register takes a sub-register index",
+        () if is_physical && register.class.is_some() => "only a virtual register takes a class or a bank",
+        () if is_physical && is_def && register.ty.is_some() => "only a virtual register takes a type",
+        () if is_def && register.tied_def.is_some() => "`tied-def` goes on the use, not on the definition",
+        () => return None,
+    })
+}
+
+pub(super) fn llt<'t, E: Fault<'t>>() -> BoxedRule<'t, Llt, E> {
+    let element = matching(|token| {
+        let (letters, digits) = token.text.split_at(token.text.find(|c: char| c.is_ascii_digit())?);
+        let size = digits.parse::<u64>().ok()?;
+        matches!(letters, "s" | "p" | "i" | "f" | "bf").then_some((letters, size))
+    })
+    .labelled("a type such as `s32` or `p0`")
+    .build(|(letters, size), range, function| element(letters, size, range, function));
+    let times = || word("x").labelled("`x`");
+    let scalable = word("vscale").then(times()).or_not().map(|scalable| scalable.is_some());
+    let vector = group((scalable, integer::<u64, E>().then_ignore(times()), element.clone()))
+        .delimited_by(token(Less), token(Greater).labelled("`>`"))
+        .build(|(is_scalable, lanes, element), range, function| {
+            let lanes = u16::try_from(lanes).unwrap_or(0);
+            if lanes == 0 || (element.element == 0 && !element.is_pointer) {
+                function.report(ProblemKind::Syntax, range, "a vector has 1 to 65535 elements, of at least one bit");
+            }
+            // LLVM reads a fixed vector of one element as that element.
+            Llt { lanes: if lanes == 1 && !is_scalable { 0 } else { lanes }, is_scalable, ..element }
+        });
+    element.or(vector).boxed()
+}
+
+fn element(letters: &str, size: u64, range: TextRange, function: &mut Function) -> Llt {
+    match letters {
+        "p" if size >= 1 << 24 => function.report(ProblemKind::Syntax, range, "an address space fits in 24 bits"),
+        "s" if size >= 1 << 16 => function.report(ProblemKind::Version, range, "a scalar has at most 65535 bits"),
+        "s" | "p" => {}
+        _ => function.report(ProblemKind::Version, range, format!("a scalar type is written `s{size}`")),
+    }
+    Llt { element: size as u32, lanes: 0, is_pointer: letters == "p", is_scalable: false }
+}

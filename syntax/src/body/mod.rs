@@ -1,0 +1,248 @@
+//! A function's body, line by line: blocks, their lists, instructions and bundles.
+
+mod explain;
+mod grammar;
+mod salvage;
+
+use std::cell::LazyCell;
+
+use chumsky::error::{EmptyErr, Rich};
+use chumsky::inspector::SimpleState;
+
+use crate::TextRange;
+use crate::ast::{Block, BlockFlags, Bundle, Function, Instr, MiFlags, ProblemKind, RefKind, Reference};
+use crate::lexer::{Token, TokenKind, cover, tokens};
+use crate::lines::Line;
+use grammar::{Grammar, State, Statement, Tokens};
+
+/// A grammar borrows its tokens, so lines are lexed in batches, with a grammar for each.
+const BATCH_TOKENS: usize = 1 << 14;
+
+/// Adds the blocks and instructions of `lines` to `function`.
+pub(crate) fn parse<'a>(function: Function, lines: impl Iterator<Item = Line<'a>>) -> Function {
+    let mut body = Body { state: SimpleState(function), open_bundle: None };
+    let mut lines = lines.peekable();
+    let (mut batch, mut ends) = (Vec::new(), Vec::new());
+    while lines.peek().is_some() {
+        while batch.len() < BATCH_TOKENS
+            && let Some(line) = lines.next()
+        {
+            lex(line, &mut batch, &mut body.state);
+            ends.push(batch.len());
+        }
+        body.batch(&batch, &ends);
+        batch.clear();
+        ends.clear();
+    }
+    body.end_block();
+    body.state.0
+}
+
+fn lex<'a>(line: Line<'a>, batch: &mut Vec<Token<'a>>, function: &mut Function) {
+    for mut token in tokens(line.text, line.start) {
+        match token.kind {
+            TokenKind::Comment => function.comments.push(token.range()),
+            // A dump prints the name of a `DBG_LABEL` in place of its metadata.
+            TokenKind::String if function.is_dump && batch.last().is_some_and(|last| last.is_word("DBG_LABEL")) => {
+                token.kind = TokenKind::MetadataString;
+                batch.push(token);
+            }
+            kind => {
+                use TokenKind::{AbbreviatedMask, AsmProperty, MetadataString, Opaque};
+                if !function.is_dump && matches!(kind, AbbreviatedMask | AsmProperty | MetadataString | Opaque) {
+                    token.kind = TokenKind::Invalid;
+                }
+                batch.push(token);
+            }
+        }
+    }
+}
+
+struct Body {
+    state: State,
+    open_bundle: Option<TextRange>,
+}
+
+struct Grammars<'t> {
+    quick: Grammar<'t, EmptyErr>,
+    telling: LazyCell<Grammar<'t, Rich<'t, Token<'t>>>>,
+}
+
+impl Body {
+    fn batch<'t>(&mut self, batch: Tokens<'t>, ends: &[usize]) {
+        let grammars = Grammars { quick: Grammar::new(), telling: LazyCell::new(Grammar::new) };
+        let mut start = 0;
+        for &end in ends {
+            self.line(&grammars, &batch[start..end]);
+            start = end;
+        }
+    }
+
+    fn line<'t>(&mut self, grammars: &Grammars<'t>, mut line: Tokens<'t>) {
+        let end = cover(line).end();
+        while let Some(first) = line.first() {
+            let brace = line.iter().position(|t| matches!(t.kind, TokenKind::OpenBrace | TokenKind::CloseBrace));
+            let length = match brace {
+                Some(0) => {
+                    self.brace(first);
+                    1
+                }
+                _ => self.statement(grammars, &line[..brace.unwrap_or(line.len())]),
+            };
+            line = &line[length..];
+            if let Some(block) = self.state.blocks.last_mut() {
+                block.range = block.range.cover_offset(end);
+            }
+        }
+    }
+
+    /// Returns how many of `tokens` the statement took.
+    fn statement<'t>(&mut self, grammars: &Grammars<'t>, tokens: Tokens<'t>) -> usize {
+        let (statement, tokens) = classify(tokens);
+        self.begin(statement, tokens);
+        let mark = salvage::Mark::new(&self.state);
+        if grammars.quick.parse(statement, tokens, &mut self.state).is_some() {
+            // A dump is compiler output, so a line that does not parse is no mistake of the user's.
+            let error = (!self.state.is_dump).then(|| grammars.telling.parse(statement, tokens, &mut self.state));
+            mark.restore(&mut self.state);
+            self.state.problems.extend(error.flatten().map(|error| explain::explain(&error, tokens)));
+            salvage::salvage(statement, tokens, &mut self.state);
+        }
+        self.finish(tokens, &mark);
+        tokens.len()
+    }
+
+    /// Adds the block or the instruction that the grammar then fills in.
+    fn begin(&mut self, statement: Statement, tokens: Tokens<'_>) {
+        let (first, range) = (tokens[0], cover(tokens));
+        if statement == Statement::Header {
+            let number = first.number().filter(|_| first.kind == TokenKind::Label);
+            return self.begin_block(Block { number, label: first.range(), header: range, range, ..Block::default() });
+        }
+        if self.state.blocks.is_empty() {
+            self.state.report(ProblemKind::Syntax, first.range(), "a block label such as `bb.0:` must come first");
+            let start = TextRange::empty(range.start());
+            let flags = BlockFlags::BROKEN_HEADER;
+            self.begin_block(Block { label: start, header: start, range, flags, ..Block::default() });
+        }
+        let function = &mut self.state.0;
+        let Some(block) = function.blocks.last_mut() else { return };
+        let list = match statement {
+            Statement::Successors => &mut block.successor_list,
+            Statement::LiveIns => &mut block.live_in_list,
+            _ => {
+                return function.instrs.push(Instr {
+                    range,
+                    opcode: TextRange::empty(range.end()),
+                    flags: MiFlags::empty(),
+                    operands: here(&function.operands),
+                    memory: here(&function.memory),
+                    bundle: if self.open_bundle.is_some() { Bundle::Inside } else { Bundle::Outside },
+                    is_broken: false,
+                });
+            }
+        };
+        *list = Some(range);
+        if function.instrs.len() > block.instrs.start as usize {
+            let message = format!("`{}:` must come before the block's instructions", first.text);
+            function.report(ProblemKind::Syntax, first.range(), message);
+        }
+    }
+
+    /// Closes the statement's ranges and adds its references.
+    fn finish(&mut self, tokens: Tokens<'_>, mark: &salvage::Mark) {
+        let function = &mut self.state.0;
+        let from_grammar = &function.references[mark.references..];
+        let needs_sorting = !from_grammar.is_empty();
+        if let Some(instr) = function.instrs.last_mut() {
+            instr.operands.end = function.operands.len() as u32;
+            instr.memory.end = function.memory.len() as u32;
+            // A misspelt `implicit-def` may turn a write into a read.
+            instr.is_broken |= from_grammar.iter().any(|r| r.kind == RefKind::UnknownRegisterFlag);
+        }
+        for (index, token) in tokens.iter().enumerate() {
+            let Some((mut kind, by_number)) = token.referent() else { continue };
+            if kind == RefKind::Global && index >= 2 && tokens[index - 2].is_word("intrinsic") {
+                kind = RefKind::Intrinsic;
+            }
+            let number = by_number.then(|| token.number());
+            if number == Some(None) {
+                function.report(ProblemKind::Syntax, token.range(), "this number does not fit in 32 bits");
+            } else {
+                function.references.push(Reference { kind, range: token.range(), number: number.flatten() });
+            }
+        }
+        if needs_sorting {
+            function.references[mark.references..].sort_by_key(|reference| reference.range.start());
+        }
+    }
+
+    fn brace(&mut self, brace: &Token<'_>) {
+        let function = &mut self.state.0;
+        let first_of_block = function.blocks.last().map_or(0, |block| block.instrs.start as usize);
+        let problem = match (brace.kind, self.open_bundle, function.instrs[first_of_block..].last_mut()) {
+            (TokenKind::OpenBrace, None, Some(header)) => {
+                header.bundle = Bundle::Header;
+                self.open_bundle = Some(brace.range());
+                return;
+            }
+            (TokenKind::OpenBrace, None, None) => "a bundle's `{` follows its first instruction",
+            (TokenKind::OpenBrace, Some(_), _) => "a bundle cannot hold another; is a `}` missing above?",
+            (_, None, _) => "this `}` closes no bundle",
+            (_, Some(_), _) => return self.open_bundle = None,
+        };
+        function.report(ProblemKind::Syntax, brace.range(), problem);
+    }
+
+    fn begin_block(&mut self, block: Block) {
+        self.end_block();
+        let function = &mut self.state.0;
+        let (successors, live_ins) = (here(&function.successors), here(&function.live_ins));
+        function.blocks.push(Block { successors, live_ins, instrs: here(&function.instrs), ..block });
+    }
+
+    fn end_block(&mut self) {
+        let function = &mut self.state.0;
+        if let Some(brace) = self.open_bundle.take() {
+            function.report(ProblemKind::Syntax, brace, "this bundle has no closing `}` in its block");
+        }
+        if let Some(block) = function.blocks.last_mut() {
+            block.successors.end = function.successors.len() as u32;
+            block.live_ins.end = function.live_ins.len() as u32;
+            block.instrs.end = function.instrs.len() as u32;
+        }
+    }
+}
+
+/// The empty range at the end of `items`.
+fn here<T>(items: &[T]) -> std::ops::Range<u32> {
+    items.len() as u32..items.len() as u32
+}
+
+/// The kind of the statement that starts `tokens`, and its tokens.
+fn classify(tokens: Tokens<'_>) -> (Statement, Tokens<'_>) {
+    let first = tokens[0];
+    let is_header = first.kind == TokenKind::Label
+        || first.text.starts_with("bb.")
+        || (tokens.len() <= 3 && tokens[tokens.len() - 1].kind == TokenKind::Colon && first.text.starts_with("bb"));
+    let statement = match first.text {
+        _ if is_header => {
+            // An instruction may share the header's line.
+            let colon = tokens.iter().position(|token| token.kind == TokenKind::Colon);
+            return (Statement::Header, &tokens[..colon.map_or(tokens.len(), |colon| colon + 1)]);
+        }
+        "successors" => Statement::Successors,
+        "liveins" => Statement::LiveIns,
+        _ if first.is_register() || first.kind == TokenKind::RegisterFlag => Statement::Assignment,
+        _ if tokens.iter().any(|token| token.kind == TokenKind::Equals) && !looks_like_opcode(first.text) => {
+            Statement::Assignment
+        }
+        _ => Statement::Instruction,
+    };
+    (statement, tokens)
+}
+
+/// Flags are in lower case, and all but a few opcodes have a capital.
+fn looks_like_opcode(word: &str) -> bool {
+    word.bytes().any(|b| b.is_ascii_uppercase())
+}

@@ -1,0 +1,225 @@
+//! The YAML document around a function's body.
+//!
+//! The YAML library stops at its first error and is slower than the body's parser, so it gets one top-level entry at a
+//! time, and never the two that grow with the function: the body and the rows of `registers`.
+
+use crate::ast::{Function, Object, ProblemKind, Properties, RefKind, Reference};
+use crate::chunks::{content_lines, is_marker};
+use crate::lexer::{TokenKind, tokens};
+use crate::lines::{Line, lines_from};
+use crate::yaml::{self, Entry, Node, Value};
+use crate::{TextRange, TextSize, body, range_of, register_rows, span};
+
+/// Parses a chunk of kind [`Function`](crate::ChunkKind::Function).
+pub fn parse_function(text: &str) -> Function {
+    let mut function = Function::default();
+    for part in parts(text) {
+        match part.key {
+            Some(("body", rest)) if rest.starts_with(['|', '>']) => {
+                part.add_key_alone(text, &mut function);
+                if function.body.is_none() {
+                    function = parse_body(text, part.below(), function);
+                }
+            }
+            Some(("registers", rest)) if rest.is_empty() || rest.starts_with('#') => {
+                part.add_key_alone(text, &mut function);
+                register_rows::parse(text, part.below(), &mut function);
+            }
+            _ => parse_entry(text, &part, &mut function),
+        }
+    }
+    read_header(text, &mut function);
+    function
+}
+
+pub(crate) fn name(text: &str) -> Option<(String, TextRange)> {
+    let part = parts(text).find(|part| matches!(part.key, Some(("name", _))))?;
+    let entry = yaml::parse(text, part.range()).0?;
+    let name = entry.get("name")?;
+    Some((name.scalar()?.to_owned(), name.range))
+}
+
+/// A top-level entry: its first line, and the lines up to the next one.
+struct Part<'a> {
+    first: Line<'a>,
+    /// The key and the rest of its line.
+    key: Option<(&'a str, &'a str)>,
+    end: usize,
+}
+
+impl Part<'_> {
+    fn range(&self) -> TextRange {
+        span(self.first.start, self.end - self.first.start)
+    }
+
+    fn below(&self) -> TextRange {
+        span(self.first.next, self.end - self.first.next)
+    }
+
+    fn add_key_alone(&self, text: &str, function: &mut Function) {
+        function.header.extend(self.key.map(|(key, _)| Entry {
+            key: key.into(),
+            key_range: range_of(text, key),
+            value: Node { range: self.below(), value: Value::Scalar(Box::default()) },
+        }));
+    }
+}
+
+fn parts(text: &str) -> impl Iterator<Item = Part<'_>> {
+    let mut next = content_lines(text).next();
+    let margin = next.map_or(0, |first| first.indent());
+    std::iter::from_fn(move || {
+        let first = next.take()?;
+        let key = key_of(first);
+        let in_body = matches!(key, Some(("body", _)));
+        let mut end = text.len();
+        for line in lines_from(text, first.next) {
+            if line.text.as_bytes().get(margin).is_none_or(u8::is_ascii_whitespace) && line.indent() > margin {
+                continue;
+            }
+            if is_marker(line.text, "...") {
+                end = line.start;
+                break;
+            }
+            let continues = match key_of(line) {
+                _ if line.is_blank_or_comment() => true,
+                Some((key, _)) => in_body && (key.starts_with("bb.") || key == "successors"),
+                None => in_body || line.content().starts_with(['-', ']', '}']),
+            };
+            if !continues {
+                (end, next) = (line.start, Some(line));
+                break;
+            }
+        }
+        Some(Part { first, key, end })
+    })
+}
+
+fn key_of(line: Line<'_>) -> Option<(&str, &str)> {
+    let (key, rest) = line.content().split_once(':')?;
+    let key = key.trim_ascii_end();
+    let is_name = key.starts_with(|c: char| c.is_ascii_alphabetic())
+        && key.bytes().all(|b| b.is_ascii_alphanumeric() || b"_-.".contains(&b));
+    is_name.then(|| (key, rest.trim_ascii_start()))
+}
+
+fn parse_entry(text: &str, part: &Part<'_>, function: &mut Function) {
+    let (node, problem) = yaml::parse(text, part.range());
+    let is_mapping = matches!(node, Some(Node { value: Value::Mapping(_), .. }));
+    function.header_is_broken |= problem.is_some() || !is_mapping;
+    if let Some(Node { value: Value::Mapping(entries), .. }) = node {
+        function.header.extend(entries);
+    }
+    let line = part.first.content_range();
+    match problem {
+        _ if part.first.content().starts_with(';') => {
+            function.report(ProblemKind::Yaml, line, "a comment outside a body starts with `#`, not `;`");
+        }
+        _ if matches!(part.key, Some(("body", ""))) && content_lines(&text[part.below()]).next().is_some() => {
+            function.report(ProblemKind::Yaml, line, "a body is a block of text: write `body: |`");
+        }
+        Some(problem) => function.problems.push(problem),
+        None if !is_mapping => function.report(ProblemKind::Yaml, line, "expected `key: value`"),
+        None => {}
+    }
+}
+
+/// YAML ends the body at the first line that is indented less than its first. We report that line and read on.
+fn parse_body(text: &str, range: TextRange, mut function: Function) -> Function {
+    function.body = Some(range);
+    let all = lines_from(&text[..range.end().into()], range.start().into()).filter(|line| !line.content().is_empty());
+    let margin = all.clone().next().map_or(0, |first| first.indent()).max(1);
+    let (mut outdented_comment, mut problems) = (None, Vec::new());
+    let lines = all.filter(|line| {
+        let indent = line.text.bytes().take(margin).take_while(|&b| b == b' ').count();
+        if indent < margin && line.is_blank_or_comment() {
+            outdented_comment.get_or_insert(line.content_range());
+            return false;
+        }
+        if let Some(comment) = outdented_comment.take() {
+            problems.push((comment, "this `#` comment ends the body; indent it and start it with `;`"));
+        } else if line.text.as_bytes()[indent] == b'\t' && indent < margin {
+            problems.push((line.content_range(), "YAML does not allow a tab as indentation"));
+        } else if indent < margin {
+            problems.push((line.content_range(), "this line is indented less than the first line of the body"));
+        }
+        true
+    });
+    let mut function = body::parse(function, lines);
+    for (range, message) in problems {
+        function.report(ProblemKind::Yaml, range, message);
+    }
+    function
+}
+
+/// Fills in the name, the properties, the declared objects and the header's references.
+fn read_header(text: &str, function: &mut Function) {
+    let name = function.header_value("name").and_then(|name| Some((name.scalar()?.to_owned(), name.range)));
+    function.name_range = name.as_ref().map(|name| name.1);
+    function.name = name.map(|name| name.0).unwrap_or_default();
+
+    let written = |key| function.header_value(key).and_then(Node::boolean);
+    let set = |key| written(key) == Some(true);
+    function.properties = Properties {
+        tracks_liveness: set("tracksRegLiveness"),
+        legalized: set("legalized"),
+        reg_bank_selected: set("regBankSelected"),
+        selected: set("selected"),
+        failed_isel: set("failedISel"),
+        fails_verification: set("failsVerification"),
+        is_ssa: written("isSSA"),
+        no_phis: written("noPhis"),
+        no_vregs: written("noVRegs"),
+    };
+    let inline_rows = function.header_value("registers").map_or(&[][..], Node::items);
+    let inline_rows: Vec<_> = inline_rows.iter().filter_map(|row| register_rows::from_node(row, row.range)).collect();
+    function.registers.extend(inline_rows);
+    function.objects = function.header.iter().flat_map(objects).collect();
+
+    let mut references = Vec::new();
+    let rows = function.registers.iter().filter_map(|row| row.node.as_deref());
+    let entries = function.header.iter().filter(|entry| !matches!(&*entry.key, "name" | "registers"));
+    for node in entries.map(|entry| &entry.value).chain(rows) {
+        node.for_each_scalar(&mut |value, range| {
+            if value.starts_with(['%', '$', '!']) {
+                references.extend(references_in(&text[range], range.start()));
+            }
+        });
+    }
+    function.references.extend(references);
+    function.references.sort_by_key(|reference| reference.range.start());
+}
+
+fn objects(entry: &Entry) -> impl Iterator<Item = Object> {
+    let (kind, rows) = match &*entry.key {
+        "stack" => (RefKind::Stack, entry.value.items()),
+        "fixedStack" => (RefKind::FixedStack, entry.value.items()),
+        "constants" => (RefKind::Constant, entry.value.items()),
+        "jumpTable" => (RefKind::JumpTable, entry.value.get("entries").map_or(&[][..], Node::items)),
+        "machineMetadataNodes" => (RefKind::Metadata, entry.value.items()),
+        _ => (RefKind::Stack, &[][..]),
+    };
+    rows.iter().filter_map(move |row| {
+        let (number, id) = match row.get("id") {
+            Some(id) => (id.scalar()?.parse().ok()?, id.range),
+            None => {
+                let id = tokens(row.scalar()?, row.range.start().into()).next()?;
+                (id.number().filter(|_| id.kind == TokenKind::Metadata)?, id.range())
+            }
+        };
+        let name = row.get("name").and_then(Node::scalar).unwrap_or_default().to_owned();
+        Some(Object { kind, number, id, range: row.range, name })
+    })
+}
+
+pub(crate) fn references_in(text: &str, start: TextSize) -> impl Iterator<Item = Reference> {
+    tokens(text, start.into()).filter_map(|token| {
+        let (kind, by_number) = match token.kind {
+            TokenKind::PhysicalRegister => (RefKind::PhysicalRegister, false),
+            TokenKind::NumberedRegister => (RefKind::VirtualRegister, true),
+            TokenKind::NamedRegister => (RefKind::VirtualRegister, false),
+            _ => token.referent()?,
+        };
+        Some(Reference { kind, range: token.range(), number: if by_number { Some(token.number()?) } else { None } })
+    })
+}

@@ -1,0 +1,67 @@
+//! Just enough of LLVM IR's tokens to find what a module defines.
+
+use std::borrow::Cow;
+
+use logos::Logos;
+
+#[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
+#[logos(skip r"[ \t]+")]
+#[logos(skip(r";[^\r\n]*", allow_greedy = true))]
+#[logos(subpattern name = r#"[A-Za-z0-9_.$\-\u{80}-\u{10FFFF}]+|"[^"\r\n]*""#)]
+pub(super) enum Kind {
+    #[regex(r"[A-Za-z0-9_.$\-]+")]
+    Word,
+    #[regex(r#""[^"\r\n]*""#)]
+    String,
+    #[regex("(?&name):")]
+    Label,
+    #[regex("%(?&name)")]
+    Local,
+    #[regex("@(?&name)")]
+    Global,
+    #[regex("!(?&name)")]
+    Metadata,
+    #[regex("#[0-9]+")]
+    Group,
+    #[token("=")]
+    Equals,
+    #[token(",")]
+    Comma,
+    #[regex(r"[(\[{<]")]
+    Open,
+    #[regex(r"[)\]}>]")]
+    Close,
+    #[regex(r"[\r\n]")]
+    LineEnd,
+    Other,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Token<'a> {
+    pub(super) kind: Kind,
+    pub(super) text: &'a str,
+}
+
+pub(super) fn tokens(text: &str) -> impl Iterator<Item = Token<'_>> + Clone {
+    Kind::lexer(text).spanned().map(|(kind, at)| Token { kind: kind.unwrap_or(Kind::Other), text: &text[at] })
+}
+
+/// A name without its sigil, as LLVM knows it: `"a\20b"` is `a b`.
+pub fn unquote(name: &str) -> Cow<'_, str> {
+    let Some(inner) = name.strip_prefix('"').and_then(|name| name.strip_suffix('"')) else { return name.into() };
+    if !inner.contains('\\') {
+        return inner.into();
+    }
+    let (mut bytes, mut at) = (Vec::new(), 0);
+    while let Some(&byte) = inner.as_bytes().get(at) {
+        let escaped = inner.get(at + 1..at + 3).and_then(|digits| u8::from_str_radix(digits, 16).ok());
+        let (byte, length) = match (byte, escaped) {
+            (b'\\', Some(escaped)) => (escaped, 3),
+            (b'\\', None) if inner[at..].starts_with(r"\\") => (byte, 2),
+            _ => (byte, 1),
+        };
+        bytes.push(byte);
+        at += length;
+    }
+    String::from_utf8_lossy(&bytes).into_owned().into()
+}

@@ -1,0 +1,115 @@
+//! The values and blocks of one IR function, which `%ir.name` and `%ir-block.name` refer to.
+
+use std::borrow::Cow;
+
+use rustc_hash::FxHashMap;
+
+use super::lexer::{Kind, Token, tokens, unquote};
+use crate::{TextRange, range_of};
+
+#[derive(Debug, Default)]
+pub struct Locals<'a> {
+    names: FxHashMap<Cow<'a, str>, Local>,
+    /// The function has unnamed values or blocks whose numbers are not written, so any number may be defined.
+    pub has_hidden_numbers: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Local {
+    pub range: TextRange,
+    pub is_block: bool,
+}
+
+const TERMINATORS: &[&str] = &["br", "ret", "unreachable", "switch", "indirectbr", "resume"];
+
+impl<'a> Locals<'a> {
+    /// `definition` is a [`Global`](super::Global)'s, in the module `text`.
+    pub fn parse(text: &'a str, definition: TextRange) -> Self {
+        let mut locals = Self::default();
+        let mut tokens = tokens(&text[definition]);
+        let unnamed = locals.parameters(text, &mut tokens);
+        let Some(brace) = tokens.find(|token| token.text == "{") else { return locals };
+        // Whether the next statement starts a block, and whether that is the entry block.
+        let (mut needs_label, mut is_entry) = (true, true);
+        let (mut depth, mut at_start) = (0usize, true);
+        while let Some(token) = tokens.next() {
+            let starts_statement = at_start && depth == 0;
+            at_start = matches!(token.kind, Kind::LineEnd | Kind::Label);
+            match token.kind {
+                Kind::Open => depth += 1,
+                Kind::Close => depth = depth.saturating_sub(1),
+                Kind::Label if depth == 0 => {
+                    locals.add(text, &token.text[..token.text.len() - 1], 0, true);
+                    (needs_label, is_entry) = (false, false);
+                }
+                Kind::Local if tokens.clone().next().is_some_and(|next| next.kind == Kind::Equals) => {
+                    locals.add(text, token.text, 1, false);
+                }
+                Kind::Word if starts_statement => {
+                    let mut line = tokens.clone().take_while(|next| next.kind != Kind::LineEnd);
+                    let has_no_value = TERMINATORS.contains(&token.text)
+                        || matches!(token.text, "store" | "fence")
+                        || line.any(|next| next.text == "void");
+                    locals.has_hidden_numbers |= !has_no_value;
+                }
+                _ => {}
+            }
+            if starts_statement && matches!(token.kind, Kind::Word | Kind::Local) {
+                if is_entry {
+                    let entry = Local { range: range_of(text, brace.text), is_block: true };
+                    locals.names.insert(unnamed.to_string().into(), entry);
+                }
+                locals.has_hidden_numbers |= needs_label && !is_entry;
+                (needs_label, is_entry) = (TERMINATORS.contains(&token.text), false);
+            }
+        }
+        locals
+    }
+
+    /// The value or block `name`, given without sigil or quotes.
+    pub fn get(&self, name: &str) -> Option<Local> {
+        self.names.get(name).copied()
+    }
+
+    /// The names of the blocks, or of the values, sorted.
+    pub fn names(&self, of_blocks: bool) -> Vec<&str> {
+        let mut names: Vec<_> =
+            self.names.iter().filter(|(_, local)| local.is_block == of_blocks).map(|(name, _)| &**name).collect();
+        names.sort_unstable();
+        names
+    }
+
+    /// Adds the parameters, and returns how many have a number for a name.
+    fn parameters(&mut self, text: &'a str, tokens: &mut impl Iterator<Item = Token<'a>>) -> u32 {
+        let (mut depth, mut unnamed) = (0usize, 0);
+        // The last token of the current parameter, and how many it has.
+        let (mut last, mut length) = (None::<Token<'a>>, 0);
+        for token in tokens.filter(|token| token.kind != Kind::LineEnd) {
+            let ends_parameter = depth == 1 && matches!(token.kind, Kind::Comma | Kind::Close);
+            match last.filter(|_| ends_parameter) {
+                Some(name) if name.kind == Kind::Local && length > 1 => {
+                    unnamed += u32::from(name.text[1..].parse::<u32>().is_ok());
+                    self.add(text, name.text, 1, false);
+                }
+                Some(ty) if ty.text != "..." => {
+                    let parameter = Local { range: range_of(text, ty.text), is_block: false };
+                    self.names.insert(unnamed.to_string().into(), parameter);
+                    unnamed += 1;
+                }
+                _ => {}
+            }
+            (last, length) = if ends_parameter || depth == 0 { (None, 0) } else { (Some(token), length + 1) };
+            match token.kind {
+                Kind::Open => depth += 1,
+                Kind::Close if depth <= 1 => break,
+                Kind::Close => depth -= 1,
+                _ => {}
+            }
+        }
+        unnamed
+    }
+
+    fn add(&mut self, text: &str, written: &'a str, sigil: usize, is_block: bool) {
+        self.names.insert(unquote(&written[sigil..]), Local { range: range_of(text, written), is_block });
+    }
+}

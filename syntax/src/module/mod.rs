@@ -1,0 +1,184 @@
+//! An index of the embedded LLVM IR module: what machine functions refer to, and what selects their target. The module
+//! is not validated.
+
+mod lexer;
+mod locals;
+
+use rustc_hash::FxHashMap;
+
+use crate::{TextRange, range_of, span};
+pub use lexer::unquote;
+use lexer::{Kind, Token, tokens};
+pub use locals::{Local, Locals};
+
+#[derive(Debug, Default)]
+pub struct Module {
+    pub triple: Option<String>,
+    pub data_layout: Option<String>,
+    /// Variables, aliases and functions, in text order.
+    pub globals: Vec<Global>,
+    by_name: FxHashMap<Box<str>, usize>,
+    metadata: FxHashMap<u32, MetadataNode>,
+    groups: FxHashMap<Box<str>, Attributes>,
+}
+
+#[derive(Debug)]
+pub struct Global {
+    pub name: Box<str>,
+    /// The name with its `@`.
+    pub range: TextRange,
+    pub is_function: bool,
+    pub is_constant: bool,
+    /// A defined function's text, from its parameters to its closing brace.
+    pub definition: Option<TextRange>,
+    attributes: Attributes,
+    groups: Vec<Box<str>>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct MetadataNode {
+    /// The `!12` before `=`.
+    pub range: TextRange,
+    /// The `DILocation` of `!DILocation(…)`; missing for a tuple.
+    pub kind: Option<TextRange>,
+}
+
+/// The function attributes that bear on code generation.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Attributes {
+    pub cpu: Option<String>,
+    pub tune_cpu: Option<String>,
+    pub features: Option<String>,
+    /// `optnone`, for which LLVM skips its optimising passes.
+    pub is_optnone: bool,
+}
+
+impl Module {
+    pub fn parse(text: &str) -> Self {
+        let mut module = Self::default();
+        let mut statement = Vec::new();
+        let mut rest = text;
+        while !rest.is_empty() {
+            rest = next_statement(rest, &mut statement);
+            let has_body = statement.last().is_some_and(|last| last.text == "{");
+            if has_body {
+                rest = after_body(rest);
+            }
+            module.add(text, &statement, has_body.then_some(text.len() - rest.len()));
+        }
+        module
+    }
+
+    /// The global `name`, given without `@` or quotes.
+    pub fn global(&self, name: &str) -> Option<&Global> {
+        self.by_name.get(name).map(|&index| &self.globals[index])
+    }
+
+    pub fn metadata(&self, number: u32) -> Option<MetadataNode> {
+        self.metadata.get(&number).copied()
+    }
+
+    pub fn attributes(&self, function: &Global) -> Attributes {
+        let groups = function.groups.iter().filter_map(|group| self.groups.get(group));
+        groups.fold(function.attributes.clone(), |all, group| Attributes {
+            cpu: all.cpu.or_else(|| group.cpu.clone()),
+            tune_cpu: all.tune_cpu.or_else(|| group.tune_cpu.clone()),
+            features: all.features.or_else(|| group.features.clone()),
+            is_optnone: all.is_optnone || group.is_optnone,
+        })
+    }
+
+    fn add(&mut self, text: &str, statement: &[Token<'_>], body_end: Option<usize>) {
+        let [first, second, rest @ ..] = statement else { return };
+        let value = || rest.get(1).map(|value| unquote(value.text).into_owned());
+        match (first.kind, first.text, second.text) {
+            (Kind::Word, "target", "triple") => self.triple = value().filter(|triple| !triple.is_empty()),
+            (Kind::Word, "target", "datalayout") => self.data_layout = value(),
+            (Kind::Word, "attributes", group) => _ = self.groups.insert(group.into(), attributes(rest)),
+            (Kind::Metadata, id, "=") => {
+                let kind = rest.iter().take(2).find(|token| token.kind == Kind::Metadata && !token.text.ends_with('"'));
+                let kind = kind.filter(|_| rest[0].text != "!").map(|kind| range_of(text, &kind.text[1..]));
+                self.metadata
+                    .extend(id[1..].parse().ok().map(|n| (n, MetadataNode { range: range_of(text, id), kind })));
+            }
+            (Kind::Global, _, "=") | (Kind::Word, "define" | "declare", _) => {
+                self.add_global(text, statement, body_end)
+            }
+            _ => {}
+        }
+    }
+
+    fn add_global(&mut self, text: &str, statement: &[Token<'_>], body_end: Option<usize>) {
+        let Some(at) = statement.iter().position(|token| token.kind == Kind::Global) else { return };
+        let (name, rest) = (statement[at].text, &statement[at + 1..]);
+        let range = range_of(text, name);
+        let name: Box<str> = unquote(&name[1..]).into();
+        self.by_name.entry(name.clone()).or_insert(self.globals.len());
+        self.globals.push(Global {
+            name,
+            range,
+            is_function: at > 0,
+            is_constant: at == 0 && rest.iter().any(|token| token.text == "constant"),
+            definition: body_end.map(|end| span(range.end().into(), end - usize::from(range.end()))),
+            attributes: attributes(rest),
+            groups: rest.iter().filter(|token| token.kind == Kind::Group).map(|token| token.text.into()).collect(),
+        });
+    }
+}
+
+/// Reads tokens to the end of the line, or for a function's definition to the brace that opens its body. Returns the
+/// text after them.
+fn next_statement<'a>(text: &'a str, statement: &mut Vec<Token<'a>>) -> &'a str {
+    statement.clear();
+    let (mut depth, mut is_named) = (0usize, false);
+    for token in tokens(text) {
+        let first = statement.first().map_or("", |first| first.text);
+        let after = &text[range_of(text, token.text).end().into()..];
+        match token.kind {
+            Kind::LineEnd if first == "define" || (depth > 0 && matches!(first, "attributes" | "declare")) => continue,
+            Kind::LineEnd if first.is_empty() => continue,
+            Kind::LineEnd => return after,
+            Kind::Open if first == "define" && is_named && depth == 0 && token.text == "{" => {
+                statement.push(token);
+                return after;
+            }
+            Kind::Open => depth += 1,
+            Kind::Close => depth = depth.saturating_sub(1),
+            Kind::Global => is_named = true,
+            _ => {}
+        }
+        statement.push(token);
+    }
+    ""
+}
+
+/// The text after the brace that closes a body. Bodies are most of a module, so they are skipped without tokens.
+fn after_body(text: &str) -> &str {
+    let bytes = text.as_bytes();
+    let (mut depth, mut at) = (1, 0);
+    while let Some(found) = bytes[at..].iter().position(|b| matches!(b, b'{' | b'}' | b'"' | b';')) {
+        at += found + 1;
+        let skip_to = |end| memchr::memchr3(end, b'\n', b'\r', &bytes[at..]).map_or(bytes.len(), |n| at + n + 1);
+        match bytes[at - 1] {
+            b'{' => depth += 1,
+            b'}' if depth == 1 => return &text[at..],
+            b'}' => depth -= 1,
+            b'"' => at = skip_to(b'"'),
+            _ => at = skip_to(b'\n'),
+        }
+    }
+    ""
+}
+
+fn attributes(tokens: &[Token<'_>]) -> Attributes {
+    let value = |key: &str| {
+        let pair = tokens.windows(3).find(|pair| pair[0].text == key && pair[1].kind == Kind::Equals)?;
+        Some(unquote(pair[2].text).into_owned())
+    };
+    Attributes {
+        cpu: value("\"target-cpu\""),
+        tune_cpu: value("\"tune-cpu\""),
+        features: value("\"target-features\""),
+        is_optnone: tokens.iter().any(|token| token.text == "optnone"),
+    }
+}

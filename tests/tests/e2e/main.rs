@@ -1,0 +1,21 @@
+//! Tests of the real binary, through the protocol and the command line.
+//!
+//! The `llvm_*` and `editors` tests need tools beyond Rust. They are ignored unless asked for, as `.ci/run` does.
+
+mod baselines;
+mod commands;
+mod cost;
+mod cse;
+mod domains;
+mod faults;
+mod fix;
+mod graph;
+mod language;
+mod llvm_cost;
+mod llvm_domains;
+mod llvm_fix;
+mod loops;
+mod pressure;
+mod server;
+mod verify_machine;
+mod verify_names;
