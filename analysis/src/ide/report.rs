@@ -50,6 +50,7 @@ struct BlockReport {
     successors: Vec<usize>,
     idom: Option<usize>,
     frequency: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
     live_in: Option<Vec<String>>,
 }
 
