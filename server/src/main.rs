@@ -3,6 +3,8 @@
 mod cli;
 mod lsp;
 mod settings;
+#[cfg(test)]
+mod settings_manual;
 
 use std::process::ExitCode;
 

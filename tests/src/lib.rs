@@ -1,1 +1,9 @@
-//! A strict client for the real binary.
+//! Drives the real `mir-lsp` binary: a strict client for the protocol, and a runner for the commands.
+
+mod binary;
+mod client;
+mod file;
+
+pub use binary::{Run, binary, run, run_in, workspace};
+pub use client::{Client, full_capabilities};
+pub use file::{File, x86_function};

@@ -125,6 +125,12 @@ impl Document {
         self.banner(function).map_or(range, |banner| range.cover(banner.range))
     }
 
+    /// For a dumped function, words such as `after Machine Copy Propagation Pass`.
+    pub fn pass_name(&self, function: usize) -> Option<String> {
+        self.banner(function)
+            .map(|banner| format!("{} {}", if banner.is_before { "before" } else { "after" }, banner.pass))
+    }
+
     /// The lines of a function's blocks.
     pub fn body_range(&self, function: usize) -> Option<TextRange> {
         let view = self.view(function);

@@ -12,6 +12,7 @@ mod domains;
 pub(crate) mod feature;
 mod file_notices;
 mod fix;
+mod flow_graph;
 mod language;
 mod loops;
 pub(crate) mod markup;
@@ -29,6 +30,7 @@ pub use diagnostic::{Action, ActionKind, Diagnostic, Fix, Related, Severity, Tex
 pub use document::Document;
 pub use feature::Hint;
 pub use fix::*;
+pub use flow_graph::*;
 pub use language::*;
 pub use markup::Hover;
 pub use report::FunctionReport;

@@ -1,0 +1,77 @@
+//! Diagnostics, pushed after a change or pulled by the client.
+
+use std::time::Duration;
+
+use mir_analysis::{Cancel, Severity};
+use rayon::prelude::*;
+use tower_lsp::lsp_types::*;
+
+use super::open_file::Snapshot;
+use super::session::{Server, on_worker};
+
+/// The wait after a keystroke, in which the hints for the screen have the cores to themselves.
+const AFTER_EDIT: Duration = Duration::from_millis(30);
+/// The same wait after opening a large file, for each of its megabytes.
+const PER_MEGABYTE: Duration = Duration::from_millis(5);
+
+impl Server {
+    /// Publishes the file's diagnostics, unless it changes again first.
+    pub(super) fn check_soon(&self, uri: &Url, is_edit: bool) {
+        tokio::spawn(self.clone().update_head(uri.clone()));
+        let session = self.session();
+        let Some(file) = session.files.get(uri).filter(|_| !session.abilities.pulls_diagnostics) else { return };
+        let wait = if is_edit { AFTER_EDIT } else { PER_MEGABYTE * (file.len() >> 20) as u32 };
+        let (server, uri, mut changes) = (self.clone(), uri.clone(), file.watch());
+        tokio::spawn(async move {
+            tokio::select! {
+                biased;
+                _ = changes.changed() => {}
+                () = server.publish(uri, wait) => {}
+            }
+        });
+    }
+
+    async fn publish(&self, uri: Url, wait: Duration) {
+        if !wait.is_zero() {
+            tokio::time::sleep(wait).await;
+        }
+        let Some((snapshot, _)) = self.session().snapshot(&uri) else { return };
+        let version = snapshot.version;
+        if let Ok(diagnostics) = on_worker(move |cancel| compute(&snapshot, cancel)).await {
+            self.client.publish_diagnostics(uri, diagnostics, Some(version)).await;
+        }
+    }
+}
+
+pub(super) fn compute(snapshot: &Snapshot, cancel: &Cancel) -> Vec<Diagnostic> {
+    let document = &snapshot.document;
+    let functions = (0..document.function_count()).into_par_iter();
+    functions.for_each(|function| _ = cancel.run(|| document.prepare_diagnostics(function)));
+    document
+        .diagnostics(snapshot.settings.diagnostics.limit)
+        .into_iter()
+        .map(|found| convert(snapshot, found))
+        .collect()
+}
+
+fn convert(snapshot: &Snapshot, found: mir_analysis::Diagnostic) -> Diagnostic {
+    let related = found.related.into_iter().map(|related| DiagnosticRelatedInformation {
+        location: snapshot.location(related.range),
+        message: related.message,
+    });
+    Diagnostic {
+        range: snapshot.text.range(found.range),
+        severity: Some(match found.severity {
+            Severity::Error => DiagnosticSeverity::ERROR,
+            Severity::Warning => DiagnosticSeverity::WARNING,
+            Severity::Information => DiagnosticSeverity::INFORMATION,
+            Severity::Hint => DiagnosticSeverity::HINT,
+        }),
+        code: Some(NumberOrString::String(found.code.to_owned())),
+        source: Some("mir-lsp".to_owned()),
+        message: found.message,
+        related_information: Some(related.collect::<Vec<_>>()).filter(|related| !related.is_empty()),
+        tags: found.is_faded.then(|| vec![DiagnosticTag::UNNECESSARY]),
+        ..Default::default()
+    }
+}

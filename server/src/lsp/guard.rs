@@ -1,0 +1,108 @@
+//! Feeds messages to tower-lsp's service, and keeps the promises that it does not keep as shipped: handlers start in
+//! order, a bad message or a panic costs that message alone, and `exit` ends the process.
+
+use std::panic::AssertUnwindSafe;
+use std::process::ExitCode;
+use std::task::Poll;
+
+use futures::{FutureExt, SinkExt, StreamExt, future};
+use serde::Serialize;
+use serde_json::Value;
+use tokio::sync::mpsc;
+use tokio::task::JoinSet;
+use tower::Service;
+use tower_lsp::jsonrpc::{Error, Id, Request, Response};
+use tower_lsp::{ClientSocket, LspService};
+
+use super::frames::Incoming;
+use super::session::Server;
+
+type Output = mpsc::UnboundedSender<String>;
+
+enum Message {
+    Request(Request),
+    Response(Response),
+}
+
+/// Succeeds if `shutdown` came before the end.
+pub(super) async fn serve(
+    mut service: LspService<Server>,
+    socket: ClientSocket,
+    mut input: mpsc::Receiver<Incoming>,
+    output: Output,
+) -> ExitCode {
+    let (to_client, mut from_client) = socket.split();
+    let forwarded = output.clone();
+    tokio::spawn(to_client.for_each(move |request| future::ready(send(&forwarded, &request))));
+    let (mut running, mut status) = (JoinSet::new(), ExitCode::FAILURE);
+    loop {
+        let frame = tokio::select! {
+            frame = input.recv() => frame,
+            () = output.closed() => None,
+        };
+        let Some(frame) = frame else { break };
+        while running.try_join_next().is_some() {}
+        match decode(frame) {
+            Ok(Message::Request(request)) if request.method() == "exit" => break,
+            Ok(Message::Request(request)) => {
+                if request.method() == "shutdown" {
+                    while running.join_next().await.is_some() {}
+                    status = ExitCode::SUCCESS;
+                }
+                start(&mut service, request, &output, &mut running).await;
+            }
+            Ok(Message::Response(response)) => _ = from_client.send(response).await,
+            Err((id, error)) => {
+                log::warn!("{}", error.message);
+                send(&output, &Response::from_error(id, error));
+            }
+        }
+    }
+    status
+}
+
+/// Runs the handler up to its first `await` before any later message is looked at.
+async fn start(service: &mut LspService<Server>, request: Request, output: &Output, running: &mut JoinSet<()>) {
+    if future::poll_fn(|context| service.poll_ready(context)).await.is_err() {
+        return;
+    }
+    let (id, output) = (request.id().cloned(), output.clone());
+    let mut handler = AssertUnwindSafe(service.call(request)).catch_unwind().map(move |result| {
+        let response = match result {
+            Ok(response) => response.ok().flatten(),
+            Err(_) => id.map(|id| Response::from_error(id, Error::internal_error())),
+        };
+        response.inspect(|response| send(&output, response));
+    });
+    if future::poll_fn(|context| Poll::Ready(handler.poll_unpin(context))).await.is_pending() {
+        running.spawn(handler);
+    }
+}
+
+fn send(output: &Output, message: &impl Serialize) {
+    match serde_json::to_string(message) {
+        Ok(json) => _ = output.send(json),
+        Err(error) => log::error!("cannot write a message: {error}"),
+    }
+}
+
+fn decode(frame: Incoming) -> Result<Message, (Id, Error)> {
+    let mut json = frame.map_err(|cause| (Id::Null, Error { message: cause.into(), ..Error::parse_error() }))?;
+    let id = json.get("id").and_then(|id| serde_json::from_value(id.clone()).ok());
+    let Some(Value::String(method)) = json.get("method").cloned() else {
+        return serde_json::from_value(json)
+            .map(Message::Response)
+            .map_err(|_| (id.unwrap_or(Id::Null), Error::invalid_request()));
+    };
+    let mut params = json.get_mut("params").map_or(Value::Null, Value::take);
+    // lsp-types reads this capability under a misspelt name.
+    if let Some(workspace) = params.pointer_mut("/capabilities/workspace").and_then(Value::as_object_mut) {
+        workspace.extend(workspace.get("diagnostics").cloned().map(|value| ("diagnostic".to_owned(), value)));
+    }
+    let takes_params = !params.is_null() && method != "shutdown";
+    let mut request = Request::build(method);
+    if takes_params {
+        request = request.params(params);
+    }
+    Ok(Message::Request(if let Some(id) = id { request.id(id) } else { request }.finish()))
+}

@@ -1,0 +1,115 @@
+//! One open file: its text as the editor has it, and its analysed document.
+
+use std::sync::Arc;
+
+use mir_analysis::{Document, Options, TextRange, TextSize};
+use ropey::Rope;
+use tokio::sync::watch;
+use tower_lsp::lsp_types::{TextDocumentContentChangeEvent, Url};
+
+use super::baseline::Baselines;
+use super::capabilities::Abilities;
+use super::positions::{Encoding, Text};
+use crate::settings::Settings;
+
+pub(super) struct OpenFile {
+    text: Text,
+    version: i32,
+    /// It follows the text only when it is asked for, so a burst of edits costs one.
+    document: Document,
+    /// How many bytes at the start and at the end of the text are still as in the document.
+    unchanged: Option<(TextSize, TextSize)>,
+    pub(super) baselines: Baselines,
+    /// Signals each change that outdates an answer.
+    changes: watch::Sender<()>,
+}
+
+/// A file at one moment, with all that a worker needs to answer from it.
+pub(super) struct Snapshot {
+    pub(super) uri: Url,
+    pub(super) version: i32,
+    pub(super) text: Text,
+    pub(super) document: Document,
+    pub(super) abilities: Abilities,
+    pub(super) settings: Arc<Settings>,
+}
+
+/// The text has grown past [`Document::MAX_LEN`].
+pub(super) struct TooLarge;
+
+impl OpenFile {
+    pub(super) fn new(text: &str, version: i32, encoding: Encoding, options: Arc<Options>) -> Result<Self, TooLarge> {
+        if text.len() > Document::MAX_LEN {
+            return Err(TooLarge);
+        }
+        let (rope, document) = rayon::join(|| Rope::from_str(text), || Document::new(text, options));
+        let baselines = Baselines::new(&document);
+        Ok(Self {
+            text: Text { rope, encoding },
+            version,
+            document,
+            unchanged: None,
+            baselines,
+            changes: watch::Sender::new(()),
+        })
+    }
+
+    pub(super) fn change(
+        &mut self,
+        version: i32,
+        changes: Vec<TextDocumentContentChangeEvent>,
+    ) -> Result<(), TooLarge> {
+        self.version = version;
+        self.outdate();
+        for change in changes {
+            let length = TextSize::new(self.text.rope.len_bytes() as u32);
+            let range = change.range.map_or(TextRange::up_to(length), |range| self.text.offsets(range));
+            if usize::from(length - range.len()) + change.text.len() > Document::MAX_LEN {
+                return Err(TooLarge);
+            }
+            let rope = &mut self.text.rope;
+            let start = rope.byte_to_char(range.start().into());
+            rope.remove(start..rope.byte_to_char(range.end().into()));
+            rope.insert(start, &change.text);
+            let (head, tail) = self.unchanged.unwrap_or((length, length));
+            self.unchanged = Some((head.min(range.start()), tail.min(length - range.end())));
+        }
+        Ok(())
+    }
+
+    /// The document, brought up to date with the text. It has no baseline.
+    pub(super) fn document(&mut self) -> &Document {
+        if let Some((head, tail)) = self.unchanged.take() {
+            let rope = &self.text.rope;
+            let new = rope.byte_slice(usize::from(head)..rope.len_bytes() - usize::from(tail));
+            self.document.edit(TextRange::new(head, self.document.range().end() - tail), &String::from(new));
+        }
+        &self.document
+    }
+
+    pub(super) fn set_options(&mut self, options: &Arc<Options>) {
+        self.document.set_options(options.clone());
+        self.baselines.set_options(options);
+    }
+
+    pub(super) fn snapshot(&mut self, uri: &Url, abilities: Abilities, settings: &Arc<Settings>) -> Snapshot {
+        let mut document = self.document().clone();
+        document.set_baseline(self.baselines.current(settings.cost.baseline, document.is_dump()));
+        let (uri, text, settings) = (uri.clone(), self.text.clone(), settings.clone());
+        Snapshot { uri, version: self.version, text, document, abilities, settings }
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.text.rope.len_bytes()
+    }
+
+    /// Tells the work on earlier snapshots that it is overtaken.
+    pub(super) fn outdate(&self) {
+        self.changes.send_replace(());
+    }
+
+    /// Changes when this moment is overtaken, and closes with the file.
+    pub(super) fn watch(&self) -> watch::Receiver<()> {
+        self.changes.subscribe()
+    }
+}

@@ -1,0 +1,156 @@
+//! Sends each of the protocol's methods to the code that does it.
+
+use serde_json::Value;
+use tower_lsp::LanguageServer;
+use tower_lsp::jsonrpc::{Error, ErrorCode, Result};
+use tower_lsp::lsp_types::*;
+
+use super::open_file::Snapshot;
+use super::session::{Server, on_worker};
+use super::{diagnostics, handlers, language};
+
+const REQUEST_FAILED: ErrorCode = ErrorCode::ServerError(-32803);
+
+impl Server {
+    /// [`Self::query`] about one position.
+    pub(super) async fn query_at<T: Send + 'static>(
+        &self,
+        at: TextDocumentPositionParams,
+        work: impl FnOnce(&Snapshot, Position) -> Option<T> + Send + 'static,
+    ) -> Result<Option<T>> {
+        self.query(&at.text_document.uri, move |file, _| work(file, at.position)).await
+    }
+}
+
+#[tower_lsp::async_trait]
+impl LanguageServer for Server {
+    async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
+        let info = ServerInfo { name: "mir-lsp".to_owned(), version: Some(env!("CARGO_PKG_VERSION").to_owned()) };
+        Ok(InitializeResult { capabilities: self.start(&params), server_info: Some(info) })
+    }
+
+    async fn initialized(&self, _: InitializedParams) {
+        self.started();
+    }
+
+    async fn shutdown(&self) -> Result<()> {
+        self.session().files.clear();
+        Ok(())
+    }
+
+    async fn did_change_configuration(&self, params: DidChangeConfigurationParams) {
+        self.settings_changed(&params.settings);
+    }
+
+    async fn did_open(&self, params: DidOpenTextDocumentParams) {
+        self.open(params.text_document);
+    }
+
+    async fn did_change(&self, params: DidChangeTextDocumentParams) {
+        self.change(params);
+    }
+
+    async fn did_save(&self, params: DidSaveTextDocumentParams) {
+        self.save(params.text_document.uri);
+    }
+
+    async fn did_close(&self, params: DidCloseTextDocumentParams) {
+        self.close(params.text_document.uri);
+    }
+
+    async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {
+        self.run_command(params).await.map(|()| None)
+    }
+
+    async fn diagnostic(&self, params: DocumentDiagnosticParams) -> Result<DocumentDiagnosticReportResult> {
+        let items =
+            self.query(&params.text_document.uri, |file, cancel| Some(diagnostics::compute(file, cancel))).await?;
+        let full_document_diagnostic_report =
+            FullDocumentDiagnosticReport { result_id: None, items: items.unwrap_or_default() };
+        let report = RelatedFullDocumentDiagnosticReport { related_documents: None, full_document_diagnostic_report };
+        Ok(DocumentDiagnosticReport::Full(report).into())
+    }
+
+    async fn inlay_hint(&self, params: InlayHintParams) -> Result<Option<Vec<InlayHint>>> {
+        tokio::spawn(self.clone().update_head(params.text_document.uri.clone()));
+        self.query(&params.text_document.uri, move |file, _| Some(handlers::hints(file, params.range))).await
+    }
+
+    async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
+        self.query_at(params.text_document_position_params, handlers::hover).await
+    }
+
+    async fn code_lens(&self, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {
+        self.query(&params.text_document.uri, |file, _| Some(handlers::lenses(file))).await
+    }
+
+    async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
+        let CodeActionParams { text_document, range, context, .. } = params;
+        self.query(&text_document.uri, move |file, _| Some(handlers::actions(file, range, &context))).await
+    }
+
+    async fn goto_definition(&self, params: GotoDefinitionParams) -> Result<Option<GotoDefinitionResponse>> {
+        self.query_at(params.text_document_position_params, |file, at| Some(language::definitions(file, at))).await
+    }
+
+    async fn references(&self, params: ReferenceParams) -> Result<Option<Vec<Location>>> {
+        let with_definitions = params.context.include_declaration;
+        self.query_at(params.text_document_position, move |file, at| {
+            Some(language::references(file, at, with_definitions))
+        })
+        .await
+    }
+
+    async fn document_highlight(&self, params: DocumentHighlightParams) -> Result<Option<Vec<DocumentHighlight>>> {
+        self.query_at(params.text_document_position_params, |file, at| Some(language::highlights(file, at))).await
+    }
+
+    async fn document_symbol(&self, params: DocumentSymbolParams) -> Result<Option<DocumentSymbolResponse>> {
+        self.query(&params.text_document.uri, |file, _| Some(language::outline(file))).await
+    }
+
+    async fn symbol(&self, params: WorkspaceSymbolParams) -> Result<Option<Vec<SymbolInformation>>> {
+        let files: Vec<_> = {
+            let mut session = self.session();
+            let open: Vec<_> = session.files.keys().cloned().collect();
+            open.iter().filter_map(|uri| Some(session.snapshot(uri)?.0)).collect()
+        };
+        on_worker(move |_| Some(language::workspace_symbols(&files, &params.query))).await
+    }
+
+    async fn folding_range(&self, params: FoldingRangeParams) -> Result<Option<Vec<FoldingRange>>> {
+        self.query(&params.text_document.uri, |file, _| Some(language::folds(file))).await
+    }
+
+    async fn semantic_tokens_full(&self, params: SemanticTokensParams) -> Result<Option<SemanticTokensResult>> {
+        self.query(&params.text_document.uri, |file, _| language::semantic_tokens(file, None).map(Into::into)).await
+    }
+
+    async fn semantic_tokens_range(
+        &self,
+        params: SemanticTokensRangeParams,
+    ) -> Result<Option<SemanticTokensRangeResult>> {
+        let range = Some(params.range);
+        self.query(&params.text_document.uri, move |file, _| language::semantic_tokens(file, range).map(Into::into))
+            .await
+    }
+
+    async fn completion(&self, params: CompletionParams) -> Result<Option<CompletionResponse>> {
+        self.query_at(params.text_document_position, |file, at| Some(language::completions(file, at))).await
+    }
+
+    async fn signature_help(&self, params: SignatureHelpParams) -> Result<Option<SignatureHelp>> {
+        self.query_at(params.text_document_position_params, language::signature).await
+    }
+
+    async fn prepare_rename(&self, params: TextDocumentPositionParams) -> Result<Option<PrepareRenameResponse>> {
+        self.query_at(params, language::prepare_rename).await
+    }
+
+    async fn rename(&self, params: RenameParams) -> Result<Option<WorkspaceEdit>> {
+        let RenameParams { text_document_position, new_name, .. } = params;
+        let edit =
+            self.query_at(text_document_position, move |file, at| Some(language::rename(file, at, &new_name))).await?;
+        edit.transpose().map_err(|reason| Error { code: REQUEST_FAILED, message: reason.into(), data: None })
+    }
+}

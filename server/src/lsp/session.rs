@@ -1,0 +1,233 @@
+//! The server's state, the notifications that change it, and the way a request is put to a worker.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use mir_analysis::{Cancel, Document, Interrupted, Options};
+use serde_json::Value;
+use tokio::sync::watch;
+use tower_lsp::Client;
+use tower_lsp::jsonrpc::{Error, Result};
+use tower_lsp::lsp_types::*;
+
+use super::capabilities::Abilities;
+use super::open_file::{OpenFile, Snapshot, TooLarge};
+use crate::settings::{SECTION, Settings};
+
+/// A request that an edit overtakes has this long to finish, so that only slow work is thrown away.
+const GRACE: Duration = Duration::from_millis(100);
+
+#[derive(Clone)]
+pub(super) struct Server {
+    pub(super) client: Client,
+    session: Arc<Mutex<Session>>,
+}
+
+pub(super) struct Session {
+    pub(super) abilities: Abilities,
+    /// The flags and the initialization options, which the editor's settings are laid over.
+    base: Settings,
+    pub(super) settings: Arc<Settings>,
+    pub(super) options: Arc<Options>,
+    /// Relative paths in settings start here.
+    root: PathBuf,
+    /// Faults in the initialization options, which cannot be shown until the client is ready.
+    early_faults: Vec<String>,
+    pub(super) files: BTreeMap<Url, OpenFile>,
+}
+
+impl Session {
+    /// Returns what is wrong with the settings.
+    fn adopt(&mut self, mut settings: Settings) -> Vec<String> {
+        self.settings = Arc::new(settings.clone());
+        settings.target.descriptions.iter_mut().for_each(|path| *path = self.root.join(&*path));
+        let (options, faults) = settings.options();
+        self.options = Arc::new(options);
+        self.files.values_mut().for_each(|file| file.set_options(&self.options));
+        faults
+    }
+
+    pub(super) fn snapshot(&mut self, uri: &Url) -> Option<(Snapshot, watch::Receiver<()>)> {
+        let file = self.files.get_mut(uri)?;
+        Some((file.snapshot(uri, self.abilities, &self.settings), file.watch()))
+    }
+}
+
+impl Server {
+    pub(super) fn new(client: Client, base: Settings) -> Self {
+        let session = Session {
+            abilities: Abilities::default(),
+            settings: Arc::new(base.clone()),
+            base,
+            options: Arc::default(),
+            root: PathBuf::new(),
+            early_faults: Vec::new(),
+            files: BTreeMap::new(),
+        };
+        Self { client, session: Arc::new(Mutex::new(session)) }
+    }
+
+    /// Only the thread that reads messages takes this lock, and never across an `await`.
+    pub(super) fn session(&self) -> MutexGuard<'_, Session> {
+        self.session.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(super) fn start(&self, params: &InitializeParams) -> ServerCapabilities {
+        let mut session = self.session();
+        session.abilities = Abilities::new(&params.capabilities);
+        let folder = params.workspace_folders.iter().flatten().next().map(|folder| &folder.uri);
+        session.root = folder.or(params.root_uri.as_ref()).and_then(|uri| uri.to_file_path().ok()).unwrap_or_default();
+        let (base, mut faults) = session.base.with(params.initialization_options.as_ref().unwrap_or(&Value::Null));
+        session.base = base.clone();
+        faults.extend(session.adopt(base));
+        session.early_faults = faults;
+        session.abilities.offer()
+    }
+
+    pub(super) fn started(&self) {
+        let faults = std::mem::take(&mut self.session().early_faults);
+        self.warn(faults);
+        self.ask_for_settings();
+    }
+
+    /// A client either sends its settings, or sends nothing and expects to be asked.
+    pub(super) fn settings_changed(&self, settings: &Value) {
+        let is_empty = settings.is_null() || settings.as_object().is_some_and(|all| all.is_empty());
+        if !(is_empty && self.ask_for_settings()) {
+            self.configure(settings);
+        }
+    }
+
+    fn ask_for_settings(&self) -> bool {
+        let can_ask = self.session().abilities.answers_configuration;
+        let server = self.clone();
+        can_ask.then(|| {
+            tokio::spawn(async move {
+                let item = ConfigurationItem { scope_uri: None, section: Some(SECTION.to_owned()) };
+                match server.client.configuration(vec![item]).await.as_deref() {
+                    Ok([settings]) if !settings.is_null() => server.configure(settings),
+                    other => log::debug!("the client gave no settings: {other:?}"),
+                }
+            })
+        });
+        can_ask
+    }
+
+    fn configure(&self, changes: &Value) {
+        let mut session = self.session();
+        let (settings, mut faults) = session.base.with(changes);
+        if settings != *session.settings {
+            faults.extend(session.adopt(settings));
+            let open: Vec<_> = session.files.keys().cloned().collect();
+            drop(session);
+            self.refresh(&open);
+        }
+        self.warn(faults);
+    }
+
+    pub(super) fn open(&self, item: TextDocumentItem) {
+        let mut session = self.session();
+        let file = OpenFile::new(&item.text, item.version, session.abilities.encoding, session.options.clone());
+        let result = file.map(|file| _ = session.files.insert(item.uri.clone(), file));
+        drop(session);
+        self.text_changed(item.uri, result, false);
+    }
+
+    pub(super) fn change(&self, params: DidChangeTextDocumentParams) {
+        let VersionedTextDocumentIdentifier { uri, version } = params.text_document;
+        let result = self.session().files.get_mut(&uri).map(|file| file.change(version, params.content_changes));
+        match result {
+            Some(result) => self.text_changed(uri, result, true),
+            None => log::warn!("an edit of {uri}, which is not open, is ignored"),
+        }
+    }
+
+    fn text_changed(&self, uri: Url, result: std::result::Result<(), TooLarge>, is_edit: bool) {
+        if result.is_ok() {
+            return self.check_soon(&uri, is_edit);
+        }
+        self.warn([format!("{uri} is not analysed: it is larger than the limit of {} MiB", Document::MAX_LEN >> 20)]);
+        self.close(uri);
+    }
+
+    pub(super) fn save(&self, uri: Url) {
+        if let Some(file) = self.session().files.get_mut(&uri) {
+            let document = file.document().clone();
+            file.baselines.save(document);
+        }
+        self.refresh(&[uri]);
+    }
+
+    pub(super) fn close(&self, uri: Url) {
+        let mut session = self.session();
+        if session.files.remove(&uri).is_some() && !session.abilities.pulls_diagnostics {
+            let client = self.client.clone();
+            tokio::spawn(async move { client.publish_diagnostics(uri, Vec::new(), None).await });
+        }
+    }
+
+    /// Brings the client up to date after a change that it cannot see in the text.
+    pub(super) fn refresh(&self, files: &[Url]) {
+        for uri in files {
+            self.session().files.get(uri).inspect(|file| file.outdate());
+            self.check_soon(uri, false);
+        }
+        let (abilities, client) = (self.session().abilities, self.client.clone());
+        tokio::spawn(async move {
+            tokio::join!(
+                async { abilities.refreshes_hints && client.inlay_hint_refresh().await.is_ok() },
+                async { abilities.refreshes_lenses && client.code_lens_refresh().await.is_ok() },
+                async { abilities.refreshes_diagnostics && client.workspace_diagnostic_refresh().await.is_ok() },
+            )
+        });
+    }
+
+    pub(super) fn warn(&self, faults: impl IntoIterator<Item = String>) {
+        let (message, client) = (faults.into_iter().collect::<Vec<_>>().join("; "), self.client.clone());
+        if !message.is_empty() {
+            log::warn!("{message}");
+            tokio::spawn(async move { client.show_message(MessageType::WARNING, format!("mir-lsp: {message}")).await });
+        }
+    }
+
+    /// Answers from the file as it is now, on a worker thread. A file that is not open has no answer.
+    pub(super) async fn query<T: Send + 'static>(
+        &self,
+        uri: &Url,
+        work: impl FnOnce(&Snapshot, &Cancel) -> Option<T> + Send + 'static,
+    ) -> Result<Option<T>> {
+        let Some((snapshot, mut changes)) = self.session().snapshot(uri) else { return Ok(None) };
+        let overtaken = async {
+            _ = changes.changed().await;
+            tokio::time::sleep(GRACE).await;
+        };
+        tokio::select! {
+            biased;
+            result = on_worker(move |cancel| work(&snapshot, cancel)) => result,
+            () = overtaken => Err(Error::content_modified()),
+        }
+    }
+}
+
+/// Dropping the future, as tower-lsp does on `$/cancelRequest`, stops the work at its next checkpoint.
+pub(super) async fn on_worker<T: Send + 'static>(work: impl FnOnce(&Cancel) -> T + Send + 'static) -> Result<T> {
+    struct CancelOnDrop(Cancel);
+    impl Drop for CancelOnDrop {
+        fn drop(&mut self) {
+            self.0.cancel();
+        }
+    }
+    let guard = CancelOnDrop(Cancel::default());
+    let cancel = guard.0.clone();
+    match tokio::task::spawn_blocking(move || cancel.run(|| work(&cancel))).await {
+        Ok(Ok(answer)) => Ok(answer),
+        Ok(Err(Interrupted::Panicked(cause))) => Err(Error { message: cause.into(), ..Error::internal_error() }),
+        Ok(Err(Interrupted::Cancelled)) | Err(_) => Err(Error::request_cancelled()),
+    }
+}
+
+pub(super) fn not_open(uri: &Url) -> Error {
+    Error::invalid_params(format!("{uri} is not open"))
+}

@@ -1,0 +1,1 @@
+//! Generates the manifest and the manual of the settings.
