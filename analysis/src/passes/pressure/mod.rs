@@ -1,7 +1,27 @@
-//! The pressure passes.
+//! Liveness, register pressure, and the two ways to need fewer registers: reuse and sub-vector aliasing.
+
+mod liveness;
+mod profile;
+mod sets;
+
+use liveness::Reading;
+pub(crate) use liveness::{Liveness, Slot, Var};
+pub(crate) use profile::Profile;
+pub(crate) use sets::SetId;
+
+use super::{Facts, Lazy};
+use crate::ids::{BlockId, Id, InstrId, Lists};
+use crate::ir::VReg;
+
+/// Lists of live-ins can be as large as blocks times registers. Past this many in all, there are none.
+const LISTED_LIVE_INS: usize = 4_000_000;
 
 #[derive(Default)]
-pub(super) struct Cache {}
+pub(super) struct Cache {
+    liveness: Lazy<Option<Liveness>>,
+    profile: Lazy<Option<Profile>>,
+    live_ins: Lazy<Option<Lists<BlockId, Var>>>,
+}
 
 /// The most registers of one set that are live at once, in whole registers.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -11,18 +31,68 @@ pub(crate) struct Peak {
     pub(crate) limit: Option<u32>,
 }
 
-impl super::Facts {
-    /// The peak over `instrs` of each set worth showing, the fullest first.
-    pub(crate) fn peaks(&self, _instrs: impl Iterator<Item = crate::ids::InstrId>) -> Vec<Peak> {
-        Vec::new()
+impl Facts {
+    /// `None` if it ran out of its step budget.
+    pub(crate) fn liveness(&self) -> Option<&Liveness> {
+        self.pressure.liveness.get(|| Liveness::new(&self.function, Reading::default())).as_ref()
     }
 
-    /// The function's peak in the set of `original`, before and after `original` takes over every use of `repeat`.
-    pub(crate) fn peak_after_merge(
-        &self,
-        _original: crate::ir::VReg,
-        _repeat: crate::ir::VReg,
-    ) -> Option<(Peak, Peak)> {
-        None
+    /// `None` if liveness ran out of its step budget. Most functions are asked for nothing else, so the liveness behind
+    /// it, which is many times larger, is not kept.
+    pub(crate) fn profile(&self) -> Option<&Profile> {
+        self.pressure.profile.get(|| self.profile_of(Reading::default()).map(|(profile, _)| profile)).as_ref()
+    }
+
+    /// The virtual registers whose intervals LLVM has live into `block`; `None` if the lists are too large to make.
+    pub(crate) fn live_in(&self, block: BlockId) -> Option<impl ExactSizeIterator<Item = VReg>> {
+        let lists = self.pressure.live_ins.get(|| {
+            let liveness = Liveness::new(&self.function, Reading { whole_registers: true, merge: None })?;
+            liveness.live_ins(&self.function, LISTED_LIVE_INS)
+        });
+        Some(lists.as_ref()?[block].iter().map(|&var| VReg::new(var.index())))
+    }
+
+    /// The peak over `instrs` of each set worth showing, the fullest first.
+    pub(crate) fn peaks(&self, instrs: impl Iterator<Item = InstrId>) -> Vec<Peak> {
+        let Some(profile) = self.profile() else { return Vec::new() };
+        let slots: Vec<_> = instrs.map(|instr| self.function.slot(instr)).collect();
+        profile.peaks(slots.iter().copied()).into_iter().map(|(set, slot)| profile.peak(set, slot)).collect()
+    }
+
+    /// The function's peak in the set of `original`, before and after `original` takes over every use of `repeat`. It
+    /// analyses the whole function again.
+    pub(crate) fn peak_after_merge(&self, original: VReg, repeat: VReg) -> Option<(Peak, Peak)> {
+        let (after, liveness) = self.profile_of(Reading { whole_registers: false, merge: Some((original, repeat)) })?;
+        // Virtual registers number the sets before anything else does, so the id holds in both profiles.
+        let set = liveness.accesses.footprint(original.into()).set?;
+        let peak = |profile: &Profile| Some(profile.peak(set, profile.fullest(set, profile.slots())?));
+        Some((peak(self.profile()?)?, peak(&after)?))
+    }
+
+    fn profile_of(&self, reading: Reading) -> Option<(Profile, Liveness)> {
+        let liveness = Liveness::new(&self.function, reading)?;
+        Some((Profile::new(&self.function, &liveness), liveness))
+    }
+}
+
+impl Profile {
+    pub(crate) fn peak(&self, set: SetId, slot: Slot) -> Peak {
+        Peak { set: self.sets[set].label, registers: self.at(set, slot), limit: self.sets[set].limit }
+    }
+
+    /// Where each set worth showing peaks among `slots`, the fullest first. Empty sets are left out.
+    pub(crate) fn peaks(&self, slots: impl Iterator<Item = Slot> + Clone) -> Vec<(SetId, Slot)> {
+        let shown = self.sets.ids().filter(|&set| self.sets[set].is_worth_showing());
+        self.fullest_first(shown.filter_map(|set| Some((set, self.fullest(set, slots.clone())?))))
+    }
+
+    /// Orders sets by how much of their limit they take at their slots, and drops the empty ones.
+    pub(crate) fn fullest_first(&self, peaks: impl Iterator<Item = (SetId, Slot)>) -> Vec<(SetId, Slot)> {
+        let mut peaks: Vec<_> = peaks.filter(|&(set, slot)| self.at(set, slot) > 0).collect();
+        let fill = |&(set, slot): &(SetId, Slot)| {
+            self.sets[set].limit.map_or(0.0, |limit| f64::from(self.at(set, slot)) / f64::from(limit))
+        };
+        peaks.sort_by(|a, b| fill(b).total_cmp(&fill(a)));
+        peaks
     }
 }

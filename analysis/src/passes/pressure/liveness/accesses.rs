@@ -1,0 +1,368 @@
+//! What each instruction reads and writes, in the one form that the rest of liveness needs.
+//!
+//! Here the special cases end. A bundle acts at its first instruction. A PHI reads at the exit of its predecessor. A
+//! physical register is its units, which a block's exit reads if a successor lists them as live-in, and which hold
+//! nothing after a mask has clobbered them. Debug and `undef` uses, and reserved registers, are left out.
+
+use std::ops::Range;
+
+use mir_syntax::ast::{Bundle, RegFlags};
+
+use super::super::sets::{Footprint, FootprintId, Sets, WHOLE, tracks_lanes};
+use crate::cancel::checkpoint;
+use crate::ids::{BlockId, Id, IdVec, InstrId, Lists, id};
+use crate::ir::{Function, Mask, Operand, Reg, RegOperand, Role, VReg};
+use crate::target::{LaneMask, PhysReg};
+
+id! {
+    /// A virtual register, by the same index, or after those a register unit.
+    Var
+}
+
+/// An instruction or a block's exit, in text order. As a point in the function, it is the moment just before.
+pub(crate) type Slot = usize;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Access {
+    pub(crate) var: Var,
+    pub(crate) lanes: LaneMask,
+    pub(crate) kind: Kind,
+    pub(crate) is_early_clobber: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Read,
+    /// Writes its lanes and keeps the others.
+    Update,
+    /// Writes its lanes and leaves the others undefined.
+    Replace,
+}
+
+/// A variation on the function as written.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Reading {
+    /// Follow no lanes, which gives what LLVM calls an interval's main range.
+    pub(crate) whole_registers: bool,
+    /// The first register takes over the uses of the second, whose definition goes.
+    pub(crate) merge: Option<(VReg, VReg)>,
+}
+
+pub(crate) struct Accesses {
+    pub(in super::super) sets: Sets,
+    footprints: IdVec<Var, FootprintId>,
+    vregs: usize,
+    /// For each unit among the variables, the first register that named it.
+    unit_names: Vec<PhysReg>,
+    /// Within a slot, reads come first.
+    pub(super) list: Vec<Access>,
+    starts: Vec<u32>,
+}
+
+impl Access {
+    /// The lanes whose earlier values it ends.
+    pub(crate) fn killed(&self) -> LaneMask {
+        match self.kind {
+            Kind::Read => 0,
+            Kind::Update => self.lanes,
+            Kind::Replace => LaneMask::MAX,
+        }
+    }
+}
+
+impl Function {
+    pub(crate) fn slot(&self, instr: InstrId) -> Slot {
+        instr.index() + self.instrs[instr].block.index()
+    }
+
+    /// The block's instructions, and last its exit.
+    pub(crate) fn slots(&self, block: BlockId) -> Range<Slot> {
+        let instrs = &self.block_syntax(block).instrs;
+        instrs.start as usize + block.index()..instrs.end as usize + block.index() + 1
+    }
+
+    /// The slot's block, and its instruction unless it is the exit.
+    pub(crate) fn at_slot(&self, slot: Slot) -> (BlockId, Option<InstrId>) {
+        let (mut low, mut high) = (0, self.syntax.blocks.len() - 1);
+        while low < high {
+            let middle = low.midpoint(high);
+            if self.slots(BlockId::new(middle)).end <= slot { low = middle + 1 } else { high = middle }
+        }
+        let block = BlockId::new(low);
+        (block, (slot + 1 < self.slots(block).end).then(|| InstrId::new(slot - low)))
+    }
+
+    /// The slot at which `instr` reads and writes: its own, or its bundle's.
+    pub(crate) fn acting_slot(&self, instr: InstrId) -> Slot {
+        let first = self.block_syntax(self.instrs[instr].block).instrs.start as usize;
+        let members = self.syntax.instrs[first + 1..=instr.index()].iter().rev();
+        self.slot(instr) - members.take_while(|member| member.bundle == Bundle::Inside).count()
+    }
+}
+
+impl Accesses {
+    pub(super) fn new(function: &Function, reading: Reading) -> Self {
+        let mut sets = Sets::default();
+        let by_lane = !reading.whole_registers && tracks_lanes(&function.subtarget);
+        let footprints = function.vregs.entries().map(|(vreg, info)| {
+            let mut sites = function.defs(vreg).iter().chain(function.uses(vreg));
+            let by_lane = by_lane && sites.any(|&site| function.reg_at(site).subreg.is_some());
+            sets.of_vreg(&function.subtarget, info, by_lane)
+        });
+        let footprints = footprints.collect();
+        let accesses = Self {
+            sets,
+            footprints,
+            vregs: function.vregs.len(),
+            unit_names: Vec::new(),
+            list: Vec::with_capacity(function.syntax.operands.len() / 2),
+            starts: Vec::with_capacity(function.instrs.len() + function.cfg.len() + 1),
+        };
+        let units = vec![Unit::default(); function.target().num_units()];
+        Collector { function, reading, accesses, units, writes: Vec::new(), entry: 0, last_mask: None }.collect()
+    }
+
+    pub(crate) fn vars(&self) -> usize {
+        self.footprints.len()
+    }
+
+    pub(crate) fn slots(&self) -> usize {
+        self.starts.len() - 1
+    }
+
+    #[inline]
+    pub(super) fn range(&self, slots: Range<Slot>) -> Range<usize> {
+        self.starts[slots.start] as usize..self.starts[slots.end] as usize
+    }
+
+    #[inline]
+    pub(crate) fn at(&self, slot: Slot) -> &[Access] {
+        &self.list[self.range(slot..slot + 1)]
+    }
+
+    #[inline]
+    pub(in super::super) fn footprint(&self, var: Var) -> &Footprint {
+        &self.sets.footprints[self.footprints[var]]
+    }
+
+    #[inline]
+    pub(crate) fn is_virtual(&self, var: Var) -> bool {
+        var.index() < self.vregs
+    }
+
+    /// The virtual register, or a physical one that holds the unit.
+    pub(crate) fn register(&self, var: Var) -> Reg {
+        match var.index().checked_sub(self.vregs) {
+            Some(unit) => Reg::Physical(self.unit_names[unit]),
+            None => Reg::Virtual(VReg::new(var.index())),
+        }
+    }
+}
+
+impl From<VReg> for Var {
+    fn from(vreg: VReg) -> Self {
+        Self::new(vreg.index())
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+struct Unit {
+    is_seen: bool,
+    /// `None` if it is in no set.
+    var: Option<Var>,
+    /// The first slot that can read its latest value, plus one.
+    written: u32,
+}
+
+struct Collector<'a> {
+    function: &'a Function,
+    reading: Reading,
+    accesses: Accesses,
+    units: Vec<Unit>,
+    /// The present slot's writes, which wait for its reads.
+    writes: Vec<&'a RegOperand>,
+    /// The present block's first slot, and its latest register mask.
+    entry: Slot,
+    last_mask: Option<(Slot, Mask)>,
+}
+
+impl<'a> Collector<'a> {
+    fn collect(mut self) -> Accesses {
+        let function = self.function;
+        let phi_reads = phi_reads(function);
+        let live_ins = function.blocks().flat_map(|block| function.live_ins(block).map(move |reg| (block, reg)));
+        let live_ins = Lists::group(function.cfg.len(), &live_ins.collect::<Vec<_>>());
+        self.accesses.starts.push(0);
+        for block in function.blocks() {
+            checkpoint();
+            (self.entry, self.last_mask) = (function.slots(block).start, None);
+            for &(reg, lanes) in &live_ins[block] {
+                for (unit, _) in function.target().unit_lanes(reg).filter(|unit| unit.1 & lanes.unwrap_or(!0) != 0) {
+                    self.units[unit.index()].written = self.entry as u32 + 1;
+                }
+            }
+            let mut instrs = function.instrs_of(block).peekable();
+            while let Some(first) = instrs.next() {
+                let (mut mask, mut count) = (self.instr(first), 1);
+                while let Some(member) = instrs.next_if(|&next| function.instr_syntax(next).bundle == Bundle::Inside) {
+                    (mask, count) = (self.instr(member).or(mask), count + 1);
+                }
+                self.finish_slots(mask, count);
+            }
+            phi_reads[block].iter().for_each(|operand| self.read(operand));
+            for &(reg, lanes) in function.cfg.successors(block).iter().flat_map(|&next| &live_ins[next]) {
+                self.read_physical(reg, lanes.unwrap_or(!0));
+            }
+            self.finish_slots(None, 1);
+        }
+        self.accesses
+    }
+
+    /// Returns the instruction's register mask.
+    fn instr(&mut self, instr: InstrId) -> Option<Mask> {
+        let (function, role) = (self.function, self.function.instrs[instr].role);
+        let is_merged = |(_, repeat)| function.defs(repeat).first().is_some_and(|def| def.instr == instr);
+        if role == Role::Debug || self.reading.merge.is_some_and(is_merged) {
+            return None;
+        }
+        let mut mask = None;
+        for operand in function.operands(instr) {
+            match operand {
+                Operand::Reg(RegOperand { reg: Reg::None | Reg::Unknown, .. }) => {}
+                Operand::Reg(operand) => {
+                    if operand.is_def() {
+                        self.writes.push(operand);
+                    }
+                    if role != Role::Phi && operand.reads() {
+                        self.read(operand);
+                    }
+                }
+                Operand::Mask(found) => mask = Some(*found),
+                _ => {}
+            }
+        }
+        mask
+    }
+
+    /// Adds the writes that waited, and closes their slot and those of the rest of the bundle.
+    fn finish_slots(&mut self, mask: Option<Mask>, count: usize) {
+        let slot = self.accesses.slots();
+        self.last_mask = mask.map(|mask| (slot, mask)).or(self.last_mask);
+        let first = self.accesses.list.len();
+        for index in 0..self.writes.len() {
+            self.write(self.writes[index], slot);
+        }
+        // An `undef` definition of one part must not undo the same slot's definition of another.
+        if self.writes.len() > 1 {
+            let writes = &mut self.accesses.list[first..];
+            writes.sort_unstable_by_key(|write| (write.var, write.kind != Kind::Replace));
+            for index in 1..writes.len() {
+                if writes[index].var == writes[index - 1].var {
+                    writes[index].kind = Kind::Update;
+                }
+            }
+        }
+        self.writes.clear();
+        self.accesses.starts.extend(std::iter::repeat_n(self.accesses.list.len() as u32, count));
+    }
+
+    fn push(&mut self, var: Var, lanes: LaneMask, kind: Kind, is_early_clobber: bool) {
+        self.accesses.list.push(Access { var, lanes, kind, is_early_clobber });
+    }
+
+    /// The variable of an operand on `vreg`, the lanes that the operand names, and whether lanes are followed.
+    #[inline]
+    fn lanes(&self, vreg: VReg, operand: &RegOperand) -> (Var, LaneMask, bool) {
+        let merge = self.reading.merge.filter(|&(_, repeat)| repeat == vreg);
+        let var = merge.map_or(vreg, |(original, _)| original).into();
+        let all = self.accesses.footprint(var).lanes;
+        let part =
+            operand.subreg.filter(|_| all != WHOLE).map(|index| self.function.target().subreg_lanes(index) & all);
+        let part = part.filter(|&lanes| lanes != 0);
+        (var, part.unwrap_or(all), part.is_some())
+    }
+
+    fn read(&mut self, operand: &RegOperand) {
+        match operand.reg {
+            Reg::Virtual(vreg) => {
+                // Where lanes are followed, the definition of a part does not read the rest.
+                let (var, lanes, is_part) = self.lanes(vreg, operand);
+                if !(operand.is_def() && is_part) {
+                    self.push(var, lanes, Kind::Read, false);
+                }
+            }
+            Reg::Physical(reg) => self.read_physical(reg, !0),
+            Reg::None | Reg::Unknown => {}
+        }
+    }
+
+    fn write(&mut self, operand: &RegOperand, slot: Slot) {
+        let is_early_clobber = operand.flags.contains(RegFlags::EARLY_CLOBBER);
+        match operand.reg {
+            Reg::Virtual(vreg) => {
+                let (var, lanes, is_part) = self.lanes(vreg, operand);
+                let keeps = is_part && !operand.flags.contains(RegFlags::UNDEF);
+                self.push(var, lanes, if keeps { Kind::Update } else { Kind::Replace }, is_early_clobber);
+            }
+            Reg::Physical(reg) if !self.function.subtarget.is_reserved(reg) => {
+                for unit in self.function.target().units(reg) {
+                    self.units[unit.index()].written = slot as u32 + 2;
+                    if let Some(var) = self.unit_var(unit, reg) {
+                        self.push(var, WHOLE, Kind::Replace, is_early_clobber);
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// Reads the units of `reg` that hold a value.
+    fn read_physical(&mut self, reg: PhysReg, lanes: LaneMask) {
+        let function = self.function;
+        if function.subtarget.is_reserved(reg) {
+            return;
+        }
+        let oldest = match self.last_mask {
+            Some((slot, mask)) if function.preserves(mask, reg) == Some(false) => slot + 2,
+            // Without lists of live-ins, any register may arrive with a value.
+            _ if function.syntax.properties.tracks_liveness => self.entry + 1,
+            _ => 0,
+        };
+        for (unit, held) in function.target().unit_lanes(reg) {
+            if held & lanes != 0
+                && self.units[unit.index()].written as usize >= oldest
+                && let Some(var) = self.unit_var(unit, reg)
+            {
+                self.push(var, WHOLE, Kind::Read, false);
+            }
+        }
+    }
+
+    fn unit_var(&mut self, unit: crate::target::RegUnit, reg: PhysReg) -> Option<Var> {
+        let (state, accesses) = (&mut self.units[unit.index()], &mut self.accesses);
+        if !std::mem::replace(&mut state.is_seen, true) {
+            let footprint = accesses.sets.of_unit(&self.function.subtarget, unit);
+            if accesses.sets.footprints[footprint].weight > 0 {
+                state.var = Some(accesses.footprints.push(footprint));
+                accesses.unit_names.push(reg);
+            }
+        }
+        state.var
+    }
+}
+
+/// The operands that PHIs read, under the block that each comes from.
+fn phi_reads(function: &Function) -> Lists<BlockId, &RegOperand> {
+    let mut reads = Vec::new();
+    for (phi, _) in function.instrs.entries().filter(|(_, instr)| instr.role == Role::Phi) {
+        for pair in function.operands(phi).windows(2) {
+            if let [Operand::Reg(value), Operand::Block(Some(from))] = pair
+                && !value.is_def()
+                && value.reads()
+            {
+                reads.push((*from, value));
+            }
+        }
+    }
+    Lists::group(function.cfg.len(), &reads)
+}

@@ -1,0 +1,127 @@
+//! The answers that liveness does not store: who is live at a point, and where one register is live.
+
+use std::ops::Range;
+
+use super::flow::Flow;
+use super::{Field, Kind, Liveness, Slot, Var, batches};
+use crate::ids::{BlockId, IdVec, Lists};
+use crate::ir::{Function, VReg};
+use crate::target::LaneMask;
+
+/// Where one virtual register is live.
+#[derive(Debug, Default)]
+pub(crate) struct LiveRange {
+    /// The points, in order, with the lanes that are live there. No segment leaves its block.
+    pub(crate) segments: Vec<(Range<Slot>, LaneMask)>,
+    /// In text order.
+    pub(crate) live_in: Vec<BlockId>,
+    /// The slots that read it for the last time on their path.
+    pub(crate) ends: Vec<Slot>,
+}
+
+/// Finds live ranges, each in time that grows with its own size only.
+pub(crate) struct Ranges<'a> {
+    function: &'a Function,
+    liveness: &'a Liveness,
+    flow: Flow<'a>,
+    /// Each access's slot and position.
+    by_var: Lists<Var, (u32, u32)>,
+}
+
+impl LiveRange {
+    /// The lanes that are live just before `slot`.
+    pub(crate) fn lanes_at(&self, slot: Slot) -> LaneMask {
+        let found = self.segments.get(self.segments.partition_point(|(points, _)| points.end <= slot));
+        found.filter(|(points, _)| points.contains(&slot)).map_or(0, |&(_, lanes)| lanes)
+    }
+}
+
+impl Liveness {
+    /// Every block's live-in virtual registers; `None` if there are more than `most` in all.
+    pub(crate) fn live_ins(&self, function: &Function, most: usize) -> Option<Lists<BlockId, Var>> {
+        let (mut flow, mut pairs) = (Flow::new(&function.cfg), Vec::new());
+        for batch in batches(&self.fields()) {
+            self.solve(&mut flow, batch);
+            for (block, state) in flow.touched().filter(|(_, state)| state.live_in != 0) {
+                pairs.extend(batch.iter().filter(|field| field.of(state.live_in) != 0).map(|field| (block, field.var)));
+            }
+            if pairs.len() > most {
+                return None;
+            }
+        }
+        Some(Lists::group(function.cfg.len(), &pairs))
+    }
+
+    /// The lanes of every variable that are live just before `slot`.
+    pub(crate) fn live_before(&self, function: &Function, slot: Slot) -> IdVec<Var, LaneMask> {
+        let (block, _) = function.at_slot(slot);
+        let (mut flow, mut live) = (Flow::new(&function.cfg), IdVec::filled(self.accesses.vars(), 0));
+        for batch in batches(&self.fields()) {
+            self.solve(&mut flow, batch);
+            batch.iter().for_each(|field| live[field.var] = field.of(flow.state(block).live_out));
+        }
+        for access in self.accesses.list[self.accesses.range(slot..function.slots(block).end)].iter().rev() {
+            match access.kind {
+                Kind::Read => live[access.var] |= access.lanes,
+                _ => live[access.var] &= !access.killed(),
+            }
+        }
+        live
+    }
+
+    pub(crate) fn ranges<'a>(&'a self, function: &'a Function) -> Ranges<'a> {
+        let mut pairs = Vec::with_capacity(self.accesses.list.len());
+        for slot in 0..self.accesses.slots() {
+            let positions = self.accesses.range(slot..slot + 1);
+            pairs.extend(positions.map(|index| (self.accesses.list[index].var, (slot as u32, index as u32))));
+        }
+        let by_var = Lists::group(self.accesses.vars(), &pairs);
+        Ranges { function, liveness: self, flow: Flow::new(&function.cfg), by_var }
+    }
+}
+
+impl Ranges<'_> {
+    pub(crate) fn of(&mut self, vreg: VReg) -> LiveRange {
+        let (var, accesses) = (Var::from(vreg), &self.liveness.accesses);
+        self.liveness.solve(&mut self.flow, &[Field { var, shift: 0, lanes: accesses.footprint(var).lanes }]);
+        let mut own = &self.by_var[var];
+        let mut blocks: Vec<_> = self.flow.touched().map(|(block, _)| block).collect();
+        blocks.extend(own.iter().map(|&(slot, _)| self.function.at_slot(slot as usize).0));
+        blocks.sort_unstable();
+        blocks.dedup();
+        self.flow.steps += blocks.len() + own.len();
+        let mut range = LiveRange::default();
+        for &block in blocks.iter().rev() {
+            let slots = self.function.slots(block);
+            let (before, inside) = own.split_at(own.partition_point(|&(slot, _)| (slot as usize) < slots.start));
+            own = before;
+            let (mut live, mut end) = (self.flow.state(block).live_out, slots.end);
+            for at_slot in inside.chunk_by(|a, b| a.0 == b.0).rev() {
+                let (slot, after) = (at_slot[0].0 as usize, live);
+                range.segments.extend((live != 0 && slot + 1 < end).then_some((slot + 1..end, live)));
+                for access in at_slot.iter().rev().map(|&(_, index)| accesses.list[index as usize]) {
+                    live = if access.kind == Kind::Read { live | access.lanes } else { live & !access.killed() };
+                }
+                range.ends.extend((after == 0 && live != 0).then_some(slot));
+                end = slot + 1;
+            }
+            range.segments.extend((live != 0).then_some((slots.start..end, live)));
+            range.live_in.extend((live != 0).then_some(block));
+        }
+        range.segments.reverse();
+        range.live_in.reverse();
+        range.ends.reverse();
+        range
+    }
+
+    /// The slots that read `var`, in order.
+    pub(crate) fn reads(&self, var: Var) -> impl Iterator<Item = Slot> {
+        let is_read = |&&(_, index): &&(u32, u32)| self.liveness.accesses.list[index as usize].kind == Kind::Read;
+        self.by_var[var].iter().filter(is_read).map(|&(slot, _)| slot as usize)
+    }
+
+    /// The work done so far.
+    pub(crate) fn steps(&self) -> usize {
+        self.flow.steps
+    }
+}

@@ -1,0 +1,147 @@
+//! The pressure in each set at each instruction, from one backward pass over each block.
+//!
+//! An instruction needs room at two moments: as it starts, for what is live and for its early clobbers, and as it ends,
+//! for what is live and for its results, dead or not. Its pressure is the greater, as in `GCNUpwardRPTracker`.
+
+use std::ops::Range;
+
+use mir_syntax::ast::Bundle;
+
+use super::liveness::{Access, Accesses, Kind, Liveness, Slot, Var};
+use super::sets::{Set, SetId};
+use crate::cancel::checkpoint;
+use crate::ids::{Id, IdVec};
+use crate::ir::Function;
+use crate::target::LaneMask;
+
+pub(crate) struct Profile {
+    pub(crate) sets: IdVec<SetId, Set>,
+    /// Per set, the weight at each slot.
+    weights: IdVec<SetId, Vec<u32>>,
+    /// The greatest weight of virtual registers between two instructions.
+    most_virtual: IdVec<SetId, u32>,
+}
+
+/// Consecutive slots at which a set is over its limit.
+pub(crate) struct Stretch {
+    pub(crate) slots: Range<Slot>,
+    pub(crate) peak: Slot,
+}
+
+impl Profile {
+    pub(super) fn new(function: &Function, liveness: &Liveness) -> Self {
+        let accesses = &liveness.accesses;
+        let sets = accesses.sets.sets.clone();
+        let mut weights = IdVec::filled(sets.len(), vec![0; accesses.slots()]);
+        let mut most_virtual = IdVec::filled(sets.len(), 0);
+        let mut tracker = Tracker {
+            accesses,
+            live: IdVec::filled(accesses.vars(), 0),
+            virtual_weight: vec![0; sets.len()],
+            physical_weight: vec![0; sets.len()],
+        };
+        for block in function.blocks() {
+            checkpoint();
+            tracker.virtual_weight.copy_from_slice(liveness.leaving(block));
+            tracker.physical_weight.fill(0);
+            liveness.mentioned_live_outs(block).for_each(|(var, lanes)| tracker.live[var] = lanes);
+            for slot in function.slots(block).rev() {
+                tracker.recede(accesses.at(slot), |set, weight| weights[set][slot] = weight.max(weights[set][slot]));
+                for (most, &weight) in most_virtual.iter_mut().zip(&tracker.virtual_weight) {
+                    *most = weight.max(*most);
+                }
+            }
+            if tracker.physical_weight.iter().any(|&weight| weight > 0) {
+                tracker.live.iter_mut().skip(function.vregs.len()).for_each(|lanes| *lanes = 0);
+            }
+        }
+        for (instr, _) in function.instrs.entries() {
+            if function.instr_syntax(instr).bundle == Bundle::Inside && function.slot(instr) > 0 {
+                let slot = function.slot(instr);
+                weights.iter_mut().for_each(|weights| weights[slot] = weights[slot - 1]);
+            }
+        }
+        Self { sets, weights, most_virtual }
+    }
+
+    /// In whole registers.
+    pub(crate) fn at(&self, set: SetId, slot: Slot) -> u32 {
+        self.sets[set].registers(self.weights[set][slot])
+    }
+
+    /// The first of `slots` with the most pressure.
+    pub(crate) fn fullest(&self, set: SetId, slots: impl Iterator<Item = Slot>) -> Option<Slot> {
+        slots.min_by_key(|&slot| (!self.weights[set][slot], slot))
+    }
+
+    pub(crate) fn slots(&self) -> Range<Slot> {
+        0..self.weights.first().map_or(0, Vec::len)
+    }
+
+    /// The most virtual registers of `set` that are live between two instructions.
+    pub(crate) fn most_virtual(&self, set: SetId) -> u32 {
+        self.sets[set].registers(self.most_virtual[set])
+    }
+
+    /// In text order. A stretch runs on from one block into the next.
+    pub(crate) fn stretches(&self, set: SetId) -> Vec<Stretch> {
+        let (weights, mut stretches) = (&self.weights[set], Vec::<Stretch>::new());
+        let capacity = self.sets[set].capacity().unwrap_or(u32::MAX);
+        for (slot, &weight) in weights.iter().enumerate().filter(|&(_, &weight)| weight > capacity) {
+            match stretches.last_mut().filter(|last| last.slots.end == slot) {
+                Some(last) => {
+                    last.slots.end += 1;
+                    last.peak = if weight > weights[last.peak] { slot } else { last.peak };
+                }
+                None => stretches.push(Stretch { slots: slot..slot + 1, peak: slot }),
+            }
+        }
+        stretches
+    }
+}
+
+/// The live lanes of the registers that the present block mentions, and the weight of all that are live.
+struct Tracker<'a> {
+    accesses: &'a Accesses,
+    live: IdVec<Var, LaneMask>,
+    virtual_weight: Vec<u32>,
+    physical_weight: Vec<u32>,
+}
+
+impl Tracker<'_> {
+    /// Moves from after a slot to before it, and reports each set's weight at the slot's two moments.
+    fn recede(&mut self, accesses: &[Access], mut report: impl FnMut(SetId, u32)) {
+        let (reads, writes) = accesses.split_at(accesses.iter().take_while(|access| access.kind == Kind::Read).count());
+        writes.iter().for_each(|write| self.set(write.var, self.live[write.var] | write.lanes));
+        self.report(&mut report);
+        writes.iter().for_each(|write| self.set(write.var, self.live[write.var] & !write.killed()));
+        reads.iter().for_each(|read| self.set(read.var, self.live[read.var] | read.lanes));
+        let early = writes.iter().filter(|write| write.is_early_clobber);
+        let before: Vec<_> = early.clone().map(|write| (write.var, self.live[write.var])).collect();
+        early.for_each(|write| self.set(write.var, self.live[write.var] | write.lanes));
+        self.report(&mut report);
+        before.into_iter().for_each(|(var, lanes)| self.set(var, lanes));
+    }
+
+    #[inline]
+    fn report(&self, report: &mut impl FnMut(SetId, u32)) {
+        for (set, (of_virtual, of_physical)) in self.virtual_weight.iter().zip(&self.physical_weight).enumerate() {
+            report(SetId::new(set), of_virtual.wrapping_add(*of_physical));
+        }
+    }
+
+    #[inline]
+    fn set(&mut self, var: Var, lanes: LaneMask) {
+        let old = std::mem::replace(&mut self.live[var], lanes);
+        if old == lanes {
+            return;
+        }
+        let footprint = self.accesses.footprint(var);
+        if let Some(set) = footprint.set {
+            let totals =
+                if self.accesses.is_virtual(var) { &mut self.virtual_weight } else { &mut self.physical_weight };
+            let total = &mut totals[set.index()];
+            *total = total.wrapping_add(footprint.weight_of(lanes)).wrapping_sub(footprint.weight_of(old));
+        }
+    }
+}
