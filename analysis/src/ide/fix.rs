@@ -1,10 +1,163 @@
-//! Applies every safe fix.
+//! Applies every safe fix to a function, round after round, until none is left.
+//!
+//! Each round is one feature's fix, and is analysed anew. A round that would add an error or a warning is not taken.
 
-use super::{Document, TextEdit};
+use text_size::{TextRange, TextSize};
+
+use super::diagnostic::{Diagnostic, Fix, Severity};
+use super::feature::FEATURES;
+use super::{Document, TextEdit, apply_edits};
+use crate::cancel::{checkpoint, isolate};
+
+/// A fix finds its chains in one round, so only features that undo each other's work would get this far.
+const ROUNDS: usize = 32;
+
+/// What the safe fixes make of one function.
+#[derive(Debug, Default)]
+pub struct Fixed {
+    /// In text order, with ranges in the document.
+    pub edits: Vec<TextEdit>,
+    /// The title of each round's fix.
+    pub titles: Vec<String>,
+    pub shortfall: Option<Shortfall>,
+}
+
+/// Why a function is not fixed, or not fully.
+#[derive(Debug, PartialEq)]
+pub enum Shortfall {
+    /// A dump cannot be read back.
+    Dump,
+    /// The first of its most severe errors and warnings.
+    Fault(Diagnostic),
+    /// The fix with this title would have added a fault, which is a bug.
+    Withheld(String),
+    /// Fixes were still on offer after the last round.
+    Unsettled,
+}
 
 impl Document {
     /// The edits that apply every safe fix to every function without errors.
     pub fn fix_all_edits(&self) -> Vec<TextEdit> {
-        Vec::new()
+        (0..self.function_count()).flat_map(|function| self.fix_function(function).edits).collect()
+    }
+
+    /// The edits of different functions do not overlap, so they can be computed on several threads.
+    pub fn fix_function(&self, function: usize) -> Fixed {
+        if let Some(shortfall) = self.refusal(function) {
+            return Fixed { shortfall: Some(shortfall), ..Fixed::default() };
+        }
+        let (start, chunk) = self.function_chunk(function);
+        let (mut current, mut fixed) = (self.clone(), Fixed::default());
+        let mut kept = vec![Kept { old: 0.into(), new: TextRange::up_to(TextSize::of(&*chunk.text)) }];
+        let mut features = FEATURES.to_vec();
+        loop {
+            checkpoint();
+            let view = current.view(function);
+            let offer = |at: usize| isolate(|| features[at].safe_fixes(&view)).ok().flatten().map(|fix| (at, fix));
+            let Some((at, fix)) = (0..features.len()).filter_map(offer).find(|(_, fix)| !fix.edits.is_empty()) else {
+                break;
+            };
+            if fixed.titles.len() == ROUNDS {
+                fixed.shortfall = Some(Shortfall::Unsettled);
+                break;
+            }
+            let Fix { title, mut edits } = fix;
+            let mut next = current.clone();
+            next.edit(TextRange::at(start, TextSize::of(view.text())), &apply_edits(view.text(), &edits));
+            if next.function_count() != self.function_count() || next.has_faults(function) {
+                fixed.shortfall = Some(Shortfall::Withheld(title));
+                features.remove(at);
+                continue;
+            }
+            edits.sort_by_key(|edit| (edit.range.start(), edit.range.end()));
+            kept = surviving(&kept, &edits);
+            fixed.titles.push(title);
+            current = next;
+        }
+        fixed.edits = gaps(&kept, &chunk.text, &current.function_chunk(function).1.text);
+        fixed.edits.iter_mut().for_each(|edit| edit.range += start);
+        fixed
+    }
+
+    fn refusal(&self, function: usize) -> Option<Shortfall> {
+        if self.is_dump() {
+            return Some(Shortfall::Dump);
+        }
+        let diagnostics = self.function_diagnostics(function);
+        let faults = diagnostics.iter().filter(|found| found.severity <= Severity::Warning);
+        let worst = faults.min_by_key(|found| (found.severity, found.range.start()))?;
+        Some(Shortfall::Fault(worst.clone().shifted(self.function_chunk(function).0)))
+    }
+}
+
+/// A stretch of text that no round has touched. Tracking these gives edits as small as the fixes' own, without a diff.
+#[derive(Clone, Copy)]
+struct Kept {
+    /// Where it started in the first text.
+    old: TextSize,
+    new: TextRange,
+}
+
+/// What is left of `kept` after `edits`, which are in text order.
+fn surviving(kept: &[Kept], edits: &[TextEdit]) -> Vec<Kept> {
+    let (mut left, mut edits) = (Vec::new(), edits.iter().peekable());
+    let (mut done, mut added, mut removed) = (TextSize::new(0), TextSize::new(0), TextSize::new(0));
+    for piece in kept {
+        loop {
+            let edit = edits.next_if(|edit| edit.range.start() < piece.new.end());
+            let (from, to) = (piece.new.start().max(done), edit.map_or(piece.new.end(), |edit| edit.range.start()));
+            if from < to {
+                let old = piece.old + (from - piece.new.start());
+                left.push(Kept { old, new: TextRange::new(from, to) + added - removed });
+            }
+            let Some(edit) = edit else { break };
+            (done, added, removed) = (edit.range.end(), added + TextSize::of(&edit.text), removed + edit.range.len());
+        }
+    }
+    left
+}
+
+/// The edits that turn `old` into `new`, which have `kept` in common.
+fn gaps(kept: &[Kept], old: &str, new: &str) -> Vec<TextEdit> {
+    let end = Kept { old: TextSize::of(old), new: TextRange::empty(TextSize::of(new)) };
+    let (mut edits, mut old_done, mut new_done) = (Vec::new(), TextSize::new(0), TextSize::new(0));
+    for piece in kept.iter().chain([&end]) {
+        let (range, text) = (TextRange::new(old_done, piece.old), &new[TextRange::new(new_done, piece.new.start())]);
+        edits.extend((&old[range] != text).then(|| TextEdit::replace(range, text)));
+        (old_done, new_done) = (piece.old + piece.new.len(), piece.new.end());
+    }
+    edits
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+        #[test]
+        fn the_edits_of_several_rounds_compose(
+            first in "[a-z]{0,30}",
+            rounds in prop::collection::vec(prop::collection::vec((0..5u32, 0..4u32, "[A-Z]{0,3}"), 0..6), 0..4),
+        ) {
+            let mut text = first.clone();
+            let mut kept = vec![Kept { old: 0.into(), new: TextRange::up_to(TextSize::of(&first)) }];
+            for round in rounds {
+                let (mut at, len) = (0, text.len() as u32);
+                let edits: Vec<_> = round.into_iter().map(|(gap, replaced, new)| {
+                    let start = len.min(at + gap);
+                    at = len.min(start + replaced);
+                    TextEdit::replace(TextRange::new(start.into(), at.into()), new)
+                }).collect();
+                (text, kept) = (apply_edits(&text, &edits), surviving(&kept, &edits));
+            }
+            let edits = gaps(&kept, &first, &text);
+            prop_assert_eq!(apply_edits(&first, &edits), text);
+            prop_assert!(edits.iter().all(|edit| !edit.text.contains(char::is_lowercase)), "kept text is rewritten");
+        }
     }
 }

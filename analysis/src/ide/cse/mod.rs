@@ -1,18 +1,164 @@
-//! The cse feature.
+//! Repeated computations: `redundant-computation`, its hint, its hover and its fixes.
+
+mod hover;
+mod removal;
+#[cfg(test)]
+mod tests;
 
 use serde::Serialize;
+use text_size::TextRange;
 
-use super::feature::Feature;
+use super::diagnostic::{Action, ActionKind, Code, Diagnostic, Fix, Severity};
+use super::feature::{Feature, Hint, Spot};
+use super::markup::{plural, signed};
 use super::view::View;
+use crate::ids::Id;
+use crate::ir::Function;
+use crate::options::Hints;
+use crate::passes::cse::Repeat;
+use crate::target::Cost;
+
+const REDUNDANT_COMPUTATION: Code = Code {
+    name: "redundant-computation",
+    severity: Severity::Hint,
+    summary: "An instruction that always runs earlier has computed the same value, so this one can be removed.",
+    example: "bb.0:\n  %0:gr32 = MOV32ri 7\n  %1:gr32 = MOV32ri 7\n  RET 0, implicit %0, implicit %1\n",
+};
+
+/// A selection offers a fix of their own for this many of its repeats.
+const OFFERED_FIXES: usize = 4;
 
 pub(super) struct Repeats;
 
-impl Feature for Repeats {}
+impl Feature for Repeats {
+    fn codes(&self) -> &'static [&'static Code] {
+        &[&REDUNDANT_COMPUTATION]
+    }
+
+    fn diagnostics(&self, view: &View<'_>, out: &mut Vec<Diagnostic>) {
+        let function = view.function();
+        out.extend(view.facts().repeats().all.iter().map(|&repeat| {
+            let message = match repeat.results(function).next() {
+                Some((kept, removed)) => {
+                    format!("`{}` repeats `{}`", function.vreg_name(removed), function.vreg_name(kept))
+                }
+                None => format!("this repeats an earlier `{}`", function.opcode_name(repeat.original)),
+            };
+            Diagnostic::new(&REDUNDANT_COMPUTATION, function.instr_syntax(repeat.instr).range, message)
+                .faded()
+                .with_related(function.instr_syntax(repeat.original).range, "first computed here")
+        }));
+    }
+
+    fn hints(&self, view: &View<'_>, range: TextRange, out: &mut Vec<Hint>) {
+        if view.shows(Hints::CSE) {
+            out.extend(repeats_in(view, range).map(|repeat| {
+                let label = format!("same as {}", original_name(view.function(), repeat));
+                Hint::new(view.function().instr_syntax(repeat.instr).range, label)
+            }));
+        }
+    }
+
+    fn hover(&self, view: &View<'_>, spot: Spot, out: &mut Vec<String>) {
+        match spot {
+            Spot::Function => out.extend(hover::counts(view)),
+            Spot::Instr(instr) => out.extend(hover::instruction(view, instr)),
+            Spot::Operand(site) => {
+                let operand = view.function().operands(site.instr)[site.index as usize].reg();
+                if operand.is_some_and(|operand| operand.is_def()) {
+                    out.extend(hover::instruction(view, site.instr));
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn actions(&self, view: &View<'_>, range: TextRange, out: &mut Vec<Action>) {
+        let (function, text) = (view.function(), view.text());
+        let line = |offset| mir_syntax::line_at(text, offset).range();
+        let mut selected = repeats_in(view, line(range.start()).cover(range).cover(line(range.end()))).peekable();
+        if selected.peek().is_none() || !is_editable(function) {
+            return;
+        }
+        let mut largest = 0;
+        for repeat in selected.take(OFFERED_FIXES) {
+            let chain = removal::with_prerequisites(view.facts(), repeat);
+            let name = original_name(function, repeat);
+            let title = match chain.len() - 1 {
+                0 => format!("Remove the repeat of {name}"),
+                more => format!("Remove the repeat of {name} and {more} that it builds on"),
+            };
+            largest = largest.max(chain.len());
+            out.push(Action { kind: ActionKind::QuickFix, fix: fix(view, &title, &chain) });
+        }
+        let all = &view.facts().repeats().all;
+        if all.len() > largest {
+            let title = format!("Remove all {} repeats in this function", all.len());
+            out.push(Action { kind: ActionKind::QuickFix, fix: fix(view, &title, all) });
+        }
+    }
+
+    fn safe_fixes(&self, view: &View<'_>) -> Option<Fix> {
+        let all = &view.facts().repeats().all;
+        (!all.is_empty() && is_editable(view.function()))
+            .then(|| fix(view, &format!("Remove {}", plural(all.len(), "repeat")), all))
+    }
+}
+
+fn repeats_in<'a>(view: &'a View<'_>, range: TextRange) -> impl Iterator<Item = Repeat> + 'a {
+    view.function().instrs_in(range).filter_map(|instr| view.facts().repeats().at(instr).copied())
+}
+
+/// `%5`, or for a comparison `the CMP32rr in bb.1`.
+fn original_name(function: &Function, repeat: Repeat) -> String {
+    let (opcode, block) = (function.opcode_name(repeat.original), function.instrs[repeat.original].block);
+    match repeat.results(function).next() {
+        Some((kept, _)) => function.vreg_name(kept).to_string(),
+        None if block == function.instrs[repeat.instr].block => format!("the {opcode} above"),
+        None => format!("the {opcode} in {}", function.block_name(block)),
+    }
+}
+
+/// A broken line may hold a use that would not be rewritten.
+fn is_editable(function: &Function) -> bool {
+    !function.syntax.is_dump && !function.syntax.instrs.iter().any(|instr| instr.is_broken)
+}
+
+fn fix(view: &View<'_>, title: &str, repeats: &[Repeat]) -> Fix {
+    let delta = match saving(view.function(), repeats, |_| 1.0) {
+        Some((cycles, mark)) => format!("cost {mark}{}", signed(-cycles)),
+        None => "cost unknown".to_owned(),
+    };
+    Fix { title: format!("{title} ({delta})"), edits: removal::edits(view, repeats) }
+}
+
+/// The weighted cycles of reciprocal throughput that `repeats` take, and `~` if that is an estimate.
+fn saving(function: &Function, repeats: &[Repeat], weight: impl Fn(Repeat) -> f64) -> Option<(f64, &'static str)> {
+    repeats.iter().try_fold((0.0, ""), |(sum, mark), &repeat| {
+        let cost = function.cost(repeat.instr);
+        let mark = if matches!(cost, Cost::Estimated(_)) { "~" } else { mark };
+        Some((sum + f64::from(cost.timing()?.rthroughput) * weight(repeat), mark))
+    })
+}
 
 /// This feature's fields in a function's JSON.
 #[derive(Serialize)]
-pub(super) struct Report {}
+pub(super) struct Report {
+    cse: Vec<RepeatReport>,
+}
 
-pub(super) fn report(_view: &View<'_>) -> Report {
-    Report {}
+#[derive(Serialize)]
+struct RepeatReport {
+    instruction: usize,
+    original: usize,
+    commuted: bool,
+}
+
+pub(super) fn report(view: &View<'_>) -> Report {
+    let one = |repeat: &Repeat| RepeatReport {
+        instruction: repeat.instr.index(),
+        original: repeat.original.index(),
+        commuted: repeat.is_commuted,
+    };
+    Report { cse: view.facts().repeats().all.iter().map(one).collect() }
 }

@@ -1,4 +1,144 @@
-//! The cse passes.
+//! Which instructions compute what an earlier one has computed already, and why others that look alike do not.
+//!
+//! [`numbering`] walks the dominator tree and finds instructions with equal [`profile`]s. [`eligibility`] judges one
+//! instruction alone, and [`reach`] judges what lies between two. The rest is computed for a hover, on demand.
+
+mod eligibility;
+mod look_alike;
+mod mechanism;
+mod numbering;
+mod profile;
+mod reach;
+mod stretch;
+
+use mir_syntax::ast::MiFlags;
+
+pub(crate) use look_alike::look_alike;
+pub(crate) use mechanism::{GlobalIsel, MachineCse, global_isel, machine_cse};
+pub(crate) use stretch::stretch;
+
+use super::{Facts, Lazy};
+use crate::ids::{IdVec, InstrId};
+use crate::ir::{Function, Reg, RegClass, VReg};
+use crate::target::PhysReg;
+
+/// The flags that promise something about the values. What stands for two instructions keeps those that both have.
+pub(crate) const PROMISES: MiFlags = MiFlags::all().difference(
+    MiFlags::FRAME_SETUP
+        .union(MiFlags::FRAME_DESTROY)
+        .union(MiFlags::NO_FP_EXCEPT)
+        .union(MiFlags::NO_MERGE)
+        .union(MiFlags::UNPREDICTABLE)
+        .union(MiFlags::NO_CONVERGENT),
+);
 
 #[derive(Default)]
-pub(super) struct Cache {}
+pub(super) struct Cache {
+    repeats: Lazy<Repeats>,
+}
+
+#[derive(Default)]
+pub(crate) struct Repeats {
+    /// In text order.
+    pub(crate) all: Vec<Repeat>,
+    /// The first register to hold each register's value.
+    values: IdVec<VReg, VReg>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Repeat {
+    pub(crate) instr: InstrId,
+    /// It dominates `instr`, and is no repeat itself.
+    pub(crate) original: InstrId,
+    /// Where `instr` sets a physical register that is read later: the original, or the last repeat of it, whose
+    /// setting is still there. It lies in the same block or in the only predecessor.
+    pub(crate) carrier: Option<InstrId>,
+    pub(crate) is_commuted: bool,
+}
+
+/// Why an instruction cannot be replaced by an earlier one.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Obstacle {
+    /// An unknown opcode, register or intrinsic, or a broken line.
+    Unknown,
+    SideEffects,
+    OrderedLoad,
+    MutableLoad,
+    /// `invariant`, but not `dereferenceable`.
+    UnsafeLoad,
+    FpException,
+    Bundled,
+    /// A symbol, a marker or `nomerge` gives it an identity.
+    Marked,
+    PhysicalResult(PhysReg),
+    /// A result is written in part, or elsewhere too, or is read where this definition may not have run.
+    SharedResult(VReg),
+    /// The mode leaves it out.
+    Mode,
+    Swapped,
+    /// The results' types, banks or classes, or the sizes of the accesses.
+    Shapes,
+    NotDominated,
+    /// A broken line hides edges of the graph.
+    UncertainFlow,
+    /// The original follows a call or an `asm goto` that may leave its block.
+    SideExit,
+    Convergent,
+    /// An operand is written between the two.
+    Changed(Reg, InstrId),
+    /// A physical result is needed, and the original's is overwritten there, or cannot be kept until here.
+    LiveResult(PhysReg, Option<InstrId>),
+    /// The paths between the two have more blocks than are searched.
+    TooFar,
+}
+
+impl Facts {
+    pub(crate) fn repeats(&self) -> &Repeats {
+        self.cse.repeats.get(|| numbering::find_repeats(self))
+    }
+}
+
+impl Repeats {
+    pub(crate) fn at(&self, instr: InstrId) -> Option<&Repeat> {
+        self.all.binary_search_by_key(&instr, |repeat| repeat.instr).ok().map(|found| &self.all[found])
+    }
+}
+
+impl Repeat {
+    /// Each virtual result of the original, with the repeat's that it stands for.
+    pub(crate) fn results(self, function: &Function) -> impl Iterator<Item = (VReg, VReg)> {
+        results(function, self.original).zip(results(function, self.instr))
+    }
+
+    /// The original's flags that do not hold for the repeat.
+    pub(crate) fn lost_flags(self, function: &Function) -> MiFlags {
+        (function.instr_syntax(self.original).flags - function.instr_syntax(self.instr).flags) & PROMISES
+    }
+}
+
+fn results(function: &Function, instr: InstrId) -> impl Iterator<Item = VReg> {
+    function.regs(instr).filter(|(_, operand)| operand.is_def()).filter_map(|(_, operand)| operand.vreg())
+}
+
+/// The virtual registers that `instr` reads.
+pub(crate) fn sources(function: &Function, instr: InstrId) -> impl Iterator<Item = VReg> {
+    function.regs(instr).filter(|(_, operand)| !operand.is_def()).filter_map(|(_, operand)| operand.vreg())
+}
+
+/// The class or bank of a register that serves for both `a` and `b`.
+pub(crate) fn common_class(function: &Function, a: RegClass, b: RegClass) -> Option<RegClass> {
+    match (a, b) {
+        _ if a == b => Some(a),
+        (RegClass::Class(a), RegClass::Class(b)) => {
+            let (target, size) = (function.target(), |class| function.subtarget.class_size(class));
+            let common = target.common_subclass(a, b)?;
+            (target.is_allocatable(common) && size(a) == size(common) && size(b) == size(common))
+                .then_some(RegClass::Class(common))
+        }
+        (RegClass::Unknown(first), RegClass::Unknown(second)) => {
+            (function.text[first] == function.text[second]).then_some(a)
+        }
+        (RegClass::Generic | RegClass::Unstated, RegClass::Generic | RegClass::Unstated) => Some(a),
+        _ => None,
+    }
+}

@@ -1,0 +1,234 @@
+//! What a hover says about a repeat, its original, a look-alike, and a function's repeats.
+
+use std::collections::BTreeMap;
+use std::fmt::Write;
+
+use mir_syntax::ast::MiFlags;
+
+use super::saving;
+use crate::ide::markup::{code, list, number, plural};
+use crate::ide::view::View;
+use crate::ids::InstrId;
+use crate::ir::{Function, Reg, RegClass};
+use crate::options::CseMode;
+use crate::passes::cse::{self, GlobalIsel, MachineCse, Obstacle, Repeat};
+use crate::target::{InstrFlags, PhysReg};
+
+pub(super) fn instruction(view: &View<'_>, instr: InstrId) -> Vec<String> {
+    let repeats = view.facts().repeats();
+    if let Some(&repeat) = repeats.at(instr) {
+        return vec![explain(view, repeat)];
+    }
+    let later: Vec<_> = repeats.all.iter().filter(|repeat| repeat.original == instr).collect();
+    let links = || list(later.iter().map(|repeat| view.instr_link(repeat.instr)));
+    let repeated = (!later.is_empty()).then(|| format!("**Repeated by** {}", links()));
+    let refused = cse::look_alike(view.facts(), instr).map(|found| {
+        let (subject, at) = if found.is_in_earlier { ("the earlier one", found.earlier) } else { ("it", instr) };
+        format!(
+            "**Not a repeat** of {}: {}.",
+            view.instr_link(found.earlier),
+            reason(view, at, subject, found.obstacle)
+        )
+    });
+    repeated.into_iter().chain(refused).collect()
+}
+
+/// The function's repeats by opcode, the commonest first.
+pub(super) fn counts(view: &View<'_>) -> Option<String> {
+    let all = Some(&view.facts().repeats().all).filter(|all| !all.is_empty())?;
+    let mut by_opcode = BTreeMap::<_, (usize, InstrId)>::new();
+    for repeat in all {
+        by_opcode.entry(view.function().opcode_name(repeat.instr)).or_insert((0, repeat.instr)).0 += 1;
+    }
+    let mut rows: Vec<_> = by_opcode.into_iter().collect();
+    rows.sort_by_key(|&(_, (count, _))| std::cmp::Reverse(count));
+    let rows = rows.into_iter().map(|(opcode, (count, first))| {
+        format!("{count} × {}", view.link(opcode, view.function().instr_syntax(first).range))
+    });
+    let title = plural(all.len(), "repeated computation");
+    Some(format!("**{title}**: {}\n\n- Removal saves: {}", list(rows), savings(view, all)))
+}
+
+fn explain(view: &View<'_>, repeat: Repeat) -> String {
+    let (facts, function) = (view.facts(), view.function());
+    let mut text = format!("**Repeats** {}\n", view.instr_link(repeat.original));
+    _ = write!(text, "\n- Legal: {}", legality(view, repeat).join("; "));
+    _ = write!(text, "\n- LLVM: {}", mechanism(function, repeat));
+    _ = write!(text, "\n- Saves: {}", savings(view, &[repeat]));
+    if let Some((kept, removed)) = repeat.results(function).next() {
+        let (before, after) = cse::stretch(function, repeat.original, kept, removed);
+        _ = write!(text, "\n- Live range of {}: ", code(function.vreg_name(kept)));
+        _ = match before == after {
+            true => write!(text, "no longer than now"),
+            false => write!(text, "{} → {} instructions", before.instrs, after.instrs),
+        };
+        if before.blocks != after.blocks {
+            _ = write!(text, ", {} → {} blocks", before.blocks, after.blocks);
+        }
+        if let Some((before, after)) = facts.peak_after_merge(kept, removed) {
+            _ = match before.registers == after.registers {
+                true => write!(text, "; the {} peak stays at {}", code(before.set), before.registers),
+                false => {
+                    write!(text, "; the {} peak goes {} → {}", code(before.set), before.registers, after.registers)
+                }
+            };
+            text.extend(after.limit.map(|limit| format!(" of {limit}")));
+        }
+    }
+    let mends = mends(function, repeat);
+    if !mends.is_empty() {
+        _ = write!(text, "\n- The fix {}", mends.join(", and "));
+    }
+    text
+}
+
+fn legality(view: &View<'_>, repeat: Repeat) -> Vec<String> {
+    let function = view.function();
+    let (home, info) = (function.instrs[repeat.original].block, function.instrs[repeat.instr]);
+    let sorted_sources = |instr| {
+        let mut sources: Vec<_> = cse::sources(function, instr).collect();
+        sources.sort_unstable();
+        sources
+    };
+    let mut operands = match sorted_sources(repeat.instr) == sorted_sources(repeat.original) {
+        true => "the same operands",
+        false => "the same values, through copies or other repeats",
+    }
+    .to_owned();
+    operands.extend(repeat.is_commuted.then_some(", commuted"));
+    let mut reasons = vec![operands];
+    reasons.push(match home == info.block {
+        true => "the original is earlier in the block".to_owned(),
+        false => format!("the original's block {} dominates this one", view.block_link(home)),
+    });
+    reasons.push(match function.memory(repeat.instr).is_empty() {
+        true => "no side effects".to_owned(),
+        false => "the memory never changes".to_owned(),
+    });
+    for (_, operand) in function.regs(repeat.instr) {
+        let Some(reg) = operand.physical().filter(|&reg| !function.subtarget.is_constant(reg)) else { continue };
+        let state = match (operand.is_def(), repeat.carrier) {
+            (false, _) => "reads the same at both",
+            (true, None) => "is not read afterwards",
+            (true, Some(_)) => "still holds what the original set",
+        };
+        reasons.push(format!("{} {state}", physical(function, reg)));
+    }
+    reasons
+}
+
+fn mechanism(function: &Function, repeat: Repeat) -> String {
+    let machine = match cse::machine_cse(function, repeat) {
+        MachineCse::Removes => "would remove it",
+        MachineCse::NotSsa => "does not run on this function, which is not in SSA form",
+        MachineCse::Optnone => "skips this `optnone` function",
+        MachineCse::Unreachable => "does not visit unreachable blocks",
+        MachineCse::PhysicalTooFar => "would keep it, as it follows physical registers only a short way",
+        MachineCse::Cheap => "would keep it, as it is as cheap as a move and the original is not near",
+        MachineCse::OnlyCopied => "would keep it, as it reads no virtual register and is only copied",
+        MachineCse::FeedsPhi => "would keep it, as the original feeds a PHI and is not used in this block",
+    };
+    match cse::global_isel(function, repeat) {
+        Some(GlobalIsel::Always) => "GlobalISel's `CSEMIRBuilder` would reuse the original, even at `-O0`".to_owned(),
+        Some(GlobalIsel::Optimising) => "GlobalISel's `CSEMIRBuilder` would reuse the original, above `-O0`".to_owned(),
+        None if function.instrs[repeat.instr].flags.contains(InstrFlags::GENERIC) => {
+            format!("GlobalISel's `CSEMIRBuilder` misses it; `machine-cse` {machine}")
+        }
+        None => format!("`machine-cse` {machine}"),
+    }
+}
+
+fn savings(view: &View<'_>, repeats: &[Repeat]) -> String {
+    let (facts, function) = (view.facts(), view.function());
+    let frequency = |repeat: Repeat| facts.frequency(function.instrs[repeat.instr].block);
+    let Some(((once, mark), (weighted, _))) =
+        saving(function, repeats, |_| 1.0).zip(saving(function, repeats, frequency))
+    else {
+        return format!("{}, of unknown cost", plural(repeats.len(), "instruction"));
+    };
+    let mut text = format!("{mark}{}", plural(number(once), "cycle"));
+    if number(weighted) != number(once) {
+        _ = write!(text, ", or {mark}{} per call by frequency", number(weighted));
+    }
+    text
+}
+
+/// What the fix changes on the original.
+fn mends(function: &Function, repeat: Repeat) -> Vec<String> {
+    let lost = repeat.lost_flags(function);
+    let words: Vec<_> = MiFlags::WORDS.iter().filter(|(_, flag)| lost.contains(*flag)).map(|it| code(it.0)).collect();
+    let mut mends = Vec::new();
+    if !words.is_empty() {
+        mends.push(format!("drops {} from the original, as the repeat makes no such promise", words.join(", ")));
+    }
+    for (kept, removed) in repeat.results(function) {
+        let class = function.vregs[kept].class;
+        if let Some(RegClass::Class(common)) = cse::common_class(function, class, function.vregs[removed].class)
+            && class != RegClass::Class(common)
+        {
+            let name = function.target().class_name(common);
+            mends.push(format!("narrows {} to {}", code(function.vreg_name(kept)), code(name)));
+        }
+    }
+    mends
+}
+
+/// `subject` is the word for `instr`.
+fn reason(view: &View<'_>, instr: InstrId, subject: &str, obstacle: Obstacle) -> String {
+    let function = view.function();
+    let opcode = code(function.opcode_name(instr));
+    match obstacle {
+        Obstacle::Unknown if function.instrs[instr].opcode.is_none() => {
+            format!("{opcode} is unknown, so it may read, write or trap")
+        }
+        Obstacle::Unknown => format!("{subject} has a part that is unknown or does not parse"),
+        Obstacle::SideEffects => format!("{subject} has effects besides its result"),
+        Obstacle::OrderedLoad => format!("{subject} is a volatile or atomic load"),
+        Obstacle::MutableLoad => format!(
+            "{subject} loads memory that may change; only loads of constants and `dereferenceable invariant` loads \
+             are merged"
+        ),
+        Obstacle::UnsafeLoad => format!("{subject} is `invariant` but not `dereferenceable`, and LLVM asks for both"),
+        Obstacle::FpException => format!("{subject} may raise a floating-point exception, as it lacks `nofpexcept`"),
+        Obstacle::Bundled => format!("{subject} is part of a bundle"),
+        Obstacle::Marked => "a symbol, a marker, `nomerge` or a frame flag sets one of them apart".to_owned(),
+        Obstacle::PhysicalResult(reg) => format!("{subject} writes the physical register {}", physical(function, reg)),
+        Obstacle::SharedResult(vreg) => {
+            format!("{} is not defined once, whole and before its uses", code(function.vreg_name(vreg)))
+        }
+        Obstacle::Mode => match view.facts().options.cse_mode {
+            CseMode::Constants => "the CSE mode `constants` takes only equal constants in one block".to_owned(),
+            _ => "the CSE mode `globalisel` takes only GlobalISel's opcodes, with equal profiles in one block".into(),
+        },
+        Obstacle::Swapped if function.instrs[instr].flags.contains(InstrFlags::COMMUTABLE) => format!(
+            "its operands are swapped. LLVM calls {opcode} commutable, but this swap is not known to keep the result \
+             unless the opcode or an immediate changes with it"
+        ),
+        Obstacle::Swapped => format!("its operands are in another order, and {opcode} does not commute"),
+        Obstacle::Shapes => "they differ in the type, bank or class of a result, or in a memory operand".to_owned(),
+        Obstacle::NotDominated => "that one does not run on every path to this one".to_owned(),
+        Obstacle::UncertainFlow => "a broken line or an unknown name hides some of the control flow".to_owned(),
+        Obstacle::SideExit => "that one follows a call or an `asm goto` that may leave its block early".to_owned(),
+        Obstacle::Convergent => "it is convergent, and other threads may be active here".to_owned(),
+        Obstacle::Changed(reg, write) => {
+            let name = match reg {
+                Reg::Physical(reg) => physical(function, reg),
+                Reg::Virtual(vreg) => code(function.vreg_name(vreg)),
+                Reg::None | Reg::Unknown => "a register".to_owned(),
+            };
+            format!("it reads {name}, which {} may change in between", view.instr_link(write))
+        }
+        Obstacle::LiveResult(reg, write) => {
+            let fate = match write {
+                Some(write) => format!("{} overwrites the earlier value", view.instr_link(write)),
+                None => "the earlier value cannot be kept until here".to_owned(),
+            };
+            format!("the {} that it sets may be read, and {fate}", physical(function, reg))
+        }
+        Obstacle::TooFar => "too many blocks lie between them to check the registers that it reads".to_owned(),
+    }
+}
+
+fn physical(function: &Function, reg: PhysReg) -> String {
+    code(format_args!("${}", function.target().register_name(reg)))
+}

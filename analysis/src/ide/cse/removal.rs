@@ -1,0 +1,252 @@
+//! The edits that remove repeats, and leave the function as valid as it was.
+
+use std::collections::BTreeMap;
+
+use mir_syntax::ast::{MiFlags, OperandKind, RefKind, RegFlags};
+use mir_syntax::{TokenKind, line_at, lines, tokens};
+use rustc_hash::{FxHashMap, FxHashSet};
+use text_size::{TextRange, TextSize};
+
+use crate::cancel::checkpoint;
+use crate::ide::diagnostic::TextEdit;
+use crate::ide::view::View;
+use crate::ids::{BlockId, Id, InstrId, ids};
+use crate::ir::{Function, RegClass, Role, Site, VReg};
+use crate::passes::Facts;
+use crate::passes::cse::{Repeat, common_class, sources};
+use crate::target::PhysReg;
+
+/// `repeat`, and the repeats without which it would not be one, in text order.
+///
+/// Two operands may be equal only because one repeats the other. Unless those are merged too, a flag such as `nsw` on
+/// one of them could make poison of the other's users.
+pub(super) fn with_prerequisites(facts: &Facts, repeat: Repeat) -> Vec<Repeat> {
+    let function = &facts.function;
+    let (mut chain, mut pending, mut seen) = (Vec::new(), vec![repeat.instr], FxHashSet::default());
+    let def = |vreg| function.single_def(vreg).map(|site| site.instr);
+    while let Some(instr) = pending.pop() {
+        if !seen.insert(instr) {
+            continue;
+        }
+        if let Some(&repeat) = facts.repeats().at(instr) {
+            chain.push(repeat);
+            pending.extend(repeat.carrier);
+            let [mut first, mut second] =
+                [repeat.original, instr].map(|instr| sources(function, instr).collect::<Vec<_>>());
+            if repeat.is_commuted {
+                first.sort_unstable();
+                second.sort_unstable();
+            }
+            let differing = first.into_iter().zip(second).filter(|(a, b)| a != b);
+            pending.extend(differing.flat_map(|(a, b)| [a, b]).filter_map(def));
+        } else if function.instrs[instr].role == Role::Copy {
+            pending.extend(sources(function, instr).filter_map(def));
+        }
+    }
+    chain.sort_unstable_by_key(|repeat| repeat.instr);
+    chain
+}
+
+/// `repeats` are in text order, and include their prerequisites.
+pub(super) fn edits(view: &View<'_>, repeats: &[Repeat]) -> Vec<TextEdit> {
+    let function = view.function();
+    let mut merged = BTreeMap::<VReg, Vec<VReg>>::new();
+    let (mut edits, mut deletions) = (Vec::new(), Vec::new());
+    let mut live_ins = BTreeMap::<BlockId, Vec<PhysReg>>::new();
+    for &repeat in repeats {
+        checkpoint();
+        deletions.push(delete_instr(function, repeat.instr));
+        drop_flags(function, repeat.original, repeat.lost_flags(function), &mut edits);
+        for (kept, removed) in repeat.results(function) {
+            merged.entry(kept).or_default().push(removed);
+            let row = function.vregs[removed].row.map(|row| function.syntax.registers[row as usize].range);
+            deletions.extend(row.into_iter().flat_map(|row| delete_row(&function.text, row)));
+        }
+        if let Some(carrier) = repeat.carrier {
+            keep_physical_results(function, repeat, carrier, &mut live_ins, &mut edits);
+        }
+    }
+    for (&kept, removed) in &merged {
+        merge_registers(function, kept, removed, &mut edits);
+    }
+    rename_in_header(function, &merged, &mut edits);
+    move_debug_numbers(function, repeats, &mut edits);
+
+    deletions.sort_unstable_by_key(|range| range.start());
+    edits.retain(|edit| {
+        let before = deletions.partition_point(|deleted| deleted.start() <= edit.range.start());
+        !deletions[..before].last().is_some_and(|deleted| deleted.contains(edit.range.start()))
+    });
+    edits.extend(live_ins.iter().filter_map(|(&block, regs)| add_live_ins(view, block, regs)));
+    edits.extend(deletions.into_iter().map(TextEdit::delete));
+    edits.sort_by_key(|edit| (edit.range.start(), edit.range.end()));
+    edits.dedup();
+    edits
+}
+
+/// The instruction's line, or all of it but a comment.
+fn delete_instr(function: &Function, instr: InstrId) -> TextRange {
+    let range = function.instr_syntax(instr).range;
+    let line = line_at(&function.text, range.start());
+    let rest = TextRange::new(range.end(), line.range().end().max(range.end()));
+    match tokens(&function.text[rest], rest.start().into()).next() {
+        Some(next) => TextRange::new(range.start(), next.range().start()),
+        None if line.content_range().start() < range.start() => range.cover(rest),
+        None => line.full_range(),
+    }
+}
+
+/// A row's lines, but for their comments. A row that shares a line stays: an unused declaration does no harm.
+fn delete_row(text: &str, row: TextRange) -> Vec<TextRange> {
+    let (first, last) = (line_at(text, row.start()), line_at(text, row.end()));
+    if first.content_range().start() != row.start() || !first.content().starts_with('-') {
+        return Vec::new();
+    }
+    let whole = first.full_range().cover(last.full_range());
+    let deleted = lines(&text[whole]).filter_map(|line| match line.content().find('#') {
+        Some(0) => None,
+        Some(comment) => Some(TextRange::at(line.content_range().start(), TextSize::new(comment as u32))),
+        None => Some(line.full_range()),
+    });
+    deleted.map(|range| range + whole.start()).collect()
+}
+
+fn drop_flags(function: &Function, instr: InstrId, flags: MiFlags, edits: &mut Vec<TextEdit>) {
+    if !flags.is_empty() {
+        let written = function.instr_syntax(instr);
+        let is_dropped = |word: &str| MiFlags::from_word(word).is_some_and(|flag| flags.contains(flag));
+        delete_words(&function.text, TextRange::new(written.range.start(), written.opcode.start()), is_dropped, edits);
+    }
+}
+
+fn drop_register_flag(function: &Function, site: Site, flag: RegFlags, edits: &mut Vec<TextEdit>) {
+    let register = function.register_syntax(site);
+    if register.flags.contains(flag) {
+        let start = function.operand_syntax(site.instr)[site.index as usize].range.start();
+        let is_dropped = |word: &str| RegFlags::from_word(word) == Some(flag);
+        delete_words(&function.text, TextRange::new(start, register.name.start()), is_dropped, edits);
+    }
+}
+
+/// Each word goes with the blanks after it.
+fn delete_words(text: &str, range: TextRange, is_dropped: impl Fn(&str) -> bool, edits: &mut Vec<TextEdit>) {
+    for token in tokens(&text[range], range.start().into()).filter(|token| is_dropped(token.text)) {
+        let rest = &text[TextRange::new(token.range().end(), range.end())];
+        let end = range.end() - TextSize::of(rest.trim_ascii_start());
+        edits.push(TextEdit::delete(TextRange::new(token.range().start(), end)));
+    }
+}
+
+/// Gives `kept` the uses of `removed`, and a class that suits them all.
+fn merge_registers(function: &Function, kept: VReg, removed: &[VReg], edits: &mut Vec<TextEdit>) {
+    let class = removed.iter().fold(function.vregs[kept].class, |class, &vreg| {
+        common_class(function, class, function.vregs[vreg].class).unwrap_or(class)
+    });
+    let restate = |written: Option<TextRange>| {
+        let RegClass::Class(class) = class else { return None };
+        let name = function.target().class_name(class);
+        written.filter(|&range| &function.text[range] != name).map(|range| TextEdit::replace(range, name))
+    };
+    let name = function.vreg_name(kept).to_string();
+    let gained = removed.iter().flat_map(|&vreg| function.uses(vreg));
+    let lives_longer = gained.clone().any(|&site| function.reg_at(site).reads());
+    edits.extend(gained.clone().map(|&site| TextEdit::replace(function.register_syntax(site).name, &name)));
+    for &site in function.defs(kept).iter().chain(function.uses(kept)).chain(gained) {
+        edits.extend(restate(function.register_syntax(site).class));
+        if lives_longer {
+            let flag = if function.reg_at(site).is_def() { RegFlags::DEAD } else { RegFlags::KILLED };
+            drop_register_flag(function, site, flag, edits);
+        }
+    }
+    edits.extend(restate(function.vregs[kept].row.and_then(|row| function.syntax.registers[row as usize].class)));
+}
+
+/// Such as another register's `preferred-register`.
+fn rename_in_header(function: &Function, merged: &BTreeMap<VReg, Vec<VReg>>, edits: &mut Vec<TextEdit>) {
+    let pairs = merged.iter().flat_map(|(&kept, removed)| removed.iter().map(move |&removed| (removed, kept)));
+    let heirs: FxHashMap<_, _> = pairs.collect();
+    for reference in function.syntax.references.iter().filter(|it| it.kind == RefKind::VirtualRegister) {
+        let heir = function.vreg_named(&function.text[reference.range]).and_then(|vreg| heirs.get(&vreg));
+        edits.extend(heir.map(|&heir| TextEdit::replace(reference.range, function.vreg_name(heir).to_string())));
+    }
+}
+
+/// Makes the original's physical results live from `carrier` to the repeat.
+fn keep_physical_results(
+    function: &Function,
+    repeat: Repeat,
+    carrier: InstrId,
+    live_ins: &mut BTreeMap<BlockId, Vec<PhysReg>>,
+    edits: &mut Vec<TextEdit>,
+) {
+    let (from, to) = (function.instrs[carrier].block, function.instrs[repeat.instr].block);
+    let (start, end) = (carrier.index() + 1, repeat.instr.index());
+    let between = match from == to {
+        true => [start..end, 0..0],
+        false => [
+            start..function.block_syntax(from).instrs.end as usize,
+            function.block_syntax(to).instrs.start as usize..end,
+        ],
+    };
+    for (index, result) in function.regs(repeat.original).filter(|(_, operand)| operand.is_def()) {
+        let Some(reg) = result.physical().filter(|&reg| !function.subtarget.is_constant(reg)) else { continue };
+        drop_register_flag(function, Site { instr: repeat.original, index: index as u32 }, RegFlags::DEAD, edits);
+        for instr in between.clone().into_iter().flat_map(ids::<InstrId>) {
+            for (index, operand) in function.regs(instr) {
+                if operand.physical().is_some_and(|read| function.target().overlap(read, reg)) {
+                    drop_register_flag(function, Site { instr, index: index as u32 }, RegFlags::KILLED, edits);
+                }
+            }
+        }
+        if from != to && function.live_ins(to).all(|(live, _)| live != reg) {
+            let added = live_ins.entry(to).or_default();
+            added.extend((!added.contains(&reg)).then_some(reg));
+        }
+    }
+}
+
+fn add_live_ins(view: &View<'_>, block: BlockId, regs: &[PhysReg]) -> Option<TextEdit> {
+    let (function, written) = (view.function(), view.function().block_syntax(block));
+    let names: Vec<_> = regs.iter().map(|&reg| format!("${}", function.target().register_name(reg))).collect();
+    let names = names.join(", ");
+    if let Some(first) = function.syntax.live_ins_of(written).first() {
+        return Some(TextEdit::insert(first.name.start(), format!("{names}, ")));
+    }
+    let above = line_at(view.text(), written.successor_list.unwrap_or(written.header).end());
+    let code = line_at(view.text(), function.instr_syntax(function.instrs_of(block).next()?).range.start());
+    let line = format!("{}liveins: {names}{}", &code.text[..code.indent()], view.line_end());
+    Some(TextEdit::insert(above.full_range().end(), line))
+}
+
+/// Points what referred to a repeat's `debug-instr-number` at the original, which takes the number if it has none.
+fn move_debug_numbers(function: &Function, repeats: &[Repeat], edits: &mut Vec<TextEdit>) {
+    let number_of = |instr| {
+        let mut words = tokens(&function.text[function.attachments(instr)], 0).map(|token| token.text);
+        words.find(|&word| word == "debug-instr-number").and_then(|_| words.next())
+    };
+    let (mut numbers, mut renumbered) = (FxHashMap::default(), FxHashMap::default());
+    for repeat in repeats {
+        let Some(old) = number_of(repeat.instr) else { continue };
+        let new = *numbers.entry(repeat.original).or_insert_with(|| {
+            number_of(repeat.original).unwrap_or_else(|| {
+                let at = function.attachments(repeat.original).start();
+                let comma = if at == function.instr_syntax(repeat.original).opcode.end() { "" } else { "," };
+                edits.push(TextEdit::insert(at, format!("{comma} debug-instr-number {old}")));
+                old
+            })
+        });
+        renumbered.extend((old != new).then_some((old, new)));
+    }
+    if renumbered.is_empty() {
+        return;
+    }
+    let operands = function.syntax.operands.iter().filter(|operand| matches!(operand.kind, OperandKind::DbgInstrRef));
+    let in_body = operands.filter_map(|operand| {
+        let mut words = tokens(&function.text[operand.range], operand.range.start().into());
+        words.find(|token| token.kind == TokenKind::Integer).map(|token| token.range())
+    });
+    let substitutions = function.syntax.header_value("debugValueSubstitutions").into_iter().flat_map(|it| it.items());
+    for range in in_body.chain(substitutions.filter_map(|row| Some(row.get("dstinst")?.range))) {
+        edits.extend(renumbered.get(&function.text[range]).map(|&new| TextEdit::replace(range, new)));
+    }
+}

@@ -1,0 +1,62 @@
+//! Why an instruction that looks like an earlier one is no repeat. It costs one scan of the function.
+
+use super::numbering::Numbering;
+use super::profile::Term;
+use super::{Obstacle, eligibility};
+use crate::ids::{Id, InstrId, ids};
+use crate::options::CseMode;
+use crate::passes::Facts;
+
+pub(crate) struct LookAlike {
+    pub(crate) earlier: InstrId,
+    pub(crate) obstacle: Obstacle,
+    /// The obstacle is a property of the earlier instruction alone.
+    pub(crate) is_in_earlier: bool,
+}
+
+/// The nearest earlier instruction with the opcode and the operands of `instr`, in any order, and what parts the two.
+pub(crate) fn look_alike(facts: &Facts, instr: InstrId) -> Option<LookAlike> {
+    let (function, repeats) = (&facts.function, facts.repeats());
+    if !eligibility::is_computation(function, instr) || repeats.at(instr).is_some() {
+        return None;
+    }
+    let mut numbering = Numbering::new(facts);
+    numbering.values.clone_from(&repeats.values);
+    let inputs = |instr| {
+        let mut terms = Vec::new();
+        numbering.describe(instr, &mut terms);
+        terms.retain(|term| !term.is_shape());
+        terms.sort_unstable();
+        terms
+    };
+    let (name, wanted) = (function.opcode_name(instr), inputs(instr));
+    let earlier = ids::<InstrId>(0..function.instrs.len())
+        .filter(|&other| function.opcode_name(other) == name && (other < instr || numbering.dominates(other, instr)))
+        .filter(|&other| !numbering.dominates(instr, other) && repeats.at(other).is_none() && inputs(other) == wanted)
+        .max_by_key(|&other| {
+            let depth = facts.dominators().depth(function.instrs[other].block);
+            (numbering.dominates(other, instr).then_some(depth), other.index())
+        })?;
+    let (obstacle, is_in_earlier) = match (numbering.check_alone(instr), numbering.check_alone(earlier)) {
+        (Err(obstacle), _) => (obstacle, false),
+        (_, Err(obstacle)) => (obstacle, true),
+        _ => (between(facts, &numbering, earlier, instr)?, false),
+    };
+    Some(LookAlike { earlier, obstacle, is_in_earlier })
+}
+
+fn between(facts: &Facts, numbering: &Numbering<'_>, earlier: InstrId, instr: InstrId) -> Option<Obstacle> {
+    let (mut first, mut second) = (Vec::new(), Vec::new());
+    numbering.profile(earlier, &mut first);
+    numbering.profile(instr, &mut second);
+    let is_shape = |term: &&Term<'_>| term.is_shape();
+    if !first.iter().filter(is_shape).eq(second.iter().filter(is_shape)) {
+        Some(Obstacle::Shapes)
+    } else if first == second {
+        numbering.check_pair(earlier, earlier, instr, &second).err()
+    } else if facts.options.cse_mode == CseMode::Dominator {
+        Some(Obstacle::Swapped)
+    } else {
+        Some(Obstacle::Mode)
+    }
+}

@@ -1,0 +1,118 @@
+//! Which of LLVM's two mechanisms would remove a repeat.
+//!
+//! MachineCSE also asks the target whether an instruction is as cheap as a move. Only the opcode's flag is known here.
+
+use rustc_hash::FxHashSet;
+
+use super::{Repeat, reach, sources};
+use crate::ids::{Id, InstrId, ids};
+use crate::ir::{Function, Role, VReg};
+use crate::target::InstrFlags;
+
+/// When GlobalISel's `CSEMIRBuilder` reuses an opcode.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum GlobalIsel {
+    /// `CSEConfigConstantOnly`.
+    Always,
+    /// `CSEConfigFull`.
+    Optimising,
+}
+
+/// What MachineCSE does with a repeat, and why.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum MachineCse {
+    Removes,
+    NotSsa,
+    Optnone,
+    Unreachable,
+    PhysicalTooFar,
+    Cheap,
+    OnlyCopied,
+    FeedsPhi,
+}
+
+/// The opcodes are those for which LLVM 22's two configurations answer `shouldCSEOpc` with yes.
+pub(super) fn level(opcode: &str) -> Option<GlobalIsel> {
+    match opcode.strip_prefix("G_")? {
+        "CONSTANT" | "FCONSTANT" | "IMPLICIT_DEF" => Some(GlobalIsel::Always),
+        "ADD" | "SUB" | "MUL" | "SDIV" | "UDIV" | "SREM" | "UREM" | "AND" | "OR" | "XOR" | "SHL" | "LSHR" | "ASHR"
+        | "EXTRACT" | "UNMERGE_VALUES" | "BUILD_VECTOR" | "BUILD_VECTOR_TRUNC" | "ANYEXT" | "SEXT" | "ZEXT"
+        | "TRUNC" | "SEXT_INREG" | "SELECT" | "PTR_ADD" | "FADD" | "FSUB" | "FMUL" | "FDIV" | "FABS" | "FMINNUM"
+        | "FMAXNUM" | "FMINNUM_IEEE" | "FMAXNUM_IEEE" => Some(GlobalIsel::Optimising),
+        _ => None,
+    }
+}
+
+/// `None` unless the two have the same GlobalISel profile, which takes in the block, the flags and the classes.
+pub(crate) fn global_isel(function: &Function, repeat: Repeat) -> Option<GlobalIsel> {
+    let Repeat { instr, original, .. } = repeat;
+    let class = |vreg: VReg| function.vregs[vreg].class;
+    let is_narrowed = |(a, b)| class(a) != class(b) && matches!(class(a), crate::ir::RegClass::Class(_));
+    level(function.opcode_name(instr)).filter(|_| {
+        function.instrs[instr].block == function.instrs[original].block
+            && function.instr_syntax(instr).flags == function.instr_syntax(original).flags
+            && sources(function, instr).eq(sources(function, original))
+            && !repeat.results(function).any(is_narrowed)
+    })
+}
+
+pub(crate) fn machine_cse(function: &Function, repeat: Repeat) -> MachineCse {
+    if !function.is_ssa {
+        MachineCse::NotSsa
+    } else if function.is_optnone {
+        MachineCse::Optnone
+    } else if !function.cfg.is_reachable(function.instrs[repeat.instr].block) {
+        MachineCse::Unreachable
+    } else if depends_on_physical(function, repeat) && !is_within_sight(function, repeat) {
+        MachineCse::PhysicalTooFar
+    } else {
+        let mut objections = repeat.results(function).filter_map(|pair| objection(function, repeat, pair));
+        objections.next().unwrap_or(MachineCse::Removes)
+    }
+}
+
+/// LLVM passes over a register that no operand in the function defines, and over `$exec` on vector instructions.
+fn depends_on_physical(function: &Function, repeat: Repeat) -> bool {
+    let target = function.target();
+    let is_defined = |reg| {
+        let mut operands = function.instrs.ids().flat_map(|instr| function.regs(instr));
+        operands.any(|(_, it)| it.is_def() && it.physical().is_some_and(|it| target.overlap(it, reg)))
+    };
+    let read = function.regs(repeat.instr).filter(|(_, it)| !it.is_def()).filter_map(|(_, it)| it.physical());
+    let mut read = read.filter(|&reg| !reach::is_constant(function, reg) && target.register_name(reg) != "exec");
+    repeat.carrier.is_some() || read.any(|reg| !function.subtarget.is_reserved(reg) || is_defined(reg))
+}
+
+fn is_within_sight(function: &Function, repeat: Repeat) -> bool {
+    let look_ahead = if function.target().arch() == "amdgcn" { 500 } else { 5 };
+    let (from, to) = (function.instrs[repeat.original].block, function.instrs[repeat.instr].block);
+    let count = |span| ids::<InstrId>(span).filter(|&instr| function.instrs[instr].role != Role::Debug).count();
+    let (start, end) = (repeat.original.index() + 1, repeat.instr.index());
+    if from == to {
+        return count(start..end) < look_ahead;
+    }
+    let (leaving, entering) = (function.block_syntax(from).instrs.end, function.block_syntax(to).instrs.start);
+    function.cfg.predecessors(to) == [from]
+        && count(start..leaving as usize) + count(entering as usize..end) < look_ahead
+}
+
+/// MachineCSE's reasons to spare the register allocator a longer live range.
+fn objection(function: &Function, repeat: Repeat, (kept, removed): (VReg, VReg)) -> Option<MachineCse> {
+    let role = |instr: InstrId| function.instrs[instr].role;
+    let users = |vreg| function.uses(vreg).iter().map(|site| site.instr).filter(|&user| role(user) != Role::Debug);
+    let kept_users: FxHashSet<_> = users(kept).collect();
+    let (from, to) = (function.instrs[repeat.original].block, function.instrs[repeat.instr].block);
+    let is_near = from == to || function.cfg.successors(from).contains(&to);
+    if users(removed).all(|user| kept_users.contains(&user)) {
+        None
+    } else if function.instrs[repeat.instr].flags.contains(InstrFlags::CHEAP_AS_A_MOVE) && !is_near {
+        Some(MachineCse::Cheap)
+    } else if sources(function, repeat.instr).next().is_none()
+        && users(removed).all(|user| matches!(role(user), Role::Copy | Role::SubregToReg))
+    {
+        Some(MachineCse::OnlyCopied)
+    } else {
+        let feeds_phi = users(kept).any(|user| role(user) == Role::Phi);
+        (feeds_phi && users(kept).all(|user| function.instrs[user].block != to)).then_some(MachineCse::FeedsPhi)
+    }
+}

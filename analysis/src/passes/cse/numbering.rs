@@ -1,0 +1,244 @@
+//! Value numbering down the dominator tree, as LLVM's MachineCSE does it, in one pass and in linear time.
+//!
+//! A register's value is the first register that held it. A copy and a repeat pass that on, so a chain of repeats is
+//! found in one walk. This is right because a definition dominates its uses: on any path, the original runs after the
+//! last definition of its operands and before the repeat. Unlike MachineCSE, it does not ask whether a merge pays.
+
+use std::hash::BuildHasher;
+
+use mir_syntax::ast::{Bundle, MiFlags};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+
+use super::profile::{self, Term};
+use super::reach::Reach;
+use super::{GlobalIsel, Obstacle, Repeat, Repeats, common_class, eligibility, mechanism, results};
+use crate::cancel::checkpoint;
+use crate::ids::{Id, IdVec, InstrId};
+use crate::ir::{Function, Operand, RegClass, Role, VReg};
+use crate::options::CseMode;
+use crate::passes::Facts;
+
+/// How many earlier instructions with one profile are tried, where their classes or flags do not fit.
+const TRIED_ORIGINALS: usize = 16;
+
+/// What is known of a function while it is walked.
+pub(super) struct Numbering<'a> {
+    facts: &'a Facts,
+    function: &'a Function,
+    reach: Reach<'a>,
+    immutable: FxHashSet<u32>,
+    /// The only definition of each register that has just one, which is whole.
+    defs: IdVec<VReg, Option<InstrId>>,
+    pub(super) values: IdVec<VReg, VReg>,
+    /// The classes of the originals that serve repeats of narrower classes.
+    narrowed: FxHashMap<VReg, RegClass>,
+}
+
+/// An instruction that later ones may repeat.
+#[derive(Clone, Copy)]
+struct Available {
+    original: InstrId,
+    /// The original, or a repeat that has kept its physical results alive.
+    carrier: InstrId,
+    /// The entry with the same hash that this one hides.
+    hidden: Option<u32>,
+}
+
+pub(super) fn find_repeats(facts: &Facts) -> Repeats {
+    let function = &facts.function;
+    if function.vregs.is_empty() {
+        return Repeats::default();
+    }
+    let mut numbering = Numbering::new(facts);
+    let mut latest = FxHashMap::<u64, Option<u32>>::with_capacity_and_hasher(function.instrs.len() / 2, FxBuildHasher);
+    let (mut entries, mut all) = (Vec::<Available>::new(), Vec::new());
+    let (mut terms, mut scratch) = (Vec::new(), Vec::new());
+    let unreachable = function.blocks().filter(|&block| !function.cfg.is_reachable(block));
+    let blocks = facts.dominators().preorder().iter().copied().chain(unreachable);
+    for instr in blocks.flat_map(|block| function.instrs_of(block)) {
+        if instr.index() % 1024 == 0 {
+            checkpoint();
+        }
+        if function.instrs[instr].role == Role::Copy {
+            numbering.pass_through(instr);
+        }
+        if !eligibility::is_computation(function, instr) || numbering.check_alone(instr).is_err() {
+            continue;
+        }
+        numbering.profile(instr, &mut terms);
+        let head = latest.entry(FxBuildHasher.hash_one((function.instrs[instr].opcode, &terms))).or_default();
+        // In preorder, an entry that is out of scope stays so.
+        while let Some(entry) = head.map(|at| entries[at as usize])
+            && !numbering.is_in_scope(entry.original, instr)
+        {
+            *head = entry.hidden;
+        }
+        let mut chain = std::iter::successors(*head, |&at| entries[at as usize].hidden).take(TRIED_ORIGINALS);
+        let verdict = chain.find_map(|at| {
+            let Available { original, carrier, .. } = entries[at as usize];
+            numbering.profile(original, &mut scratch);
+            let is_equal = function.instrs[original].opcode == function.instrs[instr].opcode && scratch == terms;
+            let carrier = if numbering.dominates(carrier, instr) { carrier } else { original };
+            match is_equal.then(|| numbering.check_pair(original, carrier, instr, &terms))? {
+                Err(Obstacle::Shapes | Obstacle::Mode | Obstacle::Marked | Obstacle::SideExit) => None,
+                verdict => Some((at, verdict)),
+            }
+        });
+        if let Some((at, Ok(repeat))) = verdict {
+            if repeat.carrier.is_some() {
+                entries[at as usize].carrier = instr;
+            }
+            numbering.merge(repeat);
+            all.push(repeat);
+        } else {
+            entries.push(Available { original: instr, carrier: instr, hidden: head.replace(entries.len() as u32) });
+        }
+    }
+    all.sort_unstable_by_key(|repeat| repeat.instr);
+    Repeats { all, values: numbering.values }
+}
+
+impl<'a> Numbering<'a> {
+    pub(super) fn new(facts: &'a Facts) -> Self {
+        let function = &facts.function;
+        Self {
+            facts,
+            function,
+            reach: Reach::new(facts),
+            immutable: eligibility::immutable_objects(function),
+            defs: function.vregs.ids().map(|vreg| function.single_def(vreg).map(|site| site.instr)).collect(),
+            values: function.vregs.ids().collect(),
+            narrowed: FxHashMap::default(),
+        }
+    }
+
+    /// The terms of `instr`, in the order written.
+    pub(super) fn describe(&self, instr: InstrId, terms: &mut Vec<Term<'a>>) {
+        profile::describe(self.function, instr, |vreg| self.value_at(vreg, instr), terms);
+    }
+
+    pub(super) fn profile(&self, instr: InstrId, terms: &mut Vec<Term<'a>>) {
+        self.describe(instr, terms);
+        if self.is_thorough() {
+            profile::commute(self.function, instr, terms);
+        }
+    }
+
+    pub(super) fn check_alone(&self, instr: InstrId) -> Result<(), Obstacle> {
+        eligibility::check(self.function, &self.immutable, instr)?;
+        let level = || mechanism::level(self.function.opcode_name(instr));
+        let is_wanted = match self.facts.options.cse_mode {
+            CseMode::Constants => level() == Some(GlobalIsel::Always),
+            CseMode::GlobalIsel => level().is_some(),
+            CseMode::Dominator => true,
+        };
+        if is_wanted { Ok(()) } else { Err(Obstacle::Mode) }
+    }
+
+    /// Judges two instructions that pass [`Self::check_alone`], and that both have the profile `terms`.
+    pub(super) fn check_pair(
+        &self,
+        original: InstrId,
+        carrier: InstrId,
+        instr: InstrId,
+        terms: &[Term<'_>],
+    ) -> Result<Repeat, Obstacle> {
+        let function = self.function;
+        let mut repeat = Repeat { instr, original, carrier: None, is_commuted: false };
+        if !self.dominates(original, instr) {
+            return Err(Obstacle::NotDominated);
+        }
+        let differing = function.instr_syntax(original).flags ^ function.instr_syntax(instr).flags;
+        if differing.intersects(MiFlags::FRAME_SETUP | MiFlags::FRAME_DESTROY) {
+            return Err(Obstacle::Marked);
+        }
+        if repeat.results(function).any(|(kept, removed)| self.merged_class(kept, removed).is_none()) {
+            return Err(Obstacle::Shapes);
+        }
+        if !self.is_thorough() && mechanism::global_isel(function, repeat).is_none() {
+            return Err(Obstacle::Mode);
+        }
+        self.reach.check_inputs(original, instr, terms)?;
+        repeat.carrier = self.reach.check_results(carrier, instr)?.then_some(carrier);
+        if let Some(shared) = results(function, instr).find(|&vreg| self.is_read_early(vreg)) {
+            return Err(Obstacle::SharedResult(shared));
+        }
+        let values = |at| super::sources(function, at).map(move |vreg| self.value_at(vreg, at));
+        repeat.is_commuted = !values(original).eq(values(instr));
+        Ok(repeat)
+    }
+
+    pub(super) fn dominates(&self, first: InstrId, second: InstrId) -> bool {
+        let (a, b) = (self.function.instrs[first].block, self.function.instrs[second].block);
+        if a == b { first < second } else { self.facts.dominators().dominates(a, b) }
+    }
+
+    fn is_thorough(&self) -> bool {
+        self.facts.options.cse_mode == CseMode::Dominator
+    }
+
+    fn is_in_scope(&self, original: InstrId, instr: InstrId) -> bool {
+        self.dominates(original, instr)
+            && (self.is_thorough() || self.function.instrs[original].block == self.function.instrs[instr].block)
+    }
+
+    /// `None` unless the register's one definition always runs before `instr`.
+    fn value_at(&self, vreg: VReg, instr: InstrId) -> Option<VReg> {
+        self.defs[vreg].filter(|&def| self.dominates(def, instr)).map(|_| self.values[vreg])
+    }
+
+    /// Whether some use may see the value of an earlier turn of a loop, which the original has since replaced.
+    fn is_read_early(&self, vreg: VReg) -> bool {
+        let function = self.function;
+        function.uses(vreg).iter().any(|&site| {
+            let user = function.instrs[site.instr];
+            self.value_at(vreg, site.instr).is_none()
+                && user.role != Role::Phi
+                && function.reg_at(site).reads()
+                && function.cfg.is_reachable(user.block)
+        })
+    }
+
+    fn merged_class(&self, kept: VReg, removed: VReg) -> Option<RegClass> {
+        let function = self.function;
+        // A target's own flags on a register, such as AMDGPU's `WWM_REG`, change how it is allocated.
+        let has_flags = |vreg: VReg| {
+            let row = function.vregs[vreg].row.and_then(|row| function.syntax.registers[row as usize].node.as_ref());
+            row.and_then(|row| row.get("flags")).is_some_and(|flags| !flags.items().is_empty())
+        };
+        let class = self.narrowed.get(&kept).copied().unwrap_or(function.vregs[kept].class);
+        common_class(function, class, function.vregs[removed].class).filter(|_| !has_flags(kept) && !has_flags(removed))
+    }
+
+    fn merge(&mut self, repeat: Repeat) {
+        for (kept, removed) in repeat.results(self.function) {
+            if self.is_thorough() {
+                self.values[removed] = self.values[kept];
+            }
+            if let Some(class) = self.merged_class(kept, removed)
+                && class != self.function.vregs[kept].class
+            {
+                self.narrowed.insert(kept, class);
+            }
+        }
+    }
+
+    /// A copy keeps the value if it is whole and stays in one kind of register. Others may drop or invent bits.
+    fn pass_through(&mut self, copy: InstrId) {
+        let function = self.function;
+        if let [Operand::Reg(to), Operand::Reg(from)] = function.operands(copy)
+            && let (Some(result), Some(source)) = (to.vreg(), from.vreg())
+            && self.is_thorough()
+            && self.defs[result] == Some(copy)
+            && from.reads()
+            && !from.is_partial()
+            && !function.instrs[copy].is_opaque
+            && function.instr_syntax(copy).bundle == Bundle::Outside
+            && function.vregs[result].ty == function.vregs[source].ty
+            && common_class(function, function.vregs[result].class, function.vregs[source].class).is_some()
+            && let Some(value) = self.value_at(source, copy)
+        {
+            self.values[result] = value;
+        }
+    }
+}

@@ -1,0 +1,118 @@
+//! What an instruction computes, as a list of terms that can be hashed and compared.
+//!
+//! This is `GISelInstProfileBuilder`'s profile, with registers replaced by their values. Flags and register classes
+//! are left out, as two instructions that differ in them can still be merged.
+
+use mir_syntax::ast::{self, Llt, MemSize, OperandKind, RegFlags};
+
+use crate::ids::InstrId;
+use crate::ir::{Function, Operand, Reg, RegClass, RegOperand, VReg};
+use crate::target::{BankId, PhysReg, SubRegIdx};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) enum Term<'a> {
+    /// A virtual result.
+    Result(Option<Shape>, Option<BankId>),
+    /// The size of a memory access.
+    Access(Option<Shape>),
+    /// The text of an access that promises a range of values.
+    RangedAccess(&'a str),
+    Sets(PhysReg),
+    /// The first register to hold this value.
+    Value(VReg, Option<SubRegIdx>),
+    /// A virtual register that holds different values at different places.
+    Variable(VReg, Option<SubRegIdx>),
+    Physical(PhysReg),
+    /// Any value will do, so the original's does. A defined value would not be served by it.
+    Undefined(Option<VReg>, Option<PhysReg>),
+    NoRegister,
+    Immediate(i64),
+    Integer(u32, i64),
+    Float(&'a str, u64),
+    Text(&'a str),
+}
+
+/// A type or a size, in a form that has an order.
+type Shape = (u32, u16, bool, bool);
+
+impl Term<'_> {
+    /// Whether this tells the form of the result, rather than what it is computed from.
+    pub(super) fn is_shape(&self) -> bool {
+        matches!(self, Self::Result(..) | Self::Access(_) | Self::RangedAccess(_))
+    }
+}
+
+/// Fills `terms` with one term per operand, then those of the memory operands. `value` is `None` for a variable.
+pub(super) fn describe<'a>(
+    function: &'a Function,
+    instr: InstrId,
+    value: impl Fn(VReg) -> Option<VReg>,
+    terms: &mut Vec<Term<'a>>,
+) {
+    terms.clear();
+    let operands = function.operands(instr).iter().zip(function.operand_syntax(instr));
+    terms.extend(operands.map(|(operand, written)| match operand {
+        Operand::Reg(operand) if operand.reg != Reg::Unknown => register(function, operand, &value),
+        Operand::Imm(value) => Term::Immediate(*value),
+        _ => literal(function, written),
+    }));
+    for access in function.memory(instr) {
+        terms.push(Term::Access(match access.size {
+            MemSize::Type(ty) => Some(shape(ty)),
+            MemSize::Bytes(bytes) => u32::try_from(bytes.saturating_mul(8)).ok().map(|bits| (bits, 0, false, false)),
+            MemSize::Unknown => None,
+        }));
+        let text = &function.text[access.range];
+        terms.extend(text.contains("!range").then_some(Term::RangedAccess(text)));
+    }
+}
+
+/// Orders the operands that commute. Each step is a swap that keeps the result.
+pub(super) fn commute(function: &Function, instr: InstrId, terms: &mut [Term<'_>]) {
+    let Some(pairs) = function.desc(instr).map(|desc| desc.commutable_pairs()) else { return };
+    let operands = function.operands(instr).len();
+    for (first, second) in pairs {
+        if second < operands && terms[first] > terms[second] {
+            terms.swap(first, second);
+        }
+    }
+}
+
+fn register<'a>(function: &Function, operand: &RegOperand, value: impl Fn(VReg) -> Option<VReg>) -> Term<'a> {
+    match operand.reg {
+        Reg::Virtual(vreg) if operand.is_def() => {
+            let info = function.vregs[vreg];
+            Term::Result(info.ty.map(shape), if let RegClass::Bank(bank) = info.class { Some(bank) } else { None })
+        }
+        Reg::Physical(reg) if operand.is_def() => Term::Sets(reg),
+        Reg::None | Reg::Unknown => Term::NoRegister,
+        _ if operand.flags.contains(RegFlags::UNDEF) => Term::Undefined(operand.vreg(), operand.physical()),
+        Reg::Physical(reg) => Term::Physical(reg),
+        Reg::Virtual(vreg) => {
+            value(vreg).map_or(Term::Variable(vreg, operand.subreg), |value| Term::Value(value, operand.subreg))
+        }
+    }
+}
+
+fn literal<'a>(function: &'a Function, written: &ast::Operand) -> Term<'a> {
+    let text = &function.text[written.range];
+    match written.kind {
+        OperandKind::TypedInt { bits, value: Some(value) } => Term::Integer(bits, value),
+        OperandKind::Float => float(text).unwrap_or(Term::Text(text)),
+        _ => Term::Text(text),
+    }
+}
+
+/// `float 1.0`, `float 1.000000e+00` and `float 0x3FF0000000000000` are one constant.
+fn float(text: &str) -> Option<Term<'_>> {
+    let (ty, digits) = text.split_once(' ')?;
+    let bits = match digits.strip_prefix("0x") {
+        Some(hex) => u64::from_str_radix(hex, 16).ok()?,
+        None => digits.parse::<f64>().ok()?.to_bits(),
+    };
+    Some(Term::Float(ty, bits))
+}
+
+fn shape(ty: Llt) -> Shape {
+    (ty.element, ty.lanes, ty.is_pointer, ty.is_scalable)
+}
