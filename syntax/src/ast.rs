@@ -132,6 +132,8 @@ pub struct Successor {
     pub weight: Option<u32>,
     /// The reference and its weight.
     pub range: TextRange,
+    /// It is the first of its `successors:` line. A block may have several.
+    pub starts_list: bool,
 }
 
 #[derive(Clone, Debug)]

@@ -1,6 +1,6 @@
 //! Cuts a text into YAML documents, dumped functions and whatever lies between them.
 //!
-//! Whether a line starts a chunk depends on that line and the one before it alone, so an edit needs only the chunks
+//! Whether a line starts a chunk depends on that line and the chunk before it alone, so an edit needs only the chunks
 //! that it touches, and their neighbours, split again.
 
 use crate::lines::{Line, lines};
@@ -25,10 +25,13 @@ pub enum ChunkKind {
 /// Chunks that cover `text` in order.
 pub fn split(text: &str) -> Vec<(TextRange, ChunkKind)> {
     let mut starts = Vec::new();
-    let mut after_end = true;
+    let (mut after_end, mut in_module) = (true, false);
     for line in lines(text) {
-        if after_end || is_marker(line.text, "---") || dump::starts_chunk(line.text) {
+        // LLVM lets a function follow the module with no marker between them.
+        let ends_module = in_module && line.text.starts_with("name:");
+        if after_end || ends_module || is_marker(line.text, "---") || dump::starts_chunk(line.text) {
             starts.push(line.start);
+            in_module = line.text.strip_prefix("---").is_some_and(|rest| rest.trim_ascii_start().starts_with('|'));
         }
         after_end = is_marker(line.text, "...") || line.text.starts_with(dump::FUNCTION_END);
     }

@@ -49,7 +49,8 @@ impl Function {
             }
         }
         let (vregs, numbering) = vregs.finish();
-        let (cfg, probabilities, has_uncertain_successors) = successors::connect(&syntax, &instrs, &blocks_by_number);
+        let (cfg, probabilities, has_uncertain_successors) =
+            successors::connect(&text, &syntax, &instrs, &blocks_by_number);
         let mut function = Self {
             defs: Lists::group(vregs.len(), &defs),
             uses: Lists::group(vregs.len(), &uses),

@@ -11,20 +11,24 @@ use crate::target::InstrFlags;
 
 /// The graph, each edge's probability, and for each block whether its successors are uncertain.
 pub(super) fn connect(
+    text: &str,
     syntax: &ast::Function,
     instrs: &[Instr],
     by_number: &FxHashMap<u32, BlockId>,
 ) -> (Cfg, Vec<f64>, IdVec<BlockId, bool>) {
     let count = syntax.blocks.len();
     let (mut edges, mut weights, mut probabilities) = (Vec::new(), Vec::new(), Vec::new());
+    let mut list_starts = Vec::new();
     let mut uncertain = IdVec::<BlockId, bool>::default();
     let mut last_predecessor = IdVec::<BlockId, _>::filled(count, None);
     for block in &syntax.blocks {
         let from = uncertain.push(block.flags.contains(BlockFlags::BROKEN_SUCCESSORS));
         weights.clear();
+        list_starts.clear();
         if block.successor_list.is_some() || syntax.is_dump {
             for successor in syntax.successors_of(block) {
                 let to = by_number.get(&successor.number);
+                list_starts.extend(Some(weights.len()).filter(|&start| successor.starts_list && start > 0));
                 uncertain[from] |= to.is_none();
                 edges.extend(to.map(|&to| (from, to)));
                 weights.extend(to.map(|_| successor.weight));
@@ -32,7 +36,7 @@ pub(super) fn connect(
         } else {
             let range = block.instrs.start as usize..block.instrs.end as usize;
             let body = syntax.instrs[range.clone()].iter().zip(&instrs[range]);
-            let named = named_blocks(syntax, body.clone()).map(|number| by_number.get(&number).copied());
+            let named = named_blocks(text, syntax, body.clone()).map(|number| by_number.get(&number).copied());
             let next = Some(from.index() + 1).filter(|&next| next < count && falls_through(body.clone()));
             uncertain[from] |= body.clone().any(|(_, instr)| instr.is_opaque);
             for to in named.chain(next.map(|next| Some(BlockId::new(next)))) {
@@ -43,18 +47,56 @@ pub(super) fn connect(
                 }
             }
         }
-        graph::probabilities(&weights, &mut probabilities);
+        normalise(&weights, &list_starts, &mut probabilities);
     }
     (Cfg::new(count, &edges), probabilities, uncertain)
 }
 
+/// LLVM normalises after each `successors:` line, so the lines before one weigh as much as one certain successor.
+fn normalise(weights: &[Option<u32>], later_lists: &[usize], out: &mut Vec<f64>) {
+    const CERTAIN: Option<u32> = Some(1 << 31);
+    let first = out.len();
+    graph::probabilities(&weights[..later_lists.first().copied().unwrap_or(weights.len())], out);
+    let ends = later_lists.iter().skip(1).copied().chain([weights.len()]);
+    let mut shares_of_earlier = Vec::new();
+    for (&start, end) in later_lists.iter().zip(ends) {
+        graph::probabilities(&[&[CERTAIN], &weights[start..end]].concat(), out);
+        shares_of_earlier.push((start, out.remove(first + start)));
+    }
+    let mut scale = 1.0;
+    for (index, probability) in out[first..].iter_mut().enumerate().rev() {
+        while let Some((_, share)) = shares_of_earlier.pop_if(|(start, _)| index < *start) {
+            scale *= share;
+        }
+        *probability *= scale;
+    }
+}
+
 fn named_blocks<'a>(
+    text: &'a str,
     syntax: &'a ast::Function,
     body: impl Iterator<Item = (&'a ast::Instr, &'a Instr)>,
 ) -> impl Iterator<Item = u32> {
-    body.filter(|(written, instr)| written.bundle != Bundle::Inside && instr.role != Role::Phi)
+    let is_phi = |written, instr: &Instr| {
+        instr.role == Role::Phi || (instr.opcode.is_none() && looks_like_phi(text, syntax, written))
+    };
+    body.filter(move |(written, instr)| written.bundle != Bundle::Inside && !is_phi(written, instr))
         .flat_map(|(written, _)| syntax.operands_of(written))
         .filter_map(|operand| if let OperandKind::Block(number) = operand.kind { Some(number) } else { None })
+}
+
+/// A definition, then pairs of a register and a block. With one pair it may be a branch, so there the name decides.
+fn looks_like_phi(text: &str, syntax: &ast::Function, instr: &ast::Instr) -> bool {
+    let [_, inputs @ ..] = syntax.operands_of(instr) else { return false };
+    let is_input = |pair: &[ast::Operand; 2]| {
+        matches!((&pair[0].kind, &pair[1].kind), (OperandKind::Register(_), OperandKind::Block(_)))
+    };
+    let (pairs, _) = inputs.as_chunks();
+    let is_near = || {
+        let name = text[instr.opcode].trim_start_matches("G_").to_ascii_uppercase();
+        strsim::osa_distance(&name, "PHI") <= 2
+    };
+    !pairs.is_empty() && pairs.iter().all(is_input) && (pairs.len() > 1 || is_near())
 }
 
 fn falls_through<'a>(body: impl DoubleEndedIterator<Item = (&'a ast::Instr, &'a Instr)>) -> bool {

@@ -152,6 +152,9 @@ impl Body {
     /// Closes the statement's ranges and adds its references.
     fn finish(&mut self, tokens: Tokens<'_>, mark: &salvage::Mark) {
         let function = &mut self.state.0;
+        if let Some(first) = function.successors.get_mut(mark.successors) {
+            first.starts_list = true;
+        }
         let from_grammar = &function.references[mark.references..];
         let needs_sorting = !from_grammar.is_empty();
         if let Some(instr) = function.instrs.last_mut() {

@@ -9,7 +9,7 @@ pub(super) struct Mark {
     pub(super) references: usize,
     operands: usize,
     memory: usize,
-    successors: usize,
+    pub(super) successors: usize,
     live_ins: usize,
     problems: usize,
 }
@@ -41,8 +41,9 @@ pub(super) fn salvage(statement: Statement, tokens: Tokens<'_>, function: &mut F
     let broken = match statement {
         Statement::Header => BlockFlags::BROKEN_HEADER,
         Statement::Successors => {
-            let successors = of_kind(TokenKind::Block)
-                .filter_map(|block| Some(Successor { number: block.number()?, weight: None, range: block.range() }));
+            let successors = of_kind(TokenKind::Block).filter_map(|block| {
+                Some(Successor { number: block.number()?, weight: None, range: block.range(), starts_list: false })
+            });
             function.successors.extend(successors);
             BlockFlags::BROKEN_SUCCESSORS
         }

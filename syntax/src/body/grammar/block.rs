@@ -34,7 +34,12 @@ pub(super) fn successors<'t, E: Fault<'t>>() -> BoxedRule<'t, (), E> {
     let weight = token(Open).rewind().ignore_then(parenthesised(integer::<u32, E>()));
     let successor = token(Block).labelled("a block such as `%bb.1`").then(weight.or_not()).build(
         |(block, weight), range, function| {
-            function.successors.extend(block.number().map(|number| Successor { number, weight, range }));
+            function.successors.extend(block.number().map(|number| Successor {
+                number,
+                weight,
+                range,
+                starts_list: false,
+            }));
         },
     );
     list(successor)
