@@ -43,6 +43,8 @@ pub fn banner_at_end(text: &str) -> Option<Banner> {
     // `Name (argument)`, `Name (argument) on function` or `NamePass on function`.
     let named = pass.rsplit_once(" (").and_then(|(name, rest)| Some((name, rest.split_once(')')?.0)));
     let (pass, argument) = match (named, pass.split_once(" on ")) {
+        // The name of a template has blanks in it.
+        (_, Some((name, _))) if name.ends_with('>') => (name, None),
         (Some((name, argument)), _) => (name, Some(argument).filter(|argument| !argument.is_empty())),
         (None, Some((name, _))) if !name.contains(' ') => (name, None),
         _ => (pass, None),

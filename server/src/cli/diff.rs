@@ -1,10 +1,201 @@
-//! `mir-lsp diff`.
+//! `mir-lsp diff`: the cost deltas between two files, or between the files of two folders.
 
+pub(super) mod table;
+
+use std::collections::{BTreeSet, HashMap};
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::{anyhow, ensure};
+use mir_analysis::{Cancel, Document, Figures, FunctionDiff, Totals};
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::input::{self, Source};
+use super::output::{self, printable};
 use super::{Environment, Status};
+use table::{Cell, number, signed};
 
 #[derive(clap::Args)]
-pub(super) struct Args {}
+pub(super) struct Args {
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+    /// Exit with 1 if a function, a loop or a marked region gets dearer by more than this
+    #[arg(long, value_name = "CYCLES", allow_negative_numbers = true, value_parser = parse_limit)]
+    fail_above: Option<f64>,
+    /// The earlier file or folder; of a dump, the last printing of each function counts
+    old: PathBuf,
+    /// The later one, whose target and CPU are used for both
+    new: PathBuf,
+}
 
-pub(super) fn run(_args: &Args, _environment: &Environment) -> anyhow::Result<Status> {
-    anyhow::bail!("this command is not built")
+#[derive(Serialize)]
+struct Report {
+    schema: u32,
+    functions: Vec<InFile<FunctionDiff>>,
+    added: Vec<InFile<Unmatched>>,
+    removed: Vec<InFile<Unmatched>>,
+}
+
+#[derive(Serialize)]
+struct InFile<T> {
+    /// Below the two folders, if those are compared.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    path: Option<String>,
+    #[serde(flatten)]
+    function: T,
+}
+
+#[derive(Serialize)]
+struct Unmatched {
+    name: String,
+    #[serde(flatten)]
+    totals: Totals,
+}
+
+fn parse_limit(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|limit: &f64| limit.is_finite() && *limit >= 0.0).ok_or("expected 0 or more cycles")
+}
+
+pub(super) fn run(args: &Args, environment: &Environment) -> anyhow::Result<Status> {
+    let mut report = Report { schema: 1, functions: Vec::new(), added: Vec::new(), removed: Vec::new() };
+    Cancel::default()
+        .run(|| compare_paths(args, environment, &mut report))
+        .map_err(|_| anyhow!("the comparison failed because of a bug in mir-lsp"))??;
+    output::write_stdout(&if args.json { serde_json::to_string(&report)? + "\n" } else { render(&report) })?;
+    let dearer = args.fail_above.map_or_else(Vec::new, |limit| above(&report, limit));
+    dearer.iter().for_each(|message| output::complain(&anyhow!("{message}")));
+    Ok(if dearer.is_empty() { Status::Clean } else { Status::Found })
+}
+
+fn compare_paths(Args { old, new, .. }: &Args, environment: &Environment, report: &mut Report) -> anyhow::Result<()> {
+    ensure!(!input::is_stdin(old) || !input::is_stdin(new), "only one of the two can be standard input");
+    let is_folder = |path: &Path| !input::is_stdin(path) && path.is_dir();
+    let read = |path: &Path| Source::read(path, environment).map(|source| source.document);
+    if !is_folder(old) || !is_folder(new) {
+        let (old_document, new_document) = (read(old)?, read(new)?);
+        for (path, document) in [(old, &old_document), (new, &new_document)] {
+            ensure!(document.function_count() > 0, "{} holds no machine function", path.display());
+        }
+        compare(&old_document, &new_document, None, report);
+        return Ok(());
+    }
+    let mut below = BTreeSet::new();
+    for folder in [old, new] {
+        for file in input::files(std::slice::from_ref(folder)) {
+            below.insert(file?.strip_prefix(folder)?.to_owned());
+        }
+    }
+    let or_empty =
+        |path: PathBuf| if path.exists() { read(&path) } else { Ok(Document::new("", environment.options.clone())) };
+    for path in &below {
+        compare(&or_empty(old.join(path))?, &or_empty(new.join(path))?, Some(path), report);
+    }
+    Ok(())
+}
+
+/// Each function's name and position, in order. Of those with one name, the last that is whole counts.
+fn functions(document: &Document) -> Vec<(&str, usize)> {
+    let whole = (0..document.function_count()).filter(|&function| !document.is_cut_off(function));
+    let mut named: Vec<_> =
+        whole.filter_map(|function| Some((document.function_name(function)?.0, function))).collect();
+    let last: HashMap<_, _> = named.iter().copied().collect();
+    named.retain(|(name, function)| last[name] == *function);
+    named
+}
+
+fn compare(old: &Document, new: &Document, path: Option<&Path>, report: &mut Report) {
+    let path = || path.map(|path| path.to_string_lossy().into_owned());
+    let (old_list, new_list) = (functions(old), functions(new));
+    let [old_names, new_names] = [&old_list, &new_list].map(|list| list.iter().copied().collect::<HashMap<_, _>>());
+    report.functions.par_extend(new_list.par_iter().filter_map(|&(name, function)| {
+        Some(InFile { path: path(), function: new.diff(function, old, *old_names.get(name)?) })
+    }));
+    for (document, list, others, out) in
+        [(new, &new_list, &old_names, &mut report.added), (old, &old_list, &new_names, &mut report.removed)]
+    {
+        out.extend(list.iter().filter(|(name, _)| !others.contains_key(name)).map(|&(name, function)| InFile {
+            path: path(),
+            function: Unmatched { name: name.to_owned(), totals: document.totals(function) },
+        }));
+    }
+}
+
+fn qualified(path: Option<&String>, name: &str) -> String {
+    path.map_or_else(|| name.to_owned(), |path| format!("{path}: {name}"))
+}
+
+/// A message for each rise of more than `limit`. A new loop has not risen; its function has, if anything did.
+fn above(report: &Report, limit: f64) -> Vec<String> {
+    let mut messages = Vec::new();
+    for InFile { path, function } in &report.functions {
+        let name = qualified(path.as_ref(), &function.name);
+        let regions = function.regions.iter().filter(|region| region.kind != "block" && region.status == "changed");
+        let regions = regions.map(|region| (format!("{name}: {}", title(region.kind, &region.name)), &region.figures));
+        let all = std::iter::once((name.clone(), &function.figures)).chain(regions);
+        messages.extend(all.filter(|(_, figures)| figures.delta > limit).map(|(name, figures)| {
+            format!("{name} is dearer by {}, above the limit of {limit}", number(figures.delta))
+        }));
+    }
+    messages
+}
+
+fn title(kind: &str, name: &str) -> String {
+    format!("{} {name}", if kind == "marked" { "region" } else { kind })
+}
+
+fn render(report: &Report) -> String {
+    let mut rows = vec![["", "cost", "erased", "added", "delta", "weighted", "size", ""].map(Cell::heading)];
+    let changed: Vec<_> = report.functions.iter().filter(|found| has_changed(&found.function)).collect();
+    for InFile { path, function } in &changed {
+        rows.push(row(&qualified(path.as_ref(), &function.name), &function.figures, function.cost_cpu));
+        for region in function.regions.iter().filter(|region| !region.is_echo) {
+            let status = Some(region.status).filter(|&status| status != "changed");
+            rows.push(row(&format!("  {}", title(region.kind, &region.name)), &region.figures, status));
+        }
+    }
+    let mut text = if changed.is_empty() { String::new() } else { table::render(&rows, 1..7) };
+    for (verb, functions) in [("added", &report.added), ("removed", &report.removed)] {
+        for InFile { path, function: Unmatched { name, totals } } in functions {
+            let unknown =
+                if totals.unknown_costs > 0 { format!(" + {} unknown", totals.unknown_costs) } else { String::new() };
+            let name = qualified(path.as_ref(), name);
+            _ = writeln!(text, "  {verb} {}: cost {}{unknown}", printable(&name), number(totals.cost));
+        }
+    }
+    let sum = |of: fn(&Figures) -> f64| signed(changed.iter().map(|found| of(&found.function.figures)).sum());
+    _ = write!(text, "{} of {} functions in both changed", changed.len(), report.functions.len());
+    if !changed.is_empty() {
+        let (delta, weighted) = (sum(|figures| figures.delta), sum(|figures| figures.weighted_delta));
+        _ = write!(text, ": {delta} cycles of reciprocal throughput, weighted {weighted}");
+    }
+    text + "\n"
+}
+
+fn has_changed(function: &FunctionDiff) -> bool {
+    function.figures.has_changed || function.regions.iter().any(|region| region.figures.has_changed)
+}
+
+fn row(name: &str, figures: &Figures, note: Option<&str>) -> [Cell; 8] {
+    let mut notes: Vec<_> = note.map(str::to_owned).into_iter().collect();
+    if let (Some(old), Some(new)) = (figures.old_cycles_per_iteration, figures.new_cycles_per_iteration) {
+        notes.push(format!("cycles/iteration {} → {}", number(old), number(new)));
+    }
+    notes.extend(figures.peaks.iter().map(|peak| format!("{} peak {} → {}", peak.set, peak.old, peak.new)));
+    if figures.unknown_erased + figures.unknown_added > 0 {
+        notes.push(format!("of unknown cost {} erased and {} added", figures.unknown_erased, figures.unknown_added));
+    }
+    notes.extend(figures.estimated.then(|| "estimated".to_owned()));
+    notes.extend((!figures.itemised).then(|| "nested too deeply to itemise".to_owned()));
+    [
+        Cell::plain(name),
+        Cell::plain(number(figures.new_cost)),
+        Cell::plain(number(figures.before)),
+        Cell::plain(number(figures.after)),
+        Cell::delta(figures.delta),
+        Cell::delta(figures.weighted_delta),
+        Cell::plain(signed(figures.size_delta as f64)),
+        Cell::plain(notes.join(", ")),
+    ]
 }

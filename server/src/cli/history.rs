@@ -1,5 +1,94 @@
 //! What `mir-lsp analyze` prints for a dump: each function's cost, pass by pass.
 
-pub(super) fn render(_source: &super::input::Source) -> String {
-    String::new()
+use std::collections::HashSet;
+use std::fmt::Write;
+
+use anstyle::Style;
+use mir_analysis::{Document, PassPoint};
+use rayon::prelude::*;
+
+use super::diff::table::{self, Cell};
+use super::input::Source;
+use super::output::printable;
+
+/// How many loops a row names.
+const SHOWN_LOOPS: usize = 3;
+
+pub(super) fn render(source: &Source) -> String {
+    let (document, bold) = (&source.document, Style::new().bold());
+    let mut seen = HashSet::new();
+    let name = |function| document.function_name(function).map(|(name, _)| name);
+    let firsts: Vec<_> = (0..document.function_count()).filter(|&function| seen.insert(name(function))).collect();
+    let mut text = format!("{bold}{}{bold:#}\n", source.name());
+    text.par_extend(firsts.into_par_iter().with_max_len(1).map(|function| history(source, function)));
+    if document.function_count() == 0 {
+        text += "This dump holds no machine code.\n";
+    }
+    for function in (0..document.function_count()).filter(|&function| document.is_cut_off(function)) {
+        let (name, line) = (printable(name(function).unwrap_or_default()), first_line(source, function));
+        _ = writeln!(text, "\nThe printing of {name} at line {line} is cut off, and is left out.");
+    }
+    text
+}
+
+fn first_line(source: &Source, function: usize) -> u32 {
+    source.line_of(source.document.function_range(function).start())
+}
+
+fn history(source: &Source, function: usize) -> String {
+    let (document, bold) = (&source.document, Style::new().bold());
+    let points = document.history(function);
+    if points.is_empty() {
+        return String::new();
+    }
+    let heading = ["pass", "line", "cost", "delta", "weighted", "delta", "size", "peak", "loops"];
+    let mut rows = vec![heading.map(Cell::heading)];
+    let earlier = std::iter::once(None).chain(points.iter().map(Some));
+    rows.extend(points.iter().zip(earlier).filter_map(|(point, earlier)| row(source, point, earlier)));
+    let name = printable(document.function_name(function).map_or("", |(name, _)| name));
+    let mut text = format!("\n{bold}{name}{bold:#}: {}\n{}", model(document, function), table::render(&rows, 1..7));
+    match points.len() + 1 - rows.len() {
+        0 => {}
+        1 => text += "  1 other printing changes none of these figures\n",
+        more => _ = writeln!(text, "  {more} other printings change none of these figures"),
+    }
+    text
+}
+
+fn model(document: &Document, function: usize) -> String {
+    match document.cost_cpu(function) {
+        Some((cpu, false)) => format!("cycles of reciprocal throughput on {cpu}"),
+        Some((cpu, true)) => format!("cycles of reciprocal throughput, estimated on {cpu} (choose with --cpu)"),
+        None => "cycles of reciprocal throughput, estimated without a scheduling model".to_owned(),
+    }
+}
+
+/// `None` if the pass changed nothing that the row would show.
+fn row(source: &Source, point: &PassPoint, earlier: Option<&PassPoint>) -> Option<[Cell; 9]> {
+    let figures = |point: &PassPoint| {
+        let sizes = (point.instructions, point.unknown_costs, point.peak_pressure, point.pressure_set);
+        (table::number(point.cost), table::number(point.weighted_cost), sizes)
+    };
+    if earlier.is_some_and(|earlier| figures(earlier) == figures(point)) && point.loops.is_empty() {
+        return None;
+    }
+    let delta =
+        |of: fn(&PassPoint) -> f64| earlier.map_or_else(Cell::default, |earlier| Cell::delta(of(point) - of(earlier)));
+    let unknown = if point.unknown_costs > 0 { format!(" + {} unknown", point.unknown_costs) } else { String::new() };
+    let peak = point.peak_pressure.zip(point.pressure_set).map(|(peak, set)| format!("{peak} {set}"));
+    let loops =
+        point.loops.iter().take(SHOWN_LOOPS).map(|found| format!("{} {}", found.name, table::signed(found.delta)));
+    let more = (point.loops.len() > SHOWN_LOOPS).then(|| format!("{} more", point.loops.len() - SHOWN_LOOPS));
+    let dearest = point.loops.first().map_or(0.0, |found| found.delta);
+    Some([
+        Cell::plain(&point.pass),
+        Cell::plain(first_line(source, point.function)),
+        Cell::plain(table::number(point.cost) + &unknown),
+        delta(|point| point.cost),
+        Cell::plain(table::number(point.weighted_cost)),
+        delta(|point| point.weighted_cost),
+        Cell::plain(point.instructions),
+        Cell::plain(peak.unwrap_or_default()),
+        Cell::plain(loops.chain(more).collect::<Vec<_>>().join(", ")).coloured_by(dearest),
+    ])
 }

@@ -1,92 +1,66 @@
-//! The cost feature.
+//! Costs and cost deltas: what each region costs, and what an edit, a commit or a pass did to that.
 
-use serde::Serialize;
+mod baseline;
+mod check_lines;
+mod checks;
+mod deltas;
+mod diff;
+mod dump;
+mod hints;
+mod hover;
+mod markers;
+mod report;
+#[cfg(test)]
+mod tests;
+mod wording;
 
-use super::feature::Feature;
+pub use baseline::Baseline;
+pub use deltas::Lens;
+pub use diff::{Figures, FunctionDiff, PeakMove, RegionDiff};
+pub use dump::{LoopDelta, PassPoint};
+pub use report::Totals;
+
+pub(super) use baseline::ChunkCache;
+pub(super) use deltas::baseline_diagnostics;
+pub(super) use dump::{banner_hints, banner_hover};
+pub(super) use report::{Report, report};
+
+use text_size::TextRange;
+
+use super::diagnostic::{Action, Code, Diagnostic};
+use super::feature::{Feature, Hint, Spot};
 use super::view::View;
+use crate::options::Hints;
 
 pub(super) struct Costs;
 
-impl Feature for Costs {}
-
-/// This feature's fields in a function's JSON.
-#[derive(Serialize)]
-pub(super) struct Report {}
-
-pub(super) fn report(_view: &View<'_>) -> Report {
-    Report {}
-}
-
-use std::sync::Arc;
-
-use text_size::{TextRange, TextSize};
-
-use super::{Diagnostic, Document, Hint, Hover};
-
-/// What cost deltas are measured from.
-#[derive(Clone, Default)]
-pub enum Baseline {
-    /// The previous pass in a dump, and otherwise nothing.
-    #[default]
-    PreviousPass,
-    /// The output that a test's check lines expect.
-    Checks,
-    /// An earlier text. `name` follows a figure, as in `since opened` or `against HEAD`.
-    Text { name: &'static str, document: Arc<Document> },
-}
-
-/// A line of text above a function or a region.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Lens {
-    pub range: TextRange,
-    pub title: String,
-}
-
-/// A function after one pass of a dump.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct PassPoint {
-    /// The position of the dumped function in the document.
-    #[serde(skip)]
-    pub function: usize,
-    pub pass: String,
-    /// The sum of the known costs.
-    pub cost: f64,
-    pub weighted_cost: f64,
-    pub instructions: u32,
-    pub unknown_costs: u32,
-    /// The peak of the fullest pressure set, and the name of that set.
-    pub peak_pressure: Option<u32>,
-    pub pressure_set: Option<&'static str>,
-}
-
-#[derive(Default)]
-pub(super) struct ChunkCache {}
-
-impl Document {
-    /// A lens on each changed region.
-    pub fn lenses(&self) -> Vec<Lens> {
-        Vec::new()
+impl Feature for Costs {
+    fn codes(&self) -> &'static [&'static Code] {
+        &[&deltas::REGION_COST, &markers::REGION_MARKER, &markers::REGION_AUX, &markers::REGION_FORMAT]
     }
 
-    /// In a dump, every printing of the function with the same name as `function`, in order.
-    pub fn history(&self, _function: usize) -> Vec<PassPoint> {
-        Vec::new()
+    fn diagnostics(&self, view: &View<'_>, out: &mut Vec<Diagnostic>) {
+        markers::diagnostics(view, out);
+        // `region-cost` will want the sheet, and by then the facts of most of a dump are gone.
+        if view.function().syntax.is_dump {
+            view.sheet();
+        }
     }
-}
 
-/// The diagnostics that depend on the baseline, relative to the function. This is asked of every function after every
-/// edit, so it must cost nearly nothing where neither the function nor its baseline changed.
-pub(super) fn baseline_diagnostics(_document: &Document, _function: usize) -> Vec<Diagnostic> {
-    Vec::new()
-}
+    fn hints(&self, view: &View<'_>, range: TextRange, out: &mut Vec<Hint>) {
+        if view.shows(Hints::COST) {
+            hints::regions(view, range, out);
+        }
+        if view.shows(Hints::INSTRUCTION_COST) {
+            hints::instructions(view, range, out);
+        }
+    }
 
-/// Hints at the ends of the banners that touch `range`, with offsets in the document.
-pub(super) fn banner_hints(_document: &Document, _range: TextRange) -> Vec<Hint> {
-    Vec::new()
-}
+    fn hover(&self, view: &View<'_>, spot: Spot, out: &mut Vec<String>) {
+        hover::hover(view, spot, out);
+    }
 
-/// A hover outside any function.
-pub(super) fn banner_hover(_document: &Document, _offset: TextSize) -> Option<Hover> {
-    None
+    fn actions(&self, view: &View<'_>, range: TextRange, out: &mut Vec<Action>) {
+        out.extend(markers::mark_selection(view, range));
+    }
 }

@@ -1,4 +1,45 @@
-//! The cost passes.
+//! What a function costs, region by region, and how that differs from another version of it.
+
+mod iteration;
+mod markers;
+mod matching;
+mod pairing;
+mod scoreboard;
+mod sheet;
+mod tally;
+
+pub(crate) use iteration::{Bottleneck, Iteration};
+pub(crate) use markers::{FORMAT_VERSION, MarkerFault, Markers};
+pub(crate) use scoreboard::{Change, Comparison};
+pub(crate) use sheet::{Region, Sheet};
+pub(crate) use tally::Tally;
+
+use std::sync::Arc;
+
+use super::{Facts, Lazy};
+use crate::graph::CycleId;
+use crate::ids::IdVec;
 
 #[derive(Default)]
-pub(super) struct Cache {}
+pub(super) struct Cache {
+    markers: Lazy<Markers>,
+    sheet: Lazy<Arc<Sheet>>,
+    iterations: Lazy<IdVec<CycleId, Lazy<Option<Iteration>>>>,
+}
+
+impl Facts {
+    /// The regions that comments mark.
+    pub(crate) fn markers(&self) -> &Markers {
+        self.cost.markers.get(|| Markers::read(&self.function))
+    }
+
+    pub(crate) fn sheet(&self) -> &Arc<Sheet> {
+        self.cost.sheet.get(|| Arc::new(Sheet::new(self)))
+    }
+
+    /// The time for one turn of a natural loop that holds no other.
+    pub(crate) fn iteration(&self, cycle: CycleId) -> Option<&Iteration> {
+        let all = self.cost.iterations.get(|| self.cycles().ids().map(|_| Lazy::default()).collect());
+        all[cycle].get(|| iteration::estimate(self, cycle)).as_ref()
+    }
+}

@@ -1,0 +1,124 @@
+//! A test's own expectations as a baseline: what the pass under test does to each function's cost.
+
+use std::sync::Arc;
+
+use mir_syntax::RunLine;
+
+use super::baseline::Delta;
+use super::check_lines;
+use crate::ide::chunk::Chunk;
+use crate::ide::{Document, detect};
+use crate::ir::{Function, Operand};
+use crate::passes::Facts;
+use crate::passes::cost::Comparison;
+use crate::target::{InstrFlags, Subtarget};
+
+/// The script names itself in the first line of a file whose checks it wrote.
+const SCRIPT: &str = "update_mir_test_checks";
+
+pub(super) struct Expectations {
+    /// The function's own subtarget, which decides whether a name needs a CPU.
+    subtarget: Arc<Subtarget>,
+    runs: Vec<Run>,
+    deltas: Vec<Delta>,
+}
+
+/// A `RUN:` line as it bears on one function.
+#[derive(Clone)]
+struct Run {
+    prefixes: Vec<String>,
+    subtarget: Arc<Subtarget>,
+}
+
+impl PartialEq for Run {
+    fn eq(&self, other: &Self) -> bool {
+        self.prefixes == other.prefixes && Arc::ptr_eq(&self.subtarget, &other.subtarget)
+    }
+}
+
+/// One for each prefix with complete checks and each CPU that it is run on, in the order of the `RUN:` lines.
+pub(super) fn deltas(document: &Document, function: usize) -> Vec<Delta> {
+    let chunk = document.function_chunk(function).1;
+    if document.is_dump() || !is_generated(document) {
+        return Vec::new();
+    }
+    let lines = document.chunks().flat_map(|(_, chunk)| chunk.run_lines());
+    let run =
+        |line: &RunLine| Run { prefixes: line.check_prefixes.clone(), subtarget: subtarget(document, chunk, line) };
+    let (runs, subtarget): (Vec<_>, _) = (lines.map(run).collect(), document.setup(function).subtarget);
+    let is_current = |kept: &Arc<Expectations>| kept.runs == runs && Arc::ptr_eq(&kept.subtarget, &subtarget);
+    let compute = || {
+        let deltas = compare(document, function, &runs);
+        Arc::new(Expectations { subtarget: subtarget.clone(), runs: runs.clone(), deltas })
+    };
+    chunk.costs.checks.get(is_current, compute).deltas.clone()
+}
+
+fn is_generated(document: &Document) -> bool {
+    let head = document.chunks().take(2).flat_map(|(_, chunk)| mir_syntax::lines(&chunk.text).take(8));
+    head.map(|line| line.content()).any(|line| line.starts_with('#') && line.contains(SCRIPT))
+}
+
+/// As for the first `RUN:` line: a setting beats the function's attribute, which beats `-mcpu`.
+fn subtarget(document: &Document, chunk: &Chunk, run: &RunLine) -> Arc<Subtarget> {
+    let (options, module) = (&document.options, document.module().map(|(.., module)| module));
+    let attributes = module.and_then(|module| Some(module.attributes(module.global(chunk.name()?.0)?)));
+    let attributes = attributes.filter(|_| options.cpu.is_none()).unwrap_or_default();
+    let triple = (options.triple.clone())
+        .or_else(|| detect::run_triple(document, run, module.and_then(|module| module.triple.clone())))
+        .unwrap_or_else(|| document.file_target().triple.clone());
+    let cpu = [&options.cpu, &attributes.cpu, &run.cpu].into_iter().flatten().find(|cpu| !cpu.is_empty());
+    options.targets.subtarget(&triple, cpu.map(String::as_str), attributes.tune_cpu.as_deref(), &run.features)
+}
+
+fn compare(document: &Document, function: usize, runs: &[Run]) -> Vec<Delta> {
+    let view = document.view(function);
+    let Some((name, _)) = view.chunk.name() else { return Vec::new() };
+    let own = &view.function().subtarget;
+    let analyse = |text: Arc<str>, run: &Run| {
+        let syntax = mir_syntax::parse_function(&text);
+        Facts::new(Function::new(text, syntax, run.subtarget.clone(), false), document.options.clone())
+    };
+    let mut found: Vec<(&str, Delta)> = Vec::new();
+    for run in runs {
+        let is_used = |prefix: &&String| view.text().contains(&format!(" {prefix}-LABEL:"));
+        let Some(prefix) = run.prefixes.iter().find(is_used) else { continue };
+        let is_same_model = |other: &Subtarget| {
+            std::ptr::eq(other.target(), run.subtarget.target()) && other.cost_cpu() == run.subtarget.cost_cpu()
+        };
+        if found.iter().any(|(other, delta)| other == prefix && is_same_model(&delta.comparison.theirs.subtarget)) {
+            continue;
+        }
+        let Some(text) = check_lines::rebuild(view.text(), name, &run.prefixes) else { continue };
+        let output = analyse(text.into(), run);
+        if !is_whole(&output.function, view.function()) {
+            continue;
+        }
+        let (input, name) = match is_same_model(own) {
+            true => (view.sheet(), format!("by {prefix}")),
+            false => {
+                let cpu = run.subtarget.cost_cpu().unwrap_or(run.subtarget.cpu());
+                (analyse(view.chunk.text.clone(), run).sheet().clone(), format!("by {prefix} on {cpu}"))
+            }
+        };
+        found
+            .push((prefix, Delta { comparison: Arc::new(Comparison::new(input, output.sheet().clone(), true)), name }));
+    }
+    found.into_iter().map(|(_, delta)| delta).collect()
+}
+
+/// Whether the rebuilt function shows no sign of lost lines: every line parses, every block that it names is there,
+/// and it does not run off its end unless the input does.
+fn is_whole(output: &Function, input: &Function) -> bool {
+    let lacks_block = |instr| output.operands(instr).contains(&Operand::Block(None));
+    let ends = |function: &Function| {
+        function.instrs.last().is_some_and(|last| last.flags.intersects(InstrFlags::RETURN | InstrFlags::BARRIER))
+    };
+    let may_end = output.instrs.iter().any(|instr| {
+        instr.is_opaque || instr.flags.intersects(InstrFlags::RETURN | InstrFlags::BARRIER | InstrFlags::TERMINATOR)
+    });
+    !output.syntax.instrs.iter().any(|instr| instr.is_broken)
+        && !output.instrs.ids().any(lacks_block)
+        && output.syntax.successors.iter().all(|successor| output.block_numbered(successor.number).is_some())
+        && (may_end || !ends(input))
+}

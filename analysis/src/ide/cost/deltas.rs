@@ -1,0 +1,85 @@
+//! What points at a changed region from anywhere in the file: its lens, and `region-cost`.
+
+use text_size::TextRange;
+
+use super::baseline::{Baseline, Delta};
+use super::wording;
+use crate::cancel::checkpoint;
+use crate::ide::Document;
+use crate::ide::diagnostic::{Code, Diagnostic, Severity};
+use crate::ide::markup::{number, plural};
+use crate::passes::cost::Region;
+
+pub(super) const REGION_COST: Code = Code {
+    name: "region-cost",
+    severity: Severity::Information,
+    summary: "A marked region or a loop costs more than in the baseline, by more than the setting `cost.threshold`.",
+    example: "",
+};
+
+/// A line of text above a function or a region.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Lens {
+    pub range: TextRange,
+    pub title: String,
+}
+
+impl Delta {
+    /// `−0.5 since opened, weighted −4`
+    pub(super) fn words(&self, region: Region) -> String {
+        wording::change(&self.comparison.change(region), &self.name, self.comparison.looks_ahead)
+    }
+
+    /// The changed regions, without the blocks that only repeat their loop or function.
+    pub(super) fn changed_regions(&self) -> impl Iterator<Item = Region> {
+        let sheet = &self.comparison.ours;
+        sheet.regions().filter(|&region| self.comparison.has_changed(region) && !sheet.is_echo(region))
+    }
+}
+
+impl Document {
+    /// A lens on each changed region. Lenses are asked for a whole file at once, so against the previous pass there
+    /// are none: they would need all of a dump analysed, and its banners say the same.
+    pub fn lenses(&self) -> Vec<Lens> {
+        let mut lenses = Vec::new();
+        for function in (0..self.function_count()).filter(|_| !matches!(self.baseline, Baseline::PreviousPass)) {
+            checkpoint();
+            let Some(delta) = self.delta(function) else { continue };
+            let (start, sheet) = (self.function_chunk(function).0, &delta.comparison.ours);
+            lenses.extend(delta.changed_regions().map(|region| {
+                let (name, size) = (wording::title(sheet, region, |name| name), delta.comparison.change(region));
+                let title = format!("{name}: {} · {}", delta.words(region), wording::size(&size));
+                Lens { range: sheet.head(region) + start, title }
+            }));
+        }
+        lenses.sort_by_key(|lens| lens.range.start());
+        lenses
+    }
+}
+
+/// The diagnostics that depend on the baseline, relative to the function. This is asked of every function after every
+/// edit, so it must cost nearly nothing where neither the function nor its baseline changed.
+pub(in crate::ide) fn baseline_diagnostics(document: &Document, function: usize) -> Vec<Diagnostic> {
+    let Some(Delta { comparison, name }) = document.delta(function) else { return Vec::new() };
+    let (sheet, threshold) = (&comparison.ours, document.options.region_cost_threshold.into());
+    let regions = sheet.marked_regions().chain(sheet.cycles.ids().map(Region::Loop));
+    let found = regions.filter_map(|region| {
+        let change = comparison.change(region);
+        // The loops around a dearer one would only echo it.
+        let is_echo = |inner| comparison.change(Region::Loop(inner)).delta() >= change.delta() - 1e-6;
+        let explains = |&inner: &_| comparison.change(Region::Loop(inner)).exceeds(threshold) && is_echo(inner);
+        let is_explained = matches!(region, Region::Loop(cycle) if sheet.cycles.children(cycle).iter().any(explains));
+        (change.exceeds(threshold) && !is_explained).then(|| {
+            let message = format!(
+                "{} is dearer by {}{} {name}: from {} to {}",
+                wording::title(sheet, region, |name| name),
+                if change.is_partial() { "at least " } else { "" },
+                plural(number(change.delta()), "cycle"),
+                wording::cost(sheet, change.old),
+                wording::cost(sheet, change.new),
+            );
+            Diagnostic::new(&REGION_COST, sheet.head(region), message)
+        })
+    });
+    found.collect()
+}

@@ -1,0 +1,198 @@
+//! Every figure of a comparison, for `mir-lsp diff`.
+
+use std::cell::OnceCell;
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use super::report::rounded;
+use crate::ide::Document;
+use crate::options::Options;
+use crate::passes::Facts;
+use crate::passes::cost::{Change, Comparison, Iteration, Region, Tally};
+
+/// Each loop is scored on its own, which is quadratic in a deep nest. This bounds the instructions visited.
+const SCORED_INSTRUCTIONS: usize = 5_000_000;
+
+#[derive(Debug, Serialize)]
+pub struct FunctionDiff {
+    pub name: String,
+    /// The CPU whose scheduling model costs both versions.
+    pub cost_cpu: Option<&'static str>,
+    #[serde(flatten)]
+    pub figures: Figures,
+    /// Every marked region, and the loops and blocks that changed.
+    pub regions: Vec<RegionDiff>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct RegionDiff {
+    pub name: String,
+    pub kind: &'static str,
+    /// `changed`, `unchanged`, `added` or `removed`.
+    pub status: &'static str,
+    /// It is a block that is a whole loop or the whole function.
+    #[serde(skip)]
+    pub is_echo: bool,
+    #[serde(flatten)]
+    pub figures: Figures,
+}
+
+/// In cycles of reciprocal throughput.
+#[derive(Debug, Serialize)]
+pub struct Figures {
+    /// The cost erased and the cost added.
+    pub before: f64,
+    pub after: f64,
+    pub delta: f64,
+    pub weighted_delta: f64,
+    pub old_cost: f64,
+    pub new_cost: f64,
+    pub size_delta: i64,
+    /// The instructions of unknown cost, which no figure includes.
+    pub unknown_erased: u32,
+    pub unknown_added: u32,
+    pub estimated: bool,
+    /// False past the work budget. Then nothing cancels: all the old counts as erased, and all the new as added.
+    pub itemised: bool,
+    pub old_cycles_per_iteration: Option<f64>,
+    pub new_cycles_per_iteration: Option<f64>,
+    pub peaks: Vec<PeakMove>,
+    #[serde(skip)]
+    pub has_changed: bool,
+}
+
+/// The most registers of a pressure set that are live at once, where that changed.
+#[derive(Debug, Serialize)]
+pub struct PeakMove {
+    pub set: &'static str,
+    pub old: u32,
+    pub new: u32,
+}
+
+/// The facts of both versions, analysed again when first needed.
+pub(super) struct Sides<'a> {
+    comparison: &'a Comparison,
+    options: &'a Arc<Options>,
+    at_hand: Option<&'a Facts>,
+    ours: OnceCell<Facts>,
+    theirs: OnceCell<Facts>,
+}
+
+impl Document {
+    /// From `old_function` of `old` to `function`, both on the CPU of the latter.
+    pub fn diff(&self, function: usize, old: &Document, old_function: usize) -> FunctionDiff {
+        let view = self.view(function);
+        let comparison = self.compare(function, old.function_chunk(old_function).1);
+        let sides = Sides::new(&comparison, Some(view.facts()), &self.options);
+        let (ours, theirs) = (&comparison.ours, &comparison.theirs);
+        let mut budget = SCORED_INSTRUCTIONS;
+        let mut regions = Vec::new();
+        for region in ours.regions().filter(|&region| region != Region::Function) {
+            let change = comparison.change(region);
+            let status = match (change.is_matched, comparison.has_changed(region)) {
+                (false, _) => "added",
+                (true, true) => "changed",
+                (true, false) if matches!(region, Region::Marked(_)) => "unchanged",
+                (true, false) => continue,
+            };
+            if let Region::Loop(cycle) = region {
+                let instructions = (change.old.instructions + change.new.instructions) as usize;
+                budget = budget.saturating_sub(instructions + ours.cycles.blocks(cycle).len());
+            }
+            let is_scored = budget > 0 || !matches!(region, Region::Loop(_));
+            let figures = if is_scored { sides.figures(region) } else { Figures { itemised: false, ..whole(change) } };
+            let (name, is_echo) = (ours.name(region), ours.is_echo(region));
+            regions.push(RegionDiff { name, kind: region.kind(), status, is_echo, figures });
+        }
+        regions.extend(comparison.unmatched().map(|region| RegionDiff {
+            name: theirs.name(region),
+            kind: region.kind(),
+            status: "removed",
+            is_echo: theirs.is_echo(region),
+            figures: whole(Change { old: theirs.tally(region), new: Tally::default(), is_matched: false }),
+        }));
+        let (name, cost_cpu) = (ours.name(Region::Function), ours.subtarget.cost_cpu());
+        FunctionDiff { name, cost_cpu, figures: sides.figures(Region::Function), regions }
+    }
+}
+
+/// The figures if everything old was erased and everything new was added.
+fn whole(change: Change) -> Figures {
+    let Change { old, new, .. } = change;
+    Figures {
+        before: rounded(old.cost),
+        after: rounded(new.cost),
+        delta: rounded(change.delta()),
+        weighted_delta: rounded(change.weighted_delta()),
+        old_cost: rounded(old.cost),
+        new_cost: rounded(new.cost),
+        size_delta: change.size_delta(),
+        unknown_erased: old.unknown,
+        unknown_added: new.unknown,
+        estimated: old.estimated + new.estimated > 0,
+        itemised: true,
+        old_cycles_per_iteration: None,
+        new_cycles_per_iteration: None,
+        peaks: Vec::new(),
+        has_changed: true,
+    }
+}
+
+impl<'a> Sides<'a> {
+    /// `at_hand` are the facts of our sheet, if the caller has them.
+    pub(super) fn new(comparison: &'a Comparison, at_hand: Option<&'a Facts>, options: &'a Arc<Options>) -> Self {
+        Self { comparison, options, at_hand, ours: OnceCell::new(), theirs: OnceCell::new() }
+    }
+
+    fn ours(&self) -> &Facts {
+        self.at_hand.unwrap_or_else(|| self.ours.get_or_init(|| self.comparison.ours.facts(self.options)))
+    }
+
+    fn theirs(&self) -> &Facts {
+        self.theirs.get_or_init(|| self.comparison.theirs.facts(self.options))
+    }
+
+    fn figures(&self, region: Region) -> Figures {
+        let (score, has_changed) = (self.comparison.score(region), self.comparison.has_changed(region));
+        let (old_turn, new_turn) = self.iterations(region);
+        Figures {
+            before: rounded(score.before.cost),
+            after: rounded(score.after.cost),
+            unknown_erased: score.before.unknown,
+            unknown_added: score.after.unknown,
+            estimated: score.before.estimated + score.after.estimated > 0,
+            old_cycles_per_iteration: old_turn.map(|turn| rounded(turn.cycles())),
+            new_cycles_per_iteration: new_turn.map(|turn| rounded(turn.cycles())),
+            peaks: if has_changed { self.peaks(region) } else { Vec::new() },
+            has_changed,
+            ..whole(self.comparison.change(region))
+        }
+    }
+
+    /// Nothing where either version has no instruction to measure at.
+    pub(super) fn peaks(&self, region: Region) -> Vec<PeakMove> {
+        let (our_members, their_members) =
+            (self.comparison.ours.members(region), self.comparison.their_members(region));
+        if our_members.is_empty() || their_members.is_empty() {
+            return Vec::new();
+        }
+        let (ours, theirs) =
+            (self.ours().peaks(our_members.into_iter()), self.theirs().peaks(their_members.into_iter()));
+        let (old, new) = self.comparison.in_order(ours, theirs);
+        // A set that only one version shows may merely be not worth showing in the other.
+        let both = new.iter().filter_map(|new| Some((old.iter().find(|old| old.set == new.set)?, new)));
+        let moves = both.map(|(old, new)| PeakMove { set: new.set, old: old.registers, new: new.registers });
+        moves.filter(|peak| peak.old != peak.new).collect()
+    }
+
+    /// The old and the new, if `region` is an innermost loop.
+    pub(super) fn iterations(&self, region: Region) -> (Option<&Iteration>, Option<&Iteration>) {
+        let Region::Loop(cycle) = region else { return (None, None) };
+        let theirs = match self.comparison.counterpart(region) {
+            Some(Region::Loop(partner)) => self.theirs().iteration(partner),
+            _ => None,
+        };
+        self.comparison.in_order(self.ours().iteration(cycle), theirs)
+    }
+}

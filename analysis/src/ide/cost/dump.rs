@@ -1,0 +1,205 @@
+//! The previous pass as a baseline: what each banner of a dump shows, and each function's history.
+//!
+//! A banner needs two printings of one function and no others, so a screen of a large dump costs little.
+
+use mir_syntax::{Banner, ChunkKind, line_at};
+use serde::Serialize;
+use text_size::{TextRange, TextSize};
+
+use super::baseline::{Delta, has_same_text};
+use super::{hover, wording};
+use crate::cancel::checkpoint;
+use crate::ide::markup::{Hover, code, signed};
+use crate::ide::{Document, Hint};
+use crate::options::Hints;
+use crate::passes::cost::Region;
+
+/// A function after one pass of a dump.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct PassPoint {
+    /// The position of the dumped function in the document.
+    #[serde(skip)]
+    pub function: usize,
+    pub pass: String,
+    /// The sum of the known costs.
+    pub cost: f64,
+    pub weighted_cost: f64,
+    pub instructions: u32,
+    pub unknown_costs: u32,
+    /// The peak of the fullest pressure set, and the name of that set.
+    pub peak_pressure: Option<u32>,
+    pub pressure_set: Option<&'static str>,
+    /// The loops whose cost the pass changed, the greatest rise in weighted cost first.
+    pub loops: Vec<LoopDelta>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct LoopDelta {
+    /// The label of the header.
+    pub name: String,
+    pub delta: f64,
+}
+
+impl Document {
+    /// In a dump, every printing of the function with the same name as `function`, in order. One that is cut off is
+    /// left out.
+    pub fn history(&self, function: usize) -> Vec<PassPoint> {
+        let mut points: Vec<PassPoint> = Vec::new();
+        let name = self.function_name(function).map(|(name, _)| name);
+        for printing in (0..self.function_count()).filter(|&other| is_printing_of(self, other, name)) {
+            checkpoint();
+            let pass = maker(self, printing, points.last().map(|point| point.function));
+            let is_same = |last: &&PassPoint| are_same(self, last.function, printing);
+            points.push(match points.last().filter(is_same) {
+                Some(last) => PassPoint { function: printing, pass, loops: Vec::new(), ..last.clone() },
+                None => point(self, printing, pass),
+            });
+        }
+        points
+    }
+
+    /// Whether `function` is printed in a dump, and its end is missing.
+    pub fn is_cut_off(&self, function: usize) -> bool {
+        let chunk = self.function_chunk(function).1;
+        let last_line = || line_at(&chunk.text, TextSize::of(chunk.text.trim_ascii_end())).text;
+        chunk.kind == ChunkKind::Dumped && !last_line().starts_with("# End machine code")
+    }
+}
+
+fn point(document: &Document, function: usize, pass: String) -> PassPoint {
+    let (view, setup) = (document.view(function), document.setup(function));
+    let total = view.sheet().tally(Region::Function);
+    let peak = || (setup.clone(), view.facts().peaks(view.function().instrs.ids()).first().copied());
+    let (_, peak) = view.chunk.costs.peak.get(|kept| kept.0 == setup, peak);
+    PassPoint {
+        function,
+        pass,
+        cost: total.cost,
+        weighted_cost: total.weighted,
+        instructions: total.instructions,
+        unknown_costs: total.unknown,
+        peak_pressure: peak.map(|peak| peak.registers),
+        pressure_set: peak.map(|peak| peak.set),
+        loops: since_previous(document, function).map_or_else(Vec::new, |delta| loop_deltas(&delta)),
+    }
+}
+
+fn loop_deltas(Delta { comparison, .. }: &Delta) -> Vec<LoopDelta> {
+    let loops = comparison.ours.cycles.ids().map(Region::Loop).map(|region| (region, comparison.change(region)));
+    let mut changed: Vec<_> = loops.filter(|(_, change)| change.is_matched && change.delta() != 0.0).collect();
+    changed.sort_by(|a, b| b.1.weighted_delta().total_cmp(&a.1.weighted_delta()));
+    changed
+        .iter()
+        .map(|(region, change)| LoopDelta { name: comparison.ours.name(*region), delta: change.delta() })
+        .collect()
+}
+
+fn is_printing_of(document: &Document, function: usize, name: Option<&str>) -> bool {
+    document.is_dump()
+        && document.function_name(function).map(|(name, _)| name) == name
+        && !document.is_cut_off(function)
+}
+
+fn are_same(document: &Document, a: usize, b: usize) -> bool {
+    has_same_text(document.function_chunk(a).1, document.function_chunk(b).1)
+}
+
+/// The first of `others` that prints the same function. A printing that is cut off is compared with nothing.
+fn neighbour(document: &Document, function: usize, mut others: impl Iterator<Item = usize>) -> Option<usize> {
+    let name = document.function_name(function).map(|(name, _)| name);
+    is_printing_of(document, function, name).then(|| others.find(|&other| is_printing_of(document, other, name)))?
+}
+
+fn previous(document: &Document, function: usize) -> Option<usize> {
+    neighbour(document, function, (0..function).rev())
+}
+
+fn short_name(banner: &Banner) -> &str {
+    banner.argument.as_deref().unwrap_or(&banner.pass)
+}
+
+/// The pass whose output a printing is. Under `-print-before-all`, the banner before it names that.
+fn maker(document: &Document, function: usize, previous: Option<usize>) -> String {
+    let earlier = previous.and_then(|previous| document.banner(previous)).filter(|earlier| earlier.is_before);
+    match (document.banner(function), earlier) {
+        (Some(own), _) if !own.is_before => short_name(&own).to_owned(),
+        (_, Some(earlier)) => short_name(&earlier).to_owned(),
+        (Some(own), None) => format!("before {}", short_name(&own)),
+        (None, None) => "unnamed pass".to_owned(),
+    }
+}
+
+/// Passes that are not printed may lie between two printings, so a delta names the earlier printing and not a culprit.
+fn since(document: &Document, previous: usize) -> String {
+    match document.banner(previous) {
+        Some(banner) => format!("since {}{}", if banner.is_before { "before " } else { "" }, short_name(&banner)),
+        None => "since the previous printing".to_owned(),
+    }
+}
+
+pub(super) fn since_previous(document: &Document, function: usize) -> Option<Delta> {
+    let previous = previous(document, function).filter(|&previous| !are_same(document, previous, function))?;
+    // Through the document, so that facts that are at hand are used.
+    document.sheet(previous);
+    let comparison = document.compare(function, document.function_chunk(previous).1);
+    Some(Delta { comparison, name: since(document, previous) })
+}
+
+/// The printing that shows what the banner's pass did, if there is also one to compare it with.
+fn outcome(document: &Document, function: usize, banner: &Banner) -> Option<usize> {
+    if !banner.is_before {
+        return previous(document, function).map(|_| function);
+    }
+    // Where an `After` banner follows, that one tells.
+    let next = neighbour(document, function, function + 1..document.function_count());
+    next.filter(|&next| document.banner(next).is_none_or(|banner| banner.is_before))
+}
+
+fn change_in(document: &Document, outcome: usize) -> Option<Delta> {
+    since_previous(document, outcome).filter(|delta| delta.comparison.has_changed(Region::Function))
+}
+
+/// The banners that touch `range`, each with its function.
+fn banners_in(document: &Document, range: TextRange) -> impl Iterator<Item = (usize, Banner)> {
+    let touched = if document.is_dump() { document.functions_in(range) } else { document.function_count()..0 };
+    let functions = touched.start..(touched.end + 1).min(document.function_count());
+    let banners = functions.filter_map(|function| Some((function, document.banner(function)?)));
+    banners.filter(move |(_, banner)| banner.range.intersect(range).is_some())
+}
+
+/// Hints at the ends of the banners that touch `range`, with offsets in the document.
+pub(in crate::ide) fn banner_hints(document: &Document, range: TextRange) -> Vec<Hint> {
+    let label = |function, banner: &Banner| {
+        checkpoint();
+        if document.is_cut_off(function) {
+            return Some("cut off, so not compared".to_owned());
+        }
+        let Some(delta) = change_in(document, outcome(document, function, banner)?) else {
+            return Some("cost unchanged".to_owned());
+        };
+        let change = delta.comparison.change(Region::Function);
+        let baseline = if banner.is_before { "by the next printing" } else { &delta.name };
+        let mut label = format!("cost {} · {}", wording::change(&change, baseline, false), wording::size(&change));
+        if let Some(dearest) = loop_deltas(&delta).first().filter(|dearest| dearest.delta > 0.0) {
+            label += &format!(" · loop at {} {}", dearest.name, signed(dearest.delta));
+        }
+        Some(label)
+    };
+    let banners = banners_in(document, range).filter(|_| document.options.hints.contains(Hints::COST));
+    banners
+        .filter_map(|(function, banner)| Some(Hint { offset: banner.range.end(), label: label(function, &banner)? }))
+        .collect()
+}
+
+/// A hover outside any function.
+pub(in crate::ide) fn banner_hover(document: &Document, offset: TextSize) -> Option<Hover> {
+    let (function, banner) = banners_in(document, TextRange::empty(offset)).next()?;
+    let outcome = outcome(document, function, &banner)?;
+    let title = format!("**Pass** {} on {}", code(&banner.pass), code(document.function_name(function)?.0));
+    let body = match change_in(document, outcome) {
+        Some(delta) => hover::changes(&document.view(outcome), &delta, Region::Function),
+        None => "No instruction was erased or added, and none runs more or less often.".to_owned(),
+    };
+    Some(Hover { range: banner.range, sections: vec![format!("{title}\n\n{body}")] })
+}

@@ -1,0 +1,239 @@
+//! What an instruction or a region costs, what was erased and added, and what holds a loop up.
+
+use std::fmt::Write;
+use std::sync::Arc;
+
+use mir_syntax::line_at;
+
+use super::baseline::{Baseline, Delta};
+use super::diff::Sides;
+use super::{checks, wording};
+use crate::ide::feature::Spot;
+use crate::ide::markup::{code, list, number, plural, signed};
+use crate::ide::view::View;
+use crate::ids::InstrId;
+use crate::ir::Role;
+use crate::passes::cost::{Iteration, Region, Sheet, Tally};
+use crate::target::{Cost, Subtarget};
+
+/// How many instructions or regions a list shows.
+const SHOWN: usize = 12;
+/// How many characters of an instruction are shown.
+const SHOWN_CHARS: usize = 100;
+
+pub(super) fn hover(view: &View<'_>, spot: Spot, out: &mut Vec<String>) {
+    let mut regions = Vec::new();
+    match spot {
+        Spot::Function => regions.push(Region::Function),
+        Spot::Block(block) => {
+            let cycle = view.sheet().headed_loop(block);
+            let is_the_loop = cycle.is_some() && view.sheet().is_echo(Region::Block(block));
+            regions.extend((!is_the_loop).then_some(Region::Block(block)));
+            regions.extend(cycle.map(Region::Loop));
+        }
+        Spot::Instr(instr) => {
+            out.extend(instruction(view, instr));
+            regions.extend(marked_on_line(view, view.function().instr_syntax(instr).range.start()));
+        }
+        Spot::Elsewhere(offset) => regions.extend(marked_on_line(view, offset)),
+        Spot::Operand(_) => {}
+    }
+    if regions.is_empty() {
+        return;
+    }
+    let mut deltas = if spot == Spot::Function { checks::deltas(view.document, view.index) } else { Vec::new() };
+    if spot != Spot::Function || !matches!(view.document.baseline, Baseline::Checks) {
+        deltas.splice(0..0, view.document.delta(view.index));
+    }
+    for region in regions {
+        let mut text = totals(view, region);
+        for delta in &deltas {
+            if delta.comparison.has_changed(region) {
+                _ = write!(text, "\n\n{}", changes(view, delta, region));
+            } else if delta.comparison.looks_ahead {
+                _ = write!(text, "\n\n**No change** {}", baseline_name(delta));
+            }
+        }
+        out.push(text);
+        if let Region::Loop(cycle) = region {
+            out.extend(view.facts().iteration(cycle).map(|found| iteration(view, found)));
+        }
+    }
+}
+
+/// The regions that a comment on the line of `offset` names or ends.
+fn marked_on_line(view: &View<'_>, offset: text_size::TextSize) -> Vec<Region> {
+    let line = line_at(view.text(), offset).range();
+    let regions = view.facts().markers().regions.iter().enumerate();
+    let is_on_line = |comments: &[text_size::TextRange]| comments.iter().any(|&comment| line.contains_range(comment));
+    regions.filter(|(_, region)| is_on_line(&region.comments)).map(|(index, _)| Region::Marked(index)).collect()
+}
+
+fn instruction(view: &View<'_>, instr: InstrId) -> Option<String> {
+    let (function, subtarget) = (view.function(), &view.function().subtarget);
+    let cost = function.cost(instr);
+    let (Some(timing), Some(opcode)) = (cost.timing(), function.instrs[instr].opcode) else {
+        return Some("**Cost** unknown, so it is left out of every sum".to_owned());
+    };
+    if function.instrs[instr].role == Role::Debug {
+        return None;
+    }
+    let (cycles, latency) = (plural(number(timing.rthroughput.into()), "cycle"), number(timing.latency.into()));
+    let mut text = format!("**Cost** {cycles} of reciprocal throughput, latency {latency}");
+    let Some(micro_ops) = subtarget.micro_ops(opcode) else {
+        let is_estimate = matches!(cost, Cost::Estimated(_));
+        return Some(if is_estimate {
+            text + " (an estimate: no model has it)"
+        } else {
+            "**Cost** none: it emits no code".into()
+        });
+    };
+    _ = write!(text, ", {}{}", plural(micro_ops, "micro-op"), model(subtarget));
+    // A group that only repeats the cycles of a resource inside it says nothing new.
+    let resources = subtarget.resources(opcode);
+    let is_echo = |group, cycles| {
+        let holds = |unit| subtarget.sub_units(group).any(|member| member == unit);
+        let is_inside =
+            |other| holds(other) || (subtarget.sub_units(other).len() > 0 && subtarget.sub_units(other).all(holds));
+        resources.clone().any(|(other, held)| other != group && held == cycles && is_inside(other))
+    };
+    let used = resources.clone().filter(|&(resource, cycles)| cycles > 0 && !is_echo(resource, cycles));
+    let names: Vec<_> =
+        used.map(|(resource, cycles)| format!("{} ×{cycles}", code(subtarget.resource_name(resource)))).collect();
+    if !names.is_empty() {
+        _ = write!(text, "\n\nHolds {}", list(names.into_iter()));
+    }
+    Some(text)
+}
+
+/// ` on skylake`, and why if that is not the function's CPU.
+fn model(subtarget: &Subtarget) -> String {
+    match subtarget.cost_cpu() {
+        Some(cpu) if subtarget.costs_are_fallback() => {
+            format!(" on {}, which stands in as no CPU with a scheduling model is named", code(cpu))
+        }
+        Some(cpu) => format!(" on {}", code(cpu)),
+        None => String::new(),
+    }
+}
+
+fn totals(view: &View<'_>, region: Region) -> String {
+    let sheet = view.sheet();
+    let (tally, title) = (sheet.tally(region), wording::title(&sheet, region, code));
+    let size = plural(tally.instructions, "instruction");
+    if wording::is_unknown(&sheet, tally) {
+        return format!("**Cost of the** {title}: unknown for {} of its {size}", tally.unknown);
+    }
+    let cycles = plural(number(tally.cost), "cycle");
+    let mut text = format!("**Cost of the** {title}: {cycles} of reciprocal throughput{}\n", model(&sheet.subtarget));
+    _ = write!(text, "\n- Weighted by frequency: {} per call\n- Size: {size}", plural(number(tally.weighted), "cycle"));
+    if tally.estimated > 0 && !sheet.subtarget.costs_are_fallback() || sheet.subtarget.cost_cpu().is_none() {
+        _ = write!(text, "\n- Estimated, as no model has them: {}", plural(tally.estimated, "instruction"));
+    }
+    if tally.unknown > 0 {
+        _ = write!(text, "\n- Left out, as their cost is unknown: {}", plural(tally.unknown, "instruction"));
+    }
+    if let Region::Marked(index) = region
+        && let auxiliaries @ [_, ..] = &view.facts().markers().regions[index].auxiliaries[..]
+    {
+        _ = write!(
+            text,
+            "\n- Auxiliary, not counted: {}",
+            list(auxiliaries.iter().map(|aux| view.instr_link(aux.instr)))
+        );
+    }
+    text
+}
+
+/// All but the first word of a name that is not ours may come from the file.
+fn baseline_name(delta: &Delta) -> String {
+    match delta.name.split_once(' ') {
+        Some((first, rest)) if !rest.bytes().all(|byte| byte.is_ascii_alphanumeric() || b" -".contains(&byte)) => {
+            format!("{first} {}", code(rest))
+        }
+        _ => delta.name.clone(),
+    }
+}
+
+/// The scoreboard of `region`, which belongs to the function of `view`.
+pub(super) fn changes(view: &View<'_>, delta: &Delta, region: Region) -> String {
+    let comparison = &delta.comparison;
+    let (change, score) = (comparison.change(region), comparison.score(region));
+    let mut text = format!("**{}** {}", plural(wording::delta(&change), "cycle"), baseline_name(delta));
+    _ = write!(text, ": weighted {}, {}", signed(change.weighted_delta()), wording::size(&change));
+    if !change.is_matched {
+        _ = write!(text, "; the {} is {}", region.kind(), if comparison.looks_ahead { "removed" } else { "new" });
+    }
+    text.push('\n');
+    let (old, new) = comparison.in_order((&comparison.ours, Some(view)), (&comparison.theirs, None));
+    instructions(&mut text, "Erased", &score.erased, score.before, old);
+    instructions(&mut text, "Added", &score.added, score.after, new);
+    if score.erased.is_empty() && score.added.is_empty() {
+        text += "\n- Nothing was erased or added: code moved, or a branch's probability changed";
+    }
+    let is_own_cpu = Arc::ptr_eq(&comparison.ours.subtarget, &view.function().subtarget);
+    let sides = Sides::new(comparison, is_own_cpu.then(|| view.facts()), &view.document.options);
+    for peak in sides.peaks(region) {
+        _ = write!(text, "\n- Peak pressure in {}: from {} to {}", code(peak.set), peak.old, peak.new);
+    }
+    if let (Some(old), Some(new)) = sides.iterations(region) {
+        let [old, new] = [old, new].map(|found| format!("{} ({})", wording::turn(found), wording::bottleneck(found)));
+        _ = write!(text, "\n- Per iteration: from {old} to {new}");
+    }
+    if region == Region::Function {
+        text += &dearest_regions(view, delta);
+    }
+    text
+}
+
+/// Instructions of our own text are links.
+fn instructions(text: &mut String, verb: &str, all: &[InstrId], tally: Tally, side: (&Arc<Sheet>, Option<&View<'_>>)) {
+    let (sheet, view) = side;
+    if !all.is_empty() {
+        _ = write!(text, "\n- {verb}, cost {}:", wording::cost(sheet, tally));
+    }
+    for &instr in all.iter().take(SHOWN) {
+        let written = sheet.instr_text(instr);
+        let cut = written.char_indices().nth(SHOWN_CHARS).map(|(end, _)| format!("{}…", &written[..end]));
+        let label = cut.as_deref().unwrap_or(written);
+        let shown =
+            view.map_or_else(|| code(label), |view| view.link(label, view.function().instr_syntax(instr).range));
+        _ = write!(text, "\n  - {shown}: {}", wording::cost(sheet, sheet.sum([instr])));
+    }
+    if all.len() > SHOWN {
+        _ = write!(text, "\n  - and {} more", all.len() - SHOWN);
+    }
+}
+
+/// Where in the function the change lies, the weightiest first.
+fn dearest_regions(view: &View<'_>, delta: &Delta) -> String {
+    let (comparison, sheet) = (&delta.comparison, &delta.comparison.ours);
+    let weight = |region| comparison.change(region).weighted_delta().abs();
+    let mut regions: Vec<_> = delta.changed_regions().filter(|&region| region != Region::Function).collect();
+    regions.sort_by(|&a, &b| weight(b).total_cmp(&weight(a)));
+    let one = |&region: &Region| {
+        let title = wording::title(sheet, region, |name| view.link(name, sheet.head(region)));
+        format!("{title} ({})", wording::delta(&comparison.change(region)))
+    };
+    if regions.is_empty() { String::new() } else { format!("\n- Changed: {}", list(regions.iter().map(one))) }
+}
+
+fn iteration(view: &View<'_>, found: &Iteration) -> String {
+    let mut text =
+        format!("**{} per iteration**; the bottleneck: {}\n", wording::turn(found), wording::bottleneck(found));
+    _ = write!(text, "\n- Loop-carried latency chain: {}", number(found.latency));
+    if found.penalties > 0.0 {
+        _ = write!(text, ", of which {} for crossing domains", number(found.penalties));
+    }
+    if found.latency > 0.0 {
+        _ = write!(text, ", through {}", list(found.chain.iter().map(|&instr| view.instr_link(instr))));
+    }
+    let resource = found.resource.map_or_else(|| "the instructions that no model has".to_owned(), code);
+    _ = write!(text, "\n- Port pressure: {} on {resource}", number(found.port));
+    let width = plural(view.function().subtarget.issue_width(), "micro-op");
+    _ = write!(text, "\n- Issue width: {} at {width} a cycle", number(found.issue));
+    if found.is_partial {
+        text += "\n\nThe time of calls and of instructions of unknown cost comes on top.";
+    }
+    text
+}

@@ -1,0 +1,85 @@
+//! Mistakes in the comments that mark regions, and the action that writes such comments.
+
+use mir_syntax::line_at;
+use rustc_hash::FxHashSet;
+use text_size::TextRange;
+
+use crate::ide::diagnostic::{Action, ActionKind, Code, Diagnostic, Fix, Severity, TextEdit};
+use crate::ide::view::View;
+use crate::passes::cost::{FORMAT_VERSION, MarkerFault};
+
+pub(super) const REGION_MARKER: Code = Code {
+    name: "region-marker",
+    severity: Severity::Error,
+    summary: "A comment that marks a cost region is malformed, misplaced or without its other end.",
+    example: "bb.0:\n  ; mir-region-begin hot\n  RET 0\n",
+};
+
+pub(super) const REGION_AUX: Code = Code {
+    name: "region-aux",
+    severity: Severity::Error,
+    summary: "An auxiliary instruction is in no region, or its region's indexes do not run 0, 1, 2 and so on.",
+    example: "bb.0:\n  RET 0 ; mir-region exit mir-aux 1\n",
+};
+
+pub(super) const REGION_FORMAT: Code = Code {
+    name: "region-format",
+    severity: Severity::Information,
+    summary: "The function's region comments are in a format version that this release does not read.",
+    example: "bb.0:\n  ; mir-region-format 2\n  RET 0\n",
+};
+
+pub(super) fn diagnostics(view: &View<'_>, out: &mut Vec<Diagnostic>) {
+    for (range, fault) in &view.facts().markers().faults {
+        let marker = |message: &str| Diagnostic::new(&REGION_MARKER, *range, message);
+        let aux = |message: &str| Diagnostic::new(&REGION_AUX, *range, message);
+        out.push(match fault {
+            MarkerFault::Malformed(form) => marker(&format!("expected {form}")),
+            MarkerFault::NeedsOwnLine => marker("this marker needs a line of its own"),
+            MarkerFault::NeedsInstruction => marker("this marker goes after an instruction, on the same line"),
+            MarkerFault::NeverEnded => marker("this region has no `; mir-region-end`"),
+            MarkerFault::NeverBegun => marker("no region is open here"),
+            MarkerFault::EndsOther(name) => marker(&format!("the innermost open region is `{name}`")),
+            MarkerFault::TooDeep(limit) => marker(&format!("regions nest at most {limit} deep")),
+            MarkerFault::AuxOutsideRegion => aux("an auxiliary instruction must be in a region"),
+            MarkerFault::AuxGap { missing } => aux(&format!("this region has no `mir-aux {missing}`")),
+            MarkerFault::AuxRepeated { index, first } => {
+                aux(&format!("this region already has a `mir-aux {index}`")).with_related(*first, "the first one")
+            }
+            MarkerFault::OtherFormat(version) => {
+                let message = format!(
+                    "this function's regions are ignored: they are in format {version}, and this release reads format \
+                     {FORMAT_VERSION}"
+                );
+                Diagnostic::new(&REGION_FORMAT, *range, message)
+            }
+        });
+    }
+}
+
+/// Not offered for a bare cursor, which would put a light bulb on every line.
+pub(super) fn mark_selection(view: &View<'_>, selection: TextRange) -> Option<Action> {
+    if selection.is_empty() || view.document.is_dump() {
+        return None;
+    }
+    let (function, markers) = (view.function(), view.facts().markers());
+    let ranges = function.instrs_in(selection).map(|instr| function.instr_syntax(instr).range);
+    let mut selected = ranges.filter(|range| range.intersect(selection).is_some_and(|common| !common.is_empty()));
+    let first = selected.next()?;
+    let last = selected.next_back().unwrap_or(first);
+    let (top, bottom) = (line_at(view.text(), first.start()), line_at(view.text(), last.end()));
+    let lines = top.range().cover(bottom.range());
+    let nests =
+        |&span: &TextRange| span.intersect(lines).is_none() || span.contains_range(lines) || lines.contains_range(span);
+    if !markers.faults.is_empty() || !markers.spans.iter().all(nests) {
+        return None;
+    }
+    let taken: FxHashSet<_> = markers.regions.iter().map(|region| region.name.as_str()).collect();
+    let name = (1..).map(|number| format!("region-{number}")).find(|name| !taken.contains(name.as_str()))?;
+    let (indent, end) = (&top.text[..top.indent()], view.line_end());
+    let edits = vec![
+        TextEdit::insert(lines.start(), format!("{indent}; mir-region-begin {name}{end}")),
+        TextEdit::insert(lines.end(), format!("{end}{indent}; mir-region-end")),
+    ];
+    Some(Action { kind: ActionKind::Refactor, fix: Fix { title: "Mark the selection as a cost region".into(), edits } })
+}

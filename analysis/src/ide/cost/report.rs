@@ -1,0 +1,126 @@
+//! This feature's fields in a function's JSON.
+
+use serde::Serialize;
+
+use super::checks;
+use crate::ide::Document;
+use crate::ide::view::View;
+use crate::ids::{Id, InstrId};
+use crate::passes::cost::{Bottleneck, Iteration, Region, Tally};
+
+#[derive(Serialize)]
+pub(in crate::ide) struct Report {
+    #[serde(flatten)]
+    totals: Totals,
+    regions: Vec<RegionReport>,
+    checks: Vec<CheckReport>,
+}
+
+/// In cycles of reciprocal throughput.
+#[derive(Debug, Serialize)]
+pub struct Totals {
+    pub cost: f64,
+    pub weighted_cost: f64,
+    /// In instructions.
+    pub size: u32,
+    pub estimated_costs: u32,
+    pub unknown_costs: u32,
+}
+
+#[derive(Serialize)]
+struct RegionReport {
+    name: String,
+    kind: &'static str,
+    #[serde(flatten)]
+    totals: Totals,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    iteration: Option<IterationReport>,
+}
+
+#[derive(Serialize)]
+struct IterationReport {
+    cycles: f64,
+    bottleneck: &'static str,
+    latency: f64,
+    penalties: f64,
+    chain: Vec<usize>,
+    port: f64,
+    resource: Option<&'static str>,
+    issue: f64,
+    partial: bool,
+}
+
+#[derive(Serialize)]
+struct CheckReport {
+    baseline: String,
+    cost_cpu: Option<&'static str>,
+    delta: f64,
+    weighted_delta: f64,
+    expected: Totals,
+}
+
+impl Document {
+    pub fn totals(&self, function: usize) -> Totals {
+        totals(self.sheet(function).tally(Region::Function))
+    }
+
+    /// The CPU whose scheduling model gives the function's costs, and whether it only stands in.
+    pub fn cost_cpu(&self, function: usize) -> Option<(&'static str, bool)> {
+        let subtarget = self.setup(function).subtarget;
+        Some((subtarget.cost_cpu()?, subtarget.costs_are_fallback()))
+    }
+}
+
+pub(in crate::ide) fn report(view: &View<'_>) -> Report {
+    let sheet = view.facts().sheet();
+    let regions = sheet.regions().filter(|&region| region != Region::Function).map(|region| RegionReport {
+        name: sheet.name(region),
+        kind: region.kind(),
+        totals: totals(sheet.tally(region)),
+        iteration: if let Region::Loop(cycle) = region { view.facts().iteration(cycle).map(iteration) } else { None },
+    });
+    let checks = checks::deltas(view.document, view.index).into_iter().map(|delta| {
+        let change = delta.comparison.change(Region::Function);
+        CheckReport {
+            cost_cpu: delta.comparison.theirs.subtarget.cost_cpu(),
+            baseline: delta.name,
+            delta: rounded(change.delta()),
+            weighted_delta: rounded(change.weighted_delta()),
+            expected: totals(change.new),
+        }
+    });
+    Report { totals: totals(sheet.tally(Region::Function)), regions: regions.collect(), checks: checks.collect() }
+}
+
+fn totals(tally: Tally) -> Totals {
+    Totals {
+        cost: rounded(tally.cost),
+        weighted_cost: rounded(tally.weighted),
+        size: tally.instructions,
+        estimated_costs: tally.estimated,
+        unknown_costs: tally.unknown,
+    }
+}
+
+fn iteration(found: &Iteration) -> IterationReport {
+    IterationReport {
+        cycles: rounded(found.cycles()),
+        bottleneck: match found.bottleneck() {
+            Bottleneck::Latency => "latency",
+            Bottleneck::Port => "port",
+            Bottleneck::Issue => "issue",
+        },
+        latency: rounded(found.latency),
+        penalties: rounded(found.penalties),
+        chain: found.chain.iter().copied().map(InstrId::index).collect(),
+        port: rounded(found.port),
+        resource: found.resource,
+        issue: rounded(found.issue),
+        partial: found.is_partial,
+    }
+}
+
+/// To six decimals: the costs have single precision, and the digits beyond would be noise.
+pub(super) fn rounded(value: f64) -> f64 {
+    if value.abs() < 1e9 { (value * 1e6).round() / 1e6 + 0.0 } else { value }
+}

@@ -1,0 +1,1 @@
+//! Tests of costs and their deltas.

@@ -1,0 +1,63 @@
+//! How costs and their changes are put in a few words.
+
+use crate::ide::markup::{number, plural, signed};
+use crate::passes::cost::{Bottleneck, Change, Iteration, Region, Sheet, Tally};
+
+/// `3.5`, `~3.5` if any of it is estimated, `3.5 + 2 unknown` or `unknown`.
+pub(super) fn cost(sheet: &Sheet, tally: Tally) -> String {
+    let known = format!("{}{}", if tally.estimated > 0 { "~" } else { "" }, number(tally.cost));
+    match tally.unknown {
+        0 => known,
+        _ if is_unknown(sheet, tally) => "unknown".to_owned(),
+        unknown => format!("{known} + {unknown} unknown"),
+    }
+}
+
+/// The copies of a target without a description have estimates, which would be a poor sample of the whole.
+pub(super) fn is_unknown(sheet: &Sheet, tally: Tally) -> bool {
+    tally.unknown > 0 && (tally.cost == 0.0 || !sheet.subtarget.target().is_known())
+}
+
+/// `−0.5`, or `−0.5 ± unknown` if instructions of unknown cost came or went.
+pub(super) fn delta(change: &Change) -> String {
+    format!("{}{}", signed(change.delta()), if change.is_partial() { " ± unknown" } else { "" })
+}
+
+/// `−0.5 since opened, weighted −4`, or `new since opened`. The weighted delta is left out where it is the same.
+pub(super) fn change(change: &Change, baseline: &str, looks_ahead: bool) -> String {
+    let weighted = signed(change.weighted_delta());
+    match change.is_matched {
+        false => format!("{} {baseline}", if looks_ahead { "removed" } else { "new" }),
+        true if weighted == signed(change.delta()) => format!("{} {baseline}", delta(change)),
+        true => format!("{} {baseline}, weighted {weighted}", delta(change)),
+    }
+}
+
+/// `loop at bb.3`, with the name written by `quote`.
+pub(super) fn title(sheet: &Sheet, region: Region, quote: impl Fn(String) -> String) -> String {
+    let kind = match region {
+        Region::Function => "function",
+        Region::Marked(_) => "region",
+        Region::Loop(_) => "loop at",
+        Region::Block(_) => "block",
+    };
+    format!("{kind} {}", quote(sheet.name(region)))
+}
+
+/// `+2 instructions`
+pub(super) fn size(change: &Change) -> String {
+    plural(signed(change.size_delta() as f64), "instruction")
+}
+
+/// `≈4 cycles`, or `≥4 cycles` if some of the time is unknown.
+pub(super) fn turn(iteration: &Iteration) -> String {
+    format!("{}{}", if iteration.is_partial { '≥' } else { '≈' }, plural(number(iteration.cycles()), "cycle"))
+}
+
+pub(super) fn bottleneck(iteration: &Iteration) -> &'static str {
+    match iteration.bottleneck() {
+        Bottleneck::Latency => "latency chain",
+        Bottleneck::Port => iteration.resource.unwrap_or("throughput"),
+        Bottleneck::Issue => "issue width",
+    }
+}

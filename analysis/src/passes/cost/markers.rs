@@ -1,0 +1,217 @@
+//! Reads the comments with which users mark regions of their own. `docs/cost.md` defines the format.
+
+use mir_syntax::line_at;
+use rustc_hash::{FxHashMap, FxHashSet};
+use text_size::TextRange;
+
+use crate::ids::{InstrId, ids};
+use crate::ir::Function;
+
+/// Comments in a later format say so with `; mir-region-format N`.
+pub(crate) const FORMAT_VERSION: u32 = 1;
+/// An instruction is listed in every region around it, so the nesting is bounded.
+const MAX_DEPTH: usize = 16;
+
+#[derive(Default)]
+pub(crate) struct Markers {
+    /// In order of their first comments. One whose end is missing is left out.
+    pub(crate) regions: Vec<MarkedRegion>,
+    /// Each from a `mir-region-begin` comment to its `mir-region-end`.
+    pub(crate) spans: Vec<TextRange>,
+    pub(crate) faults: Vec<(TextRange, MarkerFault)>,
+}
+
+#[derive(Default)]
+pub(crate) struct MarkedRegion {
+    pub(crate) name: String,
+    /// Those that name or end it, in text order. There is at least one.
+    pub(crate) comments: Vec<TextRange>,
+    /// The members that are not auxiliary, in text order.
+    pub(crate) counted: Vec<InstrId>,
+    /// In order of index.
+    pub(crate) auxiliaries: Vec<Auxiliary>,
+    is_unclosed: bool,
+}
+
+pub(crate) struct Auxiliary {
+    pub(crate) index: u32,
+    pub(crate) instr: InstrId,
+    comment: TextRange,
+}
+
+pub(crate) enum MarkerFault {
+    /// With the form that was expected.
+    Malformed(&'static str),
+    NeedsOwnLine,
+    NeedsInstruction,
+    NeverEnded,
+    NeverBegun,
+    /// The end names another region than the innermost open one, which is this.
+    EndsOther(String),
+    TooDeep(usize),
+    AuxOutsideRegion,
+    AuxGap {
+        missing: u32,
+    },
+    AuxRepeated {
+        index: u32,
+        first: TextRange,
+    },
+    OtherFormat(u32),
+}
+
+enum Marker<'a> {
+    /// The name is missing in a malformed one, which still pairs with its end.
+    Begin(Option<&'a str>),
+    End(Option<&'a str>),
+    Member {
+        name: Option<&'a str>,
+        aux: Option<u32>,
+    },
+    Format(u32),
+}
+
+struct Open {
+    region: Option<usize>,
+    comment: TextRange,
+    first: usize,
+}
+
+#[derive(Default)]
+struct Reader<'a> {
+    markers: Markers,
+    by_name: FxHashMap<&'a str, usize>,
+    open: Vec<Open>,
+}
+
+impl Markers {
+    pub(super) fn read(function: &Function) -> Self {
+        let mut reader = Reader::default();
+        let text = &*function.text;
+        for &comment in function.syntax.comments.iter().filter(|&&comment| text[comment].contains("mir-")) {
+            let comment = mir_syntax::range_of(text, text[comment].trim_ascii_end());
+            let line = line_at(text, comment.start());
+            let instr = function.instrs_in(line.range()).next_back();
+            let is_alone = line.content_range().start() == comment.start();
+            let next = function.syntax.instrs.partition_point(|instr| instr.range.start() < comment.start());
+            // On a line of its own, what follows a second `;` may be an instruction that was commented out.
+            for part in text[comment].split(';').skip(1).take(if is_alone { 1 } else { usize::MAX }) {
+                let words: Vec<_> = part.split_ascii_whitespace().collect();
+                let (marker, expected) = parse(&words);
+                let misplaced = match marker {
+                    Some(Marker::Format(version)) if version != FORMAT_VERSION => {
+                        return Self { faults: vec![(comment, MarkerFault::OtherFormat(version))], ..Self::default() };
+                    }
+                    Some(Marker::Member { .. }) => instr.is_none().then_some(MarkerFault::NeedsInstruction),
+                    Some(_) => (!is_alone).then_some(MarkerFault::NeedsOwnLine),
+                    None => None,
+                };
+                let fault = expected.map(MarkerFault::Malformed).or(misplaced);
+                reader.markers.faults.extend(fault.map(|fault| (comment, fault)));
+                match (marker, instr) {
+                    (Some(Marker::Begin(name)), _) => reader.begin(name, comment, next),
+                    (Some(Marker::End(name)), _) => reader.end(name, comment, next),
+                    (Some(Marker::Member { name, aux }), Some(instr)) => reader.member(name, aux, comment, instr),
+                    _ => {}
+                }
+            }
+        }
+        reader.finish()
+    }
+}
+
+/// What the words mean, and the right form if they are malformed.
+fn parse<'a>(words: &[&'a str]) -> (Option<Marker<'a>>, Option<&'static str>) {
+    let indexed = |name, index: &str| match index.parse() {
+        Ok(index) => (Some(Marker::Member { name, aux: Some(index) }), None),
+        Err(_) => (None, Some("`mir-aux N`, where N counts from 0")),
+    };
+    match *words {
+        ["mir-region-begin", name] => (Some(Marker::Begin(Some(name))), None),
+        ["mir-region-begin", ..] => (Some(Marker::Begin(None)), Some("`mir-region-begin NAME`, with a one-word name")),
+        ["mir-region-end"] => (Some(Marker::End(None)), None),
+        ["mir-region-end", name] => (Some(Marker::End(Some(name))), None),
+        ["mir-region-end", ..] => (Some(Marker::End(None)), Some("`mir-region-end` or `mir-region-end NAME`")),
+        ["mir-region", name] => (Some(Marker::Member { name: Some(name), aux: None }), None),
+        ["mir-region", name, "mir-aux", index] => indexed(Some(name), index),
+        ["mir-region", ..] => (None, Some("`mir-region NAME` or `mir-region NAME mir-aux N`")),
+        ["mir-aux", index] => indexed(None, index),
+        ["mir-aux", ..] => indexed(None, ""),
+        ["mir-region-format", version] if let Ok(version) = version.parse() => (Some(Marker::Format(version)), None),
+        [word, ..] if word.starts_with("mir-region-") => {
+            (None, Some("`mir-region-begin NAME`, `mir-region-end` or `mir-region-format N`"))
+        }
+        _ => (None, None),
+    }
+}
+
+impl<'a> Reader<'a> {
+    fn region(&mut self, name: &'a str, comment: TextRange) -> usize {
+        let regions = &mut self.markers.regions;
+        let index = *self.by_name.entry(name).or_insert_with(|| {
+            regions.push(MarkedRegion { name: name.to_owned(), ..MarkedRegion::default() });
+            regions.len() - 1
+        });
+        regions[index].comments.push(comment);
+        index
+    }
+
+    fn begin(&mut self, name: Option<&'a str>, comment: TextRange, first: usize) {
+        if self.open.len() == MAX_DEPTH {
+            self.markers.faults.push((comment, MarkerFault::TooDeep(MAX_DEPTH)));
+        }
+        let region = name.filter(|_| self.open.len() < MAX_DEPTH).map(|name| self.region(name, comment));
+        self.open.push(Open { region, comment, first });
+    }
+
+    fn end(&mut self, name: Option<&str>, comment: TextRange, next: usize) {
+        let Some(open) = self.open.pop() else { return self.markers.faults.push((comment, MarkerFault::NeverBegun)) };
+        self.markers.spans.push(open.comment.cover(comment));
+        let Some(region) = open.region.map(|index| &mut self.markers.regions[index]) else { return };
+        region.comments.push(comment);
+        region.counted.extend(ids::<InstrId>(open.first..next));
+        if name.is_some_and(|name| name != region.name) {
+            self.markers.faults.push((comment, MarkerFault::EndsOther(region.name.clone())));
+        }
+    }
+
+    fn member(&mut self, name: Option<&'a str>, aux: Option<u32>, comment: TextRange, instr: InstrId) {
+        let region = match (name, self.open.last()) {
+            (Some(name), _) => self.region(name, comment),
+            (None, Some(&Open { region: Some(region), .. })) => region,
+            (None, Some(_)) => return,
+            (None, None) => return self.markers.faults.push((comment, MarkerFault::AuxOutsideRegion)),
+        };
+        let region = &mut self.markers.regions[region];
+        region.counted.push(instr);
+        region.auxiliaries.extend(aux.map(|index| Auxiliary { index, instr, comment }));
+    }
+
+    fn finish(self) -> Markers {
+        let mut markers = self.markers;
+        for open in self.open {
+            markers.faults.push((open.comment, MarkerFault::NeverEnded));
+            if let Some(region) = open.region {
+                markers.regions[region].is_unclosed = true;
+            }
+        }
+        markers.regions.retain(|region| !region.is_unclosed);
+        for region in &mut markers.regions {
+            let auxiliary: FxHashSet<_> = region.auxiliaries.iter().map(|aux| aux.instr).collect();
+            region.counted.retain(|instr| !auxiliary.contains(instr));
+            region.counted.sort_unstable();
+            region.counted.dedup();
+            region.auxiliaries.sort_by_key(|aux| aux.index);
+            let mut missing = 0;
+            for equals in region.auxiliaries.chunk_by(|a, b| a.index == b.index) {
+                let (index, first) = (equals[0].index, equals[0].comment);
+                markers.faults.extend((index > missing).then_some((first, MarkerFault::AuxGap { missing })));
+                markers
+                    .faults
+                    .extend(equals[1..].iter().map(|aux| (aux.comment, MarkerFault::AuxRepeated { index, first })));
+                missing = index.saturating_add(1);
+            }
+        }
+        markers
+    }
+}

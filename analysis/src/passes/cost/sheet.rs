@@ -1,0 +1,277 @@
+//! All that a comparison needs to know of one function, in a fraction of the memory that its facts take.
+//!
+//! An instruction is reduced to its *shape*: the opcode, the types and the explicit operands, with every register,
+//! block and frame slot made anonymous. Instructions of one shape cost the same, and renumbering changes no shape.
+
+use std::hash::{BuildHasher, Hash, Hasher};
+use std::mem::discriminant;
+use std::ops::Range;
+use std::sync::Arc;
+
+use mir_syntax::ast::OperandKind;
+use rustc_hash::{FxBuildHasher, FxHasher};
+use text_size::TextRange;
+
+use super::tally::Tally;
+use crate::cancel::checkpoint;
+use crate::graph::{Cfg, CycleId, Cycles};
+use crate::ids::{BlockId, IdVec, InstrId, ids};
+use crate::ir::{Function, Operand, Reg, Role};
+use crate::options::Options;
+use crate::passes::Facts;
+use crate::target::{Cost, Subtarget};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Region {
+    Function,
+    /// A position in [`Sheet::marked`].
+    Marked(usize),
+    Loop(CycleId),
+    Block(BlockId),
+}
+
+pub(crate) struct Sheet {
+    pub(crate) subtarget: Arc<Subtarget>,
+    pub(crate) cycles: Cycles,
+    pub(super) cfg: Cfg,
+    pub(super) blocks: IdVec<BlockId, BlockRow>,
+    pub(super) marked: Vec<MarkedRow>,
+    text: Arc<str>,
+    is_dump: bool,
+    name: String,
+    name_range: TextRange,
+    instrs: IdVec<InstrId, InstrRow>,
+    loops: IdVec<CycleId, Tally>,
+    total: Tally,
+}
+
+struct InstrRow {
+    /// `None` for a note that is no part of the program, such as a debug value.
+    shape: Option<std::num::NonZeroU64>,
+    cost: Cost,
+    block: BlockId,
+    range: TextRange,
+}
+
+pub(super) struct BlockRow {
+    pub(super) tally: Tally,
+    /// A hash of the name of the IR block that it comes from.
+    pub(super) origin: Option<u64>,
+    number: Option<u32>,
+    header: TextRange,
+    instrs: Range<usize>,
+    frequency: f64,
+}
+
+pub(super) struct MarkedRow {
+    pub(super) name: String,
+    /// Without the auxiliary ones.
+    pub(super) members: Vec<InstrId>,
+    comment: TextRange,
+    tally: Tally,
+}
+
+impl Sheet {
+    pub(super) fn new(facts: &Facts) -> Self {
+        let (function, cycles) = (&facts.function, facts.cycles());
+        let instrs = function.instrs.entries().map(|(id, instr)| InstrRow {
+            shape: shape(function, id),
+            cost: function.cost(id),
+            block: instr.block,
+            range: function.instr_syntax(id).range,
+        });
+        let blocks = function.blocks().map(|block| {
+            let written = function.block_syntax(block);
+            BlockRow {
+                tally: Tally::default(),
+                origin: origin(&function.text[written.header]).map(|name| FxBuildHasher.hash_one(name)),
+                number: written.number,
+                header: written.header,
+                instrs: written.instrs.start as usize..written.instrs.end as usize,
+                frequency: facts.frequency(block),
+            }
+        });
+        let mut sheet = Self {
+            subtarget: function.subtarget.clone(),
+            cycles: cycles.clone(),
+            cfg: function.cfg.clone(),
+            blocks: blocks.collect(),
+            marked: Vec::new(),
+            text: function.text.clone(),
+            is_dump: function.syntax.is_dump,
+            name: function.syntax.name.clone(),
+            name_range: function.syntax.name_range.unwrap_or_default(),
+            instrs: instrs.collect(),
+            loops: IdVec::filled(cycles.len(), Tally::default()),
+            total: Tally::default(),
+        };
+        for block in function.blocks() {
+            checkpoint();
+            let tally = sheet.sum(sheet.members_of(block));
+            sheet.blocks[block].tally = tally;
+            sheet.total += tally;
+            if let Some(cycle) = cycles.innermost(block) {
+                sheet.loops[cycle] += tally;
+            }
+        }
+        for cycle in cycles.ids().rev() {
+            if let Some(parent) = cycles.parent(cycle) {
+                let inner = sheet.loops[cycle];
+                sheet.loops[parent] += inner;
+            }
+        }
+        for region in &facts.markers().regions {
+            let members: Vec<_> = region.counted.iter().copied().filter(|&id| sheet.is_counted(id)).collect();
+            let tally = sheet.sum(members.iter().copied());
+            sheet.marked.push(MarkedRow { name: region.name.clone(), members, comment: region.comments[0], tally });
+        }
+        sheet
+    }
+
+    /// Analyses the text again, for the few questions that a sheet cannot answer.
+    pub(crate) fn facts(&self, options: &Arc<Options>) -> Facts {
+        let parse = if self.is_dump { mir_syntax::parse_dumped } else { mir_syntax::parse_function };
+        Facts::new(Function::new(self.text.clone(), parse(&self.text), self.subtarget.clone(), false), options.clone())
+    }
+
+    /// The function, its marked regions, its loops and its blocks.
+    pub(crate) fn regions(&self) -> impl Iterator<Item = Region> + use<> {
+        let (marked, loops) = (self.marked_regions(), self.cycles.ids().map(Region::Loop));
+        [Region::Function].into_iter().chain(marked).chain(loops).chain(self.blocks.ids().map(Region::Block))
+    }
+
+    pub(crate) fn marked_regions(&self) -> impl Iterator<Item = Region> + use<> {
+        (0..self.marked.len()).map(Region::Marked)
+    }
+
+    pub(crate) fn headed_loop(&self, block: BlockId) -> Option<CycleId> {
+        self.cycles.innermost(block).filter(|&cycle| self.cycles.header(cycle) == block)
+    }
+
+    /// Whether `region` is a block that is a whole loop or the whole function, and so has nothing to add.
+    pub(crate) fn is_echo(&self, region: Region) -> bool {
+        let Region::Block(block) = region else { return false };
+        self.blocks.len() == 1 || self.cycles.innermost(block).is_some_and(|cycle| self.cycles.blocks(cycle).len() == 1)
+    }
+
+    pub(crate) fn tally(&self, region: Region) -> Tally {
+        match region {
+            Region::Function => self.total,
+            Region::Marked(index) => self.marked[index].tally,
+            Region::Loop(cycle) => self.loops[cycle],
+            Region::Block(block) => self.blocks[block].tally,
+        }
+    }
+
+    /// The instructions that count, in text order.
+    pub(crate) fn members(&self, region: Region) -> Vec<InstrId> {
+        match region {
+            Region::Function => self.instrs.ids().filter(|&id| self.is_counted(id)).collect(),
+            Region::Marked(index) => self.marked[index].members.clone(),
+            Region::Loop(cycle) => {
+                let mut blocks = self.cycles.blocks(cycle).to_vec();
+                blocks.sort_unstable();
+                blocks.into_iter().flat_map(|block| self.members_of(block)).collect()
+            }
+            Region::Block(block) => self.members_of(block).collect(),
+        }
+    }
+
+    /// A loop goes by the label of its header.
+    pub(crate) fn name(&self, region: Region) -> String {
+        let block = match region {
+            Region::Function => return self.name.clone(),
+            Region::Marked(index) => return self.marked[index].name.clone(),
+            Region::Loop(cycle) => self.cycles.header(cycle),
+            Region::Block(block) => block,
+        };
+        self.blocks[block].number.map_or_else(|| "bb.?".to_owned(), |number| format!("bb.{number}"))
+    }
+
+    /// The function's name, the first comment of a marked region, or a block's header.
+    pub(crate) fn head(&self, region: Region) -> TextRange {
+        match region {
+            Region::Function => self.name_range,
+            Region::Marked(index) => self.marked[index].comment,
+            Region::Loop(cycle) => self.blocks[self.cycles.header(cycle)].header,
+            Region::Block(block) => self.blocks[block].header,
+        }
+    }
+
+    pub(crate) fn instr_text(&self, instr: InstrId) -> &str {
+        &self.text[self.instrs[instr].range]
+    }
+
+    pub(crate) fn sum(&self, instrs: impl IntoIterator<Item = InstrId>) -> Tally {
+        let one = |id| {
+            let row: &InstrRow = &self.instrs[id];
+            Tally::of(row.cost, self.shape(id), self.blocks[row.block].frequency)
+        };
+        instrs.into_iter().map(one).sum()
+    }
+
+    pub(super) fn shape(&self, instr: InstrId) -> u64 {
+        self.instrs[instr].shape.map_or(0, Into::into)
+    }
+
+    pub(super) fn members_of(&self, block: BlockId) -> impl Iterator<Item = InstrId> {
+        ids(self.blocks[block].instrs.clone()).filter(|&id| self.is_counted(id))
+    }
+
+    fn is_counted(&self, instr: InstrId) -> bool {
+        self.instrs[instr].shape.is_some()
+    }
+}
+
+impl Region {
+    pub(crate) fn kind(self) -> &'static str {
+        match self {
+            Self::Function => "function",
+            Self::Marked(_) => "marked",
+            Self::Loop(_) => "loop",
+            Self::Block(_) => "block",
+        }
+    }
+}
+
+fn shape(function: &Function, id: InstrId) -> Option<std::num::NonZeroU64> {
+    let (instr, written) = (function.instrs[id], function.instr_syntax(id));
+    if matches!(instr.role, Role::Debug | Role::Bundle | Role::PseudoProbe | Role::Label | Role::Cfi) {
+        return None;
+    }
+    let mut hasher = FxHasher::default();
+    (function.opcode_name(id), written.is_broken).hash(&mut hasher);
+    for (operand, syntax) in function.operands(id).iter().zip(function.operand_syntax(id)) {
+        if operand.reg().is_some_and(|reg| reg.is_implicit()) {
+            continue;
+        }
+        discriminant(&syntax.kind).hash(&mut hasher);
+        match (operand, &syntax.kind) {
+            (Operand::Reg(reg), _) => {
+                let ty = reg.vreg().and_then(|vreg| function.vregs[vreg].ty);
+                (reg.reg == Reg::None, ty).hash(&mut hasher);
+            }
+            (Operand::Imm(value), _) => value.hash(&mut hasher),
+            (
+                _,
+                OperandKind::Block(_)
+                | OperandKind::Stack(_)
+                | OperandKind::FixedStack(_)
+                | OperandKind::Constant(_)
+                | OperandKind::JumpTable(_)
+                | OperandKind::Metadata,
+            ) => {}
+            _ => function.text[syntax.range].hash(&mut hasher),
+        }
+    }
+    // Shapes are summed, and the hash is nearly linear: unmixed, two instructions could swap immediates unnoticed.
+    let hash = u128::from(hasher.finish());
+    let square = hash * (hash ^ 0x9e37_79b9_7f4a_7c15);
+    Some(std::num::NonZeroU64::MIN | (square as u64 ^ (square >> 64) as u64))
+}
+
+/// `for.body` in `bb.3.for.body:`, or `7` in `bb.3 (%ir-block.7):`.
+fn origin(header: &str) -> Option<&str> {
+    let named = || header.split([' ', ':']).next()?.splitn(3, '.').nth(2);
+    named().or_else(|| header.split_once("%ir-block.")?.1.split([')', ',']).next())
+}

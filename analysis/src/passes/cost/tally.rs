@@ -1,0 +1,57 @@
+//! The cost of a set of instructions.
+
+use std::iter::Sum;
+use std::ops::AddAssign;
+
+use crate::target::Cost;
+
+/// Costs are in cycles of reciprocal throughput. An unknown cost is counted apart, and adds nothing to the sums.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Tally {
+    pub(crate) cost: f64,
+    /// Each cost times the frequency of its block.
+    pub(crate) weighted: f64,
+    pub(crate) instructions: u32,
+    pub(crate) estimated: u32,
+    pub(crate) unknown: u32,
+    /// The sum of the instructions' shapes, so equal for two sets that differ only in order and numbering.
+    pub(super) fingerprint: u64,
+    /// The same for the instructions of unknown cost alone.
+    pub(super) unknown_fingerprint: u64,
+}
+
+impl Tally {
+    pub(super) fn of(cost: Cost, shape: u64, frequency: f64) -> Self {
+        let cycles = cost.timing().map_or(0.0, |timing| f64::from(timing.rthroughput));
+        let is_unknown = cost == Cost::Unknown;
+        Self {
+            cost: cycles,
+            weighted: cycles * frequency,
+            instructions: 1,
+            estimated: matches!(cost, Cost::Estimated(_)).into(),
+            unknown: is_unknown.into(),
+            fingerprint: shape,
+            unknown_fingerprint: if is_unknown { shape } else { 0 },
+        }
+    }
+}
+
+impl AddAssign for Tally {
+    fn add_assign(&mut self, other: Self) {
+        self.cost += other.cost;
+        self.weighted += other.weighted;
+        self.instructions += other.instructions;
+        self.estimated += other.estimated;
+        self.unknown += other.unknown;
+        self.fingerprint = self.fingerprint.wrapping_add(other.fingerprint);
+        self.unknown_fingerprint = self.unknown_fingerprint.wrapping_add(other.unknown_fingerprint);
+    }
+}
+
+impl Sum for Tally {
+    fn sum<I: Iterator<Item = Self>>(parts: I) -> Self {
+        let mut total = Self::default();
+        parts.for_each(|part| total += part);
+        total
+    }
+}

@@ -1,0 +1,66 @@
+//! Tables of costs for a terminal.
+
+use std::fmt::{Display, Write};
+use std::ops::Range;
+
+use anstyle::{AnsiColor, Style};
+
+use crate::cli::output::printable;
+
+/// A longer cell, such as a mangled name, sticks out and does not widen its column.
+const MAX_WIDTH: usize = 48;
+
+#[derive(Default)]
+pub(in crate::cli) struct Cell {
+    text: String,
+    style: Style,
+}
+
+impl Cell {
+    pub(in crate::cli) fn plain(text: impl Display) -> Self {
+        Self { text: printable(&text.to_string()).into(), style: Style::new() }
+    }
+
+    pub(in crate::cli) fn heading(text: &str) -> Self {
+        Self { style: Style::new().dimmed(), ..Self::plain(text) }
+    }
+
+    pub(in crate::cli) fn delta(value: f64) -> Self {
+        Self::plain(signed(value)).coloured_by(value)
+    }
+
+    /// Red for a rise in cost, green for a fall.
+    pub(in crate::cli) fn coloured_by(self, delta: f64) -> Self {
+        let colour = if delta > 0.0 { AnsiColor::Red } else { AnsiColor::Green };
+        if signed(delta) == "0" { self } else { Self { style: colour.on_default(), ..self } }
+    }
+}
+
+/// The columns in `figures` are flush right.
+pub(in crate::cli) fn render<const N: usize>(rows: &[[Cell; N]], figures: Range<usize>) -> String {
+    let width = |column: usize| rows.iter().map(|row| row[column].text.chars().count()).max().unwrap_or(0);
+    let widths: [usize; N] = std::array::from_fn(|column| width(column).min(MAX_WIDTH));
+    let mut table = String::new();
+    for row in rows {
+        for (column, Cell { text, style }) in row.iter().enumerate() {
+            let gap = widths[column].saturating_sub(text.chars().count());
+            let (left, right) = if figures.contains(&column) { (gap, 0) } else { (0, gap) };
+            _ = write!(table, "  {:left$}{style}{text}{style:#}{:right$}", "", "");
+        }
+        table.truncate(table.trim_end_matches(' ').len());
+        table.push('\n');
+    }
+    table
+}
+
+/// At most two decimals.
+pub(in crate::cli) fn number(value: f64) -> String {
+    if value >= 1e9 { format!("{value:.2e}") } else { ((value * 100.0).round() / 100.0).to_string() }
+}
+
+pub(in crate::cli) fn signed(value: f64) -> String {
+    match number(value.abs()) {
+        size if size == "0" => size,
+        size => format!("{}{size}", if value < 0.0 { '-' } else { '+' }),
+    }
+}
