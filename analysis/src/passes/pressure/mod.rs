@@ -1,16 +1,22 @@
 //! Liveness, register pressure, and the two ways to need fewer registers: reuse and sub-vector aliasing.
 
+pub(crate) mod aliases;
 mod liveness;
+mod origins;
 mod profile;
+pub(crate) mod reuse;
 mod sets;
+#[cfg(test)]
+mod tests;
 
 use liveness::Reading;
-pub(crate) use liveness::{Liveness, Slot, Var};
+pub(crate) use liveness::{Holder, Kind, Liveness, Ranges, Slot, Var, physical_range};
 pub(crate) use profile::Profile;
 pub(crate) use sets::SetId;
 
 use super::{Facts, Lazy};
-use crate::ids::{BlockId, Id, InstrId, Lists};
+use crate::graph::CycleId;
+use crate::ids::{BlockId, Id, IdVec, InstrId, Lists};
 use crate::ir::VReg;
 
 /// Lists of live-ins can be as large as blocks times registers. Past this many in all, there are none.
@@ -21,6 +27,10 @@ pub(super) struct Cache {
     liveness: Lazy<Option<Liveness>>,
     profile: Lazy<Option<Profile>>,
     live_ins: Lazy<Option<Lists<BlockId, Var>>>,
+    /// Per set and loop, the slot of the peak.
+    loop_peaks: Lazy<IdVec<SetId, IdVec<CycleId, Option<Slot>>>>,
+    reuse: Lazy<Vec<reuse::Reuse>>,
+    aliases: Lazy<aliases::Aliases>,
 }
 
 /// The most registers of one set that are live at once, in whole registers.
@@ -69,6 +79,39 @@ impl Facts {
         Some((peak(self.profile()?)?, peak(&after)?))
     }
 
+    /// Where each set worth showing peaks in `cycle` and the loops inside it, the fullest first.
+    pub(crate) fn loop_peaks(&self, cycle: CycleId) -> Vec<(SetId, Slot)> {
+        let Some(profile) = self.profile() else { return Vec::new() };
+        let all =
+            self.pressure.loop_peaks.get(|| profile.sets.ids().map(|set| self.loop_peaks_of(profile, set)).collect());
+        profile.fullest_first(all.entries().filter_map(|(set, peaks)| Some((set, peaks[cycle]?))))
+    }
+
+    /// A verdict for each virtual register that an instruction with a virtual result reads, in text order.
+    pub(crate) fn reuse(&self) -> &[reuse::Reuse] {
+        self.pressure.reuse.get(|| reuse::decide(self).unwrap_or_default())
+    }
+
+    pub(crate) fn aliases(&self) -> &aliases::Aliases {
+        self.pressure.aliases.get(|| aliases::find(self))
+    }
+
+    fn loop_peaks_of(&self, profile: &Profile, set: SetId) -> IdVec<CycleId, Option<Slot>> {
+        let cycles = self.cycles();
+        let mut peaks = IdVec::filled(cycles.len(), None);
+        for block in self.function.blocks() {
+            if let Some(cycle) = cycles.innermost(block) {
+                peaks[cycle] = profile.fullest(set, self.function.slots(block).chain(peaks[cycle]));
+            }
+        }
+        for cycle in cycles.ids().rev() {
+            if let Some(parent) = cycles.parent(cycle) {
+                peaks[parent] = profile.fullest(set, peaks[parent].into_iter().chain(peaks[cycle]));
+            }
+        }
+        peaks
+    }
+
     fn profile_of(&self, reading: Reading) -> Option<(Profile, Liveness)> {
         let liveness = Liveness::new(&self.function, reading)?;
         Some((Profile::new(&self.function, &liveness), liveness))
@@ -82,13 +125,13 @@ impl Profile {
 
     /// Where each set worth showing peaks among `slots`, the fullest first. Empty sets are left out.
     pub(crate) fn peaks(&self, slots: impl Iterator<Item = Slot> + Clone) -> Vec<(SetId, Slot)> {
-        let shown = self.sets.ids().filter(|&set| self.sets[set].is_worth_showing());
-        self.fullest_first(shown.filter_map(|set| Some((set, self.fullest(set, slots.clone())?))))
+        self.fullest_first(self.sets.ids().filter_map(|set| Some((set, self.fullest(set, slots.clone())?))))
     }
 
-    /// Orders sets by how much of their limit they take at their slots, and drops the empty ones.
-    pub(crate) fn fullest_first(&self, peaks: impl Iterator<Item = (SetId, Slot)>) -> Vec<(SetId, Slot)> {
-        let mut peaks: Vec<_> = peaks.filter(|&(set, slot)| self.at(set, slot) > 0).collect();
+    /// Orders sets by how much of their limit they take at their slots, and drops those that are empty or not worth showing.
+    fn fullest_first(&self, peaks: impl Iterator<Item = (SetId, Slot)>) -> Vec<(SetId, Slot)> {
+        let mut peaks: Vec<_> =
+            peaks.filter(|&(set, slot)| self.at(set, slot) > 0 && self.sets[set].is_worth_showing()).collect();
         let fill = |&(set, slot): &(SetId, Slot)| {
             self.sets[set].limit.map_or(0.0, |limit| f64::from(self.at(set, slot)) / f64::from(limit))
         };

@@ -11,7 +11,7 @@ use super::liveness::{Access, Accesses, Kind, Liveness, Slot, Var};
 use super::sets::{Set, SetId};
 use crate::cancel::checkpoint;
 use crate::ids::{Id, IdVec};
-use crate::ir::Function;
+use crate::ir::{Function, Role};
 use crate::target::LaneMask;
 
 pub(crate) struct Profile {
@@ -22,7 +22,7 @@ pub(crate) struct Profile {
     most_virtual: IdVec<SetId, u32>,
 }
 
-/// Consecutive slots at which a set is over its limit.
+/// Slots that start and end with a set over its limit, and in which it has no register free.
 pub(crate) struct Stretch {
     pub(crate) slots: Range<Slot>,
     pub(crate) peak: Slot,
@@ -55,12 +55,7 @@ impl Profile {
                 tracker.live.iter_mut().skip(function.vregs.len()).for_each(|lanes| *lanes = 0);
             }
         }
-        for (instr, _) in function.instrs.entries() {
-            if function.instr_syntax(instr).bundle == Bundle::Inside && function.slot(instr) > 0 {
-                let slot = function.slot(instr);
-                weights.iter_mut().for_each(|weights| weights[slot] = weights[slot - 1]);
-            }
-        }
+        share_within_groups(function, &mut weights);
         Self { sets, weights, most_virtual }
     }
 
@@ -83,20 +78,41 @@ impl Profile {
         self.sets[set].registers(self.most_virtual[set])
     }
 
-    /// In text order. A stretch runs on from one block into the next.
+    /// In text order. A stretch runs on from one block into the next, and ends only when a register comes free, so
+    /// that pressure which wavers at the limit makes one stretch.
     pub(crate) fn stretches(&self, set: SetId) -> Vec<Stretch> {
-        let (weights, mut stretches) = (&self.weights[set], Vec::<Stretch>::new());
+        let (weights, mut stretches, mut is_open) = (&self.weights[set], Vec::<Stretch>::new(), false);
         let capacity = self.sets[set].capacity().unwrap_or(u32::MAX);
-        for (slot, &weight) in weights.iter().enumerate().filter(|&(_, &weight)| weight > capacity) {
-            match stretches.last_mut().filter(|last| last.slots.end == slot) {
-                Some(last) => {
-                    last.slots.end += 1;
+        for (slot, &weight) in weights.iter().enumerate() {
+            is_open &= weight >= capacity;
+            match stretches.last_mut() {
+                _ if weight <= capacity => continue,
+                Some(last) if is_open => {
+                    last.slots.end = slot + 1;
                     last.peak = if weight > weights[last.peak] { slot } else { last.peak };
                 }
-                None => stretches.push(Stretch { slots: slot..slot + 1, peak: slot }),
+                _ => stretches.push(Stretch { slots: slot..slot + 1, peak: slot }),
             }
+            is_open = true;
         }
         stretches
+    }
+}
+
+/// The members of a bundle act at once, and so do the PHIs of a block.
+fn share_within_groups(function: &Function, weights: &mut [Vec<u32>]) {
+    for block in function.blocks() {
+        let (first, instrs) = (function.slots(block).start, function.instrs_of(block));
+        let phis = instrs.clone().take_while(|&instr| function.instrs[instr].role == Role::Phi).count();
+        for weights in weights.iter_mut().filter(|_| phis > 1) {
+            let most = weights[first..first + phis].iter().copied().max().unwrap_or_default();
+            weights[first..first + phis].fill(most);
+        }
+        for (slot, instr) in (first..).zip(instrs).skip(1) {
+            if function.instr_syntax(instr).bundle == Bundle::Inside {
+                weights.iter_mut().for_each(|weights| weights[slot] = weights[slot - 1]);
+            }
+        }
     }
 }
 

@@ -92,6 +92,11 @@ impl Set {
         self.limit.map(|limit| limit * self.scale)
     }
 
+    /// Whether its registers are integers, whose parts are no elements of a vector.
+    pub(super) fn is_general_purpose(&self) -> bool {
+        self.label.starts_with("GPR")
+    }
+
     pub(crate) fn is_worth_showing(&self) -> bool {
         self.limit.is_none_or(|limit| limit >= SMALLEST_FILE)
     }
@@ -146,8 +151,8 @@ impl Sets {
         let mut weight = target.class_weight(class);
         if target.arch() == "amdgcn" {
             // As in `GCNRegPressure`: what may be a VGPR or an AGPR counts as VGPRs, one for each 32 bits.
-            let sets = (0..target.num_pressure_sets()).map(PressureSet::new);
-            source = source.or_else(|| sets.clone().find(|&set| target.pressure_set_name(set) == "VGPR_32"));
+            let mut sets = (0..target.num_pressure_sets()).map(PressureSet::new);
+            source = source.or_else(|| sets.find(|&set| target.pressure_set_name(set) == "VGPR_32"));
             weight = subtarget.class_size(class).div_ceil(32);
         }
         let set = source.map(|source| self.set(subtarget, Some(source)));
@@ -240,15 +245,13 @@ fn by_lane(subtarget: &Subtarget, class: ClassId, whole: Footprint) -> Footprint
     Footprint { lanes, parts, ..whole }
 }
 
-fn label(subtarget: &Subtarget, name: &str) -> Option<&'static str> {
-    let arch = subtarget.target().arch();
-    let (_, labels) = LABELS.iter().find(|(listed, _)| *listed == arch)?;
-    labels.iter().find(|(listed, _)| *listed == name).map(|(_, label)| *label)
+fn labels(arch: &str) -> &'static [(&'static str, &'static str)] {
+    LABELS.iter().find(|(listed, _)| *listed == arch).map_or(&[], |(_, labels)| labels)
 }
 
 fn widest(subtarget: &Subtarget, sets: impl Iterator<Item = PressureSet> + Clone) -> Option<PressureSet> {
     let target = subtarget.target();
-    let labels = LABELS.iter().find(|(arch, _)| *arch == target.arch()).map_or(&[][..], |(_, labels)| labels);
+    let labels = labels(target.arch());
     let is_listed = |&set: &PressureSet| labels.iter().any(|(name, _)| *name == target.pressure_set_name(set));
     sets.clone().find(is_listed).or_else(|| {
         sets.max_by_key(|&set| {
@@ -274,5 +277,6 @@ fn describe(subtarget: &Subtarget, source: Option<PressureSet>) -> Set {
         (.., limit) => limit,
     };
     let limit = Some(limit).filter(|&limit| limit > 0 && !UNLIMITED.contains(&arch));
-    Set { name, label: label(subtarget, name).unwrap_or(name), limit, scale, source }
+    let label = labels(arch).iter().find(|(listed, _)| *listed == name).map_or(name, |(_, label)| label);
+    Set { name, label, limit, scale, source }
 }

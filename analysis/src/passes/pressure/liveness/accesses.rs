@@ -9,18 +9,23 @@ use std::ops::Range;
 use mir_syntax::ast::{Bundle, RegFlags};
 
 use super::super::sets::{Footprint, FootprintId, Sets, WHOLE, tracks_lanes};
+use super::Slot;
 use crate::cancel::checkpoint;
 use crate::ids::{BlockId, Id, IdVec, InstrId, Lists, id};
 use crate::ir::{Function, Mask, Operand, Reg, RegOperand, Role, VReg};
-use crate::target::{LaneMask, PhysReg};
+use crate::target::{LaneMask, PhysReg, RegUnit};
 
 id! {
     /// A virtual register, by the same index, or after those a register unit.
     Var
 }
 
-/// An instruction or a block's exit, in text order. As a point in the function, it is the moment just before.
-pub(crate) type Slot = usize;
+/// What a [`Var`] stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Holder {
+    Virtual(VReg),
+    Unit(RegUnit),
+}
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Access {
@@ -52,8 +57,8 @@ pub(crate) struct Accesses {
     pub(in super::super) sets: Sets,
     footprints: IdVec<Var, FootprintId>,
     vregs: usize,
-    /// For each unit among the variables, the first register that named it.
-    unit_names: Vec<PhysReg>,
+    /// The variables after the virtual registers.
+    units: Vec<RegUnit>,
     /// Within a slot, reads come first.
     pub(super) list: Vec<Access>,
     starts: Vec<u32>,
@@ -67,36 +72,6 @@ impl Access {
             Kind::Update => self.lanes,
             Kind::Replace => LaneMask::MAX,
         }
-    }
-}
-
-impl Function {
-    pub(crate) fn slot(&self, instr: InstrId) -> Slot {
-        instr.index() + self.instrs[instr].block.index()
-    }
-
-    /// The block's instructions, and last its exit.
-    pub(crate) fn slots(&self, block: BlockId) -> Range<Slot> {
-        let instrs = &self.block_syntax(block).instrs;
-        instrs.start as usize + block.index()..instrs.end as usize + block.index() + 1
-    }
-
-    /// The slot's block, and its instruction unless it is the exit.
-    pub(crate) fn at_slot(&self, slot: Slot) -> (BlockId, Option<InstrId>) {
-        let (mut low, mut high) = (0, self.syntax.blocks.len() - 1);
-        while low < high {
-            let middle = low.midpoint(high);
-            if self.slots(BlockId::new(middle)).end <= slot { low = middle + 1 } else { high = middle }
-        }
-        let block = BlockId::new(low);
-        (block, (slot + 1 < self.slots(block).end).then(|| InstrId::new(slot - low)))
-    }
-
-    /// The slot at which `instr` reads and writes: its own, or its bundle's.
-    pub(crate) fn acting_slot(&self, instr: InstrId) -> Slot {
-        let first = self.block_syntax(self.instrs[instr].block).instrs.start as usize;
-        let members = self.syntax.instrs[first + 1..=instr.index()].iter().rev();
-        self.slot(instr) - members.take_while(|member| member.bundle == Bundle::Inside).count()
     }
 }
 
@@ -114,7 +89,7 @@ impl Accesses {
             sets,
             footprints,
             vregs: function.vregs.len(),
-            unit_names: Vec::new(),
+            units: Vec::new(),
             list: Vec::with_capacity(function.syntax.operands.len() / 2),
             starts: Vec::with_capacity(function.instrs.len() + function.cfg.len() + 1),
         };
@@ -150,11 +125,10 @@ impl Accesses {
         var.index() < self.vregs
     }
 
-    /// The virtual register, or a physical one that holds the unit.
-    pub(crate) fn register(&self, var: Var) -> Reg {
+    pub(crate) fn holder(&self, var: Var) -> Holder {
         match var.index().checked_sub(self.vregs) {
-            Some(unit) => Reg::Physical(self.unit_names[unit]),
-            None => Reg::Virtual(VReg::new(var.index())),
+            Some(unit) => Holder::Unit(self.units[unit]),
+            None => Holder::Virtual(VReg::new(var.index())),
         }
     }
 }
@@ -307,7 +281,7 @@ impl<'a> Collector<'a> {
             Reg::Physical(reg) if !self.function.subtarget.is_reserved(reg) => {
                 for unit in self.function.target().units(reg) {
                     self.units[unit.index()].written = slot as u32 + 2;
-                    if let Some(var) = self.unit_var(unit, reg) {
+                    if let Some(var) = self.unit_var(unit) {
                         self.push(var, WHOLE, Kind::Replace, is_early_clobber);
                     }
                 }
@@ -331,20 +305,20 @@ impl<'a> Collector<'a> {
         for (unit, held) in function.target().unit_lanes(reg) {
             if held & lanes != 0
                 && self.units[unit.index()].written as usize >= oldest
-                && let Some(var) = self.unit_var(unit, reg)
+                && let Some(var) = self.unit_var(unit)
             {
                 self.push(var, WHOLE, Kind::Read, false);
             }
         }
     }
 
-    fn unit_var(&mut self, unit: crate::target::RegUnit, reg: PhysReg) -> Option<Var> {
+    fn unit_var(&mut self, unit: RegUnit) -> Option<Var> {
         let (state, accesses) = (&mut self.units[unit.index()], &mut self.accesses);
         if !std::mem::replace(&mut state.is_seen, true) {
             let footprint = accesses.sets.of_unit(&self.function.subtarget, unit);
             if accesses.sets.footprints[footprint].weight > 0 {
                 state.var = Some(accesses.footprints.push(footprint));
-                accesses.unit_names.push(reg);
+                accesses.units.push(unit);
             }
         }
         state.var

@@ -6,7 +6,7 @@
 use std::collections::BinaryHeap;
 
 use crate::graph::Cfg;
-use crate::ids::{BlockId, Id, IdVec};
+use crate::ids::{BlockId, IdVec};
 
 /// One block's part in a batch. Each field has one bit per lane.
 #[derive(Clone, Copy, Default)]
@@ -29,8 +29,6 @@ pub(super) struct Flow<'a> {
     /// Each block's position in reverse postorder; unreachable blocks come last.
     ranks: IdVec<BlockId, u32>,
     queue: BinaryHeap<(u32, BlockId)>,
-    /// Some lane may be live where no definition reaches.
-    may_be_undefined: bool,
     /// Edges followed so far, in all batches.
     pub(super) steps: usize,
 }
@@ -40,13 +38,12 @@ impl<'a> Flow<'a> {
         let mut ranks = IdVec::filled(cfg.len(), u32::MAX);
         cfg.reverse_postorder().iter().enumerate().for_each(|(rank, &block)| ranks[block] = rank as u32);
         let states = IdVec::filled(cfg.len(), State::default());
-        Self { cfg, states, touched: Vec::new(), ranks, queue: BinaryHeap::new(), may_be_undefined: false, steps: 0 }
+        Self { cfg, states, touched: Vec::new(), ranks, queue: BinaryHeap::new(), steps: 0 }
     }
 
     /// Starts a batch.
     pub(super) fn clear(&mut self) {
         self.touched.drain(..).for_each(|block| self.states[block] = State::default());
-        self.may_be_undefined = false;
     }
 
     /// Says that `block` reads `exposed` before writing them, ends the values in `killed`, and leaves `defined`.
@@ -55,17 +52,16 @@ impl<'a> Flow<'a> {
         state.live_in |= exposed;
         state.killed |= killed;
         state.defined |= defined;
-        self.may_be_undefined |= killed != defined;
         if exposed != 0 {
             self.enqueue(block, self.ranks[block]);
         }
     }
 
-    pub(super) fn solve(&mut self) {
-        while let Some((rank, block)) = self.queue.pop() {
+    /// `by_lane` has the bits of the registers whose lanes are followed.
+    pub(super) fn solve(&mut self, by_lane: u64) {
+        while let Some((_, block)) = self.queue.pop() {
             self.states[block].is_queued = false;
             let (live, predecessors) = (self.states[block].live_in, self.cfg.predecessors(block));
-            self.may_be_undefined |= block.index() == 0 || rank == u32::MAX;
             self.steps += predecessors.len();
             for &before in predecessors {
                 let state = self.touch(before);
@@ -76,23 +72,23 @@ impl<'a> Flow<'a> {
                 }
             }
         }
-        if self.may_be_undefined {
-            self.keep_defined();
+        if by_lane != 0 {
+            self.keep_defined(by_lane);
         }
     }
 
     /// As in LLVM, a lane is not live where it holds no value yet, even though a later instruction reads it.
-    fn keep_defined(&mut self) {
+    fn keep_defined(&mut self, by_lane: u64) {
         for index in 0..self.touched.len() {
             let block = self.touched[index];
-            if self.states[block].defined != 0 {
+            if self.states[block].defined & by_lane != 0 {
                 self.enqueue(block, !self.ranks[block]);
             }
         }
         let leaving = |state: &State| state.reached & !state.killed | state.defined;
         while let Some((_, block)) = self.queue.pop() {
             self.states[block].is_queued = false;
-            let (defined, successors) = (leaving(&self.states[block]), self.cfg.successors(block));
+            let (defined, successors) = (leaving(&self.states[block]) & by_lane, self.cfg.successors(block));
             self.steps += successors.len();
             for &next in successors {
                 let state = &mut self.states[next];
@@ -104,8 +100,8 @@ impl<'a> Flow<'a> {
         }
         for &block in &self.touched {
             let state = &mut self.states[block];
-            state.live_in = state.reached;
-            state.live_out &= leaving(state);
+            state.live_in &= state.reached | !by_lane;
+            state.live_out &= leaving(state) | !by_lane;
         }
     }
 

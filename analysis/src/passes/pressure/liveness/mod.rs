@@ -1,27 +1,31 @@
 //! Which lanes of which registers are live where. LLVM's counterparts are `LiveIntervals` and `LiveRegUnits`.
 //!
-//! A lane is live at a point if a definition of it reaches the point and a read of it follows. Live sets are never
+//! A register is live at a point if a read of it follows; a lane must also hold a value. Live sets are never
 //! stored, since they can be as large as blocks times registers. What is kept is linear in the function: the weight
 //! that leaves each block, and what is live at the ends of a block of the registers that it mentions. Anything else is
 //! solved again when it is asked for.
 
 mod accesses;
 mod flow;
+mod physical;
 mod queries;
+mod slots;
 
 use std::ops::Range;
 
-pub(crate) use accesses::{Access, Accesses, Kind, Reading, Slot, Var};
+pub(crate) use accesses::{Access, Accesses, Holder, Kind, Reading, Var};
 use flow::Flow;
+pub(crate) use physical::physical_range;
 pub(crate) use queries::{LiveRange, Ranges};
+pub(crate) use slots::Slot;
 
 use super::sets::{SetId, WHOLE};
 use crate::cancel::checkpoint;
 use crate::ids::{BlockId, Id, IdVec, Lists, ids};
-use crate::ir::Function;
+use crate::ir::{Function, VReg};
 use crate::target::LaneMask;
 
-/// How many edges the batches may follow in all. 100,000 registers live across 20,000 blocks take half of it.
+/// How many edges the batches may follow in all. 100,000 registers live across 20,000 blocks take a quarter of it.
 const STEP_BUDGET: usize = 128_000_000;
 
 pub(crate) struct Liveness {
@@ -125,7 +129,8 @@ impl Liveness {
                 flow.seed(mention.block, place(mention.exposed), place(mention.killed), place(mention.defined));
             }
         }
-        flow.solve();
+        let by_lane = batch.iter().filter(|field| field.lanes != WHOLE);
+        flow.solve(by_lane.fold(0, |bits, field| bits | field.lanes << field.shift));
     }
 
     fn record(&mut self, flow: &Flow<'_>, batch: &[Field]) {
@@ -203,7 +208,9 @@ fn mentions(function: &Function, accesses: &Accesses) -> (Vec<Mention>, Vec<u32>
         }
         first_mention.push(mentions.len() as u32);
     }
-    let crossing = mentions.iter().zip(0..).filter(|(mention, _)| latest[mention.var].1);
+    // A register that nothing defines is a mistake, and would be live all the way from the entry.
+    let crosses = |var: Var| latest[var].1 && !function.defs(VReg::new(var.index())).is_empty();
+    let crossing = mentions.iter().zip(0..).filter(|(mention, _)| crosses(mention.var));
     let crossing: Vec<_> = crossing.map(|(mention, index)| (mention.var, index)).collect();
     (mentions, first_mention, Lists::group(accesses.vars(), &crossing))
 }

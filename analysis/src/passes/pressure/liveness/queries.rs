@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
+use super::super::sets::{Set, SetId};
 use super::flow::Flow;
 use super::{Field, Kind, Liveness, Slot, Var, batches};
-use crate::ids::{BlockId, IdVec, Lists};
+use crate::ids::{BlockId, IdVec, InstrId, Lists};
 use crate::ir::{Function, VReg};
 use crate::target::LaneMask;
 
@@ -69,6 +70,36 @@ impl Liveness {
         live
     }
 
+    /// Who holds registers of `set` at the fuller of the slot's two moments, each with the whole registers it takes.
+    pub(crate) fn occupants(&self, function: &Function, set: SetId, slot: Slot) -> Vec<(Var, u32)> {
+        let (accesses, is_exit) = (self.accesses.at(slot), function.at_slot(slot).1.is_none());
+        let mut ending = self.live_before(function, slot + usize::from(!is_exit));
+        let mut starting = ending.clone();
+        let writes = accesses.iter().filter(|access| access.kind != Kind::Read);
+        for write in writes {
+            ending[write.var] |= write.lanes;
+            starting[write.var] &= !write.killed();
+        }
+        for access in accesses.iter().filter(|access| access.kind == Kind::Read || access.is_early_clobber) {
+            starting[access.var] |= access.lanes;
+        }
+        let weigh = |live: IdVec<Var, LaneMask>| -> Vec<_> {
+            let footprints = live.entries().map(|(var, &lanes)| (var, self.accesses.footprint(var), lanes));
+            let in_set = footprints.filter(|&(_, footprint, lanes)| lanes != 0 && footprint.set == Some(set));
+            in_set.map(|(var, footprint, lanes)| (var, footprint.weight_of(lanes))).collect()
+        };
+        let total = |moment: &Vec<(Var, u32)>| moment.iter().map(|&(_, weight)| u64::from(weight)).sum::<u64>();
+        let fuller = std::cmp::max_by_key(weigh(starting), weigh(ending), total);
+        fuller.into_iter().map(|(var, weight)| (var, self.accesses.sets.sets[set].registers(weight))).collect()
+    }
+
+    /// The set of `vreg`, and how many whole registers of it `lanes` take.
+    pub(crate) fn room(&self, vreg: VReg, lanes: LaneMask) -> Option<(&Set, u32)> {
+        let footprint = self.accesses.footprint(vreg.into());
+        let set = &self.accesses.sets.sets[footprint.set?];
+        Some((set, set.registers(footprint.weight_of(lanes & footprint.lanes))))
+    }
+
     pub(crate) fn ranges<'a>(&'a self, function: &'a Function) -> Ranges<'a> {
         let mut pairs = Vec::with_capacity(self.accesses.list.len());
         for slot in 0..self.accesses.slots() {
@@ -114,10 +145,25 @@ impl Ranges<'_> {
         range
     }
 
-    /// The slots that read `var`, in order.
-    pub(crate) fn reads(&self, var: Var) -> impl Iterator<Item = Slot> {
-        let is_read = |&&(_, index): &&(u32, u32)| self.liveness.accesses.list[index as usize].kind == Kind::Read;
-        self.by_var[var].iter().filter(is_read).map(|&(slot, _)| slot as usize)
+    /// The slots that read or write `var`, in order.
+    pub(crate) fn mentions(&self, var: Var) -> impl DoubleEndedIterator<Item = (Slot, Kind)> {
+        self.by_var[var].iter().map(|&(slot, index)| (slot as usize, self.liveness.accesses.list[index as usize].kind))
+    }
+
+    /// Whether a register that is written once is still needed after `instr`.
+    pub(crate) fn outlives(&self, vreg: VReg, instr: InstrId) -> bool {
+        let (var, block, liveness) = (Var::from(vreg), self.function.instrs[instr].block, self.liveness);
+        let (slot, own) = (self.function.acting_slot(instr), &self.by_var[var]);
+        match own.get(own.partition_point(|&(at, _)| at as usize <= slot)) {
+            Some(&(next, index)) if self.function.slots(block).contains(&(next as usize)) => {
+                liveness.accesses.list[index as usize].kind == Kind::Read
+            }
+            _ => {
+                let mentions = &liveness.crossing[var];
+                let found = mentions.binary_search_by_key(&block, |&index| liveness.mentions[index as usize].block);
+                found.is_ok_and(|found| liveness.mentions[mentions[found] as usize].live_out != 0)
+            }
+        }
     }
 
     /// The work done so far.

@@ -1,0 +1,88 @@
+//! The live range in a register's hover.
+
+use std::fmt::Write;
+
+use super::slot_link;
+use crate::ide::markup::{list, plural};
+use crate::ide::view::View;
+use crate::ids::Id;
+use crate::ir::{Reg, Role, Site, VReg};
+use crate::passes::pressure::physical_range;
+use crate::target::{InstrFlags, LaneMask, PhysReg};
+
+pub(super) fn hover(view: &View<'_>, site: Site) -> Option<String> {
+    let (function, operand) = (view.function(), view.function().reg_at(site));
+    match operand.reg {
+        Reg::Virtual(vreg) if !function.defs(vreg).is_empty() => of_virtual(view, vreg),
+        Reg::Physical(reg) if (operand.is_def() || operand.reads()) && !function.subtarget.is_reserved(reg) => {
+            Some(of_physical(view, site, reg))
+        }
+        _ => None,
+    }
+}
+
+fn of_virtual(view: &View<'_>, vreg: VReg) -> Option<String> {
+    let (function, cycles, liveness) = (view.function(), view.facts().cycles(), view.facts().liveness()?);
+    let range = liveness.ranges(function).of(vreg);
+    if range.segments.is_empty() {
+        return Some("**Live range**: none, as nothing reads the value".to_owned());
+    }
+    let slots = range.segments.iter().flat_map(|(slots, _)| slots.clone());
+    let instrs = slots.filter_map(|slot| Some((slot, function.at_slot(slot).1?)));
+    let instrs = instrs.filter(|&(_, instr)| function.instrs[instr].role != Role::Debug);
+    let defs = list(function.defs(vreg).iter().map(|def| view.instr_link(def.instr)));
+    let mut text = format!("**Live range**: {}, from {defs}", plural(instrs.clone().count(), "instruction"));
+    if !range.ends.is_empty() {
+        _ = write!(text, " to {}", list(range.ends.iter().map(|&slot| slot_link(view, slot))));
+    }
+    text.push('\n');
+    if !range.live_in.is_empty() {
+        _ = write!(text, "\n- Live into {}", list(range.live_in.iter().map(|&block| view.block_link(block))));
+    }
+    let mut is_mentioned = vec![false; cycles.len()];
+    for site in
+        function.defs(vreg).iter().chain(function.uses(vreg).iter().filter(|&&site| function.reg_at(site).reads()))
+    {
+        let mut next = cycles.innermost(function.instrs[site.instr].block);
+        while let Some(cycle) = next.filter(|cycle| !std::mem::replace(&mut is_mentioned[cycle.index()], true)) {
+            next = cycles.parent(cycle);
+        }
+    }
+    let is_passed = |&block: &_| {
+        cycles.innermost(block).is_some_and(|cycle| cycles.header(cycle) == block && !is_mentioned[cycle.index()])
+    };
+    let passed: Vec<_> = range.live_in.iter().copied().filter(is_passed).collect();
+    if !passed.is_empty() {
+        let loops = if passed.len() == 1 { "loop" } else { "loops" };
+        let headers = list(passed.iter().map(|&block| view.block_link(block)));
+        _ = write!(text, "\n- Passes unused through the {loops} at {headers}");
+    }
+    let is_call = |instr| function.instrs[instr].flags.contains(InstrFlags::CALL);
+    let calls: Vec<_> = instrs.filter(|&(slot, instr)| is_call(instr) && range.lanes_at(slot + 1) != 0).collect();
+    if !calls.is_empty() {
+        let links = list(calls.iter().map(|&(_, call)| view.instr_link(call)));
+        _ = write!(text, "\n- Lives across {}: {links}", plural(calls.len(), "call"));
+    }
+    if let Some((set, all)) = liveness.room(vreg, LaneMask::MAX).filter(|&(_, all)| all > 1) {
+        let rooms = range.segments.iter().filter_map(|&(_, lanes)| liveness.room(vreg, lanes));
+        _ = match rooms.map(|(_, registers)| registers).max().filter(|&most| most < all) {
+            Some(most) => write!(text, "\n- At most {most} of its {all} {} registers are live at once", set.label),
+            None => write!(text, "\n- Takes {all} {} registers", set.label),
+        };
+    }
+    Some(text)
+}
+
+fn of_physical(view: &View<'_>, site: Site, reg: PhysReg) -> String {
+    let range = physical_range(view.function(), site, reg);
+    let block = view.block_link(view.function().instrs[site.instr].block);
+    let start = range.written.map_or_else(|| format!("the start of {block}"), |instr| view.instr_link(instr));
+    if !range.live_into.is_empty() {
+        let successors = list(range.live_into.iter().map(|&next| view.block_link(next)));
+        return format!("**Live range**: from {start} to the end of {block}, and into {successors}");
+    }
+    match range.last_read {
+        Some(last) => format!("**Live range**: from {start} to {}", view.instr_link(last)),
+        None => format!("**Live range**: nothing in {block} reads the value, and no successor lists it as live-in"),
+    }
+}

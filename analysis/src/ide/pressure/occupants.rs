@@ -1,0 +1,116 @@
+//! Lists who is live at a peak: where each register is defined and next used, and which only pass through the loop.
+
+use std::collections::VecDeque;
+use std::fmt::Write;
+
+use super::{slot_link, vreg_link};
+use crate::ide::markup::{self, code};
+use crate::ide::view::View;
+use crate::ids::{BlockId, IdVec, InstrId};
+use crate::ir::Function;
+use crate::passes::pressure::{Holder, Kind, SetId, Slot};
+use crate::target::{PhysReg, RegUnit};
+
+/// Enough for the whole register file of a CPU.
+const SHOWN: usize = 40;
+
+struct Row {
+    name: String,
+    registers: u32,
+    /// `None` for a physical register that comes from before the block.
+    defined: Option<Slot>,
+    /// How far away the next use is, and its slot.
+    next_use: Option<(u32, Slot)>,
+    passes_through: bool,
+}
+
+/// Those needed last come first, since they are the cheapest to spill.
+pub(super) fn list(view: &View<'_>, set: SetId, instr: InstrId) -> Option<String> {
+    let (function, cycles, liveness) = (view.function(), view.facts().cycles(), view.facts().liveness()?);
+    let (slot, block) = (function.acting_slot(instr), function.instrs[instr].block);
+    let (ranges, distances, cycle) = (liveness.ranges(function), distances(function, block), cycles.innermost(block));
+    let block_of = |slot| function.at_slot(slot).0;
+    let mut rows: Vec<Row> = Vec::new();
+    for (var, registers) in liveness.occupants(function, set, slot) {
+        let reads = ranges.mentions(var).filter(|&(_, kind)| kind == Kind::Read).map(|(at, _)| at);
+        let distance = |at| if at > slot && block_of(at) == block { Some(0) } else { distances[block_of(at)] };
+        let next_use = reads.filter_map(|at| Some((distance(at)?, at))).min();
+        let writes = || ranges.mentions(var).filter(|&(_, kind)| kind != Kind::Read).map(|(at, _)| at);
+        let latest = writes().rfind(|&at| at <= slot);
+        let (name, defined, next_use) = match liveness.accesses.holder(var) {
+            Holder::Virtual(vreg) => (vreg_link(view, vreg), latest.or_else(|| writes().next()), next_use),
+            Holder::Unit(unit) => {
+                let Some(reg) = register_holding(function, instr, unit) else { continue };
+                let name = code(format_args!("${}", function.target().register_name(reg)));
+                (name, latest.filter(|&at| block_of(at) == block), next_use.filter(|&(distance, _)| distance == 0))
+            }
+        };
+        let is_virtual = liveness.accesses.is_virtual(var);
+        if let Some(last) = rows.last_mut().filter(|last| !is_virtual && last.name == name) {
+            last.registers += registers;
+            continue;
+        }
+        let is_outside = |cycle| ranges.mentions(var).all(|(at, _)| !cycles.contains(cycle, block_of(at)));
+        rows.push(Row {
+            name,
+            registers,
+            defined,
+            next_use,
+            passes_through: is_virtual && cycle.is_some_and(is_outside),
+        });
+    }
+    rows.sort_by_key(|row| std::cmp::Reverse((row.passes_through, row.next_use)));
+    let mut text = "\n".to_owned();
+    for row in rows.iter().take(SHOWN) {
+        let size = if row.registers > 1 { format!(" ({} registers)", row.registers) } else { String::new() };
+        let next = row
+            .next_use
+            .map_or_else(|| "no later use".to_owned(), |(_, at)| format!("next used at {}", place(view, at, block)));
+        let defined = row.defined.map_or_else(|| "live-in".to_owned(), |at| format!("from {}", place(view, at, block)));
+        _ = write!(text, "\n- {}{size}: {defined}, {next}", row.name);
+    }
+    if rows.len() > SHOWN {
+        _ = write!(text, "\n- and {} more", rows.len() - SHOWN);
+    }
+    let passing: Vec<_> = rows.into_iter().filter(|row| row.passes_through).map(|row| row.name).collect();
+    if !passing.is_empty() {
+        let names = markup::list(passing.into_iter());
+        _ = write!(text, "\n\nOnly passing through the loop, and so cheap to spill around it: {names}.");
+    }
+    Some(text)
+}
+
+/// A link to `slot`, with its block unless that is `here`.
+fn place(view: &View<'_>, slot: Slot, here: BlockId) -> String {
+    match view.function().at_slot(slot) {
+        (block, Some(instr)) if block != here => format!("{} in {}", view.instr_link(instr), view.block_link(block)),
+        _ => slot_link(view, slot),
+    }
+}
+
+/// The fewest edges, and at least one, from `from` to each block.
+fn distances(function: &Function, from: BlockId) -> IdVec<BlockId, Option<u32>> {
+    let (mut distances, mut queue) = (IdVec::filled(function.cfg.len(), None), VecDeque::from([(from, 0)]));
+    while let Some((block, distance)) = queue.pop_front() {
+        for &next in function.cfg.successors(block) {
+            if distances[next].is_none() {
+                distances[next] = Some(distance + 1);
+                queue.push_back((next, distance + 1));
+            }
+        }
+    }
+    distances
+}
+
+/// The name under which `unit` got its value, or failing that the one under which it is read.
+fn register_holding(function: &Function, at: InstrId, unit: RegUnit) -> Option<PhysReg> {
+    let block = function.instrs[at].block;
+    let named = |instr, is_def| {
+        let operands = function.regs(instr).filter(move |(_, operand)| operand.is_def() == is_def);
+        operands.filter_map(|(_, operand)| operand.physical())
+    };
+    let written = function.instrs_of(block).rev().filter(|&instr| instr <= at).flat_map(|instr| named(instr, true));
+    let read = function.instrs_of(block).filter(|&instr| instr >= at).flat_map(|instr| named(instr, false));
+    let mut names = written.chain(function.live_ins(block).map(|(reg, _)| reg)).chain(read);
+    names.find(|&reg| function.target().units(reg).any(|held| held == unit))
+}

@@ -1,0 +1,184 @@
+//! The peaks of functions, loops and blocks, and `high-pressure`.
+
+use std::fmt::Write;
+
+use text_size::TextRange;
+
+use super::{occupants, slot_link, vreg_link};
+use crate::ide::diagnostic::{Code, Diagnostic, Severity};
+use crate::ide::feature::Hint;
+use crate::ide::markup::{code, list, plural};
+use crate::ide::view::View;
+use crate::ids::{BlockId, InstrId};
+use crate::ir::Role;
+use crate::passes::pressure::{Profile, SetId, Slot};
+
+pub(super) const HIGH_PRESSURE: Code = Code {
+    name: "high-pressure",
+    severity: Severity::Information,
+    summary: "More registers of one kind are live than the target has, so the allocator must spill or rematerialise \
+              some. It marks the peak of each stretch above the limit; hover there to see who is live.",
+    example: "bb.0:\n  %0:vr64 = MMX_SET0\n  %1:vr64 = MMX_SET0\n  %2:vr64 = MMX_SET0\n  %3:vr64 = MMX_SET0\n  \
+              %4:vr64 = MMX_SET0\n  %5:vr64 = MMX_SET0\n  %6:vr64 = MMX_SET0\n  %7:vr64 = MMX_SET0\n  \
+              %8:vr64 = MMX_SET0\n  RET 0, implicit %0, implicit %1, implicit %2, implicit %3, implicit %4, \
+              implicit %5, implicit %6, implicit %7, implicit %8\n",
+};
+
+/// How many sets the hint on a function names. That on a loop names one. Both add any that is over its limit.
+const FUNCTION_SETS: usize = 2;
+
+pub(super) fn diagnostics(view: &View<'_>, out: &mut Vec<Diagnostic>) {
+    let function = view.function();
+    if function.vregs.is_empty() {
+        return;
+    }
+    let Some(profile) = view.facts().profile() else { return };
+    let range = |slot| match function.at_slot(slot) {
+        (_, Some(instr)) => function.instr_syntax(instr).opcode,
+        (block, None) => function.block_syntax(block).label,
+    };
+    // A set with no virtual register left has been allocated.
+    for (id, set) in profile.sets.entries().filter(|&(id, set)| set.is_worth_showing() && profile.most_virtual(id) > 0)
+    {
+        let Some(limit) = set.limit else { continue };
+        for stretch in profile.stretches(id) {
+            let live = profile.at(id, stretch.peak);
+            let message = format!("{} pressure peaks at {live}, {} over the limit of {limit}", set.label, live - limit);
+            let mut found = Diagnostic::new(&HIGH_PRESSURE, range(stretch.peak), message);
+            let last = stretch.slots.clone().rev().take(2).find(|&slot| function.at_slot(slot).1.is_some());
+            for (slot, words) in [(Some(stretch.slots.start), "over the limit from here"), (last, "to here")] {
+                if let Some(slot) = slot.filter(|_| stretch.slots.len() > 2) {
+                    found = found.with_related(range(slot), words);
+                }
+            }
+            out.push(found);
+        }
+    }
+}
+
+pub(super) fn header_hints(view: &View<'_>, range: TextRange, out: &mut Vec<Hint>) {
+    let (facts, function, cycles) = (view.facts(), view.function(), view.facts().cycles());
+    let Some(profile) = facts.profile() else {
+        out.extend(view.name_in(range).map(|name| Hint::new(name, "pressure unknown")));
+        return;
+    };
+    let mut hint = |at, peaks: Vec<(SetId, Slot)>, most| {
+        let shown = peaks.into_iter().enumerate().filter(|&(rank, peak)| rank < most || is_over(profile, peak));
+        let shown: Vec<_> = shown.map(|(_, peak)| fraction(profile, peak)).collect();
+        out.extend((!shown.is_empty()).then(|| Hint::new(at, format!("peak {}", shown.join(", ")))));
+    };
+    if let Some(name) = view.name_in(range) {
+        hint(name, profile.peaks(profile.slots()), FUNCTION_SETS);
+    }
+    for block in function.headers_in(range) {
+        if let Some(cycle) = cycles.innermost(block).filter(|&cycle| cycles.header(cycle) == block) {
+            hint(function.block_syntax(block).header, facts.loop_peaks(cycle), 1);
+        }
+    }
+}
+
+pub(super) fn instruction_hints(view: &View<'_>, range: TextRange, out: &mut Vec<Hint>) {
+    let (function, Some(profile)) = (view.function(), view.facts().profile()) else { return };
+    for instr in function.instrs_in(range).filter(|&instr| function.instrs[instr].role != Role::Debug) {
+        // A steady order reads better down a column than the fullest first.
+        let mut sets = profile.peaks(std::iter::once(function.slot(instr)));
+        sets.sort_unstable();
+        let label = sets.into_iter().map(|peak| fraction(profile, peak)).collect::<Vec<_>>().join(", ");
+        out.extend((!label.is_empty()).then(|| Hint::new(function.instr_syntax(instr).range, label)));
+    }
+}
+
+pub(super) fn function_hover(view: &View<'_>) -> Option<String> {
+    let Some(profile) = view.facts().profile() else {
+        let reason = "too many registers are live across too many blocks to follow within the work budget";
+        return Some(format!("**Register pressure** is unknown: {reason}."));
+    };
+    let peaks = Some(profile.peaks(profile.slots())).filter(|peaks| !peaks.is_empty())?;
+    let mut text = "**Peak register pressure**\n".to_owned();
+    for peak @ (set, slot) in peaks {
+        _ = write!(text, "\n- {} at {}", sentence(profile, peak), slot_link(view, slot));
+        if profile.sets[set].limit.is_some() && profile.sets[set].name != profile.sets[set].label {
+            _ = write!(text, " (LLVM's set {})", code(profile.sets[set].name));
+        }
+    }
+    let broken = view.function().syntax.instrs.iter().filter(|instr| instr.is_broken).count();
+    if broken > 0 {
+        _ = write!(text, "\n\nThis is an estimate, as {} did not parse.", plural(broken, "line"));
+    }
+    Some(text)
+}
+
+pub(super) fn block_hover(view: &View<'_>, block: BlockId) -> Option<String> {
+    let (facts, profile) = (view.facts(), view.facts().profile()?);
+    let mut rows = String::new();
+    let mut row = |title: &str, peaks: Vec<(SetId, Slot)>| {
+        let peaks = peaks.into_iter().map(|peak| format!("{} at {}", sentence(profile, peak), slot_link(view, peak.1)));
+        if peaks.len() > 0 {
+            _ = write!(rows, "\n- {title}: {}", peaks.collect::<Vec<_>>().join("; "));
+        }
+    };
+    row("Peak of the block", profile.peaks(view.function().slots(block)));
+    if let Some(cycle) = facts.cycles().innermost(block).filter(|&cycle| facts.cycles().blocks(cycle).len() > 1) {
+        row("Peak of its loop", facts.loop_peaks(cycle));
+    }
+    if let Some(live) = facts.live_in(block).filter(|live| live.len() > 0) {
+        _ = write!(rows, "\n- Live in: {}", list(live.map(|vreg| vreg_link(view, vreg))));
+    }
+    (!rows.is_empty()).then(|| format!("**Register pressure**\n{rows}"))
+}
+
+pub(super) fn instruction_hover(view: &View<'_>, instr: InstrId) -> Option<String> {
+    let (function, profile) = (view.function(), view.facts().profile()?);
+    let slot = function.slot(instr);
+    let sets = Some(profile.peaks(std::iter::once(slot))).filter(|sets| !sets.is_empty())?;
+    let here: Vec<_> = sets.iter().map(|&peak| sentence(profile, peak)).collect();
+    let mut text = format!("**Register pressure** here: {}", here.join(", "));
+    for &(set, _) in &sets {
+        if let Some(scope) = peak_of(view, profile, set, instr) {
+            _ = write!(text, "\n\nThis is the {} peak of {scope}.", profile.sets[set].label);
+            text += &occupants::list(view, set, instr).unwrap_or_default();
+        }
+    }
+    Some(text)
+}
+
+/// The widest region that peaks at `instr`.
+fn peak_of(view: &View<'_>, profile: &Profile, set: SetId, instr: InstrId) -> Option<String> {
+    let (facts, function) = (view.facts(), view.function());
+    let (slot, block) = (function.slot(instr), function.instrs[instr].block);
+    let is_peak = |peaks: Vec<(SetId, Slot)>| peaks.contains(&(set, slot));
+    if is_peak(profile.peaks(profile.slots())) {
+        Some("the function".to_owned())
+    } else if let Some(cycle) = facts.cycles().innermost(block).filter(|&cycle| is_peak(facts.loop_peaks(cycle))) {
+        Some(format!("the loop at {}", view.block_link(facts.cycles().header(cycle))))
+    } else if profile.stretches(set).iter().any(|stretch| stretch.peak == slot) {
+        Some("a stretch over the limit".to_owned())
+    } else {
+        is_peak(profile.peaks(function.slots(block))).then(|| view.block_link(block))
+    }
+}
+
+fn is_over(profile: &Profile, (set, slot): (SetId, Slot)) -> bool {
+    profile.sets[set].limit.is_some_and(|limit| profile.at(set, slot) > limit)
+}
+
+/// `9/15 GPR`, or `4 unassigned` without a limit.
+fn fraction(profile: &Profile, (set, slot): (SetId, Slot)) -> String {
+    let peak = profile.peak(set, slot);
+    match peak.limit {
+        Some(limit) => format!("{}/{limit} {}", peak.registers, peak.set),
+        None => format!("{} {}", peak.registers, peak.set),
+    }
+}
+
+/// `9 of 15 GPR`, or by how much it is over.
+fn sentence(profile: &Profile, (set, slot): (SetId, Slot)) -> String {
+    let peak = profile.peak(set, slot);
+    match peak.limit {
+        Some(limit) if peak.registers > limit => {
+            format!("{} {} (**{} over** the limit of {limit})", peak.registers, peak.set, peak.registers - limit)
+        }
+        Some(limit) => format!("{} of {limit} {}", peak.registers, peak.set),
+        None => format!("{} {}", peak.registers, peak.set),
+    }
+}

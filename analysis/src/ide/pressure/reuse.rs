@@ -1,0 +1,112 @@
+//! Words the verdicts on variable reuse.
+
+use std::fmt::Write;
+
+use text_size::TextRange;
+
+use super::{slot_link, vreg_link};
+use crate::ide::feature::Hint;
+use crate::ide::view::View;
+use crate::ids::InstrId;
+use crate::ir::VReg;
+use crate::passes::pressure::reuse::{Calm, Refusal, Reuse, Tie, Verdict};
+
+/// How many sources of one instruction a hover goes through.
+const SHOWN: usize = 8;
+
+/// Of one instruction's verdicts, the one to act on. A result has one register, so it takes over one source at most.
+pub(super) fn best(verdicts: &[Reuse]) -> Option<&Reuse> {
+    verdicts.iter().min_by_key(|reuse| reuse.verdict)
+}
+
+pub(super) fn hints(view: &View<'_>, range: TextRange, out: &mut Vec<Hint>) {
+    let function = view.function();
+    let name = |vreg| function.vreg_name(vreg).to_string();
+    for instr in function.instrs_in(range) {
+        let verdicts = verdicts(view, instr);
+        let Some(reuse) = verdicts.iter().find(|reuse| reuse.tie == Tie::NeedsCopy).or(best(verdicts)) else {
+            continue;
+        };
+        let source = name(reuse.source);
+        let label = match reuse.verdict {
+            _ if reuse.tie == Tie::NeedsCopy => format!("needs a copy: {source} is tied and lives on"),
+            Verdict::Applied(_) => format!("reuses {source}: last use, low pressure"),
+            Verdict::HeldBack { .. } => format!("does not reuse {source}: high pressure"),
+            Verdict::Refused(Refusal::OtherKind | Refusal::NotSsa) => continue,
+            Verdict::Refused(refusal) => format!("cannot reuse {source}: {}", reason(refusal)),
+        };
+        out.push(Hint::new(function.instr_syntax(instr).range, label));
+    }
+}
+
+/// The verdicts on `instr`, or those that concern `only`.
+pub(super) fn hover(view: &View<'_>, instr: InstrId, only: Option<VReg>) -> Option<String> {
+    let verdicts = verdicts(view, instr);
+    let best = best(verdicts)?;
+    let mut shown: Vec<_> = (verdicts.iter())
+        .filter(|reuse| only.is_none_or(|vreg| vreg == reuse.source || vreg == reuse.result))
+        .collect();
+    shown.sort_by_key(|reuse| reuse.verdict);
+    let mut text = format!("**Reuse** by {}\n", vreg_link(view, shown.first()?.result));
+    for reuse in shown.into_iter().take(SHOWN) {
+        let source = vreg_link(view, reuse.source);
+        _ = match reuse.verdict {
+            Verdict::Applied(_) if reuse.source != best.source => {
+                write!(text, "\n- Could take over the register of {source} instead of {}", vreg_link(view, best.source))
+            }
+            Verdict::Applied(calm) => {
+                write!(text, "\n- Takes over the register of {source}, which dies here{}", why(calm))
+            }
+            Verdict::HeldBack { set, slot, threshold } => {
+                let peak = view.facts().profile()?.peak(set, slot);
+                let pressure = format!("{} pressure is {} at {}", peak.set, peak.registers, slot_link(view, slot));
+                write!(
+                    text,
+                    "\n- Could take over the register of {source}, but is held back: {pressure}, and the threshold is {threshold}"
+                )
+            }
+            Verdict::Refused(refusal) => {
+                write!(text, "\n- Cannot take over the register of {source}: {}", reason(refusal))
+            }
+        };
+        _ = match reuse.tie {
+            Tie::Free => Ok(()),
+            Tie::NeedsCopy => write!(text, ". The operand is tied, so **a copy will be needed**"),
+            Tie::Commutes(other) => {
+                write!(text, ". The operand is tied, but commuting it with {} avoids a copy", vreg_link(view, other))
+            }
+        };
+    }
+    Some(text)
+}
+
+fn verdicts<'a>(view: &'a View<'_>, instr: InstrId) -> &'a [Reuse] {
+    let all = view.facts().reuse();
+    let rest = &all[all.partition_point(|reuse| reuse.user < instr)..];
+    &rest[..rest.partition_point(|reuse| reuse.user == instr)]
+}
+
+fn why(calm: Calm) -> &'static str {
+    match calm {
+        Calm::Unlimited => "",
+        Calm::Function => "; pressure is low in the whole function",
+        Calm::Block => "; pressure is low in this block",
+        Calm::Range => "; pressure stays under the threshold from its definition and at each use of the result",
+    }
+}
+
+fn reason(refusal: Refusal) -> &'static str {
+    match refusal {
+        Refusal::EarlyClobber => "the result is an early clobber",
+        Refusal::ResultFeedsPhi => "the result feeds a PHI",
+        Refusal::ResultLeavesBlock => "the result leaves the block",
+        Refusal::SourceIsPhi => "it is a PHI",
+        Refusal::SourceIsCallResult => "it is a call's result",
+        Refusal::SourceIsArgument => "it is an argument",
+        Refusal::SourceFromOtherBlock => "it comes from another block",
+        Refusal::SourceLivesOn => "it lives on",
+        Refusal::TiedToOther => "the result is tied to another operand",
+        Refusal::NotSsa => "they are not both written exactly once",
+        Refusal::OtherKind => "they differ in class, bank or size",
+    }
+}

@@ -1,0 +1,196 @@
+//! Reads the instructions that take vectors apart and put them together, generic and selected, into one form.
+
+use mir_syntax::ast::OperandKind;
+use smallvec::SmallVec;
+
+use super::layout::{Layouts, Span};
+use crate::cancel::checkpoint;
+use crate::ids::InstrId;
+use crate::ir::{Function, Operand, Role, VReg};
+use crate::target::{InstrFlags, SubRegIdx};
+
+/// `result` is `base`, or undefined, with the pieces written over it. Every value in it is written exactly once.
+#[derive(Clone, Debug)]
+pub(super) struct Move {
+    pub(super) instr: InstrId,
+    pub(super) form: Form,
+    pub(super) result: VReg,
+    pub(super) base: Option<VReg>,
+    /// The undefined ones are left out.
+    pub(super) pieces: SmallVec<[Piece; 2]>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Form {
+    Extract,
+    Build,
+    Insert,
+}
+
+/// The bits of `value` from `from` on become the bits `to` of the result.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Piece {
+    pub(super) value: VReg,
+    pub(super) from: u32,
+    pub(super) to: Span,
+}
+
+/// The moves of the reachable blocks. In SSA form, each comes after those of its operands.
+pub(super) fn moves(function: &Function, layouts: &mut Layouts<'_>) -> Vec<Move> {
+    let mut moves = Vec::new();
+    for &block in function.cfg.reverse_postorder() {
+        checkpoint();
+        for instr in function.instrs_of(block).filter(|&instr| !function.instrs[instr].is_opaque) {
+            Reader { function, layouts, instr }.read(&mut moves);
+        }
+    }
+    moves
+}
+
+struct Reader<'a, 'f> {
+    function: &'a Function,
+    layouts: &'a mut Layouts<'f>,
+    instr: InstrId,
+}
+
+impl Reader<'_, '_> {
+    fn read(&mut self, moves: &mut Vec<Move>) -> Option<()> {
+        let (instr, operands) = (self.function.instrs[self.instr], self.function.operands(self.instr));
+        let found = match instr.role {
+            Role::Copy if operands.get(1)?.reg()?.subreg.is_some() => self.extract(0, 1, 0)?,
+            Role::ExtractSubreg if !operands.get(1)?.reg()?.is_partial() => {
+                let part = self.part(1, 2)?;
+                self.extract(0, 1, part.offset)?
+            }
+            Role::InsertSubreg => {
+                let part = self.part(0, 3)?;
+                self.assemble(Form::Insert, &[(2, part)])?
+            }
+            Role::RegSequence => {
+                let parts = (1..operands.len()).step_by(2).map(|index| Some((index, self.part(0, index + 1)?)));
+                let parts: Vec<_> = parts.collect::<Option<_>>()?;
+                self.assemble(Form::Build, &parts)?
+            }
+            _ if instr.flags.contains(InstrFlags::GENERIC) => return self.read_generic(moves),
+            _ => return None,
+        };
+        moves.push(found);
+        Some(())
+    }
+
+    fn read_generic(&mut self, moves: &mut Vec<Move>) -> Option<()> {
+        let last = self.function.operands(self.instr).len().checked_sub(1)?;
+        let found = match self.function.opcode_name(self.instr) {
+            "G_EXTRACT_VECTOR_ELT" | "G_EXTRACT_SUBVECTOR" => {
+                let offset = self.element_offset(1, 2)?;
+                self.extract(0, 1, offset)?
+            }
+            "G_INSERT_VECTOR_ELT" | "G_INSERT_SUBVECTOR" => {
+                let part = Span { offset: self.element_offset(0, 3)?, bits: self.bits(2)? };
+                self.assemble(Form::Insert, &[(2, part)])?
+            }
+            "G_BUILD_VECTOR" | "G_CONCAT_VECTORS" => {
+                let bits = self.bits(1)?;
+                let part = |index: usize| Some((index, Span { offset: bits.checked_mul(index as u32 - 1)?, bits }));
+                self.assemble(Form::Build, &(1..=last).map(part).collect::<Option<Vec<_>>>()?)?
+            }
+            "G_UNMERGE_VALUES" => {
+                let bits = self.bits(0)?;
+                moves.extend((0..last).filter_map(|index| self.extract(index, last, bits.checked_mul(index as u32)?)));
+                return Some(());
+            }
+            _ => return None,
+        };
+        moves.push(found);
+        Some(())
+    }
+
+    fn extract(&mut self, result: usize, source: usize, offset: u32) -> Option<Move> {
+        let result = self.result(result)?;
+        let to = Span { offset: 0, bits: self.layouts.shape(result)?.bits };
+        let piece = self.piece(source, offset, to)?;
+        let is_real = self.layouts.shape(piece.value)?.is_vector && self.reads(source);
+        is_real.then(|| Move {
+            instr: self.instr,
+            form: Form::Extract,
+            result,
+            base: None,
+            pieces: [piece].into_iter().collect(),
+        })
+    }
+
+    /// `parts` are operands, and where each goes in the result.
+    fn assemble(&mut self, form: Form, parts: &[(usize, Span)]) -> Option<Move> {
+        let result = self.result(0)?;
+        let shape = self.layouts.shape(result).filter(|shape| shape.is_vector)?;
+        let mut pieces = SmallVec::new();
+        for &(index, to) in parts {
+            if to.offset.checked_add(to.bits)? > shape.bits {
+                return None;
+            }
+            if !self.is_undefined(index) {
+                pieces.push(self.piece(index, 0, to)?);
+            }
+        }
+        let mut base = None;
+        if form == Form::Insert && !self.is_undefined(1) {
+            base = Some(self.value(1).filter(|_| self.bits(1) == Some(shape.bits) && self.subreg(1).is_none())?);
+        }
+        Some(Move { instr: self.instr, form, result, base, pieces })
+    }
+
+    fn piece(&mut self, index: usize, offset: u32, to: Span) -> Option<Piece> {
+        let (value, bits) = (self.value(index)?, self.bits(index)?);
+        let read =
+            self.subreg(index).map_or(Some(Span { offset: 0, bits }), |index| self.layouts.part(value, index))?;
+        (offset.checked_add(to.bits)? <= read.bits).then_some(Piece { value, from: read.offset + offset, to })
+    }
+
+    fn result(&self, index: usize) -> Option<VReg> {
+        self.value(index).filter(|&vreg| self.function.defs(vreg)[0].instr == self.instr)
+    }
+
+    fn value(&self, index: usize) -> Option<VReg> {
+        let operand = self.function.operands(self.instr).get(index)?.reg()?;
+        operand.vreg().filter(|&vreg| !operand.has_unknown_subreg && self.function.single_def(vreg).is_some())
+    }
+
+    fn subreg(&self, index: usize) -> Option<SubRegIdx> {
+        self.function.operands(self.instr).get(index)?.reg()?.subreg
+    }
+
+    fn bits(&mut self, index: usize) -> Option<u32> {
+        let vreg = self.function.operands(self.instr).get(index)?.reg()?.vreg()?;
+        Some(self.layouts.shape(vreg)?.bits)
+    }
+
+    fn reads(&self, index: usize) -> bool {
+        self.function.operands(self.instr).get(index).and_then(Operand::reg).is_none_or(|reg| reg.reads())
+    }
+
+    /// Whether the operand only fills a gap. An `IMPLICIT_DEF` that is taken apart stands for a real vector.
+    fn is_undefined(&self, index: usize) -> bool {
+        let whole = self.value(index).filter(|_| self.subreg(index).is_none());
+        let opcode = whole.map(|vreg| self.function.opcode_name(self.function.defs(vreg)[0].instr));
+        !self.reads(index) || matches!(opcode, Some("IMPLICIT_DEF" | "G_IMPLICIT_DEF"))
+    }
+
+    /// The part of operand `vector` that the sub-register index in operand `index` selects.
+    fn part(&mut self, vector: usize, index: usize) -> Option<Span> {
+        let &Operand::SubregIndex(Some(index)) = self.function.operands(self.instr).get(index)? else { return None };
+        self.layouts.part(self.value(vector)?, index)
+    }
+
+    /// The first bit of the element of operand `vector` that operand `index`, a constant, numbers.
+    fn element_offset(&mut self, vector: usize, index: usize) -> Option<u32> {
+        let function = self.function;
+        let number = function.operands(self.instr).get(index)?.imm().or_else(|| {
+            let def = function.defs(self.value(index)?)[0].instr;
+            match function.operand_syntax(def).get(1)?.kind {
+                OperandKind::TypedInt { value, .. } if function.opcode_name(def) == "G_CONSTANT" => value,
+                _ => None,
+            }
+        })?;
+        self.layouts.shape(self.value(vector)?)?.element.checked_mul(number.try_into().ok()?)
+    }
+}

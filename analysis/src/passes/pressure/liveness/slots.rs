@@ -1,0 +1,41 @@
+//! One numbering for a function's instructions and the exits of its blocks.
+
+use std::ops::Range;
+
+use mir_syntax::ast::Bundle;
+
+use crate::ids::{BlockId, Id, InstrId};
+use crate::ir::Function;
+
+/// An instruction or a block's exit, in text order. As a point in the function, it is the moment just before.
+pub(crate) type Slot = usize;
+
+impl Function {
+    pub(crate) fn slot(&self, instr: InstrId) -> Slot {
+        instr.index() + self.instrs[instr].block.index()
+    }
+
+    /// The block's instructions, and last its exit.
+    pub(crate) fn slots(&self, block: BlockId) -> Range<Slot> {
+        let instrs = &self.block_syntax(block).instrs;
+        instrs.start as usize + block.index()..instrs.end as usize + block.index() + 1
+    }
+
+    /// The slot's block, and its instruction unless it is the exit.
+    pub(crate) fn at_slot(&self, slot: Slot) -> (BlockId, Option<InstrId>) {
+        let (mut low, mut high) = (0, self.syntax.blocks.len() - 1);
+        while low < high {
+            let middle = low.midpoint(high);
+            if self.slots(BlockId::new(middle)).end <= slot { low = middle + 1 } else { high = middle }
+        }
+        let block = BlockId::new(low);
+        (block, (slot + 1 < self.slots(block).end).then(|| InstrId::new(slot - low)))
+    }
+
+    /// The slot at which `instr` reads and writes: its own, or its bundle's.
+    pub(crate) fn acting_slot(&self, instr: InstrId) -> Slot {
+        let first = self.block_syntax(self.instrs[instr].block).instrs.start as usize;
+        let members = self.syntax.instrs[first + 1..=instr.index()].iter().rev();
+        self.slot(instr) - members.take_while(|member| member.bundle == Bundle::Inside).count()
+    }
+}

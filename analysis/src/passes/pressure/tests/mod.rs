@@ -1,0 +1,1 @@
+//! Tests of liveness, pressure, reuse and aliasing.
