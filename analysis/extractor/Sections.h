@@ -43,6 +43,9 @@ void addRegisters(Description &Out, const Probe &Default);
 /// Scheduling models.
 void addScheduling(Description &Out, const Survey &Found, unsigned NumOpcodes);
 
+/// Execution domains, if the architecture \p Name has a pass that fixes them.
+void addDomains(Description &Out, llvm::StringRef Name, const Architecture &Arch, const Probe &Default);
+
 /// Target flags, target indexes and the keys of `machineFunctionInfo`.
 void addSpellings(Description &Out, const Probe &Default);
 

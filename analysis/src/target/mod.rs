@@ -7,6 +7,7 @@
 mod container;
 mod cost;
 mod description;
+mod domains;
 mod estimates;
 mod infer;
 mod instr;
@@ -22,6 +23,7 @@ mod triple;
 pub(crate) use container::DescriptionError;
 pub(crate) use cost::{Cost, Timing};
 pub(crate) use description::{Intrinsic, Target};
+pub(crate) use domains::{Domain, DomainSet, DomainTable};
 pub(crate) use instr::{InstrDesc, InstrFlags, OperandInfo, OperandType};
 pub(crate) use registers::LaneMask;
 pub(crate) use registry::Targets;

@@ -49,7 +49,7 @@ enum Word {
 }
 
 use Shape::{List, Record, SetOf};
-use Text::{Classes, Cpus, Features, PressureSets, Registers, Resources, SubRegs};
+use Text::{Classes, Cpus, Features, Opcodes, PressureSets, Registers, Resources, SubRegs};
 use Word::{Any, Cycles, In, Maybe};
 
 sections! { Text {
@@ -149,6 +149,14 @@ sections! { Table {
     ReadAdvances = "timing.read-advances": List(&[Any; 3]),
     ResourceUnits = "resource.units": Record(&[Any]),
     ResourceMembers = "resource.members": List(&[In(Resources)]),
+
+    /// Per register: a bit for each register that it overlaps, of those that `ExecutionDomainFix` tracks.
+    DomainRegisters = "domain.registers": Record(&[Any]),
+    /// One row: the features on which execution domains depend.
+    DomainFeatures = "domain.features": List(&[In(Features)]),
+    /// Per opcode and combination of those features, the first being the lowest bit: its domain, the mask of those
+    /// that it can move to, and its opcode in domains 1 to 3.
+    DomainOpcodes = "domain.opcodes": List(&[Any, Any, Maybe(Opcodes), Maybe(Opcodes), Maybe(Opcodes)]),
 }}
 
 /// Checks that every known section of `container` decodes, and that no id in it is out of range.

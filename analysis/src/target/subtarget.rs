@@ -17,7 +17,7 @@ pub(crate) struct Subtarget {
     cpu: String,
     tune_cpu: String,
     cpu_recognized: bool,
-    features: Vec<bool>,
+    pub(super) features: Vec<bool>,
     /// The row of the `triple` sections.
     probed_triple: usize,
     /// The row of the `setup` sections.

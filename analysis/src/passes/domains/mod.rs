@@ -1,11 +1,83 @@
-//! The domains passes.
+//! Execution domains: what LLVM's pass will choose, which values cross between units or banks, and what would be best.
+
+mod arm;
+mod banks;
+mod carried;
+mod crossings;
+mod cut;
+mod edges;
+mod latency;
+mod model;
+mod order;
+mod penalty;
+mod predict;
+mod reaching;
+mod recency;
+mod values;
+mod x86;
+
+use rustc_hash::FxHashSet;
+
+pub(crate) use banks::{BankCopies, BankCopy};
+pub(crate) use crossings::{Crossing, Crossings, Group, Verdict};
+pub(crate) use edges::{Exemption, Unit, Units};
+pub(crate) use model::{Model, Rewrite};
+pub(crate) use penalty::{Basis, Penalty};
+pub(crate) use predict::{Decision, Prediction};
+
+use super::{Facts, Lazy};
+use crate::ids::InstrId;
+use crate::ir::Role;
 
 #[derive(Default)]
-pub(super) struct Cache {}
+pub(super) struct Cache {
+    prediction: Lazy<Prediction>,
+    bypass_delay: Lazy<Penalty>,
+    crossings: Lazy<Crossings>,
+    delayed_edges: Lazy<FxHashSet<(InstrId, InstrId)>>,
+    bank_copies: Lazy<BankCopies>,
+}
 
-impl super::Facts {
-    /// The cycles that a value pays between the instruction `from` that makes it and the instruction `to` that reads it.
-    pub(crate) fn crossing_penalty(&self, _from: crate::ids::InstrId, _to: crate::ids::InstrId) -> f32 {
-        0.0
+impl Facts {
+    /// What LLVM's `ExecutionDomainFix` will do, on x86 and ARM.
+    pub(crate) fn domain_prediction(&self) -> &Prediction {
+        self.domains.prediction.get(|| Model::new(&self.function).map(predict::predict).unwrap_or_default())
+    }
+
+    /// What one of [`Self::crossings`] costs.
+    pub(crate) fn bypass_delay(&self) -> Penalty {
+        *self.domains.bypass_delay.get(|| penalty::bypass_delay(&self.function, &self.options))
+    }
+
+    /// The crossings between x86's vector units.
+    pub(crate) fn crossings(&self) -> &Crossings {
+        self.domains.crossings.get(|| match self.units() {
+            Some(units) if self.bypass_delay().cycles > 0.0 && units.may_cross() => {
+                crossings::find(self, units, self.bypass_delay())
+            }
+            _ => Crossings::default(),
+        })
+    }
+
+    pub(crate) fn bank_copies(&self) -> &BankCopies {
+        self.domains.bank_copies.get(|| banks::find(self))
+    }
+
+    /// The cycles that a value pays between the instruction `from` that writes it and the instruction `to` that reads
+    /// it, beyond the latency of either. `from` may be a copy, a move or a PHI that hands it on.
+    pub(crate) fn crossing_penalty(&self, from: InstrId, to: InstrId) -> f32 {
+        if self.function.instrs[to].role == Role::Copy {
+            let own = self.function.cost(to).timing().map_or(0.0, |timing| timing.latency);
+            return self.bank_copies().at(to).map_or(0.0, |copy| (copy.penalty.cycles - own).max(0.0));
+        }
+        let delayed = self.domains.delayed_edges.get(|| match (&self.crossings().found[..], self.units()) {
+            (found @ [_, ..], Some(units)) => latency::delayed_edges(self, units, found),
+            _ => FxHashSet::default(),
+        });
+        if delayed.contains(&(from, to)) { self.bypass_delay().cycles } else { 0.0 }
+    }
+
+    fn units(&self) -> Option<Units<'_>> {
+        Units::new(Model::new(&self.function)?)
     }
 }

@@ -1,0 +1,92 @@
+//! Words the copies between register banks.
+
+use std::fmt::Write;
+
+use text_size::TextRange;
+
+use super::DOMAIN_CROSSING;
+use super::wording::{chain_item, cost_item, cycles, delay};
+use crate::ide::diagnostic::{Diagnostic, Severity};
+use crate::ide::feature::Hint;
+use crate::ide::markup::{code, list, plural};
+use crate::ide::view::View;
+use crate::ids::InstrId;
+use crate::passes::domains::BankCopy;
+
+pub(super) fn diagnostics(view: &View<'_>, out: &mut Vec<Diagnostic>) {
+    let function = view.function();
+    for copy in &view.facts().bank_copies().found {
+        let chain = if copy.is_loop_carried == Some(true) { " on a loop-carried chain" } else { "" };
+        let mut message = format!("{} copy, {}{chain}", direction(view, copy), delay(copy.penalty));
+        if let Some(first) = copy.undoes {
+            _ = write!(message, ": a round trip that undoes {}", view.instr_name(first));
+        } else if copy.is_invariant {
+            message += ": its source does not change in the loop";
+        }
+        let mut found = Diagnostic::new(&DOMAIN_CROSSING, function.instr_syntax(copy.instr).opcode, message);
+        if let Some(first) = copy.undoes {
+            found = found.with_related(function.instr_syntax(first).opcode, "the value leaves its bank here");
+        }
+        out.push(if copy.is_wasted() { found } else { found.with_severity(Severity::Hint) });
+    }
+}
+
+pub(super) fn hints(view: &View<'_>, range: TextRange, out: &mut Vec<Hint>) {
+    let (function, copies) = (view.function(), view.facts().bank_copies());
+    for copy in function.instrs_in(range).filter_map(|instr| copies.at(instr)) {
+        let chain = if copy.is_loop_carried == Some(true) { " per turn" } else { "" };
+        let note = match copy {
+            BankCopy { undoes: Some(_), .. } => ", round trip",
+            BankCopy { is_invariant: true, .. } => ", loop-invariant",
+            _ => "",
+        };
+        let label = format!("{} {}{chain}{note}", direction(view, copy), delay(copy.penalty));
+        out.push(Hint::new(function.instr_syntax(copy.instr).opcode, label));
+    }
+}
+
+pub(super) fn hover(view: &View<'_>, instr: InstrId) -> Option<String> {
+    let (facts, function) = (view.facts(), view.function());
+    let copy = facts.bank_copies().at(instr)?;
+    let [from, to] = [copy.from, copy.to].map(|bank| code(function.target().bank_name(bank)));
+    let block = function.instrs[instr].block;
+    let mut text = format!("**Bank crossing** from {from} to {to}");
+    if let Some(producer) = copy.producer {
+        _ = write!(text, ", of the result of {}", view.instr_link(producer));
+    }
+    _ = write!(text, ".\n{}", cost_item(view, copy.penalty, facts.frequency(block)));
+    text += chain_item(copy.is_loop_carried);
+    if let Some(first) = copy.undoes {
+        _ = write!(
+            text,
+            "\n- A round trip: {} took the value out of {to}, where it could stay",
+            view.instr_link(first)
+        );
+    }
+    if let Some(cycle) = facts.cycles().innermost(block).filter(|_| copy.is_invariant) {
+        let header = view.block_link(facts.cycles().header(cycle));
+        _ = write!(text, "\n- Its source does not change in the loop at {header}, so one copy before that could serve");
+    }
+    Some(text)
+}
+
+pub(super) fn summary(view: &View<'_>) -> Option<String> {
+    let (facts, copies) = (view.facts(), &view.facts().bank_copies().found);
+    let weight = |c: &BankCopy| f64::from(c.penalty.cycles) * facts.frequency(facts.function.instrs[c.instr].block);
+    let total = copies.iter().map(weight).reduce(|a, b| a + b)?;
+    let mut text = format!("**{}**, {} per call\n", plural(copies.len(), "bank crossing"), cycles(total));
+    let mut item = |title: &str, applies: fn(&&BankCopy) -> bool| {
+        let chosen: Vec<_> = copies.iter().filter(applies).collect();
+        if !chosen.is_empty() {
+            _ = write!(text, "\n- {title}: {}", list(chosen.iter().map(|copy| view.instr_link(copy.instr))));
+        }
+    };
+    item("Round trips", |copy| copy.undoes.is_some());
+    item("Loop-invariant", |copy| copy.is_invariant);
+    Some(text)
+}
+
+fn direction(view: &View<'_>, copy: &BankCopy) -> String {
+    let target = view.function().target();
+    format!("{}→{}", target.bank_name(copy.from), target.bank_name(copy.to))
+}

@@ -1,0 +1,148 @@
+//! Words the crossings between x86's vector units. They show on the instruction that reads the value.
+
+use std::fmt::Write;
+
+use text_size::TextRange;
+
+use super::DOMAIN_CROSSING;
+use super::wording::{chain_item, cost_item, cycles, delay, new_form};
+use crate::ide::diagnostic::{Diagnostic, Severity};
+use crate::ide::feature::Hint;
+use crate::ide::markup::{code, list, plural};
+use crate::ide::view::View;
+use crate::ids::InstrId;
+use crate::passes::domains::{Crossing, Unit, Verdict};
+
+/// How many of the crossings into one instruction are described.
+const SHOWN: usize = 4;
+
+pub(super) fn diagnostics(view: &View<'_>, out: &mut Vec<Diagnostic>) {
+    let (facts, function) = (view.facts(), view.function());
+    for crossing in by_consumer(&facts.crossings().found).flat_map(worst_first) {
+        let is_carried = crossing.is_loop_carried == Some(true);
+        let message = format!(
+            "{} crossing from {}, {}{}: {}",
+            direction(crossing),
+            view.instr_name(crossing.from),
+            delay(facts.bypass_delay()),
+            if is_carried { " on a loop-carried chain" } else { "" },
+            label(view, crossing.verdict),
+        );
+        let matters = crossing.verdict == Verdict::Missed || (is_carried && crossing.verdict != Verdict::Removed);
+        let found = Diagnostic::new(&DOMAIN_CROSSING, function.instr_syntax(crossing.to).opcode, message).with_related(
+            function.instr_syntax(crossing.from).opcode,
+            format!("made in the {} unit", unit(crossing.leaves)),
+        );
+        out.push(if matters { found } else { found.with_severity(Severity::Hint) });
+    }
+}
+
+pub(super) fn hints(view: &View<'_>, range: TextRange, out: &mut Vec<Hint>) {
+    let (facts, function) = (view.facts(), view.function());
+    for instr in function.instrs_in(range) {
+        let Some(worst) = worst_first(into(view, instr)).next() else { continue };
+        let note = match worst.verdict {
+            Verdict::Removed => ", LLVM removes it",
+            Verdict::Missed => ", avoidable",
+            Verdict::Forced | Verdict::Undecided => "",
+        };
+        let chain = if worst.is_loop_carried == Some(true) { " per turn" } else { "" };
+        let label = format!("{} {}{chain}{note}", direction(worst), delay(facts.bypass_delay()));
+        out.push(Hint::new(function.instr_syntax(instr).opcode, label));
+    }
+}
+
+pub(super) fn hover(view: &View<'_>, instr: InstrId) -> Option<String> {
+    let mut parts: Vec<_> = worst_first(into(view, instr)).map(|crossing| describe(view, crossing)).collect();
+    let readers: Vec<_> = view.facts().crossings().found.iter().filter(|crossing| crossing.from == instr).collect();
+    if let Some(first) = readers.first() {
+        let links = list(readers.iter().map(|crossing| view.instr_link(crossing.to)));
+        parts.push(format!("Its result **crosses** to the {} unit at {links}.", unit(first.leaves.other())));
+    }
+    (!parts.is_empty()).then(|| parts.join("\n\n"))
+}
+
+pub(super) fn summary(view: &View<'_>) -> Option<String> {
+    let crossings = view.facts().crossings();
+    let totals = crossings.totals;
+    if crossings.found.is_empty() && totals.after_llvm == 0.0 {
+        return None;
+    }
+    let mut text = format!("**{}**\n", plural(crossings.found.len(), "domain crossing"));
+    for verdict in [Verdict::Missed, Verdict::Forced, Verdict::Undecided, Verdict::Removed] {
+        let places: Vec<_> = crossings.found.iter().filter(|crossing| crossing.verdict == verdict).collect();
+        if !places.is_empty() {
+            let links = list(places.iter().map(|crossing| view.instr_link(crossing.to)));
+            _ = write!(text, "\n- {} {}: {links}", places.len(), label(view, verdict));
+        }
+    }
+    let [written, after_llvm, best] = [totals.written, totals.after_llvm, totals.best].map(cycles);
+    let about = if view.facts().domain_prediction().is_exact { "" } else { "about " };
+    _ = write!(text, "\n\nPer call: {written} as written, {about}{after_llvm} after LLVM's pass, {best} at best.");
+    Some(text)
+}
+
+/// The crossings whose consumer is `instr`.
+pub(super) fn into<'a>(view: &'a View<'_>, instr: InstrId) -> &'a [Crossing] {
+    let found = &view.facts().crossings().found;
+    let rest = &found[found.partition_point(|crossing| crossing.to < instr)..];
+    &rest[..rest.partition_point(|crossing| crossing.to == instr)]
+}
+
+fn by_consumer(found: &[Crossing]) -> impl Iterator<Item = &[Crossing]> {
+    found.chunk_by(|a, b| a.to == b.to)
+}
+
+fn worst_first(crossings: &[Crossing]) -> impl Iterator<Item = &Crossing> {
+    let mut sorted: Vec<_> = crossings.iter().collect();
+    sorted.sort_by_key(|crossing| std::cmp::Reverse((crossing.verdict, crossing.is_loop_carried)));
+    sorted.into_iter().take(SHOWN)
+}
+
+fn describe(view: &View<'_>, crossing: &Crossing) -> String {
+    let facts = view.facts();
+    let mut text = format!(
+        "**Domain crossing**, {}: {} runs in the {} unit, and this reads its result in the {} unit.\n",
+        label(view, crossing.verdict),
+        view.instr_link(crossing.from),
+        unit(crossing.leaves),
+        unit(crossing.leaves.other()),
+    );
+    text += &cost_item(view, facts.bypass_delay(), crossing.frequency);
+    text += chain_item(crossing.is_loop_carried);
+    if let Some(group) = crossing.group.map(|group| &facts.crossings().groups[group]) {
+        let changes = group.rewrites.iter().map(|&rewrite| {
+            format!("{} to {}", view.instr_link(rewrite.instr), new_form(view, rewrite, |name| code(name)))
+        });
+        _ = write!(text, "\n- To save {} per call, change {}", cycles(group.saving), list(changes));
+    }
+    text += match crossing.verdict {
+        Verdict::Forced => "\n- No choice of equivalent opcodes removes it without adding as much elsewhere",
+        Verdict::Missed if view.function().is_optnone => "\n- LLVM's pass skips `optnone` functions",
+        Verdict::Missed => "\n- LLVM's pass chooses greedily, and may undo the change if it runs afterwards",
+        Verdict::Undecided => "\n- Too many flexible instructions depend on each other to solve within the work budget",
+        Verdict::Removed => "",
+    };
+    text
+}
+
+/// Before allocation, what LLVM's pass will do is an estimate.
+fn label(view: &View<'_>, verdict: Verdict) -> &'static str {
+    let is_exact = || view.facts().domain_prediction().is_exact || view.function().is_optnone;
+    match verdict {
+        Verdict::Forced => "forced",
+        Verdict::Undecided => "undecided",
+        Verdict::Removed if is_exact() => "removed by LLVM's pass",
+        Verdict::Removed => "probably removed by LLVM's pass",
+        Verdict::Missed if is_exact() => "avoidable but missed by LLVM",
+        Verdict::Missed => "avoidable but probably missed by LLVM",
+    }
+}
+
+fn direction(crossing: &Crossing) -> &'static str {
+    if crossing.leaves == Unit::Float { "fp→int" } else { "int→fp" }
+}
+
+fn unit(unit: Unit) -> &'static str {
+    if unit == Unit::Float { "floating-point" } else { "integer" }
+}

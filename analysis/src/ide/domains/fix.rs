@@ -1,0 +1,51 @@
+//! Rewrites opcodes and immediates to the best assignment of units.
+
+use mir_syntax::line_at;
+use text_size::TextRange;
+
+use super::crossings::into;
+use super::wording::new_form;
+use crate::ide::diagnostic::{Action, ActionKind, Fix, TextEdit};
+use crate::ide::markup::{plural, signed};
+use crate::ide::view::View;
+use crate::passes::domains::Group;
+
+/// One action for each group that has a crossing or a rewrite on the lines of `range`.
+pub(super) fn actions(view: &View<'_>, range: TextRange, out: &mut Vec<Action>) {
+    let (function, groups) = (view.function(), &view.facts().crossings().groups);
+    let lines = line_at(view.text(), range.start()).range().cover(line_at(view.text(), range.end()).range());
+    let instrs = function.instrs_in(lines);
+    let mut is_offered = groups.iter().map(|_| false).collect::<crate::ids::IdVec<_, _>>();
+    instrs.clone().flat_map(|instr| into(view, instr)).filter_map(|c| c.group).for_each(|id| is_offered[id] = true);
+    let (Some(first), Some(last)) = (instrs.clone().next(), instrs.clone().next_back()) else { return };
+    for (id, group) in groups.entries() {
+        if is_offered[id] || group.rewrites.iter().any(|rewrite| (first..=last).contains(&rewrite.instr)) {
+            out.extend(fix(view, std::slice::from_ref(group)).map(|fix| Action { kind: ActionKind::QuickFix, fix }));
+        }
+    }
+}
+
+pub(super) fn all(view: &View<'_>) -> Option<Fix> {
+    fix(view, &view.facts().crossings().groups)
+}
+
+fn fix(view: &View<'_>, groups: &[Group]) -> Option<Fix> {
+    let function = view.function();
+    let rewrites: Vec<_> = groups.iter().flat_map(|group| &group.rewrites).collect();
+    let change = match rewrites[..] {
+        [] => return None,
+        [only] => format!("{} to {}", function.opcode_name(only.instr), new_form(view, *only, str::to_owned)),
+        _ => plural(rewrites.len(), "opcode"),
+    };
+    let saving: f64 = groups.iter().map(|group| group.saving).sum();
+    let mut edits = Vec::new();
+    for rewrite in rewrites {
+        let opcode = function.target().opcode_name(rewrite.opcode);
+        edits.push(TextEdit::replace(function.instr_syntax(rewrite.instr).opcode, opcode));
+        if let Some((index, value)) = rewrite.immediate {
+            edits.push(TextEdit::replace(function.operand_syntax(rewrite.instr)[index].range, value.to_string()));
+        }
+    }
+    let title = format!("Avoid domain crossings: change {change} ({} per call)", plural(signed(-saving), "cycle"));
+    Some(Fix { title, edits })
+}

@@ -1,0 +1,80 @@
+//! Words an instruction's domain, and what LLVM's pass will make of it.
+
+use std::fmt::Write;
+
+use text_size::TextRange;
+
+use super::wording::new_form;
+use crate::ide::feature::Hint;
+use crate::ide::markup::{code, list};
+use crate::ide::view::View;
+use crate::ids::InstrId;
+use crate::passes::domains::{Decision, Exemption, Model, Units};
+use crate::target::Domain;
+
+pub(super) fn hints(view: &View<'_>, range: TextRange, out: &mut Vec<Hint>) {
+    let function = view.function();
+    let Some(model) = Model::new(function).filter(|_| !function.mentions_vregs()) else { return };
+    let prediction = view.facts().domain_prediction();
+    let verb = if prediction.is_exact { "becomes" } else { "may become" };
+    for decision in function.instrs_in(range).filter_map(|instr| prediction.decision(instr)) {
+        if let Some(rewrite) = model.rewrite(decision.instr, decision.domain) {
+            let label = format!("{verb} {}", new_form(view, rewrite, str::to_owned));
+            out.push(Hint::new(function.instr_syntax(decision.instr).opcode, label));
+        }
+    }
+}
+
+pub(super) fn hover(view: &View<'_>, instr: InstrId) -> Option<String> {
+    let model = Model::new(view.function())?;
+    let execution = model.execution(instr)?;
+    let mut text = format!("**Execution domain**: {}", name(model, execution.domain));
+    let mut others: Vec<_> = execution.choices.iter().filter_map(|domain| model.rewrite(instr, domain)).collect();
+    others.dedup();
+    if others.is_empty() {
+        text += ", with no equivalent in another.\n";
+    } else {
+        let forms = others.iter().map(|&rewrite| new_form(view, rewrite, |name| code(name)));
+        _ = write!(text, ". Equivalents: {}.\n", list(forms));
+        _ = write!(text, "\n- {}", outcome(view, model, instr));
+    }
+    match Units::new(model).and_then(|units| units.exemption(instr)) {
+        Some(Exemption::Load) => text += "\n- A loaded value reaches either unit at no cost",
+        Some(Exemption::Store) => text += "\n- A store takes its value from either unit at no cost",
+        Some(Exemption::Move) => text += "\n- A register move leaves its value in the unit that made it",
+        Some(Exemption::Tuning(kind)) => {
+            _ = write!(text, "\n- It pays no delay on this CPU ({})", code(kind.feature()))
+        }
+        None => {}
+    }
+    Some(text)
+}
+
+fn outcome(view: &View<'_>, model: Model<'_>, instr: InstrId) -> String {
+    if view.function().is_optnone {
+        return "LLVM's pass skips `optnone` functions".to_owned();
+    }
+    let prediction = view.facts().domain_prediction();
+    let subject = match (prediction.is_exact, !view.function().mentions_vregs()) {
+        (true, _) => "LLVM's pass will",
+        (false, true) => "LLVM's pass will probably",
+        (false, false) => "After register allocation, LLVM's pass will probably",
+    };
+    let Some(Decision { domain, cause, .. }) = prediction.decision(instr) else {
+        return format!("{subject} leave it alone");
+    };
+    let change = match model.rewrite(instr, domain) {
+        Some(rewrite) => format!("make it {}", new_form(view, rewrite, |name| code(name))),
+        None => "keep it".to_owned(),
+    };
+    let domain = name(model, domain);
+    match cause {
+        Some(cause) => format!("{subject} {change}: {} forces the {domain} domain", view.instr_link(cause)),
+        None => format!("{subject} {change}: nothing forces it, and {domain} is the first domain open to it"),
+    }
+}
+
+fn name(model: Model<'_>, domain: Domain) -> &'static str {
+    let names = if model.is_x86 { ["single", "double", "integer"] } else { ["VFP", "NEON", "unknown"] };
+    names[domain.index()]
+}

@@ -1,0 +1,1 @@
+//! Crossings, predictions and fixes on inline MIR.

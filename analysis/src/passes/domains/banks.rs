@@ -1,0 +1,198 @@
+//! Which instructions copy a value from one register bank to another, and which of them are wasted?
+//!
+//! On AArch64, RISC-V and AMDGPU this covers code at any stage. On other targets it covers the registers that GlobalISel
+//! has given a bank, where the copy is an artefact of that choice.
+
+use rustc_hash::FxHashMap;
+
+use super::carried::Chains;
+use super::penalty::{self, Basis, Penalty};
+use super::reaching::{Definitions, Tracer, argument};
+use crate::ids::{Id, InstrId};
+use crate::ir::{Function, Reg, RegClass, RegOperand, Role};
+use crate::passes::Facts;
+use crate::target::{BankId, ClassId, Cost, Opcode, PhysReg, Target};
+
+/// The architecture, the two banks, and the opcodes that only move bits from one to the other. A `COPY` is priced as
+/// the first. LLVM has these in `copyPhysReg`, not in a table.
+const MOVES: [(&str, &str, &str, &[&str]); 8] = [
+    ("aarch64", "gpr", "fpr", &["FMOVXDr", "FMOVWSr", "FMOVWHr", "FMOVXHr"]),
+    ("aarch64", "fpr", "gpr", &["FMOVDXr", "FMOVSWr", "FMOVHWr", "FMOVHXr"]),
+    ("riscv", "gprb", "fprb", &["FMV_W_X", "FMV_D_X", "FMV_H_X"]),
+    ("riscv", "fprb", "gprb", &["FMV_X_W", "FMV_X_D", "FMV_X_H"]),
+    ("amdgcn", "sgpr", "vgpr", &["V_MOV_B32_e32", "V_MOV_B64_e32", "V_MOV_B64_PSEUDO"]),
+    ("amdgcn", "vgpr", "sgpr", &["V_READFIRSTLANE_B32"]),
+    ("amdgcn", "vgpr", "agpr", &["V_ACCVGPR_WRITE_B32_e64"]),
+    ("amdgcn", "agpr", "vgpr", &["V_ACCVGPR_READ_B32_e64"]),
+];
+
+#[derive(Default)]
+pub(crate) struct BankCopies {
+    /// In text order.
+    pub(crate) found: Vec<BankCopy>,
+    /// A work budget ran out, so some waste may not be marked.
+    pub(crate) gave_up: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct BankCopy {
+    pub(crate) instr: InstrId,
+    pub(crate) from: BankId,
+    pub(crate) to: BankId,
+    pub(crate) penalty: Penalty,
+    /// The first instruction that may have written the source.
+    pub(crate) producer: Option<InstrId>,
+    /// The copy that took this same value out of the bank that it now returns to.
+    pub(crate) undoes: Option<InstrId>,
+    /// It is in a loop, and its source is not written there.
+    pub(crate) is_invariant: bool,
+    /// `None` if the search ran out of steps.
+    pub(crate) is_loop_carried: Option<bool>,
+}
+
+impl BankCopy {
+    pub(crate) fn is_wasted(&self) -> bool {
+        self.undoes.is_some() || self.is_invariant
+    }
+}
+
+impl BankCopies {
+    pub(crate) fn at(&self, instr: InstrId) -> Option<&BankCopy> {
+        self.found.binary_search_by_key(&instr, |copy| copy.instr).ok().map(|found| &self.found[found])
+    }
+}
+
+pub(super) fn find(facts: &Facts) -> BankCopies {
+    let mut copies = BankCopies { found: copies(facts), gave_up: false };
+    if !copies.found.is_empty() {
+        copies.gave_up = explain(facts, &mut copies).is_none();
+    }
+    copies
+}
+
+fn copies(facts: &Facts) -> Vec<BankCopy> {
+    let (function, target) = (&facts.function, facts.function.target());
+    let arch = target.arch();
+    let rows = || MOVES.iter().filter(move |row| row.0 == arch);
+    let moves: Vec<Opcode> = rows().flat_map(|row| row.3).filter_map(|name| target.opcode(name)).collect();
+    let has_bank = |class| matches!(class, RegClass::Bank(_));
+    if moves.is_empty() && !function.vregs.iter().any(|vreg| has_bank(vreg.class)) {
+        return Vec::new();
+    }
+    let setting = penalty::setting(function, &facts.options);
+    let mut banks = Banks { function, of_classes: FxHashMap::default(), of_registers: FxHashMap::default() };
+    let copy = |(instr, info): (InstrId, &crate::ir::Instr)| {
+        let opcode = info.opcode.filter(|opcode| info.role == Role::Copy || moves.contains(opcode))?;
+        let (result, source) = ends(function, instr).filter(|_| function.cfg.is_reachable(info.block))?;
+        let is_selected = |operand: &RegOperand| operand.vreg().is_some_and(|v| has_bank(function.vregs[v].class));
+        if moves.is_empty() && !is_selected(result) && !is_selected(source) {
+            return None;
+        }
+        let (from, to) = banks.crossed(source, result)?;
+        let priced_as = || {
+            let row = rows().find(|row| (row.1, row.2) == (target.bank_name(from), target.bank_name(to)))?;
+            target.opcode(row.3[0])
+        };
+        let priced = if info.role == Role::Copy { priced_as() } else { Some(opcode) };
+        let penalty = setting.or_else(|| latency(function, priced?)).unwrap_or(Penalty::ESTIMATE);
+        Some(BankCopy {
+            instr,
+            from,
+            to,
+            penalty,
+            producer: None,
+            undoes: None,
+            is_invariant: false,
+            is_loop_carried: None,
+        })
+    };
+    function.instrs.entries().filter_map(copy).collect()
+}
+
+/// A copy's result and source, unless the source is undefined or a constant register.
+fn ends(function: &Function, instr: InstrId) -> Option<(&RegOperand, &RegOperand)> {
+    let [result, source, ..] = function.operands(instr) else { return None };
+    let (result, source) = (result.reg()?, source.reg()?);
+    let is_constant = source.physical().is_some_and(|reg| function.subtarget.is_constant(reg));
+    (!function.instrs[instr].is_opaque && result.is_def() && source.reads() && !is_constant).then_some((result, source))
+}
+
+fn latency(function: &Function, opcode: Opcode) -> Option<Penalty> {
+    let cost = function.subtarget.cost(opcode);
+    let (opcode, is_estimate) = (function.target().opcode_name(opcode), matches!(cost, Cost::Estimated(_)));
+    Some(Penalty { cycles: cost.timing()?.latency, basis: Basis::Latency { opcode, is_estimate } })
+}
+
+/// Marks round trips, invariants and loop-carried copies. `None` if a budget ran out.
+fn explain(facts: &Facts, copies: &mut BankCopies) -> Option<()> {
+    let (function, cycles) = (&facts.function, facts.cycles());
+    let definitions = Definitions::new(function);
+    let crossing: Vec<_> = copies.found.iter().map(|copy| copy.instr).collect();
+    let is_whole = |instr| ends(function, instr).is_some_and(|(a, b)| !a.is_partial() && !b.is_partial());
+    let mut direct = Tracer::new(&definitions, |_, _| false);
+    let mut through_copies = Tracer::new(&definitions, |instr, operand| {
+        let is_plain_copy = function.instrs[instr].role == Role::Copy && crossing.binary_search(&instr).is_err();
+        is_plain_copy && !operand.is_implicit() && is_whole(instr)
+    });
+    let mut origins = Vec::new();
+    for index in 0..copies.found.len() {
+        let mut copy = copies.found[index];
+        let source = ends(function, copy.instr).map(|(_, source)| source);
+        direct.trace(copy.instr, source, &mut origins)?;
+        origins.retain(|&origin| origin != argument());
+        copy.producer = origins.first().copied();
+        copy.is_invariant = cycles
+            .innermost(function.instrs[copy.instr].block)
+            .is_some_and(|cycle| origins.iter().all(|&origin| !cycles.contains(cycle, function.instrs[origin].block)));
+        through_copies.trace(copy.instr, source, &mut origins)?;
+        if let [only] = origins[..] {
+            copy.undoes = copies.at(only).filter(|first| first.from == copy.to).map(|first| first.instr);
+        }
+        copies.found[index] = copy;
+    }
+    let chains = Chains::new(&definitions, cycles, crossing.iter().copied())?;
+    copies.found.iter_mut().for_each(|copy| copy.is_loop_carried = Some(chains.passes_through(copy.instr)));
+    Some(())
+}
+
+/// A bit for each bank. A class may lie in several, as AMDGPU's scalar classes do in `sgpr` and `vcc`.
+type BankSet = u32;
+
+struct Banks<'a> {
+    function: &'a Function,
+    of_classes: FxHashMap<ClassId, BankSet>,
+    of_registers: FxHashMap<PhysReg, BankSet>,
+}
+
+impl Banks<'_> {
+    /// The banks of the two registers, if they are known to differ.
+    fn crossed(&mut self, source: &RegOperand, result: &RegOperand) -> Option<(BankId, BankId)> {
+        let (from, to) = (self.of(source), self.of(result));
+        let first = |set: BankSet| BankId::new(set.trailing_zeros() as usize);
+        (from != 0 && to != 0 && from & to == 0).then(|| (first(from), first(to)))
+    }
+
+    fn of(&mut self, operand: &RegOperand) -> BankSet {
+        let (function, target) = (self.function, self.function.target());
+        match operand.reg {
+            Reg::Virtual(vreg) => match function.vregs[vreg].class {
+                RegClass::Bank(bank) => BankSet::checked_shl(1, bank.index() as u32).unwrap_or(0),
+                // A class of one bit, such as `vreg_1`, stands for a lane mask whose bank is not settled.
+                RegClass::Class(class) if function.subtarget.class_size(class) > 1 => {
+                    *self.of_classes.entry(class).or_insert_with(|| covering(target, class))
+                }
+                _ => 0,
+            },
+            Reg::Physical(reg) => *self.of_registers.entry(reg).or_insert_with(|| {
+                let sets = target.classes_of(reg).map(|class| covering(target, class));
+                sets.filter(|&set| set != 0).reduce(|a, b| a & b).unwrap_or(0)
+            }),
+            Reg::None | Reg::Unknown => 0,
+        }
+    }
+}
+
+fn covering(target: &Target, class: ClassId) -> BankSet {
+    let banks = 0..target.bank_names().count().min(BankSet::BITS as usize);
+    banks.filter(|&bank| target.bank_covers(BankId::new(bank), class)).fold(0, |set, bank| set | 1 << bank)
+}

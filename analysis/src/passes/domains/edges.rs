@@ -1,0 +1,149 @@
+//! The def-use edges on which x86 may pay a bypass delay.
+//!
+//! Copies, PHIs and register moves pass their source's unit through. Loads and arguments have none, and stores need
+//! none. Single and double precision share a unit.
+
+use super::model::{Model, is_renaming};
+use super::reaching::{Definitions, Tracer, argument};
+use super::x86::Movement;
+use crate::ids::{IdVec, InstrId};
+use crate::ir::RegOperand;
+use crate::passes::Facts;
+use crate::target::{Domain, InstrFlags, OperandType};
+
+/// One of the two vector units.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Unit {
+    Integer,
+    Float,
+}
+
+impl Unit {
+    pub(super) fn of(domain: Domain) -> Self {
+        if domain == Domain::INTEGER { Self::Integer } else { Self::Float }
+    }
+
+    pub(crate) fn other(self) -> Self {
+        if self == Self::Integer { Self::Float } else { Self::Integer }
+    }
+}
+
+/// Why an instruction that has a domain never pays for it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Exemption {
+    Load,
+    Store,
+    Move,
+    /// The CPU has no delay for this kind.
+    Tuning(Movement),
+}
+
+/// `to` reads what `from` made.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Edge {
+    pub(super) from: InstrId,
+    pub(super) to: InstrId,
+    /// How often that happens per call, at most: the lower frequency of the two blocks.
+    pub(super) frequency: f64,
+}
+
+/// Tells which unit an x86 instruction occupies.
+#[derive(Clone, Copy)]
+pub(crate) struct Units<'a> {
+    pub(super) model: Model<'a>,
+    free: [Option<Movement>; 3],
+}
+
+impl<'a> Units<'a> {
+    /// `None` on other targets.
+    pub(crate) fn new(model: Model<'a>) -> Option<Self> {
+        let is_free = |kind: &Movement| model.function.subtarget.has_feature(kind.feature());
+        model.is_x86.then(|| Self { model, free: Movement::ALL.map(|kind| Some(kind).filter(is_free)) })
+    }
+
+    pub(super) fn unit(self, instr: InstrId) -> Option<Unit> {
+        self.model.opcode_domain(instr).filter(|_| self.exemption(instr).is_none()).map(Unit::of)
+    }
+
+    /// For an instruction that has a domain.
+    pub(crate) fn exemption(self, instr: InstrId) -> Option<Exemption> {
+        let function = self.model.function;
+        let flags = function.instrs[instr].flags;
+        if flags.contains(InstrFlags::MAY_STORE) {
+            Some(Exemption::Store)
+        } else if flags.contains(InstrFlags::MOVE_REG) {
+            Some(Exemption::Move)
+        } else if flags.contains(InstrFlags::MAY_LOAD) && self.only_loads(instr) {
+            Some(Exemption::Load)
+        } else if self.free == [None; 3] {
+            None
+        } else {
+            let kind = Movement::of(function.opcode_name(instr));
+            kind.filter(|_| self.free.contains(&kind)).map(Exemption::Tuning)
+        }
+    }
+
+    /// Whether the function has instructions in both units, or can come to.
+    pub(super) fn may_cross(self) -> bool {
+        let (function, mut first) = (self.model.function, None);
+        function.instrs.entries().any(|(id, instr)| {
+            let Some((domain, choices)) = instr.opcode.and_then(|opcode| self.model.table.domain(opcode)) else {
+                return false;
+            };
+            let unit = Unit::of(domain);
+            let is_news = first != Some(unit) || choices.contains(Domain::INTEGER);
+            is_news && self.exemption(id).is_none() && {
+                *first.get_or_insert(unit) != unit || choices.contains(Domain::INTEGER)
+            }
+        })
+    }
+
+    /// Whether `instr` hands the value of `operand` on, in the unit that it came from.
+    pub(super) fn passes(self, instr: InstrId, operand: &RegOperand) -> bool {
+        let info = &self.model.function.instrs[instr];
+        let is_move = info.flags.contains(InstrFlags::MOVE_REG) && !operand.is_implicit();
+        !info.is_opaque && (is_move || is_renaming(info.role)) && self.model.is_vector(operand)
+    }
+
+    /// The vector registers that `instr` computes on, which leaves out a gather's indexes.
+    pub(super) fn inputs(self, instr: InstrId) -> impl Iterator<Item = &'a RegOperand> {
+        let function = self.model.function;
+        let declared = function.desc(instr).into_iter().flat_map(|desc| desc.operands());
+        (function.operands(instr).iter().zip(declared))
+            .filter_map(|(operand, info)| operand.reg().filter(|_| info.ty != OperandType::Memory))
+            .filter(move |operand| !operand.is_def() && self.model.is_vector(operand))
+    }
+
+    /// A load that shuffles or computes, such as `PSHUFDmi` or `SQRTPSm`, is in a unit all the same.
+    fn only_loads(self, instr: InstrId) -> bool {
+        let function = self.model.function;
+        let is_plain = InstrFlags::FOLDABLE_AS_LOAD | InstrFlags::REMATERIALIZABLE;
+        let is_soft = || self.model.execution(instr).is_some_and(|execution| !execution.choices.is_empty());
+        let ends_in_address = || {
+            function.desc(instr).and_then(|desc| desc.operands().last()).is_some_and(|o| o.ty == OperandType::Memory)
+        };
+        self.inputs(instr).next().is_none()
+            && (function.instrs[instr].flags.intersects(is_plain) || (ends_in_address() && is_soft()))
+    }
+}
+
+/// Every edge between two reachable instructions that are in a unit, by consumer in text order. `None` if the budget
+/// ran out.
+pub(super) fn edges(facts: &Facts, units: Units<'_>, definitions: &Definitions<'_>) -> Option<Vec<Edge>> {
+    let function = &facts.function;
+    let frequency = |instr: InstrId| facts.frequency(function.instrs[instr].block);
+    let is_in_unit: IdVec<InstrId, _> = (function.instrs.entries())
+        .map(|(id, instr)| units.unit(id).is_some() && function.cfg.is_reachable(instr.block))
+        .collect();
+    let is_in_unit = |instr: &InstrId| *instr != argument() && is_in_unit[*instr];
+    let mut tracer = Tracer::new(definitions, |instr, operand| units.passes(instr, operand));
+    let (mut edges, mut origins) = (Vec::new(), Vec::new());
+    // In this order, each search soon meets the answer of an earlier one.
+    for to in function.cfg.reverse_postorder().iter().flat_map(|&block| function.instrs_of(block)).filter(is_in_unit) {
+        tracer.trace(to, units.inputs(to), &mut origins)?;
+        let producers = origins.iter().copied().filter(is_in_unit);
+        edges.extend(producers.map(|from| Edge { from, to, frequency: frequency(from).min(frequency(to)) }));
+    }
+    edges.sort_by_key(|edge| edge.to);
+    Some(edges)
+}

@@ -1,0 +1,38 @@
+//! The direct def-use edges that carry a crossing, for estimates that add up latencies edge by edge.
+
+use rustc_hash::FxHashSet;
+
+use super::crossings::Crossing;
+use super::edges::Units;
+use super::reaching::{Definitions, Tracer, argument};
+use crate::ids::InstrId;
+use crate::passes::Facts;
+
+/// The pairs of a directly reaching definition and a consumer. A value that enters a loop through a copy or a PHI
+/// crosses once, not on every turn, so it is left out.
+pub(super) fn delayed_edges(facts: &Facts, units: Units<'_>, crossings: &[Crossing]) -> FxHashSet<(InstrId, InstrId)> {
+    let (function, cycles) = (&facts.function, facts.cycles());
+    let definitions = Definitions::new(function);
+    let mut direct = Tracer::new(&definitions, |_, _| false);
+    let mut through = Tracer::new(&definitions, |instr, operand| units.passes(instr, operand));
+    let mut delayed: FxHashSet<_> = crossings.iter().map(|crossing| (crossing.from, crossing.to)).collect();
+    let (mut reaching, mut origins) = (Vec::new(), Vec::new());
+    for group in crossings.chunk_by(|a, b| a.to == b.to) {
+        let to = group[0].to;
+        let cycle = cycles.innermost(function.instrs[to].block);
+        let recurs = |origin: &InstrId| {
+            group.binary_search_by_key(origin, |crossing| crossing.from).is_ok()
+                && cycle.is_none_or(|cycle| cycles.contains(cycle, function.instrs[*origin].block))
+        };
+        if direct.trace(to, units.inputs(to), &mut reaching).is_none() {
+            break;
+        }
+        for &copy in reaching.iter().filter(|&&from| from != argument()) {
+            let inputs = function.regs(copy).map(|(_, input)| input).filter(|input| units.passes(copy, input));
+            if through.trace(copy, inputs, &mut origins).is_some() && origins.iter().any(recurs) {
+                delayed.insert((copy, to));
+            }
+        }
+    }
+    delayed
+}

@@ -1,0 +1,267 @@
+//! Which domain will LLVM's `ExecutionDomainFix` give each soft instruction?
+//!
+//! This follows the pass step by step, in linear time, its oddities included: a call's register mask kills nothing,
+//! bundles are not entered, and a second visit to a block joins what comes in but skips the instructions.
+//!
+//! The pass runs after register allocation. Before it, each virtual register is taken to get a register of its own
+//! and every copy to be coalesced, so the result is an estimate.
+
+use mir_syntax::ast::Bundle;
+use smallvec::SmallVec;
+
+use super::model::{Execution, Model, is_renaming};
+use super::order::{Visit, visits};
+use super::recency::{self, NEVER, Writes};
+use super::values::{PHYSICAL_SLOTS, ValueId, Values};
+use crate::cancel::checkpoint;
+use crate::ids::{BlockId, Id, IdVec, InstrId};
+use crate::ir::{Function, Operand, Reg, RegOperand, Role};
+use crate::target::{Domain, DomainSet, InstrFlags};
+
+#[derive(Default)]
+pub(crate) struct Prediction {
+    /// In text order. A soft instruction that has none is left alone.
+    pub(crate) decisions: Vec<Decision>,
+    /// The function is allocated, and nothing that the pass reads is unknown to us.
+    pub(crate) is_exact: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Decision {
+    pub(crate) instr: InstrId,
+    pub(crate) domain: Domain,
+    /// The instruction that forced the domain; `None` if the pass took the first that was possible.
+    pub(crate) cause: Option<InstrId>,
+}
+
+impl Prediction {
+    pub(crate) fn decision(&self, instr: InstrId) -> Option<Decision> {
+        self.decisions.binary_search_by_key(&instr, |decision| decision.instr).ok().map(|found| self.decisions[found])
+    }
+}
+
+impl Function {
+    /// LLVM's pass cannot run on such a function.
+    pub(crate) fn mentions_vregs(&self) -> bool {
+        self.vregs.ids().any(|vreg| !self.defs(vreg).is_empty() || !self.uses(vreg).is_empty())
+    }
+}
+
+pub(super) fn predict(model: Model<'_>) -> Prediction {
+    let function = model.function;
+    let is_allocated = !function.mentions_vregs();
+    let is_known = !function.instrs.iter().any(|instr| instr.is_opaque)
+        && !function.has_uncertain_successors.iter().any(|&uncertain| uncertain);
+    let mut prediction = Prediction { decisions: Vec::new(), is_exact: is_allocated && is_known };
+    if function.is_optnone || !function.instrs.ids().any(|instr| model.opcode_domain(instr).is_some()) {
+        return prediction;
+    }
+    let visits = visits(&function.cfg);
+    let mut pass = Pass {
+        model,
+        visits: &visits,
+        values: Values::new(PHYSICAL_SLOTS + function.vregs.len()),
+        decisions: Vec::new(),
+        pending: Vec::new(),
+        writes: NEVER,
+        entry_writes: None,
+    };
+    let mut exits = IdVec::<BlockId, _>::filled(function.cfg.len(), [None; PHYSICAL_SLOTS]);
+    for &visit in &visits {
+        checkpoint();
+        pass.values.slots[..PHYSICAL_SLOTS].fill(None);
+        for &predecessor in function.cfg.predecessors(visit.block) {
+            for (slot, incoming) in exits[predecessor].into_iter().enumerate() {
+                if let Some(incoming) = incoming {
+                    pass.values.join(slot, incoming);
+                }
+            }
+        }
+        pass.visit_block(visit, is_allocated);
+        exits[visit.block].copy_from_slice(&pass.values.slots[..PHYSICAL_SLOTS]);
+    }
+    prediction.decisions = pass.decisions;
+    for (instr, value) in pass.pending {
+        prediction.decisions.extend(pass.values.outcome(value).map(|(domain, cause)| Decision {
+            instr,
+            domain,
+            cause,
+        }));
+    }
+    prediction.decisions.sort_unstable_by_key(|decision| decision.instr);
+    prediction
+}
+
+/// The instructions of `block` that the pass looks at.
+pub(super) fn visited_instrs(function: &Function, block: BlockId) -> impl Iterator<Item = InstrId> {
+    function.instrs_of(block).filter(|&instr| {
+        function.instrs[instr].role != Role::Debug && function.instr_syntax(instr).bundle != Bundle::Inside
+    })
+}
+
+/// The positions of the set bits.
+pub(super) fn bits(mut mask: u32) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lowest = (mask != 0).then(|| mask.trailing_zeros() as usize)?;
+        mask &= mask - 1;
+        Some(lowest)
+    })
+}
+
+fn slots_of(model: Model<'_>, operand: &RegOperand) -> impl Iterator<Item = usize> + use<> {
+    let (tracked, virtual_slot) = match operand.reg {
+        Reg::Physical(reg) => (model.table.tracked(reg), None),
+        Reg::Virtual(vreg) if model.is_vector(operand) => (0, Some(PHYSICAL_SLOTS + vreg.index())),
+        _ => (0, None),
+    };
+    bits(tracked).chain(virtual_slot)
+}
+
+fn slots<'a>(model: Model<'a>, operands: &'a [Operand]) -> impl Iterator<Item = usize> + use<'a> {
+    operands.iter().filter_map(Operand::reg).flat_map(move |operand| slots_of(model, operand))
+}
+
+/// The declared definitions and the declared uses.
+fn declared(function: &Function, instr: InstrId) -> (&[Operand], &[Operand]) {
+    let operands = function.operands(instr);
+    let (defs, all) = function.desc(instr).map_or((0, 0), |desc| (desc.num_defs, desc.operands().len()));
+    let operands = &operands[..all.min(operands.len())];
+    operands.split_at(defs.min(operands.len()))
+}
+
+struct Pass<'a> {
+    model: Model<'a>,
+    visits: &'a [Visit],
+    values: Values,
+    decisions: Vec<Decision>,
+    /// The soft instructions that joined an open value.
+    pending: Vec<(InstrId, ValueId)>,
+    /// The writes so far in the current block.
+    writes: Writes,
+    entry_writes: Option<IdVec<BlockId, Writes>>,
+}
+
+impl Pass<'_> {
+    fn visit_block(&mut self, Visit { block, is_first }: Visit, is_allocated: bool) {
+        let (model, function) = (self.model, self.model.function);
+        if !is_first {
+            for phi in visited_instrs(function, block).take_while(|&instr| function.instrs[instr].role == Role::Phi) {
+                self.coalesce(phi);
+            }
+            return;
+        }
+        self.writes = NEVER;
+        for (position, instr) in visited_instrs(function, block).enumerate() {
+            match model.execution(instr) {
+                Some(Execution { domain, choices }) if choices.is_empty() => self.hard(instr, domain, Some(instr)),
+                Some(Execution { choices, .. }) => self.soft(instr, choices),
+                None if !is_allocated && is_renaming(function.instrs[instr].role) => self.coalesce(instr),
+                None => self.kill_defs(instr),
+            }
+            recency::note(model, instr, position as i32, &mut self.writes);
+        }
+    }
+
+    fn kill_defs(&mut self, instr: InstrId) {
+        let function = self.model.function;
+        let kills_all = function.instrs[instr].is_opaque || function.instrs[instr].flags.contains(InstrFlags::VARIADIC);
+        let operands = if kills_all { function.operands(instr) } else { declared(function, instr).0 };
+        for def in operands.iter().filter_map(Operand::reg).filter(|operand| operand.is_def()) {
+            slots_of(self.model, def).for_each(|slot| self.values.slots[slot] = None);
+        }
+    }
+
+    /// Lets the result of a copy or a PHI share its inputs' values.
+    fn coalesce(&mut self, instr: InstrId) {
+        let (model, function) = (self.model, self.model.function);
+        let Some((result, inputs)) = function.operands(instr).split_at_checked(1) else { return };
+        let Some(result) = slots(model, result).next() else { return };
+        let incoming: SmallVec<[ValueId; 4]> = slots(model, inputs).filter_map(|slot| self.values.get(slot)).collect();
+        if function.instrs[instr].role != Role::Phi {
+            self.values.slots[result] = None;
+        }
+        incoming.into_iter().for_each(|value| self.values.join(result, value));
+    }
+
+    fn hard(&mut self, instr: InstrId, domain: Domain, cause: Option<InstrId>) {
+        let (defs, uses) = declared(self.model.function, instr);
+        for slot in slots(self.model, uses) {
+            self.values.force(slot, domain, cause);
+        }
+        for slot in slots(self.model, defs) {
+            self.values.slots[slot] = None;
+            self.values.force(slot, domain, cause);
+        }
+    }
+
+    fn soft(&mut self, instr: InstrId, mut available: DomainSet) {
+        let (model, function) = (self.model, self.model.function);
+        let (defs, uses) = declared(function, instr);
+        let (mut open, mut narrowed_by) = (SmallVec::<[usize; 4]>::new(), None);
+        for slot in slots(model, uses) {
+            let Some(value) = self.values.get(slot) else { continue };
+            let common = self.values.available(value).common(available);
+            match (self.values.is_open(value), common.is_empty()) {
+                (true, false) => open.push(slot),
+                (true, true) => self.values.slots[slot] = None,
+                (false, false) if common != available => (available, narrowed_by) = (common, Some(value)),
+                (false, _) => {}
+            }
+        }
+        if let Some(domain) = available.only() {
+            let cause = narrowed_by.and_then(|value| self.values.cause(value, domain));
+            self.decisions.push(Decision { instr, domain, cause });
+            let cause = cause.or(Some(instr));
+            // The NEON form of a move between single registers also reads the double register that it writes.
+            if !model.is_x86 && function.opcode_name(instr) == "VMOVS" && domain == Domain::NEON {
+                slots(model, defs).for_each(|slot| self.values.force(slot, domain, cause));
+            }
+            return self.hard(instr, domain, cause);
+        }
+        let value = self.merge_inputs(instr, open, available).unwrap_or_else(|| self.values.open(available, instr));
+        self.pending.push((instr, value));
+        for (_, operand) in function.regs(instr) {
+            for slot in slots_of(model, operand) {
+                if operand.is_def() || self.values.slots[slot].is_none() {
+                    self.values.set(slot, value);
+                }
+            }
+        }
+    }
+
+    /// Merges the open values in `inputs`, the latest first, and drops those that cannot follow.
+    fn merge_inputs(
+        &mut self,
+        instr: InstrId,
+        mut inputs: SmallVec<[usize; 4]>,
+        available: DomainSet,
+    ) -> Option<ValueId> {
+        let mut shared = available;
+        inputs.retain(|&mut slot| {
+            let domains = self.values.get(slot).map(|value| self.values.available(value).common(available));
+            let domains = domains.filter(|domains| !domains.is_empty());
+            match domains {
+                Some(domains) => shared = shared.common(domains),
+                None => self.values.slots[slot] = None,
+            }
+            domains.is_some()
+        });
+        if shared.is_empty() {
+            let entries = self.entry_writes.get_or_insert_with(|| recency::at_entries(self.model, self.visits));
+            let before = &entries[self.model.function.instrs[instr].block];
+            inputs.sort_by_key(|&slot| self.writes.get(slot).max(before.get(slot)));
+        }
+        let (&latest, earlier) = inputs.split_last()?;
+        let merged = self.values.get(latest)?;
+        self.values.restrict(merged, available);
+        for &slot in earlier.iter().rev() {
+            let Some(value) = self.values.get(slot) else { continue };
+            if !self.values.merge(merged, value) {
+                for &slot in &inputs {
+                    self.values.slots[slot] = self.values.get(slot).filter(|&held| held != value);
+                }
+            }
+        }
+        Some(merged)
+    }
+}
