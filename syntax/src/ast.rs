@@ -62,7 +62,7 @@ impl Function {
     }
 
     pub(crate) fn report(&mut self, kind: ProblemKind, range: TextRange, message: impl Into<String>) {
-        self.problems.push(Problem { kind, range, message: message.into() });
+        self.problems.push(Problem::new(kind, range, message));
     }
 }
 
@@ -335,6 +335,25 @@ pub struct Problem {
     pub kind: ProblemKind,
     pub range: TextRange,
     pub message: String,
+    pub mend: Option<Mend>,
+}
+
+/// An edit that removes a problem.
+#[derive(Clone, Debug)]
+pub struct Mend {
+    pub title: String,
+    pub range: TextRange,
+    pub text: String,
+}
+
+impl Problem {
+    pub(crate) fn new(kind: ProblemKind, range: TextRange, message: impl Into<String>) -> Self {
+        Self { kind, range, message: message.into(), mend: None }
+    }
+
+    pub(crate) fn mended(self, title: impl Into<String>, range: TextRange, text: impl Into<String>) -> Self {
+        Self { mend: Some(Mend { title: title.into(), range, text: text.into() }), ..self }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -3,10 +3,10 @@
 //! The YAML library stops at its first error and is slower than the body's parser, so it gets one top-level entry at a
 //! time, and never the two that grow with the function: the body and the rows of `registers`.
 
-use crate::ast::{Function, Object, ProblemKind, Properties, RefKind, Reference};
+use crate::ast::{Function, Object, Problem, ProblemKind, Properties, RefKind, Reference};
 use crate::chunks::{content_lines, is_marker};
 use crate::lexer::{TokenKind, tokens};
-use crate::lines::{Line, lines_from};
+use crate::lines::{Line, line_at, lines_from};
 use crate::yaml::{self, Entry, Node, Value};
 use crate::{TextRange, TextSize, body, range_of, register_rows, span};
 
@@ -113,10 +113,12 @@ fn parse_entry(text: &str, part: &Part<'_>, function: &mut Function) {
     let line = part.first.content_range();
     match problem {
         _ if part.first.content().starts_with(';') => {
-            function.report(ProblemKind::Yaml, line, "a comment outside a body starts with `#`, not `;`");
+            let problem = Problem::new(ProblemKind::Yaml, line, "a comment outside a body starts with `#`, not `;`");
+            function.problems.push(problem.mended("Change to `#`", TextRange::at(line.start(), 1.into()), "#"));
         }
         _ if matches!(part.key, Some(("body", ""))) && content_lines(&text[part.below()]).next().is_some() => {
-            function.report(ProblemKind::Yaml, line, "a body is a block of text: write `body: |`");
+            let problem = Problem::new(ProblemKind::Yaml, line, "a body is a block of text: write `body: |`");
+            function.problems.push(problem.mended("Add `|`", TextRange::empty(line.end()), " |"));
         }
         Some(problem) => function.problems.push(problem),
         None if !is_mapping => function.report(ProblemKind::Yaml, line, "expected `key: value`"),
@@ -137,18 +139,23 @@ fn parse_body(text: &str, range: TextRange, mut function: Function) -> Function 
             return false;
         }
         if let Some(comment) = outdented_comment.take() {
-            problems.push((comment, "this `#` comment ends the body; indent it and start it with `;`"));
-        } else if line.text.as_bytes()[indent] == b'\t' && indent < margin {
-            problems.push((line.content_range(), "YAML does not allow a tab as indentation"));
+            let message = "this `#` comment ends the body; indent it and start it with `;`";
+            let start = line_at(text, comment.start()).range().start();
+            let (lead, mended) = (TextRange::new(start, comment.start() + TextSize::new(1)), " ".repeat(margin) + ";");
+            problems.push(Problem::new(ProblemKind::Yaml, comment, message).mended("Change to `;`", lead, mended));
         } else if indent < margin {
-            problems.push((line.content_range(), "this line is indented less than the first line of the body"));
+            let message = match line.text.as_bytes()[indent] {
+                b'\t' => "YAML does not allow a tab as indentation",
+                _ => "this line is indented less than the first line of the body",
+            };
+            let depth = margin + if line.content().starts_with("bb.") { 0 } else { 2 };
+            let problem = Problem::new(ProblemKind::Yaml, line.content_range(), message);
+            problems.push(problem.mended("Indent the line", span(line.start, line.indent()), " ".repeat(depth)));
         }
         true
     });
     let mut function = body::parse(function, lines);
-    for (range, message) in problems {
-        function.report(ProblemKind::Yaml, range, message);
-    }
+    function.problems.append(&mut problems);
     function
 }
 
@@ -201,7 +208,7 @@ fn objects(entry: &Entry) -> impl Iterator<Item = Object> {
     };
     rows.iter().filter_map(move |row| {
         let (number, id) = match row.get("id") {
-            Some(id) => (id.scalar()?.parse().ok()?, id.range),
+            Some(id) => (id.integer()?.try_into().ok()?, id.range),
             None => {
                 let id = tokens(row.scalar()?, row.range.start().into()).next()?;
                 (id.number().filter(|_| id.kind == TokenKind::Metadata)?, id.range())

@@ -47,11 +47,11 @@ impl Node {
     }
 
     pub fn boolean(&self) -> Option<bool> {
-        match self.scalar()? {
-            "true" | "True" | "TRUE" | "yes" | "Yes" | "YES" | "y" | "Y" | "on" | "On" | "ON" => Some(true),
-            "false" | "False" | "FALSE" | "no" | "No" | "NO" | "n" | "N" | "off" | "Off" | "OFF" => Some(false),
-            _ => None,
-        }
+        parse_boolean(self.scalar()?)
+    }
+
+    pub fn integer(&self) -> Option<i128> {
+        parse_integer(self.scalar()?)
     }
 
     /// Calls `visit` on each scalar value below this node. The YAML library limits the depth.
@@ -62,6 +62,27 @@ impl Node {
             Value::Mapping(entries) => entries.iter().for_each(|entry| entry.value.for_each_scalar(visit)),
         }
     }
+}
+
+/// A boolean in any spelling that LLVM takes.
+pub fn parse_boolean(text: &str) -> Option<bool> {
+    match text {
+        "true" | "True" | "TRUE" | "yes" | "Yes" | "YES" | "y" | "Y" | "on" | "On" | "ON" => Some(true),
+        "false" | "False" | "FALSE" | "no" | "No" | "NO" | "n" | "N" | "off" | "Off" | "OFF" => Some(false),
+        _ => None,
+    }
+}
+
+/// An integer in any base that LLVM takes.
+pub fn parse_integer(text: &str) -> Option<i128> {
+    let (sign, text) = text.strip_prefix('-').map_or((1, text), |rest| (-1, rest));
+    let (base, digits) = match text.split_at_checked(2) {
+        Some(("0x" | "0X", digits)) => (16, digits),
+        Some(("0b" | "0B", digits)) => (2, digits),
+        Some(("0o", digits)) => (8, digits),
+        _ => (if text.starts_with('0') { 8 } else { 10 }, text),
+    };
+    u64::from_str_radix(digits, base).ok().map(|value| sign * i128::from(value))
 }
 
 /// Parses the part `range` of `text`. On an error the tree holds what came before it.
@@ -108,7 +129,7 @@ fn parse_source(source: &str, text: &str, range: TextRange) -> (Option<Node>, Op
             Ok((event, at)) => (event, at.byte_range().unwrap_or_default()),
             Err(error) => {
                 let at = offending_word(source, error.marker().byte_offset().unwrap_or(0)) + range.start();
-                problem = Some(Problem { kind: ProblemKind::Yaml, range: at, message: error.info() });
+                problem = Some(Problem::new(ProblemKind::Yaml, at, error.info()));
                 break;
             }
         };

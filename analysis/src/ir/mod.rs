@@ -311,6 +311,14 @@ impl Function {
         }
     }
 
+    /// Every register operand of the function with its syntax, in text order.
+    pub(crate) fn register_operands(&self) -> impl Iterator<Item = (&ast::Register, &RegOperand)> {
+        self.syntax.operands.iter().zip(&self.operands).filter_map(|pair| match (&pair.0.kind, pair.1) {
+            (ast::OperandKind::Register(written), Operand::Reg(operand)) => Some((written, operand)),
+            _ => None,
+        })
+    }
+
     /// The opcode as written, known or not.
     pub(crate) fn opcode_name(&self, instr: InstrId) -> &str {
         &self.text[self.instr_syntax(instr).opcode]

@@ -10,7 +10,7 @@ use chumsky::error::{EmptyErr, Rich};
 use chumsky::inspector::SimpleState;
 
 use crate::TextRange;
-use crate::ast::{Block, BlockFlags, Bundle, Function, Instr, MiFlags, ProblemKind, RefKind, Reference};
+use crate::ast::{Block, BlockFlags, Bundle, Function, Instr, MiFlags, Problem, ProblemKind, RefKind, Reference};
 use crate::lexer::{Token, TokenKind, cover, tokens};
 use crate::lines::Line;
 use grammar::{Grammar, State, Statement, Tokens};
@@ -20,7 +20,7 @@ const BATCH_TOKENS: usize = 1 << 14;
 
 /// Adds the blocks and instructions of `lines` to `function`.
 pub(crate) fn parse<'a>(function: Function, lines: impl Iterator<Item = Line<'a>>) -> Function {
-    let mut body = Body { state: SimpleState(function), open_bundle: None };
+    let mut body = Body { state: SimpleState(function), open_bundle: None, nested_bundles: 0 };
     let mut lines = lines.peekable();
     let (mut batch, mut ends) = (Vec::new(), Vec::new());
     while lines.peek().is_some() {
@@ -34,7 +34,7 @@ pub(crate) fn parse<'a>(function: Function, lines: impl Iterator<Item = Line<'a>
         batch.clear();
         ends.clear();
     }
-    body.end_block();
+    body.end_block(None);
     body.state.0
 }
 
@@ -46,6 +46,10 @@ fn lex<'a>(line: Line<'a>, batch: &mut Vec<Token<'a>>, function: &mut Function) 
             TokenKind::String if function.is_dump && batch.last().is_some_and(|last| last.is_word("DBG_LABEL")) => {
                 token.kind = TokenKind::MetadataString;
                 batch.push(token);
+            }
+            // The rest of the line is left out, so that this is its only problem and it hides no instruction.
+            TokenKind::Invalid if explain::foreign_comment(&token, line).is_some() => {
+                return function.problems.extend(explain::foreign_comment(&token, line));
             }
             kind => {
                 use TokenKind::{AbbreviatedMask, AsmProperty, MetadataString, Opaque};
@@ -61,6 +65,8 @@ fn lex<'a>(line: Line<'a>, batch: &mut Vec<Token<'a>>, function: &mut Function) 
 struct Body {
     state: State,
     open_bundle: Option<TextRange>,
+    /// The `{`s that were reported for standing in a bundle. Each excuses one `}`.
+    nested_bundles: u32,
 }
 
 struct Grammars<'t> {
@@ -105,7 +111,7 @@ impl Body {
             // A dump is compiler output, so a line that does not parse is no mistake of the user's.
             let error = (!self.state.is_dump).then(|| grammars.telling.parse(statement, tokens, &mut self.state));
             mark.restore(&mut self.state);
-            self.state.problems.extend(error.flatten().map(|error| explain::explain(&error, tokens)));
+            self.state.problems.extend(error.flatten().map(|error| explain::explain(&error, statement, tokens)));
             salvage::salvage(statement, tokens, &mut self.state);
         }
         self.finish(tokens, &mark);
@@ -116,7 +122,7 @@ impl Body {
     fn begin(&mut self, statement: Statement, tokens: Tokens<'_>) {
         let (first, range) = (tokens[0], cover(tokens));
         if statement == Statement::Header {
-            let number = first.number().filter(|_| first.kind == TokenKind::Label);
+            let number = first.number().filter(|_| matches!(first.kind, TokenKind::Label | TokenKind::Block));
             return self.begin_block(Block { number, label: first.range(), header: range, range, ..Block::default() });
         }
         if self.state.blocks.is_empty() {
@@ -143,7 +149,15 @@ impl Body {
             }
         };
         *list = Some(range);
-        if function.instrs.len() > block.instrs.start as usize {
+        let keyword = if statement == Statement::Successors { "successors" } else { "liveins" };
+        if first.text != keyword {
+            let problem = Problem::new(
+                ProblemKind::Syntax,
+                first.range(),
+                format!("expected `{keyword}`, found `{}`", first.text),
+            );
+            function.problems.push(problem.mended(format!("Change to `{keyword}`"), first.range(), keyword));
+        } else if function.instrs.len() > block.instrs.start as usize {
             let message = format!("`{}:` must come before the block's instructions", first.text);
             function.report(ProblemKind::Syntax, first.range(), message);
         }
@@ -190,7 +204,11 @@ impl Body {
                 return;
             }
             (TokenKind::OpenBrace, None, None) => "a bundle's `{` follows its first instruction",
-            (TokenKind::OpenBrace, Some(_), _) => "a bundle cannot hold another; is a `}` missing above?",
+            (TokenKind::OpenBrace, Some(_), _) => {
+                self.nested_bundles += 1;
+                "a bundle cannot hold another; is a `}` missing above?"
+            }
+            (_, None, _) if self.nested_bundles > 0 => return self.nested_bundles -= 1,
             (_, None, _) => "this `}` closes no bundle",
             (_, Some(_), _) => return self.open_bundle = None,
         };
@@ -198,17 +216,23 @@ impl Body {
     }
 
     fn begin_block(&mut self, block: Block) {
-        self.end_block();
+        self.end_block(Some(block.label));
         let function = &mut self.state.0;
         let (successors, live_ins) = (here(&function.successors), here(&function.live_ins));
         function.blocks.push(Block { successors, live_ins, instrs: here(&function.instrs), ..block });
     }
 
-    fn end_block(&mut self) {
+    fn end_block(&mut self, next_label: Option<TextRange>) {
         let function = &mut self.state.0;
         if let Some(brace) = self.open_bundle.take() {
-            function.report(ProblemKind::Syntax, brace, "this bundle has no closing `}` in its block");
+            match next_label {
+                Some(label) => {
+                    function.report(ProblemKind::Syntax, label, "a bundle in the block above has no closing `}`")
+                }
+                None => function.report(ProblemKind::Syntax, brace, "this bundle has no closing `}`"),
+            }
         }
+        self.nested_bundles = 0;
         if let Some(block) = function.blocks.last_mut() {
             block.successors.end = function.successors.len() as u32;
             block.live_ins.end = function.live_ins.len() as u32;
@@ -227,6 +251,7 @@ fn classify(tokens: Tokens<'_>) -> (Statement, Tokens<'_>) {
     let first = tokens[0];
     let is_header = first.kind == TokenKind::Label
         || first.text.starts_with("bb.")
+        || (first.kind == TokenKind::Block && tokens[tokens.len() - 1].kind == TokenKind::Colon)
         || (tokens.len() <= 3 && tokens[tokens.len() - 1].kind == TokenKind::Colon && first.text.starts_with("bb"));
     let statement = match first.text {
         _ if is_header => {
@@ -237,6 +262,15 @@ fn classify(tokens: Tokens<'_>) -> (Statement, Tokens<'_>) {
         "successors" => Statement::Successors,
         "liveins" => Statement::LiveIns,
         _ if first.is_register() || first.kind == TokenKind::RegisterFlag => Statement::Assignment,
+        word if first.kind == TokenKind::Word && tokens.get(1).is_some_and(|next| next.kind == TokenKind::Colon) => {
+            // A misspelt list is still read as one, so that what it holds is not missed elsewhere.
+            match word.as_bytes()[0].to_ascii_lowercase() {
+                b's' if tokens.len() > 2 => Statement::Successors,
+                b'l' if tokens.len() > 2 => Statement::LiveIns,
+                _ if tokens.len() == 2 => Statement::Header,
+                _ => Statement::Instruction,
+            }
+        }
         _ if tokens.iter().any(|token| token.kind == TokenKind::Equals) && !looks_like_opcode(first.text) => {
             Statement::Assignment
         }

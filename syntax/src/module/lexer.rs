@@ -65,3 +65,15 @@ pub fn unquote(name: &str) -> Cow<'_, str> {
     }
     String::from_utf8_lossy(&bytes).into_owned().into()
 }
+
+/// The reverse of [`unquote`]: a name as it is written after a sigil.
+pub fn quote(name: &str) -> Cow<'_, str> {
+    if name.bytes().all(|b| b.is_ascii_alphanumeric() || b"_.$-".contains(&b)) {
+        return name.into();
+    }
+    let escape = |b: u8| match b {
+        b' '..=b'~' if !matches!(b, b'"' | b'\\') => char::from(b).to_string(),
+        _ => format!("\\{b:02X}"),
+    };
+    format!("\"{}\"", name.bytes().map(escape).collect::<String>()).into()
+}

@@ -20,6 +20,29 @@ pub struct Local {
     pub is_block: bool,
 }
 
+impl Local {
+    /// Whether its definition in the module `text` plainly makes it an integer or a floating-point value.
+    pub fn is_number(&self, text: &str) -> bool {
+        let is_type = |word: &str| {
+            let word = word.trim_end_matches(',');
+            matches!(word, "half" | "float" | "double")
+                || word.strip_prefix('i').is_some_and(|bits| bits.parse::<u32>().is_ok())
+        };
+        let mut after = text[self.range.end().into()..].split_ascii_whitespace();
+        match (after.next(), after.next()) {
+            (Some("="), Some("load")) => after.next().is_some_and(|ty| ty.ends_with(',') && is_type(ty)),
+            (Some("="), Some(opcode)) => ARITHMETIC.contains(&opcode),
+            _ if self.is_block => false,
+            _ => text[..self.range.start().into()].trim_ascii_end().rsplit([' ', '(', ',']).next().is_some_and(is_type),
+        }
+    }
+}
+
+const ARITHMETIC: &[&str] = &[
+    "add", "sub", "mul", "shl", "lshr", "ashr", "and", "or", "xor", "icmp", "fcmp", "fadd", "fsub", "fmul", "fdiv",
+    "zext", "sext", "trunc", "ptrtoint",
+];
+
 const TERMINATORS: &[&str] = &["br", "ret", "unreachable", "switch", "indirectbr", "resume"];
 
 impl<'a> Locals<'a> {

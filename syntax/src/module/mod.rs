@@ -7,8 +7,8 @@ mod locals;
 use rustc_hash::FxHashMap;
 
 use crate::{TextRange, range_of, span};
-pub use lexer::unquote;
 use lexer::{Kind, Token, tokens};
+pub use lexer::{quote, unquote};
 pub use locals::{Local, Locals};
 
 #[derive(Debug, Default)]

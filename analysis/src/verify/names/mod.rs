@@ -1,7 +1,152 @@
-//! What LLVM's parser checks.
+//! What LLVM's MIR parser checks beyond syntax: that names exist, and that what is said of them agrees.
+//!
+//! A name that the target lacks is a warning, since another LLVM may have it. A name that the file lacks is an error.
 
+mod call_site;
+mod check;
+mod conflicting_class;
+mod conflicting_type;
+mod function_names;
+mod header;
+mod invalid_tie;
+mod ir_scope;
+mod misplaced_flag;
+mod missing_class;
+mod missing_implicit;
+mod missing_type;
+mod name_mismatch;
+mod redefinition;
+mod suggest;
+mod unallocatable_class;
+mod undefined_block;
+mod undefined_ir_name;
+mod undefined_metadata;
+mod undefined_object;
+mod unknown_class;
+mod unknown_flag;
+mod unknown_intrinsic;
+mod unknown_opcode;
+mod unknown_operand;
+mod unknown_register;
+mod unknown_subreg;
+mod wrong_referent;
+mod wrong_sigil;
+
+use text_size::TextRange;
+
+use crate::cancel::checkpoint;
+use crate::ide::diagnostic::{Action, ActionKind, Code, Diagnostic, Fix, TextEdit};
 use crate::ide::feature::Feature;
+use crate::ide::view::View;
+use check::Check;
+pub(crate) use function_names::across_functions;
+
+/// These apply to dumps too, where they tell that another LLVM printed the text.
+const OF_ANY_TEXT: &[fn(&mut Check<'_>)] =
+    &[unknown_opcode::check, unknown_register::check, unknown_class::check, unknown_subreg::check];
+
+/// The header comes first, because a slip there excuses what the body then seems to lack.
+const OF_FILES: &[fn(&mut Check<'_>)] = &[
+    header::check,
+    unknown_flag::check,
+    unknown_intrinsic::check,
+    unknown_operand::check,
+    wrong_sigil::check,
+    misplaced_flag::check,
+    redefinition::check,
+    undefined_block::check,
+    undefined_object::check,
+    undefined_metadata::check,
+    undefined_ir_name::check,
+    name_mismatch::check,
+    wrong_referent::check,
+    conflicting_class::check,
+    conflicting_type::check,
+    missing_class::check,
+    missing_type::check,
+    unallocatable_class::check,
+    missing_implicit::check,
+    invalid_tie::check,
+    call_site::check,
+];
 
 pub(crate) struct Names;
 
-impl Feature for Names {}
+impl Feature for Names {
+    fn codes(&self) -> &'static [&'static Code] {
+        &[
+            &unknown_opcode::CODE,
+            &unknown_register::CODE,
+            &unknown_class::CODE,
+            &unknown_subreg::CODE,
+            &unknown_flag::CODE,
+            &unknown_intrinsic::CODE,
+            &unknown_operand::CODE,
+            &header::UNKNOWN_KEY,
+            &header::MISSING_KEY,
+            &header::INVALID_VALUE,
+            &wrong_sigil::CODE,
+            &misplaced_flag::CODE,
+            &redefinition::CODE,
+            &undefined_block::CODE,
+            &undefined_object::CODE,
+            &undefined_metadata::CODE,
+            &undefined_ir_name::CODE,
+            &name_mismatch::CODE,
+            &wrong_referent::CODE,
+            &conflicting_class::CODE,
+            &conflicting_type::CODE,
+            &missing_class::CODE,
+            &missing_type::CODE,
+            &unallocatable_class::CODE,
+            &missing_implicit::CODE,
+            &invalid_tie::CODE,
+            &call_site::CODE,
+        ]
+    }
+
+    fn diagnostics(&self, view: &View<'_>, out: &mut Vec<Diagnostic>) {
+        let mut check = Check::new(view.function(), view.module(), out);
+        if redefinition::is_two_functions(&mut check) {
+            return;
+        }
+        let of_files = if check.syntax.is_dump { &[] } else { OF_FILES };
+        for run in OF_ANY_TEXT.iter().chain(of_files) {
+            checkpoint();
+            run(&mut check);
+        }
+    }
+
+    /// The mends that the parser proposes for its own problems.
+    fn actions(&self, view: &View<'_>, range: TextRange, out: &mut Vec<Action>) {
+        let problems =
+            view.function().syntax.problems.iter().filter(|problem| problem.range.intersect(range).is_some());
+        out.extend(problems.filter_map(|problem| problem.mend.as_ref()).map(|mend| Action {
+            kind: ActionKind::QuickFix,
+            fix: Fix { title: mend.title.clone(), edits: vec![TextEdit::replace(mend.range, &mend.text)] },
+        }));
+    }
+}
+
+#[cfg(test)]
+mod testing {
+    use super::*;
+    use crate::ide::testing::check_diagnostics;
+
+    /// Compares the diagnostics of the parser and of this module with the carets in `source`.
+    #[track_caller]
+    pub(super) fn check(source: &str) {
+        check_diagnostics(source, |found| {
+            Names.codes().iter().any(|code| code.name == found.code)
+                || matches!(found.code, "syntax-error" | "invalid-yaml" | "unsupported-syntax")
+        });
+    }
+
+    /// The same for an x86-64 function `f` with the given IR module, which may be empty, and YAML entries.
+    #[track_caller]
+    pub(super) fn check_with(module: &str, entries: &str) {
+        let module = if module.is_empty() { String::new() } else { format!("--- |\n  {module}\n...\n") };
+        let entries = crate::ide::testing::file(entries);
+        check(&format!("# RUN: llc -mtriple=x86_64-- %s\n{module}---\nname: f\n{entries}"));
+    }
+}

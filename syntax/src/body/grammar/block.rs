@@ -20,7 +20,7 @@ pub(super) fn header<'t, E: Fault<'t>>() -> BoxedRule<'t, (), E> {
         }
     });
     let attribute = choice((
-        word("align").ignore_then(alignment()),
+        word("align").ignore_then(alignment()).ignored(),
         matching(|token| matches!(token.kind, IrBlock | Opaque).then_some(())),
         named.and_is(word("align").not()).then_ignore(argument.repeated()),
     ))

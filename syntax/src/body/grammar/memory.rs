@@ -22,11 +22,16 @@ pub(super) fn memory_operand<'t, E: Fault<'t>>() -> BoxedRule<'t, (), E> {
         word("unknown-size").to(MemSize::Unknown),
     ))
     .labelled("a size such as `(s32)`");
-    let address = any_word(&["from", "into", "on"]).then(source()).then_ignore(offset());
-    let details = comma().then(detail()).repeated();
-    group((access().then_ignore(scope.or_not()), orderings.or_not(), size, address.or_not().then_ignore(details)))
+    let address = any_word(&["from", "into", "on"]).then(source()).then(offset());
+    let details = empty().to(1).foldl(comma().ignore_then(detail()).repeated(), u64::max);
+    group((access().then_ignore(scope.or_not()), orderings.or_not(), size, address.or_not(), details))
         .delimited_by(token(Open).labelled("a memory operand in parentheses"), close())
-        .build(|(flags, ordering, size, address), range, function| {
+        .build(|(flags, ordering, size, address, align), range, function| {
+            if let Some((_, offset)) = address.filter(|(_, offset)| offset % align != 0) {
+                let message = format!("an offset of {offset} cannot have `align {align}`; the base's is `basealign`");
+                function.report(ProblemKind::Version, range, message);
+            }
+            let address = address.map(|(address, _)| address);
             let right = match (flags.contains(MemFlags::LOAD), flags.contains(MemFlags::STORE)) {
                 (true, true) => "on",
                 (true, false) => "from",
@@ -92,16 +97,18 @@ fn source<'t, E: Fault<'t>>() -> impl Rule<'t, MemSource, E> {
     .labelled("an address such as `%ir.p` or `%stack.0`")
 }
 
-fn detail<'t, E: Fault<'t>>() -> impl Rule<'t, (), E> {
+/// The output is the value of `align`, and 1 for the others.
+fn detail<'t, E: Fault<'t>>() -> impl Rule<'t, u64, E> {
     let kind = token(MetadataWord).build(|kind, range, function| {
         if !METADATA_KINDS.contains(&kind.text) {
             function.report(ProblemKind::Version, range, format!("a memory operand takes no `{}`", kind.text));
         }
     });
     choice((
-        any_word(&["align", "basealign"]).ignore_then(alignment()),
-        word("addrspace").then(integer::<u32, E>()).ignored(),
-        kind.ignore_then(metadata()),
+        word("align").ignore_then(alignment()),
+        word("basealign").then(alignment()).to(1),
+        word("addrspace").then(integer::<u32, E>()).to(1),
+        kind.then(metadata()).to(1),
     ))
     .labelled("`align`, `basealign`, `addrspace` or metadata")
 }

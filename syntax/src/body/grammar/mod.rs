@@ -108,25 +108,29 @@ fn integer<'t, T: TryFrom<i128> + Default + 't, E: Fault<'t>>() -> impl Rule<'t,
         .labelled("an integer")
         .build(|token, range, function| {
             token.integer().and_then(|value| T::try_from(value).ok()).unwrap_or_else(|| {
-                let message = format!("`{}` is out of range here, for a {}-bit field", token.text, 8 * size_of::<T>());
+                let message = match token.text.starts_with('-') && T::try_from(-1).is_err() {
+                    true => "this number cannot be negative".to_owned(),
+                    false => format!("this number does not fit in {} bits", 8 * size_of::<T>()),
+                };
                 function.report(ProblemKind::Syntax, range, message);
                 T::default()
             })
         })
 }
 
-fn alignment<'t, E: Fault<'t>>() -> impl Rule<'t, (), E> {
-    integer::<u64, E>().build(|value, range, function| {
-        if !value.is_power_of_two() {
+fn alignment<'t, E: Fault<'t>>() -> impl Rule<'t, u64, E> {
+    integer::<i128, E>().build(|value, range, function| {
+        u64::try_from(value).ok().filter(|value| value.is_power_of_two()).unwrap_or_else(|| {
             function.report(ProblemKind::Syntax, range, "an alignment is a power of two");
-        }
+            1
+        })
     })
 }
 
-/// An optional `+ 8` or `- 8`.
-fn offset<'t, E: Fault<'t>>() -> impl Rule<'t, (), E> {
+/// An optional `+ 8` or `- 8`. The output has no sign.
+fn offset<'t, E: Fault<'t>>() -> impl Rule<'t, u64, E> {
     let sign = matching(|token| matches!(token.kind, TokenKind::Plus | TokenKind::Minus).then_some(()));
-    sign.then(integer::<u64, E>()).or_not().ignored()
+    sign.ignore_then(integer::<u64, E>()).or_not().map(Option::unwrap_or_default)
 }
 
 /// A token that is a name of the given kind because of where it stands.

@@ -1,0 +1,73 @@
+//! An entry of `callSites` or `calledGlobals` that points at no call, as happens when an instruction is added above one.
+
+use mir_syntax::yaml::Node;
+
+use super::check::Check;
+use crate::ide::diagnostic::{Code, Diagnostic, Severity};
+use crate::ids::{BlockId, Id};
+use crate::ir::Function;
+use crate::target::InstrFlags;
+
+pub(super) const CODE: Code = Code {
+    name: "invalid-call-site",
+    severity: Severity::Error,
+    summary: "`bb` and `offset` are the positions, from 0, of a block and of a call in it.",
+    example: "# RUN: llc -mtriple=x86_64-- %s\n---\nname: f\ncallSites:\n  - { bb: 0, offset: 0 }\nbody: |\n  bb.0:\n    RET64\n",
+};
+
+pub(super) fn check(check: &mut Check<'_>) {
+    let (function, syntax) = (check.function, check.syntax);
+    if !syntax.problems.is_empty() {
+        return;
+    }
+    for row in
+        ["callSites", "calledGlobals"].into_iter().filter_map(|key| syntax.header_value(key)).flat_map(Node::items)
+    {
+        if let Some(diagnostic) = fault(function, row) {
+            check.report(diagnostic);
+        }
+    }
+}
+
+fn fault(function: &Function, row: &Node) -> Option<Diagnostic> {
+    let position = |key| row.get(key).and_then(|node| Some((usize::try_from(node.integer()?).ok()?, node.range)));
+    let ((block, block_range), (offset, range)) = (position("bb")?, position("offset")?);
+    if block >= function.blocks().len() {
+        return Some(Diagnostic::new(&CODE, block_range, format!("the function has no block at position {block}")));
+    }
+    let block = BlockId::new(block);
+    let name = function.block_name(block);
+    let Some(id) = function.instrs_of(block).nth(offset) else {
+        return Some(Diagnostic::new(&CODE, range, format!("`{name}` has no instruction at position {offset}")));
+    };
+    let instr = &function.instrs[id];
+    (!instr.is_opaque && !instr.flags.contains(InstrFlags::CALL)).then(|| {
+        let message =
+            format!("instruction {offset} of `{name}` is `{}`, which is not a call", function.opcode_name(id));
+        Diagnostic::new(&CODE, range, message).with_related(function.instr_syntax(id).range, "this instruction")
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::verify::names::testing::check_with;
+
+    #[test]
+    fn positions_count_from_zero() {
+        check_with(
+            "",
+            "
+            callSites:
+              - { bb: 0, offset: 1 }
+              - { bb: 0, offset: 0 }
+              #                  ^ error[invalid-call-site] instruction 0 of `bb.5` is `NOOP`, which is not a call
+              - { bb: 5, offset: 1 }
+              #       ^ error[invalid-call-site] the function has no block at position 5
+            body: |
+              bb.5:
+                NOOP
+                CALL64pcrel32 &g, csr_64
+            ",
+        );
+    }
+}

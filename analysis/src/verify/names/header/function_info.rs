@@ -1,0 +1,109 @@
+//! `machineFunctionInfo`. The target's description has its keys; LLVM has the forms of their values only as code.
+
+use mir_syntax::yaml::Entry;
+
+use super::keys;
+use super::schema::Shape::{self, *};
+use super::schema::{Key, key};
+use crate::verify::names::check::Check;
+
+pub(super) fn check(check: &mut Check<'_>, entries: &[Entry]) {
+    let target = check.target;
+    let (shapes, earlier): (_, &[&str]) = match target.arch() {
+        "amdgcn" => (AMDGPU, &[]),
+        "aarch64" => (AARCH64, &["stackSizeSVE"]),
+        "arm" => (ARM, &[]),
+        "riscv" => (RISCV, &[]),
+        "wasm" => (WASM, &[]),
+        "x86" => (X86, &[]),
+        _ => (&[][..], &[]),
+    };
+    for entry in entries {
+        if let Some(key) = shapes.iter().find(|key| *key.name == *entry.key) {
+            super::node(check, &entry.value, &key.shape);
+        } else if !target.function_info_keys().chain(earlier.iter().copied()).any(|name| *name == *entry.key) {
+            keys::unknown(check, entry, target.function_info_keys());
+        }
+    }
+    keys::repeats(check, entries);
+}
+
+const AARCH64: &[Key] = &[key("hasRedZone", Bool), key("stackSizeZPR", Unsigned), key("stackSizePPR", Unsigned)];
+const ARM: &[Key] = &[key("isLRSpilled", Bool)];
+const RISCV: &[Key] = &[key("varArgsFrameIndex", Signed), key("varArgsSaveSize", Signed)];
+const WASM: &[Key] = &[key("params", List(&Text)), key("results", List(&Text)), key("isCFGStackified", Bool)];
+const X86: &[Key] = &[key("amxProgModel", OneOf(&["None", "DirectReg", "ManagedRA"]))];
+
+const AMDGPU: &[Key] = &[
+    key("explicitKernArgSize", Unsigned),
+    key("maxKernArgAlign", Alignment),
+    key("ldsSize", Unsigned),
+    key("gdsSize", Unsigned),
+    key("dynLDSAlign", Alignment),
+    key("isEntryFunction", Bool),
+    key("isChainFunction", Bool),
+    key("noSignedZerosFPMath", Bool),
+    key("memoryBound", Bool),
+    key("waveLimiter", Bool),
+    key("hasSpilledSGPRs", Bool),
+    key("hasSpilledVGPRs", Bool),
+    key("scratchRSrcReg", PhysicalIn("sgpr_128", "$private_rsrc_reg")),
+    key("frameOffsetReg", PhysicalIn("sgpr_32", "$fp_reg")),
+    key("stackPtrOffsetReg", PhysicalIn("sgpr_32", "$sp_reg")),
+    key("bytesInStackArgArea", Unsigned),
+    key("returnsVoid", Bool),
+    key("argumentInfo", Map(ARGUMENTS)),
+    key("psInputAddr", Unsigned),
+    key("psInputEnable", Unsigned),
+    key("mode", Map(MODE)),
+    key("highBitsOf32BitAddress", Unsigned),
+    key("occupancy", Unsigned),
+    key("spillPhysVGPRs", List(&Physical)),
+    key("wwmReservedRegs", List(&Physical)),
+    key("scavengeFI", StackObject),
+    key("vgprForAGPRCopy", Optional(&Physical)),
+    key("sgprForEXECCopy", Optional(&Physical)),
+    key("longBranchReservedReg", Optional(&Physical)),
+    key("hasInitWholeWave", Bool),
+];
+
+const MODE: &[Key] = &[
+    key("ieee", Bool),
+    key("dx10-clamp", Bool),
+    key("fp32-input-denormals", Bool),
+    key("fp32-output-denormals", Bool),
+    key("fp64-fp16-input-denormals", Bool),
+    key("fp64-fp16-output-denormals", Bool),
+];
+
+/// The keys of an argument that is passed on the stack or in a register of `class`.
+const fn argument(class: &'static str) -> [Key; 3] {
+    [key("reg", PhysicalIn(class, "")), key("offset", Unsigned), key("mask", Unsigned)]
+}
+
+const SCALAR: Shape = Map(&argument("sgpr_32"));
+const POINTER: Shape = Map(&argument("sreg_64"));
+const BUFFER: Shape = Map(&argument("sgpr_128"));
+const PER_LANE: Shape = Map(&argument("vgpr_32"));
+
+const ARGUMENTS: &[Key] = &[
+    key("privateSegmentBuffer", BUFFER),
+    key("dispatchPtr", POINTER),
+    key("queuePtr", POINTER),
+    key("kernargSegmentPtr", POINTER),
+    key("dispatchID", POINTER),
+    key("flatScratchInit", POINTER),
+    key("privateSegmentSize", SCALAR),
+    key("firstKernArgPreloadReg", SCALAR),
+    key("workGroupIDX", SCALAR),
+    key("workGroupIDY", SCALAR),
+    key("workGroupIDZ", SCALAR),
+    key("workGroupInfo", SCALAR),
+    key("LDSKernelId", SCALAR),
+    key("privateSegmentWaveByteOffset", SCALAR),
+    key("implicitArgPtr", POINTER),
+    key("implicitBufferPtr", POINTER),
+    key("workItemIDX", PER_LANE),
+    key("workItemIDY", PER_LANE),
+    key("workItemIDZ", PER_LANE),
+];

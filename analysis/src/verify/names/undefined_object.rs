@@ -1,0 +1,88 @@
+//! A reference to a stack object, constant or jump table that the header does not declare.
+
+use mir_syntax::ast::RefKind;
+use rustc_hash::FxHashSet;
+
+use super::check::{Check, suggesting};
+use crate::ide::diagnostic::{Code, Diagnostic, Severity};
+
+pub(super) const CODE: Code = Code {
+    name: "undefined-object",
+    severity: Severity::Error,
+    summary: "The function's `stack`, `fixedStack`, `constants` or `jumpTable` has no entry with this `id`.",
+    example: "bb.0:\n  $eax = MOV32rm %stack.0, 1, $noreg, 0, $noreg\n",
+};
+
+pub(super) fn check(check: &mut Check<'_>) {
+    if check.may_lack_declarations {
+        return;
+    }
+    let declared: FxHashSet<_> = check.syntax.objects.iter().map(|object| (object.kind, object.number)).collect();
+    let mentions = check.syntax.references.iter().filter(|reference| key(reference.kind).is_some());
+    let mentions = mentions.filter_map(|reference| Some(((reference.kind, reference.number?), reference.range)));
+    check.report_once_each(mentions.filter(|(object, _)| !declared.contains(object)), |_, (kind, number), ranges| {
+        let message = format!("`{}:` declares no `{}{number}`", key(kind).unwrap_or_default(), sigil(kind));
+        let other_stack = match kind {
+            RefKind::Stack => Some(RefKind::FixedStack),
+            RefKind::FixedStack => Some(RefKind::Stack),
+            _ => None,
+        };
+        let twin = other_stack.filter(|&other| declared.contains(&(other, number)));
+        let twin: Vec<_> = twin.iter().map(|&other| format!("{}{number}", sigil(other))).collect();
+        suggesting(Diagnostic::new(&CODE, ranges[0], message), ranges, &twin)
+    });
+}
+
+/// The YAML key that declares such objects.
+fn key(kind: RefKind) -> Option<&'static str> {
+    match kind {
+        RefKind::Stack => Some("stack"),
+        RefKind::FixedStack => Some("fixedStack"),
+        RefKind::Constant => Some("constants"),
+        RefKind::JumpTable => Some("jumpTable"),
+        _ => None,
+    }
+}
+
+/// What comes before a declared object's number.
+pub(super) fn sigil(kind: RefKind) -> &'static str {
+    match kind {
+        RefKind::Stack => "%stack.",
+        RefKind::FixedStack => "%fixed-stack.",
+        RefKind::Constant => "%const.",
+        RefKind::JumpTable => "%jump-table.",
+        _ => "!",
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::verify::names::testing::check_with;
+
+    #[test]
+    fn each_missing_object_is_reported_once() {
+        check_with("", "
+            fixedStack: [ { id: 0 } ]
+            body: |
+              bb.0:
+                $eax = MOV32rm %stack.0, 1, _, 0, _ :: (load (s32) from %stack.0)
+              ;                ^^^^^^^^ error[undefined-object] `stack:` declares no `%stack.0`; did you mean `%fixed-stack.0`?
+                $eax = MOV32rm %fixed-stack.0, 1, _, %const.1, _
+              ;                                      ^^^^^^^^ error[undefined-object] `constants:` declares no `%const.1`
+            ");
+    }
+
+    #[test]
+    fn a_misspelt_key_is_the_root_cause() {
+        check_with(
+            "",
+            "
+            stack: [ { idd: 0, size: 4 } ]
+            #          ^^^ warning[unknown-key]
+            body: |
+              bb.0:
+                $eax = MOV32rm %stack.0, 1, _, 0, _
+            ",
+        );
+    }
+}

@@ -1,0 +1,53 @@
+//! A register class or bank that the target lacks.
+
+use super::check::Check;
+use super::suggest::Vocabulary;
+use crate::ide::diagnostic::{Code, Severity};
+use crate::ir::RegClass;
+
+pub(super) const CODE: Code = Code {
+    name: "unknown-class",
+    severity: Severity::Warning,
+    summary: "The target has no such register class or bank. Their names are in lower case.",
+    example: "bb.0:\n  %0:gr23 = MOV32ri 1\n",
+};
+
+pub(super) fn check(check: &mut Check<'_>) {
+    let (text, target) = (check.text, check.target);
+    let rows = check.syntax.registers.iter().filter_map(|row| row.class.filter(|class| !class.is_empty()));
+    let operands = check.function.register_operands().filter_map(|(written, _)| written.class);
+    let mut last_known = "_";
+    for range in rows.chain(operands) {
+        if &text[range] == last_known {
+            continue;
+        }
+        if RegClass::resolve(text, range, target) == RegClass::Unknown(range) {
+            check.unknown_in(Vocabulary::ClassesAndBanks, &CODE, &check.of_target("register class or bank"), range, "");
+        } else {
+            last_known = &text[range];
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::verify::names::testing::check_with;
+
+    #[test]
+    fn rows_and_operands_are_checked_and_nothing_follows_from_them() {
+        check_with(
+            "",
+            "
+            registers:
+              - { id: 0, class: GR32 }
+              #                 ^^^^ warning[unknown-class]
+            body: |
+              bb.0:
+                %0:gr32 = MOV32ri 1
+                %1:gr23 = COPY %0
+              ;    ^^^^ warning[unknown-class]
+                %2:gpr(s32) = COPY %1
+            ",
+        );
+    }
+}

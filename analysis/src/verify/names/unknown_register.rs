@@ -1,0 +1,56 @@
+//! A physical register that the target lacks.
+
+use mir_syntax::ast::RefKind;
+
+use super::check::Check;
+use super::suggest::Vocabulary;
+use crate::ide::diagnostic::{Code, Severity};
+use crate::ir::Reg;
+
+pub(super) const CODE: Code = Code {
+    name: "unknown-register",
+    severity: Severity::Warning,
+    summary: "The target has no such physical register. Their names are in lower case.",
+    example: "bb.0:\n  $eex = MOV32ri 1\n",
+};
+
+pub(super) fn check(check: &mut Check<'_>) {
+    let (text, target) = (check.text, check.target);
+    let operands = check.function.register_operands().filter(|(_, operand)| operand.reg == Reg::Unknown);
+    let live_ins = check.syntax.live_ins.iter().map(|live_in| live_in.name);
+    let others = live_ins.chain(check.references(RefKind::PhysicalRegister).map(|reference| reference.range));
+    let others = others.filter(|&range| &text[range] != "$noreg" && target.register(&text[range][1..]).is_none());
+    for range in operands.map(|(written, _)| written.name).chain(others) {
+        check.unknown_in(Vocabulary::Registers, &CODE, &check.of_target("register"), range, "$");
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::ide::testing::check_action;
+    use crate::verify::names::testing::check_with;
+
+    #[test]
+    fn registers_are_checked_wherever_they_stand() {
+        check_with(
+            "",
+            "
+            liveins: [ { reg: '$eddi' }, { reg: '$esi' } ]
+            #                  ^^^^^ warning[unknown-register]
+            body: |
+              bb.0:
+                liveins: $esi, $EDI
+              ;                ^^^^ warning[unknown-register]
+                CFI_INSTRUCTION offset $rpb, -16
+              ;                        ^^^^ warning[unknown-register]
+                $eex = COPY $noreg
+              ; ^^^^ warning[unknown-register]
+            ",
+        );
+    }
+
+    #[test]
+    fn the_fix_mends_the_case() {
+        check_action("bb.0:\n  $E<|>AX = MOV32ri 1", "Change to", "bb.0:\n  $eax = MOV32ri 1");
+    }
+}
