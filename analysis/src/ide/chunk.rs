@@ -22,6 +22,8 @@ pub(crate) struct Chunk {
     pub(crate) kind: ChunkKind,
     /// What the cost feature keeps about this text after its facts are gone.
     pub(super) costs: super::cost::ChunkCache,
+    /// What the outline, the folds and the semantic tokens keep about this text.
+    pub(super) language: super::language::ChunkCache,
     name: OnceLock<Option<(String, TextRange)>>,
     run_lines: OnceLock<Vec<RunLine>>,
     module: OnceLock<Option<Arc<Module>>>,
@@ -68,6 +70,7 @@ impl Chunk {
             text: text.into(),
             kind,
             costs: Default::default(),
+            language: Default::default(),
             name: OnceLock::new(),
             run_lines: OnceLock::new(),
             module: OnceLock::new(),

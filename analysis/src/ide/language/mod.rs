@@ -1,23 +1,59 @@
 //! The everyday language features: navigation, outline, completion, rename and decoding.
 
+mod completion;
+mod decoding;
+mod folds;
+mod highlights;
+mod name_hover;
+mod names;
+mod navigation;
+mod opcode;
+mod operands;
+mod outline;
+mod reaching;
+mod rename;
+mod renumber;
+mod sections;
+mod signature;
+mod statement;
+#[cfg(test)]
+mod tests;
+
+use std::sync::OnceLock;
+
 use text_size::{TextRange, TextSize};
 
-use super::feature::Feature;
+use super::feature::{Feature, Hint, Spot};
 use super::view::View;
-use super::{Document, TextEdit};
+use super::{Action, Document, TextEdit};
+use crate::options::Hints;
+pub(super) use name_hover::reference_hover;
+pub(super) use opcode::opcode_hover;
 
 pub(super) struct Decoding;
 
-impl Feature for Decoding {}
+impl Feature for Decoding {
+    fn hints(&self, view: &View<'_>, range: TextRange, out: &mut Vec<Hint>) {
+        if view.shows(Hints::DECODING) {
+            decoding::hints(view, range, out);
+        }
+    }
 
-/// The range and the description of the opcode at `offset`, from its line alone: the function is not parsed.
-pub(super) fn opcode_hover(_view: &View<'_>, _offset: TextSize) -> Option<(TextRange, String)> {
-    None
+    fn hover(&self, view: &View<'_>, spot: Spot, out: &mut Vec<String>) {
+        out.extend(decoding::hover(view, spot));
+    }
+
+    fn actions(&self, view: &View<'_>, range: TextRange, out: &mut Vec<Action>) {
+        renumber::actions(view, range, out);
+    }
 }
 
-/// The description of the stack object, global, IR value or other name at `offset`.
-pub(super) fn reference_hover(_view: &View<'_>, _offset: TextSize) -> Option<String> {
-    None
+/// What an editor asks for after every edit, kept for as long as a chunk's text stays the same.
+#[derive(Default)]
+pub(super) struct ChunkCache {
+    sections: OnceLock<sections::Sections>,
+    folds: OnceLock<Vec<Fold>>,
+    outline: outline::Kept,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -110,43 +146,44 @@ pub struct Signature {
 }
 
 impl Document {
-    pub fn definitions(&self, _offset: TextSize) -> Vec<TextRange> {
-        Vec::new()
+    pub fn definitions(&self, offset: TextSize) -> Vec<TextRange> {
+        navigation::definitions(self, offset)
     }
 
     /// For references and highlights, in text order.
-    pub fn occurrences(&self, _offset: TextSize) -> Vec<Occurrence> {
-        Vec::new()
+    pub fn occurrences(&self, offset: TextSize) -> Vec<Occurrence> {
+        navigation::occurrences(self, offset)
     }
 
     pub fn outline(&self) -> Vec<Symbol> {
-        Vec::new()
+        outline::outline(self)
     }
 
     pub fn folds(&self) -> Vec<Fold> {
-        Vec::new()
+        folds::folds(self)
     }
 
     /// The semantic tokens of the lines that touch `range`, in text order.
-    pub fn highlights(&self, _range: TextRange) -> Vec<Highlight> {
-        Vec::new()
+    pub fn highlights(&self, range: TextRange) -> Vec<Highlight> {
+        highlights::highlights(self, range)
     }
 
-    pub fn completions(&self, _offset: TextSize) -> Completions {
-        Completions::default()
+    pub fn completions(&self, offset: TextSize) -> Completions {
+        completion::completions(self, offset)
+            .unwrap_or(Completions { range: TextRange::empty(offset), ..Default::default() })
     }
 
-    pub fn signature(&self, _offset: TextSize) -> Option<Signature> {
-        None
+    pub fn signature(&self, offset: TextSize) -> Option<Signature> {
+        signature::signature(self, offset)
     }
 
     /// The part of the name at `offset` that a rename replaces.
-    pub fn prepare_rename(&self, _offset: TextSize) -> Option<TextRange> {
-        None
+    pub fn prepare_rename(&self, offset: TextSize) -> Option<TextRange> {
+        rename::prepare(self, offset)
     }
 
     /// The error is a sentence for the user.
-    pub fn rename(&self, _offset: TextSize, _new_name: &str) -> Result<Vec<TextEdit>, String> {
-        Ok(Vec::new())
+    pub fn rename(&self, offset: TextSize, new_name: &str) -> Result<Vec<TextEdit>, String> {
+        rename::rename(self, offset, new_name)
     }
 }
