@@ -185,7 +185,8 @@ impl Settings {
         let changes = changes.get(SECTION).unwrap_or(changes);
         let mut leaves = Vec::new();
         for (key, value) in changes.as_object().into_iter().flatten() {
-            match (key.split_once('.').map_or(key.as_str(), |(group, _)| group), value) {
+            let key = key.strip_prefix(SECTION).and_then(|key| key.strip_prefix('.')).unwrap_or(key);
+            match (key.split_once('.').map_or(key, |(group, _)| group), value) {
                 ("version", version) if version.as_u64() == Some(VERSION.into()) => {}
                 ("version", _) => {
                     faults.push(format!("settings version {value} is unknown; this program reads {VERSION}"))
@@ -195,7 +196,7 @@ impl Settings {
                 (group, Value::Object(members)) if group == key => {
                     leaves.extend(members.iter().map(|(name, value)| (format!("{group}.{name}"), value)));
                 }
-                _ => leaves.push((key.clone(), value)),
+                _ => leaves.push((key.to_owned(), value)),
             }
         }
         if !changes.is_object() && !changes.is_null() && changes.as_array().is_none_or(|items| !items.is_empty()) {

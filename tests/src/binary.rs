@@ -12,7 +12,7 @@ pub fn workspace() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("a workspace")
 }
 
-/// The binary that `MIR_LSP_BINARY` names, or else a fresh development build. Cargo does not build one package's
+/// The binary that `MIR_LSP_BINARY` names, or else a fresh build in the caller's profile. Cargo does not build one package's
 /// binary for another's tests.
 pub fn binary() -> &'static Path {
     static BINARY: OnceLock<PathBuf> = OnceLock::new();
@@ -21,16 +21,9 @@ pub fn binary() -> &'static Path {
 
 fn build() -> PathBuf {
     let mut cargo = Command::new(env!("CARGO"));
+    cargo.args(["build", "--workspace", "--bin", "mir-lsp", "--message-format=json-render-diagnostics"]);
     // With the tests selected too, features unify as for `cargo test`, so nothing is compiled a second way.
-    cargo.args([
-        "build",
-        "--workspace",
-        "--bin",
-        "mir-lsp",
-        "--test",
-        "e2e",
-        "--message-format=json-render-diagnostics",
-    ]);
+    cargo.args(if cfg!(debug_assertions) { &["--test", "e2e"][..] } else { &["--release"] });
     // Build scripts watch some of the variables that Cargo sets for a test.
     for (name, _) in
         std::env::vars().filter(|(name, _)| name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_"))

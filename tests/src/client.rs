@@ -90,8 +90,13 @@ impl Client {
         self.notify("workspace/didChangeConfiguration", json!({"settings": {"mir-lsp": settings}}));
     }
 
-    pub fn process_id(&self) -> u32 {
-        self.child.id()
+    /// A figure from the server's status on Linux, such as `VmHWM` for its peak memory.
+    pub fn memory_kilobytes(&self, field: &str) -> u64 {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", self.child.id())).expect("Linux");
+        status
+            .lines()
+            .find_map(|line| line.strip_prefix(field)?.split_whitespace().nth(1)?.parse().ok())
+            .expect("the field")
     }
 
     pub fn send_bytes(&mut self, bytes: &[u8]) {

@@ -69,7 +69,10 @@ async fn start(service: &mut LspService<Server>, request: Request, output: &Outp
     let (id, output) = (request.id().cloned(), output.clone());
     let mut handler = AssertUnwindSafe(service.call(request)).catch_unwind().map(move |result| {
         let response = match result {
-            Ok(response) => response.ok().flatten(),
+            // tower-lsp leaves an unknown request unanswered if its name starts with `$/`.
+            Ok(response) => {
+                response.ok().flatten().or(id.map(|id| Response::from_error(id, Error::method_not_found())))
+            }
             Err(_) => id.map(|id| Response::from_error(id, Error::internal_error())),
         };
         response.inspect(|response| send(&output, response));
