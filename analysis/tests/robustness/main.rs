@@ -1,0 +1,88 @@
+//! Seeded, quick versions of the fuzzers: nothing panics, and an edited document answers as a fresh one.
+
+mod exercise;
+
+use std::cell::Cell;
+use std::sync::Once;
+
+thread_local! {
+    static PANICKED: Cell<bool> = const { Cell::new(false) };
+}
+
+/// A document contains its features' panics, so they are noticed by the hook.
+fn without_panics(case: impl std::fmt::Display, work: impl FnOnce()) {
+    static HOOK: Once = Once::new();
+    HOOK.call_once(|| {
+        let report = std::panic::take_hook();
+        std::panic::set_hook(Box::new(move |panic| {
+            PANICKED.set(true);
+            report(panic);
+        }));
+    });
+    _ = std::panic::catch_unwind(std::panic::AssertUnwindSafe(work));
+    assert!(!PANICKED.get(), "a panic on:\n{case}");
+}
+
+/// The dump is cut after its second function.
+fn examples() -> [String; 3] {
+    ["damp.mir", "tangle.mir", "damp-passes.txt"].map(|name| {
+        let text = std::fs::read_to_string(format!("{}/../examples/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap();
+        text.split_inclusive("# End machine code for function damp.\n").take(2).collect()
+    })
+}
+
+#[test]
+fn no_prefix_of_an_example_panics() {
+    for text in examples() {
+        for (end, _) in text.char_indices() {
+            without_panics(&text[..end], || {
+                let document = exercise::open(&text[..end]);
+                document.diagnostics(usize::MAX);
+                document.hints(document.range());
+            });
+        }
+    }
+}
+
+#[test]
+fn no_request_at_any_position_panics() {
+    for text in examples() {
+        let document = exercise::open(&text);
+        (0..=text.len()).for_each(|offset| without_panics(&text[..offset], || exercise::at(&document, &text, offset)));
+    }
+}
+
+#[test]
+fn an_edited_document_answers_as_a_fresh_one() {
+    let examples = examples();
+    for seed in 0..150 {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let text = &examples[seed as usize % examples.len()];
+        let words: Vec<_> = examples.iter().flat_map(|text| text.split_inclusive([' ', '\n'])).collect();
+        let lines: Vec<_> = text.split_inclusive('\n').collect();
+        let marks = ["", "\r", "\r\n", "é", "\u{feff}", "\n---\n", "\n...\n", "{", "}", "4294967295", "undef "];
+        let edits = (0..6).map(|_| {
+            let pieces = [&words[..], &lines, &marks][random.usize(..3)];
+            let longest = [1, 6, 200][random.usize(..3)];
+            (random.usize(..), random.usize(..longest), pieces[random.usize(..pieces.len())])
+        });
+        without_panics(format!("seed {seed}"), || exercise::edits(text, edits));
+    }
+}
+
+#[test]
+fn shuffled_words_do_not_panic() {
+    let examples = examples();
+    for seed in 0..300 {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let mut words: Vec<_> = examples[seed as usize % examples.len()].split_inclusive([' ', ',', ':']).collect();
+        for _ in 0..random.usize(1..40) {
+            // Words with the same first character keep most lines parsing.
+            let from = words[random.usize(..words.len())];
+            let alike: Vec<_> = (0..words.len()).filter(|&at| words[at].get(..1) == from.get(..1)).collect();
+            words[alike[random.usize(..alike.len())]] = from;
+        }
+        let text = words.concat();
+        without_panics(&text, || exercise::analyses(&text));
+    }
+}
