@@ -18,11 +18,15 @@ const CURSOR: &str = "<|>";
 
 static OPTIONS: LazyLock<Arc<Options>> = LazyLock::new(Arc::default);
 
-/// The whole file for `source`.
-pub(crate) fn file(source: &str) -> String {
+pub(crate) fn unindent(source: &str) -> String {
     let source = source.trim_start_matches('\n').trim_end();
     let margin = lines(source).filter(|line| !line.content().is_empty()).map(|line| line.indent()).min().unwrap_or(0);
-    let text: String = lines(source).map(|line| format!("{}\n", line.text.get(margin..).unwrap_or(""))).collect();
+    lines(source).map(|line| format!("{}\n", line.text.get(margin..).unwrap_or(""))).collect()
+}
+
+/// The whole file for `source`.
+pub(crate) fn file(source: &str) -> String {
+    let text = unindent(source);
     let (options, body) = match text.strip_prefix("# -").and_then(|rest| rest.split_once('\n')) {
         Some((options, body)) => (options, body),
         None => ("mtriple=x86_64-- -mcpu=skylake", text.as_str()),
