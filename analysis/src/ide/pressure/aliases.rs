@@ -102,8 +102,9 @@ fn consequences(view: &View<'_>, root: VReg) -> String {
             Some(cycles) => format!("saves {about}{}", plural(number(cycles), "cycle")),
             None => "saves an unknown cost".to_owned(),
         };
-        let (links, becomes) = (list(no_ops.iter().map(|&instr| view.instr_link(instr))), no_ops.len() == 1);
-        _ = write!(text, " {links} {}, which {saving}.", if becomes { "becomes a no-op" } else { "become no-ops" });
+        let links = list(no_ops.iter().map(|&instr| view.instr_link(instr)));
+        let become_no_ops = if no_ops.len() == 1 { "becomes a no-op" } else { "become no-ops" };
+        _ = write!(text, " {links} {become_no_ops}, which {saving}.");
     }
     if !matches!(function.vregs[root].class, RegClass::Class(_) | RegClass::Bank(_)) {
         text += " It has no bank yet, so this assumes that the target can address its parts as registers.";

@@ -6,6 +6,8 @@ mod occupants;
 mod peaks;
 mod report;
 mod reuse;
+#[cfg(test)]
+mod tests;
 
 use text_size::TextRange;
 

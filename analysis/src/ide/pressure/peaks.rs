@@ -37,9 +37,7 @@ pub(super) fn diagnostics(view: &View<'_>, out: &mut Vec<Diagnostic>) {
         (_, Some(instr)) => function.instr_syntax(instr).opcode,
         (block, None) => function.block_syntax(block).label,
     };
-    // A set with no virtual register left has been allocated.
-    for (id, set) in profile.sets.entries().filter(|&(id, set)| set.is_worth_showing() && profile.most_virtual(id) > 0)
-    {
+    for (id, set) in profile.sets.entries().filter(|&(id, set)| set.is_worth_showing() && !profile.is_allocated(id)) {
         let Some(limit) = set.limit else { continue };
         for stretch in profile.stretches(id) {
             let live = profile.at(id, stretch.peak);

@@ -20,6 +20,7 @@ pub(crate) struct Profile {
     weights: IdVec<SetId, Vec<u32>>,
     /// The greatest weight of virtual registers between two instructions.
     most_virtual: IdVec<SetId, u32>,
+    has_virtual: IdVec<SetId, bool>,
 }
 
 /// Slots that start and end with a set over its limit, and in which it has no register free.
@@ -39,6 +40,7 @@ impl Profile {
             live: IdVec::filled(accesses.vars(), 0),
             virtual_weight: vec![0; sets.len()],
             physical_weight: vec![0; sets.len()],
+            has_virtual: IdVec::filled(sets.len(), false),
         };
         for block in function.blocks() {
             checkpoint();
@@ -56,7 +58,7 @@ impl Profile {
             }
         }
         share_within_groups(function, &mut weights);
-        Self { sets, weights, most_virtual }
+        Self { sets, weights, most_virtual, has_virtual: tracker.has_virtual }
     }
 
     /// In whole registers.
@@ -76,6 +78,11 @@ impl Profile {
     /// The most virtual registers of `set` that are live between two instructions.
     pub(crate) fn most_virtual(&self, set: SetId) -> u32 {
         self.sets[set].registers(self.most_virtual[set])
+    }
+
+    /// Whether no instruction writes a virtual register of `set`.
+    pub(crate) fn is_allocated(&self, set: SetId) -> bool {
+        !self.has_virtual[set]
     }
 
     /// In text order. A stretch runs on from one block into the next, and ends only when a register comes free, so
@@ -122,6 +129,7 @@ struct Tracker<'a> {
     live: IdVec<Var, LaneMask>,
     virtual_weight: Vec<u32>,
     physical_weight: Vec<u32>,
+    has_virtual: IdVec<SetId, bool>,
 }
 
 impl Tracker<'_> {
@@ -154,8 +162,9 @@ impl Tracker<'_> {
         }
         let footprint = self.accesses.footprint(var);
         if let Some(set) = footprint.set {
-            let totals =
-                if self.accesses.is_virtual(var) { &mut self.virtual_weight } else { &mut self.physical_weight };
+            let is_virtual = self.accesses.is_virtual(var);
+            self.has_virtual[set] |= is_virtual;
+            let totals = if is_virtual { &mut self.virtual_weight } else { &mut self.physical_weight };
             let total = &mut totals[set.index()];
             *total = total.wrapping_add(footprint.weight_of(lanes)).wrapping_sub(footprint.weight_of(old));
         }

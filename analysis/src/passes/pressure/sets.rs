@@ -170,13 +170,9 @@ impl Sets {
         if target.arch() == "amdgcn" && target.bank_name(bank) == "vcc" {
             bits = if subtarget.has_feature("wavefrontsize32") { 32 } else { 64 };
         }
-        let copies = |class| bits.div_ceil(subtarget.class_size(class).max(1)).clamp(1, u16::MAX.into());
-        let best = (target.bank_classes(bank))
-            .filter(|&class| target.is_allocatable(class) && target.class_pressure_sets(class).len() > 0)
-            .min_by_key(|&class| (copies(class), subtarget.class_size(class), target.class_weight(class)));
-        let Some(class) = best else { return whole(None, 0) };
+        let Some((class, copies)) = best_class(subtarget, bank, bits) else { return whole(None, 0) };
         let one = self.class(subtarget, class);
-        whole(one.set, one.weight * copies(class))
+        whole(one.set, one.weight * copies)
     }
 
     fn unit(&mut self, subtarget: &Subtarget, unit: RegUnit) -> Footprint {
@@ -205,6 +201,15 @@ pub(super) fn tracks_lanes(subtarget: &Subtarget) -> bool {
         "arm" => subtarget.has_feature("mve"),
         _ => false,
     }
+}
+
+/// The class of `bank` that holds `bits` with the least waste, and how many of its registers that takes.
+pub(super) fn best_class(subtarget: &Subtarget, bank: BankId, bits: u32) -> Option<(ClassId, u32)> {
+    let target = subtarget.target();
+    (target.bank_classes(bank))
+        .filter(|&class| target.is_allocatable(class) && target.class_pressure_sets(class).len() > 0)
+        .map(|class| (class, bits.div_ceil(subtarget.class_size(class).max(1)).clamp(1, u16::MAX.into())))
+        .min_by_key(|&(class, copies)| (copies, subtarget.class_size(class), target.class_weight(class)))
 }
 
 /// The size of a scalar or of a vector's element. A pointer's is the target's usual one.

@@ -3,14 +3,15 @@
 //! In SSA form they can if they hold the same bits there, if either is undefined there, or if they are never live at
 //! once. So only an insertion that overwrites a defined element can cause a conflict.
 
+use mir_syntax::ast::RegFlags;
 use rustc_hash::FxHashMap;
 
 use super::super::liveness::{LiveRange, Ranges, Slot};
 use super::layout::Span;
-use super::moves::Move;
+use super::moves::{Move, Piece};
 use super::{Facts, Refusal};
-use crate::ids::IdVec;
-use crate::ir::VReg;
+use crate::ids::{IdVec, InstrId};
+use crate::ir::{Role, VReg};
 
 /// How many moves, pairs and blocks may be visited in one function.
 const STEP_BUDGET: usize = 4_000_000;
@@ -84,18 +85,28 @@ impl<'a> Interference<'a> {
         if slot == function.acting_slot(other.instr) {
             return Ok(true);
         }
-        let is_early = function.reg_at(def).flags.contains(mir_syntax::ast::RegFlags::EARLY_CLOBBER);
-        Ok(!self.is_only_overwritten(victim, bit)
-            && (self.is_live(victim, slot + 1)? || is_early && self.is_live(victim, slot)?))
+        let is_early = function.reg_at(def).flags.contains(RegFlags::EARLY_CLOBBER);
+        let point = if is_early { slot } else { slot + 1 };
+        Ok(self.is_live(victim, point)? && !self.is_spent(victim, bit, point))
     }
 
-    /// Whether the one reader of `value` is an insertion that replaces this bit.
-    fn is_only_overwritten(&self, value: VReg, bit: u32) -> bool {
+    /// Whether this bit of `value` is certainly not needed from `point` on, although others are: all that can still
+    /// read the value are insertions that replace the bit.
+    fn is_spent(&mut self, value: VReg, bit: u32, point: Slot) -> bool {
         let function = &self.facts.function;
+        self.steps += function.uses(value).len();
+        let home = function.instrs[function.defs(value)[0].instr].block;
+        let is_past = |reader: InstrId| {
+            let (instr, slots) = (function.instrs[reader], function.slots(home));
+            instr.block == home && instr.role != Role::Phi && (function.slot(reader) < point || !slots.contains(&point))
+        };
+        let replaces = |reader| {
+            let made = function.regs(reader).next().and_then(|(_, result)| self.made_by[result.vreg()?]);
+            let replaces = |piece: &Piece| piece.value != value && covers(piece.to, bit);
+            made.is_some_and(|made| made.base == Some(value) && made.pieces.iter().any(replaces))
+        };
         let mut readers = function.uses(value).iter().filter(|&&site| function.reg_at(site).reads());
-        let (Some(reader), None) = (readers.next(), readers.next()) else { return false };
-        let made = function.regs(reader.instr).next().and_then(|(_, result)| self.made_by[result.vreg()?]);
-        made.is_some_and(|made| made.base == Some(value) && made.pieces.iter().any(|piece| covers(piece.to, bit)))
+        readers.all(|site| is_past(site.instr) || replaces(site.instr))
     }
 
     fn is_live(&mut self, value: VReg, slot: Slot) -> Result<bool, Refusal> {

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::super::sets::{SetId, Sets, element_bits};
+use super::super::sets::{SetId, Sets, best_class, element_bits};
 use super::Refusal;
 use crate::ir::{Function, RegClass, VReg};
 use crate::target::{ClassId, PhysReg, SubRegIdx, Subtarget};
@@ -111,9 +111,10 @@ impl<'a> Layouts<'a> {
                 span.offset.is_multiple_of(amdgpu_alignment(subtarget, is_scalar, span.bits))
             }
             (_, RegClass::Class(class)) => self.class(class).parts.iter().any(|part| part.1 == span),
-            (_, RegClass::Bank(bank)) => (target.bank_classes(bank))
-                .filter(|&class| subtarget.class_size(class) == bits)
-                .any(|class| self.class(class).parts.iter().any(|part| part.1 == span)),
+            (_, RegClass::Bank(bank)) => best_class(subtarget, bank, bits).is_some_and(|(class, _)| {
+                let size = subtarget.class_size(class);
+                span.offset.is_multiple_of(size) || self.class(class).parts.iter().any(|part| part.1 == span)
+            }),
             _ => span.offset.is_multiple_of(span.bits.next_power_of_two()),
         };
         if is_aligned { Choices::MAX } else { 0 }
@@ -173,6 +174,8 @@ fn class_layout(subtarget: &Subtarget, class: ClassId) -> ClassLayout {
     // Many targets give no offsets for the members of a tuple, so there the units say where a part lies.
     let span = |index, part| {
         if registers == 1 {
+            // The upper halves that LLVM makes up are in no class.
+            target.classes_of(part).find(|&class| target.is_allocatable(class))?;
             return Some(Span { offset: subtarget.subreg_offset(index)?, bits: subtarget.subreg_size(index)? });
         }
         let own: Vec<_> = allocated(part).collect();

@@ -253,10 +253,11 @@ impl Placer<'_> {
     }
 
     fn is_no_op(&self, made: &Move) -> bool {
-        if self.slices[made.result].is_some() {
-            return self.places[made.result].is_some();
-        }
         let (root, start) = self.place(made.result);
+        // A slice finds its bits in the root even if its operands lie elsewhere, unless something replaces them.
+        if self.slices[made.result].is_some() && root != made.result && !self.roots[&root].is_overwritten {
+            return true;
+        }
         let lies_at = |value, from: u32, to: u32| {
             let (own, offset) = self.place(value);
             own == root && offset + from == start + to

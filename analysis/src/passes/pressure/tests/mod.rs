@@ -1,1 +1,37 @@
 //! Tests of liveness, pressure, reuse and aliasing.
+
+mod aliases;
+mod naive_interference;
+mod naive_liveness;
+mod pressure;
+mod reuse;
+
+use proptest::test_runner::{Config, RngSeed};
+
+use super::Facts;
+use crate::ide::testing::document_with;
+use crate::options::Options;
+
+const GFX900: &str = "-mtriple=amdgcn -mcpu=gfx900";
+const GFX90A: &str = "-mtriple=amdgcn -mcpu=gfx90a";
+const AARCH64: &str = "-mtriple=aarch64";
+const X86: &str = "-mtriple=x86_64-- -mcpu=skylake";
+
+/// Asks about a function whose lines are separated by line ends or by ` | `, and whose first label is left out.
+fn ask_with<T>(target: &str, body: &str, change: impl FnOnce(&mut Options), question: impl FnOnce(&Facts) -> T) -> T {
+    let lines = body.lines().flat_map(|line| line.split(" | ")).map(str::trim);
+    let indented = lines.flat_map(|line| [if line.starts_with("bb.") { "" } else { "  " }, line, "\n"]);
+    let document = document_with(&format!("# {target}\nbb.0:\n{}", indented.collect::<String>()), change);
+    let view = document.view(0);
+    let function = view.function();
+    assert!(function.instrs.iter().all(|instr| !instr.is_opaque), "a line is not understood in:\n{body}");
+    question(view.facts())
+}
+
+fn ask<T>(target: &str, body: &str, question: impl FnOnce(&Facts) -> T) -> T {
+    ask_with(target, body, |_| {}, question)
+}
+
+fn seeded() -> Config {
+    Config { cases: 400, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}
