@@ -32,6 +32,9 @@ pub(super) fn run(args: &Args, environment: &Environment) -> anyhow::Result<Stat
         let functions = (0..source.document.function_count()).into_par_iter().with_max_len(1);
         let results: Vec<_> = functions.map(|function| source.document.fix_function(function)).collect();
         let mut output = summary(source, &results);
+        if output.notes.is_empty() && args.paths.contains(&source.path) {
+            output.notes = format!("{}: nothing to fix\n", source.name());
+        }
         let edits: Vec<_> = results.into_iter().flat_map(|fixed| fixed.edits).collect();
         let text = apply_edits(&source.text, &edits);
         if args.diff {
@@ -73,9 +76,6 @@ fn summary(source: &Source, results: &[Fixed]) -> Output {
             }
             Some(Shortfall::Unsettled) => note(range.start(), "more fixes remain; run the command again"),
         }
-    }
-    if output.notes.is_empty() {
-        output.notes = format!("{file}: nothing to fix\n");
     }
     output
 }

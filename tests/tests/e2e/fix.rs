@@ -1,1 +1,110 @@
-//! Tests of fix.
+//! `mir-lsp fix`.
+
+use std::fs;
+
+use expect_test::expect;
+use mir_lsp_tests::{run, run_in, x86_function};
+use tempfile::TempDir;
+
+fn before() -> String {
+    x86_function(
+        "
+        bb.0:
+          %0:gr32 = MOV32ri 7 ; première
+          %1:gr32 = MOV32ri 7
+          RET 0, implicit %0, implicit %1",
+    )
+}
+
+fn after() -> String {
+    before().replace("    %1:gr32 = MOV32ri 7\n", "").replace("%1", "%0")
+}
+
+fn folder_with(text: &str) -> TempDir {
+    let folder = tempfile::tempdir().expect("a folder");
+    fs::write(folder.path().join("a.mir"), text).expect("a file");
+    folder
+}
+
+fn read(folder: &TempDir) -> String {
+    fs::read_to_string(folder.path().join("a.mir")).expect("a file")
+}
+
+#[test]
+fn a_file_keeps_its_comments_line_ends_and_byte_order_mark() {
+    let as_saved = |text: String| format!("\u{feff}{}", text.replace('\n', " \r\n"));
+    let folder = folder_with(&as_saved(before()));
+    let first = run_in(folder.path(), &["fix", "a.mir"], "");
+    assert_eq!((first.code, &*first.stdout, &*first.stderr), (0, "", "a.mir:3: f: Remove 1 repeat (cost −0.25)\n"));
+    assert_eq!(read(&folder), as_saved(after()));
+    assert_eq!(run_in(folder.path(), &["fix", "a.mir"], "").stderr, "a.mir: nothing to fix\n");
+}
+
+#[test]
+fn a_diff_changes_no_file() {
+    let folder = folder_with(&before());
+    expect![[r#"
+        --- a.mir
+        +++ a.mir
+        @@ -5,6 +5,5 @@
+         body: |
+           bb.0:
+             %0:gr32 = MOV32ri 7 ; première
+        -    %1:gr32 = MOV32ri 7
+        -    RET 0, implicit %0, implicit %1
+        +    RET 0, implicit %0, implicit %0
+         ...
+    "#]]
+    .assert_eq(&run_in(folder.path(), &["fix", "--diff", "a.mir"], "").stdout);
+    assert_eq!(read(&folder), before());
+}
+
+#[test]
+fn standard_input_comes_back_whole_whether_or_not_it_changes() {
+    let coloured = |text: String| text.replace("première", "\u{1b}[1mbold");
+    assert_eq!(run(&["fix", "-"], coloured(before())).stdout, coloured(after()));
+    assert_eq!(run(&["fix", "-"], after()).stdout, after());
+}
+
+#[test]
+fn a_function_with_an_error_is_named_and_the_others_are_fixed() {
+    let broken = before().replace("name: f", "name: g").replace("RET 0,", "RET 0,,");
+    let folder = folder_with(&(before() + &broken));
+    let run = run_in(folder.path(), &["fix", "a.mir"], "");
+    assert_eq!(read(&folder), after() + &broken);
+    assert!(run.code == 1 && run.stderr.contains("a.mir:19: g: left alone because of this error: "), "{run:?}");
+}
+
+#[test]
+fn a_dump_is_left_alone() {
+    let dump = "# Machine code for function f: IsSSA, TracksLiveness\n\nbb.0:\n  %0:gr32 = MOV32ri 7\n  \
+                %1:gr32 = MOV32ri 7\n  RET 0, implicit %1:gr32\n\n# End machine code for function f.\n";
+    let run = run(&["fix", "-"], dump);
+    assert_eq!((&*run.stdout, &*run.stderr), (dump, "<stdin>: left alone, as LLVM cannot read a dump back\n"));
+}
+
+#[test]
+fn a_missing_file_is_named_and_the_others_are_fixed() {
+    let folder = folder_with(&before());
+    let run = run_in(folder.path(), &["fix", "gone.mir", "."], "");
+    assert!(run.code == 2 && run.stderr.contains("cannot read gone.mir"), "{run:?}");
+    assert_eq!(read(&folder), after());
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_is_followed_and_its_file_is_replaced_whole_with_its_permissions() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+
+    let folder = folder_with(&before());
+    let (file, link) = (folder.path().join("a.mir"), folder.path().join("link.mir"));
+    fs::set_permissions(&file, fs::Permissions::from_mode(0o754)).expect("permissions");
+    symlink("a.mir", &link).expect("a link");
+    let reader = fs::File::open(&file).expect("a file");
+    assert_eq!(run_in(folder.path(), &["fix", "link.mir"], "").code, 0);
+    assert!(link.is_symlink());
+    assert_eq!(read(&folder), after());
+    assert_eq!(file.metadata().expect("a file").permissions().mode() & 0o777, 0o754);
+    assert_eq!(std::io::read_to_string(reader).expect("a text"), before(), "the file was written in place");
+    assert_eq!(fs::read_dir(folder.path()).expect("a folder").count(), 2);
+}

@@ -53,7 +53,10 @@ fn between(facts: &Facts, numbering: &Numbering<'_>, earlier: InstrId, instr: In
     if !first.iter().filter(is_shape).eq(second.iter().filter(is_shape)) {
         Some(Obstacle::Shapes)
     } else if first == second {
-        numbering.check_pair(earlier, earlier, instr, &second).err()
+        let carriers =
+            facts.repeats().all.iter().filter(|repeat| repeat.original == earlier && repeat.carrier.is_some());
+        let carrier = carriers.map(|repeat| repeat.instr).rfind(|&carrier| numbering.dominates(carrier, instr));
+        numbering.check_pair(earlier, carrier.unwrap_or(earlier), instr, &second).err()
     } else if facts.options.cse_mode == CseMode::Dominator {
         Some(Obstacle::Swapped)
     } else {

@@ -38,7 +38,7 @@ type Shape = (u32, u16, bool, bool);
 impl Term<'_> {
     /// Whether this tells the form of the result, rather than what it is computed from.
     pub(super) fn is_shape(&self) -> bool {
-        matches!(self, Self::Result(..) | Self::Access(_) | Self::RangedAccess(_))
+        matches!(self, Self::Result(..) | Self::Sets(_) | Self::Access(_) | Self::RangedAccess(_))
     }
 }
 
@@ -106,11 +106,21 @@ fn literal<'a>(function: &'a Function, written: &ast::Operand) -> Term<'a> {
 /// `float 1.0`, `float 1.000000e+00` and `float 0x3FF0000000000000` are one constant.
 fn float(text: &str) -> Option<Term<'_>> {
     let (ty, digits) = text.split_once(' ')?;
-    let bits = match digits.strip_prefix("0x") {
-        Some(hex) => u64::from_str_radix(hex, 16).ok()?,
-        None => digits.parse::<f64>().ok()?.to_bits(),
+    let value = match (digits.strip_prefix("0xH"), digits.strip_prefix("0xR"), digits.strip_prefix("0x")) {
+        (Some(half), ..) => widen(u16::from_str_radix(half, 16).ok()?, 10)?,
+        (_, Some(bfloat), _) => widen(u16::from_str_radix(bfloat, 16).ok()?, 7)?,
+        (.., Some(double)) => f64::from_bits(u64::from_str_radix(double, 16).ok()?),
+        _ => digits.parse().ok()?,
     };
-    Some(Term::Float(ty, bits))
+    Some(Term::Float(ty, value.to_bits()))
+}
+
+/// The value of a finite 16-bit float with this many bits of fraction.
+fn widen(bits: u16, fraction_bits: i32) -> Option<f64> {
+    let (exponent, largest) = (i32::from((bits & 0x7fff) >> fraction_bits), 0x7fff >> fraction_bits);
+    let significand = bits & ((1 << fraction_bits) - 1) | u16::from(exponent > 0) << fraction_bits;
+    let size = f64::from(significand) * 2f64.powi(exponent.max(1) - largest / 2 - fraction_bits);
+    (exponent < largest).then_some(if bits >> 15 == 0 { size } else { -size })
 }
 
 fn shape(ty: Llt) -> Shape {
