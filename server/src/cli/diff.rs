@@ -158,10 +158,9 @@ fn render(report: &Report) -> String {
     let mut text = if changed.is_empty() { String::new() } else { table::render(&rows, 1..7) };
     for (verb, functions) in [("added", &report.added), ("removed", &report.removed)] {
         for InFile { path, function: Unmatched { name, totals } } in functions {
-            let unknown =
-                if totals.unknown_costs > 0 { format!(" + {} unknown", totals.unknown_costs) } else { String::new() };
+            let cost = table::cost(totals.cost.unwrap_or_default(), totals.unknown_costs);
             let name = qualified(path.as_ref(), name);
-            _ = writeln!(text, "  {verb} {}: cost {}{unknown}", printable(&name), number(totals.cost));
+            _ = writeln!(text, "  {verb} {}: cost {cost}", printable(&name));
         }
     }
     let sum = |of: fn(&Figures) -> f64| signed(changed.iter().map(|found| of(&found.function.figures)).sum());
@@ -190,7 +189,7 @@ fn row(name: &str, figures: &Figures, note: Option<&str>) -> [Cell; 8] {
     notes.extend((!figures.itemised).then(|| "nested too deeply to itemise".to_owned()));
     [
         Cell::plain(name),
-        Cell::plain(number(figures.new_cost)),
+        Cell::plain(table::cost(figures.new_cost, figures.unknown_costs)),
         Cell::plain(number(figures.before)),
         Cell::plain(number(figures.after)),
         Cell::delta(figures.delta),

@@ -74,7 +74,6 @@ fn row(source: &Source, point: &PassPoint, earlier: Option<&PassPoint>) -> Optio
     }
     let delta =
         |of: fn(&PassPoint) -> f64| earlier.map_or_else(Cell::default, |earlier| Cell::delta(of(point) - of(earlier)));
-    let unknown = if point.unknown_costs > 0 { format!(" + {} unknown", point.unknown_costs) } else { String::new() };
     let peak = point.peak_pressure.zip(point.pressure_set).map(|(peak, set)| format!("{peak} {set}"));
     let loops =
         point.loops.iter().take(SHOWN_LOOPS).map(|found| format!("{} {}", found.name, table::signed(found.delta)));
@@ -83,7 +82,7 @@ fn row(source: &Source, point: &PassPoint, earlier: Option<&PassPoint>) -> Optio
     Some([
         Cell::plain(&point.pass),
         Cell::plain(first_line(source, point.function)),
-        Cell::plain(table::number(point.cost) + &unknown),
+        Cell::plain(table::cost(point.cost, point.unknown_costs)),
         delta(|point| point.cost),
         Cell::plain(table::number(point.weighted_cost)),
         delta(|point| point.weighted_cost),

@@ -33,7 +33,10 @@ pub(super) fn rebuild(text: &str, name: &str, prefixes: &[String]) -> Option<Str
     // The label of a function's only block is left out.
     let mut function = String::from(if first.pattern.starts_with("bb.") { "body: |\n" } else { "body: |\n  bb.0:\n" });
     for check in &checks {
-        function += "  ";
+        // Where the pass splits a single block, the script cuts the first two letters off the new labels.
+        let is_cut_label =
+            check.pattern.strip_prefix('.').is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
+        function += if is_cut_label { "  bb" } else { "  " };
         expand(check.pattern, &mut function)?;
         function.push('\n');
     }

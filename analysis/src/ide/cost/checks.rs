@@ -95,10 +95,10 @@ fn compare(document: &Document, function: usize, runs: &[Run]) -> Vec<Delta> {
             continue;
         }
         let (input, name) = match is_same_model(own) {
-            true => (view.sheet(), format!("by {prefix}")),
+            true => (view.sheet(), format!("expected by {prefix}")),
             false => {
                 let cpu = run.subtarget.cost_cpu().unwrap_or(run.subtarget.cpu());
-                (analyse(view.chunk.text.clone(), run).sheet().clone(), format!("by {prefix} on {cpu}"))
+                (analyse(view.chunk.text.clone(), run).sheet().clone(), format!("expected by {prefix} on {cpu}"))
             }
         };
         found
@@ -108,11 +108,16 @@ fn compare(document: &Document, function: usize, runs: &[Run]) -> Vec<Delta> {
 }
 
 /// Whether the rebuilt function shows no sign of lost lines: every line parses, every block that it names is there,
-/// and it does not run off its end unless the input does.
+/// every register that it reads is written,
+/// and it does not run off its end (the last two unless the input is like that too).
 fn is_whole(output: &Function, input: &Function) -> bool {
     let lacks_block = |instr| output.operands(instr).contains(&Operand::Block(None));
     let ends = |function: &Function| {
         function.instrs.last().is_some_and(|last| last.flags.intersects(InstrFlags::RETURN | InstrFlags::BARRIER))
+    };
+    let lacks_def = |function: &Function| {
+        let is_read = |vreg| function.uses(vreg).iter().any(|&site| function.reg_at(site).reads());
+        function.vregs.ids().any(|vreg| function.defs(vreg).is_empty() && is_read(vreg))
     };
     let may_end = output.instrs.iter().any(|instr| {
         instr.is_opaque || instr.flags.intersects(InstrFlags::RETURN | InstrFlags::BARRIER | InstrFlags::TERMINATOR)
@@ -120,5 +125,6 @@ fn is_whole(output: &Function, input: &Function) -> bool {
     !output.syntax.instrs.iter().any(|instr| instr.is_broken)
         && !output.instrs.ids().any(lacks_block)
         && output.syntax.successors.iter().all(|successor| output.block_numbered(successor.number).is_some())
+        && (!lacks_def(output) || lacks_def(input))
         && (may_end || !ends(input))
 }

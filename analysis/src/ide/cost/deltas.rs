@@ -7,7 +7,7 @@ use super::wording;
 use crate::cancel::checkpoint;
 use crate::ide::Document;
 use crate::ide::diagnostic::{Code, Diagnostic, Severity};
-use crate::ide::markup::{number, plural};
+use crate::ide::markup::{plural, signed};
 use crate::passes::cost::Region;
 
 pub(super) const REGION_COST: Code = Code {
@@ -47,8 +47,8 @@ impl Document {
             let Some(delta) = self.delta(function) else { continue };
             let (start, sheet) = (self.function_chunk(function).0, &delta.comparison.ours);
             lenses.extend(delta.changed_regions().map(|region| {
-                let (name, size) = (wording::title(sheet, region, |name| name), delta.comparison.change(region));
-                let title = format!("{name}: {} · {}", delta.words(region), wording::size(&size));
+                let (name, change) = (wording::title(sheet, region, |name| name), delta.comparison.change(region));
+                let title = format!("{name}: {}{}", delta.words(region), wording::size(&change, " · "));
                 Lens { range: sheet.head(region) + start, title }
             }));
         }
@@ -66,15 +66,17 @@ pub(in crate::ide) fn baseline_diagnostics(document: &Document, function: usize)
     let found = regions.filter_map(|region| {
         let change = comparison.change(region);
         // The loops around a dearer one would only echo it.
-        let is_echo = |inner| comparison.change(Region::Loop(inner)).delta() >= change.delta() - 1e-6;
-        let explains = |&inner: &_| comparison.change(Region::Loop(inner)).exceeds(threshold) && is_echo(inner);
+        let explains = |&inner: &_| {
+            let inner = comparison.change(Region::Loop(inner));
+            inner.exceeds(threshold) && inner.delta() >= change.delta() - 1e-6
+        };
         let is_explained = matches!(region, Region::Loop(cycle) if sheet.cycles.children(cycle).iter().any(explains));
         (change.exceeds(threshold) && !is_explained).then(|| {
             let message = format!(
-                "{} is dearer by {}{} {name}: from {} to {}",
+                "{} is dearer: {}{} {name}, from {} to {}",
                 wording::title(sheet, region, |name| name),
                 if change.is_partial() { "at least " } else { "" },
-                plural(number(change.delta()), "cycle"),
+                plural(signed(change.delta()), "cycle"),
                 wording::cost(sheet, change.old),
                 wording::cost(sheet, change.new),
             );

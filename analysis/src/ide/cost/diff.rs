@@ -49,7 +49,8 @@ pub struct Figures {
     pub old_cost: f64,
     pub new_cost: f64,
     pub size_delta: i64,
-    /// The instructions of unknown cost, which no figure includes.
+    /// The instructions of unknown cost, which no figure includes: in the new version, erased and added.
+    pub unknown_costs: u32,
     pub unknown_erased: u32,
     pub unknown_added: u32,
     pub estimated: bool,
@@ -128,6 +129,7 @@ fn whole(change: Change) -> Figures {
         old_cost: rounded(old.cost),
         new_cost: rounded(new.cost),
         size_delta: change.size_delta(),
+        unknown_costs: new.unknown,
         unknown_erased: old.unknown,
         unknown_added: new.unknown,
         estimated: old.estimated + new.estimated > 0,

@@ -180,7 +180,7 @@ pub(in crate::ide) fn banner_hints(document: &Document, range: TextRange) -> Vec
         };
         let change = delta.comparison.change(Region::Function);
         let baseline = if banner.is_before { "by the next printing" } else { &delta.name };
-        let mut label = format!("cost {} · {}", wording::change(&change, baseline, false), wording::size(&change));
+        let mut label = format!("cost {}{}", wording::change(&change, baseline, false), wording::size(&change, " · "));
         if let Some(dearest) = loop_deltas(&delta).first().filter(|dearest| dearest.delta > 0.0) {
             label += &format!(" · loop at {} {}", dearest.name, signed(dearest.delta));
         }

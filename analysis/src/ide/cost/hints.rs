@@ -28,7 +28,7 @@ pub(super) fn regions(view: &View<'_>, range: TextRange, out: &mut Vec<Hint>) {
     for block in view.function().headers_in(range) {
         let region = Region::Block(block);
         let (tally, head) = (sheet.tally(region), sheet.head(region));
-        let is_telling = tally.cost > 0.0 && !wording::is_unknown(&sheet, tally);
+        let is_telling = tally.cost > 0.0 && sheet.subtarget.target().is_known();
         if !sheet.is_echo(region) && (is_telling || delta.is_some_and(|delta| delta.comparison.has_changed(region))) {
             out.push(Hint::new(head, label("cost", &sheet, region, delta)));
         }

@@ -4,6 +4,7 @@ use std::fmt::Write;
 use std::sync::Arc;
 
 use mir_syntax::line_at;
+use text_size::{TextRange, TextSize};
 
 use super::baseline::{Baseline, Delta};
 use super::diff::Sides;
@@ -62,10 +63,10 @@ pub(super) fn hover(view: &View<'_>, spot: Spot, out: &mut Vec<String>) {
 }
 
 /// The regions that a comment on the line of `offset` names or ends.
-fn marked_on_line(view: &View<'_>, offset: text_size::TextSize) -> Vec<Region> {
+fn marked_on_line(view: &View<'_>, offset: TextSize) -> Vec<Region> {
     let line = line_at(view.text(), offset).range();
     let regions = view.facts().markers().regions.iter().enumerate();
-    let is_on_line = |comments: &[text_size::TextRange]| comments.iter().any(|&comment| line.contains_range(comment));
+    let is_on_line = |comments: &[TextRange]| comments.iter().any(|&comment| line.contains_range(comment));
     regions.filter(|(_, region)| is_on_line(&region.comments)).map(|(index, _)| Region::Marked(index)).collect()
 }
 
@@ -145,14 +146,12 @@ fn totals(view: &View<'_>, region: Region) -> String {
     text
 }
 
-/// All but the first word of a name that is not ours may come from the file.
+/// A name may hold a pass or a prefix from the file.
 fn baseline_name(delta: &Delta) -> String {
-    match delta.name.split_once(' ') {
-        Some((first, rest)) if !rest.bytes().all(|byte| byte.is_ascii_alphanumeric() || b" -".contains(&byte)) => {
-            format!("{first} {}", code(rest))
-        }
-        _ => delta.name.clone(),
-    }
+    let is_plain = |word: &str| word.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-');
+    let words: Vec<_> =
+        delta.name.split(' ').map(|word| if is_plain(word) { word.to_owned() } else { code(word) }).collect();
+    words.join(" ")
 }
 
 /// The scoreboard of `region`, which belongs to the function of `view`.
@@ -160,7 +159,7 @@ pub(super) fn changes(view: &View<'_>, delta: &Delta, region: Region) -> String 
     let comparison = &delta.comparison;
     let (change, score) = (comparison.change(region), comparison.score(region));
     let mut text = format!("**{}** {}", plural(wording::delta(&change), "cycle"), baseline_name(delta));
-    _ = write!(text, ": weighted {}, {}", signed(change.weighted_delta()), wording::size(&change));
+    _ = write!(text, ": weighted {}{}", signed(change.weighted_delta()), wording::size(&change, ", "));
     if !change.is_matched {
         _ = write!(text, "; the {} is {}", region.kind(), if comparison.looks_ahead { "removed" } else { "new" });
     }
@@ -232,8 +231,9 @@ fn iteration(view: &View<'_>, found: &Iteration) -> String {
     _ = write!(text, "\n- Port pressure: {} on {resource}", number(found.port));
     let width = plural(view.function().subtarget.issue_width(), "micro-op");
     _ = write!(text, "\n- Issue width: {} at {width} a cycle", number(found.issue));
+    text += "\n\nThis supposes a core that runs out of order. One that does not also waits for every latency.";
     if found.is_partial {
-        text += "\n\nThe time of calls and of instructions of unknown cost comes on top.";
+        text += " The time of calls and of instructions of unknown cost comes on top.";
     }
     text
 }

@@ -2,11 +2,11 @@
 
 use serde::Serialize;
 
-use super::checks;
+use super::{checks, wording};
 use crate::ide::Document;
 use crate::ide::view::View;
 use crate::ids::{Id, InstrId};
-use crate::passes::cost::{Bottleneck, Iteration, Region, Tally};
+use crate::passes::cost::{Bottleneck, Iteration, Region, Sheet, Tally};
 
 #[derive(Serialize)]
 pub(in crate::ide) struct Report {
@@ -19,8 +19,9 @@ pub(in crate::ide) struct Report {
 /// In cycles of reciprocal throughput.
 #[derive(Debug, Serialize)]
 pub struct Totals {
-    pub cost: f64,
-    pub weighted_cost: f64,
+    /// The sum of the known costs; missing if they say nothing of the whole.
+    pub cost: Option<f64>,
+    pub weighted_cost: Option<f64>,
     /// In instructions.
     pub size: u32,
     pub estimated_costs: u32,
@@ -61,7 +62,8 @@ struct CheckReport {
 
 impl Document {
     pub fn totals(&self, function: usize) -> Totals {
-        totals(self.sheet(function).tally(Region::Function))
+        let sheet = self.sheet(function);
+        totals(&sheet, sheet.tally(Region::Function))
     }
 
     /// The CPU whose scheduling model gives the function's costs, and whether it only stands in.
@@ -76,26 +78,31 @@ pub(in crate::ide) fn report(view: &View<'_>) -> Report {
     let regions = sheet.regions().filter(|&region| region != Region::Function).map(|region| RegionReport {
         name: sheet.name(region),
         kind: region.kind(),
-        totals: totals(sheet.tally(region)),
+        totals: totals(sheet, sheet.tally(region)),
         iteration: if let Region::Loop(cycle) = region { view.facts().iteration(cycle).map(iteration) } else { None },
     });
     let checks = checks::deltas(view.document, view.index).into_iter().map(|delta| {
         let change = delta.comparison.change(Region::Function);
         CheckReport {
             cost_cpu: delta.comparison.theirs.subtarget.cost_cpu(),
-            baseline: delta.name,
+            baseline: delta.name.clone(),
             delta: rounded(change.delta()),
             weighted_delta: rounded(change.weighted_delta()),
-            expected: totals(change.new),
+            expected: totals(&delta.comparison.theirs, change.new),
         }
     });
-    Report { totals: totals(sheet.tally(Region::Function)), regions: regions.collect(), checks: checks.collect() }
+    Report {
+        totals: totals(sheet, sheet.tally(Region::Function)),
+        regions: regions.collect(),
+        checks: checks.collect(),
+    }
 }
 
-fn totals(tally: Tally) -> Totals {
+fn totals(sheet: &Sheet, tally: Tally) -> Totals {
+    let is_known = !wording::is_unknown(sheet, tally);
     Totals {
-        cost: rounded(tally.cost),
-        weighted_cost: rounded(tally.weighted),
+        cost: is_known.then(|| rounded(tally.cost)),
+        weighted_cost: is_known.then(|| rounded(tally.weighted)),
         size: tally.instructions,
         estimated_costs: tally.estimated,
         unknown_costs: tally.unknown,

@@ -44,9 +44,12 @@ pub(super) fn title(sheet: &Sheet, region: Region, quote: impl Fn(String) -> Str
     format!("{kind} {}", quote(sheet.name(region)))
 }
 
-/// `+2 instructions`
-pub(super) fn size(change: &Change) -> String {
-    plural(signed(change.size_delta() as f64), "instruction")
+/// `+2 instructions` after `separator`, or nothing if the size is the same.
+pub(super) fn size(change: &Change, separator: &str) -> String {
+    match change.size_delta() {
+        0 => String::new(),
+        delta => format!("{separator}{}", plural(signed(delta as f64), "instruction")),
+    }
 }
 
 /// `≈4 cycles`, or `≥4 cycles` if some of the time is unknown.

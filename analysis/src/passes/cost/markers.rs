@@ -89,13 +89,13 @@ impl Markers {
         let mut reader = Reader::default();
         let text = &*function.text;
         for &comment in function.syntax.comments.iter().filter(|&&comment| text[comment].contains("mir-")) {
-            let comment = mir_syntax::range_of(text, text[comment].trim_ascii_end());
             let line = line_at(text, comment.start());
             let instr = function.instrs_in(line.range()).next_back();
             let is_alone = line.content_range().start() == comment.start();
             let next = function.syntax.instrs.partition_point(|instr| instr.range.start() < comment.start());
             // On a line of its own, what follows a second `;` may be an instruction that was commented out.
             for part in text[comment].split(';').skip(1).take(if is_alone { 1 } else { usize::MAX }) {
+                let comment = mir_syntax::range_of(text, part.trim_ascii());
                 let words: Vec<_> = part.split_ascii_whitespace().collect();
                 let (marker, expected) = parse(&words);
                 let misplaced = match marker {

@@ -45,12 +45,22 @@ pub(in crate::cli) fn render<const N: usize>(rows: &[[Cell; N]], figures: Range<
         for (column, Cell { text, style }) in row.iter().enumerate() {
             let gap = widths[column].saturating_sub(text.chars().count());
             let (left, right) = if figures.contains(&column) { (gap, 0) } else { (0, gap) };
+            let style = if text.is_empty() { Style::new() } else { *style };
             _ = write!(table, "  {:left$}{style}{text}{style:#}{:right$}", "", "");
         }
         table.truncate(table.trim_end_matches(' ').len());
         table.push('\n');
     }
     table
+}
+
+/// The sum of the known costs, and how many instructions it leaves out.
+pub(in crate::cli) fn cost(known: f64, unknown: u32) -> String {
+    match unknown {
+        0 => number(known),
+        _ if known == 0.0 => "unknown".to_owned(),
+        _ => format!("{} + {unknown} unknown", number(known)),
+    }
 }
 
 /// At most two decimals.

@@ -1,1 +1,0 @@
-//! Tests of costs and their deltas.

@@ -1,0 +1,191 @@
+//! Costs, and their deltas against an earlier text.
+
+use expect_test::expect;
+
+use super::{dearer, edited, hints, lenses};
+use crate::ide::testing::{check_hover, document_with, hinted_lines};
+use crate::options::Hints;
+
+const NEST: &str = "
+    bb.0:
+      %0:gr32 = MOV32ri 7
+    bb.1:
+      %1:gr32 = NOT32r %0
+    bb.2:
+      successors: %bb.2(0x60000000), %bb.3(0x20000000)
+      %2:gr32 = ADD32ri %1, 5, implicit-def $eflags
+      %3:gr32 = SUB32rr %2, %0, implicit-def $eflags
+      JCC_1 %bb.2, 5, implicit $eflags
+    bb.3:
+      JCC_1 %bb.1, 5, implicit undef $eflags
+    bb.4:
+      RET64";
+const ADD: &str = "ADD32ri %1, 5";
+const MULTIPLY: &str = "IMUL32rri %1, 5";
+
+#[test]
+fn functions_loops_and_blocks_have_costs() {
+    expect![[r#"
+        name: f  « cost 3 · weighted 10.8
+        bb.0:  « cost 0.25
+        bb.1:  « cost 0.25 · loop cost 1.75
+        bb.2:  « cost 1 · ≈0.75 cycles/iteration (SKLPort0156)
+        bb.3:  « cost 0.5
+        bb.4:  « cost 1
+    "#]]
+    .assert_eq(&hints(NEST));
+}
+
+#[test]
+fn an_edit_shows_in_every_region_around_it() {
+    let document = edited(NEST, &NEST.replace(ADD, MULTIPLY));
+    expect![[r#"
+        name: f  « cost 3.75 (+0.75 since opened, weighted +6) · weighted 16.8
+        bb.0:  « cost 0.25
+        bb.1:  « cost 0.25 · loop cost 2.5 (+0.75 since opened, weighted +6)
+        bb.2:  « cost 1.75 (+0.75 since opened, weighted +6) · ≈1 cycle/iteration (SKLPort1)
+        bb.3:  « cost 0.5
+        bb.4:  « cost 1
+    "#]]
+    .assert_eq(&hinted_lines(&document));
+    expect![[r#"
+        function f: +0.75 since opened, weighted +6
+        loop at bb.1: +0.75 since opened, weighted +6
+        loop at bb.2: +0.75 since opened, weighted +6
+    "#]]
+    .assert_eq(&lenses(&document));
+}
+
+#[test]
+fn only_the_innermost_dearer_loop_is_reported() {
+    let dearer_nest = NEST.replace(ADD, MULTIPLY);
+    assert_eq!(
+        dearer(&edited(NEST, &dearer_nest)),
+        ["loop at bb.2 is dearer: +0.75 cycles since opened, from 1 to 1.75"]
+    );
+    assert_eq!(dearer(&edited(&dearer_nest, NEST)), [""; 0]);
+    assert_eq!(dearer(&edited(NEST, &NEST.replace(ADD, "SHL32ri %1, 5"))), [""; 0]);
+}
+
+#[test]
+fn hoisting_changes_the_weighted_cost_alone() {
+    let line = "      %1:gr32 = NOT32r %0\n";
+    let hoisted = NEST.replace(line, "").replace("    bb.1:", &format!("{line}    bb.1:"));
+    expect![[r#"
+        function f: ±0 since opened, weighted −0.25
+        block bb.0: +0.25 since opened · +1 instruction
+        loop at bb.1: −0.25 since opened, weighted −0.5 · −1 instruction
+        block bb.1: −0.25 since opened, weighted −0.5 · −1 instruction
+    "#]]
+    .assert_eq(&lenses(&edited(NEST, &hoisted)));
+}
+
+#[test]
+fn a_new_block_does_not_unsettle_the_others() {
+    let new =
+        NEST.replace("bb.2", "bb.9").replace("    bb.9:", "    bb.2:\n      NOOP\n    bb.9:").replace(ADD, MULTIPLY);
+    expect![[r#"
+        function f: +0.92 since opened, weighted +6.33 · +1 instruction
+        loop at bb.1: +0.92 since opened, weighted +6.33 · +1 instruction
+        block bb.2: new since opened · +1 instruction
+        loop at bb.9: +0.75 since opened, weighted +6
+    "#]]
+    .assert_eq(&lenses(&edited(NEST, &new)));
+}
+
+#[test]
+fn a_loop_is_found_again_when_every_block_changes_and_moves() {
+    let new = "
+        bb.0:
+          %0:gr32 = MOV32ri 8
+          JMP_1 %bb.5
+        bb.6:
+          NOOP
+          RET64 implicit %0
+        bb.5:
+          %1:gr32 = IMUL32rri %0, 3, implicit-def $eflags
+          JCC_1 %bb.5, 5, implicit $eflags
+          JMP_1 %bb.6";
+    let old = "
+        bb.0:
+          %0:gr32 = MOV32ri 7
+        bb.1:
+          JCC_1 %bb.1, 5, implicit undef $eflags
+        bb.2:
+          RET64";
+    assert_eq!(dearer(&edited(old, new)), ["loop at bb.5 is dearer: +1.5 cycles since opened, from 0.5 to 2"]);
+}
+
+#[test]
+fn exchanging_two_immediates_is_a_change() {
+    let body = |a, b| format!("bb.0:\n  $eax = MOV32ri {a}\n  $rcx = MOV64ri {b}");
+    assert_eq!(lenses(&edited(&body(1, 2), &body(2, 1))), "function f: ±0 since opened\n");
+}
+
+#[test]
+fn an_unknown_cost_is_named_and_may_explain_a_rise() {
+    let unknown = NEST.replace(ADD, "ACME %1, 5");
+    expect![[r#"
+        name: f  « cost 2.75 + 1 unknown (−0.25 ± unknown since opened, weighted −2) · weighted 8.75
+        bb.0:  « cost 0.25
+        bb.1:  « cost 0.25 · loop cost 1.5 + 1 unknown (−0.25 ± unknown since opened, weighted −2)
+        bb.2:  « cost 0.75 + 1 unknown (−0.25 ± unknown since opened, weighted −2) · ≥0.5 cycles/iteration (SKLPort0156)
+        bb.3:  « cost 0.5
+        bb.4:  « cost 1
+    "#]]
+    .assert_eq(&hinted_lines(&edited(NEST, &unknown)));
+    assert_eq!(dearer(&edited(&unknown, &NEST.replace(ADD, MULTIPLY))), [""; 0]);
+}
+
+#[test]
+fn the_baseline_is_costed_on_the_current_cpu() {
+    let on = |cpu| format!("    # -mtriple=x86_64-- -mcpu={cpu}{NEST}");
+    let commented = on("skylake").replace("RET64", "RET64 ; done");
+    assert_eq!(lenses(&edited(&on("atom"), &commented)), "");
+}
+
+#[test]
+fn the_hover_lists_what_was_erased_and_added() {
+    let document = edited(NEST, &NEST.replace(ADD, MULTIPLY));
+    let offset = document.text().find("bb.2:").expect("a label");
+    let hover = document.hover((offset as u32).into()).expect("a hover").markdown(|_| None);
+    expect![[r#"
+        **Cost of the** loop at `bb.2`: 1.75 cycles of reciprocal throughput on `skylake`
+
+        - Weighted by frequency: 14 cycles per call
+        - Size: 3 instructions
+
+        **+0.75 cycles** since opened: weighted +6
+
+        - Erased, cost 0.25:
+          - `%2:gr32 = ADD32ri %1, 5, implicit-def $eflags`: 0.25
+        - Added, cost 1:
+          - `%2:gr32 = IMUL32rri %1, 5, implicit-def $eflags`: 1
+        - Per iteration: from ≈0.75 cycles (SKLPort0156) to ≈1 cycle (SKLPort1)"#]]
+    .assert_eq(hover.split("\n\n---\n\n").find(|part| part.contains("Erased")).expect("a scoreboard"));
+}
+
+#[test]
+fn an_instruction_has_a_hover_and_on_request_a_hint() {
+    check_hover(
+        "bb.0:\n  %1:gr32 = <|>IMUL32rri undef $eax, 5, implicit-def $eflags",
+        "**Cost**",
+        expect![[r#"
+        **Cost** 1 cycle of reciprocal throughput, latency 3, 1 micro-op on `skylake`
+
+        Holds `SKLPort1` ×1"#]],
+    );
+    let source = "bb.0:\n  %0:gr32 = IMPLICIT_DEF\n  %1:gr32 = NOT32r %0\n  %2:_(s32) = G_CONSTANT i32 1\n  ACME";
+    expect![[r#"
+        %1:gr32 = NOT32r %0  « cost 0.25 · latency 1
+        %2:_(s32) = G_CONSTANT i32 1  « cost ~0.25 · latency ~1
+        ACME  « cost unknown
+    "#]]
+    .assert_eq(&hinted_lines(&document_with(source, |options| options.hints = Hints::INSTRUCTION_COST)));
+}
+
+#[test]
+fn a_target_without_a_description_has_no_cost() {
+    let source = "# -mtriple=acme32\nbb.0:\n  %0:r = COPY $a0\nbb.1:\n  ACME_RET %0";
+    assert_eq!(hints(source), "name: f  « cost unknown\n");
+}
