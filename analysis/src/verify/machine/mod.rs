@@ -1,7 +1,161 @@
-//! What LLVM's machine verifier checks.
+//! What LLVM's machine verifier checks. Each diagnostic has a file; `docs/verifier.md` gives the rules and limits.
+//!
+//! The checks run from the local to the global. An instruction gets at most one diagnostic about its form, and what
+//! one check finds malformed the later ones treat as unknown, so that a mistake has no echoes.
 
+mod block_exit;
+mod constant_bus;
+mod context;
+mod copy_mismatch;
+mod false_property;
+mod generic_type;
+mod immediate_range;
+mod instruction;
+mod instruction_number;
+mod instruction_order;
+mod invalid_flag;
+mod invalid_live_in;
+mod invalid_subregister;
+mod memory_operand;
+mod missing_successor;
+mod multiple_definitions;
+mod not_live;
+mod operand_count;
+mod operand_kind;
+mod phi_inputs;
+mod physical_liveness;
+mod register_class;
+mod stale_flag;
+mod tied_operands;
+mod undefined_register;
+mod unexpected_successor;
+mod use_before_definition;
+mod virtual_liveness;
+
+use self::context::Context;
+use self::instruction::Instruction;
+use crate::cancel::checkpoint;
+use crate::ide::diagnostic::{Code, Diagnostic};
 use crate::ide::feature::Feature;
+use crate::ide::view::View;
 
 pub(crate) struct Machine;
 
-impl Feature for Machine {}
+impl Feature for Machine {
+    fn codes(&self) -> &'static [&'static Code] {
+        &[
+            &operand_count::CODE,
+            &operand_kind::CODE,
+            &register_class::CODE,
+            &invalid_subregister::CODE,
+            &tied_operands::CODE,
+            &immediate_range::CODE,
+            &constant_bus::CODE,
+            &invalid_flag::CODE,
+            &memory_operand::CODE,
+            &generic_type::CODE,
+            &copy_mismatch::CODE,
+            &instruction_number::CODE,
+            &false_property::CODE,
+            &instruction_order::CODE,
+            &missing_successor::CODE,
+            &unexpected_successor::CODE,
+            &phi_inputs::CODE,
+            &undefined_register::CODE,
+            &multiple_definitions::CODE,
+            &use_before_definition::CODE,
+            &not_live::CODE,
+            &invalid_live_in::CODE,
+            &stale_flag::CODE,
+            &virtual_liveness::GAVE_UP,
+        ]
+    }
+
+    fn diagnostics(&self, view: &View<'_>, out: &mut Vec<Diagnostic>) {
+        let mut cx = Context::new(view);
+        if cx.is_verified {
+            check_instructions(&mut cx, out);
+            instruction_number::check(&cx, out);
+            false_property::check(&cx, out);
+            check_control_flow(&mut cx, out);
+            multiple_definitions::check(&cx, out);
+            virtual_liveness::check(&cx, out);
+            physical_liveness::check(&cx, out);
+        }
+        undefined_register::check(&cx, out);
+    }
+}
+
+fn check_instructions(cx: &mut Context<'_>, out: &mut Vec<Diagnostic>) {
+    let (ranges, bus) = (immediate_range::Ranges::new(cx), constant_bus::width(cx));
+    for id in cx.function.instrs.ids() {
+        let Some(instr) = Instruction::new(cx, id) else { continue };
+        if let Some(found) = operand_count::check(cx, &instr).or_else(|| operand_kind::check(cx, &instr)) {
+            cx.is_opaque[id] = true;
+            out.push(found);
+            continue;
+        }
+        let found = invalid_flag::check(cx, &instr)
+            .or_else(|| invalid_subregister::check(cx, &instr))
+            .or_else(|| register_class::check(cx, &instr))
+            .or_else(|| tied_operands::check(cx, &instr))
+            .or_else(|| generic_type::check(cx, &instr))
+            .or_else(|| copy_mismatch::check(cx, &instr))
+            .or_else(|| immediate_range::check(cx, &ranges, &instr))
+            .or_else(|| constant_bus::check(cx, bus?, &instr))
+            .or_else(|| memory_operand::check(cx, &instr));
+        out.extend(found);
+    }
+}
+
+fn check_control_flow(cx: &mut Context<'_>, out: &mut Vec<Diagnostic>) {
+    let mut exit = block_exit::Exit::new(cx);
+    for block in cx.function.blocks() {
+        checkpoint();
+        let found = instruction_order::check(cx, block).or_else(|| {
+            exit.read(cx, block)?;
+            missing_successor::check(cx, &exit).or_else(|| unexpected_successor::check(cx, &exit))
+        });
+        cx.has_doubtful_edges[block] |= found.is_some();
+        out.extend(found);
+    }
+    phi_inputs::check(cx, out);
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::ide::testing::check_faults;
+
+    #[test]
+    fn a_function_that_fails_verification_is_left_alone() {
+        check_faults(
+            "
+            # RUN: llc -mtriple=x86_64-- %s
+            ---
+            name: f
+            tracksRegLiveness: true
+            failsVerification: true
+            body: |
+              bb.0:
+                RET64
+                $eax = ADD32rr $edi, 3, implicit-def $eflags
+            ",
+        );
+    }
+
+    #[test]
+    fn liveness_is_checked_only_where_it_is_tracked() {
+        check_faults(
+            "
+            # RUN: llc -mtriple=x86_64-- %s
+            ---
+            name: f
+            body: |
+              bb.0:
+                $eax = COPY killed $edi
+                $ecx = COPY $edi
+                $edx = COPY %0:gr32
+            ",
+        );
+    }
+}

@@ -1,0 +1,128 @@
+//! Where a block's instructions can go, to be compared with the successors that it lists.
+//!
+//! LLVM asks each target's `analyzeBranch`. We go by the opcodes' flags, and understand a block only if it ends in
+//! nothing but plain branches to blocks.
+
+use std::fmt::Display;
+
+use mir_syntax::ast::{BlockFlags, Bundle};
+
+use text_size::TextRange;
+
+use super::context::Context;
+use crate::ide::diagnostic::{Code, Diagnostic};
+use crate::ids::{BlockId, Id, IdVec, InstrId};
+use crate::ir::{Operand, Role};
+use crate::target::InstrFlags;
+
+/// How the names of the branches start that `analyzeBranch` gives up on.
+const UNANALYZED: &[&str] =
+    &["G_", "SI_", "t2Loop", "t2While", "t2LE", "t2WLS", "MVE_", "tCB", "JCXZ", "JECXZ", "JRCXZ", "XBEGIN"];
+
+pub(super) struct Exit {
+    pub(super) block: BlockId,
+    /// The blocks that are branched to, and where each is named.
+    pub(super) targets: Vec<(BlockId, TextRange)>,
+    /// The block has no way out but its targets, falling through, and unwinding.
+    pub(super) is_understood: bool,
+    /// LLVM's verifier understands the block too, and so rejects a mismatch.
+    pub(super) is_enforced: bool,
+    pub(super) falls_through: bool,
+    /// The conditional branch that ends the block.
+    pub(super) conditional: Option<InstrId>,
+    /// The block that follows in the text.
+    pub(super) next: Option<BlockId>,
+    /// For each block, the last one that was read and lists it, and the last that branches to it.
+    listed_by: IdVec<BlockId, Option<BlockId>>,
+    named_by: IdVec<BlockId, Option<BlockId>>,
+}
+
+impl Exit {
+    pub(super) fn new(cx: &Context<'_>) -> Self {
+        let none = IdVec::filled(cx.function.cfg.len(), None);
+        Self {
+            block: BlockId::new(0),
+            targets: Vec::new(),
+            is_understood: false,
+            is_enforced: false,
+            falls_through: false,
+            conditional: None,
+            next: None,
+            listed_by: none.clone(),
+            named_by: none,
+        }
+    }
+
+    /// Moves on to `block`; `None` if its successors are in doubt.
+    pub(super) fn read(&mut self, cx: &Context<'_>, block: BlockId) -> Option<()> {
+        let function = cx.function;
+        if cx.has_doubtful_edges[block] {
+            return None;
+        }
+        self.targets.clear();
+        self.is_enforced = !matches!(cx.target.arch(), "wasm" | "spv" | "r600" | "unknown");
+        (self.block, self.is_understood, self.falls_through, self.conditional) = (block, true, true, None);
+        self.next = Some(block.index() + 1).filter(|&next| next < function.cfg.len()).map(BlockId::new);
+        function.cfg.successors(block).iter().for_each(|&successor| self.listed_by[successor] = Some(block));
+        for id in function.instrs_of(block) {
+            let (instr, count) = (function.instrs[id], self.targets.len());
+            self.is_understood &= !cx.is_opaque[id];
+            let is_asm = instr.role == Role::InlineAsm;
+            if cx.is_opaque[id] || !(is_asm || instr.flags.intersects(InstrFlags::TERMINATOR | InstrFlags::BARRIER)) {
+                continue;
+            }
+            let is_direct = instr.flags & (InstrFlags::BRANCH | InstrFlags::INDIRECT_BRANCH) == InstrFlags::BRANCH;
+            for (operand, written) in function.operands(id).iter().zip(function.operand_syntax(id)) {
+                match *operand {
+                    Operand::Block(Some(target)) if is_direct || is_asm => {
+                        self.targets.push((target, written.range));
+                        self.named_by[target] = Some(block);
+                    }
+                    Operand::Block(_) => self.is_understood = false,
+                    _ => {}
+                }
+            }
+            // AMDGPU's `_term` opcodes are ordinary instructions that must stay at the end.
+            let name = function.opcode_name(id);
+            if !is_asm && !name.ends_with("_term") {
+                self.is_enforced &= self.conditional.is_none() || instr.flags.contains(InstrFlags::BARRIER);
+                self.is_enforced &= !UNANALYZED.iter().any(|prefix| name.starts_with(prefix));
+                // Nothing is plain after a barrier, or in a bundle.
+                self.is_understood &= self.falls_through
+                    && self.targets.len() == count + 1
+                    && function.instr_syntax(id).bundle == Bundle::Outside;
+                self.falls_through = !instr.flags.contains(InstrFlags::BARRIER);
+                self.conditional = Some(id).filter(|_| self.falls_through);
+            }
+        }
+        self.is_enforced &= self.is_understood;
+        Some(())
+    }
+
+    /// A mismatch that LLVM lets through is information.
+    pub(super) fn report(&self, cx: &Context<'_>, code: &Code, range: TextRange, message: impl Display) -> Diagnostic {
+        if self.is_enforced { cx.report(code, range, message) } else { cx.inform(code, range, message) }
+    }
+
+    pub(super) fn lists(&self, block: BlockId) -> bool {
+        self.listed_by[block] == Some(self.block)
+    }
+
+    /// The position in the list of the first successor that nothing leads to.
+    pub(super) fn unexplained(&self, cx: &Context<'_>) -> Option<usize> {
+        let is_explained = |&successor: &BlockId| {
+            self.named_by[successor] == Some(self.block)
+                || (self.falls_through && self.next == Some(successor))
+                || cx
+                    .function
+                    .block_syntax(successor)
+                    .flags
+                    .intersects(BlockFlags::LANDING_PAD | BlockFlags::ASM_BR_TARGET)
+        };
+        cx.function
+            .cfg
+            .successors(self.block)
+            .iter()
+            .position(|successor| self.is_understood && !is_explained(successor))
+    }
+}

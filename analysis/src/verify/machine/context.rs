@@ -1,0 +1,182 @@
+//! What the checks share: the function, and which parts of it can be trusted.
+
+use std::cell::{Cell, OnceCell};
+use std::fmt::Display;
+
+use mir_syntax::ast::{BlockFlags, Bundle, OperandKind, RefKind};
+use mir_syntax::{line_at, span};
+use text_size::TextRange;
+
+use crate::ide::diagnostic::{Code, Diagnostic, Severity};
+use crate::ide::view::View;
+use crate::ids::{BlockId, Id, IdVec, InstrId, ids};
+use crate::ir::{Function, Mask, Operand, Reg, RegClass, Role, Site, VReg, VRegName};
+use crate::target::Target;
+
+pub(super) struct Context<'a> {
+    pub(super) view: &'a View<'a>,
+    pub(super) function: &'a Function,
+    pub(super) target: &'static Target,
+    /// False where LLVM skips its verifier.
+    pub(super) is_verified: bool,
+    /// The instruction is unknown or malformed, or has a misspelt register or flag, so its operands may not be the
+    /// ones that were meant. Nothing more is reported on it.
+    pub(super) is_opaque: IdVec<InstrId, bool>,
+    /// The graph's edges out of the block may not be the ones that were meant.
+    pub(super) has_doubtful_edges: IdVec<BlockId, bool>,
+    /// A label is malformed, missing or repeated, so that a reference may mean another block.
+    pub(super) has_broken_labels: bool,
+    pub(super) first_phi: Option<InstrId>,
+    is_blamed: IdVec<VReg, Cell<bool>>,
+    is_disputed: OnceCell<IdVec<VReg, bool>>,
+}
+
+impl<'a> Context<'a> {
+    pub(super) fn new(view: &'a View<'a>) -> Self {
+        let function = view.function();
+        let properties = function.syntax.properties;
+        let has_broken_label = |block| {
+            let written = function.block_syntax(block);
+            written.flags.contains(BlockFlags::BROKEN_HEADER)
+                || written.number.and_then(|number| function.block_numbered(number)) != Some(block)
+        };
+        let has_broken_labels = function.blocks().any(has_broken_label);
+        Self {
+            view,
+            function,
+            target: function.target(),
+            is_verified: !properties.fails_verification && !properties.failed_isel,
+            is_opaque: opaque_instructions(function),
+            has_doubtful_edges: function.has_uncertain_successors.iter().map(|&is| is || has_broken_labels).collect(),
+            has_broken_labels,
+            first_phi: function.instrs.ids().find(|&instr| function.instrs[instr].role == Role::Phi),
+            is_blamed: IdVec::filled(function.vregs.len(), Cell::new(false)),
+            is_disputed: OnceCell::new(),
+        }
+    }
+
+    /// A warning says which LLVM it disagrees with.
+    pub(super) fn report(&self, code: &Code, range: TextRange, message: impl Display) -> Diagnostic {
+        match code.severity {
+            Severity::Warning => self.warn(code, range, message),
+            _ => Diagnostic::new(code, range, message.to_string()),
+        }
+    }
+
+    pub(super) fn warn(&self, code: &Code, range: TextRange, message: impl Display) -> Diagnostic {
+        let message = format!("in LLVM {}, {message}", self.target.llvm_version());
+        Diagnostic::new(code, range, message).with_severity(Severity::Warning)
+    }
+
+    /// For a likely mistake that LLVM accepts.
+    pub(super) fn inform(&self, code: &Code, range: TextRange, message: impl Display) -> Diagnostic {
+        Diagnostic::new(code, range, message.to_string()).with_severity(Severity::Information)
+    }
+
+    pub(super) fn text(&self, range: TextRange) -> &'a str {
+        &self.function.text[range]
+    }
+
+    /// Where the register at `site` is named.
+    pub(super) fn name_range(&self, site: Site) -> TextRange {
+        self.function.register_syntax(site).name
+    }
+
+    /// Whether a fault in the class or type of `vreg` is still news. It is not once the register has been blamed, or
+    /// if it is given two classes or types.
+    pub(super) fn can_blame(&self, vreg: VReg) -> bool {
+        !self.is_blamed[vreg].get() && !self.is_disputed.get_or_init(|| disputed_registers(self.function))[vreg]
+    }
+
+    /// Blames `vreg`; `None` if that is no news.
+    pub(super) fn blame(&self, vreg: VReg) -> Option<()> {
+        self.can_blame(vreg).then(|| self.is_blamed[vreg].set(true))
+    }
+
+    /// Whether the pointer width, wave size or register alignment may be other than the subtarget's.
+    pub(super) fn is_mode_guessed(&self) -> bool {
+        let subtarget = &self.function.subtarget;
+        self.function.syntax.is_dump
+            || !subtarget.is_cpu_recognized()
+            || (self.target.arch() == "amdgcn" && subtarget.cpu().starts_with("generic"))
+    }
+
+    /// The block's bundles. An instruction outside any is a bundle of one.
+    pub(super) fn bundles(
+        &self,
+        block: BlockId,
+    ) -> impl Iterator<Item = (InstrId, impl Iterator<Item = InstrId> + Clone + use<>)> + use<'a> {
+        let range = &self.function.block_syntax(block).instrs;
+        let mut start = range.start as usize;
+        let written = &self.function.syntax.instrs[start..range.end as usize];
+        written.chunk_by(|_, next| next.bundle == Bundle::Inside).map(move |bundle| {
+            let members = start..start + bundle.len();
+            start = members.end;
+            (InstrId::new(members.start), ids(members))
+        })
+    }
+}
+
+/// Whether `vreg` is `%eax` for `$eax`.
+fn spells_physical_register(function: &Function, vreg: VReg) -> bool {
+    let info = function.vregs[vreg];
+    let VRegName::Text(range) = info.name else { return false };
+    let name = &function.text[range][1..];
+    (info.class == RegClass::Unstated || function.defs(vreg).is_empty())
+        && (name == "noreg" || function.target().register(name).is_some())
+}
+
+fn opaque_instructions(function: &Function) -> IdVec<InstrId, bool> {
+    let syntax = &function.syntax;
+    let is_unknown = |operand: &Operand| match operand {
+        Operand::Reg(operand) => operand.reg == Reg::Unknown,
+        Operand::Mask(mask) => *mask == Mask::Unknown && !syntax.is_dump,
+        _ => false,
+    };
+    let mut is_opaque: IdVec<InstrId, bool> = function
+        .instrs
+        .entries()
+        .map(|(id, instr)| instr.is_opaque || function.operands(id).iter().any(is_unknown))
+        .collect();
+    for vreg in function.vregs.ids().filter(|&vreg| spells_physical_register(function, vreg)) {
+        function.defs(vreg).iter().chain(function.uses(vreg)).for_each(|site| is_opaque[site.instr] = true);
+    }
+    let unknown_flags = syntax.references.iter().filter(|reference| reference.kind == RefKind::UnknownRegisterFlag);
+    for range in unknown_flags.map(|flag| flag.range).chain(syntax.problems.iter().map(|problem| problem.range)) {
+        function.instrs_in(TextRange::empty(range.start())).for_each(|instr| is_opaque[instr] = true);
+    }
+    for bundle in bundles_hidden_by_comments(function) {
+        function.instrs_in(bundle).for_each(|instr| is_opaque[instr] = true);
+    }
+    is_opaque
+}
+
+/// A dump prints a bundle's `{` after the source location, where it reads as a part of that comment.
+fn bundles_hidden_by_comments(function: &Function) -> impl Iterator<Item = TextRange> {
+    let (text, mut done) = (&*function.text, 0);
+    function.syntax.comments.iter().filter_map(move |&comment| {
+        let start = usize::from(comment.end());
+        (function.syntax.is_dump && start > done && text[comment].trim_ascii_end().ends_with('{')).then(|| {
+            done = text[start..].find('}').map_or(text.len(), |length| start + length);
+            line_at(text, comment.start()).range().cover(span(done, 0))
+        })
+    })
+}
+
+fn disputed_registers(function: &Function) -> IdVec<VReg, bool> {
+    let mut is_disputed = IdVec::filled(function.vregs.len(), false);
+    for instr in function.instrs.ids() {
+        for (operand, written) in function.operands(instr).iter().zip(function.operand_syntax(instr)) {
+            let (Some(vreg), OperandKind::Register(written)) =
+                (operand.reg().and_then(|reg| reg.vreg()), &written.kind)
+            else {
+                continue;
+            };
+            let info = function.vregs[vreg];
+            let class = written.class.map(|class| RegClass::resolve(&function.text, class, function.target()));
+            is_disputed[vreg] |=
+                class.is_some_and(|class| class != info.class) || written.ty.is_some_and(|ty| Some(ty) != info.ty);
+        }
+    }
+    is_disputed
+}

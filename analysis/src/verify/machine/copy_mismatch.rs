@@ -1,0 +1,77 @@
+//! A `COPY` that changes a generic value's type or size.
+
+use super::context::Context;
+use super::generic_type::bits;
+use super::instruction::Instruction;
+use crate::ide::diagnostic::{Code, Diagnostic, Severity};
+use crate::ir::{Reg, RegClass, Role};
+
+pub(super) const CODE: Code = Code {
+    name: "copy-mismatch",
+    severity: Severity::Warning,
+    summary: "A `COPY` joins two different types, or a type and a register of another size.",
+    example: "bb.0:\n  liveins: $edi\n  %0:_(s64) = COPY $edi\n",
+};
+
+pub(super) fn check(cx: &Context<'_>, instr: &Instruction<'_>) -> Option<Diagnostic> {
+    if instr.role != Role::Copy {
+        return None;
+    }
+    let message = match (instr.ty(0), instr.ty(1)) {
+        (Some(to), Some(from)) if to != from => format!("`COPY` cannot turn `{from}` into `{to}`"),
+        (Some(_), None) => size_fault(cx, instr, 0, 1)?,
+        (None, Some(_)) => size_fault(cx, instr, 1, 0)?,
+        _ => return None,
+    };
+    if !instr.vreg(1).is_none_or(|source| cx.can_blame(source)) {
+        return None;
+    }
+    instr.vreg(0).map_or(Some(()), |result| cx.blame(result))?;
+    Some(cx.report(&CODE, instr.range(1), message))
+}
+
+fn size_fault(cx: &Context<'_>, instr: &Instruction<'_>, typed: usize, untyped: usize) -> Option<String> {
+    if cx.is_mode_guessed() || instr.reg(0)?.is_partial() || instr.reg(1)?.is_partial() {
+        return None;
+    }
+    let ty = instr.ty(typed).filter(|ty| !ty.is_scalable)?;
+    let (wanted, size_of) = (bits(ty)?, |class| u64::from(cx.function.subtarget.class_size(class)));
+    let size = match instr.reg(untyped)?.reg {
+        // A lane mask, or a half in a 32-bit register, is as much at home there as a value of the full size.
+        Reg::Physical(_) if ty.element == 1 || (wanted == 16 && !matches!(cx.target.arch(), "x86" | "aarch64")) => {
+            return None;
+        }
+        // A physical register has the size of any class that holds it: `$xmm0` may be a float or a vector.
+        Reg::Physical(reg) if cx.target.classes_of(reg).any(|class| size_of(class) == wanted) => return None,
+        Reg::Physical(reg) => cx.target.classes_of(reg).map(size_of).max()?,
+        Reg::Virtual(vreg) => match cx.function.vregs[vreg].class {
+            RegClass::Class(class) => size_of(class),
+            _ => return None,
+        },
+        Reg::None | Reg::Unknown => return None,
+    };
+    (size != wanted && size != 0)
+        .then(|| format!("`COPY` joins `{ty}` and `{}`, which has {size} bits", instr.text(untyped)))
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::ide::testing::check_faults;
+
+    #[test]
+    fn a_copy_keeps_the_type_or_the_size() {
+        check_faults(
+            "
+            bb.0:
+              liveins: $edi, $xmm0
+              %0:_(s32) = COPY $edi
+              %1:_(s32) = COPY $xmm0
+              %2:_(s64) = COPY $edi
+            ;                  ^^^^ warning[copy-mismatch]
+              %3:_(s64) = COPY %0
+            ;                  ^^ warning[copy-mismatch]
+              $eax = COPY %3
+            ",
+        );
+    }
+}

@@ -1,0 +1,202 @@
+//! GlobalISel's type rules: those that a generic opcode declares, and in `scalars` and `vectors` those that it does not.
+//!
+//! A pointer's size is in the data layout, which most files leave to the target, so no rule here depends on it.
+
+mod scalars;
+mod vectors;
+
+use mir_syntax::ast::Llt;
+
+use super::context::Context;
+use super::instruction::Instruction;
+use crate::ide::diagnostic::{Code, Diagnostic, Severity};
+use crate::ir::{RegClass, Role};
+use crate::target::OperandType;
+
+pub(super) const CODE: Code = Code {
+    name: "generic-type",
+    severity: Severity::Warning,
+    summary: "The types of a generic instruction break its opcode's rules: operands that must agree, an extension that \
+              does not widen, a vector with the wrong number of lanes, and so on.",
+    example: "bb.0:\n  %0:_(s32) = G_IMPLICIT_DEF\n  %1:_(s64) = G_ADD %0, %0\n",
+};
+
+/// Why the rules stopped.
+enum Stop {
+    /// A type that a rule needs is not known.
+    Unknown,
+    /// The operand at fault, and what the opcode does or needs, as the rest of a sentence that starts with its name.
+    Broken(usize, String),
+}
+
+type Outcome<T = ()> = Result<T, Stop>;
+
+pub(super) fn check(cx: &Context<'_>, instr: &Instruction<'_>) -> Option<Diagnostic> {
+    if !instr.is_generic {
+        return None;
+    }
+    let rules = Rules { cx, instr };
+    let outcome = rules.declared().and_then(|()| rules.scalars()).and_then(|()| rules.vectors());
+    let Err(Stop::Broken(index, rule)) = outcome else { return None };
+    if !instr.regs().filter_map(|(_, operand)| operand.vreg()).all(|vreg| cx.can_blame(vreg)) {
+        return None;
+    }
+    // Either the operand or the result has the wrong type, and its other uses would say so again.
+    for vreg in [index, 0].into_iter().filter(|&at| at == index || instr.results() > 0).filter_map(|at| instr.vreg(at))
+    {
+        cx.blame(vreg);
+    }
+    Some(cx.report(&CODE, instr.range(index), format!("`{}` {rule}", instr.name())))
+}
+
+/// The size of a type that holds no pointer; for a scalable vector, the least size.
+pub(super) fn bits(ty: Llt) -> Option<u64> {
+    (!ty.is_pointer).then(|| u64::from(ty.element) * u64::from(ty.lanes.max(1)))
+}
+
+fn is_vector(ty: Llt) -> bool {
+    ty.lanes > 0
+}
+
+fn is_scalar(ty: Llt) -> bool {
+    !is_vector(ty) && !ty.is_pointer
+}
+
+fn element(ty: Llt) -> Llt {
+    Llt { lanes: 0, is_scalable: false, ..ty }
+}
+
+struct Rules<'a> {
+    cx: &'a Context<'a>,
+    instr: &'a Instruction<'a>,
+}
+
+impl Rules<'_> {
+    /// Operands with one type index have one type.
+    fn declared(&self) -> Outcome {
+        let mut first_of = [None; 6];
+        for (index, _, info) in self.instr.described() {
+            let OperandType::Generic(group) = info.ty else { continue };
+            let class = self.instr.vreg(index).map(|vreg| self.cx.function.vregs[vreg].class);
+            if self.instr.ty(index).is_none() && matches!(class, Some(RegClass::Class(_))) {
+                return Err(Stop::Broken(index, format!("needs `{}` to have a type", self.instr.text(index))));
+            }
+            self.same(index, *first_of[usize::from(group)].get_or_insert(index))?;
+        }
+        if self.instr.role == Role::Phi {
+            (1..self.instr.explicit).step_by(2).try_for_each(|index| self.same(index, 0))?;
+        }
+        Ok(())
+    }
+
+    fn ty(&self, index: usize) -> Outcome<Llt> {
+        self.instr.ty(index).ok_or(Stop::Unknown)
+    }
+
+    fn bits(&self, index: usize) -> Outcome<u64> {
+        bits(self.ty(index)?).ok_or(Stop::Unknown)
+    }
+
+    /// `rule` says what the opcode needs; the types of the operands at `shown` follow it, and the first is at fault.
+    fn need(&self, holds: bool, shown: &[usize], rule: &str) -> Outcome {
+        if holds {
+            return Ok(());
+        }
+        let describe = |&index: &usize| Some(format!("`{}` is `{}`", self.instr.text(index), self.instr.ty(index)?));
+        let types: Vec<_> = shown.iter().filter_map(describe).collect();
+        let message = if types.is_empty() { rule.into() } else { format!("{rule}, but {}", types.join(" and ")) };
+        Err(Stop::Broken(shown[0], message))
+    }
+
+    fn same(&self, index: usize, other: usize) -> Outcome {
+        self.need(self.ty(index)? == self.ty(other)?, &[index, other], "needs one type for both")
+    }
+
+    /// Two scalars, or two vectors with as many lanes.
+    fn same_lanes(&self, index: usize, other: usize) -> Outcome {
+        let (a, b) = (self.ty(index)?, self.ty(other)?);
+        self.need((a.lanes, a.is_scalable) == (b.lanes, b.is_scalable), &[index, other], "keeps the number of lanes")
+    }
+
+    fn is(&self, index: usize, test: impl Fn(Llt) -> bool, rule: &str) -> Outcome {
+        self.need(test(self.ty(index)?), &[index], rule)
+    }
+
+    fn pointer(&self, index: usize) -> Outcome {
+        self.is(index, |ty| ty.is_pointer && !is_vector(ty), "needs a pointer here")
+    }
+
+    fn pointers(&self, index: usize) -> Outcome {
+        self.is(index, |ty| ty.is_pointer, "needs a pointer, or a vector of them, here")
+    }
+
+    fn no_pointers(&self, index: usize) -> Outcome {
+        self.is(index, |ty| !ty.is_pointer, "takes no pointer here")
+    }
+
+    fn scalar(&self, index: usize) -> Outcome {
+        self.is(index, is_scalar, "needs a scalar here")
+    }
+
+    fn vector(&self, index: usize) -> Outcome {
+        self.is(index, is_vector, "needs a vector here")
+    }
+
+    fn no_vector(&self, index: usize) -> Outcome {
+        self.is(index, |ty| !is_vector(ty), "takes no vector here")
+    }
+
+    fn imm(&self, index: usize) -> Outcome<i128> {
+        self.instr.imm(index).map(i128::from).ok_or(Stop::Unknown)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::ide::Severity;
+    use crate::ide::testing::{check_faults, document};
+
+    const VALUES: [(&str, &str); 9] = [
+        ("b", "s1"),
+        ("h", "s16"),
+        ("w", "s32"),
+        ("d", "s64"),
+        ("p", "p0"),
+        ("q", "p1"),
+        ("v2", "<2 x s32>"),
+        ("v4", "<4 x s32>"),
+        ("nx", "<vscale x 4 x s32>"),
+    ];
+
+    /// Each pair is a sound and a faulty instruction over [`VALUES`], from the type of its result on.
+    #[track_caller]
+    pub(super) fn check_rules(pairs: &[(&str, &str)]) {
+        let values: String = VALUES.iter().map(|(name, ty)| format!("  %{name}:_({ty}) = G_IMPLICIT_DEF\n")).collect();
+        let faults = |line: &str| -> Vec<_> {
+            let found =
+                document(&format!("bb.0:\n{values}  %r:_{line}")).diagnostics_down_to(Severity::Warning, usize::MAX);
+            found.iter().map(|found| found.code).collect()
+        };
+        for (sound, faulty) in pairs {
+            assert_eq!(faults(sound), [""; 0], "{sound}");
+            assert_eq!(faults(faulty), ["generic-type"], "{faulty}");
+        }
+    }
+
+    #[test]
+    fn a_wrong_type_is_reported_once() {
+        check_faults(
+            "
+            bb.0:
+              %0:_(s32) = G_IMPLICIT_DEF
+              %1:_(s64) = G_ADD %0, %0
+            ;                   ^^ warning[generic-type]
+              %2:_(s32) = G_IMPLICIT_DEF
+              %3:_(s32) = G_MUL %1, %2
+              %4:gr32 = MOV32ri 1
+              %5:_(s32) = G_SUB %2, %4
+            ;                       ^^ warning[generic-type]
+            ",
+        );
+    }
+}

@@ -1,0 +1,108 @@
+//! An instruction whose opcode is known, laid beside its description.
+
+use mir_syntax::ast::{self, Llt, OperandKind};
+use text_size::TextRange;
+
+use super::context::Context;
+use crate::ids::InstrId;
+use crate::ir::{Function, Operand, RegOperand, Role, VReg};
+use crate::target::{InstrDesc, InstrFlags, Opcode, OperandInfo};
+
+pub(super) struct Instruction<'a> {
+    pub(super) id: InstrId,
+    pub(super) opcode: Opcode,
+    pub(super) desc: InstrDesc,
+    pub(super) role: Role,
+    /// A `G_*` opcode that every target has. LLVM has no type rules for a target's own.
+    pub(super) is_generic: bool,
+    pub(super) syntax: &'a ast::Instr,
+    pub(super) operands: &'a [Operand],
+    pub(super) written: &'a [ast::Operand],
+    /// How many operands come before the first implicit one.
+    pub(super) explicit: usize,
+    /// How many operands the description declares.
+    pub(super) declared: usize,
+    function: &'a Function,
+}
+
+impl<'a> Instruction<'a> {
+    /// `None` where the operands cannot be matched with the description.
+    pub(super) fn new(cx: &Context<'a>, id: InstrId) -> Option<Self> {
+        let function = cx.function;
+        let opcode = function.instrs[id].opcode.filter(|_| !cx.is_opaque[id])?;
+        let (desc, operands) = (cx.target.desc(opcode), function.operands(id));
+        let is_implicit = |operand: &Operand| operand.reg().is_some_and(RegOperand::is_implicit);
+        let explicit = operands.iter().position(is_implicit).unwrap_or(operands.len());
+        let declared = desc.operands().len();
+        // LLVM moves an explicit operand in front of the implicit ones.
+        let is_in_order = explicit >= declared || operands[explicit..].iter().all(is_implicit);
+        is_in_order.then(|| Self {
+            id,
+            opcode,
+            desc,
+            role: function.instrs[id].role,
+            is_generic: desc.flags.contains(InstrFlags::GENERIC) && cx.target.is_target_independent(opcode),
+            syntax: function.instr_syntax(id),
+            operands,
+            written: function.operand_syntax(id),
+            explicit,
+            declared,
+            function,
+        })
+    }
+
+    pub(super) fn name(&self) -> &'a str {
+        self.function.opcode_name(self.id)
+    }
+
+    pub(super) fn is_variadic(&self) -> bool {
+        self.desc.flags.contains(InstrFlags::VARIADIC)
+    }
+
+    /// The explicit operands that the description declares, with their positions.
+    pub(super) fn described(&self) -> impl Iterator<Item = (usize, &'a Operand, OperandInfo)> + use<'a> {
+        let pairs = self.operands[..self.explicit].iter().zip(self.desc.operands());
+        pairs.enumerate().map(|(index, (operand, info))| (index, operand, info))
+    }
+
+    pub(super) fn regs(&self) -> impl Iterator<Item = (usize, &'a RegOperand)> + use<'a> {
+        self.operands.iter().enumerate().filter_map(|(index, operand)| Some((index, operand.reg()?)))
+    }
+
+    /// How many explicit definitions lead the operands.
+    pub(super) fn results(&self) -> usize {
+        self.operands[..self.explicit]
+            .iter()
+            .take_while(|operand| operand.reg().is_some_and(RegOperand::is_def))
+            .count()
+    }
+
+    pub(super) fn reg(&self, index: usize) -> Option<&'a RegOperand> {
+        self.operands.get(index)?.reg()
+    }
+
+    pub(super) fn vreg(&self, index: usize) -> Option<VReg> {
+        self.reg(index)?.vreg()
+    }
+
+    pub(super) fn imm(&self, index: usize) -> Option<i64> {
+        self.operands.get(index)?.imm()
+    }
+
+    pub(super) fn ty(&self, index: usize) -> Option<Llt> {
+        self.function.vregs[self.vreg(index)?].ty
+    }
+
+    /// The operand's range; the opcode's if there is no such operand.
+    pub(super) fn range(&self, index: usize) -> TextRange {
+        self.written.get(index).map_or(self.syntax.opcode, |operand| operand.range)
+    }
+
+    /// A register's bare name, or all of any other operand.
+    pub(super) fn text(&self, index: usize) -> &'a str {
+        match self.written.get(index).map(|operand| &operand.kind) {
+            Some(OperandKind::Register(register)) => &self.function.text[register.name],
+            _ => &self.function.text[self.range(index)],
+        }
+    }
+}

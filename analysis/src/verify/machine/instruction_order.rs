@@ -1,0 +1,92 @@
+//! An instruction in the wrong part of its block: PHIs come first, and terminators last.
+
+use super::context::Context;
+use crate::ide::diagnostic::{Code, Diagnostic, Severity};
+use crate::ids::BlockId;
+use crate::ir::Role;
+use crate::target::InstrFlags;
+
+pub(super) const CODE: Code = Code {
+    name: "instruction-order",
+    severity: Severity::Error,
+    summary: "An ordinary instruction follows a terminator, or a PHI follows an ordinary instruction. It is a warning \
+              where the terminator neither branches nor returns, since LLVM versions differ on those.",
+    example: "bb.0:\n  RET64\n  $eax = MOV32ri 1\n",
+};
+
+/// The first misplaced instruction of `block`.
+pub(super) fn check(cx: &Context<'_>, block: BlockId) -> Option<Diagnostic> {
+    let function = cx.function;
+    let opcode = |instr| function.instr_syntax(instr).opcode;
+    let (mut ordinary, mut terminator) = (None, None);
+    for (head, members) in cx.bundles(block) {
+        if members.clone().any(|member| cx.is_opaque[member]) {
+            // A broken line may be the label of the next block.
+            if function.instr_syntax(head).is_broken {
+                (ordinary, terminator) = (None, None);
+            }
+            continue;
+        }
+        if function.instrs[head].role != Role::Phi {
+            ordinary.get_or_insert(head);
+        } else if let Some(ordinary) = ordinary {
+            let message =
+                format!("PHIs come first in a block, but this one follows `{}`", function.opcode_name(ordinary));
+            return Some(cx.report(&CODE, opcode(head), message).with_related(opcode(ordinary), "not a PHI"));
+        }
+        let flags: InstrFlags = members.map(|member| function.instrs[member].flags).collect();
+        if flags.contains(InstrFlags::TERMINATOR) {
+            // This one marks the start of a call that may unwind, and the call follows it.
+            if flags.contains(InstrFlags::GENERIC) && function.opcode_name(head) == "G_INVOKE_REGION_START" {
+                return None;
+            }
+            terminator.get_or_insert((head, flags));
+        } else if let Some((terminator, flags)) = terminator {
+            let (name, last) = (function.opcode_name(head), function.opcode_name(terminator));
+            let message = format!("`{name}` is not a terminator, so it cannot follow `{last}`");
+            let found = match flags.intersects(InstrFlags::BRANCH | InstrFlags::RETURN) {
+                true => cx.report(&CODE, opcode(head), message),
+                false => cx.warn(&CODE, opcode(head), message),
+            };
+            return Some(found.with_related(opcode(terminator), "the block's first terminator"));
+        }
+    }
+    None
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::ide::testing::check_faults;
+
+    #[test]
+    fn the_first_misplaced_instruction_is_reported() {
+        check_faults(
+            "
+            bb.0:
+              %0:gr32 = MOV32ri 1
+            bb.1:
+              NOOP
+              %1:gr32 = PHI %0, %bb.0
+            ;           ^^^ error[instruction-order] PHIs come first
+            bb.2:
+              RET64
+              NOOP
+            ; ^^^^ error[instruction-order] `NOOP` is not a terminator
+              NOOP
+            ",
+        );
+    }
+
+    #[test]
+    fn a_bundle_counts_as_one() {
+        check_faults(
+            "
+            bb.0:
+              BUNDLE {
+                RET64
+                NOOP
+              }
+            ",
+        );
+    }
+}

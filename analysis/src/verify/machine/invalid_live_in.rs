@@ -1,0 +1,129 @@
+//! A live-in that cannot be one.
+
+use mir_syntax::ast::BlockFlags;
+use rustc_hash::FxHashMap;
+use text_size::TextRange;
+
+use super::context::Context;
+use super::not_live::Exemptions;
+use super::physical_liveness::{State, Walk};
+use crate::ide::diagnostic::{Code, Diagnostic, Severity};
+use crate::ids::{BlockId, Id, Lists};
+use crate::target::{PhysReg, Target};
+
+pub(super) const CODE: Code = Code {
+    name: "invalid-live-in",
+    severity: Severity::Warning,
+    summary: "A status register is a live-in, but a predecessor does not leave it live; or, while the function has PHIs, \
+              an allocatable register is a live-in of a block other than the entry or a landing pad.",
+    example: "bb.0:\nbb.1:\n  liveins: $eflags\n  RET64\n",
+};
+
+/// The live-ins that LLVM follows across edges: the registers that are not allocatable and have no aliases.
+pub(super) struct LiveIns {
+    followed: Lists<BlockId, (PhysReg, u32)>,
+    /// Where each is written, until it has been reported.
+    ranges: Vec<Option<TextRange>>,
+}
+
+impl LiveIns {
+    /// Also reports the live-ins that are wrong whatever the predecessors do.
+    pub(super) fn new(cx: &Context<'_>, exemptions: &Exemptions<'_>, out: &mut Vec<Diagnostic>) -> Self {
+        let function = cx.function;
+        let (mut followed, mut ranges, mut kinds) = (Vec::new(), Vec::new(), FxHashMap::default());
+        for block in function.blocks().skip(1) {
+            for live_in in function.syntax.live_ins_of(function.block_syntax(block)) {
+                let name = cx.text(live_in.name);
+                let (reg, is_allocatable, is_followed) = *kinds.entry(name).or_insert_with(|| {
+                    let reg = cx.target.register(&name[1..]).filter(|&reg| !exemptions.may_be_reserved(reg));
+                    let is_allocatable = reg.is_some_and(|reg| is_allocatable(cx.target, reg));
+                    let is_followed = |reg| !has_aliases(cx.target, reg) && !exemptions.may_be_pristine(reg);
+                    (reg, is_allocatable, !is_allocatable && reg.is_some_and(is_followed))
+                });
+                if is_allocatable && admits_no_allocatable(cx, block) {
+                    let message =
+                        format!("a function with PHIs has `{name}` as a live-in only at its entry or a landing pad");
+                    out.push(cx.report(&CODE, live_in.name, message));
+                } else if let Some(reg) = reg.filter(|_| is_followed) {
+                    followed.push((block, (reg, ranges.len() as u32)));
+                    ranges.push(Some(live_in.name));
+                }
+            }
+        }
+        Self { followed: Lists::group(function.cfg.len(), &followed), ranges }
+    }
+
+    /// `walk` stands at the end of `block`.
+    pub(super) fn check_edges(&mut self, cx: &Context<'_>, block: BlockId, walk: &Walk<'_>, out: &mut Vec<Diagnostic>) {
+        let successors = cx.function.cfg.successors(block).iter().filter(|_| !cx.has_doubtful_edges[block]);
+        for &(reg, index) in successors.flat_map(|&successor| &self.followed[successor]) {
+            if let Some(range) = self.ranges[index as usize].take_if(|_| walk.state(reg) != State::Live) {
+                let (name, from) = (cx.text(range), cx.function.block_name(block));
+                let message =
+                    format!("`{name}` must be live at the end of each predecessor, and in `{from}` it is not");
+                let found = cx.report(&CODE, range, message);
+                out.push(match walk.state(reg) {
+                    State::Ended(end) => found.with_related(cx.name_range(end), "its life ends here"),
+                    _ => found.with_related(cx.function.block_syntax(block).label, "the predecessor"),
+                });
+            }
+        }
+    }
+}
+
+/// Whether `reg` cannot be a live-in of `block`.
+pub(super) fn is_barred(cx: &Context<'_>, block: BlockId, reg: PhysReg) -> bool {
+    admits_no_allocatable(cx, block) && is_allocatable(cx.target, reg)
+}
+
+fn admits_no_allocatable(cx: &Context<'_>, block: BlockId) -> bool {
+    let exempt = BlockFlags::LANDING_PAD | BlockFlags::ASM_BR_TARGET;
+    cx.first_phi.is_some()
+        && !cx.has_broken_labels
+        && block.index() > 0
+        && !cx.function.block_syntax(block).flags.intersects(exempt)
+}
+
+fn is_allocatable(target: &Target, reg: PhysReg) -> bool {
+    target.classes_of(reg).any(|class| target.is_allocatable(class))
+}
+
+fn has_aliases(target: &Target, reg: PhysReg) -> bool {
+    (1..target.num_registers()).map(PhysReg::new).any(|other| other != reg && target.overlap(other, reg))
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::ide::testing::check_faults;
+
+    #[test]
+    fn flags_come_from_every_predecessor() {
+        check_faults(
+            "
+            bb.0:
+              $eax = MOV32r0 implicit-def $eflags
+            bb.1:
+              liveins: $eflags, $ecx
+              $al = SETCCr 4, implicit killed $eflags
+            bb.2:
+              liveins: $eflags
+            ;          ^^^^^^^ warning[invalid-live-in]
+            ",
+        );
+    }
+
+    #[test]
+    fn phis_rule_out_allocatable_live_ins() {
+        check_faults(
+            "
+            bb.0:
+              liveins: $edi
+              %0:gr32 = COPY $edi
+            bb.1:
+              liveins: $edi
+            ;          ^^^^ warning[invalid-live-in]
+              %1:gr32 = PHI %0, %bb.0
+            ",
+        );
+    }
+}

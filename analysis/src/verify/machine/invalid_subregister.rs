@@ -1,0 +1,79 @@
+//! A sub-register index that its register cannot take.
+
+use super::context::Context;
+use super::instruction::Instruction;
+use crate::ide::diagnostic::{Code, Diagnostic, Severity};
+use crate::ir::{Operand, RegClass, Role};
+
+pub(super) const CODE: Code = Code {
+    name: "invalid-subregister",
+    severity: Severity::Warning,
+    summary: "Not every register of the class has that sub-register, or the register is generic, or the value is wider \
+              than the part that it is inserted into.",
+    example: "bb.0:\n  %0:gr32 = MOV32ri 1\n  %1:vr128 = COPY %0.sub_xmm\n",
+};
+
+pub(super) fn check(cx: &Context<'_>, instr: &Instruction<'_>) -> Option<Diagnostic> {
+    let unsupported = instr.regs().find_map(|(index, operand)| {
+        let (part, vreg) = (operand.subreg?, operand.vreg()?);
+        let reason = match cx.function.vregs[vreg].class {
+            _ if instr.role == Role::RegSequence && index == 0 => "`REG_SEQUENCE` defines a whole register".into(),
+            RegClass::Class(class) => {
+                let (name, part_name) = (cx.target.class_name(class), cx.target.subreg_index_name(part));
+                match cx.target.subclass_with_subreg(class, part) {
+                    Some(subclass) if subclass == class => return None,
+                    Some(subclass) => {
+                        let subclass = cx.target.class_name(subclass);
+                        format!("not every `{name}` has a `{part_name}`; `{subclass}` is the class that does")
+                    }
+                    None => format!("a `{name}` has no `{part_name}`"),
+                }
+            }
+            RegClass::Bank(_) | RegClass::Generic => "a generic register has no sub-registers".into(),
+            RegClass::Unknown(_) | RegClass::Unstated => return None,
+        };
+        cx.blame(vreg)?;
+        Some(cx.report(&CODE, instr.range(index), reason))
+    });
+    unsupported.or_else(|| oversized_insertion(cx, instr))
+}
+
+fn oversized_insertion(cx: &Context<'_>, instr: &Instruction<'_>) -> Option<Diagnostic> {
+    if instr.role != Role::InsertSubreg || cx.is_mode_guessed() {
+        return None;
+    }
+    let (subtarget, value) = (&cx.function.subtarget, instr.reg(2).filter(|value| !value.has_unknown_subreg)?);
+    let &Operand::SubregIndex(Some(part)) = instr.operands.get(3)? else { return None };
+    let size = match (value.subreg, cx.function.vregs[value.vreg()?].class) {
+        (Some(index), _) => subtarget.subreg_size(index)?,
+        (None, RegClass::Class(class)) => subtarget.class_size(class),
+        _ => return None,
+    };
+    let room = subtarget.subreg_size(part).filter(|&room| room < size)?;
+    cx.blame(value.vreg()?)?;
+    let part = cx.target.subreg_index_name(part);
+    Some(cx.report(&CODE, instr.range(2), format!("`{}` has {size} bits, but `{part}` holds {room}", instr.text(2))))
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::ide::testing::check_faults;
+
+    #[test]
+    fn the_whole_class_must_have_the_part() {
+        check_faults(
+            "
+            bb.0:
+              %0:gr32 = MOV32ri 1
+              %1:gr8 = COPY %0.sub_8bit_hi
+            ;               ^^^^^^^^^^^^^^ warning[invalid-subregister]
+              %2:gr32_abcd = MOV32ri 1
+              %3:gr8 = COPY %2.sub_8bit_hi
+              %4:gr64 = IMPLICIT_DEF
+              %5:gr64 = INSERT_SUBREG %4, %2, %subreg.sub_32bit
+              %6:gr64 = INSERT_SUBREG %4, %2, %subreg.sub_16bit
+            ;                             ^^ warning[invalid-subregister]
+            ",
+        );
+    }
+}

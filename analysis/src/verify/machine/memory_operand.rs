@@ -1,0 +1,112 @@
+//! Memory operands that disagree with their instruction.
+
+use mir_syntax::ast::{Bundle, MemFlags, MemOperand, MemSize, Ordering};
+
+use super::context::Context;
+use super::generic_type::bits;
+use super::instruction::Instruction;
+use crate::ide::diagnostic::{Code, Diagnostic, Severity};
+use crate::target::InstrFlags;
+
+pub(super) const CODE: Code = Code {
+    name: "memory-operand",
+    severity: Severity::Warning,
+    summary: "What follows `::` does not fit the instruction: an access that it never makes, a size or ordering that it \
+              cannot have, or no memory operand where a generic opcode needs one.",
+    example: "bb.0:\n  %0:gr32 = MOV32ri 1 :: (load (s32))\n",
+};
+
+const ACCESS: MemFlags = MemFlags::LOAD.union(MemFlags::STORE);
+
+pub(super) fn check(cx: &Context<'_>, instr: &Instruction<'_>) -> Option<Diagnostic> {
+    let (memory, flags) = (cx.function.memory(instr.id), cx.function.instrs[instr.id].flags);
+    // A bundle's header answers for its members.
+    let impossible = memory.iter().filter(|_| instr.syntax.bundle != Bundle::Header).find_map(|access| {
+        let kinds = [(MemFlags::LOAD, InstrFlags::MAY_LOAD, "load"), (MemFlags::STORE, InstrFlags::MAY_STORE, "store")];
+        let (.., verb) =
+            kinds.into_iter().find(|&(kind, may, _)| access.flags.contains(kind) && !flags.contains(may))?;
+        Some(cx.report(&CODE, access.range, format!("`{}` does not {verb}", instr.name())))
+    });
+    if impossible.is_some() || !instr.is_generic || !flags.intersects(InstrFlags::MAY_LOAD | InstrFlags::MAY_STORE) {
+        return impossible;
+    }
+    let name = instr.name();
+    let (wanted, words): (&[MemFlags], _) = match name {
+        "G_LOAD" | "G_SEXTLOAD" | "G_ZEXTLOAD" => (&[MemFlags::LOAD], "one memory operand, a load"),
+        "G_STORE" | "G_MEMSET" | "G_BZERO" => (&[MemFlags::STORE], "one memory operand, a store"),
+        "G_MEMCPY" | "G_MEMCPY_INLINE" | "G_MEMMOVE" => {
+            (&[MemFlags::STORE, MemFlags::LOAD], "two memory operands, a store and then a load")
+        }
+        _ => return None,
+    };
+    if !memory.iter().map(|access| access.flags & ACCESS).eq(wanted.iter().copied()) {
+        return Some(cx.report(&CODE, instr.syntax.opcode, format!("`{name}` needs {words}")));
+    }
+    let reason = match memory {
+        [store, load] => (bytes(store)? != bytes(load)?).then(|| "loads as many bytes as it stores".into()),
+        [_] if matches!(name, "G_MEMSET" | "G_BZERO") => None,
+        [access] => ordering_fault(access).or_else(|| size_fault(cx, instr, access)),
+        _ => None,
+    };
+    Some(cx.report(&CODE, memory.last()?.range, format!("`{name}` {}", reason?)))
+}
+
+fn ordering_fault(access: &MemOperand) -> Option<String> {
+    let (barred, verb) = if access.flags.contains(MemFlags::LOAD) {
+        (Ordering::Release, "release")
+    } else {
+        (Ordering::Acquire, "acquire")
+    };
+    [barred, Ordering::AcquireRelease].contains(&access.ordering?).then(|| format!("cannot {verb}"))
+}
+
+fn size_fault(cx: &Context<'_>, instr: &Instruction<'_>, access: &MemOperand) -> Option<String> {
+    let (ty, accessed) = (instr.ty(0).filter(|ty| !ty.is_scalable)?, size(access)?);
+    let reason = match instr.name() {
+        "G_LOAD" | "G_STORE" if accessed.div_ceil(8) > bits(ty)?.div_ceil(8) => "accesses no more than",
+        "G_SEXTLOAD" | "G_ZEXTLOAD" if accessed >= bits(ty)? => "loads less than",
+        _ => return None,
+    };
+    cx.blame(instr.vreg(0)?)?;
+    Some(format!("{reason} its `{ty}` value, but this is {accessed} bits"))
+}
+
+/// In bits.
+fn size(access: &MemOperand) -> Option<u64> {
+    match access.size {
+        MemSize::Type(ty) => bits(ty).filter(|_| !ty.is_scalable),
+        MemSize::Bytes(bytes) => bytes.checked_mul(8),
+        MemSize::Unknown => None,
+    }
+}
+
+fn bytes(access: &MemOperand) -> Option<u64> {
+    size(access).map(|bits| bits.div_ceil(8))
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::ide::testing::check_faults;
+
+    #[test]
+    fn an_access_fits_its_instruction() {
+        check_faults(
+            "
+            bb.0:
+              %0:_(p0) = G_IMPLICIT_DEF
+              %1:_(s32) = G_LOAD %0 :: (load (s8))
+              %2:_(s32) = G_LOAD %0
+            ;             ^^^^^^ warning[memory-operand]
+              %3:_(s32) = G_LOAD %0 :: (load (s64))
+            ;                          ^^^^^^^^^^^^ warning[memory-operand]
+              %4:_(s32) = G_SEXTLOAD %0 :: (load (s32))
+            ;                              ^^^^^^^^^^^^ warning[memory-operand]
+              G_STORE %1, %0 :: (store release (s32))
+              G_STORE %1, %0 :: (store acquire (s32))
+            ;                   ^^^^^^^^^^^^^^^^^^^^^ warning[memory-operand]
+              $eax = MOV32ri 1 :: (load (s32))
+            ;                     ^^^^^^^^^^^^ warning[memory-operand]
+            ",
+        );
+    }
+}

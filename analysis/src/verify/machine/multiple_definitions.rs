@@ -1,0 +1,60 @@
+//! A second or partial definition in a function that declares SSA form.
+
+use super::context::Context;
+use crate::ide::diagnostic::{Code, Diagnostic, Severity};
+
+pub(super) const CODE: Code = Code {
+    name: "multiple-definitions",
+    severity: Severity::Error,
+    summary: "A function with `isSSA: true` defines a virtual register twice, or defines only a part of one.",
+    example: "# RUN: llc -mtriple=x86_64-- %s\n---\nname: f\nisSSA: true\nbody: |\n  bb.0:\n    %0:gr32 = MOV32ri 1\n    \
+              %0:gr32 = MOV32ri 2\n",
+};
+
+pub(super) fn check(cx: &Context<'_>, out: &mut Vec<Diagnostic>) {
+    let function = cx.function;
+    if function.syntax.properties.is_ssa != Some(true) {
+        return;
+    }
+    for vreg in function.vregs.ids() {
+        let mut defs = function.defs(vreg).iter().copied().filter(|site| !cx.is_opaque[site.instr]);
+        let (Some(first), name) = (defs.next(), function.vreg_name(vreg)) else { continue };
+        if let Some(second) = defs.next() {
+            let found =
+                cx.report(&CODE, cx.name_range(second), format!("`{name}` is defined again in a function in SSA form"));
+            out.push(found.with_related(cx.name_range(first), "the first definition"));
+        } else if function.reg_at(first).subreg.is_some() && !function.syntax.is_dump {
+            let message = format!("only a part of `{name}` is defined, in a function in SSA form");
+            out.push(cx.report(&CODE, cx.name_range(first), message));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::ide::testing::check_faults;
+
+    #[test]
+    fn only_declared_ssa_form_forbids_them() {
+        check_faults(
+            "
+            # RUN: llc -mtriple=x86_64-- %s
+            ---
+            name: f
+            isSSA: true
+            body: |
+              bb.0:
+                %0:gr32 = MOV32ri 1
+                %0:gr32 = MOV32ri 2
+              ; ^^ error[multiple-definitions] `%0` is defined again
+            ",
+        );
+        check_faults(
+            "
+            bb.0:
+              %0:gr32 = MOV32ri 1
+              %0:gr32 = MOV32ri 2
+            ",
+        );
+    }
+}

@@ -1,0 +1,216 @@
+//! A read of a physical register that holds no value, and the registers that need none. `physical_liveness` finds the
+//! read.
+
+use std::cell::OnceCell;
+
+use mir_syntax::line_at;
+
+use super::context::Context;
+use super::invalid_live_in;
+use crate::ide::diagnostic::{Code, Diagnostic, Severity, TextEdit};
+use crate::ids::InstrId;
+use crate::ir::Site;
+use crate::target::{MaskId, PhysReg};
+
+pub(super) const CODE: Code = Code {
+    name: "register-not-live",
+    severity: Severity::Error,
+    summary: "A physical register is read, but it is neither among the block's `liveins:` nor defined earlier in the \
+              block, or a call has clobbered it. Reserved registers are exempt.",
+    example: "bb.0:\n  $eax = COPY $edi\n",
+};
+
+pub(super) fn missing_live_in(cx: &Context<'_>, read: Site, reg: PhysReg) -> Diagnostic {
+    let function = cx.function;
+    let (name, id) = (cx.text(cx.name_range(read)), function.instrs[read.instr].block);
+    let message = format!(
+        "`{name}` is read, but it is neither a live-in of `{}` nor defined earlier in it",
+        function.block_name(id)
+    );
+    let found = cx.report(&CODE, cx.name_range(read), message);
+    if function.syntax.is_dump || invalid_live_in::is_barred(cx, id, reg) {
+        return found;
+    }
+    let block = function.block_syntax(id);
+    let edit = match (block.live_in_list, function.syntax.live_ins_of(block)) {
+        (Some(list), []) => TextEdit::insert(list.end(), format!(" {name}")),
+        (Some(list), _) => TextEdit::insert(list.end(), format!(", {name}")),
+        (None, _) => {
+            let above = line_at(&function.text, block.successor_list.unwrap_or(block.header).end());
+            let first = line_at(&function.text, function.syntax.instrs[block.instrs.start as usize].range.start());
+            let indent = &first.text[..first.indent()];
+            TextEdit::insert(above.range().end(), format!("{}{indent}liveins: {name}", cx.view.line_end()))
+        }
+    };
+    found.with_fix(format!("Add `{name}` to the live-ins"), vec![edit])
+}
+
+pub(super) fn clobbered(cx: &Context<'_>, read: Site, call: InstrId) -> Diagnostic {
+    let (name, opcode) = (cx.text(cx.name_range(read)), cx.function.opcode_name(call));
+    let message = format!("`{name}` is read after the register mask of `{opcode}` clobbered it");
+    cx.report(&CODE, cx.name_range(read), message).with_related(cx.function.instr_syntax(call).opcode, "clobbered here")
+}
+
+/// The registers that may be read without being live. Both kinds depend on more than the text says, so each is
+/// overestimated.
+pub(super) struct Exemptions<'a> {
+    cx: &'a Context<'a>,
+    of_function: OnceCell<Vec<PhysReg>>,
+    pristine: OnceCell<Pristine>,
+}
+
+/// Once the prologue is in place, the callee-saved registers that it does not save are live everywhere.
+enum Pristine {
+    None,
+    PreservedBy(Vec<MaskId>),
+    Any,
+}
+
+impl<'a> Exemptions<'a> {
+    pub(super) fn new(cx: &'a Context<'a>) -> Self {
+        Self { cx, of_function: OnceCell::new(), pristine: OnceCell::new() }
+    }
+
+    pub(super) fn may_be_reserved(&self, reg: PhysReg) -> bool {
+        let cx = self.cx;
+        cx.function.subtarget.may_be_reserved(reg)
+            || self
+                .of_function
+                .get_or_init(|| reserved_by_function(cx))
+                .iter()
+                .any(|&named| cx.target.overlap(named, reg))
+    }
+
+    pub(super) fn may_be_pristine(&self, reg: PhysReg) -> bool {
+        match self.pristine.get_or_init(|| pristine(self.cx)) {
+            Pristine::None => false,
+            Pristine::PreservedBy(masks) => masks.iter().any(|&mask| self.cx.target.preserves(mask, reg)),
+            Pristine::Any => true,
+        }
+    }
+}
+
+/// AMDGPU chooses its stack, frame and spill registers for each function, and names them in the header.
+fn reserved_by_function(cx: &Context<'_>) -> Vec<PhysReg> {
+    let own = match cx.target.arch() {
+        // The TOC pointer is reserved only in the functions that use it.
+        "ppc" => cx.target.register("x2"),
+        // This stands for the order of the arguments, which a pass after selection restores.
+        "wasm" => cx.target.register("arguments"),
+        _ => None,
+    };
+    let mut named = Vec::from_iter(own);
+    let entries = cx.function.syntax.header_value("machineFunctionInfo").map_or(&[][..], |info| info.entries());
+    for entry in entries.iter().filter(|entry| &*entry.key != "argumentInfo") {
+        entry.value.for_each_scalar(&mut |text, _| {
+            named.extend(text.strip_prefix('$').and_then(|name| cx.target.register(name)))
+        });
+    }
+    named.sort_unstable();
+    named.dedup();
+    named
+}
+
+fn pristine(cx: &Context<'_>) -> Pristine {
+    let syntax = &cx.function.syntax;
+    if syntax.is_dump {
+        return if syntax.properties.no_vregs == Some(true) { Pristine::Any } else { Pristine::None };
+    }
+    let is_declared = syntax.header_value("frameInfo").and_then(|info| info.get("isCalleeSavedInfoValid")?.boolean());
+    let objects =
+        ["stack", "fixedStack"].into_iter().filter_map(|key| syntax.header_value(key)).flat_map(|list| list.items());
+    let mut saved = objects.filter_map(|object| object.get("callee-saved-register")?.scalar());
+    if is_declared != Some(true) && !syntax.header_is_broken && saved.all(str::is_empty) {
+        return Pristine::None;
+    }
+    let usual: &[&str] = match cx.target.arch() {
+        _ if syntax.header_value("calleeSavedRegisters").is_some() || may_have_own_convention(cx) => &[],
+        "x86"
+            if cx.function.subtarget.triple().starts_with("x86_64")
+                && !cx.function.subtarget.triple().contains("win") =>
+        {
+            &["csr_64"]
+        }
+        "x86" => &["csr_32", "csr_64", "csr_win64"],
+        "aarch64" => &["csr_aarch64_aapcs"],
+        "arm" => &["csr_aapcs"],
+        "riscv" => &["csr_ilp32d_lp64d"],
+        _ => &[],
+    };
+    let masks: Option<Vec<_>> = usual.iter().map(|name| cx.target.mask(name)).collect();
+    masks.filter(|masks| !masks.is_empty()).map_or(Pristine::Any, Pristine::PreservedBy)
+}
+
+/// Whether the IR function may save other registers than an ordinary one.
+fn may_have_own_convention(cx: &Context<'_>) -> bool {
+    let Some((module, text)) = cx.view.module() else { return false };
+    let Some(function) = module.global(&cx.function.syntax.name) else { return false };
+    let line = line_at(text, function.range.start());
+    let before_name = &text[line.start..function.range.start().into()];
+    before_name.contains("cc")
+        || before_name.contains("_pcs")
+        || line.text.contains("vscale")
+        || ["interrupt", "no_caller_saved_registers", "+call-saved-"].iter().any(|word| text.contains(word))
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::ide::testing::{check_action, check_diagnostics, check_faults};
+
+    #[test]
+    fn a_register_needs_a_value_unless_it_is_reserved() {
+        check_faults(
+            "
+            bb.0:
+              liveins: $al, $ebx, $ecx
+              $rdx = COPY $rax
+              $rdx = COPY $rsp
+              $edx = COPY $edi
+            ;             ^^^^ error[register-not-live] `$edi` is read, but it is neither a live-in of `bb.0`
+              $edx = COPY $edi
+              CALL64pcrel32 &g, csr_64, implicit $rsp, implicit $ssp
+              $edx = COPY $ebx
+              $edx = COPY $ecx
+            ;             ^^^^ error[register-not-live] `$ecx` is read after the register mask
+            ",
+        );
+    }
+
+    #[test]
+    fn an_unsaved_callee_saved_register_is_live_after_the_prologue() {
+        check_faults(
+            "
+            # RUN: llc -mtriple=x86_64-- %s
+            ---
+            name: f
+            tracksRegLiveness: true
+            fixedStack:
+              - { id: 0, type: spill-slot, offset: -16, size: 8, callee-saved-register: '$r14' }
+            body: |
+              bb.0:
+                $rax = COPY $r15
+                $rax = COPY $rdi
+              ;             ^^^^ error[register-not-live]
+            ",
+        );
+    }
+
+    #[test]
+    fn an_unknown_instruction_may_define_anything() {
+        check_diagnostics("bb.0:\n  FROBNICATE\n  $eax = COPY $edi", |found| found.code == super::CODE.name);
+    }
+
+    #[test]
+    fn the_fix_extends_the_list() {
+        check_action(
+            "bb.0:\n  liveins: $esi\n  $eax = COPY <|>$edi",
+            "Add `$edi`",
+            "bb.0:\n  liveins: $esi, $edi\n  $eax = COPY $edi",
+        );
+    }
+
+    #[test]
+    fn the_fix_starts_a_list() {
+        check_action("bb.0:\n  $eax = COPY <|>$edi", "Add `$edi`", "bb.0:\n  liveins: $edi\n  $eax = COPY $edi");
+    }
+}

@@ -1,0 +1,182 @@
+//! Does every read of a physical register find a value?
+//!
+//! As in LLVM's verifier, each block is walked alone from its `liveins:`. A register comes to life together with its
+//! sub-registers, and may be read while any of them lives. The cost is linear in the operands and their sub-registers.
+
+use mir_syntax::ast::{BlockFlags, RegFlags};
+
+use super::context::Context;
+use super::not_live::Exemptions;
+use super::{invalid_live_in, not_live, stale_flag};
+use crate::cancel::checkpoint;
+use crate::ide::diagnostic::Diagnostic;
+use crate::ids::{BlockId, IdVec, InstrId};
+use crate::ir::{Mask, Operand, Role, Site};
+use crate::target::PhysReg;
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum State {
+    /// Nothing in the block has touched it.
+    #[default]
+    Untouched,
+    Live,
+    /// By the `killed` or `dead` here.
+    Ended(Site),
+    /// By this instruction's register mask.
+    Clobbered(InstrId),
+}
+
+/// The registers at one point of a block.
+pub(super) struct Walk<'a> {
+    cx: &'a Context<'a>,
+    /// One more than each register's position in `touched`, or zero.
+    slots: IdVec<PhysReg, u32>,
+    touched: Vec<(PhysReg, State)>,
+    /// Something unknown came before, so an untouched register may be live.
+    is_uncertain: bool,
+}
+
+pub(super) fn check(cx: &Context<'_>, out: &mut Vec<Diagnostic>) {
+    let function = cx.function;
+    if !function.syntax.properties.tracks_liveness || !cx.target.is_known() {
+        return;
+    }
+    let exemptions = Exemptions::new(cx);
+    let mut live_ins = invalid_live_in::LiveIns::new(cx, &exemptions, out);
+    let mut walk =
+        Walk { cx, slots: IdVec::filled(cx.target.num_registers(), 0), touched: Vec::new(), is_uncertain: false };
+    for block in function.blocks() {
+        checkpoint();
+        walk.enter(block);
+        for (_, members) in cx.bundles(block) {
+            if members.clone().any(|member| cx.is_opaque[member]) {
+                walk.forget(true);
+                continue;
+            }
+            let members = members.filter(|&member| function.instrs[member].role != Role::Debug);
+            members.clone().for_each(|member| walk.read(member, &exemptions, out));
+            members.clone().for_each(|member| walk.end_lives(member));
+            members.for_each(|member| walk.define(member));
+        }
+        live_ins.check_edges(cx, block, &walk, out);
+    }
+}
+
+impl Walk<'_> {
+    pub(super) fn state(&self, reg: PhysReg) -> State {
+        match self.slots[reg].checked_sub(1) {
+            Some(slot) => self.touched[slot as usize].1,
+            None if self.is_uncertain => State::Live,
+            None => State::Untouched,
+        }
+    }
+
+    fn forget(&mut self, is_uncertain: bool) {
+        self.touched.drain(..).for_each(|(reg, _)| self.slots[reg] = 0);
+        self.is_uncertain = is_uncertain;
+    }
+
+    fn enter(&mut self, block: BlockId) {
+        let (function, mut known) = (self.cx.function, 0);
+        let written = function.block_syntax(block);
+        self.forget(false);
+        for (reg, _) in function.live_ins(block) {
+            self.set(reg, State::Live);
+            known += 1;
+        }
+        self.is_uncertain = known < written.live_ins.len()
+            || written.number.is_none()
+            || written.flags.intersects(BlockFlags::BROKEN_LIVE_INS | BlockFlags::BROKEN_HEADER);
+    }
+
+    fn with_parts(&self, reg: PhysReg) -> impl Iterator<Item = PhysReg> + use<> {
+        std::iter::once(reg).chain(self.cx.target.subregs(reg).map(|(_, part)| part))
+    }
+
+    fn set(&mut self, reg: PhysReg, state: State) {
+        for part in self.with_parts(reg) {
+            match self.slots[part].checked_sub(1) {
+                Some(slot) => self.touched[slot as usize].1 = state,
+                None => {
+                    self.touched.push((part, state));
+                    self.slots[part] = self.touched.len() as u32;
+                }
+            }
+        }
+    }
+
+    fn read(&mut self, instr: InstrId, exemptions: &Exemptions<'_>, out: &mut Vec<Diagnostic>) {
+        let cx = self.cx;
+        for (index, operand) in cx.function.regs(instr) {
+            let Some(reg) = operand.physical().filter(|_| operand.reads()) else { continue };
+            if self.state(reg) == State::Live
+                || exemptions.may_be_reserved(reg)
+                || self.with_parts(reg).any(|part| self.state(part) == State::Live)
+                || self.is_part_of_implicit_operand(instr, reg)
+            {
+                continue;
+            }
+            let site = Site { instr, index: index as u32 };
+            let states = || self.with_parts(reg).map(|part| self.state(part));
+            if self.with_parts(reg).any(|part| self.state(part) == State::Untouched && exemptions.may_be_pristine(part))
+            {
+                continue;
+            }
+            out.push(match states().find(|&state| state != State::Untouched) {
+                Some(State::Ended(end)) => stale_flag::diagnostic(cx, site, end),
+                Some(State::Clobbered(call)) => not_live::clobbered(cx, site, call),
+                _ => not_live::missing_live_in(cx, site, reg),
+            });
+            self.set(reg, State::Live);
+        }
+    }
+
+    /// Then it is the wider register that must be live.
+    fn is_part_of_implicit_operand(&self, instr: InstrId, reg: PhysReg) -> bool {
+        let target = self.cx.target;
+        let implicit = self.cx.function.regs(instr).filter(|(_, operand)| operand.is_implicit());
+        implicit
+            .filter_map(|(_, operand)| operand.physical())
+            .any(|whole| whole != reg && target.units(reg).all(|unit| target.units(whole).any(|other| other == unit)))
+    }
+
+    fn end_lives(&mut self, instr: InstrId) {
+        let function = self.cx.function;
+        for (index, operand) in function.operands(instr).iter().enumerate() {
+            match *operand {
+                Operand::Reg(operand) => {
+                    let Some(reg) = operand.physical() else { continue };
+                    if operand.flags.contains(RegFlags::DEF | RegFlags::DEAD)
+                        || (operand.flags.contains(RegFlags::KILLED) && operand.reads())
+                    {
+                        self.set(reg, State::Ended(Site { instr, index: index as u32 }));
+                    }
+                }
+                Operand::Mask(mask) if mask != Mask::Unknown => {
+                    for (reg, state) in &mut self.touched {
+                        if *state == State::Live && function.preserves(mask, *reg) == Some(false) {
+                            *state = State::Clobbered(instr);
+                        }
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn define(&mut self, instr: InstrId) {
+        let function = self.cx.function;
+        let defs = || function.regs(instr).map(|(_, operand)| operand).filter(|operand| operand.is_def());
+        for reg in
+            defs().filter(|operand| !operand.flags.contains(RegFlags::DEAD)).filter_map(|operand| operand.physical())
+        {
+            self.set(reg, State::Live);
+        }
+        // An implicit definition that was left out has a diagnostic of its own.
+        for reg in function.desc(instr).into_iter().flat_map(|desc| desc.implicit_defs()) {
+            if !defs().any(|operand| operand.physical() == Some(reg)) {
+                self.set(reg, State::Live);
+            }
+        }
+    }
+}

@@ -1,0 +1,206 @@
+//! Does every read of a virtual register find a value, along every path?
+//!
+//! One register at a time: its mentions, in text order, give each block that has any a final state, and leave the reads
+//! that need a value from outside their block. From those a search runs backwards until it meets a definition, the end
+//! of a life, or the entry. A read that a definition dominates needs no search unless a flag ends the register's life
+//! somewhere, so SSA form is checked in near-linear time. The searches share a budget. LLVM's verifier solves the same
+//! equations for all registers at once.
+
+use mir_syntax::ast::{Bundle, RegFlags};
+
+use super::context::Context;
+use super::{stale_flag, undefined_register, use_before_definition};
+use crate::cancel::checkpoint;
+use crate::ide::diagnostic::{Code, Diagnostic, Severity};
+use crate::ids::{BlockId, Id, IdVec, InstrId};
+use crate::ir::{Operand, Role, Site, VReg};
+
+pub(super) const GAVE_UP: Code = Code {
+    name: "liveness-unchecked",
+    severity: Severity::Information,
+    summary: "So many virtual registers live across so many blocks that not all of their paths were checked.",
+    example: "",
+};
+
+/// The edges that the searches may follow, in all and for each operand of the function.
+const STEPS: usize = 4_000_000;
+const STEPS_PER_OPERAND: usize = 16;
+
+/// What a block leaves in a register that it mentions.
+#[derive(Clone, Copy)]
+enum State {
+    Live,
+    /// By the `killed` or `dead` here.
+    Ended(Site),
+}
+
+/// A read that needs a value at the start of its block, or for a PHI at the end of `from`.
+struct Need {
+    read: Site,
+    from: Option<BlockId>,
+}
+
+struct Search<'a> {
+    cx: &'a Context<'a>,
+    /// For each instruction, the first of its bundle. A bundle reads before it writes.
+    heads: IdVec<InstrId, InstrId>,
+    states: IdVec<BlockId, Option<(VReg, State)>>,
+    visited: IdVec<BlockId, Option<VReg>>,
+    needs: Vec<Need>,
+    stack: Vec<BlockId>,
+    steps: usize,
+    gave_up: bool,
+}
+
+pub(super) fn check(cx: &Context<'_>, out: &mut Vec<Diagnostic>) {
+    let function = cx.function;
+    if function.vregs.is_empty() || !function.syntax.properties.tracks_liveness {
+        return;
+    }
+    let mut head = InstrId::new(0);
+    let heads = function.instrs.ids().map(|instr| {
+        if function.instr_syntax(instr).bundle != Bundle::Inside {
+            head = instr;
+        }
+        head
+    });
+    let mut search = Search {
+        cx,
+        heads: heads.collect(),
+        states: IdVec::filled(function.cfg.len(), None),
+        visited: IdVec::filled(function.cfg.len(), None),
+        needs: Vec::new(),
+        stack: Vec::new(),
+        steps: STEPS + STEPS_PER_OPERAND * function.syntax.operands.len(),
+        gave_up: false,
+    };
+    for vreg in function.vregs.ids() {
+        if !function.defs(vreg).is_empty() && !undefined_register::may_be_defined(cx, function.uses(vreg)) {
+            out.extend(search.register(vreg));
+        }
+    }
+    if let Some(name) = function.syntax.name_range.filter(|_| search.gave_up) {
+        out.push(cx.report(
+            &GAVE_UP,
+            name,
+            "this function is too large to check the liveness of every virtual register",
+        ));
+    }
+}
+
+impl Search<'_> {
+    /// The first fault of `vreg`.
+    fn register(&mut self, vreg: VReg) -> Option<Diagnostic> {
+        self.needs.clear();
+        let ever_ends = match self.scan(vreg) {
+            Ok(ever_ends) => ever_ends,
+            Err((read, end)) => return Some(stale_flag::diagnostic(self.cx, read, end)),
+        };
+        let function = self.cx.function;
+        let block_of = |site: Site| function.instrs[site.instr].block;
+        let home = block_of(function.defs(vreg)[0]);
+        for index in 0..self.needs.len() {
+            let Need { read, from } = self.needs[index];
+            let block = from.unwrap_or(block_of(read));
+            if !ever_ends
+                && (from.is_some() || block != home)
+                && self.cx.view.facts().dominators().dominates(home, block)
+            {
+                continue;
+            }
+            self.stack.clear();
+            match from {
+                Some(from) => self.stack.push(from),
+                None if block.index() == 0 => return Some(use_before_definition::diagnostic(self.cx, vreg, read)),
+                None => self.push_predecessors(block),
+            }
+            match self.search(vreg) {
+                Ok(()) => {}
+                Err(Some(end)) => return Some(stale_flag::diagnostic(self.cx, read, end)),
+                Err(None) => return Some(use_before_definition::diagnostic(self.cx, vreg, read)),
+            }
+        }
+        None
+    }
+
+    /// Fills in the states and needs. Tells whether a block ends the register's life, or fails with a read that
+    /// follows such an end in its own block.
+    fn scan(&mut self, vreg: VReg) -> Result<bool, (Site, Site)> {
+        let function = self.cx.function;
+        let (mut defs, mut uses, mut ever_ends) = (function.defs(vreg), function.uses(vreg), false);
+        while let Some(first) = defs.first().into_iter().chain(uses.first()).min() {
+            let (head, block) = (self.heads[first.instr], function.instrs[first.instr].block);
+            let in_bundle = |sites: &[Site]| sites.iter().take_while(|site| self.heads[site.instr] == head).count();
+            let (written, read);
+            ((written, defs), (read, uses)) = (defs.split_at(in_bundle(defs)), uses.split_at(in_bundle(uses)));
+            let before = self.state(vreg, block);
+            let mut after = before;
+            for &site in read.iter().chain(written) {
+                let operand = function.reg_at(site);
+                if !operand.reads() || self.cx.is_opaque[site.instr] {
+                    continue;
+                }
+                if function.instrs[site.instr].role == Role::Phi {
+                    if let Some(&Operand::Block(Some(from))) =
+                        function.operands(site.instr).get(site.index as usize + 1)
+                    {
+                        self.needs.push(Need { read: site, from: Some(from) });
+                    }
+                    continue;
+                }
+                match before {
+                    Some(State::Ended(end)) => return Err((site, end)),
+                    Some(State::Live) => {}
+                    None => self.needs.push(Need { read: site, from: None }),
+                }
+                if operand.flags.contains(RegFlags::KILLED) {
+                    after = Some(State::Ended(site));
+                }
+            }
+            // A part that is dead says nothing of the rest.
+            let is_dead = |&site: &Site| {
+                let operand = function.reg_at(site);
+                operand.flags.contains(RegFlags::DEAD) && !operand.is_partial()
+            };
+            if let Some(&last) = written.last() {
+                after = Some(if written.iter().all(is_dead) { State::Ended(last) } else { State::Live });
+            }
+            ever_ends |= matches!(after, Some(State::Ended(_)));
+            self.states[block] = after.map(|state| (vreg, state));
+        }
+        Ok(ever_ends)
+    }
+
+    fn state(&self, vreg: VReg, block: BlockId) -> Option<State> {
+        self.states[block].filter(|&(of, _)| of == vreg).map(|(_, state)| state)
+    }
+
+    /// Looks for a value at the end of each block on the stack. Fails with the flag that ended its life, or with
+    /// nothing at the entry.
+    fn search(&mut self, vreg: VReg) -> Result<(), Option<Site>> {
+        checkpoint();
+        while let Some(block) = self.stack.pop() {
+            if self.cx.has_doubtful_edges[block] || self.visited[block].replace(vreg) == Some(vreg) {
+                continue;
+            }
+            match self.state(vreg, block) {
+                Some(State::Live) => {}
+                Some(State::Ended(end)) => return Err(Some(end)),
+                None if block.index() == 0 => return Err(None),
+                None => self.push_predecessors(block),
+            }
+        }
+        Ok(())
+    }
+
+    fn push_predecessors(&mut self, block: BlockId) {
+        let predecessors = self.cx.function.cfg.predecessors(block);
+        match self.steps.checked_sub(predecessors.len()) {
+            Some(left) => {
+                self.steps = left;
+                self.stack.extend(predecessors);
+            }
+            None => self.gave_up = true,
+        }
+    }
+}
