@@ -37,8 +37,8 @@ impl LiveIns {
                 let (reg, is_allocatable, is_followed) = *kinds.entry(name).or_insert_with(|| {
                     let reg = cx.target.register(&name[1..]).filter(|&reg| !exemptions.may_be_reserved(reg));
                     let is_allocatable = reg.is_some_and(|reg| is_allocatable(cx.target, reg));
-                    let is_followed = |reg| !has_aliases(cx.target, reg) && !exemptions.may_be_pristine(reg);
-                    (reg, is_allocatable, !is_allocatable && reg.is_some_and(is_followed))
+
+                    (reg, is_allocatable, !is_allocatable && reg.is_some_and(|reg| !has_aliases(cx.target, reg)))
                 });
                 if is_allocatable && admits_no_allocatable(cx, block) {
                     let message =
@@ -54,10 +54,21 @@ impl LiveIns {
     }
 
     /// `walk` stands at the end of `block`.
-    pub(super) fn check_edges(&mut self, cx: &Context<'_>, block: BlockId, walk: &Walk<'_>, out: &mut Vec<Diagnostic>) {
+    pub(super) fn check_edges(
+        &mut self,
+        cx: &Context<'_>,
+        block: BlockId,
+        walk: &Walk<'_>,
+        exemptions: &Exemptions<'_>,
+        out: &mut Vec<Diagnostic>,
+    ) {
         let successors = cx.function.cfg.successors(block).iter().filter(|_| !cx.has_doubtful_edges[block]);
         for &(reg, index) in successors.flat_map(|&successor| &self.followed[successor]) {
-            if let Some(range) = self.ranges[index as usize].take_if(|_| walk.state(reg) != State::Live) {
+            let is_live = || {
+                walk.state(reg) == State::Live
+                    || (walk.state(reg) == State::Untouched && exemptions.may_be_pristine(reg))
+            };
+            if let Some(range) = self.ranges[index as usize].take_if(|_| !is_live()) {
                 let (name, from) = (cx.text(range), cx.function.block_name(block));
                 let message =
                     format!("`{name}` must be live at the end of each predecessor, and in `{from}` it is not");

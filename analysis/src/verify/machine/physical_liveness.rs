@@ -58,7 +58,7 @@ pub(super) fn check(cx: &Context<'_>, out: &mut Vec<Diagnostic>) {
             members.clone().for_each(|member| walk.end_lives(member));
             members.for_each(|member| walk.define(member));
         }
-        live_ins.check_edges(cx, block, &walk, out);
+        live_ins.check_edges(cx, block, &walk, &exemptions, out);
     }
 }
 
