@@ -71,7 +71,7 @@ impl<'a> Units<'a> {
         let flags = function.instrs[instr].flags;
         if flags.contains(InstrFlags::MAY_STORE) {
             Some(Exemption::Store)
-        } else if flags.contains(InstrFlags::MOVE_REG) {
+        } else if self.is_move(instr) {
             Some(Exemption::Move)
         } else if flags.contains(InstrFlags::MAY_LOAD) && self.only_loads(instr) {
             Some(Exemption::Load)
@@ -101,8 +101,17 @@ impl<'a> Units<'a> {
     /// Whether `instr` hands the value of `operand` on, in the unit that it came from.
     pub(super) fn passes(self, instr: InstrId, operand: &RegOperand) -> bool {
         let info = &self.model.function.instrs[instr];
-        let is_move = info.flags.contains(InstrFlags::MOVE_REG) && !operand.is_implicit();
-        !info.is_opaque && (is_move || is_renaming(info.role)) && self.model.is_vector(operand)
+        let is_moved = || !operand.is_implicit() && self.is_move(instr);
+        !info.is_opaque && (is_renaming(info.role) || is_moved()) && self.model.is_vector(operand)
+    }
+
+    /// LLVM marks `MOVAPSrr` as a register move, but not all of its equivalents.
+    fn is_move(self, instr: InstrId) -> bool {
+        let function = self.model.function;
+        function.instrs[instr].opcode.is_some_and(|opcode| {
+            let single = self.model.table.replacement(opcode, Domain::SINGLE).unwrap_or(opcode);
+            function.target().desc(single).flags.contains(InstrFlags::MOVE_REG)
+        })
     }
 
     /// The vector registers that `instr` computes on, which leaves out a gather's indexes.
