@@ -1,7 +1,7 @@
 //! Which instructions copy a value from one register bank to another, and which of them are wasted?
 //!
-//! On AArch64, RISC-V and AMDGPU this covers code at any stage. On other targets it covers the registers that GlobalISel
-//! has given a bank, where the copy is an artefact of that choice.
+//! On AArch64, RISC-V and AMDGPU this covers code at any stage. On other targets it covers the registers that
+//! GlobalISel has given a bank, where the copy is an artefact of that choice.
 
 use rustc_hash::FxHashMap;
 
@@ -9,9 +9,9 @@ use super::carried::Chains;
 use super::penalty::{self, Basis, Penalty};
 use super::reaching::{Definitions, Tracer, argument};
 use crate::ids::{Id, InstrId};
-use crate::ir::{Function, Reg, RegClass, RegOperand, Role};
+use crate::ir::{Function, Instr, Reg, RegClass, RegOperand, Role};
 use crate::passes::Facts;
-use crate::target::{BankId, ClassId, Cost, Opcode, PhysReg, Target};
+use crate::target::{BankId, ClassId, Cost, InstrFlags, Opcode, PhysReg, Target};
 
 /// The architecture, the two banks, and the opcodes that only move bits from one to the other. A `COPY` is priced as
 /// the first. LLVM has these in `copyPhysReg`, not in a table.
@@ -75,17 +75,15 @@ fn copies(facts: &Facts) -> Vec<BankCopy> {
     let arch = target.arch();
     let rows = || MOVES.iter().filter(move |row| row.0 == arch);
     let moves: Vec<Opcode> = rows().flat_map(|row| row.3).filter_map(|name| target.opcode(name)).collect();
-    let has_bank = |class| matches!(class, RegClass::Bank(_));
-    if moves.is_empty() && !function.vregs.iter().any(|vreg| has_bank(vreg.class)) {
+    if moves.is_empty() && !function.vregs.iter().any(|vreg| matches!(vreg.class, RegClass::Bank(_))) {
         return Vec::new();
     }
     let setting = penalty::setting(function, &facts.options);
     let mut banks = Banks { function, of_classes: FxHashMap::default(), of_registers: FxHashMap::default() };
-    let copy = |(instr, info): (InstrId, &crate::ir::Instr)| {
+    let copy = |(instr, info): (InstrId, &Instr)| {
         let opcode = info.opcode.filter(|opcode| info.role == Role::Copy || moves.contains(opcode))?;
         let (result, source) = ends(function, instr).filter(|_| function.cfg.is_reachable(info.block))?;
-        let is_selected = |operand: &RegOperand| operand.vreg().is_some_and(|v| has_bank(function.vregs[v].class));
-        if moves.is_empty() && !is_selected(result) && !is_selected(source) {
+        if moves.is_empty() && !has_bank(function, result) && !has_bank(function, source) {
             return None;
         }
         let (from, to) = banks.crossed(source, result)?;
@@ -117,6 +115,11 @@ fn ends(function: &Function, instr: InstrId) -> Option<(&RegOperand, &RegOperand
     (!function.instrs[instr].is_opaque && result.is_def() && source.reads() && !is_constant).then_some((result, source))
 }
 
+/// Whether GlobalISel has given the register a bank, and as yet no class.
+fn has_bank(function: &Function, operand: &RegOperand) -> bool {
+    operand.vreg().is_some_and(|vreg| matches!(function.vregs[vreg].class, RegClass::Bank(_)))
+}
+
 fn latency(function: &Function, opcode: Opcode) -> Option<Penalty> {
     let cost = function.subtarget.cost(opcode);
     let (opcode, is_estimate) = (function.target().opcode_name(opcode), matches!(cost, Cost::Estimated(_)));
@@ -134,6 +137,8 @@ fn explain(facts: &Facts, copies: &mut BankCopies) -> Option<()> {
         let is_plain_copy = function.instrs[instr].role == Role::Copy && crossing.binary_search(&instr).is_err();
         is_plain_copy && !operand.is_implicit() && is_whole(instr)
     });
+    // What `V_READFIRSTLANE_B32` gives depends on which lanes are active, not on its source alone.
+    let is_pure = |instr: InstrId| !function.instrs[instr].flags.contains(InstrFlags::CONVERGENT);
     let mut origins = Vec::new();
     for index in 0..copies.found.len() {
         let mut copy = copies.found[index];
@@ -143,10 +148,12 @@ fn explain(facts: &Facts, copies: &mut BankCopies) -> Option<()> {
         copy.producer = origins.first().copied();
         copy.is_invariant = cycles
             .innermost(function.instrs[copy.instr].block)
+            .filter(|_| is_pure(copy.instr))
             .is_some_and(|cycle| origins.iter().all(|&origin| !cycles.contains(cycle, function.instrs[origin].block)));
         through_copies.trace(copy.instr, source, &mut origins)?;
         if let [only] = origins[..] {
-            copy.undoes = copies.at(only).filter(|first| first.from == copy.to).map(|first| first.instr);
+            copy.undoes =
+                copies.at(only).filter(|first| first.from == copy.to && is_pure(only)).map(|first| first.instr);
         }
         copies.found[index] = copy;
     }
@@ -169,7 +176,10 @@ impl Banks<'_> {
     fn crossed(&mut self, source: &RegOperand, result: &RegOperand) -> Option<(BankId, BankId)> {
         let (from, to) = (self.of(source), self.of(result));
         let first = |set: BankSet| BankId::new(set.trailing_zeros() as usize);
-        (from != 0 && to != 0 && from & to == 0).then(|| (first(from), first(to)))
+        let (from, to) = (from != 0 && to != 0 && from & to == 0).then(|| (first(from), first(to)))?;
+        // AMDGPU keeps lane masks in scalar registers, so only GlobalISel's own banks tell the two apart.
+        let is_lane_mask = [from, to].iter().any(|&bank| self.function.target().bank_name(bank) == "vcc");
+        (!is_lane_mask || (has_bank(self.function, source) && has_bank(self.function, result))).then_some((from, to))
     }
 
     fn of(&mut self, operand: &RegOperand) -> BankSet {

@@ -5,6 +5,7 @@
 
 use std::ops::Range;
 
+use mir_syntax::ast::RegFlags;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::cancel::checkpoint;
@@ -67,7 +68,7 @@ impl<'a> Definitions<'a> {
     pub(super) fn sources(&self, instr: InstrId, operand: &RegOperand, out: &mut Vec<Source>) {
         let block = self.function.instrs[instr].block;
         match operand.reg {
-            _ if !operand.reads() && !operand.flags.contains(mir_syntax::ast::RegFlags::INTERNAL) => {}
+            _ if !operand.reads() && !operand.flags.contains(RegFlags::INTERNAL) => {}
             Reg::Virtual(vreg) => out.push(match self.function.defs(vreg) {
                 [] => return,
                 [only] => Source::Instr(only.instr),
@@ -126,7 +127,8 @@ impl<'a, F: Fn(InstrId, &RegOperand) -> bool> Tracer<'a, F> {
         Self { definitions, passes, budget, known: FxHashMap::default(), origins: Vec::new(), stack: Vec::new() }
     }
 
-    /// Replaces `out` with the origins of what `instr` reads in `operands`, in text order. `None` if the budget ran out.
+    /// Replaces `out` with the origins of what `instr` reads in `operands`, in text order. `None` if the budget ran
+    /// out.
     pub(super) fn trace<'o>(
         &mut self,
         instr: InstrId,
