@@ -8,6 +8,7 @@ use super::wording::new_form;
 use crate::ide::diagnostic::{Action, ActionKind, Fix, TextEdit};
 use crate::ide::markup::{plural, signed};
 use crate::ide::view::View;
+use crate::ids::IdVec;
 use crate::passes::domains::Group;
 
 /// One action for each group that has a crossing or a rewrite on the lines of `range`.
@@ -15,7 +16,7 @@ pub(super) fn actions(view: &View<'_>, range: TextRange, out: &mut Vec<Action>) 
     let (function, groups) = (view.function(), &view.facts().crossings().groups);
     let lines = line_at(view.text(), range.start()).range().cover(line_at(view.text(), range.end()).range());
     let instrs = function.instrs_in(lines);
-    let mut is_offered = groups.iter().map(|_| false).collect::<crate::ids::IdVec<_, _>>();
+    let mut is_offered = IdVec::filled(groups.len(), false);
     instrs.clone().flat_map(|instr| into(view, instr)).filter_map(|c| c.group).for_each(|id| is_offered[id] = true);
     let (Some(first), Some(last)) = (instrs.clone().next(), instrs.clone().next_back()) else { return };
     for (id, group) in groups.entries() {

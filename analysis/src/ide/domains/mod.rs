@@ -21,8 +21,8 @@ use crate::options::Hints;
 const DOMAIN_CROSSING: Code = Code {
     name: "domain-crossing",
     severity: Severity::Information,
-    summary: "A value passes between the integer and floating-point vector units, or between two register banks, and is \
-              delayed. It is information where something can be gained, and otherwise a hint.",
+    summary: "A value passes between the integer and floating-point vector units, or between two register banks, and \
+              is delayed. It is information where something can be gained, and otherwise a hint.",
     example: "bb.0:\n  liveins: $xmm0\n  $xmm0 = ADDPSrr $xmm0, $xmm0, implicit $mxcsr\n  \
               $xmm0 = PADDDrr $xmm0, $xmm0\n  RET64 implicit $xmm0\n",
 };
@@ -30,7 +30,8 @@ const DOMAIN_CROSSING: Code = Code {
 const DOMAIN_LIMIT: Code = Code {
     name: "domain-analysis-limit",
     severity: Severity::Hint,
-    summary: "The function's data flow is too tangled for the work budget, so domain crossings or their fixes are missing.",
+    summary: "The function's data flow is too tangled for the work budget, so domain crossings or their \
+              fixes are missing.",
     example: "",
 };
 
