@@ -35,7 +35,7 @@ pub(super) fn hover(view: &View<'_>, instr: InstrId) -> Option<String> {
         text += ", with no equivalent in another.\n";
     } else {
         let forms = others.iter().map(|&rewrite| new_form(view, rewrite, |name| code(name)));
-        _ = write!(text, ". Equivalents: {}.\n", list(forms));
+        _ = writeln!(text, ". Equivalents: {}.", list(forms));
         _ = write!(text, "\n- {}", outcome(view, model, instr));
     }
     match Units::new(model).and_then(|units| units.exemption(instr)) {
