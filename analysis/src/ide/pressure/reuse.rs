@@ -62,7 +62,8 @@ pub(super) fn hover(view: &View<'_>, instr: InstrId, only: Option<VReg>) -> Opti
                 let pressure = format!("{} pressure is {} at {}", peak.set, peak.registers, slot_link(view, slot));
                 write!(
                     text,
-                    "\n- Could take over the register of {source}, but is held back: {pressure}, and the threshold is {threshold}"
+                    "\n- Could take over the register of {source}, but is held back: {pressure}, \
+                     and the threshold is {threshold}"
                 )
             }
             Verdict::Refused(refusal) => {

@@ -129,7 +129,7 @@ impl Profile {
         self.fullest_first(self.sets.ids().filter_map(|set| Some((set, self.fullest(set, slots.clone())?))))
     }
 
-    /// Orders sets by how much of their limit they take at their slots, and drops those that are empty or not worth showing.
+    /// Orders sets by how much of their limit they take at their slots. Empty and minor sets are dropped.
     fn fullest_first(&self, peaks: impl Iterator<Item = (SetId, Slot)>) -> Vec<(SetId, Slot)> {
         let mut peaks: Vec<_> =
             peaks.filter(|&(set, slot)| self.at(set, slot) > 0 && self.sets[set].is_worth_showing()).collect();

@@ -111,7 +111,9 @@ proptest! {
                 .map(|alias| (number(alias.value), (number(alias.root), alias.offset as usize)))
                 .collect();
             assert!(places.values().all(|(root, _)| !places.contains_key(root)), "a root is an aliaser");
-            let cell = |(value, lane): Element| places.get(&value).map_or((value, lane), |&(root, at)| (root, at + lane));
+            let cell = |(value, lane): Element| {
+                places.get(&value).map_or((value, lane), |&(root, at)| (root, at + lane))
+            };
             let (mut values, mut cells) = (BTreeMap::new(), BTreeMap::new());
             for (time, at) in (0..program.steps.len()).chain(header..program.steps.len()).enumerate() {
                 let read = |element: Element| {
@@ -124,7 +126,9 @@ proptest! {
                         (0..program.sizes[value]).for_each(|lane| _ = read((value, lane)));
                         continue;
                     }
-                    &Step::Compute(value) => (value, (0..program.sizes[value]).map(|lane| Some((time, lane))).collect()),
+                    &Step::Compute(value) => {
+                        (value, (0..program.sizes[value]).map(|lane| Some((time, lane))).collect())
+                    }
                     Step::Move(value, elements) => (*value, elements.iter().map(|&from| read(from?)).collect()),
                 };
                 for (lane, value) in written.into_iter().enumerate().filter_map(|(lane, value)| Some((lane, value?))) {

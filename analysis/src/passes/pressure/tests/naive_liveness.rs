@@ -164,7 +164,8 @@ proptest! {
             let mut ranges = liveness.ranges(function);
             for ((register, lane), live) in lanes().zip(&live) {
                 let Some(vreg) = function.vreg_named(&format!("%{register}")) else { continue };
-                let (range, mask) = (ranges.of(vreg), if has_parts(register) { 3 << (2 * lane) } else { LaneMask::MAX });
+                let (range, mask) =
+                    (ranges.of(vreg), if has_parts(register) { 3 << (2 * lane) } else { LaneMask::MAX });
                 let found: Vec<_> = (0..live.len()).map(|slot| range.lanes_at(slot) & mask != 0).collect();
                 assert_eq!(&found, live, "lane {lane} of %{register} in:\n{text}");
                 for block in (0..blocks.len()).map(BlockId::new).filter(|_| !has_parts(register)) {
@@ -178,7 +179,8 @@ proptest! {
             };
             for (slot, instr) in paths.slots.iter().enumerate() {
                 let is_early = instr.def.is_some_and(|(_, is_early)| is_early);
-                let starting = count(&|register, lane, live| live[slot] || is_early && paths.writes(slot, register, lane));
+                let starting =
+                    count(&|register, lane, live| live[slot] || is_early && paths.writes(slot, register, lane));
                 let ending = match function.at_slot(slot).1 {
                     Some(_) => count(&|register, lane, live| live[slot + 1] || paths.writes(slot, register, lane)),
                     None => 0,
