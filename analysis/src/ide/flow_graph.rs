@@ -1,3 +1,274 @@
-//! A function's control-flow graph with its loops, costs and findings, for drawing.
+//! A function's control-flow graph with its loops, costs and findings, worded for drawing. Blocks and loops are
+//! referred to by their positions in the lists.
 
-pub struct FlowGraph;
+use serde::Serialize;
+use text_size::TextSize;
+
+use super::diagnostic::Diagnostic;
+use super::document::Document;
+use super::markup::{number, plural};
+use super::view::View;
+use crate::cancel::checkpoint;
+use crate::graph::CycleId;
+use crate::ids::{BlockId, Id};
+use crate::passes::Facts;
+use crate::passes::cost::{Region, Tally};
+
+/// How many of a block's findings are quoted.
+const QUOTED_FINDINGS: usize = 5;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct FlowGraph {
+    pub function: String,
+    /// For a dumped function, words such as `after Greedy Register Allocator`.
+    pub pass: Option<String>,
+    /// `7 blocks · 2 loops · cost 12 · weighted 400`
+    pub caption: String,
+    /// In text order.
+    pub blocks: Vec<FlowBlock>,
+    /// In the order of their sources.
+    pub edges: Vec<FlowEdge>,
+    /// In preorder: each is followed by the loops inside it.
+    pub loops: Vec<FlowLoop>,
+    /// The reachable blocks, with each loop's together, in an order that only back edges go against.
+    pub order: Vec<usize>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct FlowBlock {
+    /// The label as written.
+    pub name: String,
+    #[serde(skip)]
+    pub offset: TextSize,
+    /// `×400 · cost 3.5`
+    pub caption: String,
+    /// The same at more length.
+    pub description: String,
+    /// The weighted cost, as a share of the hottest block's.
+    pub heat: f64,
+    #[serde(rename = "loop")]
+    pub innermost: Option<usize>,
+    pub is_reachable: bool,
+    pub is_irreducible_entry: bool,
+    pub findings: Option<FlowFindings>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct FlowFindings {
+    pub count: usize,
+    /// The worst among them.
+    pub severity: &'static str,
+    /// The worst few.
+    pub messages: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct FlowEdge {
+    pub from: usize,
+    pub to: usize,
+    pub probability: f64,
+    pub kind: FlowEdgeKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum FlowEdgeKind {
+    Forward,
+    /// To the header of a loop, from inside it.
+    Back,
+    /// Into an irreducible loop, from outside it.
+    IrreducibleEntry,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct FlowLoop {
+    pub header: usize,
+    pub parent: Option<usize>,
+    /// 1 for an outermost loop.
+    pub depth: usize,
+    pub is_reducible: bool,
+    /// `loop · 92%`, with its share of the function's weighted cost.
+    pub caption: String,
+}
+
+impl Document {
+    /// How many blocks and edges [`Self::flow_graph`] would give, without analysing the function.
+    pub fn flow_graph_size(&self, function: usize) -> (usize, usize) {
+        let view = self.view(function);
+        (view.function().cfg.len(), view.function().probabilities.len())
+    }
+
+    pub fn flow_graph(&self, function: usize) -> FlowGraph {
+        let (view, diagnostics) = (self.view(function), self.function_diagnostics(function));
+        let (facts, code) = (view.facts(), view.function());
+        let mut findings = vec![Vec::new(); code.cfg.len()];
+        for found in diagnostics.iter() {
+            let is_in_body = code.syntax.body.is_some_and(|body| body.contains_inclusive(found.range.start()));
+            if let Some(block) = code.block_at(found.range.start()).filter(|_| is_in_body) {
+                findings[block.index()].push(found);
+            }
+        }
+        let hottest = code.blocks().map(|id| facts.sheet().tally(Region::Block(id)).weighted).fold(0.0, f64::max);
+        FlowGraph {
+            function: code.syntax.name.clone(),
+            pass: self.pass_name(function),
+            caption: summary(facts),
+            blocks: code.blocks().zip(findings).map(|(id, found)| block(&view, id, hottest, found)).collect(),
+            edges: code.blocks().flat_map(|from| edges(facts, from)).collect(),
+            loops: facts.cycles().ids().map(|cycle| flow_loop(facts, cycle)).collect(),
+            order: facts.cycles().flow_order().iter().map(|block| block.index()).collect(),
+        }
+    }
+}
+
+fn summary(facts: &Facts) -> String {
+    let (total, loops) = (facts.sheet().tally(Region::Function), facts.cycles().len());
+    let mut parts = vec![plural(facts.function.cfg.len(), "block")];
+    parts.extend((loops > 0).then(|| plural(loops, "loop")));
+    parts.push(format!("cost {}", figure(facts, total, total.cost)));
+    parts.extend(has_cost(facts, total).then(|| format!("weighted {}", figure(facts, total, total.weighted))));
+    parts.join(" · ")
+}
+
+fn block(view: &View<'_>, id: BlockId, hottest: f64, mut findings: Vec<&Diagnostic>) -> FlowBlock {
+    checkpoint();
+    let (facts, function) = (view.facts(), view.function());
+    let (written, tally) = (function.block_syntax(id), facts.sheet().tally(Region::Block(id)));
+    let (is_reachable, innermost) = (function.cfg.is_reachable(id), facts.cycles().innermost(id));
+    let times = format!("{}{}", if facts.frequencies_are_estimated() { "~" } else { "" }, number(facts.frequency(id)));
+    let runs = if is_reachable { format!("×{times}") } else { "unreachable".to_owned() };
+
+    let mut description = plural(tally.instructions, "instruction");
+    if tally.unknown > 0 {
+        description += &format!(" ({} of unknown cost)", tally.unknown);
+    }
+    if is_reachable {
+        description += &format!(", run {} per call", plural(times, "time"));
+    }
+    if let Some(share) = share(facts, tally) {
+        description += &format!(": {share} of the weighted cost");
+    }
+    findings.sort_by_key(|found| found.severity);
+    FlowBlock {
+        name: if written.number.is_some() { view.text()[written.label].to_owned() } else { "bb.?".to_owned() },
+        offset: view.start + written.range.start(),
+        caption: format!("{runs} · cost {}", figure(facts, tally, tally.cost)),
+        description,
+        heat: if hottest > 0.0 && has_cost(facts, tally) { tally.weighted / hottest } else { 0.0 },
+        innermost: innermost.map(Id::index),
+        is_reachable,
+        is_irreducible_entry: is_irreducible_entry(facts, id),
+        findings: findings.first().map(|worst| FlowFindings {
+            count: findings.len(),
+            severity: worst.severity.name(),
+            messages: findings.iter().take(QUOTED_FINDINGS).map(|found| found.message.clone()).collect(),
+        }),
+    }
+}
+
+/// An entry of a loop is one of each smaller loop that holds it, and a header lies in no smaller loop. So a block that
+/// enters any irreducible loop enters its innermost one or, as a natural loop's header, that loop's parent.
+fn is_irreducible_entry(facts: &Facts, block: BlockId) -> bool {
+    let cycles = facts.cycles();
+    let mut nearest = std::iter::successors(cycles.innermost(block), |&cycle| cycles.parent(cycle)).take(2);
+    nearest.any(|cycle| !cycles.is_reducible(cycle) && cycles.is_entry(cycle, block))
+}
+
+fn edges(facts: &Facts, from: BlockId) -> impl Iterator<Item = FlowEdge> {
+    let (function, cycles) = (&facts.function, facts.cycles());
+    let probabilities = &function.probabilities[function.cfg.edge_range(from)];
+    function.cfg.successors(from).iter().zip(probabilities).map(move |(&to, &probability)| {
+        let mut nearest = std::iter::successors(cycles.innermost(to), |&cycle| cycles.parent(cycle)).take(2);
+        let enters = |cycle| function.cfg.is_reachable(from) && !cycles.contains(cycle, from);
+        let kind = if cycles.innermost(to).is_some_and(|it| cycles.header(it) == to && cycles.contains(it, from)) {
+            FlowEdgeKind::Back
+        } else if nearest.any(|cycle| !cycles.is_reducible(cycle) && enters(cycle)) {
+            FlowEdgeKind::IrreducibleEntry
+        } else {
+            FlowEdgeKind::Forward
+        };
+        FlowEdge { from: from.index(), to: to.index(), probability, kind }
+    })
+}
+
+fn flow_loop(facts: &Facts, cycle: CycleId) -> FlowLoop {
+    let cycles = facts.cycles();
+    let kind = if cycles.is_reducible(cycle) { "loop" } else { "irreducible" };
+    FlowLoop {
+        header: cycles.header(cycle).index(),
+        parent: cycles.parent(cycle).map(Id::index),
+        depth: cycles.depth(cycle) as usize,
+        is_reducible: cycles.is_reducible(cycle),
+        caption: match share(facts, facts.sheet().tally(Region::Loop(cycle))) {
+            Some(share) => format!("{kind} · {share}"),
+            None => kind.to_owned(),
+        },
+    }
+}
+
+/// The copies of an unknown target have estimates, which would be a poor sample of the whole.
+fn has_cost(facts: &Facts, tally: Tally) -> bool {
+    facts.function.target().is_known() && (tally.unknown == 0 || tally.cost > 0.0)
+}
+
+/// `3.5`, `~3.5` if any of it is estimated, `≥3.5` if any is unknown, or `unknown`.
+fn figure(facts: &Facts, tally: Tally, value: f64) -> String {
+    match tally {
+        _ if !has_cost(facts, tally) => "unknown".to_owned(),
+        Tally { unknown: 1.., .. } => format!("≥{}", number(value)),
+        Tally { estimated: 1.., .. } => format!("~{}", number(value)),
+        _ => number(value),
+    }
+}
+
+fn share(facts: &Facts, tally: Tally) -> Option<String> {
+    let percent = 100.0 * tally.weighted / facts.sheet().tally(Region::Function).weighted;
+    (has_cost(facts, tally) && percent > 0.0).then(|| match percent {
+        ..0.5 => "<1%".to_owned(),
+        _ => format!("{percent:.0}%"),
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::FlowEdgeKind::{Back, Forward, IrreducibleEntry};
+    use crate::ide::testing::document;
+
+    #[test]
+    fn an_inner_natural_loop_can_be_an_entry_of_an_irreducible_one() {
+        let graph = document(
+            "
+            bb.0:
+              successors: %bb.1, %bb.2
+            bb.1:
+              successors: %bb.2
+            bb.2:
+              successors: %bb.3
+            bb.3:
+              successors: %bb.2, %bb.1, %bb.4
+            bb.4:
+              RET64
+            bb.5:
+              successors: %bb.3",
+        )
+        .flow_graph(0);
+        let marked: Vec<_> = graph.edges.iter().filter(|edge| edge.kind == IrreducibleEntry).collect();
+        assert!(marked.iter().all(|edge| edge.from == 0) && marked.len() == 2, "{marked:?}");
+        let entries = graph.blocks.iter().filter(|block| block.is_irreducible_entry).map(|block| &block.name);
+        assert_eq!(entries.collect::<Vec<_>>(), ["bb.1", "bb.2"]);
+        let position = |block| graph.order.iter().position(|&other| other == block);
+        for edge in graph.edges.iter().filter(|edge| edge.from != 5) {
+            assert_eq!(edge.kind == Back, position(edge.to) <= position(edge.from), "{edge:?}");
+        }
+        assert_eq!(graph.edges.last().map(|edge| edge.kind), Some(Forward));
+    }
+
+    #[test]
+    fn an_unknown_cost_is_never_shown_as_zero() {
+        let graph = document("bb.0:\n  MYSTERY\nbb.1:\n  MYSTERY\n  $eax = MOV32ri 1\n  RET64").flow_graph(0);
+        assert_eq!(graph.blocks[0].caption, "×1 · cost unknown");
+        assert!(graph.blocks[1].caption.starts_with("×1 · cost ≥"), "{}", graph.blocks[1].caption);
+    }
+}

@@ -1,0 +1,65 @@
+// Builds mir-lsp.vsix: the bundled extension with the server for this platform.
+// MIR_LSP_BINARY names a ready server; without it, cargo builds one.
+
+import { execFileSync } from 'node:child_process';
+import * as fs from 'node:fs';
+import * as path from 'node:path';
+import { createVSIX } from '@vscode/vsce';
+import { type BuildOptions, build } from 'esbuild';
+
+const GRAPHVIZ_NOTICE =
+  '@viz-js/viz holds Graphviz (Eclipse Public License, source at https://graphviz.org) and Expat (MIT License).';
+
+function buildServer(): string {
+  const args = ['build', '--release', '--locked', '--package=mir-lsp', '--message-format=json-render-diagnostics'];
+  const log = execFileSync('cargo', args, {
+    encoding: 'utf8',
+    stdio: ['ignore', 'pipe', 'inherit'],
+    maxBuffer: 1 << 28,
+  });
+  const messages = log.trim().split('\n');
+  const built = messages.map((line) => (JSON.parse(line) as { executable?: string }).executable).findLast(Boolean);
+  if (!built) throw new Error('cargo built no binary');
+  return built;
+}
+
+/** Returns the files that went in. */
+async function bundle(options: BuildOptions): Promise<string[]> {
+  const common = { bundle: true, minify: true, outdir: 'dist', logLevel: 'warning' } as const;
+  return Object.keys((await build({ ...options, ...common, metafile: true })).metafile.inputs);
+}
+
+function notices(inputs: string[]): string {
+  const folders = new Set(inputs.flatMap((input) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(input)?.[0] ?? []));
+  const sections = [...folders].sort().map((folder) => {
+    const read = (name: string): string => fs.readFileSync(path.join(folder, name), 'utf8');
+    const { name, version, license } = JSON.parse(read('package.json')) as Record<
+      'name' | 'version' | 'license',
+      string
+    >;
+    const texts = fs.readdirSync(folder).filter((file) => /^licen[cs]e/i.test(file));
+    return [`${name} ${version} (${license})`, ...texts.map(read)].join('\n\n');
+  });
+  return [GRAPHVIZ_NOTICE, ...sections].join('\n\n----\n\n');
+}
+
+async function main(): Promise<void> {
+  const server = process.env.MIR_LSP_BINARY ?? buildServer();
+  fs.rmSync('dist', { recursive: true, force: true });
+  const inputs = await Promise.all([
+    bundle({ entryPoints: ['src/extension.ts', 'src/layout-worker.ts'], platform: 'node', external: ['vscode'] }),
+    bundle({ entryPoints: ['graph.ts', 'history.ts', 'views.css'].map((file) => `src/webview/${file}`) }),
+  ]);
+  fs.writeFileSync('dist/THIRD-PARTY.txt', notices(inputs.flat()));
+  fs.copyFileSync('../../LICENSE', 'dist/LICENSE.txt');
+  fs.copyFileSync(server, process.platform === 'win32' ? 'dist/mir-lsp.exe' : 'dist/mir-lsp');
+  await createVSIX({
+    packagePath: 'mir-lsp.vsix',
+    target: `${process.platform}-${process.arch}`,
+    dependencies: false,
+    allowMissingRepository: true,
+    skipLicense: true,
+  });
+}
+
+void main();

@@ -1,0 +1,40 @@
+// What passes between the extension and its views.
+
+import type { Graph, Pass } from './protocol';
+
+export const BLOCK = { width: 148, height: 40 };
+
+export type Point = [x: number, y: number];
+
+export interface Box {
+  x: number;
+  y: number;
+  width: number;
+  height: number;
+}
+
+/** Where everything goes. Each list is in the order of the graph's. */
+export interface Layout {
+  bounds: Box;
+  blocks: Box[];
+  loops: Box[];
+  /** A cubic spline from the source, and the tip of its arrow. An edge that could not be routed is null. */
+  edges: ({ points: Point[]; tip: Point } | null)[];
+}
+
+export interface GraphContent {
+  /** Equal for two versions of one function, so that the view can stay where it is. */
+  subject: string;
+  graph: Graph;
+  layout: Layout;
+}
+
+export interface HistoryContent {
+  function: string;
+  passes: Pass[];
+}
+
+export type ToView<Content> =
+  { type: 'content'; content: Content } | { type: 'notice'; text: string } | { type: 'cursor'; line: number };
+
+export type FromView = { type: 'ready' } | { type: 'reveal'; line: number };

@@ -1,0 +1,104 @@
+// A view beside the text that follows the cursor and the edits.
+
+import { randomUUID } from 'node:crypto';
+import * as vscode from 'vscode';
+import type { Focus, Place } from './focus';
+import type { FromView, ToView } from './messages';
+import type { Status } from './protocol';
+import { reason } from './text';
+
+/** How long old content may stand while the new is computed. */
+const PATIENCE_MS = 1500;
+
+export interface View<Content> {
+  /** The name of its script. */
+  name: string;
+  title: string;
+  /** What to draw, or a notice that says why there is nothing. */
+  load(place: Place, status: Status, token: vscode.CancellationToken): Promise<Content | string>;
+}
+
+export class Panel<Content extends object> {
+  private panel: vscode.WebviewPanel | undefined;
+  private shownKey: string | undefined;
+  private pending = new vscode.CancellationTokenSource();
+
+  constructor(
+    private readonly context: vscode.ExtensionContext,
+    private readonly focus: Focus,
+    private readonly view: View<Content>,
+  ) {
+    context.subscriptions.push(
+      focus.onDidChange(() => void this.update()),
+      { dispose: () => void this.panel?.dispose() },
+    );
+  }
+
+  show(): void {
+    if (this.panel) {
+      this.panel.reveal(undefined, true);
+      return;
+    }
+    const folder = vscode.Uri.joinPath(this.context.extensionUri, 'dist');
+    const panel = vscode.window.createWebviewPanel(
+      `mir-lsp.${this.view.name}`,
+      this.view.title,
+      { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true },
+      { enableScripts: true, enableForms: false, localResourceRoots: [folder] },
+    );
+    panel.webview.onDidReceiveMessage((message: FromView) => {
+      if (message.type === 'reveal') {
+        void this.focus.reveal(message.line);
+      } else {
+        // The page is loaded afresh each time that its tab comes to the front.
+        this.shownKey = undefined;
+        void this.update();
+      }
+    });
+    panel.onDidDispose(() => {
+      this.pending.cancel();
+      this.panel = undefined;
+    });
+    panel.webview.html = page(panel.webview, folder, this.view.name);
+    this.panel = panel;
+  }
+
+  private async update(): Promise<void> {
+    if (!this.panel?.visible) return;
+    const { place } = this.focus;
+    if (place) this.post({ type: 'cursor', line: place.position.line });
+    if (place && place.key === this.shownKey) return;
+    this.shownKey = place?.key;
+    this.pending.cancel();
+    const { token } = (this.pending = new vscode.CancellationTokenSource());
+    const timer = setTimeout(() => {
+      if (!token.isCancellationRequested) this.post({ type: 'notice', text: 'Working…' });
+    }, PATIENCE_MS);
+    const content = place?.status
+      ? await this.view.load(place, place.status, token).catch(reason)
+      : 'Put the cursor in a machine function.';
+    clearTimeout(timer);
+    if (token.isCancellationRequested) return;
+    this.post(typeof content === 'string' ? { type: 'notice', text: content } : { type: 'content', content });
+  }
+
+  private post(message: ToView<Content>): void {
+    void this.panel?.webview.postMessage(message);
+  }
+}
+
+/** Nothing from the user's file is in here: it arrives in messages, and becomes text nodes. */
+function page(webview: vscode.Webview, folder: vscode.Uri, script: string): string {
+  const nonce = randomUUID();
+  const address = (file: string): string => webview.asWebviewUri(vscode.Uri.joinPath(folder, file)).toString();
+  const policy = `default-src 'none'; base-uri 'none'; style-src ${webview.cspSource}; script-src 'nonce-${nonce}'`;
+  return `<!DOCTYPE html>
+<html lang="en">
+  <head>
+    <meta charset="utf-8">
+    <meta http-equiv="Content-Security-Policy" content="${policy}">
+    <link rel="stylesheet" href="${address('views.css')}">
+  </head>
+  <body><script nonce="${nonce}" src="${address(`${script}.js`)}"></script></body>
+</html>`;
+}

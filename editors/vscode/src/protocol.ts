@@ -1,0 +1,73 @@
+// The answers to the server's own requests, as docs/protocol.md describes them. Lines count from 0.
+
+export interface Status {
+  function: string;
+  line: number;
+  arch: string;
+  triple: string;
+  tripleSource: string;
+  cpu: string;
+  cpuSource: string;
+  features: string;
+  costCpu: string | null;
+  costsAreEstimates: boolean;
+  llvmVersion: string;
+  cpus: string[];
+  baseline: string;
+  isDump: boolean;
+}
+
+export interface Graph {
+  function: string;
+  pass: string | null;
+  caption: string;
+  /** Why the lists are empty, if the function is too large. */
+  refusal: string | null;
+  blocks: Block[];
+  edges: Edge[];
+  loops: Loop[];
+}
+
+export interface Block {
+  name: string;
+  line: number;
+  caption: string;
+  description: string;
+  heat: number;
+  loop: number | null;
+  isReachable: boolean;
+  isIrreducibleEntry: boolean;
+  findings: { count: number; severity: string; messages: string[] } | null;
+}
+
+export interface Edge {
+  from: number;
+  to: number;
+  probability: number;
+  kind: 'forward' | 'back' | 'irreducibleEntry';
+}
+
+/** Loops come in preorder, so a parent is before its children. */
+export interface Loop {
+  header: number;
+  parent: number | null;
+  isReducible: boolean;
+  caption: string;
+}
+
+export interface Pass {
+  line: number;
+  pass: string;
+  cost: number;
+  weightedCost: number;
+  instructions: number;
+  unknownCosts: number;
+  peakPressure: number | null;
+  pressureSet: string | null;
+}
+
+export interface Answers {
+  'mir/status': Status;
+  'mir/graph': Graph;
+  'mir/history': Pass[];
+}

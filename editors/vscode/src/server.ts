@@ -1,0 +1,147 @@
+// Finds, starts and talks to the language server.
+
+import { execFile } from 'node:child_process';
+import { homedir } from 'node:os';
+import * as path from 'node:path';
+import { promisify } from 'node:util';
+import * as vscode from 'vscode';
+import * as lsp from 'vscode-languageclient/node';
+import { LANGUAGE } from './language';
+import type { Answers } from './protocol';
+import { SECTION, settings } from './settings';
+import { reason, withoutLinks } from './text';
+
+const PATH_SETTING = `${SECTION}.server.path`;
+
+export class Server {
+  readonly log = vscode.window.createOutputChannel('LLVM Machine IR', { log: true });
+  private readonly changed = new vscode.EventEmitter<void>();
+  /** Fires when answers may have changed though no text has. */
+  readonly onDidChange = this.changed.event;
+  private client: lsp.LanguageClient | undefined;
+  /** Starts and stops take turns. It is undefined until the first Machine IR file is opened. */
+  private turn: Promise<void> | undefined;
+
+  constructor(private readonly context: vscode.ExtensionContext) {
+    const startFor = (document: vscode.TextDocument): void => {
+      if (document.languageId === LANGUAGE && !this.turn) void this.restart();
+    };
+    context.subscriptions.push(
+      this.log,
+      this.changed,
+      vscode.workspace.onDidOpenTextDocument(startFor),
+      vscode.workspace.onDidChangeConfiguration((change) => {
+        if (change.affectsConfiguration(PATH_SETTING) && this.turn) void this.restart();
+        else if (change.affectsConfiguration(SECTION)) void this.sendSettings();
+      }),
+    );
+    vscode.workspace.textDocuments.forEach(startFor);
+  }
+
+  get isRunning(): boolean {
+    return this.client?.isRunning() ?? false;
+  }
+
+  restart(): Promise<void> {
+    this.turn = this.stop().then(() => this.start().catch((error: unknown) => void this.explain(error)));
+    return this.turn;
+  }
+
+  async stop(): Promise<void> {
+    await this.turn;
+    const client = this.client;
+    this.client = undefined;
+    await client?.dispose().catch((error: unknown) => this.log.warn(reason(error)));
+  }
+
+  /** Asks about the function at `position`. The answer is null if there is none, or no server. */
+  async ask<Method extends keyof Answers>(
+    method: Method,
+    document: vscode.TextDocument,
+    position: vscode.Position,
+    token: vscode.CancellationToken,
+  ): Promise<Answers[Method] | null> {
+    while (this.client?.isRunning() && !token.isCancellationRequested) {
+      const params = this.client.code2ProtocolConverter.asTextDocumentPositionParams(document, position);
+      try {
+        return await this.client.sendRequest<Answers[Method] | null>(method, params, token);
+      } catch (error) {
+        if (!(error instanceof lsp.ResponseError && error.code === lsp.LSPErrorCodes.ContentModified)) throw error;
+      }
+    }
+    return null;
+  }
+
+  /** Runs one of the server's commands, which the language client has registered, on a file. */
+  async command(name: 'setBaseline' | 'pinBaseline', document: vscode.TextDocument, ...rest: string[]): Promise<void> {
+    if (!this.client?.isRunning()) throw new Error('The server is not running. "MIR: Restart Server" starts it.');
+    const uri = this.client.code2ProtocolConverter.asUri(document.uri);
+    await vscode.commands.executeCommand(`${SECTION}.${name}`, uri, ...rest);
+    this.changed.fire();
+  }
+
+  private async start(): Promise<void> {
+    const command = this.binary();
+    // Windows looks for a bare name in the working folder, which therefore must not be the workspace.
+    const options = { cwd: this.context.extensionPath };
+    const { stdout } = await promisify(execFile)(command, ['--version'], { ...options, timeout: 30_000 });
+    this.log.info(`${command}: ${stdout.trim()}`);
+    const client = new lsp.LanguageClient(
+      SECTION,
+      'LLVM Machine IR',
+      { command, options },
+      {
+        documentSelector: [{ language: LANGUAGE }],
+        outputChannel: this.log,
+        revealOutputChannelOn: lsp.RevealOutputChannelOn.Never,
+        markdown: { isTrusted: false, supportHtml: false },
+      },
+    );
+    client.onNotification(lsp.ShowMessageNotification.type, ({ message }) => {
+      void vscode.window.showWarningMessage(withoutLinks(message));
+    });
+    // The client also restarts a server that crashes. `start` then waits for the open files to be sent again.
+    client.onDidChangeState(({ newState }) => {
+      if (newState === lsp.State.Running) void client.start().then(() => this.sendSettings());
+      else this.changed.fire();
+    });
+    this.client = client;
+    await client.start();
+  }
+
+  /** Sent rather than fetched, so that every later request sees them. */
+  private async sendSettings(): Promise<void> {
+    if (!this.client?.isRunning()) return;
+    await this.client.sendNotification(lsp.DidChangeConfigurationNotification.type, {
+      settings: { [SECTION]: vscode.workspace.getConfiguration().get(SECTION) },
+    });
+    this.changed.fire();
+  }
+
+  private binary(): string {
+    const named = settings()
+      .get('server.path', '')
+      .trim()
+      .replace(/^~(?=[/\\])/, homedir);
+    if (!named) return this.context.asAbsolutePath(process.platform === 'win32' ? 'dist/mir-lsp.exe' : 'dist/mir-lsp');
+    if (path.isAbsolute(named) || path.basename(named) === named) return named;
+    const root = vscode.workspace.workspaceFolders?.[0];
+    if (!root || !vscode.workspace.isTrusted) throw new Error(`the relative path ${named} needs a trusted workspace`);
+    return path.resolve(root.uri.fsPath, named);
+  }
+
+  private async explain(error: unknown): Promise<void> {
+    this.log.error(reason(error));
+    this.changed.fire();
+    const { code, path: file } = error as NodeJS.ErrnoException;
+    const cause = code === 'ENOENT' && file ? `${file} does not exist` : reason(error).trim();
+    const remedy = settings().get('server.path')
+      ? `Correct the setting ${PATH_SETTING}, or clear it to use the bundled server.`
+      : `Build the extension on this platform, or install mir-lsp and name it in the setting ${PATH_SETTING}.`;
+    if (
+      await vscode.window.showErrorMessage(withoutLinks(`Cannot start mir-lsp: ${cause}. ${remedy}`), 'Open Setting')
+    ) {
+      await vscode.commands.executeCommand('workbench.action.openSettings', PATH_SETTING);
+    }
+  }
+}

@@ -1,0 +1,96 @@
+// The status item that shows the target and CPU in use, and the command that changes them.
+
+import * as vscode from 'vscode';
+import type { Focus } from './focus';
+import type { Status } from './protocol';
+import type { Server } from './server';
+import { change, settings } from './settings';
+import { withoutIcons } from './text';
+
+const OVERRIDES = ['target.triple', 'target.cpu', 'target.features'];
+
+export function showTarget(context: vscode.ExtensionContext, server: Server, focus: Focus): void {
+  const item = vscode.window.createStatusBarItem('target', vscode.StatusBarAlignment.Right, 100.05);
+  item.name = 'Machine IR Target';
+  const update = (): void => {
+    const { place } = focus;
+    if (!place || (vscode.window.activeTextEditor ?? place).document !== place.document) {
+      item.hide();
+      return;
+    }
+    item.command = server.isRunning ? 'mir-lsp.chooseTarget' : 'mir-lsp.restart';
+    if (place.status) {
+      item.text = `$(${isOverridden() ? 'pinned' : 'chip'}) ${withoutIcons(label(place.status))}`;
+      item.tooltip = explanation(place.status);
+    } else {
+      item.text = server.isRunning ? '$(chip) no function' : '$(debug-disconnect) mir-lsp';
+      item.tooltip = server.isRunning
+        ? 'This file has no machine function.'
+        : 'The server is not running. Click to start it.';
+    }
+    item.show();
+  };
+  context.subscriptions.push(item, focus.onDidChange(update));
+}
+
+export async function chooseTarget(status: Status | null | undefined): Promise<void> {
+  const row = (
+    label: string,
+    value: string | undefined,
+    run: () => Promise<void>,
+  ): vscode.QuickPickItem & { run: typeof run } => ({
+    label,
+    description: withoutIcons(value ?? ''),
+    run,
+  });
+  const detectAll = async (): Promise<void> => {
+    for (const name of OVERRIDES) await change(name, '');
+  };
+  const rows = [
+    row('CPU', status?.cpu, () => chooseCpu(status)),
+    row('Triple', status?.triple, () => type('target.triple', 'A target triple, such as aarch64-linux-gnu')),
+    row('Features', status?.features, () => type('target.features', 'Features as for llc -mattr, such as +avx2,-bmi')),
+    ...(isOverridden() ? [row('Detect all three from each file', '', detectAll)] : []),
+  ];
+  const title = 'Override the target for every Machine IR file';
+  await (await vscode.window.showQuickPick(rows, { title }))?.run();
+}
+
+async function chooseCpu(status: Status | null | undefined): Promise<void> {
+  const cpus = (status?.cpus ?? []).map((cpu) => ({
+    label: cpu,
+    description: cpu === status?.cpu ? 'in use' : '',
+    cpu,
+  }));
+  const choice = await vscode.window.showQuickPick([{ label: 'Detect from each file', cpu: '' }, ...cpus], {
+    title: 'CPU',
+  });
+  if (choice) await change('target.cpu', choice.cpu);
+}
+
+async function type(name: string, prompt: string): Promise<void> {
+  const placeHolder = 'Empty: detect from each file';
+  const value = await vscode.window.showInputBox({ prompt, placeHolder, value: settings().get(name, '') });
+  if (value !== undefined) await change(name, value.trim());
+}
+
+function isOverridden(): boolean {
+  return OVERRIDES.some((name) => settings().get(name));
+}
+
+function label({ arch, cpu, costCpu, costsAreEstimates }: Status): string {
+  if (arch === 'unknown') return 'unknown target';
+  return costsAreEstimates && costCpu ? `${arch} ~${costCpu}` : `${arch} ${cpu || 'generic'}`;
+}
+
+function explanation(status: Status): string {
+  const lines = [
+    status.triple && `Target ${status.triple}, ${status.tripleSource}`,
+    status.cpu && `CPU ${status.cpu}, ${status.cpuSource}`,
+    status.features && `Features ${status.features}`,
+    status.costCpu &&
+      `Costs ${status.costsAreEstimates ? 'estimated' : 'taken'} from LLVM ${status.llvmVersion}'s model of ${status.costCpu}`,
+    'Click to change',
+  ];
+  return lines.filter(Boolean).join('\n');
+}

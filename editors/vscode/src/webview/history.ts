@@ -1,0 +1,157 @@
+// The chart of a function's cost and peak pressure, pass by pass, above a table of the passes that changed them.
+
+import type { HistoryContent } from '../messages';
+import type { Pass } from '../protocol';
+import { type Drawing, html, link, run, svg } from './page';
+
+interface Measure {
+  name: string;
+  unit: string;
+  of(pass: Pass): number | null;
+}
+
+const MEASURES: Measure[] = [
+  { name: 'Cost', unit: 'cycles, each instruction once', of: (pass) => pass.cost },
+  { name: 'Weighted', unit: 'cycles per call', of: (pass) => pass.weightedCost },
+  { name: 'Pressure', unit: 'peak registers in the fullest set', of: (pass) => pass.peakPressure },
+];
+const PLOT = { left: 52, right: 12, top: 24, height: 62, bottom: 8 };
+
+class HistoryView implements Drawing<HistoryContent> {
+  private readonly heading = html('h1');
+  private readonly caption = html('p');
+  private readonly charts = html('div', { class: 'charts' });
+  private readonly table = html('table');
+  readonly root = html(
+    'main',
+    { class: 'history' },
+    html('header', {}, html('div', {}, this.heading, this.caption)),
+    this.charts,
+    html('div', { class: 'rows' }, this.table),
+  );
+  private passes: Pass[] = [];
+  private line = 0;
+
+  constructor() {
+    window.addEventListener('resize', () => {
+      this.drawCharts();
+      this.follow(this.line);
+    });
+  }
+
+  draw({ function: name, passes }: HistoryContent): void {
+    this.passes = passes;
+    this.heading.textContent = this.heading.title = name;
+    this.drawCharts();
+    const titles = ['Passes that changed a figure', ...MEASURES.map((measure) => measure.name)];
+    this.table.replaceChildren(
+      html('tr', {}, ...titles.map((title) => html('th', {}, title))),
+      ...passes.flatMap((pass, index) => (this.isChange(index) ? row(pass, passes[index - 1]) : [])),
+    );
+  }
+
+  follow(line: number): void {
+    this.line = line;
+    const index = Math.max(
+      this.passes.findLastIndex((pass) => pass.line <= line),
+      0,
+    );
+    const current = this.passes[index];
+    this.caption.textContent = current ? `${index + 1} of ${this.passes.length}: ${current.pass}` : '';
+    for (const element of this.root.querySelectorAll('[data-line]')) {
+      element.classList.toggle('current', element.getAttribute('data-line') === String(current?.line));
+    }
+  }
+
+  private isChange(index: number): boolean {
+    const [before, pass] = [this.passes[index - 1], this.passes[index]];
+    return !before || !pass || MEASURES.some((measure) => differs(measure, pass, before));
+  }
+
+  private drawCharts(): void {
+    this.charts.replaceChildren(...MEASURES.map((measure) => chart(measure, this.passes, this.charts.clientWidth)));
+  }
+}
+
+function chart(measure: Measure, passes: Pass[], width: number): SVGElement {
+  const greatest = passes.reduce((most, pass) => Math.max(most, measure.of(pass) ?? 0), 0) || 1;
+  const step = Math.max(width - PLOT.left - PLOT.right, 1) / passes.length;
+  const y = (value: number): number => PLOT.top + PLOT.height * (1 - value / greatest);
+  const axis = [0, greatest].flatMap((value) => [
+    svg('line', { class: 'grid', x1: PLOT.left, x2: width - PLOT.right, y1: y(value), y2: y(value) }),
+    svg('text', { class: 'tick', x: PLOT.left - 6, y: y(value) + 4 }, figure(value)),
+  ]);
+  let path = '';
+  const points = passes.map((pass, index) => {
+    const [value, before, x] = [measure.of(pass), passes[index - 1], PLOT.left + step * (index + 0.5)];
+    const point = svg(
+      'g',
+      { class: 'point', 'data-line': pass.line },
+      svg('title', {}, describe(pass, before)),
+      svg('rect', { x: x - step / 2, y: PLOT.top - 5, width: step, height: PLOT.height + 10 }),
+    );
+    // An unknown figure leaves a gap.
+    if (value !== null) {
+      path += before && measure.of(before) !== null ? `H${x}V${y(value)}` : `M${x} ${y(value)}`;
+      point.append(svg('circle', { cx: x, cy: y(value), r: !before || differs(measure, pass, before) ? 3.5 : 1.5 }));
+    }
+    return link(point, pass.line);
+  });
+  return svg(
+    'svg',
+    { class: `chart ${measure.name.toLowerCase()}`, width, height: PLOT.top + PLOT.height + PLOT.bottom },
+    svg(
+      'text',
+      { x: PLOT.left, y: 14 },
+      svg('tspan', { class: 'name' }, measure.name),
+      svg('tspan', { class: 'unit', dx: 8 }, measure.unit),
+    ),
+    ...axis,
+    svg('path', { d: path }),
+    ...points,
+  );
+}
+
+function row(pass: Pass, before: Pass | undefined): HTMLElement {
+  const cells = MEASURES.map((measure) => {
+    const change = delta(measure, pass, before);
+    return html(
+      'td',
+      {},
+      figure(measure.of(pass)),
+      html('span', { class: change.startsWith('+') ? 'delta worse' : 'delta better' }, change),
+    );
+  });
+  const name = html('td', {}, pass.pass.replace(/^after /, ''));
+  return link(html('tr', { 'data-line': pass.line, title: describe(pass, before) }, name, ...cells), pass.line);
+}
+
+function describe(pass: Pass, before: Pass | undefined): string {
+  const figures = MEASURES.map((measure) =>
+    `${measure.name} ${figure(measure.of(pass))} ${delta(measure, pass, before)}`.trim(),
+  );
+  const unknown = pass.unknownCosts > 0 ? `, ${pass.unknownCosts} of unknown cost` : '';
+  const set = pass.pressureSet ? [`Fullest pressure set: ${pass.pressureSet}`] : [];
+  return [pass.pass, ...figures, ...set, `Instructions: ${pass.instructions}${unknown}`].join('\n');
+}
+
+function differs(measure: Measure, pass: Pass, before: Pass): boolean {
+  return delta(measure, pass, before) !== '' || (measure.of(pass) === null) !== (measure.of(before) === null);
+}
+
+/** Empty if there is no change to speak of. */
+function delta(measure: Measure, pass: Pass, before: Pass | undefined): string {
+  const [now, then] = [measure.of(pass), before ? measure.of(before) : null];
+  if (now === null || then === null || Math.abs(now - then) < Math.max(0.005, now * 1e-9)) return '';
+  return `${now > then ? '+' : '−'}${figure(Math.abs(now - then))}`;
+}
+
+/** As the hints write figures: about three significant digits. */
+function figure(value: number | null): string {
+  if (value === null) return 'unknown';
+  if (value >= 1e7) return value.toExponential(1).replace('+', '');
+  return String(Number(value.toFixed(Number(value < 100) + Number(value < 10))));
+}
+
+const view = new HistoryView();
+run(view.root, view);

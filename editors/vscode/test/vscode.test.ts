@@ -1,0 +1,185 @@
+// One session in VS Code, in an untrusted workspace. Each test goes on from where the last one stopped.
+
+import assert from 'node:assert/strict';
+import * as fs from 'node:fs';
+import { homedir } from 'node:os';
+import { after, before, test } from 'node:test';
+import { Workbench } from './workbench';
+
+const TARGET = 'mir-lsp.mir-lsp.target';
+const ODD_NAME = '<img src=x>[run](command:workbench.action.closeAllEditors)';
+
+const folder = `${homedir()}/workspace`;
+const code = new Workbench(`${homedir()}/code-server`);
+
+/** A function with loops of five blocks, one after another. */
+function manyBlocks(count: number): string {
+  const blocks = Array.from({ length: count }, (_, block) => {
+    const successors = [[1], [1, 2], [2], [1], [-4, 1]][block % 5]?.map((step) => block + step) ?? [];
+    const list = successors.filter((other) => other < count).map((other) => `%bb.${other}`);
+    return `  bb.${block}:\n    successors: ${list.join(', ')}\n    NOOP\n`;
+  });
+  return `# RUN: llc -mtriple=x86_64-- %s\n---\nname: '${ODD_NAME}'\nbody: |\n${blocks.join('')}...\n`;
+}
+
+/** A failure leaves a picture of the page in `out`. */
+function step(name: string, run: () => Promise<void>): void {
+  void test(name, async () => {
+    await run().catch(async (error: unknown) => {
+      await code.page.screenshot({ path: `out/${name.replaceAll(/\W+/g, '-')}.png` });
+      throw error;
+    });
+  });
+}
+
+before(async () => {
+  fs.mkdirSync(`${folder}/.vscode`, { recursive: true });
+  for (const file of ['sample.mir', 'dump.txt']) fs.copyFileSync(`../tests/${file}`, `${folder}/${file}`);
+  fs.writeFileSync(`${folder}/large.mir`, manyBlocks(500));
+  fs.writeFileSync(`${folder}/other-server`, `#!/bin/sh\ntouch ${folder}/other-server-ran\n`, { mode: 0o755 });
+  fs.writeFileSync(
+    `${folder}/.vscode/settings.json`,
+    JSON.stringify({ 'mir-lsp.server.path': `${folder}/other-server` }),
+  );
+  await code.start(folder, 'sample.mir');
+});
+after(() => code.stop());
+
+step('the bundled server gives hints, whatever the workspace names', async () => {
+  await code.line(/bb\.1:.*loop header, depth 1/).waitFor();
+  await code.status('status.workspaceTrust', 'Restricted Mode').waitFor();
+  assert.ok(!fs.existsSync(`${folder}/other-server-ran`));
+  await code.command('View: Toggle Primary Side Bar Visibility');
+});
+
+step('a hover describes a block', async () => {
+  await code
+    .line(/^ *bb\.1:/)
+    .getByText('bb.1')
+    .first()
+    .hover();
+  await code.page.locator('.monaco-hover', { hasText: 'runs 8 times per call' }).waitFor();
+});
+
+step('a slip is a problem', async () => {
+  await code.goTo(9, 24);
+  await code.page.keyboard.type(' = =');
+  await code.command('View: Toggle Problems');
+  await code.page.locator('.markers-panel .monaco-list-row', { hasText: /expected.*Ln 9,/ }).waitFor();
+  await code.command('View: Toggle Problems');
+  await code.command('File: Revert File');
+});
+
+step('a click in the graph goes to the block, and the graph follows the cursor', async () => {
+  await code.command('MIR: Show Control-Flow Graph');
+  await code.view.locator('.block[aria-label="bb.1"] .badge').waitFor();
+  assert.equal(await code.view.locator('rect.loop').count(), 1);
+  assert.equal(await code.view.locator('.edge.back').count(), 1);
+  await code.view.getByRole('link', { name: 'bb.2' }).click();
+  await code.cursorOn(19);
+  await code.goTo(15, 7);
+  await code.view.locator('.block.current[aria-label="bb.1"]').waitFor();
+});
+
+step('a quick fix removes the repeat, and its badge', async () => {
+  await code.page.keyboard.press('Control+.');
+  await code.page.locator('.action-widget', { hasText: '(cost −1)' }).waitFor();
+  await code.page.keyboard.press('Enter');
+  await code.line(/ADD32rr %3, %3/).waitFor();
+  await code.line(/−1 since opened/).waitFor();
+  await code.view.locator('.badge').waitFor({ state: 'detached' });
+});
+
+step('typing changes the cost against a pinned baseline', async () => {
+  await code.command('MIR: Pin Current Text as Cost Baseline');
+  await code.goTo(9, 24);
+  await code.page.keyboard.type('\n%9:gr32 = POPCNT32rr %1, implicit-def dead $eflags ');
+  await code.line(/\+1 since pinned/).waitFor();
+  await code.command('MIR: Choose Cost Baseline');
+  await code.pick('saved');
+  await code.line(/since saved/).waitFor();
+});
+
+step('comments are toggled with ; in a body and # outside', async () => {
+  await code.page.keyboard.press('Control+/');
+  await code.line(/^ *; %9:gr32/).waitFor();
+  await code.goTo(4, 1);
+  await code.page.keyboard.press('Control+/');
+  await code.line(/^# tracksRegLiveness/).waitFor();
+  await code.command('File: Revert File');
+});
+
+step('the status item shows and changes the CPU', async () => {
+  await code.status(TARGET, 'x86 skylake').click();
+  await code.pick('CPU');
+  await code.page.locator('.quick-input-list', { hasText: 'Detect from each file' }).waitFor();
+  await code.pick('znver3');
+  await code.status(TARGET, 'x86 znver3').waitFor();
+  await code.line(/name: sample.*znver3/).waitFor();
+});
+
+step('a hint family is switched off, and stays so over a restart', async () => {
+  await code.command('MIR: Toggle Hint Families');
+  await code.pick('Show the depth', 'loops');
+  await code.page.getByRole('button', { name: 'OK' }).click();
+  await code.line(/loop header/).waitFor({ state: 'detached' });
+  await code.command('MIR: Restart Server');
+  await code.command('MIR: Show Server Log');
+  await code.page
+    .locator('.output-view .view-line', { hasText: /describes\sLLVM/ })
+    .nth(1)
+    .waitFor();
+  await code.command('View: Toggle Panel Visibility');
+  await code.line(/name: sample.*znver3/).waitFor();
+  assert.equal(await code.line(/loop header/).count(), 0);
+});
+
+step('500 blocks are drawn, panned and zoomed, and an odd name stays text', async () => {
+  await code.open('large.mir');
+  await code.view.locator('h1', { hasText: ODD_NAME }).waitFor();
+  assert.equal(await code.view.locator('.block').count(), 500);
+  assert.equal(await code.view.locator('img, a').count(), 0);
+  await code.goTo(1205, 3);
+  await code.view.locator('.block.current[aria-label="bb.400"]').waitFor();
+  await code.view.getByRole('link', { name: 'bb.401' }).click();
+  await code.cursorOn(1208);
+  await code.view.getByRole('button', { name: 'Fit' }).click();
+  await code.view.locator('.canvas.distant').waitFor();
+
+  await code.goTo(3, 9);
+  await code.command('Show or Focus Hover');
+  const hover = code.page.locator('.monaco-hover', { hasText: ODD_NAME });
+  await hover.waitFor();
+  assert.equal(await hover.locator('img, a[data-href^="command:"]').count(), 0);
+});
+
+step('a dump is recognised, and each point of its chart is a link', async () => {
+  await code.command('View: Close Editors in Other Groups');
+  await code.open('dump.txt');
+  await code.status('status.editor.mode', 'LLVM Machine IR').waitFor();
+  await code.page.getByRole('button', { name: 'Show Cost by Pass' }).click();
+  await code.view.locator('.chart.cost .point').nth(1).click();
+  await code.cursorOn(13);
+  await code.view.locator('tr.current', { hasText: 'Second Pass' }).waitFor();
+});
+
+step('an unsaved buffer is recognised and analysed', async () => {
+  await code.command('File: New Untitled Text File');
+  await code.page.locator('.tab.active', { hasText: 'Untitled' }).waitFor();
+  await code.page.keyboard.insertText('# RUN: llc -mtriple=aarch64 %s\n---\nname: unsaved\n');
+  await code.line(/name: unsaved.*aarch64/).waitFor();
+});
+
+step('a missing binary gets a message that says what to do', async () => {
+  code.configure({ 'mir-lsp.server.path': `${folder}/absent` });
+  const hasText = /absent does not exist\. Correct the setting mir-lsp\.server\.path/;
+  await code.page.locator('.notification-toast', { hasText }).waitFor();
+});
+
+void test('nothing that the workspace named was run', () => {
+  const files = fs.readdirSync(homedir(), { recursive: true, encoding: 'utf8' });
+  assert.deepEqual(
+    files.filter((file) => file.endsWith('-ran')),
+    [],
+  );
+});

@@ -1,0 +1,121 @@
+// Installs the packaged extension in code-server, and drives its page in Chromium as a user would.
+
+import { type ChildProcess, execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import * as fs from 'node:fs';
+import * as path from 'node:path';
+import { createInterface } from 'node:readline';
+import { type Browser, type FrameLocator, type Locator, type Page, chromium } from 'playwright-core';
+
+const USER_SETTINGS = {
+  'workbench.startupEditor': 'none',
+  'workbench.secondarySideBar.defaultVisibility': 'hidden',
+  'workbench.editor.languageDetection': false,
+  'chat.disableAIFeatures': true,
+  'security.workspace.trust.startupPrompt': 'never',
+  'security.workspace.trust.banner': 'never',
+  'editor.minimap.enabled': false,
+  'editor.stickyScroll.enabled': false,
+  'files.autoSave': 'off',
+};
+
+export class Workbench {
+  private server: ChildProcess | undefined;
+  private browser: Browser | undefined;
+  page!: Page;
+
+  /** `home` takes the editor's data. */
+  constructor(private readonly home: string) {}
+
+  /** The folder is not trusted. */
+  async start(folder: string, file: string): Promise<void> {
+    const editors = process.env.MIR_LSP_EDITORS;
+    if (!editors) throw new Error('run this through editors/test.sh');
+    const node = path.join(editors, 'bin/node');
+    const args = [
+      path.join(editors, 'share/code-server/out/node/entry.js'),
+      `--user-data-dir=${this.home}`,
+      `--extensions-dir=${this.home}/extensions`,
+    ];
+    const env = { ...process.env, EXTENSIONS_GALLERY: '{}' };
+    this.configure({});
+    execFileSync(node, [...args, '--install-extension', 'mir-lsp.vsix'], { env });
+
+    args.push(
+      '--bind-addr=127.0.0.1:0',
+      '--auth=none',
+      '--disable-telemetry',
+      '--disable-update-check',
+      '--disable-proxy',
+    );
+    const server = (this.server = spawn(node, args, { env, detached: true, stdio: ['ignore', 'pipe', 'ignore'] }));
+    let host: string | undefined;
+    for await (const line of createInterface(server.stdout)) {
+      if ((host = /listening on http:\/\/([\d.:]+)/.exec(line)?.[1])) break;
+    }
+    if (!host) throw new Error('code-server did not start');
+    server.stdout.resume();
+
+    const executablePath = execFileSync('which', ['chromium'], { encoding: 'utf8' }).trim();
+    this.browser = await chromium.launch({ executablePath });
+    this.page = await this.browser.newPage({ viewport: { width: 1440, height: 860 } });
+    this.page.setDefaultTimeout(60_000);
+    const payload = JSON.stringify([['openFile', `vscode-remote://${host}${folder}/${file}`]]);
+    await this.page.goto(`http://${host}/?${new URLSearchParams({ folder, payload }).toString()}`);
+    await this.status('mir-lsp.mir-lsp.target').waitFor({ timeout: 180_000 });
+  }
+
+  async stop(): Promise<void> {
+    await this.browser?.close();
+    if (this.server?.pid === undefined || this.server.exitCode !== null) return;
+    process.kill(-this.server.pid, 'SIGKILL');
+    await once(this.server, 'exit');
+  }
+
+  /** Replaces the user's settings. */
+  configure(settings: object): void {
+    fs.mkdirSync(`${this.home}/User`, { recursive: true });
+    fs.writeFileSync(`${this.home}/User/settings.json`, JSON.stringify({ ...USER_SETTINGS, ...settings }));
+  }
+
+  /** A line of the text, with its hint. The page writes its blanks as no-break spaces. */
+  line(text: RegExp): Locator {
+    const hasText = new RegExp(text.source.replaceAll(' ', '\\s'));
+    return this.page.locator('.editor-instance .view-line', { hasText }).first();
+  }
+
+  status(id: string, hasText?: string): Locator {
+    return this.page.locator(`.statusbar-item[id="${id}"]`, { hasText });
+  }
+
+  cursorOn(line: number): Promise<void> {
+    return this.status('status.editor.selection', `Ln ${line},`).waitFor();
+  }
+
+  get view(): FrameLocator {
+    return this.page.frameLocator('iframe.webview').frameLocator('#active-frame');
+  }
+
+  async command(title: string): Promise<void> {
+    await this.page.keyboard.press('F1');
+    await this.pick(title, `>${title}`);
+  }
+
+  async open(file: string): Promise<void> {
+    await this.page.keyboard.press('F1');
+    await this.pick(file);
+    await this.page.locator('.tab.active', { hasText: file }).waitFor();
+  }
+
+  /** Chooses a row of the quick pick. */
+  async pick(label: string, typed = label): Promise<void> {
+    await this.page.locator('.quick-input-box input').fill(typed);
+    await this.page.locator('.quick-input-list .monaco-list-row', { hasText: label }).first().click();
+  }
+
+  async goTo(line: number, column: number): Promise<void> {
+    await this.page.keyboard.press('F1');
+    await this.pick(`line ${line}`, `:${line}:${column}`);
+    await this.cursorOn(line);
+  }
+}

@@ -1,0 +1,94 @@
+//! `mir-lsp graph`: one function's control-flow graph, as DOT or SVG.
+
+mod columns;
+mod dot;
+mod placement;
+mod style;
+mod svg;
+
+use std::path::PathBuf;
+
+use anyhow::{Context, bail, ensure};
+
+use super::input::{self, Source};
+use super::output::{self, Output};
+use super::{Environment, Status};
+
+/// The most that is drawn as SVG. The help and docs/editors.md state these too.
+const MAX_BLOCKS: usize = 1000;
+const MAX_EDGES: usize = 2000;
+/// How many choices a message lists.
+const LISTED: usize = 10;
+
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// The function to draw, if the file has several
+    #[arg(long, value_name = "NAME")]
+    function: Option<String>,
+    /// In a dump, the last printing whose banner has this text, instead of the last of all
+    #[arg(long, value_name = "TEXT")]
+    pass: Option<String>,
+    #[arg(long, default_value = "dot")]
+    format: Format,
+    /// A file, or - for standard input
+    path: PathBuf,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    /// For Graphviz, of any size
+    Dot,
+    /// A picture, of up to 1000 blocks and 2000 edges
+    Svg,
+}
+
+pub(super) fn run(args: &Args, environment: &Environment) -> anyhow::Result<Status> {
+    ensure!(input::is_stdin(&args.path) || !args.path.is_dir(), "{} is a folder; name one file", args.path.display());
+    output::for_each_file(std::slice::from_ref(&args.path), environment, |source| {
+        Ok(Output { text: draw(source, args).with_context(|| source.name())?, ..Output::default() })
+    })
+}
+
+fn draw(source: &Source, args: &Args) -> anyhow::Result<String> {
+    let (document, function) = (&source.document, choose(source, args)?);
+    let Format::Svg = args.format else { return Ok(dot::render(&document.flow_graph(function))) };
+    let (blocks, edges) = document.flow_graph_size(function);
+    ensure!(
+        blocks <= MAX_BLOCKS && edges <= MAX_EDGES,
+        "the function has {blocks} blocks and {edges} edges, and SVG is limited to {MAX_BLOCKS} and {MAX_EDGES}; \
+         use --format dot"
+    );
+    let graph = document.flow_graph(function);
+    let levels = placement::place(&graph).context("the function is too tangled for SVG; use --format dot")?;
+    Ok(svg::render(&graph, &levels))
+}
+
+fn choose(source: &Source, args: &Args) -> anyhow::Result<usize> {
+    let document = &source.document;
+    let name = |function| document.function_name(function).map_or("", |(name, _)| name);
+    let all = 0..document.function_count();
+    ensure!(!all.is_empty(), "there is no machine function");
+    let wanted = args.function.as_deref().unwrap_or(name(0));
+    let mut named: Vec<_> = all.clone().filter(|&function| name(function) == wanted).collect();
+    if args.function.is_none() && named.len() < all.len() {
+        bail!("choose with --function among {}", listed(all.map(|function| name(function).to_owned())));
+    }
+    ensure!(!named.is_empty(), "there is no function `{wanted}`, only {}", listed(all.map(|at| name(at).to_owned())));
+    if let Some(text) = &args.pass {
+        ensure!(document.is_dump(), "--pass needs a dump");
+        let passes = listed(named.iter().filter_map(|&function| document.pass_name(function)));
+        // The banner has the pass's argument, such as `machine-cse`, as well as its name.
+        let banner = |function| source.text[document.function_range(function)].lines().next().unwrap_or_default();
+        named.retain(|&function| banner(function).to_lowercase().contains(&text.to_lowercase()));
+        ensure!(!named.is_empty(), "no pass matches `{text}` among {passes}");
+    }
+    Ok(named[named.len() - 1])
+}
+
+fn listed(names: impl Iterator<Item = String>) -> String {
+    let mut seen = std::collections::HashSet::new();
+    let names: Vec<_> = names.filter(|name| seen.insert(name.clone())).collect();
+    let shown: Vec<_> = names.iter().take(LISTED).map(|name| format!("`{name}`")).collect();
+    let more = if names.len() > LISTED { format!(" and {} more", names.len() - LISTED) } else { String::new() };
+    shown.join(", ") + &more
+}
