@@ -40,7 +40,7 @@ function dot({ blocks, loops, edges }: Shape): string {
   ];
   return [
     'digraph {',
-    `graph [nodesep=0.3 ranksep=0.5 fontsize=11 ${edges.length < MANY_EDGES ? '' : 'nslimit=1 nslimit1=1 mclimit=0.3'}]`,
+    `graph [nodesep=0.3 ranksep=0.6 fontsize=11 ${edges.length < MANY_EDGES ? '' : 'nslimit=1 nslimit1=1 mclimit=0.3'}]`,
     `node [shape=box label="" fixedsize=true width=${BLOCK.width / POINTS_PER_INCH} height=${BLOCK.height / POINTS_PER_INCH}]`,
     'edge [arrowsize=0.7]',
     ...inside(null),

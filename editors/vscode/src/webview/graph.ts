@@ -57,6 +57,7 @@ class GraphView implements Drawing<GraphContent> {
     );
     this.legend.replaceChildren(
       ...key('heat', 'weighted cost', true),
+      ...key('share', 'loop, with its share of that', graph.loops.length > 0),
       ...key('back', 'back edge', graph.loops.length > 0),
       ...key(
         'irreducible',

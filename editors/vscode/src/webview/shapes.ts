@@ -6,7 +6,9 @@ import { svg } from './page';
 
 const NAME_LENGTH = 19;
 /** How far along its edge a probability stands. */
-const LABEL_DISTANCE = 14;
+const LABEL_DISTANCE = 20;
+/** Rounded so that the two sides of a branch add up to 100%. */
+const PERCENT = new Intl.NumberFormat('en', { style: 'percent', roundingMode: 'halfEven' });
 
 export function drawBlock(block: Block, { x, y, width, height }: Box): SVGGElement {
   const { name, findings } = block;
@@ -81,5 +83,5 @@ function along([x, y]: Point, [toX, toY]: Point): Point {
 
 function percent(probability: number): string {
   if (probability > 0 && probability < 0.005) return '<1%';
-  return probability < 1 && probability >= 0.995 ? '>99%' : `${Math.round(probability * 100)}%`;
+  return probability < 1 && probability >= 0.995 ? '>99%' : PERCENT.format(probability);
 }
