@@ -129,7 +129,7 @@ fn parse_source(source: &str, text: &str, range: TextRange) -> (Option<Node>, Op
             Ok((event, at)) => (event, at.byte_range().unwrap_or_default()),
             Err(error) => {
                 let at = offending_word(source, error.marker().byte_offset().unwrap_or(0)) + range.start();
-                problem = Some(Problem::new(ProblemKind::Yaml, at, error.info()));
+                problem = Some(explain(text, at, error.info()));
                 break;
             }
         };
@@ -166,6 +166,17 @@ fn scalar(value: &str, style: ScalarStyle, at: TextRange, text: &str) -> Node {
         _ => at,
     };
     Node { range, value: Value::Scalar(value.into()) }
+}
+
+/// The library's `message` about the word at `range`, unless the slip is one that MIR invites.
+fn explain(text: &str, range: TextRange, message: String) -> Problem {
+    let Some(word) = text.get(std::ops::Range::<usize>::from(range)).filter(|word| word.starts_with(['%', '@'])) else {
+        return Problem::new(ProblemKind::Yaml, range, message);
+    };
+    let value = word.split([',', ']', '}']).next().unwrap_or(word);
+    let range = crate::range_of(text, value);
+    let message = format!("in YAML, a value that starts with `{}` needs quotes", &value[..1]);
+    Problem::new(ProblemKind::Yaml, range, message).mended("Add quotes", range, format!("'{value}'"))
 }
 
 /// The word at `offset`, or the last one if the text ends there.

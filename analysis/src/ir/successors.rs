@@ -110,3 +110,29 @@ fn falls_through<'a>(body: impl DoubleEndedIterator<Item = (&'a ast::Instr, &'a 
     }
     true
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::ide::testing::document;
+    use crate::ids::Id;
+
+    fn successors(source: &str) -> Vec<Vec<usize>> {
+        let document = document(source);
+        let view = document.view(0);
+        let function = view.function();
+        function.blocks().map(|block| function.cfg.successors(block).iter().map(|to| to.index()).collect()).collect()
+    }
+
+    #[test]
+    fn a_misspelt_phi_names_no_successors_but_a_misspelt_branch_does() {
+        assert_eq!(successors("bb.0:\nbb.1:\n  %1:gr32 = PIH %0, %bb.0\nbb.2:"), [vec![1], vec![2], vec![]]);
+        assert_eq!(successors("bb.0:\nbb.1:\n  %1:gr32 = LOOPEND %0, %bb.0\nbb.2:"), [vec![1], vec![0, 2], vec![]]);
+    }
+
+    #[test]
+    fn each_successors_line_is_normalised_in_turn() {
+        let lists = "successors: %bb.1, %bb.2\n  successors: %bb.3\n  successors: %bb.0(0x80000000)";
+        let document = document(&format!("bb.0:\n  {lists}\nbb.1:\nbb.2:\nbb.3:"));
+        assert_eq!(document.view(0).function().probabilities[..4], [0.25, 0.25, 0.0, 0.5]);
+    }
+}

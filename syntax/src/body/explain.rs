@@ -82,6 +82,18 @@ fn known_slip(statement: Statement, read: Tokens<'_>, rest: Tokens<'_>, labels: 
         (_, NamedRegister) if labels.contains(&"a physical register") => {
             change("a physical register starts with `$`, not `%`", format!("${}", &found.text[1..]))
         }
+        (_, Word) if statement == Statement::LiveIns && labels.contains(&"a physical register") => {
+            change("a physical register starts with `$`", format!("${}", found.text))
+        }
+        ([.., colon], Open) if colon.kind == Colon && statement != Statement::Header => {
+            syntax(colon.range(), "memory operands follow `::`").mended("Change to `::`", colon.range(), "::")
+        }
+        ([.., opcode, word], _) if opcode.is_word("CFI_INSTRUCTION") && word.kind == Word && labels.is_empty() => {
+            Problem::new(ProblemKind::Version, word.range(), format!("{} is not a CFI directive", quote(word.text)))
+        }
+        ([.., word], _) if word.kind == Word && labels.is_empty() => {
+            syntax(word.range(), format!("no operand starts with {}", quote(word.text)))
+        }
         (_, Invalid) if found.text == "#" => {
             syntax(found.range(), "an immediate has no `#`").mended("Remove `#`", found.range(), "")
         }
@@ -117,6 +129,9 @@ fn slip(token: &Token<'_>) -> Option<&'static str> {
         TokenKind::Invalid if token.text.starts_with("/*") => "this comment has no closing `*/`",
         TokenKind::Invalid if token.text.starts_with("<regmask") => {
             "a dump abbreviates register masks; a `.mir` file needs the mask's name"
+        }
+        TokenKind::Invalid if token.text.starts_with('<') && token.text.ends_with('>') => {
+            "LLVM writes this for what it has no name for, and cannot read it back"
         }
         TokenKind::BlockWithoutNumber => "a block is referred to by its number, as in `%bb.1`",
         TokenKind::Label => "a label starts its line",

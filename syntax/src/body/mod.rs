@@ -157,7 +157,7 @@ impl Body {
                 format!("expected `{keyword}`, found `{}`", first.text),
             );
             function.problems.push(problem.mended(format!("Change to `{keyword}`"), first.range(), keyword));
-        } else if function.instrs.len() > block.instrs.start as usize {
+        } else if function.instrs[block.instrs.start as usize..].last().is_some_and(|above| !above.is_broken) {
             let message = format!("`{}:` must come before the block's instructions", first.text);
             function.report(ProblemKind::Syntax, first.range(), message);
         }
@@ -264,10 +264,10 @@ fn classify(tokens: Tokens<'_>) -> (Statement, Tokens<'_>) {
         _ if first.is_register() || first.kind == TokenKind::RegisterFlag => Statement::Assignment,
         word if first.kind == TokenKind::Word && tokens.get(1).is_some_and(|next| next.kind == TokenKind::Colon) => {
             // A misspelt list is still read as one, so that what it holds is not missed elsewhere.
-            match word.as_bytes()[0].to_ascii_lowercase() {
-                b's' if tokens.len() > 2 => Statement::Successors,
-                b'l' if tokens.len() > 2 => Statement::LiveIns,
-                _ if tokens.len() == 2 => Statement::Header,
+            match tokens.get(2).map(|item| item.kind) {
+                Some(TokenKind::Block) if !word.starts_with("pred") => Statement::Successors,
+                Some(TokenKind::PhysicalRegister) => Statement::LiveIns,
+                None => Statement::Header,
                 _ => Statement::Instruction,
             }
         }

@@ -42,8 +42,30 @@ pub(super) struct Token<'a> {
     pub(super) text: &'a str,
 }
 
-pub(super) fn tokens(text: &str) -> impl Iterator<Item = Token<'_>> + Clone {
-    Kind::lexer(text).spanned().map(|(kind, at)| Token { kind: kind.unwrap_or(Kind::Other), text: &text[at] })
+#[derive(Clone)]
+pub(super) struct Tokens<'a>(logos::Lexer<'a, Kind>);
+
+pub(super) fn tokens(text: &str) -> Tokens<'_> {
+    Tokens(Kind::lexer(text))
+}
+
+impl Tokens<'_> {
+    /// Passes over the rest of the line if it can define no name and leaves no list open, which is most of a function.
+    pub(super) fn skip_operands(&mut self) {
+        let rest = self.0.remainder().as_bytes();
+        let line = &rest[..memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len())];
+        if memchr::memchr2(b'=', b':', line).is_none() && !line.trim_ascii_end().ends_with(b",") {
+            self.0.bump(line.len());
+        }
+    }
+}
+
+impl<'a> Iterator for Tokens<'a> {
+    type Item = Token<'a>;
+
+    fn next(&mut self) -> Option<Token<'a>> {
+        Some(Token { kind: self.0.next()?.unwrap_or(Kind::Other), text: self.0.slice() })
+    }
 }
 
 /// A name without its sigil, as LLVM knows it: `"a\20b"` is `a b`.

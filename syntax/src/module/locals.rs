@@ -10,8 +10,10 @@ use crate::{TextRange, range_of};
 #[derive(Debug, Default)]
 pub struct Locals<'a> {
     names: FxHashMap<Cow<'a, str>, Local>,
-    /// The function has unnamed values or blocks whose numbers are not written, so any number may be defined.
+    /// The function may have unnamed values or blocks whose numbers are not written.
     pub has_hidden_numbers: bool,
+    /// No value or block has this number or a higher one, unless it is written.
+    pub number_limit: u32,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -67,13 +69,18 @@ impl<'a> Locals<'a> {
                 }
                 Kind::Local if tokens.clone().next().is_some_and(|next| next.kind == Kind::Equals) => {
                     locals.add(text, token.text, 1, false);
+                    tokens.next();
+                    tokens.skip_operands();
                 }
                 Kind::Word if starts_statement => {
                     let mut line = tokens.clone().take_while(|next| next.kind != Kind::LineEnd);
                     let has_no_value = TERMINATORS.contains(&token.text)
                         || matches!(token.text, "store" | "fence")
                         || line.any(|next| next.text == "void");
-                    locals.has_hidden_numbers |= !has_no_value;
+                    locals.number_limit += u32::from(!has_no_value);
+                    if matches!(token.text, "store" | "br" | "call" | "tail") {
+                        tokens.skip_operands();
+                    }
                 }
                 _ => {}
             }
@@ -82,10 +89,13 @@ impl<'a> Locals<'a> {
                     let entry = Local { range: range_of(text, brace.text), is_block: true };
                     locals.names.insert(unnamed.to_string().into(), entry);
                 }
-                locals.has_hidden_numbers |= needs_label && !is_entry;
+                locals.number_limit += u32::from(needs_label && !is_entry);
                 (needs_label, is_entry) = (TERMINATORS.contains(&token.text), false);
             }
         }
+        locals.has_hidden_numbers = locals.number_limit > 0;
+        locals.number_limit +=
+            locals.names.keys().filter(|name| name.starts_with(|c: char| c.is_ascii_digit())).count() as u32;
         locals
     }
 

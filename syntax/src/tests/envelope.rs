@@ -49,6 +49,7 @@ fn a_broken_entry_costs_that_entry_alone() {
 fn slips_of_layout_are_mended() {
     for (before, after) in [
         ("; note\nname: f\n", "# note\nname: f\n"),
+        ("blocks: [ %bb.0, '%bb.1' ]\n", "blocks: [ '%bb.0', '%bb.1' ]\n"),
         ("name: f\nbody:\n  bb.0:\n", "name: f\nbody: |\n  bb.0:\n"),
         ("body: |\n  bb.0:\n\tRET\n", "body: |\n  bb.0:\n    RET\n"),
         ("body: |\n  bb.0:\n bb.1:\n", "body: |\n  bb.0:\n  bb.1:\n"),

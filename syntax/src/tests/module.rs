@@ -35,7 +35,7 @@ fn unnamed_parameters_and_the_entry_block_have_numbers() {
     let definition = Module::parse(MODULE).global("f").and_then(|f| f.definition).expect("a definition");
     let locals = Locals::parse(MODULE, definition);
     assert_eq!((locals.names(false), locals.names(true)), (vec!["0", "n", "p", "q", "sum"], vec!["1", "the end"]));
-    assert!(!locals.has_hidden_numbers);
+    assert_eq!((locals.has_hidden_numbers, locals.number_limit), (false, 2));
     let is_number = ["p", "n", "sum", "q"].map(|name| locals.get(name).is_some_and(|local| local.is_number(MODULE)));
     assert_eq!(is_number, [false, true, true, false]);
 }

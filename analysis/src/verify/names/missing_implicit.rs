@@ -7,7 +7,7 @@ use super::check::{Check, listed};
 use super::wrong_sigil::is_meant_as_physical;
 use crate::ide::diagnostic::{Code, Diagnostic, Severity, TextEdit};
 use crate::ids::InstrId;
-use crate::ir::{Function, Reg};
+use crate::ir::{Function, Mask, Operand, Reg};
 use crate::target::InstrFlags;
 
 pub(super) const CODE: Code = Code {
@@ -32,7 +32,7 @@ pub(super) fn check(check: &mut Check<'_>) {
             .filter(|&wanted| !is_listed(wanted))
             .map(|(reg, is_def)| format!("implicit{} ${}", if is_def { "-def" } else { "" }, target.register_name(reg)))
             .collect();
-        if missing.is_empty() || has_misspelt_register(function, id) {
+        if missing.is_empty() || has_misspelt_operand(function, id) {
             continue;
         }
         let (written, all) = (function.instr_syntax(id), listed(&missing, "and"));
@@ -42,11 +42,14 @@ pub(super) fn check(check: &mut Check<'_>) {
     }
 }
 
-/// It may be the one that seems to be missing.
-fn has_misspelt_register(function: &Function, instr: InstrId) -> bool {
-    function.regs(instr).filter(|(_, operand)| operand.is_implicit()).any(|(_, operand)| match operand.reg {
-        Reg::Virtual(vreg) => is_meant_as_physical(function, vreg),
-        reg => reg == Reg::Unknown,
+/// It may be the one that seems to be missing. A half-typed `implicit` reads as the name of a mask.
+fn has_misspelt_operand(function: &Function, instr: InstrId) -> bool {
+    function.operands(instr).iter().any(|operand| match operand {
+        Operand::Reg(operand) if operand.is_implicit() => match operand.reg {
+            Reg::Virtual(vreg) => is_meant_as_physical(function, vreg),
+            reg => reg == Reg::Unknown,
+        },
+        _ => *operand == Operand::Mask(Mask::Unknown),
     })
 }
 
@@ -89,6 +92,8 @@ mod tests {
               $eax = MOV32r0 implicit-def dead $eflags
               $eax = MOV32r0 implicit-def $eflag
             ;                             ^^^^^^ warning[unknown-register]
+              $eax = MOV32r0 implici
+            ;                ^^^^^^^ warning[unknown-operand]
               CALL64pcrel32 &f, csr_64
             ",
         );

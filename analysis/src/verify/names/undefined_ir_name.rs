@@ -119,7 +119,8 @@ struct Missing<'a> {
 
 fn missing_locals<'a>(locals: &Locals<'_>, mut mentions: Vec<(Local<'a>, TextRange)>) -> Missing<'a> {
     mentions.retain(|(local, _)| {
-        let may_be_hidden = locals.has_hidden_numbers && is_number(local.name);
+        let may_be_hidden =
+            locals.has_hidden_numbers && local.name.parse().is_ok_and(|number: u32| number < locals.number_limit);
         !may_be_hidden && locals.get(&unquote(local.name)).is_none_or(|found| found.is_block != local.is_block)
     });
     let names = [false, true].map(|of_blocks| LazyCell::new(move || Dictionary::new(locals.names(of_blocks))));

@@ -1,8 +1,11 @@
 //! A register class or bank that the target lacks.
 
+use mir_syntax::span;
+use text_size::TextRange;
+
 use super::check::Check;
 use super::suggest::Vocabulary;
-use crate::ide::diagnostic::{Code, Severity};
+use crate::ide::diagnostic::{Code, Diagnostic, Severity, TextEdit};
 use crate::ir::RegClass;
 
 pub(super) const CODE: Code = Code {
@@ -22,10 +25,25 @@ pub(super) fn check(check: &mut Check<'_>) {
             continue;
         }
         if RegClass::resolve(text, range, target) == RegClass::Unknown(range) {
-            check.unknown_in(Vocabulary::ClassesAndBanks, &CODE, &check.of_target("register class or bank"), range, "");
+            report(check, range);
         } else {
             last_known = &text[range];
         }
+    }
+}
+
+fn report(check: &mut Check<'_>, range: TextRange) {
+    let (name, before) = (&check.text[range], &check.text[..range.start().into()]);
+    // LLVM's own manual still writes a sub-register index after a colon.
+    if before.ends_with(':') && check.target.subreg_index(name).is_some() {
+        let colon = span(before.len() - 1, 1);
+        let diagnostic =
+            Diagnostic::new(&CODE, range, format!("`{name}` is a sub-register index, which follows `.`, not `:`"));
+        check.report(
+            diagnostic.with_severity(Severity::Error).with_fix("Change to `.`", vec![TextEdit::replace(colon, ".")]),
+        );
+    } else {
+        check.unknown_in(Vocabulary::ClassesAndBanks, &CODE, &check.of_target("register class or bank"), range, "");
     }
 }
 
@@ -46,7 +64,8 @@ mod tests {
                 %0:gr32 = MOV32ri 1
                 %1:gr23 = COPY %0
               ;    ^^^^ warning[unknown-class]
-                %2:gpr(s32) = COPY %1
+                %2:gpr(s32) = COPY %1:sub_8bit
+              ;                       ^^^^^^^^ error[unknown-class] `sub_8bit` is a sub-register index
             ",
         );
     }

@@ -23,8 +23,8 @@ pub(super) fn check(check: &mut Check<'_>) {
         if name == "noreg" || target.register(name).is_some() {
             let diagnostic = Diagnostic::new(&super::wrong_sigil::CODE, range, "a physical register starts with `$`");
             check.report(suggesting(diagnostic, &[range], &[format!("${name}")]));
-        } else {
-            check.unknown_in(Vocabulary::Masks, &CODE, &check.of_target("register mask"), range, "");
+        } else if check.function.instrs_in(range).all(|instr| !check.function.instrs[instr].is_opaque) {
+            check.unknown_in(Vocabulary::Masks, &CODE, &check.of_target("register mask or other operand"), range, "");
         }
     }
     for range in check.references(RefKind::TargetIndex).map(|reference| reference.range) {

@@ -143,7 +143,14 @@ fn call_like<'t, E: Fault<'t>>() -> BoxedRule<'t, OperandKind, E> {
 }
 
 fn cfi<'t, E: Fault<'t>>() -> BoxedRule<'t, (), E> {
-    let directive = |words| any_word(words).then(token(McSymbol).or_not());
+    let label = token(McSymbol).build(|_, range, function| {
+        function.report(
+            ProblemKind::Version,
+            range,
+            "the label of a CFI directive is written, but cannot be read back",
+        );
+    });
+    let directive = |words| any_word(words).then(label.clone().or_not());
     let then_offset = || comma().then(integer::<i32, E>());
     let plain =
         &["remember_state", "restore_state", "window_save", "negate_ra_sign_state", "negate_ra_sign_state_with_pc"];

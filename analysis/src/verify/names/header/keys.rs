@@ -1,12 +1,13 @@
 //! Unknown, repeated and missing keys of one mapping.
 
+use mir_syntax::range_of;
 use mir_syntax::yaml::{Entry, Node};
 use rustc_hash::FxHashMap;
 use text_size::TextRange;
 
 use super::schema::{Key, Shape};
 use super::values;
-use crate::ide::diagnostic::{Code, Diagnostic, Severity};
+use crate::ide::diagnostic::{Code, Diagnostic, Severity, TextEdit};
 use crate::verify::names::check::{Check, listed};
 use crate::verify::names::redefinition;
 use crate::verify::names::suggest::Dictionary;
@@ -39,6 +40,18 @@ pub(super) fn check(check: &mut Check<'_>, entries: &[Entry], keys: &[Key], whol
             Some(Key { shape: Shape::Constant, .. }) if is_target_specific => {
                 values::unreadable(check, entry.value.range)
             }
+            // Nothing is written after the key, so there is no value to mark.
+            Some(key)
+                if entry.value.range.is_empty()
+                    && !check.text[entry.value.range.end().into()..].starts_with(['\'', '"']) =>
+            {
+                match key.shape {
+                    Shape::Any | Shape::List(_) | Shape::ListOr(..) | Shape::Map(_) | Shape::FunctionInfo => {}
+                    Shape::Optional(_) | Shape::Text if !key.is_required => {}
+                    _ if check.syntax.header_is_broken => {}
+                    _ => values::absent(check, entry),
+                }
+            }
             Some(key) => super::node(check, &entry.value, &key.shape),
             None => misspelt.extend(unknown(check, entry, keys.iter().map(|key| key.name))),
         }
@@ -59,6 +72,12 @@ pub(super) fn check(check: &mut Check<'_>, entries: &[Entry], keys: &[Key], whol
 
 /// Reports the key, and returns those that it may stand for.
 pub(super) fn unknown<'n>(check: &mut Check<'_>, entry: &Entry, names: impl Iterator<Item = &'n str>) -> Vec<&'n str> {
+    if let Some((key, value)) = check.text[entry.key_range].split_once(':') {
+        let space = TextEdit::insert(range_of(check.text, value).start(), " ");
+        let diagnostic = Diagnostic::new(&UNKNOWN_KEY, entry.key_range, format!("YAML needs a space after `{key}:`"));
+        check.report(diagnostic.with_severity(Severity::Error).with_fix("Insert a space", vec![space]));
+        return names.filter(|&name| name == key).collect();
+    }
     let nearest = Dictionary::new(names).nearest(&entry.key);
     check.unknown(&UNKNOWN_KEY, "key", entry.key_range, nearest.iter().map(|&name| name.to_owned()).collect());
     nearest

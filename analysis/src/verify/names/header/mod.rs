@@ -59,6 +59,9 @@ mod tests {
               entries:
                 - { blocks: [] }
                 # ^^^^^^^^^^^^^^ error[missing-key] this entry needs `id`
+            stack: [ { id:0, size: 4 }, { id: 1, size: } ]
+            #          ^^^^ error[unknown-key] YAML needs a space after `id:`
+            #                                    ^^^^ error[invalid-value] `size` needs a value
             machineFunctionInfo: { hasRedZone: true }
             #                      ^^^^^^^^^^ warning[unknown-key]
             ",

@@ -1,6 +1,6 @@
 //! Scalars of the wrong form. Whether the names in them exist is checked with the body's.
 
-use mir_syntax::yaml::{parse_boolean, parse_integer};
+use mir_syntax::yaml::{Entry, parse_boolean, parse_integer};
 use mir_syntax::{TokenKind, tokens};
 use text_size::TextRange;
 
@@ -67,6 +67,8 @@ pub(super) fn expected(check: &mut Check<'_>, range: TextRange, shape: &Shape) {
         matches!(shape, Shape::List(_) | Shape::Map(_) | Shape::Unsigned | Shape::MetadataDefinition);
     let written = &check.text[range];
     let nearest = match shape {
+        // The YAML error is on a later line, which ran into this value.
+        _ if check.syntax.header_is_broken && written.contains(['\n', '\r']) => return,
         Shape::Optional(inner) => return expected(check, range, inner),
         Shape::Bool => Dictionary::new(["true", "false"]).nearest(written).into_iter().map(str::to_owned).collect(),
         Shape::Physical | Shape::PhysicalIn(..) if !written.starts_with('$') => {
@@ -83,6 +85,11 @@ pub(super) fn expected(check: &mut Check<'_>, range: TextRange, shape: &Shape) {
         format!("expected {}", describe(shape)),
     );
     check.report(suggesting(diagnostic, &[range], &nearest));
+}
+
+pub(super) fn absent(check: &mut Check<'_>, entry: &Entry) {
+    check.may_lack_declarations |= matches!(&*entry.key, "id" | "class");
+    check.report(Diagnostic::new(&INVALID_VALUE, entry.key_range, format!("`{}` needs a value", entry.key)));
 }
 
 pub(super) fn unreadable(check: &mut Check<'_>, range: TextRange) {
