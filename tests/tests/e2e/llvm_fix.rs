@@ -55,9 +55,13 @@ fn target_options(text: &str) -> Vec<String> {
     wanted.map(|(name, value)| format!("-{name}={value}")).collect()
 }
 
+/// Verifies `text` in a file beside `file`, without the two empty keys that only an earlier LLVM reads.
 fn verify(file: &Path, text: &str) -> Result<String, String> {
-    let options = target_options(text);
-    let mut args = vec!["-run-pass=none", "-verify-machineinstrs", "-o", "/dev/null", file.to_str().expect("UTF-8")];
+    let is_outdated = |line: &str| matches!(line.trim().split_once(':'), Some(("savePoint" | "restorePoint", value)) if value.trim() == "''");
+    let (copy, options) = (file.with_extension("verified"), target_options(text));
+    fs::write(&copy, text.split_inclusive('\n').filter(|line| !is_outdated(line)).collect::<String>()).expect("a file");
+    let mut args = vec!["-x=mir", "-run-pass=none", "-verify-machineinstrs", "-o", "/dev/null"];
+    args.push(copy.to_str().expect("UTF-8"));
     args.extend(options.iter().map(String::as_str));
     attempt(file.parent().expect("a folder"), "llc-22", &args)
 }
@@ -72,12 +76,13 @@ fn llvm_accepts_after_the_fix_every_conformance_file_that_it_accepted_before() {
     let mut files: Vec<_> = mir_files(folder.path()).into_iter().map(|file| (read(&file), file)).collect();
     fix(folder.path(), ".");
     files.retain(|(before, file)| *before != read(file));
+    let mut again = vec!["fix", "--diff"];
+    again.extend(files.iter().map(|(_, file)| file.to_str().expect("UTF-8")));
+    assert_eq!(run_in(folder.path(), &again, "").stdout, "", "a second run finds more to fix");
 
     let verdicts = on_every_core(&files, |(before, file)| {
         let name = file.to_str().expect("UTF-8");
-        assert_eq!(run_in(folder.path(), &["fix", "--diff", name], "").stdout, "", "a second run changes {name}");
-        verify(file, before).map(drop).map_err(|complaint| {
-            fs::write(file, before).expect("a file");
+        verify(file, &read(file)).map(drop).map_err(|complaint| {
             let lines = complaint.lines().filter(|line| line.contains("error") || line.starts_with(['*', '-']));
             verify(file, before).ok().map(|_| format!("{name}:\n{}", lines.take(6).collect::<Vec<_>>().join("\n")))
         })
@@ -136,7 +141,6 @@ fn cases() -> Vec<(&'static str, bool)> {
 fn a_scalar_program_prints_the_same_after_the_fix() {
     let notes =
         on_every_core(&cases(), |&(cpu, is_optimised)| compare_runs("scalar.c", cpu, is_optimised, &[], PASSES));
-    eprintln!("{}", notes.concat());
     assert!(notes.concat().contains("chains: Remove"), "{notes:?}");
 }
 
@@ -145,7 +149,6 @@ fn a_scalar_program_prints_the_same_after_the_fix() {
 fn generic_code_prints_the_same_after_the_fix() {
     let passes = ["legalizer", "regbankselect", "instruction-select"];
     let notes = compare_runs("generic.c", "x86-64", false, &["-global-isel"], &passes);
-    eprintln!("{notes}");
     assert!(notes.contains("chains: Remove"), "{notes}");
 }
 
@@ -154,6 +157,5 @@ fn generic_code_prints_the_same_after_the_fix() {
 fn a_vector_program_prints_the_same_after_the_fix() {
     let notes =
         on_every_core(&cases(), |&(cpu, is_optimised)| compare_runs("vector.c", cpu, is_optimised, &[], PASSES));
-    eprintln!("{}", notes.concat());
-    assert!(notes.concat().contains("repeat"), "{notes:?}");
+    assert!(notes.concat().contains("repeat") && notes.concat().contains("crossing"), "{notes:?}");
 }
