@@ -10,7 +10,7 @@ use crate::ide::Document;
 use crate::ide::chunk::Chunk;
 
 /// Editors keep a few thousand folds. Past this many, the rest of the file folds by function only.
-const MAX_INNER_FOLDS: usize = 50_000;
+const MAX_INNER_FOLDS: usize = 20_000;
 
 pub(super) fn folds(document: &Document) -> Vec<Fold> {
     let (mut all, mut budget) = (Vec::new(), MAX_INNER_FOLDS);

@@ -1,5 +1,6 @@
 //! The hover on a name: a register with its class, definitions and uses, or the declaration that a reference means.
 
+use std::cmp::Reverse;
 use std::fmt::Write;
 
 use mir_syntax::ast::{self, RefKind};
@@ -13,7 +14,7 @@ use crate::ide::feature::Spot;
 use crate::ide::markup::{code, link, list, plural};
 use crate::ide::view::View;
 use crate::ir::{Function, RegClass, Site, VReg};
-use crate::target::PhysReg;
+use crate::target::{ClassId, PhysReg};
 
 /// How many characters of a declaration are quoted.
 const QUOTED: usize = 160;
@@ -76,11 +77,8 @@ fn physical_register(view: &View<'_>, reg: PhysReg, origin: Option<Origin>) -> S
     let (function, target) = (view.function(), view.function().target());
     let (subtarget, spelled) = (&function.subtarget, |reg| code(format_args!("${}", target.register_name(reg))));
     let mut facts = Vec::new();
-    // Of its narrowest classes, the first is the most general.
-    let rank = |&class: &_| (!target.is_allocatable(class), subtarget.class_size(class));
-    facts.extend(
-        target.classes_of(reg).min_by_key(rank).map(|class| format!("class {}", code(target.class_name(class)))),
-    );
+    facts
+        .extend(plainest_class(function, reg, origin).map(|class| format!("class {}", code(target.class_name(class)))));
     facts.extend(subtarget.is_reserved(reg).then(|| "reserved".into()));
     facts.extend(subtarget.is_constant(reg).then(|| "constant".into()));
     let colon = if facts.is_empty() { "" } else { ": " };
@@ -99,6 +97,20 @@ fn physical_register(view: &View<'_>, reg: PhysReg, origin: Option<Origin>) -> S
         false => write!(text, "\n- Definitions that reach here: {}", links(&found.definitions)),
     };
     text
+}
+
+/// A physical register is in many classes. This is the one that its operand asks for, or else the widest with the
+/// shortest name.
+fn plainest_class(function: &Function, reg: PhysReg, origin: Option<Origin>) -> Option<ClassId> {
+    let (subtarget, target) = (&function.subtarget, function.target());
+    let required = || {
+        let Origin::Operand(site) = origin? else { return None };
+        subtarget.operand_class(function.instrs[site.instr].opcode?, site.index as usize)
+    };
+    let rank = |&class: &ClassId| {
+        (!target.is_allocatable(class), Reverse(subtarget.class_size(class)), target.class_name(class).len())
+    };
+    required().filter(|&class| target.class_contains(class, reg)).or_else(|| target.classes_of(reg).min_by_key(rank))
 }
 
 fn origin_link(view: &View<'_>, origin: Origin) -> String {

@@ -55,7 +55,7 @@ fn registers(request: &Request<'_>, list: &mut List<'_>) {
         }
     }
     order.into_iter().for_each(|name| list.add_with_detail(name, VirtualRegister, classes[name].unwrap_or("")));
-    ids(request, "registers").for_each(|id| _ = list.add(&format!("%{id}"), VirtualRegister));
+    list.add_all("%", ids(request, "registers"), VirtualRegister);
 }
 
 /// A number above that of every virtual register.
