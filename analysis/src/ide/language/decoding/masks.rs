@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
+use super::super::names::digits;
 use crate::ide::markup::code;
 use crate::ir::{Function, Mask};
 
@@ -10,8 +11,9 @@ pub(super) fn hover(function: &Function, mask: Mask) -> String {
     if mask == Mask::Unknown {
         return "**Register mask**: what it preserves is unknown".into();
     }
-    // Tuples and artificial halves, which have a `_` in their names, only repeat what the plain registers say.
-    let plain = target.register_names().filter(|name| !name.contains('_')).filter_map(|name| target.register(name));
+    // Tuples and halves, such as `d8_d9` and `w19_hi`, only repeat what the register that starts their name says.
+    let is_derived = |name: &str| name.split_once('_').is_some_and(|(first, _)| target.register(first).is_some());
+    let plain = target.register_names().filter(|name| !is_derived(name)).filter_map(|name| target.register(name));
     let kept: Vec<_> = plain.filter(|&reg| function.preserves(mask, reg) == Some(true)).collect();
     let parts: FxHashSet<_> = kept.iter().flat_map(|&reg| target.subregs(reg)).map(|(_, part)| part).collect();
     let whole = kept.iter().filter(|reg| !parts.contains(reg)).map(|&reg| target.register_name(reg));
@@ -24,8 +26,8 @@ pub(super) fn hover(function: &Function, mask: Mask) -> String {
 /// `$r12`–`$r15` for three or more consecutive names.
 fn runs<'a>(names: impl Iterator<Item = &'a str>) -> Vec<String> {
     let split = |name: &'a str| {
-        let stem = name.trim_end_matches(|c: char| c.is_ascii_digit());
-        (stem, name[stem.len()..].parse::<u32>().ok(), name)
+        let number = digits(name);
+        ((&name[..number.start().into()], &name[number.end().into()..]), name[number].parse::<u32>().ok(), name)
     };
     let mut names: Vec<_> = names.map(split).collect();
     names.sort_unstable();

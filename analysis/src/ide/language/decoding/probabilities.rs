@@ -14,12 +14,15 @@ use crate::target::InstrFlags;
 /// How many successors a hint lists.
 const SHOWN: usize = 6;
 
-/// The percentages of a `successors:` list, in its order. A dump prints its own.
+/// The percentages of a `successors:` list, in its order, unless they are all the same. A dump prints its own.
 pub(super) fn list_hints(function: &Function, range: TextRange, out: &mut Vec<Hint>) {
     let Some(last) = function.block_at(range.end()).filter(|_| !function.syntax.is_dump) else { return };
     let first = function.block_at(range.start()).map_or(0, Id::index);
     for block in ids::<BlockId>(first..last.index() + 1).filter(|&block| has_weights(function, block)) {
         let shares = shares(function, block);
+        if shares.iter().all(|&share| share == shares[0]) {
+            continue;
+        }
         let mut words: Vec<_> = shares.iter().take(SHOWN).map(|&share| percent(share)).collect();
         words.extend((shares.len() > SHOWN).then(|| "…".into()));
         out.extend(function.block_syntax(block).successor_list.map(|list| Hint::new(list, words.join(", "))));
@@ -80,7 +83,7 @@ fn share(function: &Function, from: BlockId, to: BlockId) -> Option<f64> {
 
 /// Rounding never makes a possible edge look impossible, nor a likely one certain.
 fn percent(share: f64) -> String {
-    match (share * 100.0).round() {
+    match (share * 100.0).round_ties_even() {
         0.0 if share > 0.0 => "<1%".into(),
         100.0 if share < 1.0 => ">99%".into(),
         whole => format!("{whole}%"),

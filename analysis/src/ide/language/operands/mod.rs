@@ -52,7 +52,8 @@ impl Slot {
 pub(super) fn slots(subtarget: &Subtarget, opcode: Opcode) -> Vec<Slot> {
     const TYPES: [&str; 6] = ["type0", "type1", "type2", "type3", "type4", "type5"];
     let (target, desc) = (subtarget.target(), subtarget.target().desc(opcode));
-    let is_direct_branch = desc.flags.contains(InstrFlags::BRANCH) && !desc.flags.contains(InstrFlags::INDIRECT_BRANCH);
+    let is_direct_branch = desc.flags.contains(InstrFlags::BRANCH)
+        && !desc.flags.intersects(InstrFlags::INDIRECT_BRANCH | InstrFlags::CALL);
     let mut all = Vec::new();
     for (index, info) in desc.operands().enumerate() {
         let class = subtarget.operand_class(opcode, index);

@@ -45,13 +45,19 @@ fn weights_are_shown_as_percentages() {
          bb.3:
            successors: %bb.3, %bb.4
            JCC_1 %bb.3, 5, implicit $eflags
-         bb.4:",
+         bb.4:
+           successors: %bb.5(0x40000000), %bb.6(0x40000000)
+         bb.5:
+           successors: %bb.6(5), %bb.7(3)
+         bb.6:
+         bb.7:",
         expect![[r#"
             successors: %bb.1(0x7c000000), %bb.2(0x04000000)  « 97%, 3%
             JCC_1 %bb.1, 12, implicit $eflags  « if less · back edge 97%
             successors: %bb.4(1), %bb.3(2000)  « <1%, >99%
             JCC_1 %bb.4, 4, implicit $eflags  « if equal
             JCC_1 %bb.3, 5, implicit $eflags  « if not equal
+            successors: %bb.6(5), %bb.7(3)  « 62%, 38%
         "#]],
     );
 }
@@ -133,6 +139,17 @@ fn hovers_decode_operands() {
         expect![[r#"
         **Inline-assembly operand**: memory, in the next 5 operands
         - Constraint `m`"#]],
+    );
+}
+
+#[test]
+fn a_mask_lists_registers_whose_names_have_a_suffix() {
+    check_hover(
+        "# -mtriple=riscv64\nbb.0:\n  PseudoCALL &f, <|>csr_ilp32d_lp64d",
+        "mask",
+        expect![
+            "**Register mask** that preserves `$f8_d`, `$f9_d`, `$f18_d`–`$f27_d`, `$vlenb`, `$x0`, `$x1`, `$x8`, `$x9`, `$x18`–`$x27`, with their sub-registers"
+        ],
     );
 }
 
