@@ -95,7 +95,7 @@ impl Exit {
                 self.conditional = Some(id).filter(|_| self.falls_through);
             }
         }
-        self.is_enforced &= self.is_understood;
+        self.is_enforced &= self.is_understood && self.targets.len() <= 2;
         Some(())
     }
 

@@ -30,8 +30,10 @@ pub(super) fn diagnostic(cx: &Context<'_>, read: Site, end: Site) -> Diagnostic 
     let operand = function.operand_syntax(end.instr)[end.index as usize].range;
     // LLVM sees a dead virtual register only as one that is not defined, which it may overlook.
     let is_tolerated = flag == "dead"
-        && function.reg_at(read).vreg().is_some()
-        && (!function.is_ssa || function.instrs[read.instr].block.index() == 0);
+        && function
+            .reg_at(read)
+            .vreg()
+            .is_some_and(|vreg| function.defs(vreg).len() > 1 || function.instrs[read.instr].block.index() == 0);
     let range = cx.name_range(read);
     let found = if is_tolerated { cx.inform(&CODE, range, message) } else { cx.report(&CODE, range, message) };
     let found = found.with_related(operand, format!("marked `{flag}` here"));
