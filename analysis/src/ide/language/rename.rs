@@ -33,6 +33,8 @@ pub(super) fn rename(document: &Document, offset: TextSize, new_name: &str) -> R
         _ => return Err(NOTHING.into()),
     };
     edits.sort_by_key(|edit| edit.range.start());
+    // A label that is misspelt `%bb.1:` is also a reference.
+    edits.dedup_by_key(|edit| edit.range);
     edits.iter_mut().for_each(|edit| edit.range += view.start);
     Ok(edits)
 }

@@ -25,6 +25,8 @@ pub(super) fn actions(view: &View<'_>, range: TextRange, out: &mut Vec<Action>) 
     });
     let mut offer = |title: &str, mut edits: Vec<TextEdit>| {
         edits.sort_by_key(|edit| edit.range.start());
+        // A label that is misspelt `%bb.1:` is also a reference.
+        edits.dedup_by_key(|edit| edit.range);
         if !edits.is_empty() {
             out.push(Action { kind: ActionKind::Refactor, fix: Fix { title: title.into(), edits } });
         }
