@@ -8,7 +8,7 @@ use super::baseline::Delta;
 use super::check_lines;
 use crate::ide::chunk::Chunk;
 use crate::ide::{Document, detect};
-use crate::ir::{Function, Operand};
+use crate::ir::{Function, Operand, VRegName};
 use crate::passes::Facts;
 use crate::passes::cost::Comparison;
 use crate::target::{InstrFlags, Subtarget};
@@ -108,23 +108,28 @@ fn compare(document: &Document, function: usize, runs: &[Run]) -> Vec<Delta> {
 }
 
 /// Whether the rebuilt function shows no sign of lost lines: every line parses, every block that it names is there,
-/// every register that it reads is written,
+/// every variable that it reads is set,
 /// and it does not run off its end (the last two unless the input is like that too).
 fn is_whole(output: &Function, input: &Function) -> bool {
     let lacks_block = |instr| output.operands(instr).contains(&Operand::Block(None));
     let ends = |function: &Function| {
         function.instrs.last().is_some_and(|last| last.flags.intersects(InstrFlags::RETURN | InstrFlags::BARRIER))
     };
-    let lacks_def = |function: &Function| {
-        let is_read = |vreg| function.uses(vreg).iter().any(|&site| function.reg_at(site).reads());
-        function.vregs.ids().any(|vreg| function.defs(vreg).is_empty() && is_read(vreg))
-    };
+    // A register that is used above its definition, as in a loop's PHI, keeps its number and gets no variable.
+    let lacks_variable = undefined_reads(output).any(|name| matches!(name, VRegName::Text(_)));
     let may_end = output.instrs.iter().any(|instr| {
         instr.is_opaque || instr.flags.intersects(InstrFlags::RETURN | InstrFlags::BARRIER | InstrFlags::TERMINATOR)
     });
     !output.syntax.instrs.iter().any(|instr| instr.is_broken)
         && !output.instrs.ids().any(lacks_block)
         && output.syntax.successors.iter().all(|successor| output.block_numbered(successor.number).is_some())
-        && (!lacks_def(output) || lacks_def(input))
+        && (!lacks_variable || undefined_reads(input).next().is_some())
         && (may_end || !ends(input))
+}
+
+/// The registers that are read and never written.
+pub(super) fn undefined_reads(function: &Function) -> impl Iterator<Item = VRegName> {
+    let is_read = |vreg| function.uses(vreg).iter().any(|&site| function.reg_at(site).reads());
+    let undefined = function.vregs.ids().filter(move |&vreg| function.defs(vreg).is_empty() && is_read(vreg));
+    undefined.map(|vreg| function.vregs[vreg].name)
 }

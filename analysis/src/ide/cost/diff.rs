@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
+use super::checks;
 use super::report::rounded;
 use crate::ide::Document;
 use crate::options::Options;
@@ -155,6 +156,11 @@ impl<'a> Sides<'a> {
         self.theirs.get_or_init(|| self.comparison.theirs.facts(self.options))
     }
 
+    /// Check lines do not say which definition a use above it reads, so chains and live ranges may be broken there.
+    fn has_data_flow(&self) -> bool {
+        !self.comparison.looks_ahead || checks::undefined_reads(&self.theirs().function).next().is_none()
+    }
+
     fn figures(&self, region: Region) -> Figures {
         let (score, has_changed) = (self.comparison.score(region), self.comparison.has_changed(region));
         let (old_turn, new_turn) = self.iterations(region);
@@ -176,7 +182,7 @@ impl<'a> Sides<'a> {
     pub(super) fn peaks(&self, region: Region) -> Vec<PeakMove> {
         let (our_members, their_members) =
             (self.comparison.ours.members(region), self.comparison.their_members(region));
-        if our_members.is_empty() || their_members.is_empty() {
+        if our_members.is_empty() || their_members.is_empty() || !self.has_data_flow() {
             return Vec::new();
         }
         let (ours, theirs) =
@@ -192,7 +198,7 @@ impl<'a> Sides<'a> {
     pub(super) fn iterations(&self, region: Region) -> (Option<&Iteration>, Option<&Iteration>) {
         let Region::Loop(cycle) = region else { return (None, None) };
         let theirs = match self.comparison.counterpart(region) {
-            Some(Region::Loop(partner)) => self.theirs().iteration(partner),
+            Some(Region::Loop(partner)) if self.has_data_flow() => self.theirs().iteration(partner),
             _ => None,
         };
         self.comparison.in_order(self.ours().iteration(cycle), theirs)
