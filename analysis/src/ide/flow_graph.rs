@@ -4,6 +4,7 @@
 use serde::Serialize;
 use text_size::TextSize;
 
+use super::cost::baseline_diagnostics;
 use super::diagnostic::Diagnostic;
 use super::document::Document;
 use super::markup::{number, plural};
@@ -103,8 +104,9 @@ impl Document {
     pub fn flow_graph(&self, function: usize) -> FlowGraph {
         let (view, diagnostics) = (self.view(function), self.function_diagnostics(function));
         let (facts, code) = (view.facts(), view.function());
+        let against_baseline = baseline_diagnostics(self, function);
         let mut findings = vec![Vec::new(); code.cfg.len()];
-        for found in diagnostics.iter() {
+        for found in diagnostics.iter().chain(&against_baseline) {
             let is_in_body = code.syntax.body.is_some_and(|body| body.contains_inclusive(found.range.start()));
             if let Some(block) = code.block_at(found.range.start()).filter(|_| is_in_body) {
                 findings[block.index()].push(found);

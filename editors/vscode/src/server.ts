@@ -30,6 +30,7 @@ export class Server {
       this.log,
       this.changed,
       vscode.workspace.onDidOpenTextDocument(startFor),
+      vscode.workspace.onDidSaveTextDocument(() => this.changed.fire()),
       vscode.workspace.onDidChangeConfiguration((change) => {
         if (change.affectsConfiguration(PATH_SETTING) && this.turn) void this.restart();
         else if (change.affectsConfiguration(SECTION)) void this.sendSettings();

@@ -14,7 +14,8 @@ export function showTarget(context: vscode.ExtensionContext, server: Server, foc
   item.name = 'Machine IR Target';
   const update = (): void => {
     const { place } = focus;
-    if (!place || (vscode.window.activeTextEditor ?? place).document !== place.document) {
+    const active = vscode.window.activeTextEditor?.document;
+    if (!place || (active && active !== place.document)) {
       item.hide();
       return;
     }

@@ -146,6 +146,7 @@ step('500 blocks are drawn, panned and zoomed, and an odd name stays text', asyn
   await code.view.getByRole('button', { name: 'Fit' }).click();
   await code.view.locator('.canvas.distant').waitFor();
 
+  await code.command('View: Focus First Editor Group');
   await code.goTo(3, 9);
   await code.command('Show or Focus Hover');
   const hover = code.page.locator('.monaco-hover', { hasText: ODD_NAME });
@@ -160,7 +161,7 @@ step('a dump is recognised, and each point of its chart is a link', async () => 
   await code.page.getByRole('button', { name: 'Show Cost by Pass' }).click();
   await code.view.locator('.chart.cost .point').nth(1).click();
   await code.cursorOn(13);
-  await code.view.locator('tr.current', { hasText: 'Second Pass' }).waitFor();
+  await code.view.locator('tr.current', { hasText: 'second' }).waitFor();
 });
 
 step('an unsaved buffer is recognised and analysed', async () => {
@@ -171,7 +172,7 @@ step('an unsaved buffer is recognised and analysed', async () => {
 });
 
 step('a missing binary gets a message that says what to do', async () => {
-  code.configure({ 'mir-lsp.server.path': `${folder}/absent` });
+  code.configure('Machine', { 'mir-lsp.server.path': `${folder}/absent` });
   const hasText = /absent does not exist\. Correct the setting mir-lsp\.server\.path/;
   await code.page.locator('.notification-toast', { hasText }).waitFor();
 });

@@ -38,7 +38,8 @@ export class Workbench {
       `--extensions-dir=${this.home}/extensions`,
     ];
     const env = { ...process.env, EXTENSIONS_GALLERY: '{}' };
-    this.configure({});
+    this.configure('User', USER_SETTINGS);
+    this.configure('Machine', {});
     execFileSync(node, [...args, '--install-extension', 'mir-lsp.vsix'], { env });
 
     args.push(
@@ -72,10 +73,10 @@ export class Workbench {
     await once(this.server, 'exit');
   }
 
-  /** Replaces the user's settings. */
-  configure(settings: object): void {
-    fs.mkdirSync(`${this.home}/User`, { recursive: true });
-    fs.writeFileSync(`${this.home}/User/settings.json`, JSON.stringify({ ...USER_SETTINGS, ...settings }));
+  /** Replaces a settings file. The machine's is watched; the user's is read once. */
+  configure(scope: 'User' | 'Machine', settings: object): void {
+    fs.mkdirSync(`${this.home}/${scope}`, { recursive: true });
+    fs.writeFileSync(`${this.home}/${scope}/settings.json`, JSON.stringify(settings));
   }
 
   /** A line of the text, with its hint. The page writes its blanks as no-break spaces. */
@@ -109,6 +110,8 @@ export class Workbench {
 
   /** Chooses a row of the quick pick. */
   async pick(label: string, typed = label): Promise<void> {
+    // A tooltip under the resting pointer could cover the row.
+    await this.page.mouse.move(5, 500);
     await this.page.locator('.quick-input-box input').fill(typed);
     await this.page.locator('.quick-input-list .monaco-list-row', { hasText: label }).first().click();
   }

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 const NEST: &str = "
     bb.0:
       NOOP
-    bb.10.outer:
+    bb.10:
       NOOP
     bb.20:
       successors: %bb.20(0x70000000), %bb.30(0x10000000)
@@ -41,7 +41,7 @@ fn the_graph_has_the_nest_its_heat_and_the_lines() {
     let mut client = Client::start();
     let file = client.open(&x86_function(NEST));
     let graph = client.request("mir/graph", file.at("RUN"));
-    assert_eq!(column(&graph["blocks"], "name"), json!(["bb.0", "bb.10.outer", "bb.20", "bb.30", "bb.40"]));
+    assert_eq!(column(&graph["blocks"], "name"), json!(["bb.0", "bb.10", "bb.20", "bb.30", "bb.40"]));
     assert_eq!(column(&graph["blocks"], "line"), json!([5, 7, 9, 12, 14]));
     assert_eq!(column(&graph["blocks"], "loop"), json!([null, 0, 1, 0, null]));
     assert_eq!(column(&graph["loops"], "parent"), json!([null, 0]));

@@ -28,11 +28,12 @@ export class Camera {
     .on('zoom', ({ transform }: D3ZoomEvent<SVGSVGElement, unknown>) => this.moved(transform));
 
   constructor() {
-    this.selection.call(this.zoom).on('dblclick.zoom', null);
+    this.selection.call(this.zoom);
     this.canvas.addEventListener('wheel', ({ ctrlKey, metaKey, deltaX, deltaY }) => {
       const { k } = this.transform;
       if (!ctrlKey && !metaKey) this.zoom.translateBy(this.selection, -deltaX / k, -deltaY / k);
     });
+    new ResizeObserver(() => this.zoom.translateBy(this.selection, 0, 0)).observe(this.canvas);
     this.overview.onpointerdown = this.overview.onpointermove = (event) => {
       if (event.buttons === 1) this.zoom.translateTo(this.selection, ...pointer(event, this.overview));
     };

@@ -19,11 +19,12 @@ class GraphView implements Drawing<GraphContent> {
     html(
       'header',
       {},
-      html('div', {}, this.heading, this.caption),
+      this.heading,
       button('Hottest', 'Show the block with the greatest weighted cost', () => this.showHottest()),
       button('Fit', 'Show the whole graph', () => this.camera.fit()),
       button('−', 'Zoom out (Ctrl+wheel)', () => this.camera.zoomBy(1 / 1.4)),
       button('+', 'Zoom in (Ctrl+wheel)', () => this.camera.zoomBy(1.4)),
+      this.caption,
     ),
     html('div', { class: 'stage' }, this.camera.canvas, this.camera.overview),
     this.legend,
@@ -48,7 +49,12 @@ class GraphView implements Drawing<GraphContent> {
     this.edges = zip(graph.edges, layout.edges, (edge, route) =>
       drawEdge(edge, route, isLabelled(successors[edge.from])),
     );
-    this.blocks = zip(graph.blocks, layout.blocks, (block, box) => link(drawBlock(block, box), block.line));
+    this.blocks = zip(graph.blocks, layout.blocks, (block, box) => {
+      const element = link(drawBlock(block, box), block.line);
+      // Tab can lead to a block that is out of sight.
+      element.onkeyup = () => this.camera.reveal(box);
+      return element;
+    });
     const [frames, labels] = [loops.map((loop) => loop.frame), loops.map((loop) => loop.label)];
     this.camera.scene.replaceChildren(...frames, ...this.edges, ...labels, ...this.blocks);
     this.camera.outline.replaceChildren(

@@ -25,7 +25,7 @@ class HistoryView implements Drawing<HistoryContent> {
   readonly root = html(
     'main',
     { class: 'history' },
-    html('header', {}, html('div', {}, this.heading, this.caption)),
+    html('header', {}, this.heading, this.caption),
     this.charts,
     html('div', { class: 'rows' }, this.table),
   );
@@ -122,7 +122,7 @@ function row(pass: Pass, before: Pass | undefined): HTMLElement {
       html('span', { class: change.startsWith('+') ? 'delta worse' : 'delta better' }, change),
     );
   });
-  const name = html('td', {}, pass.pass.replace(/^after /, ''));
+  const name = html('td', {}, pass.pass);
   return link(html('tr', { 'data-line': pass.line, title: describe(pass, before) }, name, ...cells), pass.line);
 }
 

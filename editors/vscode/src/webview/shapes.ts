@@ -70,7 +70,7 @@ export function drawEdge(edge: Edge, route: Layout['edges'][number], showsProbab
     svg('polygon', { points: head.join(' ') }),
   );
   if (showsProbability) {
-    const [x, y] = edge.from === edge.to ? [start[0] + 16, start[1] - 8] : along(start, rest[1] ?? end);
+    const [x, y] = edge.from === edge.to ? [start[0] + 18, route.tip[1] + 10] : along(start, rest[1] ?? end);
     group.append(svg('text', { x, y: y + 3.5 }, percent(edge.probability)));
   }
   return group;

@@ -180,10 +180,8 @@ fn arrange(rows: &BTreeMap<Node, usize>, hops: &BTreeSet<Hop>, levels: &[Level],
     let corner = |node| Point::new(lefts[indices[&node]] + MARGIN, tops[rows[&node]]);
     let port = |node, port| corner(node).x + offset(node, port);
     let wire = |&(from, to, link): &Hop| {
-        let (x, end) = (port(from, Node::Exit(link)), Point::new(port(to, Node::Entry(link)), corner(to).y));
-        // Edges leave a block on the side that they go to.
-        let lean = if matches!(from, Node::Block(_)) { (end.x - x).clamp(-BLOCK.x / 3.0, BLOCK.x / 3.0) } else { 0.0 };
-        let start = Point::new(x + lean, corner(from).y + size(from).y);
+        let start = Point::new(port(from, Node::Exit(link)), corner(from).y + size(from).y);
+        let end = Point::new(port(to, Node::Entry(link)), corner(to).y);
         Wire { from, to, link, start, end }
     };
     let right = rows.keys().map(|&node| corner(node).x + size(node).x).fold(0.0, f64::max);
@@ -193,6 +191,19 @@ fn arrange(rows: &BTreeMap<Node, usize>, hops: &BTreeSet<Hop>, levels: &[Level],
         height: tops.last().zip(heights.last()).map_or(0.0, |(top, last)| top + last),
         corners: nodes(|node| matches!(node, Node::Block(_) | Node::Loop(_))).map(|it| (it, corner(it))).collect(),
         ports: nodes(|node| matches!(node, Node::Entry(_) | Node::Exit(_))).map(|it| (it, corner(it).x)).collect(),
-        wires: hops.iter().map(wire).collect(),
+        wires: fan_out(hops.iter().map(wire).collect()),
     }
+}
+
+/// Spreads each block's wires along its bottom, in the order of where they go. A back edge will turn right.
+fn fan_out(mut wires: Vec<Wire>) -> Vec<Wire> {
+    for fan in wires.chunk_by_mut(|a, b| a.from == b.from).filter(|fan| matches!(fan[0].from, Node::Block(_))) {
+        let turns = |wire: &Wire| wire.link.kind == FlowEdgeKind::Back && matches!(wire.to, Node::Exit(_));
+        fan.sort_by(|a, b| turns(a).cmp(&turns(b)).then(a.end.x.total_cmp(&b.end.x)));
+        let step = BLOCK.x / (fan.len() + 1) as f64;
+        for (index, wire) in fan.iter_mut().enumerate() {
+            wire.start.x += step * (index + 1) as f64 - BLOCK.x / 2.0;
+        }
+    }
+    wires
 }

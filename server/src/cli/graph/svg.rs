@@ -21,7 +21,8 @@ pub(super) fn render(graph: &FlowGraph, levels: &[Level]) -> String {
     let (width, height) = ((levels[0].width + 40.0).max(LEAST_WIDTH), levels[0].height + TOP + 16.0);
     let mut text = format!(
         "<svg xmlns='http://www.w3.org/2000/svg' width='{width:.0}' height='{height:.0}' \
-         viewBox='0 0 {width:.0} {height:.0}'>\n<style>{STYLE}</style>\n<rect width='100%' height='100%' fill='#fff'/>\n"
+         viewBox='0 0 {width:.0} {height:.0}'>\n<style>{STYLE}</style>\n\
+         <rect width='100%' height='100%' fill='#fff'/>\n"
     );
     _ = writeln!(text, "<text class='name' x='14' y='20'>{}</text>", escaped(&style::title(graph)));
     _ = writeln!(text, "<text x='14' y='36'>{}</text>", escaped(&graph.caption));
