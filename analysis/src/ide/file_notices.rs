@@ -63,6 +63,7 @@ pub(super) fn notices(document: &Document) -> Vec<Diagnostic> {
         texts.map(|(start, chunk)| Diagnostic::new(&INVALID_YAML, first_line(start, chunk), message)).collect()
     };
     notices.extend(target_notice(document));
+    notices.extend(crate::verify::names::across_functions(document));
     notices
 }
 

@@ -2,7 +2,7 @@
 
 use mir_syntax::ast::ProblemKind;
 
-use super::diagnostic::{Code, Diagnostic, Severity};
+use super::diagnostic::{Code, Diagnostic, Severity, TextEdit};
 use super::feature::Feature;
 use super::view::View;
 
@@ -36,13 +36,19 @@ impl Feature for SyntaxErrors {
 
     fn diagnostics(&self, view: &View<'_>, out: &mut Vec<Diagnostic>) {
         let function = view.function();
-        out.extend(function.syntax.problems.iter().map(|problem| match problem.kind {
-            ProblemKind::Syntax => Diagnostic::new(&SYNTAX_ERROR, problem.range, &problem.message),
-            ProblemKind::Yaml => Diagnostic::new(&INVALID_YAML, problem.range, &problem.message),
-            ProblemKind::Version => {
-                let message = format!("in LLVM {}, {}", function.target().llvm_version(), problem.message);
-                Diagnostic::new(&UNSUPPORTED_SYNTAX, problem.range, message)
-            }
-        }));
+        for problem in &function.syntax.problems {
+            let found = match problem.kind {
+                ProblemKind::Syntax => Diagnostic::new(&SYNTAX_ERROR, problem.range, &problem.message),
+                ProblemKind::Yaml => Diagnostic::new(&INVALID_YAML, problem.range, &problem.message),
+                ProblemKind::Version => {
+                    let message = format!("in LLVM {}, {}", function.target().llvm_version(), problem.message);
+                    Diagnostic::new(&UNSUPPORTED_SYNTAX, problem.range, message)
+                }
+            };
+            out.push(match &problem.mend {
+                Some(mend) => found.with_fix(&mend.title, vec![TextEdit::replace(mend.range, &mend.text)]),
+                None => found,
+            });
+        }
     }
 }

@@ -32,10 +32,8 @@ mod unknown_subreg;
 mod wrong_referent;
 mod wrong_sigil;
 
-use text_size::TextRange;
-
 use crate::cancel::checkpoint;
-use crate::ide::diagnostic::{Action, ActionKind, Code, Diagnostic, Fix, TextEdit};
+use crate::ide::diagnostic::{Code, Diagnostic};
 use crate::ide::feature::Feature;
 use crate::ide::view::View;
 use check::Check;
@@ -115,16 +113,6 @@ impl Feature for Names {
             checkpoint();
             run(&mut check);
         }
-    }
-
-    /// The mends that the parser proposes for its own problems.
-    fn actions(&self, view: &View<'_>, range: TextRange, out: &mut Vec<Action>) {
-        let problems =
-            view.function().syntax.problems.iter().filter(|problem| problem.range.intersect(range).is_some());
-        out.extend(problems.filter_map(|problem| problem.mend.as_ref()).map(|mend| Action {
-            kind: ActionKind::QuickFix,
-            fix: Fix { title: mend.title.clone(), edits: vec![TextEdit::replace(mend.range, &mend.text)] },
-        }));
     }
 }
 
