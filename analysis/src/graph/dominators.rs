@@ -11,7 +11,6 @@ use crate::ids::{BlockId, IdVec, Lists};
 #[derive(Clone, Debug)]
 pub(crate) struct Dominators {
     nodes: IdVec<BlockId, Node>,
-    children: Lists<BlockId, BlockId>,
     preorder: Vec<BlockId>,
 }
 
@@ -46,7 +45,7 @@ impl Dominators {
         for &(idom, block) in tree.iter().rev() {
             nodes[idom].end = nodes[idom].end.max(nodes[block].end);
         }
-        Self { nodes, children, preorder }
+        Self { nodes, preorder }
     }
 
     /// `None` for the entry and for unreachable blocks.
@@ -58,11 +57,6 @@ impl Dominators {
     pub(crate) fn dominates(&self, a: BlockId, b: BlockId) -> bool {
         let (a, b) = (self.nodes[a], self.nodes[b]);
         a.start <= b.start && b.start < b.end && b.end <= a.end
-    }
-
-    /// The blocks that `block` immediately dominates, in reverse postorder.
-    pub(crate) fn children(&self, block: BlockId) -> &[BlockId] {
-        &self.children[block]
     }
 
     /// The reachable blocks, each directly followed by those that it dominates.

@@ -12,5 +12,5 @@ mod tests;
 pub(crate) use cfg::Cfg;
 pub(crate) use cycles::{CycleId, Cycles};
 pub(crate) use dominators::Dominators;
-pub(crate) use frequency::{Precision, frequencies, frequencies_and_precision};
+pub(crate) use frequency::{Precision, frequencies};
 pub(crate) use probability::probabilities;

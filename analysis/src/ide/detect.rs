@@ -51,7 +51,7 @@ pub(super) fn file_target(document: &Document) -> FileTarget {
 }
 
 /// `-march` replaces the architecture of the triple, and keeps the rest.
-pub(super) fn run_triple(document: &Document, run: &RunLine, of_module: Option<String>) -> Option<String> {
+fn run_triple(document: &Document, run: &RunLine, of_module: Option<String>) -> Option<String> {
     let Some(march) = &run.march else { return run.triple.clone() };
     let targets = &document.options.targets;
     let named = targets.triple_for_march(march).unwrap_or(march);
@@ -64,11 +64,22 @@ pub(super) fn run_triple(document: &Document, run: &RunLine, of_module: Option<S
 }
 
 pub(super) fn function_target(document: &Document, chunk: &Chunk) -> FunctionTarget {
-    let (options, file) = (&document.options, document.file_target());
+    let file = document.file_target();
+    choose(document, chunk, &file.triple, file.run_line.as_ref())
+}
+
+/// The function's target under one of the file's `RUN:` lines.
+pub(super) fn run_target(document: &Document, chunk: &Chunk, run: &RunLine) -> FunctionTarget {
+    let of_module = document.module().and_then(|(.., module)| module.triple.clone());
+    let triple = document.options.triple.clone().or_else(|| run_triple(document, run, of_module));
+    choose(document, chunk, triple.as_ref().unwrap_or(&document.file_target().triple), Some(run))
+}
+
+fn choose(document: &Document, chunk: &Chunk, triple: &str, run: Option<&RunLine>) -> FunctionTarget {
+    let options = &document.options;
     let attributes =
         document.module().and_then(|(.., module)| Some(module.attributes(module.global(chunk.name()?.0)?)));
     let attributes = attributes.unwrap_or_default();
-    let run = file.run_line.as_ref();
     let (cpu, cpu_source) = [
         (options.cpu.as_deref(), Source::Setting),
         (attributes.cpu.as_deref(), Source::Attribute),
@@ -86,7 +97,7 @@ pub(super) fn function_target(document: &Document, chunk: &Chunk) -> FunctionTar
         options.features.as_deref(),
     ];
     let features = lists.into_iter().flatten().filter(|list| !list.is_empty()).collect::<Vec<_>>().join(",");
-    let subtarget = options.targets.subtarget(&file.triple, cpu, tune, &features);
+    let subtarget = options.targets.subtarget(triple, cpu, tune, &features);
     let setup = Setup { subtarget, options: options.clone(), is_optnone: attributes.is_optnone };
     FunctionTarget { setup, cpu_source, features }
 }

@@ -4,6 +4,7 @@ use text_size::{TextRange, TextSize};
 
 /// A kind of diagnostic. Its name never changes.
 #[derive(Debug)]
+#[cfg_attr(not(test), expect(dead_code, reason = "a test generates the manual"))]
 pub(crate) struct Code {
     pub(crate) name: &'static str,
     /// The usual severity.

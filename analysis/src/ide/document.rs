@@ -32,6 +32,8 @@ struct Layout {
     functions: Vec<usize>,
     module: Option<usize>,
     target: OnceLock<FileTarget>,
+    /// The functions, sorted by name and then by position.
+    by_name: OnceLock<Vec<usize>>,
 }
 
 impl Document {
@@ -137,6 +139,18 @@ impl Document {
         view.function().syntax.body.map(|body| body + view.start)
     }
 
+    /// The functions that have the name of `function`, itself included, in order.
+    pub(crate) fn namesakes(&self, function: usize) -> &[usize] {
+        let name = |function: &usize| self.function_name(*function).map(|(name, _)| name);
+        let sorted = self.layout().by_name.get_or_init(|| {
+            let mut all: Vec<_> = (0..self.function_count()).collect();
+            all.sort_by_cached_key(name);
+            all
+        });
+        let rest = &sorted[sorted.partition_point(|other| name(other) < name(&function))..];
+        &rest[..rest.partition_point(|other| name(other) == name(&function))]
+    }
+
     pub(crate) fn chunks(&self) -> impl DoubleEndedIterator<Item = (TextSize, &Arc<Chunk>)> + Clone {
         self.chunks.iter().map(|(at, chunk)| (*at, chunk))
     }
@@ -198,6 +212,7 @@ impl Document {
                 functions: chunks().filter(|(_, chunk)| is_function(chunk)).map(|(at, _)| at).collect(),
                 module: chunks().position(|(_, chunk)| is_module(chunk)),
                 target: OnceLock::new(),
+                by_name: OnceLock::new(),
             }
         })
     }

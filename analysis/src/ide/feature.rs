@@ -25,6 +25,7 @@ pub(super) const FEATURES: &[&dyn Feature] = &[
 /// Every range and offset, given or returned, is relative to the view's function.
 pub(crate) trait Feature: Sync {
     /// Every code that this feature reports.
+    #[cfg_attr(not(test), expect(dead_code, reason = "a test generates the manual"))]
     fn codes(&self) -> &'static [&'static Code] {
         &[]
     }

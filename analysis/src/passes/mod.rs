@@ -62,7 +62,7 @@ impl Facts {
 
     fn frequencies(&self) -> &(IdVec<BlockId, f64>, Precision) {
         let Function { cfg, probabilities, .. } = &self.function;
-        self.frequencies.get(|| graph::frequencies_and_precision(cfg, self.cycles(), probabilities))
+        self.frequencies.get(|| graph::frequencies(cfg, self.cycles(), probabilities))
     }
 }
 

@@ -35,17 +35,19 @@ bitflags::bitflags! {
 
 /// Declares the three lookups of one kind of name.
 macro_rules! lookups {
-    ($($(#[$doc:meta])* $id:ident in $text:ident: $find:ident, $name:ident, $names:ident;)*) => {$(
+    ($($(#[$doc:meta])* $id:ident in $text:ident: $find:ident, $names:ident $(, $name:ident)?;)*) => {$(
         $(#[$doc])*
         #[inline]
         pub(crate) fn $find(&self, name: &str) -> Option<$id> {
             self.text(Text::$text).find(name).map($id::new)
         }
 
-        /// The MIR spelling.
-        pub(crate) fn $name(&self, id: $id) -> &str {
-            self.text(Text::$text).get(id.index())
-        }
+        $(
+            /// The MIR spelling.
+            pub(crate) fn $name(&self, id: $id) -> &str {
+                self.text(Text::$text).get(id.index())
+            }
+        )?
 
         /// Every MIR spelling, in LLVM's order.
         pub(crate) fn $names(&self) -> impl Iterator<Item = &str> + Clone {
@@ -116,20 +118,21 @@ impl Target {
 
     lookups! {
         /// The opcode spelled `ADD32rr` or `G_ADD`.
-        Opcode in Opcodes: opcode, opcode_name, opcode_names;
+        Opcode in Opcodes: opcode, opcode_names, opcode_name;
         /// The register spelled `eax`: lower case, without `$`. `noreg` gives `None`.
-        PhysReg in Registers: register, register_name, register_names;
+        PhysReg in Registers: register, register_names, register_name;
         /// The class spelled `gr32`, in lower case.
-        ClassId in Classes: class, class_name, class_names;
+        ClassId in Classes: class, class_names, class_name;
         /// The bank spelled `gpr`, in lower case.
-        BankId in Banks: bank, bank_name, bank_names;
+        BankId in Banks: bank, bank_names, bank_name;
         /// The index spelled `sub_32bit`. Its case is LLVM's.
-        SubRegIdx in SubRegs: subreg_index, subreg_index_name, subreg_index_names;
+        SubRegIdx in SubRegs: subreg_index, subreg_index_names, subreg_index_name;
         /// The register mask spelled `csr_64`, in lower case.
-        MaskId in Masks: mask, mask_name, mask_names;
+        MaskId in Masks: mask, mask_names;
     }
 
     /// An upper bound on the index of an [`Opcode`].
+    #[cfg(test)]
     pub(crate) fn num_opcodes(&self) -> usize {
         self.text(Text::Opcodes).len()
     }
@@ -162,11 +165,6 @@ impl Target {
     /// The values of `-mcpu`.
     pub(crate) fn cpu_names(&self) -> impl Iterator<Item = &str> + Clone {
         self.text(Text::Cpus).iter()
-    }
-
-    /// The values of `-mattr`, without a sign.
-    pub(crate) fn feature_names(&self) -> impl Iterator<Item = &str> + Clone {
-        self.text(Text::Features).iter()
     }
 
     /// The generic or target intrinsic spelled `llvm.ctpop`, or `llvm.ctpop.i32` if it is overloaded.

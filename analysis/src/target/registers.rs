@@ -143,11 +143,6 @@ impl Target {
         self.table(Table::BankClasses).set(bank.index()).iter().map(ClassId::new)
     }
 
-    /// The first bank that covers `class`.
-    pub(crate) fn bank_of(&self, class: ClassId) -> Option<BankId> {
-        (0..self.text(Text::Banks).len()).map(BankId::new).find(|&bank| self.bank_covers(bank, class))
-    }
-
     #[inline]
     fn class_record(&self, class: ClassId) -> [u32; 4] {
         self.table(Table::Class).head(class.index()).unwrap_or_default()
@@ -165,11 +160,6 @@ impl Target {
     #[inline]
     pub(crate) fn subreg_lanes(&self, index: SubRegIdx) -> LaneMask {
         self.table(Table::SubRegLanes).head(index.index()).map_or(LaneMask::MAX, |[low, high]| wide(low, high))
-    }
-
-    /// The index that selects part `inner` of part `outer`, if some register has such a part.
-    pub(crate) fn compose(&self, outer: SubRegIdx, inner: SubRegIdx) -> Option<SubRegIdx> {
-        self.table(Table::Compose).cell(outer.index(), inner.index()).map(SubRegIdx::new)
     }
 }
 

@@ -31,9 +31,13 @@ pub(super) async fn serve(
     mut input: mpsc::Receiver<Incoming>,
     output: Output,
 ) -> ExitCode {
-    let (to_client, mut from_client) = socket.split();
+    let (mut to_client, mut from_client) = socket.split();
     let forwarded = output.clone();
-    tokio::spawn(to_client.for_each(move |request| future::ready(send(&forwarded, &request))));
+    tokio::spawn(async move {
+        while let Some(request) = to_client.next().await {
+            send(&forwarded, &request);
+        }
+    });
     let (mut running, mut status) = (JoinSet::new(), ExitCode::FAILURE);
     loop {
         let frame = tokio::select! {

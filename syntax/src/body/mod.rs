@@ -41,6 +41,13 @@ pub(crate) fn parse<'a>(function: Function, lines: impl Iterator<Item = Line<'a>
 fn lex<'a>(line: Line<'a>, batch: &mut Vec<Token<'a>>, function: &mut Function) {
     for mut token in tokens(line.text, line.start) {
         match token.kind {
+            // A dump prints a bundle's brace after the source location.
+            TokenKind::Comment if function.is_dump && token.text.trim_ascii_end().ends_with(" {") => {
+                let brace = token.text.trim_ascii_end().len() - 1;
+                let start = usize::from(token.range().start());
+                function.comments.push(crate::span(start, brace));
+                batch.extend(tokens(&token.text[brace..], start + brace));
+            }
             TokenKind::Comment => function.comments.push(token.range()),
             // A dump prints the name of a `DBG_LABEL` in place of its metadata.
             TokenKind::String if function.is_dump && batch.last().is_some_and(|last| last.is_word("DBG_LABEL")) => {

@@ -42,3 +42,12 @@ fn a_name_is_found_without_its_quotes() {
     let (name, range) = function_name(text, Function).expect("a name");
     assert_eq!((name.as_str(), &text[range]), ("a: b", "a: b"));
 }
+
+#[test]
+fn a_dumped_bundle_opens_after_its_source_location() {
+    use crate::ast::Bundle;
+    let body = "bb.0:\n  BUNDLE debug-location !4; a.c:4:1 {\n    NOOP; a.c:4:2\n  }\n  RET\n";
+    let function = crate::parse_dumped(&format!("# Machine code for function f: \n{body}"));
+    let bundles: Vec<_> = function.instrs.iter().map(|instr| instr.bundle).collect();
+    assert_eq!(bundles, [Bundle::Header, Bundle::Inside, Bundle::Outside]);
+}

@@ -38,17 +38,9 @@ pub(crate) enum Precision {
     Estimated,
 }
 
-/// The frequency of each block, given one probability for each edge of `cfg`. All are finite.
-pub(crate) fn frequencies(cfg: &Cfg, cycles: &Cycles, probability: &[f64]) -> IdVec<BlockId, f64> {
-    frequencies_and_precision(cfg, cycles, probability).0
-}
-
-/// [`frequencies`], and whether some are only estimates.
-pub(crate) fn frequencies_and_precision(
-    cfg: &Cfg,
-    cycles: &Cycles,
-    probability: &[f64],
-) -> (IdVec<BlockId, f64>, Precision) {
+/// The frequency of each block, given one probability for each edge of `cfg`. All are finite, and the
+/// precision says whether some are only estimates.
+pub(crate) fn frequencies(cfg: &Cfg, cycles: &Cycles, probability: &[f64]) -> (IdVec<BlockId, f64>, Precision) {
     let flow = Flow { cfg, cycles, probability };
     // A block's element holds the flow into it from earlier outermost cycles and blocks, until it is solved itself.
     let mut frequency = IdVec::filled(cfg.len(), 0.0);

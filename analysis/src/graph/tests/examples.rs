@@ -7,7 +7,7 @@ use crate::ids::Id;
 #[track_caller]
 fn check_frequencies(successors: &[&[usize]], weights: &[u32], expected: &[f64]) {
     let cfg = cfg(successors);
-    let found = frequencies(&cfg, &Cycles::new(&cfg), &weighted(&cfg, |edge| weights[edge]));
+    let (found, _) = frequencies(&cfg, &Cycles::new(&cfg), &weighted(&cfg, |edge| weights[edge]));
     assert_eq!(found.len(), expected.len());
     for (&found, &expected) in found.iter().zip(expected) {
         assert_near(found, expected, 1e-6);

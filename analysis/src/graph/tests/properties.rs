@@ -5,7 +5,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::{assert_flow_is_conserved, cfg, naive, weighted};
-use crate::graph::{Cycles, Dominators, Precision, frequencies_and_precision};
+use crate::graph::{Cycles, Dominators, Precision, frequencies};
 
 /// Successor lists with self-loops, repeated edges, unreachable blocks and edges to the entry. Most blocks also fall
 /// through, without which little would be reachable.
@@ -50,7 +50,6 @@ proptest! {
             let strict = above.iter().copied().filter(|&a| a != b);
             prop_assert_eq!(tree.depth(b) as usize, strict.clone().count());
             prop_assert_eq!(tree.idom(b), strict.max_by_key(|&a| tree.depth(a)));
-            prop_assert!(cfg.blocks().all(|child| tree.children(b).contains(&child) == (tree.idom(child) == Some(b))));
         }
         prop_assert_eq!(tree.preorder().len(), cfg.reverse_postorder().len());
         for (position, &a) in tree.preorder().iter().enumerate() {
@@ -107,7 +106,7 @@ proptest! {
     fn flow_is_conserved(graph in graphs(), weights in vec(1..100u32, 48)) {
         let cfg = cfg(&graph);
         let probability = weighted(&cfg, |edge| weights[edge]);
-        let (frequency, precision) = frequencies_and_precision(&cfg, &Cycles::new(&cfg), &probability);
+        let (frequency, precision) = frequencies(&cfg, &Cycles::new(&cfg), &probability);
         prop_assert_eq!(precision, Precision::Exact);
         assert_flow_is_conserved(&cfg, &probability, &frequency, 1e-9);
         prop_assert!(cfg.blocks().all(|block| (frequency[block] > 0.0) == cfg.is_reachable(block)));

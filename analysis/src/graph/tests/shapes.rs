@@ -1,7 +1,7 @@
 //! Large graphs on which recursion overflows the stack and a quadratic algorithm does not finish.
 
 use super::{assert_flow_is_conserved, assert_near, bb, cfg, weighted};
-use crate::graph::{Cfg, CycleId, Cycles, Dominators, Precision, frequencies_and_precision};
+use crate::graph::{Cfg, CycleId, Cycles, Dominators, Precision, frequencies};
 use crate::ids::{BlockId, Id, IdVec};
 
 const N: usize = 50_000;
@@ -18,7 +18,7 @@ struct Analysed {
 fn analyse(len: usize, successors: impl Fn(usize) -> Vec<usize>) -> Analysed {
     let cfg = cfg(&Vec::from_iter((0..len).map(successors).chain([vec![]])));
     let cycles = Cycles::new(&cfg);
-    let (frequency, precision) = frequencies_and_precision(&cfg, &cycles, &weighted(&cfg, |_| 1));
+    let (frequency, precision) = frequencies(&cfg, &cycles, &weighted(&cfg, |_| 1));
     assert!(frequency.iter().all(|frequency| frequency.is_finite()));
     assert_near(frequency[bb(len)], 1.0, 1e-6);
     Analysed { dominators: Dominators::new(&cfg), cfg, cycles, frequency, precision }

@@ -6,7 +6,6 @@ use mir_syntax::RunLine;
 
 use super::baseline::Delta;
 use super::check_lines;
-use crate::ide::chunk::Chunk;
 use crate::ide::{Document, detect};
 use crate::ir::{Function, Operand, VRegName};
 use crate::passes::Facts;
@@ -43,8 +42,10 @@ pub(super) fn deltas(document: &Document, function: usize) -> Vec<Delta> {
         return Vec::new();
     }
     let lines = document.chunks().flat_map(|(_, chunk)| chunk.run_lines());
-    let run =
-        |line: &RunLine| Run { prefixes: line.check_prefixes.clone(), subtarget: subtarget(document, chunk, line) };
+    let run = |line: &RunLine| Run {
+        prefixes: line.check_prefixes.clone(),
+        subtarget: detect::run_target(document, chunk, line).setup.subtarget,
+    };
     let (runs, subtarget): (Vec<_>, _) = (lines.map(run).collect(), document.setup(function).subtarget);
     let is_current = |kept: &Arc<Expectations>| kept.runs == runs && Arc::ptr_eq(&kept.subtarget, &subtarget);
     let compute = || {
@@ -57,18 +58,6 @@ pub(super) fn deltas(document: &Document, function: usize) -> Vec<Delta> {
 fn is_generated(document: &Document) -> bool {
     let head = document.chunks().take(2).flat_map(|(_, chunk)| mir_syntax::lines(&chunk.text).take(8));
     head.map(|line| line.content()).any(|line| line.starts_with('#') && line.contains(SCRIPT))
-}
-
-/// As for the first `RUN:` line: a setting beats the function's attribute, which beats `-mcpu`.
-fn subtarget(document: &Document, chunk: &Chunk, run: &RunLine) -> Arc<Subtarget> {
-    let (options, module) = (&document.options, document.module().map(|(.., module)| module));
-    let attributes = module.and_then(|module| Some(module.attributes(module.global(chunk.name()?.0)?)));
-    let attributes = attributes.filter(|_| options.cpu.is_none()).unwrap_or_default();
-    let triple = (options.triple.clone())
-        .or_else(|| detect::run_triple(document, run, module.and_then(|module| module.triple.clone())))
-        .unwrap_or_else(|| document.file_target().triple.clone());
-    let cpu = [&options.cpu, &attributes.cpu, &run.cpu].into_iter().flatten().find(|cpu| !cpu.is_empty());
-    options.targets.subtarget(&triple, cpu.map(String::as_str), attributes.tune_cpu.as_deref(), &run.features)
 }
 
 fn compare(document: &Document, function: usize, runs: &[Run]) -> Vec<Delta> {

@@ -46,8 +46,7 @@ impl Document {
     /// left out.
     pub fn history(&self, function: usize) -> Vec<PassPoint> {
         let mut points: Vec<PassPoint> = Vec::new();
-        let name = self.function_name(function).map(|(name, _)| name);
-        for printing in (0..self.function_count()).filter(|&other| is_printing_of(self, other, name)) {
+        for printing in printings(self, function) {
             checkpoint();
             let pass = maker(self, printing, points.last().map(|point| point.function));
             let is_same = |last: &&PassPoint| are_same(self, last.function, printing);
@@ -95,24 +94,23 @@ fn loop_deltas(Delta { comparison, .. }: &Delta) -> Vec<LoopDelta> {
         .collect()
 }
 
-fn is_printing_of(document: &Document, function: usize, name: Option<&str>) -> bool {
-    document.is_dump()
-        && document.function_name(function).map(|(name, _)| name) == name
-        && !document.is_cut_off(function)
-}
-
 fn are_same(document: &Document, a: usize, b: usize) -> bool {
     has_same_text(document.function_chunk(a).1, document.function_chunk(b).1)
 }
 
-/// The first of `others` that prints the same function. A printing that is cut off is compared with nothing.
-fn neighbour(document: &Document, function: usize, mut others: impl Iterator<Item = usize>) -> Option<usize> {
-    let name = document.function_name(function).map(|(name, _)| name);
-    is_printing_of(document, function, name).then(|| others.find(|&other| is_printing_of(document, other, name)))?
+/// The whole printings of the same function, in order.
+fn printings(document: &Document, function: usize) -> impl DoubleEndedIterator<Item = usize> {
+    let all = if document.is_dump() { document.namesakes(function) } else { &[] };
+    all.iter().copied().filter(|&other| !document.is_cut_off(other))
 }
 
+/// A printing that is cut off is compared with nothing.
 fn previous(document: &Document, function: usize) -> Option<usize> {
-    neighbour(document, function, (0..function).rev())
+    printings(document, function).rev().skip_while(|&other| other != function).nth(1)
+}
+
+fn next(document: &Document, function: usize) -> Option<usize> {
+    printings(document, function).skip_while(|&other| other != function).nth(1)
 }
 
 fn short_name(banner: &Banner) -> &str {
@@ -152,7 +150,7 @@ fn outcome(document: &Document, function: usize, banner: &Banner) -> Option<usiz
         return previous(document, function).map(|_| function);
     }
     // Where an `After` banner follows, that one tells.
-    let next = neighbour(document, function, function + 1..document.function_count());
+    let next = next(document, function);
     next.filter(|&next| document.banner(next).is_none_or(|banner| banner.is_before))
 }
 

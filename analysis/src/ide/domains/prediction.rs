@@ -10,7 +10,6 @@ use crate::ide::markup::{code, list};
 use crate::ide::view::View;
 use crate::ids::InstrId;
 use crate::passes::domains::{Decision, Exemption, Model, Units};
-use crate::target::Domain;
 
 pub(super) fn hints(view: &View<'_>, range: TextRange, out: &mut Vec<Hint>) {
     let function = view.function();
@@ -28,7 +27,7 @@ pub(super) fn hints(view: &View<'_>, range: TextRange, out: &mut Vec<Hint>) {
 pub(super) fn hover(view: &View<'_>, instr: InstrId) -> Option<String> {
     let model = Model::new(view.function())?;
     let execution = model.execution(instr)?;
-    let mut text = format!("**Execution domain**: {}", name(model, execution.domain));
+    let mut text = format!("**Execution domain**: {}", execution.domain.name(view.function().target()));
     let mut others: Vec<_> = execution.choices.iter().filter_map(|domain| model.rewrite(instr, domain)).collect();
     others.dedup();
     if others.is_empty() {
@@ -67,14 +66,9 @@ fn outcome(view: &View<'_>, model: Model<'_>, instr: InstrId) -> String {
         Some(rewrite) => format!("make it {}", new_form(view, rewrite, |name| code(name))),
         None => "keep it".to_owned(),
     };
-    let domain = name(model, domain);
+    let domain = domain.name(view.function().target());
     match cause {
         Some(cause) => format!("{subject} {change}: {} forces the {domain} domain", view.instr_link(cause)),
         None => format!("{subject} {change}: nothing forces it, and {domain} is the first domain open to it"),
     }
-}
-
-fn name(model: Model<'_>, domain: Domain) -> &'static str {
-    let names = if model.is_x86 { ["single", "double", "integer"] } else { ["VFP", "NEON", "unknown"] };
-    names[domain.index()]
 }

@@ -76,8 +76,6 @@ fn registers_overlap_through_units() {
     let gpu = target("amdgcn");
     let (tuple, index) = (gpu.register("vgpr4_vgpr5_vgpr6_vgpr7").unwrap(), |name| gpu.subreg_index(name).unwrap());
     assert_eq!(gpu.subreg(tuple, index("sub2")), gpu.register("vgpr6"));
-    assert_eq!(gpu.compose(index("sub2_sub3"), index("sub1")), Some(index("sub3")));
-    assert_eq!(gpu.compose(index("sub0"), index("sub1")), None);
     let lanes = gpu.unit_lanes(tuple).fold(0, |all, (_, lanes)| all | lanes);
     assert_eq!(lanes, gpu.class_lanes(gpu.class("vreg_128").unwrap()));
     assert_eq!(lanes, gpu.subreg_lanes(index("sub0_sub1")) | gpu.subreg_lanes(index("sub2_sub3")));
@@ -101,7 +99,7 @@ fn classes_and_banks() {
     assert_eq!(a64.subclass_with_subreg(class("gpr64"), sub_32), Some(class("gpr64")));
     assert_eq!(a64.subclass_with_subreg(class("fpr64"), sub_32), None);
     assert_eq!(a64.subreg_class(class("gpr64"), sub_32), Some(class("gpr32")));
-    assert_eq!(a64.bank_of(class("fpr64")), a64.bank("fpr"));
+    assert!(a64.bank_covers(a64.bank("fpr").unwrap(), class("fpr64")));
     assert!(!a64.is_allocatable(class("ccr")));
 }
 

@@ -4,7 +4,6 @@ use std::cell::{Cell, OnceCell};
 use std::fmt::Display;
 
 use mir_syntax::ast::{BlockFlags, Bundle, OperandKind, RefKind};
-use mir_syntax::{line_at, span};
 use text_size::TextRange;
 
 use crate::ide::diagnostic::{Code, Diagnostic, Severity};
@@ -145,22 +144,7 @@ fn opaque_instructions(function: &Function) -> IdVec<InstrId, bool> {
     for range in unknown_flags.map(|flag| flag.range).chain(syntax.problems.iter().map(|problem| problem.range)) {
         function.instrs_in(TextRange::empty(range.start())).for_each(|instr| is_opaque[instr] = true);
     }
-    for bundle in bundles_hidden_by_comments(function) {
-        function.instrs_in(bundle).for_each(|instr| is_opaque[instr] = true);
-    }
     is_opaque
-}
-
-/// A dump prints a bundle's `{` after the source location, where it reads as a part of that comment.
-fn bundles_hidden_by_comments(function: &Function) -> impl Iterator<Item = TextRange> {
-    let (text, mut done) = (&*function.text, 0);
-    function.syntax.comments.iter().filter_map(move |&comment| {
-        let start = usize::from(comment.end());
-        (function.syntax.is_dump && start > done && text[comment].trim_ascii_end().ends_with('{')).then(|| {
-            done = text[start..].find('}').map_or(text.len(), |length| start + length);
-            line_at(text, comment.start()).range().cover(span(done, 0))
-        })
-    })
 }
 
 fn disputed_registers(function: &Function) -> IdVec<VReg, bool> {

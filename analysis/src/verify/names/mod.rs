@@ -38,6 +38,7 @@ use crate::ide::feature::Feature;
 use crate::ide::view::View;
 use check::Check;
 pub(crate) use function_names::across_functions;
+pub(crate) use header::header_keys;
 
 /// These apply to dumps too, where they tell that another LLVM printed the text.
 const OF_ANY_TEXT: &[fn(&mut Check<'_>)] =

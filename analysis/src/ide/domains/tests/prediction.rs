@@ -30,7 +30,7 @@ fn open_values_merge_and_take_the_domain_of_their_first_hard_reader() {
     );
     check_hover(
         OPEN_VALUES,
-        "Execution domain",
+        "**Execution domain**",
         expect![[r#"
         **Execution domain**: single. Equivalents: `VMOVAPDrm`, `VMOVDQArm`.
 

@@ -6,40 +6,7 @@ use super::super::HighlightKind::Flag;
 use super::super::sections::{Section, key_of};
 use super::{List, Request, written};
 use crate::ide::chunk::Chunk;
-
-const FUNCTION: &str = "name alignment exposesReturnsTwice legalized regBankSelected selected failedISel \
-    tracksRegLiveness hasWinCFI noPhis isSSA noVRegs hasFakeUses callsEHReturn callsUnwindInit hasEHContTarget \
-    hasEHScopes hasEHFunclets isOutlined debugInstrRef failsVerification tracksDebugUserValues registers liveins \
-    calleeSavedRegisters frameInfo fixedStack stack entry_values callSites debugValueSubstitutions constants \
-    machineFunctionInfo jumpTable machineMetadataNodes calledGlobals body";
-
-fn keys_under(key: &str) -> &'static str {
-    match key {
-        "registers" => "id class preferred-register flags",
-        "liveins" => "reg virtual-reg",
-        "frameInfo" => {
-            "isFrameAddressTaken isReturnAddressTaken hasStackMap hasPatchPoint stackSize offsetAdjustment \
-            maxAlignment adjustsStack hasCalls stackProtector functionContext maxCallFrameSize \
-            cvBytesOfCalleeSavedRegisters hasOpaqueSPAdjustment hasVAStart hasMustTailInVarArgFunc hasTailCall \
-            isCalleeSavedInfoValid localFrameSize savePoint restorePoint"
-        }
-        "fixedStack" => {
-            "id type offset size alignment stack-id isImmutable isAliased callee-saved-register \
-            callee-saved-restored debug-info-variable debug-info-expression debug-info-location"
-        }
-        "stack" => {
-            "id name type offset size alignment stack-id callee-saved-register callee-saved-restored local-offset \
-            debug-info-variable debug-info-expression debug-info-location"
-        }
-        "entry_values" => "entry-value-register debug-info-variable debug-info-expression debug-info-location",
-        "callSites" => "bb offset fwdArgRegs calleeTypeIds arg reg",
-        "debugValueSubstitutions" => "srcinst srcop dstinst dstop subreg",
-        "constants" => "id value alignment isTargetSpecific",
-        "jumpTable" => "kind entries id blocks",
-        "calledGlobals" => "bb offset callee flags",
-        _ => "",
-    }
-}
+use crate::verify::names::header_keys;
 
 pub(super) fn complete(request: &Request<'_>, list: &mut List<'_>) {
     let (text, sections) = (&*request.chunk.text, request.chunk.sections());
@@ -59,7 +26,7 @@ pub(super) fn complete(request: &Request<'_>, list: &mut List<'_>) {
         _ if under == "machineFunctionInfo" => {
             add_keys(request.chunk, request.subtarget.target().function_info_keys(), list)
         }
-        _ => add_keys(request.chunk, keys_under(under).split_ascii_whitespace(), list),
+        _ => add_keys(request.chunk, header_keys(Some(under)).into_iter(), list),
     }
 }
 
@@ -75,7 +42,7 @@ pub(super) fn keys(chunk: &Chunk, section: Option<&Section>, list: &mut List<'_>
     let is_written =
         |key: &str| chunk.sections().all.iter().any(|other| text[other.key] == *key && other.key != cursor);
     if !is_inside_body {
-        add_keys(chunk, FUNCTION.split_ascii_whitespace().filter(|key| !is_written(key)), list);
+        add_keys(chunk, header_keys(None).into_iter().filter(|key| !is_written(key)), list);
     }
 }
 

@@ -50,6 +50,30 @@ const fn required(name: &'static str, shape: Shape) -> Key {
     Key { name, shape, is_required: true }
 }
 
+/// The keys that LLVM writes at the top level, or at any depth under one top-level key.
+pub(crate) fn header_keys(under: Option<&str>) -> Vec<&'static str> {
+    let Some(under) = under else {
+        return FUNCTION.iter().map(|key| key.name).filter(|&name| name != EARLIER_KEY).collect();
+    };
+    let top = FUNCTION.iter().find(|key| key.name == under).map(|key| &key.shape);
+    let (mut names, mut shapes) =
+        (Vec::new(), Vec::from_iter(if under == "registers" { Some(&REGISTER) } else { top }));
+    while let Some(shape) = shapes.pop() {
+        match shape {
+            List(inner) | ListOr(inner, _) => shapes.push(inner),
+            Map(keys) => {
+                names.extend(keys.iter().map(|key| key.name).filter(|name| !names.contains(name)).collect::<Vec<_>>());
+                shapes.extend(keys.iter().map(|key| &key.shape));
+            }
+            _ => {}
+        }
+    }
+    names
+}
+
+/// The earlier name of `hasEHContTarget`.
+const EARLIER_KEY: &str = "hasEHCatchret";
+
 pub(super) const FUNCTION: &[Key] = &[
     required("name", Text),
     key("alignment", Alignment),
@@ -67,8 +91,7 @@ pub(super) const FUNCTION: &[Key] = &[
     key("callsEHReturn", Bool),
     key("callsUnwindInit", Bool),
     key("hasEHContTarget", Bool),
-    // The earlier name of `hasEHContTarget`.
-    key("hasEHCatchret", Bool),
+    key(EARLIER_KEY, Bool),
     key("hasEHScopes", Bool),
     key("hasEHFunclets", Bool),
     key("isOutlined", Bool),
