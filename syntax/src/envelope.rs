@@ -1,14 +1,14 @@
 //! The YAML document around a function's body.
 //!
 //! The YAML library stops at its first error and is slower than the body's parser, so it gets one top-level entry at a
-//! time, and never the two that grow with the function: the body and the rows of `registers`.
+//! time, and never those that grow with the function: the body, and the plain rows of `registers` and `stack`.
 
 use crate::ast::{Function, Object, Problem, ProblemKind, Properties, RefKind, Reference};
 use crate::chunks::{content_lines, is_marker};
 use crate::lexer::{TokenKind, tokens};
 use crate::lines::{Line, line_at, lines_from};
 use crate::yaml::{self, Entry, Node, Value};
-use crate::{TextRange, TextSize, body, range_of, register_rows, span};
+use crate::{TextRange, TextSize, body, range_of, register_rows, span, stack_rows};
 
 /// Parses a chunk of kind [`Function`](crate::ChunkKind::Function).
 pub fn parse_function(text: &str) -> Function {
@@ -24,6 +24,14 @@ pub fn parse_function(text: &str) -> Function {
             Some(("registers", rest)) if rest.is_empty() || rest.starts_with('#') => {
                 part.add_key_alone(text, &mut function);
                 register_rows::parse(text, part.below(), &mut function);
+            }
+            Some((key @ ("stack" | "fixedStack"), "")) if part.first.indent() == 0 => {
+                match stack_rows::plain(text, &text[part.below()]) {
+                    Some(value) => {
+                        function.header.push(Entry { key: key.into(), key_range: range_of(text, key), value })
+                    }
+                    None => parse_entry(text, &part, &mut function),
+                }
             }
             _ => parse_entry(text, &part, &mut function),
         }

@@ -161,6 +161,7 @@ fn nest(view: &View<'_>, cycle: CycleId) -> String {
     let mut text = format!("**In the** {}\n", loop_line(view, cycle));
     let mut blocks = cycles.blocks(cycle).to_vec();
     blocks.sort_unstable();
+    let is_one_block = blocks.len() == 1;
     let mut rows = vec![("Blocks", blocks)];
     if !cycles.is_reducible(cycle) {
         rows.push(("Entries", cycles.entries(cycle)));
@@ -173,6 +174,7 @@ fn nest(view: &View<'_>, cycle: CycleId) -> String {
     ]);
     let children: Vec<_> = cycles.children(cycle).iter().map(|&child| cycles.header(child)).collect();
     rows.extend((!children.is_empty()).then_some(("Holds the loops at", children)));
+    rows.retain(|(_, blocks)| !is_one_block || *blocks != [cycles.header(cycle)]);
     for (title, blocks) in rows {
         _ = write!(text, "\n- {title}: {}", links(view, &blocks));
     }

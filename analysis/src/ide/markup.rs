@@ -51,10 +51,10 @@ pub(crate) fn link(label: impl Display, offset: TextSize) -> String {
 /// About three significant digits, without trailing zeros: `0.25`, `3.5`, `400`, `1.8e16`.
 pub(crate) fn number(value: f64) -> String {
     let size = value.abs();
-    if size >= 1e7 || (size < 0.005 && size > 1e-9) {
+    if size >= 1e7 || (size < 0.0005 && size > 1e-9) {
         return format!("{value:.1e}").replace(".0e", "e");
     }
-    let text = format!("{value:.*}", usize::from(size < 100.0) + usize::from(size < 10.0));
+    let text = format!("{value:.*}", [100.0, 10.0, 0.01, 0.001].iter().filter(|&&bound| size < bound).count());
     let text = if text.contains('.') { text.trim_end_matches('0').trim_end_matches('.') } else { &text };
     if text == "-0" { "0".into() } else { text.into() }
 }

@@ -16,7 +16,7 @@ const SHOWN_RELATED: usize = 4;
 #[derive(clap::Args)]
 pub(super) struct Args {
     /// The least severe diagnostics to show
-    #[arg(long, value_name = "LEVEL", default_value = "information")]
+    #[arg(long, value_name = "LEVEL", default_value = "hint")]
     severity: Least,
     /// Exit with 1 for warnings too
     #[arg(long)]
@@ -41,19 +41,20 @@ pub(super) fn run(args: &Args, environment: &Environment) -> anyhow::Result<Stat
         Least::Information => Severity::Information,
         Least::Hint => Severity::Hint,
     });
+    let renderer = if output::keeps_colour() { Renderer::styled() } else { Renderer::plain() };
     output::for_each_file(&args.paths, environment, |source| {
         let diagnostics = output::diagnostics(source, least, environment.settings.diagnostics.limit);
         let status =
             if diagnostics.iter().any(|found| found.severity <= failing) { Status::Found } else { Status::Clean };
         Ok(Output {
             status,
-            text: diagnostics.par_iter().map(|found| render(source, found)).collect(),
+            text: diagnostics.par_iter().map(|found| render(&renderer, source, found)).collect(),
             ..Output::default()
         })
     })
 }
 
-fn render(source: &Source, found: &Diagnostic) -> String {
+fn render(renderer: &Renderer, source: &Source, found: &Diagnostic) -> String {
     let level = match found.severity {
         Severity::Error => Level::ERROR,
         Severity::Warning => Level::WARNING,
@@ -75,5 +76,5 @@ fn render(source: &Source, found: &Diagnostic) -> String {
         .element(excerpt(found.range, AnnotationKind::Primary, None))
         .elements(related.map(|at| excerpt(at.range, AnnotationKind::Context, Some(printable(&at.message).into()))))
         .elements(found.fixes.iter().map(|fix| Level::HELP.message(printable(&fix.title))));
-    Renderer::styled().render(&[group]) + "\n\n"
+    renderer.render(&[group]) + "\n\n"
 }

@@ -1,6 +1,7 @@
 //! Runs a command over its files on every core, and prints the results in order.
 
 use std::borrow::Cow;
+use std::cmp::Reverse;
 use std::io::Write;
 use std::path::PathBuf;
 
@@ -37,7 +38,15 @@ pub(super) fn for_each_file(
     progress.set_style(ProgressStyle::with_template("{bar:30} {pos}/{len} files")?);
     let one = |file: &anyhow::Result<PathBuf>| {
         let path = file.as_ref().map_err(|error| anyhow!("{error}"))?;
-        let result = Cancel::default().run(|| work(&Source::read(path, environment)?));
+        let result = Cancel::default().run(|| {
+            let source = Source::read(path, environment)?;
+            let output = work(&source);
+            // The process ends after its only file, which frees it sooner.
+            if files.len() == 1 {
+                std::mem::forget(source);
+            }
+            output
+        });
         result.map_err(|_| anyhow!("{}: the analysis failed because of a bug in mir-lsp", path.display()))?
     };
     let mut status = Status::Clean;
@@ -63,10 +72,13 @@ fn print(result: anyhow::Result<Output>) -> std::io::Result<Status> {
     Ok(status)
 }
 
+pub(super) fn keeps_colour() -> bool {
+    anstream::AutoStream::choice(&std::io::stdout()) != anstream::ColorChoice::Never
+}
+
 /// Writes in one piece, with colour only on a terminal.
 pub(super) fn write_stdout(text: &str) -> std::io::Result<()> {
     let mut stdout = std::io::stdout().lock();
-    let keeps_colour = || anstream::AutoStream::choice(&std::io::stdout()) != anstream::ColorChoice::Never;
     match !text.contains('\u{1b}') || keeps_colour() {
         true => stdout.write_all(text.as_bytes())?,
         false => stdout.write_all(anstream::adapter::strip_str(text).to_string().as_bytes())?,
@@ -88,6 +100,9 @@ pub(super) fn printable(text: &str) -> Cow<'_, str> {
 /// A file's diagnostics, with its functions analysed on every core.
 pub(super) fn diagnostics(source: &Source, least: Severity, limit: usize) -> Vec<Diagnostic> {
     let document = &source.document;
-    (0..document.function_count()).into_par_iter().with_max_len(1).for_each(|f| document.prepare_diagnostics(f));
+    // The largest go first, so that no core is left waiting for one at the end.
+    let mut functions: Vec<_> = (0..document.function_count()).collect();
+    functions.sort_by_cached_key(|&function| Reverse(document.function_range(function).len()));
+    rayon::join(|| functions.into_iter().par_bridge().for_each(|f| document.prepare_diagnostics(f)), || source.lines());
     document.diagnostics_down_to(least, limit)
 }

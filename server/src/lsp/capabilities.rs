@@ -87,7 +87,8 @@ impl Abilities {
                 ..Default::default()
             }),
             signature_help_provider: Some(SignatureHelpOptions {
-                trigger_characters: Some(strings(&[" ", ","])),
+                trigger_characters: Some(strings(&[","])),
+                retrigger_characters: Some(strings(&[" "])),
                 ..Default::default()
             }),
             rename_provider: Some(OneOf::Right(RenameOptions {

@@ -16,13 +16,19 @@ use crate::lines::Line;
 use grammar::{Grammar, State, Statement, Tokens};
 
 /// A grammar borrows its tokens, so lines are lexed in batches, with a grammar for each.
-const BATCH_TOKENS: usize = 1 << 14;
+const BATCH_TOKENS: usize = 1 << 12;
+/// Room is made ahead for this much of a body at most.
+const RESERVED_BYTES: usize = 1 << 24;
 
 /// Adds the blocks and instructions of `lines` to `function`.
-pub(crate) fn parse<'a>(function: Function, lines: impl Iterator<Item = Line<'a>>) -> Function {
+pub(crate) fn parse<'a>(mut function: Function, lines: impl Iterator<Item = Line<'a>>) -> Function {
+    // Compiler output is about this dense. Room that is never written to costs no memory.
+    let bytes = function.body.map_or(0, |body| usize::from(body.len()).min(RESERVED_BYTES));
+    function.instrs.reserve(bytes / 48);
+    function.operands.reserve(bytes / 14);
     let mut body = Body { state: SimpleState(function), open_bundle: None, nested_bundles: 0 };
     let mut lines = lines.peekable();
-    let (mut batch, mut ends) = (Vec::new(), Vec::new());
+    let (mut batch, mut ends) = (Vec::with_capacity((bytes / 4).min(BATCH_TOKENS + 64)), Vec::new());
     while lines.peek().is_some() {
         while batch.len() < BATCH_TOKENS
             && let Some(line) = lines.next()

@@ -28,7 +28,7 @@ pub fn small(triple: &str, cpu: &str) -> PathBuf {
     let source = "int sum(int *p, int n) { int s = 0; do s += *p++; while (--n); return s; }";
     let name = format!("small-{}.mir", triple.split('-').next().unwrap_or(triple));
     cached(&name, || {
-        let module = clang(source, &format!("-O1 -nogpulib --target={triple} {cpu}"));
+        let module = clang(source, &format!("-O1 -fno-unroll-loops -nogpulib --target={triple} {cpu}"));
         llc(&module, "-stop-before=machine-cse -simplify-mir -o -").stdout
     })
 }

@@ -44,12 +44,12 @@ fn the_hover_on_a_block_gives_its_nest_with_links() {
     let link = |block: &str, line: u32| format!("[`{block}`](<{}#L{line}>)", file.uri);
     for row in [
         format!("- Preheader: {}", link("bb.10", 8)),
-        format!("- Latches: {}", link("bb.20", 10)),
         format!("- Exits: {}", link("bb.30", 13)),
         format!("- Inside the loop at {}: depth 1, 3 blocks, ×2", link("bb.10", 8)),
     ] {
         assert!(hover.contains(&row), "no `{row}` in:\n{hover}");
     }
+    assert!(client.hover(&file, "bb.10:").contains(&format!("- Latches: {}", link("bb.30", 13))));
     assert!(client.hover(&file, "JCC_1 <|>%bb.10").contains("is a back edge of the loop at"));
 }
 

@@ -57,7 +57,7 @@ fn function_label(view: &View<'_>, sheet: &Sheet, delta: Option<&Delta>) -> Stri
     let mut label = label("cost", sheet, Region::Function, delta.filter(|_| !is_shown_elsewhere));
     let total = sheet.tally(Region::Function);
     if sheet.cycles.len() > 0 && !wording::is_unknown(sheet, total) {
-        _ = write!(label, " · weighted {}", number(total.weighted));
+        _ = write!(label, " · weighted {}{}", if total.estimated > 0 { "~" } else { "" }, number(total.weighted));
     }
     let checks = checks::deltas(view.document, view.index);
     for check in checks.iter().take(SHOWN_CHECKS) {

@@ -1,4 +1,4 @@
-//! What an instruction or a region costs, what was erased and added, and what holds a loop up.
+//! What a region costs, what was erased and added, and what holds a loop up.
 
 use std::fmt::Write;
 use std::sync::Arc;
@@ -13,9 +13,8 @@ use crate::ide::feature::Spot;
 use crate::ide::markup::{code, list, number, plural, signed};
 use crate::ide::view::View;
 use crate::ids::InstrId;
-use crate::ir::Role;
 use crate::passes::cost::{Iteration, Region, Sheet, Tally};
-use crate::target::{Cost, Subtarget};
+use crate::target::Subtarget;
 
 /// How many instructions or regions a list shows.
 const SHOWN: usize = 12;
@@ -33,7 +32,10 @@ pub(super) fn hover(view: &View<'_>, spot: Spot, out: &mut Vec<String>) {
             regions.extend(cycle.map(Region::Loop));
         }
         Spot::Instr(instr) => {
-            out.extend(instruction(view, instr));
+            // The opcode's own section gives a known cost.
+            if view.function().cost(instr).timing().is_none() {
+                out.push("**Cost** unknown, so it is left out of every sum".to_owned());
+            }
             regions.extend(marked_on_line(view, view.function().instr_syntax(instr).range.start()));
         }
         Spot::Elsewhere(offset) => regions.extend(marked_on_line(view, offset)),
@@ -68,43 +70,6 @@ fn marked_on_line(view: &View<'_>, offset: TextSize) -> Vec<Region> {
     let regions = view.facts().markers().regions.iter().enumerate();
     let is_on_line = |comments: &[TextRange]| comments.iter().any(|&comment| line.contains_range(comment));
     regions.filter(|(_, region)| is_on_line(&region.comments)).map(|(index, _)| Region::Marked(index)).collect()
-}
-
-fn instruction(view: &View<'_>, instr: InstrId) -> Option<String> {
-    let (function, subtarget) = (view.function(), &view.function().subtarget);
-    let cost = function.cost(instr);
-    let (Some(timing), Some(opcode)) = (cost.timing(), function.instrs[instr].opcode) else {
-        return Some("**Cost** unknown, so it is left out of every sum".to_owned());
-    };
-    if function.instrs[instr].role == Role::Debug {
-        return None;
-    }
-    let (cycles, latency) = (plural(number(timing.rthroughput.into()), "cycle"), number(timing.latency.into()));
-    let mut text = format!("**Cost** {cycles} of reciprocal throughput, latency {latency}");
-    let Some(micro_ops) = subtarget.micro_ops(opcode) else {
-        let is_estimate = matches!(cost, Cost::Estimated(_));
-        return Some(if is_estimate {
-            text + " (an estimate: no model has it)"
-        } else {
-            "**Cost** none: it emits no code".into()
-        });
-    };
-    _ = write!(text, ", {}{}", plural(micro_ops, "micro-op"), model(subtarget));
-    // A group that only repeats the cycles of a resource inside it says nothing new.
-    let resources = subtarget.resources(opcode);
-    let is_echo = |group, cycles| {
-        let holds = |unit| subtarget.sub_units(group).any(|member| member == unit);
-        let is_inside =
-            |other| holds(other) || (subtarget.sub_units(other).len() > 0 && subtarget.sub_units(other).all(holds));
-        resources.clone().any(|(other, held)| other != group && held == cycles && is_inside(other))
-    };
-    let used = resources.clone().filter(|&(resource, cycles)| cycles > 0 && !is_echo(resource, cycles));
-    let names: Vec<_> =
-        used.map(|(resource, cycles)| format!("{} ×{cycles}", code(subtarget.resource_name(resource)))).collect();
-    if !names.is_empty() {
-        _ = write!(text, "\n\nHolds {}", list(names.into_iter()));
-    }
-    Some(text)
 }
 
 /// ` on skylake`, and why if that is not the function's CPU.
@@ -177,7 +142,9 @@ pub(super) fn changes(view: &View<'_>, delta: &Delta, region: Region) -> String 
     }
     if let (Some(old), Some(new)) = sides.iterations(region) {
         let [old, new] = [old, new].map(|found| format!("{} ({})", wording::turn(found), wording::bottleneck(found)));
-        _ = write!(text, "\n- Per iteration: from {old} to {new}");
+        if old != new {
+            _ = write!(text, "\n- Per iteration: from {old} to {new}");
+        }
     }
     if region == Region::Function {
         text += &dearest_regions(view, delta);

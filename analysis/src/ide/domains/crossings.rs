@@ -42,7 +42,8 @@ pub(super) fn hints(view: &View<'_>, range: TextRange, out: &mut Vec<Hint>) {
     for instr in function.instrs_in(range) {
         let Some(worst) = worst_first(into(view, instr)).next() else { continue };
         let note = match worst.verdict {
-            Verdict::Removed => ", LLVM removes it",
+            Verdict::Removed if is_exact(view) => ", LLVM removes it",
+            Verdict::Removed => ", LLVM may remove it",
             Verdict::Missed => ", avoidable",
             Verdict::Forced | Verdict::Undecided => "",
         };
@@ -127,14 +128,17 @@ fn describe(view: &View<'_>, crossing: &Crossing) -> String {
 }
 
 /// Before allocation, what LLVM's pass will do is an estimate.
+fn is_exact(view: &View<'_>) -> bool {
+    view.facts().domain_prediction().is_exact || view.function().is_optnone
+}
+
 fn label(view: &View<'_>, verdict: Verdict) -> &'static str {
-    let is_exact = || view.facts().domain_prediction().is_exact || view.function().is_optnone;
     match verdict {
         Verdict::Forced => "forced",
         Verdict::Undecided => "undecided",
-        Verdict::Removed if is_exact() => "removed by LLVM's pass",
+        Verdict::Removed if is_exact(view) => "removed by LLVM's pass",
         Verdict::Removed => "probably removed by LLVM's pass",
-        Verdict::Missed if is_exact() => "avoidable but missed by LLVM",
+        Verdict::Missed if is_exact(view) => "avoidable but missed by LLVM",
         Verdict::Missed => "avoidable but probably missed by LLVM",
     }
 }

@@ -166,15 +166,8 @@ fn the_hover_lists_what_was_erased_and_added() {
 }
 
 #[test]
-fn an_instruction_has_a_hover_and_on_request_a_hint() {
-    check_hover(
-        "bb.0:\n  %1:gr32 = <|>IMUL32rri undef $eax, 5, implicit-def $eflags",
-        "**Cost**",
-        expect![[r#"
-        **Cost** 1 cycle of reciprocal throughput, latency 3, 1 micro-op on `skylake`
-
-        Holds `SKLPort1` ×1"#]],
-    );
+fn an_unknown_cost_has_a_hover_and_any_cost_on_request_a_hint() {
+    check_hover("bb.0:\n  <|>ACME", "**Cost**", expect!["**Cost** unknown, so it is left out of every sum"]);
     let source = "bb.0:\n  %0:gr32 = IMPLICIT_DEF\n  %1:gr32 = NOT32r %0\n  %2:_(s32) = G_CONSTANT i32 1\n  ACME";
     expect![[r#"
         %1:gr32 = NOT32r %0  « cost 0.25 · latency 1
