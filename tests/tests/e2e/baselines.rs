@@ -19,7 +19,7 @@ fn add_one(client: &mut Client, file: &mut File) {
 
 #[track_caller]
 fn assert_delta(client: &mut Client, file: &File, delta: &str) {
-    let hint = client.hint(file, "bb.0:");
+    let hint = client.hint(file, "name:");
     assert!(hint.contains(delta), "no `{delta}` in `{hint}`");
 }
 
@@ -78,7 +78,7 @@ fn head_is_read_from_git_and_again_after_a_save() {
 
     commit(3);
     client.notify("textDocument/didSave", file.params());
-    while client.hint(&file, "bb.0:").contains("+3 since HEAD") {
+    while client.hint(&file, "name:").contains("+3 since HEAD") {
         client.expect_request("workspace/inlayHint/refresh");
     }
     assert_delta(&mut client, &file, "+1 since HEAD");
@@ -91,5 +91,5 @@ fn a_file_outside_git_gets_a_message_and_no_delta() {
     add_one(&mut client, &mut file);
     client.command("mir-lsp.setBaseline", json!([file.uri, "head"]));
     assert!(client.notification("window/showMessage")["message"].to_string().contains("not a file on disk"));
-    assert!(!client.hint(&file, "bb.0:").contains("since"));
+    assert!(!client.hint(&file, "name:").contains("since"));
 }

@@ -211,7 +211,7 @@ mod memory {
                 _ => client.edit(&mut file, at - 22..at, ""),
             }
             if round % 2 == 0 {
-                assert!(client.hint(&file, "bb.0:").contains("since opened"));
+                assert!(client.hint(&file, "name:").contains("since opened"));
             }
             resident.extend((round % 1000 == 999).then(|| resident_megabytes(&client)));
         }
