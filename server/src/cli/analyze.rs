@@ -114,6 +114,9 @@ fn listing(source: &Source, limit: usize) -> String {
         text.push('\n');
         faults.into_iter().for_each(|found| write_fault(&mut text, source, found));
     }
+    if document.function_count() == 0 {
+        text += "This file holds no machine function.\n";
+    }
     text
 }
 

@@ -21,6 +21,11 @@ fn the_example_shows_loops_repeats_crossings_and_costs() {
 }
 
 #[test]
+fn an_empty_file_is_said_to_hold_nothing() {
+    assert_eq!(run(&["analyze", "-"], "").stdout, "<stdin>\nThis file holds no machine function.\n");
+}
+
+#[test]
 fn json_gives_one_line_per_file_with_the_documented_fields() {
     let output = run(&["analyze", "--json", "examples/tangle.mir", "-"], x86_function(BROKEN));
     let files: Vec<Value> = output.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
