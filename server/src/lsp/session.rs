@@ -231,3 +231,17 @@ pub(super) async fn on_worker<T: Send + 'static>(work: impl FnOnce(&Cancel) -> T
 pub(super) fn not_open(uri: &Url) -> Error {
     Error::invalid_params(format!("{uri} is not open"))
 }
+
+#[cfg(test)]
+mod tests {
+    use tower_lsp::jsonrpc::ErrorCode;
+
+    use super::*;
+
+    #[tokio::test]
+    async fn a_panic_costs_its_own_request_alone() {
+        let failed = on_worker::<()>(|_| panic!("a bug")).await.unwrap_err();
+        assert_eq!((failed.code, &*failed.message), (ErrorCode::InternalError, "a bug"));
+        assert_eq!(on_worker(|_| 7).await, Ok(7));
+    }
+}
