@@ -15,7 +15,7 @@ use mir_lsp_tests::binary;
 
 const RUNS: usize = 5;
 /// `llc` is stopped after this many seconds on a hostile shape.
-const PATIENCE: &str = "60";
+const PATIENCE: &str = "20";
 
 #[derive(Clone, Copy)]
 struct Usage {
