@@ -6,6 +6,7 @@ mod baselines;
 mod commands;
 mod cost;
 mod cse;
+mod detection;
 mod domains;
 mod faults;
 mod fix;
