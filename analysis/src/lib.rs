@@ -15,6 +15,7 @@ mod passes;
 mod target;
 mod verify;
 
+pub use bytestring::ByteString;
 pub use cancel::{Cancel, Interrupted};
 pub use ide::*;
 pub use mir_syntax::lines;

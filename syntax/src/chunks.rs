@@ -3,7 +3,7 @@
 //! Whether a line starts a chunk depends on that line and the chunk before it alone, so an edit needs only the chunks
 //! that it touches, and their neighbours, split again.
 
-use crate::lines::{Line, lines};
+use crate::lines::{Line, lines, unindented_lines};
 use crate::{TextRange, dump, range_of, span};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,18 +24,20 @@ pub enum ChunkKind {
 
 /// Chunks that cover `text` in order.
 pub fn split(text: &str) -> Vec<(TextRange, ChunkKind)> {
-    let mut starts = Vec::new();
-    let (mut after_end, mut in_module) = (true, false);
-    for line in lines(text) {
+    let (mut starts, mut in_module) = (vec![0], false);
+    for line in unindented_lines(text, 0) {
         // LLVM lets a function follow the module with no marker between them.
         let ends_module = in_module && line.text.starts_with("name:");
-        if after_end || ends_module || is_marker(line.text, "---") || dump::starts_chunk(line.text) {
+        if ends_module || is_marker(line.text, "---") || dump::starts_chunk(line.text) {
             starts.push(line.start);
             in_module = line.text.strip_prefix("---").is_some_and(|rest| rest.trim_ascii_start().starts_with('|'));
+        } else if is_marker(line.text, "...") || line.text.starts_with(dump::FUNCTION_END) {
+            starts.push(line.next);
+            in_module = false;
         }
-        after_end = is_marker(line.text, "...") || line.text.starts_with(dump::FUNCTION_END);
     }
     starts.push(text.len());
+    starts.dedup();
     starts.windows(2).map(|at| (span(at[0], at[1] - at[0]), kind(&text[at[0]..at[1]]))).collect()
 }
 

@@ -1,14 +1,14 @@
 //! The YAML document around a function's body.
 //!
 //! The YAML library stops at its first error and is slower than the body's parser, so it gets one top-level entry at a
-//! time, and never those that grow with the function: the body, and the plain rows of `registers` and `stack`.
+//! time, and never those that grow with the function: the body, and the plain rows of `registers`.
 
 use crate::ast::{Function, Object, Problem, ProblemKind, Properties, RefKind, Reference};
 use crate::chunks::{content_lines, is_marker};
 use crate::lexer::{TokenKind, tokens};
-use crate::lines::{Line, line_at, lines_from};
+use crate::lines::{Line, line_at, lines_from, unindented_lines};
 use crate::yaml::{self, Entry, Node, Value};
-use crate::{TextRange, TextSize, body, range_of, register_rows, span, stack_rows};
+use crate::{TextRange, TextSize, body, range_of, register_rows, span};
 
 /// Parses a chunk of kind [`Function`](crate::ChunkKind::Function).
 pub fn parse_function(text: &str) -> Function {
@@ -25,14 +25,7 @@ pub fn parse_function(text: &str) -> Function {
                 part.add_key_alone(text, &mut function);
                 register_rows::parse(text, part.below(), &mut function);
             }
-            Some((key @ ("stack" | "fixedStack"), "")) if part.first.indent() == 0 => {
-                match stack_rows::plain(text, &text[part.below()]) {
-                    Some(value) => {
-                        function.header.push(Entry { key: key.into(), key_range: range_of(text, key), value })
-                    }
-                    None => parse_entry(text, &part, &mut function),
-                }
-            }
+
             _ => parse_entry(text, &part, &mut function),
         }
     }
@@ -81,7 +74,8 @@ fn parts(text: &str) -> impl Iterator<Item = Part<'_>> {
         let key = key_of(first);
         let in_body = matches!(key, Some(("body", _)));
         let mut end = text.len();
-        for line in lines_from(text, first.next) {
+        let mut lines = (lines_from(text, first.next), unindented_lines(text, first.next));
+        while let Some(line) = if margin > 0 { lines.0.next() } else { lines.1.next() } {
             if line.text.as_bytes().get(margin).is_none_or(u8::is_ascii_whitespace) && line.indent() > margin {
                 continue;
             }

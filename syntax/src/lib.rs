@@ -16,7 +16,7 @@ mod lines;
 pub mod module;
 mod register_rows;
 mod run_lines;
-mod stack_rows;
+
 #[cfg(test)]
 mod tests;
 pub mod yaml;

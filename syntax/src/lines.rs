@@ -53,6 +53,30 @@ pub(crate) fn lines_from(text: &str, mut start: usize) -> impl Iterator<Item = L
     })
 }
 
+/// The same without the lines that are empty or start with a space, which are most, and are passed over much faster.
+pub(crate) fn unindented_lines(text: &str, mut start: usize) -> impl Iterator<Item = Line<'_>> {
+    std::iter::from_fn(move || {
+        let line = line_from(text, start + next_unindented(&text.as_bytes()[start..])?);
+        start = line.next;
+        Some(line)
+    })
+}
+
+/// `bytes` starts a line.
+fn next_unindented(bytes: &[u8]) -> Option<usize> {
+    const STRIDE: usize = 64;
+    let is_line_end = |byte: u8| (byte == b'\n') | (byte == b'\r');
+    let is_start = |(&before, &first): (&u8, &u8)| is_line_end(before) & !is_line_end(first) & (first != b' ');
+    if is_start((&b'\n', bytes.first()?)) {
+        return Some(0);
+    }
+    // Without an early exit, the test of a stride compiles to vector instructions.
+    let strides = bytes.as_chunks::<STRIDE>().0.iter().zip(bytes[1..].as_chunks::<STRIDE>().0);
+    let passed =
+        STRIDE * strides.take_while(|(a, b)| !a.iter().zip(*b).fold(false, |any, pair| any | is_start(pair))).count();
+    bytes[passed..].iter().zip(&bytes[passed + 1..]).position(is_start).map(|at| passed + at + 1)
+}
+
 /// The line that holds `offset`.
 pub fn line_at(text: &str, offset: TextSize) -> Line<'_> {
     let before = &text.as_bytes()[..usize::from(offset).min(text.len())];

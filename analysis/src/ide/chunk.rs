@@ -4,6 +4,7 @@
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
 
+use bytestring::ByteString;
 use mir_syntax::module::Module;
 use mir_syntax::{ChunkKind, RunLine, ast};
 use text_size::TextRange;
@@ -15,10 +16,10 @@ use crate::passes::{Facts, Lazy};
 use crate::target::Subtarget;
 
 /// How many functions keep their facts. They are many times the size of their text, and cheap to compute again.
-const KEPT_FUNCTIONS: usize = 12;
+pub(super) const KEPT_FUNCTIONS: usize = 12;
 
 pub(crate) struct Chunk {
-    pub(crate) text: Arc<str>,
+    pub(crate) text: ByteString,
     pub(crate) kind: ChunkKind,
     /// What the cost feature keeps about this text after its facts are gone.
     pub(super) costs: super::cost::ChunkCache,
@@ -65,9 +66,9 @@ struct Findings {
 pub(super) struct Recent(Mutex<VecDeque<Arc<Analysis>>>);
 
 impl Chunk {
-    pub(super) fn new(text: &str, kind: ChunkKind) -> Self {
+    pub(super) fn new(text: ByteString, kind: ChunkKind) -> Self {
         Self {
-            text: text.into(),
+            text,
             kind,
             costs: Default::default(),
             language: Default::default(),
@@ -107,14 +108,13 @@ impl Chunk {
         }
     }
 
-    pub(super) fn analysis(self: &Arc<Self>, setup: &Setup, recent: &Recent) -> Arc<Analysis> {
+    pub(super) fn analysis(self: &Arc<Self>, setup: &Setup) -> Arc<Analysis> {
         let mut slot = lock(&self.analysis);
         let analysis = slot.upgrade().filter(|analysis| analysis.setup == *setup).unwrap_or_else(|| {
             Arc::new(Analysis { setup: setup.clone(), chunk: Arc::downgrade(self), facts: Lazy::default() })
         });
         *slot = Arc::downgrade(&analysis);
-        drop(slot);
-        recent.touch(&analysis);
+
         analysis
     }
 
@@ -147,7 +147,7 @@ impl Analysis {
 }
 
 impl Recent {
-    fn touch(&self, analysis: &Arc<Analysis>) {
+    pub(super) fn keep(&self, analysis: &Arc<Analysis>) {
         let mut kept = lock(&self.0);
         let is_current = |other: &Arc<Analysis>| other.chunk.strong_count() > 0 && !other.chunk.ptr_eq(&analysis.chunk);
         let (current, mut dropped): (VecDeque<_>, VecDeque<_>) = kept.drain(..).partition(is_current);

@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
+use bytestring::ByteString;
 use mir_syntax::ChunkKind;
 use mir_syntax::module::Module;
 use text_size::{TextRange, TextSize};
@@ -40,9 +41,12 @@ impl Document {
     /// The most bytes that a document may have.
     pub const MAX_LEN: usize = 1 << 30;
 
-    /// `text` is at most [`Self::MAX_LEN`] long.
-    pub fn new(text: &str, options: Arc<Options>) -> Self {
-        let chunks = split(text, TextSize::new(0)).map(|(at, text, kind)| (at, Arc::new(Chunk::new(text, kind))));
+    /// `text` is at most [`Self::MAX_LEN`] long. The chunks share it, while those that an edit makes have texts of
+    /// their own.
+    pub fn new(text: impl Into<ByteString>, options: Arc<Options>) -> Self {
+        let text = text.into();
+        let chunks = split(&text, TextSize::new(0))
+            .map(|(at, part, kind)| (at, Arc::new(Chunk::new(text.slice_ref(part), kind))));
         let chunks = Arc::new(chunks.collect());
         Self { chunks, options, baseline: Baseline::default(), layout: Arc::default(), recent: Arc::default() }
     }
@@ -64,7 +68,7 @@ impl Document {
         let new: Vec<_> = split(&text, start)
             .map(|(at, text, kind)| {
                 let same = unchanged.get(&text.len()).and_then(|chunks| chunks.iter().find(|old| *old.text == *text));
-                (at, same.map_or_else(|| Arc::new(Chunk::new(text, kind)), |&chunk| chunk.clone()))
+                (at, same.map_or_else(|| Arc::new(Chunk::new(text.into(), kind)), |&chunk| chunk.clone()))
             })
             .collect();
         let after = window.start + new.len();
@@ -186,8 +190,16 @@ impl Document {
 
     /// A function with its facts. Nothing is computed until the view is asked for it.
     pub(crate) fn view(&self, function: usize) -> View<'_> {
+        let view = self.passing_view(function);
+        self.recent.keep(&view.analysis);
+        view
+    }
+
+    /// The same, but its facts go with it unless they were at hand. A sweep over a large file then uses the same
+    /// memory again and again, and does not displace the functions on the screen.
+    pub(super) fn passing_view(&self, function: usize) -> View<'_> {
         let (start, chunk) = self.function_chunk(function);
-        View::new(self, function, start, chunk, chunk.analysis(&self.setup(function), &self.recent))
+        View { document: self, index: function, start, chunk, analysis: chunk.analysis(&self.setup(function)) }
     }
 
     fn chunk_positions(&self, range: TextRange) -> Range<usize> {

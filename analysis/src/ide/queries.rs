@@ -5,6 +5,7 @@ use std::sync::Arc;
 use mir_syntax::line_at;
 use text_size::{TextRange, TextSize};
 
+use super::chunk::KEPT_FUNCTIONS;
 use super::diagnostic::{Action, ActionKind, Diagnostic, Severity};
 use super::document::Document;
 use super::feature::{FEATURES, Feature, Hint};
@@ -21,7 +22,10 @@ impl Document {
     /// Computes and keeps a function's diagnostics. Calling this on several threads spreads the work of
     /// [`Self::diagnostics`].
     pub fn prepare_diagnostics(&self, function: usize) {
-        self.function_diagnostics(function);
+        self.diagnostics_through(
+            function,
+            if self.function_count() > KEPT_FUNCTIONS { Self::passing_view } else { Self::view },
+        );
     }
 
     /// In text order. Past `limit` the most severe are kept, and a notice says so.
@@ -116,9 +120,13 @@ impl Document {
 
     /// With ranges relative to the function.
     pub(super) fn function_diagnostics(&self, function: usize) -> Arc<[Diagnostic]> {
+        self.diagnostics_through(function, Self::view)
+    }
+
+    fn diagnostics_through(&self, function: usize, view: fn(&Self, usize) -> View<'_>) -> Arc<[Diagnostic]> {
         let chunk = self.function_chunk(function).1;
         chunk.diagnostics(&self.setup(function), self.module().map(|(.., module)| module), || {
-            let view = self.view(function);
+            let view = view(self, function);
             let mut all = Vec::new();
             for feature in FEATURES {
                 checkpoint();

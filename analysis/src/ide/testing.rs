@@ -39,20 +39,20 @@ pub(crate) fn file(source: &str) -> String {
 }
 
 pub(crate) fn document(source: &str) -> Document {
-    Document::new(&file(source), OPTIONS.clone())
+    Document::new(file(source), OPTIONS.clone())
 }
 
 pub(crate) fn document_with(source: &str, change: impl FnOnce(&mut Options)) -> Document {
     let mut options = Options::clone(&OPTIONS);
     change(&mut options);
-    Document::new(&file(source), Arc::new(options))
+    Document::new(file(source), Arc::new(options))
 }
 
 /// The document without its `<|>`, and where that was.
 pub(crate) fn at_cursor(source: &str) -> (Document, TextSize) {
     let text = file(source);
     let offset = text.find(CURSOR).expect("a cursor");
-    (Document::new(&text.replacen(CURSOR, "", 1), OPTIONS.clone()), TextSize::new(offset as u32))
+    (Document::new(text.replacen(CURSOR, "", 1), OPTIONS.clone()), TextSize::new(offset as u32))
 }
 
 /// Compares the whole set of diagnostics with the source's caret lines, such as `;  ^^^ error[code] message`.
@@ -77,7 +77,7 @@ pub(crate) fn check_diagnostics(source: &str, keep: impl Fn(&Diagnostic) -> bool
             }
         }
     }
-    let found: Vec<_> = (Document::new(&text, OPTIONS.clone()).diagnostics(usize::MAX).into_iter())
+    let found: Vec<_> = (Document::new(&*text, OPTIONS.clone()).diagnostics(usize::MAX).into_iter())
         .filter(|found| keep(found) || found.code == "internal-error")
         .map(|found| (found.range, format!("{}[{}] {}", found.severity.name(), found.code, found.message)))
         .collect();
@@ -129,5 +129,5 @@ pub(crate) fn check_action(source: &str, title: &str, after: &str) {
     let faults = |document: &Document| {
         document.diagnostics(usize::MAX).into_iter().filter(|found| found.severity <= Severity::Warning).count()
     };
-    assert!(faults(&Document::new(&text, OPTIONS.clone())) <= faults(&before), "the action adds a fault");
+    assert!(faults(&Document::new(&*text, OPTIONS.clone())) <= faults(&before), "the action adds a fault");
 }

@@ -23,20 +23,10 @@ pub(crate) struct View<'a> {
     /// The offset in the document that the function's ranges are relative to.
     pub(crate) start: TextSize,
     pub(crate) chunk: &'a Arc<Chunk>,
-    analysis: Arc<Analysis>,
+    pub(super) analysis: Arc<Analysis>,
 }
 
 impl<'a> View<'a> {
-    pub(super) fn new(
-        document: &'a Document,
-        index: usize,
-        start: TextSize,
-        chunk: &'a Arc<Chunk>,
-        analysis: Arc<Analysis>,
-    ) -> Self {
-        Self { document, index, start, chunk, analysis }
-    }
-
     /// Parses the function if nobody has yet.
     pub(crate) fn facts(&self) -> &Facts {
         self.analysis.facts(self.chunk)

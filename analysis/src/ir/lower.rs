@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use bytestring::ByteString;
 use mir_syntax::ast::{self, OperandKind, RegFlags, RegisterKind};
 use rustc_hash::FxHashMap;
 
@@ -12,7 +13,7 @@ use crate::ids::{BlockId, Id, IdVec, InstrId, Lists};
 use crate::target::{InstrFlags, OperandInfo, Subtarget, Target};
 
 impl Function {
-    pub(crate) fn new(text: Arc<str>, syntax: ast::Function, subtarget: Arc<Subtarget>, is_optnone: bool) -> Self {
+    pub(crate) fn new(text: ByteString, syntax: ast::Function, subtarget: Arc<Subtarget>, is_optnone: bool) -> Self {
         let target = subtarget.target();
         let mut blocks_by_number = FxHashMap::default();
         for (index, block) in syntax.blocks.iter().enumerate().rev() {
@@ -54,6 +55,7 @@ impl Function {
         let mut function = Self {
             defs: Lists::group(vregs.len(), &defs),
             uses: Lists::group(vregs.len(), &uses),
+            live_ins: syntax.live_ins.iter().map(|live_in| target.register(&text[live_in.name][1..])).collect(),
             custom_masks: masks.custom,
             is_ssa: false,
             text,

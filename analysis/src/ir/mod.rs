@@ -11,6 +11,7 @@ mod vregs;
 use std::fmt;
 use std::sync::Arc;
 
+use bytestring::ByteString;
 use mir_syntax::ast::{self, Llt, RegFlags};
 use rustc_hash::FxHashMap;
 use text_size::{TextRange, TextSize};
@@ -23,7 +24,7 @@ use crate::target::{
 
 pub(crate) struct Function {
     /// The chunk's text. Every range is relative to it.
-    pub(crate) text: Arc<str>,
+    pub(crate) text: ByteString,
     pub(crate) syntax: ast::Function,
     pub(crate) subtarget: Arc<Subtarget>,
     pub(crate) instrs: IdVec<InstrId, Instr>,
@@ -39,6 +40,8 @@ pub(crate) struct Function {
     /// The IR function is `optnone`, so LLVM's optimising passes skip it.
     pub(crate) is_optnone: bool,
     operands: Vec<Operand>,
+    /// One for each of the syntax's; `None` if the target lacks it.
+    live_ins: Vec<Option<PhysReg>>,
     defs: Lists<VReg, Site>,
     uses: Lists<VReg, Site>,
     numbering: vregs::Numbering,
@@ -270,8 +273,13 @@ impl Function {
 
     /// The block's `liveins:` that the target knows, each with its lanes if any are written.
     pub(crate) fn live_ins(&self, block: BlockId) -> impl Iterator<Item = (PhysReg, Option<u64>)> {
-        let live_ins = self.syntax.live_ins_of(self.block_syntax(block)).iter();
-        live_ins.filter_map(|live_in| Some((self.target().register(&self.text[live_in.name][1..])?, live_in.lanes)))
+        self.written_live_ins(block).filter_map(|(written, reg)| Some((reg?, written.lanes)))
+    }
+
+    /// All of the block's `liveins:`, each with its register if the target has it.
+    pub(crate) fn written_live_ins(&self, block: BlockId) -> impl Iterator<Item = (&ast::LiveIn, Option<PhysReg>)> {
+        let written = self.block_syntax(block);
+        self.syntax.live_ins_of(written).iter().zip(self.live_ins[written.live_ins.start as usize..].iter().copied())
     }
 
     /// The first block labelled `bb.number`.

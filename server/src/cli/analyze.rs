@@ -60,8 +60,9 @@ pub(super) fn run(args: &Args, environment: &Environment) -> anyhow::Result<Stat
 fn json(source: &Source) -> serde_json::Result<String> {
     let document = &source.document;
     let report = |function| {
+        let report = document.report(function, |offset| source.line_of(offset));
         document.prepare_diagnostics(function);
-        document.report(function, |offset| source.line_of(offset))
+        report
     };
     let functions = (0..document.function_count()).into_par_iter().map(report).collect();
     let diagnostics = document.diagnostics(usize::MAX);
@@ -83,8 +84,9 @@ fn json(source: &Source) -> serde_json::Result<String> {
 fn listing(source: &Source, limit: usize) -> String {
     let document = &source.document;
     let per_function = (0..document.function_count()).into_par_iter().map(|function| {
+        let found = (document.hints(document.function_range(function)), document.body_range(function));
         document.prepare_diagnostics(function);
-        (document.hints(document.function_range(function)), document.body_range(function))
+        found
     });
     let (hints, bodies): (Vec<_>, Vec<_>) = per_function.unzip();
     let mut hints = hints.into_iter().flatten().peekable();

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use anyhow::{Context, ensure};
-use mir_analysis::{Document, TextRange, TextSize};
+use mir_analysis::{ByteString, Document, TextRange, TextSize};
 
 use super::Environment;
 
@@ -13,7 +13,7 @@ use super::Environment;
 pub(super) struct Source {
     pub(super) path: PathBuf,
     /// Exactly as read, byte-order mark and line ends included.
-    pub(super) text: String,
+    pub(super) text: ByteString,
     pub(super) document: Document,
     lines: OnceLock<Vec<TextRange>>,
 }
@@ -49,8 +49,8 @@ pub(super) fn is_stdin(path: &Path) -> bool {
 
 impl Source {
     pub(super) fn read(path: &Path, environment: &Environment) -> anyhow::Result<Self> {
-        let text = read_text(path).with_context(|| format!("cannot read {}", path.display()))?;
-        let document = Document::new(&text, environment.options.clone());
+        let text = ByteString::from(read_text(path).with_context(|| format!("cannot read {}", path.display()))?);
+        let document = Document::new(text.clone(), environment.options.clone());
         Ok(Self { path: path.to_owned(), text, document, lines: OnceLock::new() })
     }
 
@@ -67,7 +67,7 @@ impl Source {
     pub(super) fn lines(&self) -> &[TextRange] {
         self.lines.get_or_init(|| {
             let text = self.text.strip_prefix('\u{feff}').unwrap_or(&self.text);
-            let start = TextSize::of(&self.text) - TextSize::of(text);
+            let start = TextSize::of(&*self.text) - TextSize::of(text);
             let mut lines: Vec<_> = mir_analysis::lines(text).map(|line| line.range() + start).collect();
             if lines.is_empty() {
                 lines.push(TextRange::empty(start));

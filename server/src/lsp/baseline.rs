@@ -114,7 +114,7 @@ impl Server {
             if head.as_ref().is_some_and(|old| old.clone().map(|document| document.text()) == text) {
                 return;
             }
-            *head = Some(text.clone().map(|text| Arc::new(Document::new(&text, options))));
+            *head = Some(text.clone().map(|text| Arc::new(Document::new(text, options))));
         }
         self.warn(text.err());
         self.refresh(&[uri]);

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use mir_analysis::{Document, Options, TextRange, TextSize};
+use mir_analysis::{ByteString, Document, Options, TextRange, TextSize};
 use ropey::Rope;
 use tokio::sync::watch;
 use tower_lsp::lsp_types::{TextDocumentContentChangeEvent, Url};
@@ -38,11 +38,16 @@ pub(super) struct Snapshot {
 pub(super) struct TooLarge;
 
 impl OpenFile {
-    pub(super) fn new(text: &str, version: i32, encoding: Encoding, options: Arc<Options>) -> Result<Self, TooLarge> {
+    pub(super) fn new(
+        text: ByteString,
+        version: i32,
+        encoding: Encoding,
+        options: Arc<Options>,
+    ) -> Result<Self, TooLarge> {
         if text.len() > Document::MAX_LEN {
             return Err(TooLarge);
         }
-        let (rope, document) = rayon::join(|| Rope::from_str(text), || Document::new(text, options));
+        let (rope, document) = rayon::join(|| Rope::from_str(&text), || Document::new(text.clone(), options));
         let baselines = Baselines::new(&document);
         Ok(Self {
             text: Text { rope, encoding },

@@ -129,7 +129,7 @@ impl Server {
 
     pub(super) fn open(&self, item: TextDocumentItem) {
         let mut session = self.session();
-        let file = OpenFile::new(&item.text, item.version, session.abilities.encoding, session.options.clone());
+        let file = OpenFile::new(item.text.into(), item.version, session.abilities.encoding, session.options.clone());
         let result = file.map(|file| _ = session.files.insert(item.uri.clone(), file));
         drop(session);
         self.text_changed(item.uri, result, false);

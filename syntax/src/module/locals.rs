@@ -51,6 +51,8 @@ impl<'a> Locals<'a> {
     /// `definition` is a [`Global`](super::Global)'s, in the module `text`.
     pub fn parse(text: &'a str, definition: TextRange) -> Self {
         let mut locals = Self::default();
+        // Compiler output defines a name in about every 64 bytes.
+        locals.names.reserve((usize::from(definition.len()) / 64).min(1 << 16));
         let mut tokens = tokens(&text[definition]);
         let unnamed = locals.parameters(text, &mut tokens);
         let Some(brace) = tokens.find(|token| token.text == "{") else { return locals };

@@ -156,7 +156,7 @@ fn next_statement<'a>(text: &'a str, statement: &mut Vec<Token<'a>>) -> &'a str 
 fn after_body(text: &str) -> &str {
     let bytes = text.as_bytes();
     let (mut depth, mut at) = (1, 0);
-    while let Some(found) = bytes[at..].iter().position(|b| matches!(b, b'{' | b'}' | b'"' | b';')) {
+    while let Some(found) = next_special(&bytes[at..]) {
         at += found + 1;
         let skip_to = |end| memchr::memchr3(end, b'\n', b'\r', &bytes[at..]).map_or(bytes.len(), |n| at + n + 1);
         match bytes[at - 1] {
@@ -168,6 +168,12 @@ fn after_body(text: &str) -> &str {
         }
     }
     ""
+}
+
+/// The first brace, quote or `;`.
+fn next_special(bytes: &[u8]) -> Option<usize> {
+    let near = memchr::memchr3(b'}', b'"', b';', bytes);
+    memchr::memchr(b'{', &bytes[..near.unwrap_or(bytes.len())]).or(near)
 }
 
 fn attributes(tokens: &[Token<'_>]) -> Attributes {

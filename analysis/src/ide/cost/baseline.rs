@@ -103,7 +103,7 @@ impl Document {
 }
 
 pub(super) fn has_same_text(a: &Chunk, b: &Chunk) -> bool {
-    Arc::ptr_eq(&a.text, &b.text) || a.text == b.text
+    std::ptr::eq::<str>(&*a.text, &*b.text) || a.text == b.text
 }
 
 /// Edits move a function little, so the search spreads out from its own position.

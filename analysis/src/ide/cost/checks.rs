@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use bytestring::ByteString;
 use mir_syntax::RunLine;
 
 use super::baseline::Delta;
@@ -64,7 +65,7 @@ fn compare(document: &Document, function: usize, runs: &[Run]) -> Vec<Delta> {
     let view = document.view(function);
     let Some((name, _)) = view.chunk.name() else { return Vec::new() };
     let own = &view.function().subtarget;
-    let analyse = |text: Arc<str>, run: &Run| {
+    let analyse = |text: ByteString, run: &Run| {
         let syntax = mir_syntax::parse_function(&text);
         Facts::new(Function::new(text, syntax, run.subtarget.clone(), false), document.options.clone())
     };

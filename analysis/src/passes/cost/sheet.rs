@@ -8,6 +8,7 @@ use std::mem::discriminant;
 use std::ops::Range;
 use std::sync::Arc;
 
+use bytestring::ByteString;
 use mir_syntax::ast::OperandKind;
 use rustc_hash::{FxBuildHasher, FxHasher};
 use text_size::TextRange;
@@ -36,7 +37,7 @@ pub(crate) struct Sheet {
     pub(super) cfg: Cfg,
     pub(super) blocks: IdVec<BlockId, BlockRow>,
     pub(super) marked: Vec<MarkedRow>,
-    text: Arc<str>,
+    text: ByteString,
     is_dump: bool,
     name: String,
     name_range: TextRange,

@@ -32,19 +32,19 @@ impl LiveIns {
         let function = cx.function;
         let (mut followed, mut ranges, mut kinds) = (Vec::new(), Vec::new(), FxHashMap::default());
         for block in function.blocks().skip(1) {
-            for live_in in function.syntax.live_ins_of(function.block_syntax(block)) {
-                let name = cx.text(live_in.name);
-                let (reg, is_allocatable, is_followed) = *kinds.entry(name).or_insert_with(|| {
-                    let reg = cx.target.register(&name[1..]).filter(|&reg| !exemptions.may_be_reserved(reg));
-                    let is_allocatable = reg.is_some_and(|reg| is_allocatable(cx.target, reg));
-
-                    (reg, is_allocatable, !is_allocatable && reg.is_some_and(|reg| !has_aliases(cx.target, reg)))
+            for (live_in, reg) in function.written_live_ins(block) {
+                let Some(reg) = reg else { continue };
+                let (is_allocatable, is_followed) = *kinds.entry(reg).or_insert_with(|| {
+                    let (is_checked, is_allocatable) =
+                        (!exemptions.may_be_reserved(reg), is_allocatable(cx.target, reg));
+                    (is_checked && is_allocatable, is_checked && !is_allocatable && !has_aliases(cx.target, reg))
                 });
                 if is_allocatable && admits_no_allocatable(cx, block) {
+                    let name = cx.text(live_in.name);
                     let message =
                         format!("a function with PHIs has `{name}` as a live-in only at its entry or a landing pad");
                     out.push(cx.report(&CODE, live_in.name, message));
-                } else if let Some(reg) = reg.filter(|_| is_followed) {
+                } else if is_followed {
                     followed.push((block, (reg, ranges.len() as u32)));
                     ranges.push(Some(live_in.name));
                 }

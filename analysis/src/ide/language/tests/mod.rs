@@ -123,7 +123,7 @@ fn ask_everything(document: &Document, text: &str, offset: TextSize) {
 fn every_request_is_answered_at_every_offset() {
     let whole = file(WHOLE_FILE);
     for text in [format!("\u{feff}{}", whole.replace('\n', "\r\n")), whole, DUMP.into(), String::new()] {
-        let document = Document::new(&text, document("").options);
+        let document = Document::new(&*text, document("").options);
         for offset in (0..=text.len()).filter(|&offset| text.is_char_boundary(offset)) {
             ask_everything(&document, &text, TextSize::new(offset as u32));
         }
@@ -138,7 +138,7 @@ fn every_request_is_answered_while_the_text_is_typed_or_damaged() {
             let slip = SLIPS[at % SLIPS.len()];
             let rest = if at % 5 == 0 { "" } else { &whole[whole.ceil_char_boundary(at + at % 3)..] };
             let text = format!("{}{slip}{rest}", &whole[..at]);
-            let document = Document::new(&text, document("").options);
+            let document = Document::new(&*text, document("").options);
             ask_everything(&document, &text, TextSize::new((at + slip.len()) as u32));
             assert_nested(&document.outline(), document.range(), 1);
             assert!(document.folds().iter().all(|fold| document.range().contains_range(fold.range)));

@@ -1,5 +1,7 @@
 //! A YAML tree with ranges, for the small parts of a function's header.
 
+mod printed;
+
 use granit_parser::{Event, Parser, ScalarStyle};
 
 use crate::ast::{Problem, ProblemKind};
@@ -87,6 +89,9 @@ pub fn parse_integer(text: &str) -> Option<i128> {
 
 /// Parses the part `range` of `text`. On an error the tree holds what came before it.
 pub(crate) fn parse(text: &str, range: TextRange) -> (Option<Node>, Option<Problem>) {
+    if let Some(node) = printed::parse(text, range) {
+        return (Some(node), None);
+    }
     let strict = parse_source(&text[range], text, range);
     if strict.1.is_some() {
         let lenient = parse_source(&as_llvm_reads_it(&text[range]), text, range);
