@@ -76,19 +76,11 @@ static void addClass(Description &Out, const TargetRegisterInfo &Info, const Tar
 
 static void addSubRegIndexes(Description &Out, const TargetRegisterInfo &Info) {
   unsigned Count = Info.getNumSubRegIndices();
-  // LLVM's table holds arbitrary values for the pairs that no register has.
-  std::vector<Row> Composed(Count, Row(Count, None));
-  for (unsigned Reg = 1; Reg < Info.getNumRegs(); ++Reg)
-    for (MCSubRegIndexIterator Outer(Reg, &Info); Outer.isValid(); ++Outer)
-      for (MCSubRegIndexIterator Inner(Outer.getSubReg(), &Info); Inner.isValid(); ++Inner)
-        if (unsigned Both = Info.composeSubRegIndices(Outer.getSubRegIndex(), Inner.getSubRegIndex()))
-          Composed[Outer.getSubRegIndex()][Inner.getSubRegIndex()] = Both;
   for (unsigned Index = 0; Index < Count; ++Index) {
     Out.addName("subreg.names", Index ? Info.getSubRegIndexName(Index) : "");
     Row Lanes;
     appendWide(Lanes, Info.getSubRegIndexLaneMask(Index).getAsInteger());
     Out.add("subreg.lanes", Lanes);
-    Out.add("subreg.compose", Composed[Index]);
   }
 }
 

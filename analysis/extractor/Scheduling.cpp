@@ -48,7 +48,8 @@ static Timing timing(const MCSubtargetInfo &Subtarget, const MCSchedClassDesc &C
   }
   for (const MCReadAdvanceEntry &Read : Subtarget.getReadAdvanceEntries(Class))
     append_values(Reads, Read.UseIdx, Read.WriteResourceID, Read.Cycles);
-  return {Row{bit_cast<uint32_t>(Latency), bit_cast<uint32_t>(Throughput), Class.NumMicroOps}, Resources, Writes,
+  uint32_t Rules = (Class.BeginGroup ? 1 : 0) | (Class.EndGroup ? 2 : 0) | (Class.RetireOOO ? 4 : 0);
+  return {Row{bit_cast<uint32_t>(Latency), bit_cast<uint32_t>(Throughput), Class.NumMicroOps, Rules}, Resources, Writes,
           Reads};
 }
 
@@ -79,7 +80,7 @@ void addScheduling(Description &Out, const Survey &Found, unsigned NumOpcodes) {
       const MCSchedClassDesc *Class = resolveClass(*Asked, Scheduler, Opcode);
       ByOpcode[Opcode].push_back(Class ? Timings.number(timing(Asked->subtarget(), *Class, ResourceBase)) : None);
     }
-    Out.add("model.desc", {Model.IssueWidth});
+    Out.add("model.desc", {Model.IssueWidth, !Model.isOutOfOrder()});
     addResources(Out, Model, ResourceBase);
     ResourceBase += Model.getNumProcResourceKinds();
   }

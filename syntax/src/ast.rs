@@ -330,6 +330,27 @@ pub enum RefKind {
     UnknownRegisterFlag,
 }
 
+impl RefKind {
+    /// What a function's header declares by `id`, each with the key of its list.
+    pub const DECLARED: [(Self, &str); 4] = [
+        (Self::Stack, "stack"),
+        (Self::FixedStack, "fixedStack"),
+        (Self::Constant, "constants"),
+        (Self::JumpTable, "jumpTable"),
+    ];
+
+    /// What comes before the number of an [`Object`].
+    pub fn sigil(self) -> &'static str {
+        match self {
+            Self::Stack => "%stack.",
+            Self::FixedStack => "%fixed-stack.",
+            Self::Constant => "%const.",
+            Self::JumpTable => "%jump-table.",
+            _ => "!",
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Problem {
     pub kind: ProblemKind,

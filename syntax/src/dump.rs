@@ -98,7 +98,7 @@ fn properties(list: &str) -> Properties {
 }
 
 /// Drops the `16B` and the tab that start a line once instructions are numbered.
-fn without_slot_index(line: Line<'_>) -> Line<'_> {
+pub fn without_slot_index(line: Line<'_>) -> Line<'_> {
     let rest = line.text.trim_start_matches(|c: char| c.is_ascii_digit());
     let text = match rest.strip_prefix('B').filter(|_| rest.len() < line.text.len()) {
         Some(rest) if rest.trim_ascii_start().starts_with("bb.") => rest.trim_ascii_start(),

@@ -25,7 +25,6 @@ pub fn parse_function(text: &str) -> Function {
                 part.add_key_alone(text, &mut function);
                 register_rows::parse(text, part.below(), &mut function);
             }
-
             _ => parse_entry(text, &part, &mut function),
         }
     }

@@ -16,13 +16,12 @@ mod lines;
 pub mod module;
 mod register_rows;
 mod run_lines;
-
 #[cfg(test)]
 mod tests;
 pub mod yaml;
 
 pub use chunks::{ChunkKind, function_name, split};
-pub use dump::{Banner, banner_at_end, parse_dumped};
+pub use dump::{Banner, banner_at_end, parse_dumped, without_slot_index};
 pub use envelope::parse_function;
 pub use lexer::{Token, TokenKind, tokens};
 pub use lines::{Line, line_at, lines};

@@ -114,7 +114,6 @@ impl Chunk {
             Arc::new(Analysis { setup: setup.clone(), chunk: Arc::downgrade(self), facts: Lazy::default() })
         });
         *slot = Arc::downgrade(&analysis);
-
         analysis
     }
 

@@ -3,7 +3,7 @@
 //! The triple comes from the options, the first `RUN:` line that calls `llc`, the IR module, or the names that the
 //! functions use, in that order. A function's `target-cpu` attribute beats `-mcpu`, and the options beat both.
 
-use mir_syntax::{ChunkKind, RunLine, TokenKind};
+use mir_syntax::{ChunkKind, RunLine, TokenKind, without_slot_index};
 use rustc_hash::FxHashSet;
 use text_size::TextRange;
 
@@ -127,13 +127,11 @@ fn infer(document: &Document) -> Option<&'static str> {
 /// The lines between a function's block labels, without a dump's slot indexes.
 fn body_lines(chunk: &Chunk) -> impl Iterator<Item = &str> {
     let is_dumped = chunk.kind == ChunkKind::Dumped;
-    let lines = mir_syntax::lines(&chunk.text).map(move |line| match line.text.split_once('\t') {
-        Some((_, rest)) if is_dumped => rest,
-        _ => line.text,
-    });
+    let lines =
+        mir_syntax::lines(&chunk.text).map(move |line| if is_dumped { without_slot_index(line) } else { line }.text);
     let is_label = |line: &&str| line.trim_ascii_start().starts_with("bb.");
     let is_code = move |line: &&str| !is_label(line) && !line.trim_ascii_start().starts_with([';', '#']);
-    lines.skip_while(move |line| !is_label(line)).filter(move |line| line.starts_with(' ') && is_code(line))
+    lines.skip_while(move |line| !is_label(line)).filter(move |line| line.starts_with([' ', '\t']) && is_code(line))
 }
 
 impl FileTarget {

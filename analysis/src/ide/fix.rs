@@ -132,12 +132,11 @@ fn gaps(kept: &[Kept], old: &str, new: &str) -> Vec<TextEdit> {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+        #![proptest_config(crate::ide::testing::seeded(256))]
 
         #[test]
         fn the_edits_of_several_rounds_compose(

@@ -7,7 +7,7 @@ use text_size::TextSize;
 use super::cost::baseline_diagnostics;
 use super::diagnostic::Diagnostic;
 use super::document::Document;
-use super::markup::{number, plural};
+use super::markup::{number, percent, plural};
 use super::view::View;
 use crate::cancel::checkpoint;
 use crate::graph::CycleId;
@@ -184,7 +184,7 @@ fn edges(facts: &Facts, from: BlockId) -> impl Iterator<Item = FlowEdge> {
     function.cfg.successors(from).iter().zip(probabilities).map(move |(&to, &probability)| {
         let mut nearest = std::iter::successors(cycles.innermost(to), |&cycle| cycles.parent(cycle)).take(2);
         let enters = |cycle| function.cfg.is_reachable(from) && !cycles.contains(cycle, from);
-        let kind = if cycles.innermost(to).is_some_and(|it| cycles.header(it) == to && cycles.contains(it, from)) {
+        let kind = if cycles.headed_by(to).is_some_and(|cycle| cycles.contains(cycle, from)) {
             FlowEdgeKind::Back
         } else if nearest.any(|cycle| !cycles.is_reducible(cycle) && enters(cycle)) {
             FlowEdgeKind::IrreducibleEntry
@@ -226,11 +226,8 @@ fn figure(facts: &Facts, tally: Tally, value: f64) -> String {
 }
 
 fn share(facts: &Facts, tally: Tally) -> Option<String> {
-    let percent = 100.0 * tally.weighted / facts.sheet().tally(Region::Function).weighted;
-    (has_cost(facts, tally) && percent > 0.0).then(|| match percent {
-        ..0.5 => "<1%".to_owned(),
-        _ => format!("{percent:.0}%"),
-    })
+    let share = tally.weighted / facts.sheet().tally(Region::Function).weighted;
+    (has_cost(facts, tally) && share > 0.0).then(|| percent(share))
 }
 
 #[cfg(test)]

@@ -72,6 +72,15 @@ pub(crate) fn signed(value: f64) -> String {
     format!("{sign}{size}")
 }
 
+/// Rounding never makes a possible edge look impossible, nor a likely one certain.
+pub fn percent(share: f64) -> String {
+    match (share * 100.0).round_ties_even() {
+        0.0 if share > 0.0 => "<1%".into(),
+        100.0 if share < 1.0 => ">99%".into(),
+        whole => format!("{whole}%"),
+    }
+}
+
 /// `1 cycle`, `0.5 cycles`.
 pub(crate) fn plural(count: impl Display, noun: &str) -> String {
     let count = count.to_string();

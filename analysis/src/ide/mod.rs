@@ -32,6 +32,6 @@ pub use feature::Hint;
 pub use fix::*;
 pub use flow_graph::*;
 pub use language::*;
-pub use markup::Hover;
+pub use markup::{Hover, percent};
 pub use report::FunctionReport;
 pub use target_info::TargetInfo;

@@ -9,6 +9,7 @@ use std::sync::{Arc, LazyLock};
 
 use expect_test::Expect;
 use mir_syntax::{line_at, lines};
+use proptest::test_runner::{Config, RngSeed};
 use text_size::{TextRange, TextSize};
 
 use super::{Diagnostic, Document, Severity, apply_edits};
@@ -17,6 +18,11 @@ use crate::options::Options;
 const CURSOR: &str = "<|>";
 
 static OPTIONS: LazyLock<Arc<Options>> = LazyLock::new(Arc::default);
+
+/// A property test's configuration: the same cases in every run, and no files written.
+pub(crate) fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}
 
 pub(crate) fn unindent(source: &str) -> String {
     let source = source.trim_start_matches('\n').trim_end();

@@ -8,6 +8,7 @@ use mir_syntax::module::Module;
 use text_size::{TextRange, TextSize};
 
 use super::chunk::{Analysis, Chunk};
+use super::diagnostic::TextEdit;
 use super::document::Document;
 use super::feature::Spot;
 use super::markup;
@@ -58,6 +59,19 @@ impl<'a> View<'a> {
     pub(crate) fn line_end(&self) -> &'a str {
         let line = line_at(self.text(), TextSize::new(0));
         Some(&self.text()[line.text.len()..line.next]).filter(|end| !end.is_empty()).unwrap_or("\n")
+    }
+
+    /// The edit that adds `names` to the `liveins:` of `block`. `None` if it has neither a list nor instructions.
+    pub(crate) fn add_live_ins(&self, block: BlockId, names: &str) -> Option<TextEdit> {
+        let (function, written) = (self.function(), self.function().block_syntax(block));
+        if let Some(list) = written.live_in_list {
+            let comma = if written.live_ins.is_empty() { "" } else { "," };
+            return Some(TextEdit::insert(list.end(), format!("{comma} {names}")));
+        }
+        let above = line_at(self.text(), written.successor_list.unwrap_or(written.header).end());
+        let code = line_at(self.text(), function.instr_syntax(function.instrs_of(block).next()?).range.start());
+        let indent = &code.text[..code.indent()];
+        Some(TextEdit::insert(above.range().end(), format!("{}{indent}liveins: {names}", self.line_end())))
     }
 
     /// Markdown for `label`, as code, that links to `range`.

@@ -251,6 +251,19 @@ impl Function {
         if let [site] = self.defs(vreg) { Some(*site).filter(|&site| !self.reg_at(site).is_partial()) } else { None }
     }
 
+    /// The predecessor that the value at `site` comes from, if that is an input of a PHI.
+    pub(crate) fn phi_source(&self, site: Site) -> Option<BlockId> {
+        match self.operands(site.instr).get(site.index as usize + 1)? {
+            &Operand::Block(from) if self.instrs[site.instr].role == Role::Phi => from,
+            _ => None,
+        }
+    }
+
+    /// False once registers are allocated, even if `registers:` still has rows.
+    pub(crate) fn mentions_vregs(&self) -> bool {
+        self.vregs.ids().any(|vreg| !self.defs(vreg).is_empty() || !self.uses(vreg).is_empty())
+    }
+
     pub(crate) fn desc(&self, instr: InstrId) -> Option<InstrDesc> {
         self.instrs[instr].opcode.map(|opcode| self.target().desc(opcode))
     }
@@ -309,6 +322,15 @@ impl Function {
 
     pub(crate) fn memory(&self, instr: InstrId) -> &[ast::MemOperand] {
         self.syntax.memory_of(self.instr_syntax(instr))
+    }
+
+    /// What stands between the operands and the memory operands, such as `, debug-location !4`.
+    pub(crate) fn attachments(&self, instr: InstrId) -> TextRange {
+        let written = self.instr_syntax(instr);
+        let last = self.operand_syntax(instr).last().map(|operand| operand.range.end());
+        let start = last.unwrap_or_default().max(written.opcode.end());
+        let end = self.memory(instr).first().map_or(written.range.end(), |access| access.range.start());
+        TextRange::new(start, end.max(start))
     }
 
     /// The syntax of a register operand.

@@ -25,6 +25,19 @@ pub(crate) struct Timing {
     pub(crate) rthroughput: f32,
 }
 
+bitflags::bitflags! {
+    /// What an in-order core asks of an instruction.
+    #[derive(Clone, Copy, Debug)]
+    pub(crate) struct IssueRules: u32 {
+        /// Nothing issues before it in its cycle.
+        const BEGINS_GROUP = 1;
+        /// Nothing issues after it in its cycle.
+        const ENDS_GROUP = 1 << 1;
+        /// It may finish before an earlier instruction, and a later one before it.
+        const RETIRES_FREELY = 1 << 2;
+    }
+}
+
 impl Cost {
     /// The figures, whether known or estimated.
     pub(crate) fn timing(self) -> Option<Timing> {
@@ -90,6 +103,17 @@ impl Subtarget {
     pub(crate) fn issue_width(&self) -> u32 {
         let width = self.costs.source.and_then(|(_, model)| self.target().table(Table::Model).head(model));
         width.map_or(1, |[width]| width.max(1))
+    }
+
+    /// Whether the core issues instructions in the order in which they stand.
+    pub(crate) fn is_in_order(&self) -> bool {
+        self.costs.source.is_some_and(|(_, model)| self.target().table(Table::Model).cell(model, 1) == Some(1))
+    }
+
+    /// An opcode of which the model says nothing holds nothing up.
+    pub(crate) fn issue_rules(&self, opcode: Opcode) -> IssueRules {
+        let record = self.timing_row(opcode).and_then(|row| self.target().table(Table::Timing).head(row));
+        record.map_or(IssueRules::RETIRES_FREELY, |[_, _, _, bits]| IssueRules::from_bits_truncate(bits))
     }
 
     /// `None` where the model says nothing of `opcode`.

@@ -14,6 +14,7 @@ pub(crate) struct Target {
     container: Container,
     texts: [OnceLock<Names>; Text::COUNT],
     tables: [OnceLock<Rows>; Table::COUNT],
+    arch: OnceLock<Box<str>>,
     /// The estimate for each target-independent opcode.
     pub(super) generic_costs: OnceLock<Vec<Option<Cost>>>,
 }
@@ -82,6 +83,7 @@ impl Target {
             container,
             texts: [const { OnceLock::new() }; Text::COUNT],
             tables: [const { OnceLock::new() }; Table::COUNT],
+            arch: OnceLock::new(),
             generic_costs: OnceLock::new(),
         }
     }
@@ -103,7 +105,7 @@ impl Target {
 
     /// The prefix of the target's intrinsics, such as `x86`, `amdgcn` or `s390`; `unknown` for [`Target::unknown`].
     pub(crate) fn arch(&self) -> &str {
-        self.text(Text::Meta).value("arch").unwrap_or("unknown")
+        self.arch.get_or_init(|| self.text(Text::Meta).value("arch").unwrap_or("unknown").into())
     }
 
     /// The version of the LLVM that was described, such as `22.1.8`.

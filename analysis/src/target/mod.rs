@@ -4,6 +4,7 @@
 //! the descriptions in `analysis/targets/`; `docs/targets.md` gives their format. Ids are LLVM's own numbers, and
 //! mean something only together with the target that gave them.
 
+mod conditions;
 mod container;
 mod cost;
 mod description;
@@ -21,7 +22,7 @@ mod tests;
 mod triple;
 
 pub(crate) use container::DescriptionError;
-pub(crate) use cost::{Cost, Timing};
+pub(crate) use cost::{Cost, IssueRules, Timing};
 pub(crate) use description::{Intrinsic, Target};
 pub(crate) use domains::{Domain, DomainSet, DomainTable};
 pub(crate) use instr::{InstrDesc, InstrFlags, OperandInfo, OperandType};

@@ -108,7 +108,6 @@ sections! { Table {
     ClassPressure = "class.pressure": List(&[In(PressureSets)]),
     /// Per sub-register index: lane mask (2 words).
     SubRegLanes = "subreg.lanes": Record(&[Any; 2]),
-    Compose = "subreg.compose": List(&[Maybe(SubRegs)]),
     Preserved = "mask.preserved": SetOf(Registers),
     BankClasses = "bank.classes": SetOf(Classes),
 
@@ -135,11 +134,11 @@ sections! { Table {
     /// Per mode and sub-register index: offset and size in bits.
     SubRegRanges = "mode.subreg-ranges": List(&[Any; 2]),
 
-    /// Per scheduling model: issue width.
+    /// Per scheduling model: issue width and, optionally, whether it runs in order.
     Model = "model.desc": Record(&[Any]),
     /// Per model: rows of the `timing` sections.
     ModelTimings = "model.timings": List(&[Any]),
-    /// Latency, reciprocal throughput, micro-ops.
+    /// Latency, reciprocal throughput, micro-ops and, optionally, the bits of [`super::IssueRules`].
     Timing = "timing.desc": Record(&[Cycles, Cycles, Any]),
     /// Resource, cycles.
     TimingResources = "timing.resources": List(&[In(Resources), Any]),

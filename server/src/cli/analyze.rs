@@ -8,8 +8,9 @@ use mir_analysis::{Diagnostic, FunctionReport, Severity, TextRange};
 use rayon::prelude::*;
 use serde::Serialize;
 
+use super::batch::{self, Output};
 use super::input::Source;
-use super::output::{self, Output, printable};
+use super::output::printable;
 use super::{Environment, Status, history};
 
 /// Hints start in this column, unless the line is longer.
@@ -47,7 +48,7 @@ struct DiagnosticReport<'a> {
 }
 
 pub(super) fn run(args: &Args, environment: &Environment) -> anyhow::Result<Status> {
-    output::for_each_file(&args.paths, environment, |source| {
+    batch::for_each_file(&args.paths, environment, |source| {
         let text = match source.document.is_dump() {
             _ if args.json => json(source)?,
             true if !args.listing => history::render(source),

@@ -1,13 +1,15 @@
 //! `mir-lsp check`: diagnostics with source excerpts.
 
+use std::cmp::Reverse;
 use std::path::PathBuf;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use mir_analysis::{Diagnostic, Severity, TextRange};
 use rayon::prelude::*;
 
+use super::batch::{self, Output};
 use super::input::Source;
-use super::output::{self, Output, printable};
+use super::output::{self, printable};
 use super::{Environment, Status};
 
 /// How many of a diagnostic's other places are quoted.
@@ -42,8 +44,8 @@ pub(super) fn run(args: &Args, environment: &Environment) -> anyhow::Result<Stat
         Least::Hint => Severity::Hint,
     });
     let renderer = if output::keeps_colour() { Renderer::styled() } else { Renderer::plain() };
-    output::for_each_file(&args.paths, environment, |source| {
-        let diagnostics = output::diagnostics(source, least, environment.settings.diagnostics.limit);
+    batch::for_each_file(&args.paths, environment, |source| {
+        let diagnostics = diagnostics(source, least, environment.settings.diagnostics.limit);
         let status =
             if diagnostics.iter().any(|found| found.severity <= failing) { Status::Found } else { Status::Clean };
         Ok(Output {
@@ -52,6 +54,16 @@ pub(super) fn run(args: &Args, environment: &Environment) -> anyhow::Result<Stat
             ..Output::default()
         })
     })
+}
+
+/// A file's diagnostics, with its functions analysed on every core.
+fn diagnostics(source: &Source, least: Severity, limit: usize) -> Vec<Diagnostic> {
+    let document = &source.document;
+    // The largest go first, so that no core is left waiting for one at the end.
+    let mut functions: Vec<_> = (0..document.function_count()).collect();
+    functions.sort_by_cached_key(|&function| Reverse(document.function_range(function).len()));
+    rayon::join(|| functions.into_iter().par_bridge().for_each(|f| document.prepare_diagnostics(f)), || source.lines());
+    document.diagnostics_down_to(least, limit)
 }
 
 fn render(renderer: &Renderer, source: &Source, found: &Diagnostic) -> String {

@@ -1,7 +1,5 @@
 //! `mir-lsp diff`: the cost deltas between two files, or between the files of two folders.
 
-pub(super) mod table;
-
 use std::collections::{BTreeSet, HashMap};
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
@@ -13,8 +11,8 @@ use serde::Serialize;
 
 use super::input::{self, Source};
 use super::output::{self, printable};
+use super::table::{self, Cell, number, signed};
 use super::{Environment, Status};
-use table::{Cell, number, signed};
 
 #[derive(clap::Args)]
 pub(super) struct Args {

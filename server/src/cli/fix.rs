@@ -10,8 +10,9 @@ use anyhow::{Context, ensure};
 use mir_analysis::{Fixed, Severity, Shortfall, apply_edits};
 use rayon::prelude::*;
 
+use super::batch::{self, Output};
 use super::input::{Source, is_stdin};
-use super::output::{self, Output, printable};
+use super::output::{self, printable};
 use super::{Environment, Status};
 
 /// After this long the diff is still right, but may not be the shortest.
@@ -28,7 +29,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args, environment: &Environment) -> anyhow::Result<Status> {
-    output::for_each_file(&args.paths, environment, |source| {
+    batch::for_each_file(&args.paths, environment, |source| {
         let functions = (0..source.document.function_count()).into_par_iter().with_max_len(1);
         let results: Vec<_> = functions.map(|function| source.document.fix_function(function)).collect();
         let mut output = summary(source, &results);
@@ -41,8 +42,7 @@ pub(super) fn run(args: &Args, environment: &Environment) -> anyhow::Result<Stat
             output.text = diff(source, &text);
         } else if is_stdin(&source.path) {
             // This is the user's file, so no byte of it may be taken for a colour code.
-            let mut stdout = std::io::stdout().lock();
-            stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush())?;
+            output::write_exactly(&text)?;
         } else if !edits.is_empty() {
             replace(&source.path, &text).with_context(|| format!("cannot write {}", source.path.display()))?;
         }

@@ -7,9 +7,9 @@ use anstyle::Style;
 use mir_analysis::{Document, PassPoint};
 use rayon::prelude::*;
 
-use super::diff::table::{self, Cell};
 use super::input::Source;
 use super::output::printable;
+use super::table::{self, Cell};
 
 /// How many loops a row names.
 const SHOWN_LOOPS: usize = 3;

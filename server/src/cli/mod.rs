@@ -1,6 +1,7 @@
 //! The command line.
 
 mod analyze;
+mod batch;
 mod check;
 mod diff;
 mod fix;
@@ -8,8 +9,8 @@ mod graph;
 mod history;
 mod input;
 mod output;
+mod table;
 
-use std::io::ErrorKind;
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::{Arc, LazyLock};
@@ -96,10 +97,6 @@ struct Environment {
 
 pub(crate) fn run() -> ExitCode {
     dispatch(Cli::parse()).unwrap_or_else(|error| {
-        // The reader has what it wanted, as with `| head`.
-        if error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) {
-            return ExitCode::SUCCESS;
-        }
         output::complain(&error);
         ExitCode::from(Status::CouldNotRun as u8)
     })

@@ -10,7 +10,7 @@ use serde_json::Value;
 use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::{ExecuteCommandParams, Url};
 
-use super::session::{Server, not_open};
+use super::session::Server;
 use crate::settings::BaselineKind;
 
 /// Its arguments are a file's URI and a value of the setting `cost.baseline`, or `null` to follow the setting again.
@@ -78,7 +78,8 @@ impl Server {
         let uri: Url = serde_json::from_value(argument(0)).map_err(invalid)?;
         {
             let mut session = self.session();
-            let file = session.files.get_mut(&uri).ok_or_else(|| not_open(&uri))?;
+            let file =
+                session.files.get_mut(&uri).ok_or_else(|| Error::invalid_params(format!("{uri} is not open")))?;
             if params.command == PIN_BASELINE {
                 file.baselines.pinned = Some(Arc::new(file.document().clone()));
                 file.baselines.chosen = Some(BaselineKind::Pinned);

@@ -4,7 +4,7 @@ use tower_lsp::lsp_types::*;
 
 use super::baseline::{PIN_BASELINE, SET_BASELINE};
 use super::positions::Encoding;
-use super::{handlers, language};
+use super::{analyses, language};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Abilities {
@@ -49,7 +49,7 @@ impl Abilities {
             save: Some(TextDocumentSyncSaveOptions::Supported(true)),
             ..Default::default()
         };
-        let action_kinds = vec![CodeActionKind::QUICKFIX, CodeActionKind::REFACTOR_REWRITE, handlers::FIX_ALL];
+        let action_kinds = vec![CodeActionKind::QUICKFIX, CodeActionKind::REFACTOR_REWRITE, analyses::FIX_ALL];
         let tokens = SemanticTokensOptions {
             legend: language::legend(),
             range: Some(true),

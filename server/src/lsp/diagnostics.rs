@@ -6,8 +6,9 @@ use mir_analysis::{Cancel, Severity};
 use rayon::prelude::*;
 use tower_lsp::lsp_types::*;
 
-use super::open_file::Snapshot;
-use super::session::{Server, on_worker};
+use super::session::Server;
+use super::snapshot::Snapshot;
+use super::worker::on_worker;
 
 /// The wait after a keystroke, in which the hints for the screen have the cores to themselves.
 const AFTER_EDIT: Duration = Duration::from_millis(30);

@@ -3,7 +3,7 @@
 use mir_analysis::{HighlightKind, Symbol, TextRange};
 use tower_lsp::lsp_types::*;
 
-use super::open_file::Snapshot;
+use super::snapshot::Snapshot;
 
 /// A longer file gets semantic tokens by range alone, since the whole answer would be sent again after each keystroke.
 const WHOLE_TOKENS_BYTES: u32 = 1 << 20;

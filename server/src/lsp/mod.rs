@@ -3,19 +3,20 @@
 //! One thread owns the open files and applies each message in order. A request takes a snapshot before it first
 //! awaits, and is answered from that on a worker thread.
 
+mod analyses;
 mod baseline;
 mod capabilities;
-mod convert;
 mod diagnostics;
 mod frames;
 mod guard;
-mod handlers;
 mod language;
 mod open_file;
 mod positions;
 mod router;
 mod session;
+mod snapshot;
 mod views;
+mod worker;
 
 use std::io::IsTerminal;
 use std::process::ExitCode;

@@ -10,6 +10,7 @@ use tower_lsp::lsp_types::{TextDocumentContentChangeEvent, Url};
 use super::baseline::Baselines;
 use super::capabilities::Abilities;
 use super::positions::{Encoding, Text};
+use super::snapshot::Snapshot;
 use crate::settings::Settings;
 
 pub(super) struct OpenFile {
@@ -22,16 +23,6 @@ pub(super) struct OpenFile {
     pub(super) baselines: Baselines,
     /// Signals each change that outdates an answer.
     changes: watch::Sender<()>,
-}
-
-/// A file at one moment, with all that a worker needs to answer from it.
-pub(super) struct Snapshot {
-    pub(super) uri: Url,
-    pub(super) version: i32,
-    pub(super) text: Text,
-    pub(super) document: Document,
-    pub(super) abilities: Abilities,
-    pub(super) settings: Arc<Settings>,
 }
 
 /// The text has grown past [`Document::MAX_LEN`].

@@ -5,22 +5,11 @@ use tower_lsp::LanguageServer;
 use tower_lsp::jsonrpc::{Error, ErrorCode, Result};
 use tower_lsp::lsp_types::*;
 
-use super::open_file::Snapshot;
-use super::session::{Server, on_worker};
-use super::{diagnostics, handlers, language};
+use super::session::Server;
+use super::worker::on_worker;
+use super::{analyses, diagnostics, language};
 
 const REQUEST_FAILED: ErrorCode = ErrorCode::ServerError(-32803);
-
-impl Server {
-    /// [`Self::query`] about one position.
-    pub(super) async fn query_at<T: Send + 'static>(
-        &self,
-        at: TextDocumentPositionParams,
-        work: impl FnOnce(&Snapshot, Position) -> Option<T> + Send + 'static,
-    ) -> Result<Option<T>> {
-        self.query(&at.text_document.uri, move |file, _| work(file, at.position)).await
-    }
-}
 
 #[tower_lsp::async_trait]
 impl LanguageServer for Server {
@@ -73,20 +62,20 @@ impl LanguageServer for Server {
 
     async fn inlay_hint(&self, params: InlayHintParams) -> Result<Option<Vec<InlayHint>>> {
         tokio::spawn(self.clone().update_head(params.text_document.uri.clone()));
-        self.query(&params.text_document.uri, move |file, _| Some(handlers::hints(file, params.range))).await
+        self.query(&params.text_document.uri, move |file, _| Some(analyses::hints(file, params.range))).await
     }
 
     async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
-        self.query_at(params.text_document_position_params, handlers::hover).await
+        self.query_at(params.text_document_position_params, analyses::hover).await
     }
 
     async fn code_lens(&self, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {
-        self.query(&params.text_document.uri, |file, _| Some(handlers::lenses(file))).await
+        self.query(&params.text_document.uri, |file, _| Some(analyses::lenses(file))).await
     }
 
     async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
         let CodeActionParams { text_document, range, context, .. } = params;
-        self.query(&text_document.uri, move |file, _| Some(handlers::actions(file, range, &context))).await
+        self.query(&text_document.uri, move |file, _| Some(analyses::actions(file, range, &context))).await
     }
 
     async fn goto_definition(&self, params: GotoDefinitionParams) -> Result<Option<GotoDefinitionResponse>> {

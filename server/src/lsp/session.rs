@@ -1,23 +1,19 @@
-//! The server's state, the notifications that change it, and the way a request is put to a worker.
+//! The server's state, and the notifications that change it.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::Duration;
 
-use mir_analysis::{Cancel, Document, Interrupted, Options};
+use mir_analysis::{Document, Options};
 use serde_json::Value;
 use tokio::sync::watch;
 use tower_lsp::Client;
-use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::*;
 
 use super::capabilities::Abilities;
-use super::open_file::{OpenFile, Snapshot, TooLarge};
+use super::open_file::{OpenFile, TooLarge};
+use super::snapshot::Snapshot;
 use crate::settings::{SECTION, Settings};
-
-/// A request that an edit overtakes has this long to finish, so that only slow work is thrown away.
-const GRACE: Duration = Duration::from_millis(100);
 
 #[derive(Clone)]
 pub(super) struct Server {
@@ -144,7 +140,7 @@ impl Server {
         }
     }
 
-    fn text_changed(&self, uri: Url, result: std::result::Result<(), TooLarge>, is_edit: bool) {
+    fn text_changed(&self, uri: Url, result: Result<(), TooLarge>, is_edit: bool) {
         if result.is_ok() {
             return self.check_soon(&uri, is_edit);
         }
@@ -190,58 +186,5 @@ impl Server {
             log::warn!("{message}");
             tokio::spawn(async move { client.show_message(MessageType::WARNING, format!("mir-lsp: {message}")).await });
         }
-    }
-
-    /// Answers from the file as it is now, on a worker thread. A file that is not open has no answer.
-    pub(super) async fn query<T: Send + 'static>(
-        &self,
-        uri: &Url,
-        work: impl FnOnce(&Snapshot, &Cancel) -> Option<T> + Send + 'static,
-    ) -> Result<Option<T>> {
-        let Some((snapshot, mut changes)) = self.session().snapshot(uri) else { return Ok(None) };
-        let overtaken = async {
-            _ = changes.changed().await;
-            tokio::time::sleep(GRACE).await;
-        };
-        tokio::select! {
-            biased;
-            result = on_worker(move |cancel| work(&snapshot, cancel)) => result,
-            () = overtaken => Err(Error::content_modified()),
-        }
-    }
-}
-
-/// Dropping the future, as tower-lsp does on `$/cancelRequest`, stops the work at its next checkpoint.
-pub(super) async fn on_worker<T: Send + 'static>(work: impl FnOnce(&Cancel) -> T + Send + 'static) -> Result<T> {
-    struct CancelOnDrop(Cancel);
-    impl Drop for CancelOnDrop {
-        fn drop(&mut self) {
-            self.0.cancel();
-        }
-    }
-    let guard = CancelOnDrop(Cancel::default());
-    let cancel = guard.0.clone();
-    match tokio::task::spawn_blocking(move || cancel.run(|| work(&cancel))).await {
-        Ok(Ok(answer)) => Ok(answer),
-        Ok(Err(Interrupted::Panicked(cause))) => Err(Error { message: cause.into(), ..Error::internal_error() }),
-        Ok(Err(Interrupted::Cancelled)) | Err(_) => Err(Error::request_cancelled()),
-    }
-}
-
-pub(super) fn not_open(uri: &Url) -> Error {
-    Error::invalid_params(format!("{uri} is not open"))
-}
-
-#[cfg(test)]
-mod tests {
-    use tower_lsp::jsonrpc::ErrorCode;
-
-    use super::*;
-
-    #[tokio::test]
-    async fn a_panic_costs_its_own_request_alone() {
-        let failed = on_worker::<()>(|_| panic!("a bug")).await.unwrap_err();
-        assert_eq!((failed.code, &*failed.message), (ErrorCode::InternalError, "a bug"));
-        assert_eq!(on_worker(|_| 7).await, Ok(7));
     }
 }

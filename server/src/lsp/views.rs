@@ -7,8 +7,8 @@ use tower_lsp::LspServiceBuilder;
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::{Position, TextDocumentPositionParams};
 
-use super::open_file::Snapshot;
 use super::session::Server;
+use super::snapshot::Snapshot;
 use crate::settings::BaselineKind;
 
 /// A larger graph would be sent again after each edit, and could not be laid out in reasonable time.

@@ -51,6 +51,8 @@ pub struct Attributes {
     pub features: Option<String>,
     /// `optnone`, for which LLVM skips its optimising passes.
     pub is_optnone: bool,
+    /// It preserves more registers than its calling convention says, as an interrupt handler does.
+    pub saves_more: bool,
 }
 
 impl Module {
@@ -85,6 +87,7 @@ impl Module {
             tune_cpu: all.tune_cpu.or_else(|| group.tune_cpu.clone()),
             features: all.features.or_else(|| group.features.clone()),
             is_optnone: all.is_optnone || group.is_optnone,
+            saves_more: all.saves_more || group.saves_more,
         })
     }
 
@@ -186,5 +189,8 @@ fn attributes(tokens: &[Token<'_>]) -> Attributes {
         tune_cpu: value("\"tune-cpu\""),
         features: value("\"target-features\""),
         is_optnone: tokens.iter().any(|token| token.text == "optnone"),
+        saves_more: tokens.iter().filter(|token| token.kind == Kind::String).any(|token| {
+            ["interrupt", "no_caller_saved_registers", "+call-saved-"].iter().any(|word| token.text.contains(word))
+        }),
     }
 }

@@ -136,3 +136,12 @@ fn aarch64_loops_are_within_a_tenth_of_llvm_mca() {
         assert!(compare("aarch64-linux-gnu", cpu, "//") <= 10.0);
     }
 }
+
+#[test]
+#[ignore = "needs clang-22, llc-22 and llvm-mca-22"]
+fn loops_on_in_order_cores_are_within_a_tenth_of_llvm_mca() {
+    for (triple, cpu, comment) in [("aarch64-linux-gnu", "cortex-a55", "//"), ("riscv64-linux-gnu", "sifive-u54", "#")]
+    {
+        assert!(compare(triple, cpu, comment) <= 10.0);
+    }
+}

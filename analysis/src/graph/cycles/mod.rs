@@ -135,6 +135,11 @@ impl Cycles {
         self.places[block].innermost
     }
 
+    /// The cycle whose header is `block`.
+    pub(crate) fn headed_by(&self, block: BlockId) -> Option<CycleId> {
+        self.innermost(block).filter(|&cycle| self.header(cycle) == block)
+    }
+
     pub(crate) fn contains(&self, cycle: CycleId, block: BlockId) -> bool {
         self.cycles[cycle].blocks.contains(&self.places[block].position)
     }
@@ -194,7 +199,7 @@ impl Cycles {
         // The end of each range is its next free position, until it is full.
         let mut top_level_end = 0;
         for &block in reverse_postorder {
-            let headed = self.innermost(block).filter(|&cycle| self.header(cycle) == block);
+            let headed = self.headed_by(block);
             let (around, size) = headed.map_or((self.innermost(block), 1), |cycle| (self.parent(cycle), sizes[cycle]));
             let end = around.map_or(&mut top_level_end, |cycle| &mut self.cycles[cycle].blocks.end);
             let position = *end;

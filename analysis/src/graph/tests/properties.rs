@@ -2,7 +2,6 @@
 
 use proptest::collection::vec;
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use super::{assert_flow_is_conserved, cfg, naive, weighted};
 use crate::graph::{Cycles, Dominators, Precision, frequencies};
@@ -24,12 +23,7 @@ fn graphs() -> impl Strategy<Value = Vec<Vec<usize>>> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        cases: 500,
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(crate::ide::testing::seeded(500))]
 
     #[test]
     fn reverse_postorder_is_that_of_a_recursive_search(graph in graphs()) {

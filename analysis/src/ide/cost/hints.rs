@@ -32,7 +32,7 @@ pub(super) fn regions(view: &View<'_>, range: TextRange, out: &mut Vec<Hint>) {
         if !sheet.is_echo(region) && (is_telling || delta.is_some_and(|delta| delta.comparison.has_changed(region))) {
             out.push(Hint::new(head, label("cost", &sheet, region, delta)));
         }
-        if let Some(cycle) = sheet.headed_loop(block) {
+        if let Some(cycle) = sheet.cycles.headed_by(block) {
             let noun = if sheet.is_echo(region) { "cost" } else { "loop cost" };
             out.push(Hint::new(head, label(noun, &sheet, Region::Loop(cycle), delta)));
             out.extend(view.facts().iteration(cycle).map(|iteration| {

@@ -26,7 +26,7 @@ pub(super) fn hover(view: &View<'_>, spot: Spot, out: &mut Vec<String>) {
     match spot {
         Spot::Function => regions.push(Region::Function),
         Spot::Block(block) => {
-            let cycle = view.sheet().headed_loop(block);
+            let cycle = view.sheet().cycles.headed_by(block);
             let is_the_loop = cycle.is_some() && view.sheet().is_echo(Region::Block(block));
             regions.extend((!is_the_loop).then_some(Region::Block(block)));
             regions.extend(cycle.map(Region::Loop));
@@ -198,9 +198,11 @@ fn iteration(view: &View<'_>, found: &Iteration) -> String {
     _ = write!(text, "\n- Port pressure: {} on {resource}", number(found.port));
     let width = plural(view.function().subtarget.issue_width(), "micro-op");
     _ = write!(text, "\n- Issue width: {} at {width} a cycle", number(found.issue));
-    text += "\n\nThis supposes a core that runs out of order. One that does not also waits for every latency.";
+    if let Some(cycles) = found.in_order {
+        _ = write!(text, "\n- With every stall, as this core issues in order: {}", number(cycles));
+    }
     if found.is_partial {
-        text += " The time of calls and of instructions of unknown cost comes on top.";
+        text += "\n\nThe time of calls and of instructions of unknown cost comes on top.";
     }
     text
 }

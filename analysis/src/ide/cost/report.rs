@@ -48,6 +48,7 @@ struct IterationReport {
     port: f64,
     resource: Option<&'static str>,
     issue: f64,
+    in_order: Option<f64>,
     partial: bool,
 }
 
@@ -116,6 +117,7 @@ fn iteration(found: &Iteration) -> IterationReport {
             Bottleneck::Latency => "latency",
             Bottleneck::Port => "port",
             Bottleneck::Issue => "issue",
+            Bottleneck::Stalls => "stalls",
         },
         latency: rounded(found.latency),
         penalties: rounded(found.penalties),
@@ -123,6 +125,7 @@ fn iteration(found: &Iteration) -> IterationReport {
         port: rounded(found.port),
         resource: found.resource,
         issue: rounded(found.issue),
+        in_order: found.in_order.map(rounded),
         partial: found.is_partial,
     }
 }

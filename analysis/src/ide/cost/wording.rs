@@ -62,5 +62,6 @@ pub(super) fn bottleneck(iteration: &Iteration) -> &'static str {
         Bottleneck::Latency => "latency chain",
         Bottleneck::Port => iteration.resource.unwrap_or("throughput"),
         Bottleneck::Issue => "issue width",
+        Bottleneck::Stalls => "in-order stalls",
     }
 }

@@ -2,17 +2,18 @@
 
 mod hover;
 mod removal;
+mod report;
 #[cfg(test)]
 mod tests;
 
-use serde::Serialize;
 use text_size::TextRange;
+
+pub(super) use report::{Report, report};
 
 use super::diagnostic::{Action, ActionKind, Code, Diagnostic, Fix, Severity};
 use super::feature::{Feature, Hint, Spot};
 use super::markup::{plural, signed};
 use super::view::View;
-use crate::ids::Id;
 use crate::ir::Function;
 use crate::options::Hints;
 use crate::passes::cse::Repeat;
@@ -139,26 +140,4 @@ fn saving(function: &Function, repeats: &[Repeat], weight: impl Fn(Repeat) -> f6
         let mark = if matches!(cost, Cost::Estimated(_)) { "~" } else { mark };
         Some((sum + f64::from(cost.timing()?.rthroughput) * weight(repeat), mark))
     })
-}
-
-/// This feature's fields in a function's JSON.
-#[derive(Serialize)]
-pub(super) struct Report {
-    cse: Vec<RepeatReport>,
-}
-
-#[derive(Serialize)]
-struct RepeatReport {
-    instruction: usize,
-    original: usize,
-    commuted: bool,
-}
-
-pub(super) fn report(view: &View<'_>) -> Report {
-    let one = |repeat: &Repeat| RepeatReport {
-        instruction: repeat.instr.index(),
-        original: repeat.original.index(),
-        commuted: repeat.is_commuted,
-    };
-    Report { cse: view.facts().repeats().all.iter().map(one).collect() }
 }

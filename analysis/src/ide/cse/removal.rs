@@ -206,16 +206,8 @@ fn keep_physical_results(
 }
 
 fn add_live_ins(view: &View<'_>, block: BlockId, regs: &[PhysReg]) -> Option<TextEdit> {
-    let (function, written) = (view.function(), view.function().block_syntax(block));
-    let names: Vec<_> = regs.iter().map(|&reg| format!("${}", function.target().register_name(reg))).collect();
-    let names = names.join(", ");
-    if let Some(first) = function.syntax.live_ins_of(written).first() {
-        return Some(TextEdit::insert(first.name.start(), format!("{names}, ")));
-    }
-    let above = line_at(view.text(), written.successor_list.unwrap_or(written.header).end());
-    let code = line_at(view.text(), function.instr_syntax(function.instrs_of(block).next()?).range.start());
-    let line = format!("{}liveins: {names}{}", &code.text[..code.indent()], view.line_end());
-    Some(TextEdit::insert(above.full_range().end(), line))
+    let names: Vec<_> = regs.iter().map(|&reg| format!("${}", view.function().target().register_name(reg))).collect();
+    view.add_live_ins(block, &names.join(", "))
 }
 
 /// Points what referred to a repeat's `debug-instr-number` at the original, which takes the number if it has none.

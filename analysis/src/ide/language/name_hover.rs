@@ -123,14 +123,14 @@ fn origin_link(view: &View<'_>, origin: Origin) -> String {
 }
 
 fn declared_object(view: &View<'_>, object: &ast::Object) -> String {
-    let (title, prefix) = match object.kind {
-        RefKind::Stack => ("Stack object", "%stack."),
-        RefKind::FixedStack => ("Fixed stack object", "%fixed-stack."),
-        RefKind::Constant => ("Constant", "%const."),
-        RefKind::JumpTable => ("Jump table", "%jump-table."),
-        _ => ("Metadata", "!"),
+    let title = match object.kind {
+        RefKind::Stack => "Stack object",
+        RefKind::FixedStack => "Fixed stack object",
+        RefKind::Constant => "Constant",
+        RefKind::JumpTable => "Jump table",
+        _ => "Metadata",
     };
-    let name = view.link(format_args!("{prefix}{}", object.number), object.id);
+    let name = view.link(format_args!("{}{}", object.kind.sigil(), object.number), object.id);
     format!("**{title}** {name}\n\n{}", code(quote(&fields(view.function(), object))))
 }
 

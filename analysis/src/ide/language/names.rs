@@ -48,9 +48,8 @@ pub(super) fn name_at(function: &Function, offset: TextSize) -> Option<(Name<'_>
         if holds(written.label) {
             return Some((Name::Block(written.number?), written.label));
         }
-        if let Some(live_in) = syntax.live_ins_of(written).iter().find(|live_in| holds(live_in.name)) {
-            let reg = function.target().register(&function.text[live_in.name][1..])?;
-            return Some((Name::Physical(reg, Some(Origin::LiveIn(block, live_in.name))), live_in.name));
+        if let Some((live_in, reg)) = function.written_live_ins(block).find(|(live_in, _)| holds(live_in.name)) {
+            return Some((Name::Physical(reg?, Some(Origin::LiveIn(block, live_in.name))), live_in.name));
         }
     }
     if let Some(row) = syntax.registers.iter().find(|row| holds(row.id)) {

@@ -80,7 +80,7 @@ fn kept_members(document: &Document, function: usize) -> Arc<[Symbol]> {
     if let Some((_, members)) = lock(kept).as_ref().filter(|(kept, _)| *kept == setup) {
         return members.clone();
     }
-    let members = Arc::<[_]>::from(members(document.view(function).facts()));
+    let members = Arc::<[_]>::from(members(document.passing_view(function).facts()));
     *lock(kept) = Some((setup, members.clone()));
     members
 }

@@ -185,11 +185,8 @@ impl Search<'_> {
     }
 
     fn live_ins(&self, block: BlockId) -> impl Iterator<Item = (Origin, Units)> {
-        let function = self.function;
-        function.syntax.live_ins_of(function.block_syntax(block)).iter().filter_map(move |live_in| {
-            let reg = function.target().register(&function.text[live_in.name][1..])?;
-            Some((Origin::LiveIn(block, live_in.name), self.units_of(reg)))
-        })
+        let written = self.function.written_live_ins(block);
+        written.filter_map(move |(live_in, reg)| Some((Origin::LiveIn(block, live_in.name), self.units_of(reg?))))
     }
 
     /// The units that `other` shares with the register.

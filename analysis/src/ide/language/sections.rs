@@ -1,6 +1,6 @@
 //! Where a function's top-level YAML entries and its body lie, found from indentation alone.
 
-use mir_syntax::{ChunkKind, Line, line_at, lines, range_of, span};
+use mir_syntax::{ChunkKind, Line, line_at, lines, range_of, span, without_slot_index};
 use text_size::{TextRange, TextSize};
 
 use crate::ide::chunk::Chunk;
@@ -89,10 +89,4 @@ fn of_document(text: &str) -> Sections {
 fn of_dumped(text: &str) -> Sections {
     let first = lines(text).find(|&line| without_slot_index(line).content().starts_with("bb."));
     Sections { margin: 0, all: Vec::new(), body: first.map(|first| span(first.start, text.len() - first.start)) }
-}
-
-fn without_slot_index(line: Line<'_>) -> Line<'_> {
-    let rest = line.text.trim_start_matches(|c: char| c.is_ascii_digit());
-    let text = rest.strip_prefix('B').filter(|_| rest.len() < line.text.len()).unwrap_or(line.text);
-    Line { start: line.start + line.text.len() - text.len(), text, ..line }
 }

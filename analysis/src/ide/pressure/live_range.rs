@@ -48,9 +48,7 @@ fn of_virtual(view: &View<'_>, vreg: VReg) -> Option<String> {
             next = cycles.parent(cycle);
         }
     }
-    let is_passed = |&block: &_| {
-        cycles.innermost(block).is_some_and(|cycle| cycles.header(cycle) == block && !is_mentioned[cycle.index()])
-    };
+    let is_passed = |&block: &_| cycles.headed_by(block).is_some_and(|cycle| !is_mentioned[cycle.index()]);
     let passed: Vec<_> = range.live_in.iter().copied().filter(is_passed).collect();
     if !passed.is_empty() {
         let loops = if passed.len() == 1 { "loop" } else { "loops" };

@@ -69,7 +69,7 @@ pub(super) fn header_hints(view: &View<'_>, range: TextRange, out: &mut Vec<Hint
         hint(name, profile.peaks(profile.slots()), FUNCTION_SETS);
     }
     for block in function.headers_in(range) {
-        if let Some(cycle) = cycles.innermost(block).filter(|&cycle| cycles.header(cycle) == block) {
+        if let Some(cycle) = cycles.headed_by(block) {
             hint(function.block_syntax(block).header, facts.loop_peaks(cycle), 1);
         }
     }

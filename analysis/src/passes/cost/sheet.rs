@@ -145,10 +145,6 @@ impl Sheet {
         (0..self.marked.len()).map(Region::Marked)
     }
 
-    pub(crate) fn headed_loop(&self, block: BlockId) -> Option<CycleId> {
-        self.cycles.innermost(block).filter(|&cycle| self.cycles.header(cycle) == block)
-    }
-
     /// Whether `region` is a block that is a whole loop or the whole function, and so has nothing to add.
     pub(crate) fn is_echo(&self, region: Region) -> bool {
         let Region::Block(block) = region else { return false };

@@ -3,7 +3,6 @@
 use mir_syntax::ast::{Bundle, MemFlags, MemOperand, MemSource, MiFlags, OperandKind, Ordering};
 use mir_syntax::{TokenKind, yaml};
 use rustc_hash::FxHashSet;
-use text_size::TextRange;
 
 use super::Obstacle;
 use crate::ids::InstrId;
@@ -129,15 +128,4 @@ fn has_marker(function: &Function, instr: InstrId) -> bool {
                 && (token.text.ends_with("-symbol")
                     || matches!(token.text, "heap-alloc-marker" | "pcsections" | "mmra" | "cfi-type"))
         })
-}
-
-impl Function {
-    /// What stands between the operands and the memory operands, such as `, debug-location !4`.
-    pub(crate) fn attachments(&self, instr: InstrId) -> TextRange {
-        let written = self.instr_syntax(instr);
-        let last = self.operand_syntax(instr).last().map(|operand| operand.range.end());
-        let start = last.unwrap_or_default().max(written.opcode.end());
-        let end = self.memory(instr).first().map_or(written.range.end(), |access| access.range.start());
-        TextRange::new(start, end.max(start))
-    }
 }

@@ -1,7 +1,7 @@
 //! How much longer the original's result lives once it serves the repeat's uses too.
 
 use crate::ids::{BlockId, Id, IdVec, InstrId, ids};
-use crate::ir::{Function, Operand, Role, VReg};
+use crate::ir::{Function, Role, VReg};
 
 /// The size of a live range. Debug instructions do not count.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,11 +21,8 @@ fn extent(function: &Function, def: InstrId, vregs: &[VReg]) -> Extent {
     let end_of = |block| function.block_syntax(block).instrs.end as usize;
     let mut pending = Vec::new();
     for &site in vregs.iter().flat_map(|&vreg| function.uses(vreg)).filter(|&&site| function.reg_at(site).reads()) {
-        let user = function.instrs[site.instr];
-        pending.push(match function.operands(site.instr).get(site.index as usize + 1) {
-            Some(&Operand::Block(Some(from))) if user.role == Role::Phi => (from, end_of(from)),
-            _ => (user.block, site.instr.index() + 1),
-        });
+        let at_use = (function.instrs[site.instr].block, site.instr.index() + 1);
+        pending.push(function.phi_source(site).map_or(at_use, |from| (from, end_of(from))));
     }
     let mut live_until = IdVec::<BlockId, Option<usize>>::filled(function.cfg.len(), None);
     while let Some((block, end)) = pending.pop() {

@@ -54,16 +54,11 @@ pub(super) fn minimum_cut(nodes: &[Node], links: &[Link]) -> Vec<Unit> {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
     proptest! {
-        #![proptest_config(ProptestConfig {
-            rng_seed: RngSeed::Fixed(1),
-            failure_persistence: None,
-            ..ProptestConfig::with_cases(1000)
-        })]
+        #![proptest_config(crate::ide::testing::seeded(1000))]
 
         #[test]
         fn the_cut_is_the_cheapest_and_then_the_nearest_of_all_assignments(

@@ -40,13 +40,6 @@ impl Prediction {
     }
 }
 
-impl Function {
-    /// LLVM's pass cannot run on such a function.
-    pub(crate) fn mentions_vregs(&self) -> bool {
-        self.vregs.ids().any(|vreg| !self.defs(vreg).is_empty() || !self.uses(vreg).is_empty())
-    }
-}
-
 pub(super) fn predict(model: Model<'_>) -> Prediction {
     let function = model.function;
     let is_allocated = !function.mentions_vregs();

@@ -11,7 +11,7 @@ mod tests;
 
 use liveness::Reading;
 pub(crate) use liveness::{Holder, Kind, Liveness, Ranges, Slot, Var, physical_range};
-pub(crate) use profile::Profile;
+pub(crate) use profile::{Peak, Profile};
 pub(crate) use sets::SetId;
 
 use super::{Facts, Lazy};
@@ -31,14 +31,6 @@ pub(super) struct Cache {
     loop_peaks: Lazy<IdVec<SetId, IdVec<CycleId, Option<Slot>>>>,
     reuse: Lazy<Vec<reuse::Reuse>>,
     aliases: Lazy<aliases::Aliases>,
-}
-
-/// The most registers of one set that are live at once, in whole registers.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Peak {
-    pub(crate) set: &'static str,
-    pub(crate) registers: u32,
-    pub(crate) limit: Option<u32>,
 }
 
 impl Facts {
@@ -116,27 +108,5 @@ impl Facts {
     fn profile_of(&self, reading: Reading) -> Option<(Profile, Liveness)> {
         let liveness = Liveness::new(&self.function, reading)?;
         Some((Profile::new(&self.function, &liveness), liveness))
-    }
-}
-
-impl Profile {
-    pub(crate) fn peak(&self, set: SetId, slot: Slot) -> Peak {
-        Peak { set: self.sets[set].label, registers: self.at(set, slot), limit: self.sets[set].limit }
-    }
-
-    /// Where each set worth showing peaks among `slots`, the fullest first. Empty sets are left out.
-    pub(crate) fn peaks(&self, slots: impl Iterator<Item = Slot> + Clone) -> Vec<(SetId, Slot)> {
-        self.fullest_first(self.sets.ids().filter_map(|set| Some((set, self.fullest(set, slots.clone())?))))
-    }
-
-    /// Orders sets by how much of their limit they take at their slots. Empty and minor sets are dropped.
-    fn fullest_first(&self, peaks: impl Iterator<Item = (SetId, Slot)>) -> Vec<(SetId, Slot)> {
-        let mut peaks: Vec<_> =
-            peaks.filter(|&(set, slot)| self.at(set, slot) > 0 && self.sets[set].is_worth_showing()).collect();
-        let fill = |&(set, slot): &(SetId, Slot)| {
-            self.sets[set].limit.map_or(0.0, |limit| f64::from(self.at(set, slot)) / f64::from(limit))
-        };
-        peaks.sort_by(|a, b| fill(b).total_cmp(&fill(a)));
-        peaks
     }
 }

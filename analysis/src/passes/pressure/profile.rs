@@ -23,6 +23,14 @@ pub(crate) struct Profile {
     has_virtual: IdVec<SetId, bool>,
 }
 
+/// The most registers of one set that are live at once, in whole registers.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Peak {
+    pub(crate) set: &'static str,
+    pub(crate) registers: u32,
+    pub(crate) limit: Option<u32>,
+}
+
 /// Slots that start and end with a set over its limit, and in which it has no register free.
 pub(crate) struct Stretch {
     pub(crate) slots: Range<Slot>,
@@ -69,6 +77,26 @@ impl Profile {
     /// The first of `slots` with the most pressure.
     pub(crate) fn fullest(&self, set: SetId, slots: impl Iterator<Item = Slot>) -> Option<Slot> {
         slots.min_by_key(|&slot| (!self.weights[set][slot], slot))
+    }
+
+    pub(crate) fn peak(&self, set: SetId, slot: Slot) -> Peak {
+        Peak { set: self.sets[set].label, registers: self.at(set, slot), limit: self.sets[set].limit }
+    }
+
+    /// Where each set worth showing peaks among `slots`, the fullest first. Empty sets are left out.
+    pub(crate) fn peaks(&self, slots: impl Iterator<Item = Slot> + Clone) -> Vec<(SetId, Slot)> {
+        self.fullest_first(self.sets.ids().filter_map(|set| Some((set, self.fullest(set, slots.clone())?))))
+    }
+
+    /// Orders sets by how much of their limit they take at their slots. Empty and minor sets are dropped.
+    pub(super) fn fullest_first(&self, peaks: impl Iterator<Item = (SetId, Slot)>) -> Vec<(SetId, Slot)> {
+        let mut peaks: Vec<_> =
+            peaks.filter(|&(set, slot)| self.at(set, slot) > 0 && self.sets[set].is_worth_showing()).collect();
+        let fill = |&(set, slot): &(SetId, Slot)| {
+            self.sets[set].limit.map_or(0.0, |limit| f64::from(self.at(set, slot)) / f64::from(limit))
+        };
+        peaks.sort_by(|a, b| fill(b).total_cmp(&fill(a)));
+        peaks
     }
 
     pub(crate) fn slots(&self) -> Range<Slot> {

@@ -91,7 +91,17 @@ fn sections_may_be_unknown_or_missing() {
 }
 
 #[test]
-fn other_files_and_versions_are_refused() {
+fn a_model_need_not_say_whether_it_runs_in_order() {
+    let is_in_order = |words: &[u32]| {
+        let bytes: Vec<u8> = words.iter().flat_map(|word| word.to_le_bytes()).collect();
+        let target = Box::leak(Box::new(Target::load(with_section("model.desc", Some(&bytes))).unwrap()));
+        Subtarget::new(target, "lanai", "v11", "", "").is_in_order()
+    };
+    assert!(is_in_order(&[1, 0, 2, 1, 1]));
+    assert!(!is_in_order(&[1, 0, 1, 1]));
+}
+
+#[test] fn other_files_and_versions_are_refused() {
     assert_eq!(Target::load(b"--- |\n".to_vec()), Err(DescriptionError::NotADescription));
     let mut newer = LANAI.to_vec();
     newer[8] = 2;

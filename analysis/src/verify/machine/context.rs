@@ -9,8 +9,9 @@ use text_size::TextRange;
 use crate::ide::diagnostic::{Code, Diagnostic, Severity};
 use crate::ide::view::View;
 use crate::ids::{BlockId, Id, IdVec, InstrId, ids};
-use crate::ir::{Function, Mask, Operand, Reg, RegClass, Role, Site, VReg, VRegName};
+use crate::ir::{Function, Mask, Operand, Reg, RegClass, Role, Site, VReg};
 use crate::target::Target;
+use crate::verify::names::is_meant_as_physical;
 
 pub(super) struct Context<'a> {
     pub(super) view: &'a View<'a>,
@@ -116,15 +117,6 @@ impl<'a> Context<'a> {
     }
 }
 
-/// Whether `vreg` is `%eax` for `$eax`.
-fn spells_physical_register(function: &Function, vreg: VReg) -> bool {
-    let info = function.vregs[vreg];
-    let VRegName::Text(range) = info.name else { return false };
-    let name = &function.text[range][1..];
-    (info.class == RegClass::Unstated || function.defs(vreg).is_empty())
-        && (name == "noreg" || function.target().register(name).is_some())
-}
-
 fn opaque_instructions(function: &Function) -> IdVec<InstrId, bool> {
     let syntax = &function.syntax;
     let is_unknown = |operand: &Operand| match operand {
@@ -137,7 +129,7 @@ fn opaque_instructions(function: &Function) -> IdVec<InstrId, bool> {
         .entries()
         .map(|(id, instr)| instr.is_opaque || function.operands(id).iter().any(is_unknown))
         .collect();
-    for vreg in function.vregs.ids().filter(|&vreg| spells_physical_register(function, vreg)) {
+    for vreg in function.vregs.ids().filter(|&vreg| is_meant_as_physical(function, vreg)) {
         function.defs(vreg).iter().chain(function.uses(vreg)).for_each(|site| is_opaque[site.instr] = true);
     }
     let unknown_flags = syntax.references.iter().filter(|reference| reference.kind == RefKind::UnknownRegisterFlag);

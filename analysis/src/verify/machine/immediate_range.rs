@@ -84,7 +84,9 @@ pub(super) fn check(cx: &Context<'_>, ranges: &Ranges, instr: &Instruction<'_>) 
                 is_scale(cx, instr, index - 2, segments)
                     .then_some((i32::MIN.into()..=i32::MAX.into(), "a displacement"))
             }
-            Family::AArch64 if !CONDITION.0.contains(&value) => is_condition(instr.name(), index).then_some(CONDITION),
+            Family::AArch64 if !CONDITION.0.contains(&value) => {
+                (cx.target.condition_operand(instr.opcode) == Some(index)).then_some(CONDITION)
+            }
             Family::Arm if info.is_predicate => Some(CONDITION),
             Family::Mips => bit_field(instr, index),
             _ => by_type,
@@ -115,12 +117,6 @@ fn generic(opcode: &str, index: usize) -> Option<Limit> {
 fn is_scale(cx: &Context<'_>, instr: &Instruction<'_>, index: usize, segments: ClassId) -> bool {
     let class = |index| cx.function.subtarget.operand_class(instr.opcode, index);
     index > 0 && class(index + 3) == Some(segments) && class(index + 1).is_some() && class(index - 1).is_some()
-}
-
-/// On AArch64.
-fn is_condition(opcode: &str, index: usize) -> bool {
-    const CONDITIONAL: [&str; 8] = ["CSEL", "CSINC", "CSINV", "CSNEG", "CCMP", "CCMN", "FCSEL", "FCCMP"];
-    (opcode, index) == ("Bcc", 0) || (index == 3 && CONDITIONAL.iter().any(|family| opcode.starts_with(family)))
 }
 
 /// The MIPS instructions that extract or insert a field take its position and then its size.

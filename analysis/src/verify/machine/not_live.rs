@@ -7,7 +7,7 @@ use mir_syntax::line_at;
 
 use super::context::Context;
 use super::invalid_live_in;
-use crate::ide::diagnostic::{Code, Diagnostic, Severity, TextEdit};
+use crate::ide::diagnostic::{Code, Diagnostic, Severity};
 use crate::ids::InstrId;
 use crate::ir::Site;
 use crate::target::{MaskId, PhysReg};
@@ -28,21 +28,14 @@ pub(super) fn missing_live_in(cx: &Context<'_>, read: Site, reg: PhysReg) -> Dia
         function.block_name(id)
     );
     let found = cx.report(&CODE, cx.name_range(read), message);
-    if function.syntax.is_dump || invalid_live_in::is_barred(cx, id, reg) {
-        return found;
+    match cx
+        .view
+        .add_live_ins(id, name)
+        .filter(|_| !function.syntax.is_dump && !invalid_live_in::is_barred(cx, id, reg))
+    {
+        Some(edit) => found.with_fix(format!("Add `{name}` to the live-ins"), vec![edit]),
+        None => found,
     }
-    let block = function.block_syntax(id);
-    let edit = match (block.live_in_list, function.syntax.live_ins_of(block)) {
-        (Some(list), []) => TextEdit::insert(list.end(), format!(" {name}")),
-        (Some(list), _) => TextEdit::insert(list.end(), format!(", {name}")),
-        (None, _) => {
-            let above = line_at(&function.text, block.successor_list.unwrap_or(block.header).end());
-            let first = line_at(&function.text, function.syntax.instrs[block.instrs.start as usize].range.start());
-            let indent = &first.text[..first.indent()];
-            TextEdit::insert(above.range().end(), format!("{}{indent}liveins: {name}", cx.view.line_end()))
-        }
-    };
-    found.with_fix(format!("Add `{name}` to the live-ins"), vec![edit])
 }
 
 pub(super) fn clobbered(cx: &Context<'_>, read: Site, call: InstrId) -> Diagnostic {
@@ -150,7 +143,7 @@ fn may_have_own_convention(cx: &Context<'_>) -> bool {
     before_name.contains("cc")
         || before_name.contains("_pcs")
         || line.text.contains("vscale")
-        || ["interrupt", "no_caller_saved_registers", "+call-saved-"].iter().any(|word| text.contains(word))
+        || module.attributes(function).saves_more
 }
 
 #[cfg(test)]

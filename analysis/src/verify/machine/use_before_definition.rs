@@ -3,7 +3,7 @@
 use super::context::Context;
 use crate::ide::diagnostic::{Code, Diagnostic, Severity};
 use crate::ids::Id;
-use crate::ir::{Operand, Role, Site, VReg};
+use crate::ir::{Site, VReg};
 
 pub(super) const CODE: Code = Code {
     name: "use-before-definition",
@@ -18,12 +18,9 @@ pub(super) fn diagnostic(cx: &Context<'_>, vreg: VReg, read: Site) -> Diagnostic
     let function = cx.function;
     let (name, defs) = (function.vreg_name(vreg), function.defs(vreg));
     let block_of = |site: &Site| function.instrs[site.instr].block;
-    let incoming = function
-        .operands(read.instr)
-        .get(read.index as usize + 1)
-        .filter(|_| function.instrs[read.instr].role == Role::Phi);
+    let incoming = function.phi_source(read);
     let message = match (incoming, defs) {
-        (Some(&Operand::Block(Some(from))), _) => {
+        (Some(from), _) => {
             format!("`{name}` is not defined on every path to the end of `{}`", function.block_name(from))
         }
         _ if function.reg_at(read).is_def() => {

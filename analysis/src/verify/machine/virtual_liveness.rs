@@ -13,7 +13,7 @@ use super::{stale_flag, undefined_register, use_before_definition};
 use crate::cancel::checkpoint;
 use crate::ide::diagnostic::{Code, Diagnostic, Severity};
 use crate::ids::{BlockId, Id, IdVec, InstrId};
-use crate::ir::{Operand, Role, Site, VReg};
+use crate::ir::{Role, Site, VReg};
 
 pub(super) const GAVE_UP: Code = Code {
     name: "liveness-unchecked",
@@ -141,11 +141,7 @@ impl Search<'_> {
                     continue;
                 }
                 if function.instrs[site.instr].role == Role::Phi {
-                    if let Some(&Operand::Block(Some(from))) =
-                        function.operands(site.instr).get(site.index as usize + 1)
-                    {
-                        self.needs.push(Need { read: site, from: Some(from) });
-                    }
+                    self.needs.extend(function.phi_source(site).map(|from| Need { read: site, from: Some(from) }));
                     continue;
                 }
                 match before {

@@ -39,6 +39,7 @@ use crate::ide::view::View;
 use check::Check;
 pub(crate) use function_names::across_functions;
 pub(crate) use header::header_keys;
+pub(super) use wrong_sigil::is_meant_as_physical;
 
 /// These apply to dumps too, where they tell that another LLVM printed the text.
 const OF_ANY_TEXT: &[fn(&mut Check<'_>)] =

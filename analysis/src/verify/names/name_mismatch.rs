@@ -5,7 +5,6 @@ use mir_syntax::module::unquote;
 use rustc_hash::FxHashMap;
 
 use super::check::{Check, suggesting};
-use super::undefined_object::sigil;
 use crate::ide::diagnostic::{Code, Diagnostic, Severity};
 
 pub(super) const CODE: Code = Code {
@@ -23,7 +22,7 @@ pub(super) fn check(check: &mut Check<'_>) {
         let Some((written, _)) = check.name_after_number(reference.range) else { continue };
         let (sigil, declared) = match reference.kind {
             RefKind::Block => ("%bb.", block_name(check, number)),
-            _ => (sigil(RefKind::Stack), objects.get(&number).copied().filter(|_| !check.may_lack_declarations)),
+            _ => (RefKind::Stack.sigil(), objects.get(&number).copied().filter(|_| !check.may_lack_declarations)),
         };
         let Some(declared) = declared.filter(|&declared| unquote(declared) != written) else { continue };
         // Then the declaration is what is misspelt.

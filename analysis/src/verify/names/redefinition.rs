@@ -5,7 +5,6 @@ use rustc_hash::FxHashMap;
 use text_size::TextRange;
 
 use super::check::Check;
-use super::undefined_object::sigil;
 use crate::ide::diagnostic::{Code, Diagnostic, Severity};
 
 pub(super) const CODE: Code = Code {
@@ -34,7 +33,7 @@ pub(super) fn check(check: &mut Check<'_>) {
         let rows = syntax.registers.iter().map(|row| (("%", row.number), row.id));
         report_repeats(check, rows);
     }
-    report_repeats(check, syntax.objects.iter().map(|object| ((sigil(object.kind), object.number), object.id)));
+    report_repeats(check, syntax.objects.iter().map(|object| ((object.kind.sigil(), object.number), object.id)));
     for object in syntax.objects.iter().filter(|object| object.kind == RefKind::Metadata) {
         if check.ir.module.is_some_and(|(module, _)| module.metadata(object.number).is_some()) {
             let message = format!("`!{}` is already defined in the IR module", object.number);

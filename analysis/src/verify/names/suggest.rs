@@ -108,7 +108,6 @@ fn letters(name: &str) -> u128 {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
@@ -124,7 +123,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+        #![proptest_config(crate::ide::testing::seeded(256))]
 
         #[test]
         fn the_filters_lose_no_near_name(names in prop::collection::vec("[ab_1]{3,8}", 1..40), name in "[ab_1]{5,7}") {

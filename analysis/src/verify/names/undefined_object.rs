@@ -21,38 +21,21 @@ pub(super) fn check(check: &mut Check<'_>) {
     let mentions = check.syntax.references.iter().filter(|reference| key(reference.kind).is_some());
     let mentions = mentions.filter_map(|reference| Some(((reference.kind, reference.number?), reference.range)));
     check.report_once_each(mentions.filter(|(object, _)| !declared.contains(object)), |_, (kind, number), ranges| {
-        let message = format!("`{}:` declares no `{}{number}`", key(kind).unwrap_or_default(), sigil(kind));
+        let message = format!("`{}:` declares no `{}{number}`", key(kind).unwrap_or_default(), kind.sigil());
         let other_stack = match kind {
             RefKind::Stack => Some(RefKind::FixedStack),
             RefKind::FixedStack => Some(RefKind::Stack),
             _ => None,
         };
         let twin = other_stack.filter(|&other| declared.contains(&(other, number)));
-        let twin: Vec<_> = twin.iter().map(|&other| format!("{}{number}", sigil(other))).collect();
+        let twin: Vec<_> = twin.iter().map(|&other| format!("{}{number}", other.sigil())).collect();
         suggesting(Diagnostic::new(&CODE, ranges[0], message), ranges, &twin)
     });
 }
 
 /// The YAML key that declares such objects.
 fn key(kind: RefKind) -> Option<&'static str> {
-    match kind {
-        RefKind::Stack => Some("stack"),
-        RefKind::FixedStack => Some("fixedStack"),
-        RefKind::Constant => Some("constants"),
-        RefKind::JumpTable => Some("jumpTable"),
-        _ => None,
-    }
-}
-
-/// What comes before a declared object's number.
-pub(super) fn sigil(kind: RefKind) -> &'static str {
-    match kind {
-        RefKind::Stack => "%stack.",
-        RefKind::FixedStack => "%fixed-stack.",
-        RefKind::Constant => "%const.",
-        RefKind::JumpTable => "%jump-table.",
-        _ => "!",
-    }
+    RefKind::DECLARED.into_iter().find_map(|(declared, key)| (declared == kind).then_some(key))
 }
 
 #[cfg(test)]

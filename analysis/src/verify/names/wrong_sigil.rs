@@ -24,7 +24,7 @@ pub(super) fn check(check: &mut Check<'_>) {
 }
 
 /// A virtual register may have the name of a physical one, but then it has a class, and a definition if it is read.
-pub(super) fn is_meant_as_physical(function: &Function, vreg: VReg) -> bool {
+pub(in crate::verify) fn is_meant_as_physical(function: &Function, vreg: VReg) -> bool {
     let info = &function.vregs[vreg];
     let VRegName::Text(range) = info.name else { return false };
     let name = &function.text[range][1..];

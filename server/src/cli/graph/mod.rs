@@ -10,8 +10,8 @@ use std::path::PathBuf;
 
 use anyhow::{Context, bail, ensure};
 
+use super::batch::{self, Output};
 use super::input::{self, Source};
-use super::output::{self, Output};
 use super::{Environment, Status};
 
 /// The most that is drawn as SVG. The help and docs/editors.md state these too.
@@ -44,7 +44,7 @@ enum Format {
 
 pub(super) fn run(args: &Args, environment: &Environment) -> anyhow::Result<Status> {
     ensure!(input::is_stdin(&args.path) || !args.path.is_dir(), "{} is a folder; name one file", args.path.display());
-    output::for_each_file(std::slice::from_ref(&args.path), environment, |source| {
+    batch::for_each_file(std::slice::from_ref(&args.path), environment, |source| {
         Ok(Output { text: draw(source, args).with_context(|| source.name())?, ..Output::default() })
     })
 }

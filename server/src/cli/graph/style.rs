@@ -1,6 +1,6 @@
 //! The colours and words that DOT and SVG share.
 
-use mir_analysis::{FlowBlock, FlowEdge, FlowEdgeKind, FlowGraph, FlowLoop};
+use mir_analysis::{FlowBlock, FlowEdge, FlowEdgeKind, FlowGraph, FlowLoop, percent};
 
 const LINE: &str = "#6e7781";
 const LOOP: &str = "#0969da";
@@ -53,12 +53,4 @@ pub(super) fn labelled_edges(graph: &FlowGraph) -> impl Iterator<Item = (&FlowEd
         let is_labelled = (2..=LABELLED_SUCCESSORS).contains(&branch.len());
         branch.iter().map(move |edge| (edge, is_labelled.then(|| percent(edge.probability))))
     })
-}
-
-fn percent(probability: f64) -> String {
-    match probability {
-        f64::MIN_POSITIVE..0.005 => "<1%".to_owned(),
-        0.995..1.0 => ">99%".to_owned(),
-        _ => format!("{:.0}%", probability * 100.0),
-    }
 }

@@ -49,6 +49,14 @@ fn instructions_that_hold_no_port_are_bound_by_issue() {
 }
 
 #[test]
+fn an_in_order_core_stalls_on_a_latency_that_is_not_carried() {
+    let load = "%1:gr32 = MOV32rm $rdi, 1, $noreg, 0, $noreg";
+    let body = format!("{load}\n%2:gr32 = IMUL32rri %1, 3\n%3:gr32 = NOT32r %2");
+    assert_eq!(estimate("skylake", &body), "≈1 cycle/iteration (SKLPort1)");
+    assert_eq!(estimate("atom", &body), "≈7 cycles/iteration (in-order stalls)");
+}
+
+#[test]
 fn an_unknown_instruction_makes_it_a_lower_bound() {
     assert_eq!(estimate("skylake", "ACME"), "≥0.5 cycles/iteration (SKLPort06)");
 }
@@ -73,8 +81,6 @@ fn the_hover_gives_all_three_bounds_and_the_bypass_delays() {
 
         - Loop-carried latency chain: 8, of which 4 for crossing domains, through `%1 = PHI`, `%2 = ADDPSrr`, `%3 = PADDDrr`
         - Port pressure: 1.5 on `SBPort15`
-        - Issue width: 0.75 at 4 micro-ops a cycle
-
-        This supposes a core that runs out of order. One that does not also waits for every latency."#]],
+        - Issue width: 0.75 at 4 micro-ops a cycle"#]],
     );
 }

@@ -4,7 +4,6 @@ use std::fmt::Write;
 
 use proptest::collection::vec;
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use super::{costed, edited};
 use crate::passes::cost::Region;
@@ -51,12 +50,7 @@ fn source(lines: &[Line], is_respelt: bool) -> String {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        cases: 150,
-        rng_seed: RngSeed::Fixed(4),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(crate::ide::testing::seeded(150))]
 
     #[test]
     fn after_minus_before_is_the_change_in_the_total(

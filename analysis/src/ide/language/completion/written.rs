@@ -1,6 +1,7 @@
 //! The names that the file itself defines, found by searching its text.
 
 use memchr::{memchr_iter, memmem, memrchr_iter};
+use mir_syntax::ast::RefKind;
 use mir_syntax::module::Locals;
 use mir_syntax::{TokenKind, line_at, tokens};
 use rustc_hash::FxHashMap;
@@ -9,10 +10,6 @@ use text_size::TextSize;
 use super::super::HighlightKind::{Block, SubregIndex, Symbol, VirtualRegister};
 use super::super::names::digits;
 use super::{List, MAX_ITEMS, Request};
-
-/// The header's lists of objects, and how an operand refers to each.
-const OBJECTS: [(&str, &str); 4] =
-    [("stack", "%stack."), ("fixedStack", "%fixed-stack."), ("constants", "%const."), ("jumpTable", "%jump-table.")];
 
 /// Everything that starts with `%`.
 pub(super) fn percent_names(request: &Request<'_>, list: &mut List<'_>) {
@@ -96,8 +93,8 @@ pub(super) fn globals(request: &Request<'_>, list: &mut List<'_>) {
 }
 
 fn objects(request: &Request<'_>, list: &mut List<'_>) {
-    for (key, prefix) in OBJECTS {
-        list.add_all(prefix, ids(request, key), Symbol);
+    for (kind, key) in RefKind::DECLARED {
+        list.add_all(kind.sigil(), ids(request, key), Symbol);
     }
 }
 

@@ -8,7 +8,7 @@ mod probabilities;
 use mir_syntax::ast::{OperandKind, RegisterKind};
 use text_size::TextRange;
 
-use super::operands::{Condition, aarch64, condition_operand, x86};
+use super::operands::{Condition, arm, condition_operand, x86};
 use crate::ide::feature::{Hint, Spot};
 use crate::ide::markup::code;
 use crate::ide::view::View;
@@ -61,7 +61,7 @@ fn condition_hint(function: &Function, instr: InstrId) -> Option<String> {
         return None;
     }
     let sources = [1, 2].map(|source| operand_text(function, instr, source));
-    Some(match aarch64::value_set(function.opcode_name(instr), sources) {
+    Some(match arm::value_set(function.opcode_name(instr), sources) {
         // The lowest bit of a condition inverts it.
         Some(set) => format!("{set} if {}", all[value ^ 1].meaning),
         None => format!("if {}", all[value].meaning),

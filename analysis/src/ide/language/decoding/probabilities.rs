@@ -4,7 +4,7 @@ use mir_syntax::line_at;
 use text_size::{TextRange, TextSize};
 
 use crate::ide::feature::Hint;
-use crate::ide::markup::{list, number};
+use crate::ide::markup::{list, number, percent};
 use crate::ide::view::View;
 use crate::ids::{BlockId, Id, InstrId, ids};
 use crate::ir::{Function, Operand};
@@ -50,7 +50,7 @@ pub(super) fn branch_hint(facts: &Facts, instr: InstrId) -> Option<String> {
         .iter()
         .find_map(|operand| if let Operand::Block(to) = operand { *to } else { None })?;
     let cycles = facts.cycles();
-    let cycle = cycles.innermost(to).filter(|&cycle| cycles.header(cycle) == to)?;
+    let cycle = cycles.headed_by(to)?;
     let is_inside = cycles.smallest_common(cycle, cycles.innermost(info.block)?) == Some(cycle);
     Some(format!("back edge {}", percent(share(function, info.block, to).filter(|_| is_inside)?)))
 }
@@ -79,13 +79,4 @@ fn shares(function: &Function, block: BlockId) -> &[f64] {
 fn share(function: &Function, from: BlockId, to: BlockId) -> Option<f64> {
     let edges = function.cfg.successors(from).iter().zip(shares(function, from));
     edges.filter(|&(&next, _)| next == to).map(|(_, &share)| share).reduce(|sum, share| sum + share)
-}
-
-/// Rounding never makes a possible edge look impossible, nor a likely one certain.
-fn percent(share: f64) -> String {
-    match (share * 100.0).round_ties_even() {
-        0.0 if share > 0.0 => "<1%".into(),
-        100.0 if share < 1.0 => ">99%".into(),
-        whole => format!("{whole}%"),
-    }
 }

@@ -1,7 +1,7 @@
 //! ARM's condition codes, which AArch64 shares, and its predicate operands.
 
 use super::{Condition, Slot, condition};
-use crate::target::{InstrDesc, InstrFlags, Opcode, Target};
+use crate::target::{InstrDesc, InstrFlags};
 
 pub(super) const ALWAYS: usize = 14;
 
@@ -25,15 +25,6 @@ pub(super) const CONDITIONS: [Condition; 16] = [
     condition("nv", "always", ""),
 ];
 
-/// A predicate is two operands: the condition, then `$cpsr` or `$noreg`.
-pub(super) fn condition_operand(target: &'static Target, opcode: Opcode) -> Option<usize> {
-    match target.opcode_name(opcode) {
-        "t2IT" => Some(0),
-        "t2CSEL" | "t2CSINC" | "t2CSINV" | "t2CSNEG" => Some(3),
-        _ => target.desc(opcode).operands().position(|operand| operand.is_predicate),
-    }
-}
-
 /// Makes an instruction unconditional by default, unless its condition is the point of it.
 pub(super) fn default_predicate(desc: InstrDesc, slots: &mut [Slot]) {
     let Some(first) = desc.operands().position(|operand| operand.is_predicate) else { return };
@@ -43,4 +34,14 @@ pub(super) fn default_predicate(desc: InstrDesc, slots: &mut [Slot]) {
         condition.neutral = (!is_conditional).then_some("14");
         (flags.name, flags.neutral) = ("flags", Some(if is_conditional { "$cpsr" } else { "$noreg" }));
     }
+}
+
+/// AArch64's `cset` and `csetm` select between two zero registers. They give this value where the condition fails.
+pub(in super::super) fn value_set(opcode: &str, sources: [&str; 2]) -> Option<&'static str> {
+    let value = match opcode {
+        "CSINCWr" | "CSINCXr" => "1",
+        "CSINVWr" | "CSINVXr" => "−1",
+        _ => return None,
+    };
+    sources.iter().all(|&source| matches!(source, "$wzr" | "$xzr")).then_some(value)
 }

@@ -1,8 +1,7 @@
-//! What each operand of an opcode is for. LLVM's tables give classes and kinds; which operands make a condition code or
-//! an address, and what those mean, is written down in one module per target.
+//! What each operand of an opcode is for. LLVM's tables give classes and kinds; what condition codes and addresses
+//! mean is written down in one module per target.
 
-pub(super) mod aarch64;
-mod arm;
+pub(super) mod arm;
 pub(super) mod x86;
 
 use crate::target::{ClassId, InstrFlags, Opcode, OperandType, Subtarget};
@@ -23,12 +22,12 @@ const fn condition(mnemonic: &'static str, meaning: &'static str, test: &'static
 /// The position of the opcode's condition code, and its values.
 pub(super) fn condition_operand(subtarget: &Subtarget, opcode: Opcode) -> Option<(usize, &'static [Condition])> {
     let target = subtarget.target();
-    match target.arch() {
-        "x86" => Some((x86::condition_operand(target, opcode)?, &x86::CONDITIONS)),
-        "aarch64" => Some((aarch64::condition_operand(target.opcode_name(opcode))?, &arm::CONDITIONS)),
-        "arm" => Some((arm::condition_operand(target, opcode)?, &arm::CONDITIONS[..=arm::ALWAYS])),
-        _ => None,
-    }
+    let all = match target.arch() {
+        "x86" => &x86::CONDITIONS,
+        "arm" => &arm::CONDITIONS[..=arm::ALWAYS],
+        _ => &arm::CONDITIONS,
+    };
+    Some((target.condition_operand(opcode)?, all))
 }
 
 /// A declared operand, in words.

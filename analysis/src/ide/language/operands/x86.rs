@@ -1,10 +1,7 @@
 //! x86's condition codes and its five-part address.
 
 use super::{Condition, Slot, condition};
-use crate::target::{Opcode, OperandType, Subtarget, Target};
-
-/// LLVM's `X86::OPERAND_COND_CODE`.
-const CONDITION_TYPE: OperandType = OperandType::Target(1);
+use crate::target::{Opcode, Subtarget};
 
 /// The operands of an address, each with what to write for its absence.
 pub(in super::super) const ADDRESS_PARTS: [(&str, Option<&str>); 5] = [
@@ -34,15 +31,6 @@ pub(super) const CONDITIONS: [Condition; 16] = [
     condition("le", "less or equal", "ZF = 1 or SF ≠ OF"),
     condition("g", "greater", "ZF = 0 and SF = OF"),
 ];
-
-pub(super) fn condition_operand(target: &'static Target, opcode: Opcode) -> Option<usize> {
-    // The pseudo-instructions declare theirs as a plain immediate.
-    match target.opcode_name(opcode) {
-        "TCRETURNdicc" | "TCRETURNdi64cc" => Some(2),
-        name if name.starts_with("CMOV_") => Some(3),
-        _ => target.desc(opcode).operands().position(|operand| operand.ty == CONDITION_TYPE),
-    }
-}
 
 /// The position of the address's base. The operand types cannot tell, since `LEA` does not mark its address as memory.
 pub(in super::super) fn address_operand(subtarget: &Subtarget, opcode: Opcode) -> Option<usize> {

@@ -6,10 +6,8 @@ mod naive_liveness;
 mod pressure;
 mod reuse;
 
-use proptest::test_runner::{Config, RngSeed};
-
 use super::Facts;
-use crate::ide::testing::document_with;
+use crate::ide::testing::{document_with, seeded};
 use crate::options::Options;
 
 const GFX900: &str = "-mtriple=amdgcn -mcpu=gfx900";
@@ -30,8 +28,4 @@ fn ask_with<T>(target: &str, body: &str, change: impl FnOnce(&mut Options), ques
 
 fn ask<T>(target: &str, body: &str, question: impl FnOnce(&Facts) -> T) -> T {
     ask_with(target, body, |_| {}, question)
-}
-
-fn seeded() -> Config {
-    Config { cases: 400, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
 }

@@ -93,7 +93,7 @@ impl Program {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 3000, ..seeded() })]
+    #![proptest_config(seeded(3000))]
 
     #[test]
     fn no_aliaser_destroys_a_value_that_is_read_later(

@@ -150,7 +150,7 @@ impl Paths {
 }
 
 proptest! {
-    #![proptest_config(seeded())]
+    #![proptest_config(seeded(400))]
 
     #[test]
     fn every_lane_is_live_exactly_where_a_path_says(blocks in functions()) {

@@ -3,7 +3,7 @@
 use mir_analysis::{ActionKind, Fix};
 use tower_lsp::lsp_types::*;
 
-use super::open_file::Snapshot;
+use super::snapshot::Snapshot;
 
 pub(super) const FIX_ALL: CodeActionKind = CodeActionKind::new("source.fixAll.mir-lsp");
 

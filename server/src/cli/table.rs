@@ -5,39 +5,39 @@ use std::ops::Range;
 
 use anstyle::{AnsiColor, Style};
 
-use crate::cli::output::printable;
+use super::output::printable;
 
 /// A longer cell, such as a mangled name, sticks out and does not widen its column.
 const MAX_WIDTH: usize = 48;
 
 #[derive(Default)]
-pub(in crate::cli) struct Cell {
+pub(super) struct Cell {
     text: String,
     style: Style,
 }
 
 impl Cell {
-    pub(in crate::cli) fn plain(text: impl Display) -> Self {
+    pub(super) fn plain(text: impl Display) -> Self {
         Self { text: printable(&text.to_string()).into(), style: Style::new() }
     }
 
-    pub(in crate::cli) fn heading(text: &str) -> Self {
+    pub(super) fn heading(text: &str) -> Self {
         Self { style: Style::new().dimmed(), ..Self::plain(text) }
     }
 
-    pub(in crate::cli) fn delta(value: f64) -> Self {
+    pub(super) fn delta(value: f64) -> Self {
         Self::plain(signed(value)).coloured_by(value)
     }
 
     /// Red for a rise in cost, green for a fall.
-    pub(in crate::cli) fn coloured_by(self, delta: f64) -> Self {
+    pub(super) fn coloured_by(self, delta: f64) -> Self {
         let colour = if delta > 0.0 { AnsiColor::Red } else { AnsiColor::Green };
         if signed(delta) == "0" { self } else { Self { style: colour.on_default(), ..self } }
     }
 }
 
 /// The columns in `figures` are flush right.
-pub(in crate::cli) fn render<const N: usize>(rows: &[[Cell; N]], figures: Range<usize>) -> String {
+pub(super) fn render<const N: usize>(rows: &[[Cell; N]], figures: Range<usize>) -> String {
     let width = |column: usize| rows.iter().map(|row| row[column].text.chars().count()).max().unwrap_or(0);
     let widths: [usize; N] = std::array::from_fn(|column| width(column).min(MAX_WIDTH));
     let mut table = String::new();
@@ -55,7 +55,7 @@ pub(in crate::cli) fn render<const N: usize>(rows: &[[Cell; N]], figures: Range<
 }
 
 /// The sum of the known costs, and how many instructions it leaves out.
-pub(in crate::cli) fn cost(known: f64, unknown: u32) -> String {
+pub(super) fn cost(known: f64, unknown: u32) -> String {
     match unknown {
         0 => number(known),
         _ if known == 0.0 => "unknown".to_owned(),
@@ -64,11 +64,11 @@ pub(in crate::cli) fn cost(known: f64, unknown: u32) -> String {
 }
 
 /// At most two decimals.
-pub(in crate::cli) fn number(value: f64) -> String {
+pub(super) fn number(value: f64) -> String {
     if value >= 1e9 { format!("{value:.2e}") } else { ((value * 100.0).round() / 100.0).to_string() }
 }
 
-pub(in crate::cli) fn signed(value: f64) -> String {
+pub(super) fn signed(value: f64) -> String {
     match number(value.abs()) {
         size if size == "0" => size,
         size => format!("{}{size}", if value < 0.0 { '-' } else { '+' }),

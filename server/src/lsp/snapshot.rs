@@ -1,9 +1,22 @@
-//! Places and edits in the protocol's form.
+//! A file at one moment, with all that a worker needs to answer from it in the protocol's terms.
 
-use mir_analysis::TextRange;
+use std::sync::Arc;
+
+use mir_analysis::{Document, TextRange};
 use tower_lsp::lsp_types::*;
 
-use super::open_file::Snapshot;
+use super::capabilities::Abilities;
+use super::positions::Text;
+use crate::settings::Settings;
+
+pub(super) struct Snapshot {
+    pub(super) uri: Url,
+    pub(super) version: i32,
+    pub(super) text: Text,
+    pub(super) document: Document,
+    pub(super) abilities: Abilities,
+    pub(super) settings: Arc<Settings>,
+}
 
 impl Snapshot {
     pub(super) fn location(&self, range: TextRange) -> Location {

@@ -1,0 +1,83 @@
+//! Runs a loop on a core that issues in order, where an instruction that must wait holds up all that follow.
+//!
+//! An instruction waits for its operands, its resources and a place in an issue group. Unless the model exempts it, it
+//! also waits until it cannot finish before an earlier one. These are the rules of `llvm-mca`'s in-order pipeline.
+
+use rustc_hash::FxHashMap;
+
+use super::dependences::Dependence;
+use super::{Body, Node, TURNS};
+use crate::cancel::checkpoint;
+use crate::ids::{IdVec, InstrId, Lists};
+use crate::ir::Function;
+use crate::target::{IssueRules, ResourceId};
+
+/// The cycles per turn in the steady state. A block that does not run in every turn runs in its share of them.
+pub(super) fn cycles(function: &Function, body: &Body, inputs: &Lists<Node, Dependence>) -> f64 {
+    let (mut core, mut settled) = (Core::default(), 0.0);
+    let mut start = IdVec::<Node, f64>::filled(body.len(), f64::NEG_INFINITY);
+    for turn in 1..=2 * TURNS {
+        checkpoint();
+        let runs = |share: f64| (share * turn as f64).round() > (share * (turn - 1) as f64).round();
+        for (node, &(instr, _)) in body.entries().filter(|(_, (_, share))| runs(*share)) {
+            let ready = inputs[node].iter().map(|edge| start[edge.from] + edge.cycles).fold(0.0, f64::max);
+            start[node] = core.issue(function, instr, ready);
+        }
+        if turn == TURNS {
+            settled = core.cycle;
+        }
+    }
+    (core.cycle - settled) / TURNS as f64
+}
+
+#[derive(Default)]
+struct Core {
+    cycle: f64,
+    /// The micro-ops that have issued in this cycle.
+    issued: u32,
+    /// When each unit of each resource comes free.
+    busy_until: FxHashMap<ResourceId, Vec<f64>>,
+    /// When the last instruction that keeps its place in line finishes.
+    last_finish: f64,
+}
+
+impl Core {
+    /// Returns the cycle in which `instr` starts, whose operands are there at `ready`.
+    fn issue(&mut self, function: &Function, instr: InstrId, ready: f64) -> f64 {
+        let subtarget = &function.subtarget;
+        let (Some(opcode), Some(timing)) = (function.instrs[instr].opcode, function.cost(instr).timing()) else {
+            return ready;
+        };
+        let (micro_ops, width) = (super::micro_ops(function, instr), subtarget.issue_width());
+        if micro_ops == 0 {
+            return ready;
+        }
+        let (rules, latency) = (subtarget.issue_rules(opcode), f64::from(timing.latency));
+        let is_full = self.issued + micro_ops > width && micro_ops <= width;
+        let needs_next = is_full || (self.issued > 0 && rules.contains(IssueRules::BEGINS_GROUP));
+        let mut at = ready.ceil().max(self.cycle + f64::from(needs_next));
+        for (resource, _) in subtarget.resources(opcode) {
+            at = at.max(*self.first_free(function, resource));
+        }
+        if !rules.contains(IssueRules::RETIRES_FREELY) {
+            let writes = (0..).map_while(|def| subtarget.write_latency(opcode, def));
+            at = at.max(self.last_finish - writes.map(f64::from).fold(latency, f64::min));
+            self.last_finish = at + latency;
+        }
+        for (resource, cycles) in subtarget.resources(opcode) {
+            *self.first_free(function, resource) = at + f64::from(cycles);
+        }
+        let issued = micro_ops + if at == self.cycle { self.issued } else { 0 };
+        let issued = if rules.contains(IssueRules::ENDS_GROUP) { issued.next_multiple_of(width) } else { issued };
+        (self.cycle, self.issued) = (at + f64::from(issued / width), issued % width);
+        at
+    }
+
+    /// When the unit of `resource` that is free soonest is so.
+    fn first_free(&mut self, function: &Function, resource: ResourceId) -> &mut f64 {
+        const MOST_UNITS: u32 = 64;
+        let idle = || vec![0.0; function.subtarget.resource_units(resource).min(MOST_UNITS) as usize];
+        let units = self.busy_until.entry(resource).or_insert_with(idle);
+        units.iter_mut().min_by(|a, b| a.total_cmp(b)).expect("a resource has a unit")
+    }
+}

@@ -1,0 +1,71 @@
+//! Runs a command over its files on every core, and prints the results in order.
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use anyhow::anyhow;
+use indicatif::{ProgressBar, ProgressStyle};
+use mir_analysis::Cancel;
+use rayon::prelude::*;
+
+use super::input::{self, Source};
+use super::output::{complain, write_stdout};
+use super::{Environment, Status};
+
+/// How many files are in memory at once.
+const BATCH: usize = 16;
+
+/// What a command has to say about one file. Colour codes are dropped where the stream is no terminal.
+#[derive(Default)]
+pub(super) struct Output {
+    pub(super) status: Status,
+    /// For standard output.
+    pub(super) text: String,
+    /// For standard error.
+    pub(super) notes: String,
+}
+
+/// A file that cannot be done gets a message, and the others are still done.
+pub(super) fn for_each_file(
+    paths: &[PathBuf],
+    environment: &Environment,
+    work: impl Fn(&Source) -> anyhow::Result<Output> + Sync,
+) -> anyhow::Result<Status> {
+    let files = input::files(paths);
+    let progress = if files.len() > BATCH { ProgressBar::new(files.len() as u64) } else { ProgressBar::hidden() };
+    progress.set_style(ProgressStyle::with_template("{bar:30} {pos}/{len} files")?);
+    let one = |file: &anyhow::Result<PathBuf>| {
+        let path = file.as_ref().map_err(|error| anyhow!("{error}"))?;
+        let result = Cancel::default().run(|| {
+            let source = Source::read(path, environment)?;
+            let output = work(&source);
+            // The process ends after its only file, which frees it sooner.
+            if files.len() == 1 {
+                std::mem::forget(source);
+            }
+            output
+        });
+        result.map_err(|_| anyhow!("{}: the analysis failed because of a bug in mir-lsp", path.display()))?
+    };
+    let mut status = Status::Clean;
+    for batch in files.chunks(BATCH) {
+        for result in batch.par_iter().map(one).collect::<Vec<_>>() {
+            status = status.max(progress.suspend(|| print(result))?);
+        }
+        progress.inc(batch.len() as u64);
+    }
+    Ok(status)
+}
+
+fn print(result: anyhow::Result<Output>) -> std::io::Result<Status> {
+    let Output { status, text, notes } = match result {
+        Ok(output) => output,
+        Err(error) => {
+            complain(&error);
+            return Ok(Status::CouldNotRun);
+        }
+    };
+    write_stdout(&text)?;
+    _ = anstream::stderr().write_all(notes.as_bytes());
+    Ok(status)
+}
