@@ -55,6 +55,12 @@ impl Client {
         client
     }
 
+    /// The same with these hint families switched off, and any further `settings`.
+    pub fn without_hints(families: &[&str], mut settings: Value) -> Self {
+        families.iter().for_each(|family| settings["hints"][family] = json!(false));
+        Self::with_settings(settings)
+    }
+
     /// A server that has been told nothing yet.
     pub fn spawn() -> Self {
         let mut command = Command::new(crate::binary());

@@ -9,6 +9,7 @@ mod capabilities;
 mod diagnostics;
 mod frames;
 mod guard;
+mod heap;
 mod language;
 mod open_file;
 mod positions;
@@ -34,6 +35,7 @@ pub(crate) fn serve(settings: Settings) -> anyhow::Result<ExitCode> {
     if std::io::stdin().is_terminal() {
         eprintln!("mir-lsp is waiting for an editor's messages. For its commands, run `mir-lsp --help`.");
     }
+    heap::limit_slack();
     let runtime =
         tokio::runtime::Builder::new_current_thread().enable_time().max_blocking_threads(WORKER_THREADS).build()?;
     let (service, socket) = views::register(LspService::build(|client| Server::new(client, settings))).finish();

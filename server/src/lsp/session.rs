@@ -11,6 +11,7 @@ use tower_lsp::Client;
 use tower_lsp::lsp_types::*;
 
 use super::capabilities::Abilities;
+use super::heap;
 use super::open_file::{OpenFile, TooLarge};
 use super::snapshot::Snapshot;
 use crate::settings::{SECTION, Settings};
@@ -162,6 +163,7 @@ impl Server {
             let client = self.client.clone();
             tokio::spawn(async move { client.publish_diagnostics(uri, Vec::new(), None).await });
         }
+        heap::trim_soon();
     }
 
     /// Brings the client up to date after a change that it cannot see in the text.

@@ -1,7 +1,7 @@
 //! What an editor waits for, timed through the protocol.
 
 use std::path::Path;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use mir_lsp_tests::{Client, File};
 use serde_json::{Value, json};
@@ -71,8 +71,8 @@ pub fn first_diagnostics(path: &Path) -> f64 {
 }
 
 /// The time from sending the text to having the outline and the hints of the first dumped function's screen, and the
-/// peak memory once the diagnostics have come too.
-pub fn open_dump(path: &Path) -> Usage {
+/// peak memory once the diagnostics have come too. Beside them, the megabytes in use a second after closing.
+pub fn open_dump(path: &Path) -> (Usage, f64) {
     let text = std::fs::read_to_string(path).expect("an input");
     let line = text.lines().position(|line| line.starts_with("# Machine code")).expect("a function") + SCREEN_LINES / 3;
     let file = File { uri: "file:///dump.txt".into(), text, version: 1 };
@@ -87,7 +87,10 @@ pub fn open_dump(path: &Path) -> Usage {
     client.reply(outline).expect("an outline");
     let seconds = start.elapsed().as_secs_f64();
     client.diagnostics(&file);
-    Usage { seconds, megabytes: client.memory_kilobytes("VmHWM") as f64 * 1.024e-3 }
+    client.notify("textDocument/didClose", file.params());
+    std::thread::sleep(Duration::from_secs(1));
+    let megabytes = |field| client.memory_kilobytes(field) as f64 * 1.024e-3;
+    (Usage { seconds, megabytes: megabytes("VmHWM") }, megabytes("VmRSS"))
 }
 
 /// From a keystroke to the completions, the hover on an opcode and the hints, all asked for at once, hints first.

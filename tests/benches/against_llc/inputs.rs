@@ -23,12 +23,18 @@ pub fn real_dump() -> PathBuf {
     cached("real-dump.txt", || llc(&stb(&["sprintf"]), "-print-after-all -o /dev/null").stderr)
 }
 
-/// One short function with a loop.
-pub fn small(triple: &str, cpu: &str) -> PathBuf {
-    let source = "int sum(int *p, int n) { int s = 0; do s += *p++; while (--n); return s; }";
-    let name = format!("small-{}.mir", triple.split('-').next().unwrap_or(triple));
-    cached(&name, || {
-        let module = clang(source, &format!("-O1 -fno-unroll-loops -nogpulib --target={triple} {cpu}"));
+/// One function for x86 and one for AMDGPU, each short enough to make a file of about 3 KB.
+pub fn small() -> [PathBuf; 2] {
+    let sum = "int sum(int *p, int n) { int s = 0; do s += *p++; while (--n); return s; }";
+    [
+        one_function("small-x86.mir", sum, "x86_64-linux-gnu -march=haswell"),
+        one_function("small-amdgpu.mir", "int next(int n) { return n + 1; }", "amdgcn-amd-amdhsa -mcpu=gfx90a"),
+    ]
+}
+
+fn one_function(name: &str, source: &str, target: &str) -> PathBuf {
+    cached(name, || {
+        let module = clang(source, &format!("-O1 -fno-unroll-loops -nogpulib --target={target}"));
         llc(&module, "-stop-before=machine-cse -simplify-mir -o -").stdout
     })
 }

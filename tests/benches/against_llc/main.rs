@@ -62,9 +62,7 @@ fn keystroke() {
 
 fn start() {
     header("File | Size | Start to diagnostics | `llc` | Ratio");
-    for path in
-        [inputs::small("x86_64-linux-gnu", "-march=haswell"), inputs::small("amdgcn-amd-amdhsa", "-mcpu=gfx90a")]
-    {
+    for path in inputs::small() {
         let ours = percentile((0..21).map(|_| editor::first_diagnostics(&path)).collect(), 50);
         let llc = llc(&path, 21).expect("llc reads its own output").seconds;
         println!("| {} | {:.1} ms | {:.1} ms | {:.1}× |", title(&path), ours * 1e3, llc * 1e3, llc / ours);
@@ -72,10 +70,11 @@ fn start() {
 }
 
 fn dump() {
-    header("File | Size | Outline and first hints | `llc` on `real-ssa.mir` | Ratio | Peak memory, with diagnostics");
+    header("File | Size | Outline and first hints | `llc` on `real-ssa.mir` | Ratio | Peak memory | After closing");
     let (path, llc) = (inputs::real_dump(), llc(&inputs::real_ssa(), 3).expect("llc reads its own output").seconds);
-    let Usage { seconds, megabytes } = median((0..3).map(|_| editor::open_dump(&path)).collect());
-    let memory = format!("{megabytes:.0} MB, {:.1}× the file", megabytes / size(&path));
+    let (usages, left): (Vec<_>, Vec<_>) = (0..3).map(|_| editor::open_dump(&path)).unzip();
+    let (Usage { seconds, megabytes }, left) = (median(usages), percentile(left, 50));
+    let memory = format!("{megabytes:.0} MB, {:.1}× the file | {left:.0} MB", megabytes / size(&path));
     println!("| {} | {seconds:.2} s | {llc:.2} s | {:.1}× | {memory} |", title(&path), llc / seconds);
 }
 

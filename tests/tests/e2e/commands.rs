@@ -3,7 +3,7 @@
 use std::io::Read;
 use std::process::{Command, Stdio};
 
-use mir_lsp_tests::{binary, run, run_in, workspace, x86_function};
+use mir_lsp_tests::{binary, run, run_in, x86_function};
 use serde_json::{Value, json};
 
 const BROKEN: &str = "bb.0:\n  INLINEASM &\"é😀\", 1 2\n  RET64";
@@ -109,13 +109,17 @@ fn a_files_text_cannot_steer_the_terminal() {
 }
 
 #[test]
-fn a_closed_pipe_ends_the_program_quietly() {
-    let mut command = Command::new(binary());
-    command.args(["analyze", "--json"]).args(["examples/damp.mir"; 100]).current_dir(workspace());
-    let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-    child.stdout.take().unwrap().read_exact(&mut [0; 10]).unwrap();
-    let output = child.wait_with_output().unwrap();
-    assert_eq!((output.status.code(), output.stderr), (Some(0), vec![]));
+fn a_closed_pipe_ends_the_program_quietly_and_hides_no_error() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("a.mir"), x86_function(&format!("bb.0:{}", "\n  NOOP ?".repeat(50)))).unwrap();
+    for (args, code) in [(&["analyze", "--json"][..], 0), (&["check"], 1)] {
+        let mut command = Command::new(binary());
+        command.args(args).args(["a.mir"; 100]).current_dir(&folder);
+        let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        child.stdout.take().unwrap().read_exact(&mut [0; 10]).unwrap();
+        let output = child.wait_with_output().unwrap();
+        assert_eq!((output.status.code(), output.stderr), (Some(code), vec![]), "{args:?}");
+    }
 }
 
 #[test]

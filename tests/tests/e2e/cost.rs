@@ -1,10 +1,10 @@
-//! Costs and their deltas through the protocol and the command line.
+//! Costs and their deltas through the protocol.
 
 use expect_test::expect;
-use mir_lsp_tests::{Client, File, run, run_in, x86_function};
+use mir_lsp_tests::{Client, File, x86_function};
 use serde_json::{Value, json};
 
-const LOOP: &str = "
+pub(crate) const LOOP: &str = "
     bb.0:
       %0:gr32 = MOV32ri 9
     bb.1:
@@ -14,12 +14,11 @@ const LOOP: &str = "
       JCC_1 %bb.1, 5, implicit $eflags
     bb.2:
       RET64";
-const CHEAP: &str = "ADD32ri";
-const DEAR: &str = "IMUL32rri";
+pub(crate) const CHEAP: &str = "ADD32ri";
+pub(crate) const DEAR: &str = "IMUL32rri";
 
-fn client(baseline: &str) -> Client {
-    let off = ["target", "loops", "pressure", "decoding"].map(|family| (family.to_owned(), json!(false)));
-    Client::with_settings(json!({"hints": serde_json::Map::from_iter(off), "cost": {"baseline": baseline}}))
+pub(crate) fn client(baseline: &str) -> Client {
+    Client::without_hints(&["target", "loops", "pressure", "decoding"], json!({"cost": {"baseline": baseline}}))
 }
 
 fn lenses(client: &mut Client, file: &File) -> String {
@@ -95,235 +94,4 @@ fn check_lines_are_a_baseline() {
     "#]]
     .assert_eq(&lenses(&mut client, &file));
     assert!(client.hover(&file, "\n  <|>bb.1:").contains("**−0.75 cycles** expected by CHECK"));
-}
-
-/// One printing of a loop with `opcode` in it, as `llc` makes it.
-fn printing(name: &str, opcode: &str) -> String {
-    format!(
-        "# Machine code for function {name}: IsSSA, TracksLiveness
-Function Live Ins: $edi in %0
-
-bb.0 (%ir-block.1):
-  successors: %bb.1(0x80000000); %bb.1(100.00%)
-  liveins: $edi
-  %0:gr32 = COPY $edi
-
-bb.1 (%ir-block.2):
-; predecessors: %bb.0, %bb.1
-  successors: %bb.1(0x60000000), %bb.2(0x20000000); %bb.1(75.00%), %bb.2(25.00%)
-
-  %1:gr32 = PHI %0:gr32, %bb.0, %2:gr32, %bb.1
-  %2:gr32 = {opcode} %1:gr32, 6, implicit-def $eflags
-  JCC_1 %bb.1, 5, implicit $eflags
-
-bb.2 (%ir-block.5):
-; predecessors: %bb.1
-
-  RET 0
-
-# End machine code for function {name}.
-
-"
-    )
-}
-
-/// Printings of `f`, each under its banner.
-fn dump(parts: &[(&str, &str)]) -> String {
-    parts.iter().map(|(banner, opcode)| format!("{banner}\n{}", printing("f", opcode))).collect()
-}
-
-fn banner_hints(text: &str) -> String {
-    let mut client = client("auto");
-    let file = client.open_as("file:///tests/llc.log", text);
-    let is_banner = |line: &&str| line.contains("***") || line.starts_with("# After");
-    client.hints(&file).lines().filter(is_banner).map(|line| format!("{line}\n")).collect()
-}
-
-fn after_all() -> String {
-    let ir = "*** IR Dump After Module Verifier (verify) ***\ndefine void @f(i32 %0) {\n  ret void\n}\n";
-    ir.to_owned()
-        + &dump(&[
-            ("# *** IR Dump After X86 DAG->DAG Instruction Selection (x86-isel) ***:", CHEAP),
-            ("# *** IR Dump After Machine code sinking (machine-sink) ***:", CHEAP),
-            ("# *** IR Dump After Peephole Optimizations (peephole-opt) ***:", DEAR),
-        ])
-}
-
-#[test]
-fn a_banner_after_a_pass_shows_what_it_did() {
-    expect![[r#"
-        # *** IR Dump After Machine code sinking (machine-sink) ***:  « cost unchanged
-        # *** IR Dump After Peephole Optimizations (peephole-opt) ***:  « cost +0.75 since machine-sink, weighted +3 · loop at bb.1 +0.75
-    "#]].assert_eq(&banner_hints(&after_all()));
-    assert_eq!(banner_hints(&after_all().replace('\n', "\r\n")), banner_hints(&after_all()));
-    let mut client = client("auto");
-    let file = client.open(&after_all());
-    let hover = client.hover(&file, "Peephole");
-    assert!(hover.contains("**+0.75 cycles** since machine-sink: weighted +3") && hover.contains(DEAR), "{hover}");
-    let message = "loop at bb.1 is dearer: +0.75 cycles since machine-sink, from ~0.75 to ~1.5";
-    assert_eq!(client.findings(&file), [format!("region-cost `bb.1 (%ir-block.2):` {message}")]);
-}
-
-#[test]
-fn a_banner_before_a_pass_looks_at_the_next_printing() {
-    let text = dump(&[
-        ("# *** IR Dump Before Machine code sinking (machine-sink) ***:", CHEAP),
-        ("# *** IR Dump Before Peephole Optimizations (peephole-opt) ***:", DEAR),
-        ("# *** IR Dump After Peephole Optimizations (peephole-opt) ***:", CHEAP),
-    ]);
-    expect![[r#"
-        # *** IR Dump Before Machine code sinking (machine-sink) ***:  « cost +0.75 by the next printing, weighted +3 · loop at bb.1 +0.75
-        # *** IR Dump After Peephole Optimizations (peephole-opt) ***:  « cost −0.75 since before peephole-opt, weighted −3
-    "#]].assert_eq(&banner_hints(&text));
-    expect![[r#"
-        <stdin>
-
-        f: cycles of reciprocal throughput, estimated on x86-64-v3 (choose with --cpu)
-          pass                 line  cost  delta  weighted  delta  size  peak   loops
-          before machine-sink     1   1.5             3.75            5  1 GPR
-          machine-sink           25  2.25  +0.75      6.75     +3     5  1 GPR  bb.1 +0.75
-          peephole-opt           49   1.5  -0.75      3.75     -3     5  1 GPR  bb.1 -0.75
-    "#]]
-    .assert_eq(&run(&["analyze", "-"], text).stdout);
-}
-
-#[test]
-fn the_new_pass_manager_may_interleave_functions() {
-    let analysis = "RequireAnalysisPass<llvm::LiveVariablesAnalysis, llvm::MachineFunction>";
-    let text: String =
-        [(analysis, "f", CHEAP), (analysis, "g", DEAR), ("MachineCSEPass", "f", DEAR), ("MachineCSEPass", "g", DEAR)]
-            .map(|(pass, name, opcode)| format!("; *** IR Dump After {pass} on {name} ***\n{}", printing(name, opcode)))
-            .concat();
-    expect![[r#"
-        ; *** IR Dump After MachineCSEPass on f ***  « cost +0.75 since RequireAnalysisPass<llvm::LiveVariablesAnalysis, llvm::MachineFunction>, weighted +3 · loop at bb.1 +0.75
-        ; *** IR Dump After MachineCSEPass on g ***  « cost unchanged
-    "#]].assert_eq(&banner_hints(&text));
-}
-
-#[test]
-fn print_changed_skips_the_passes_that_it_omits() {
-    let omitted = "*** IR Dump After Machine code sinking (machine-sink) on f omitted because no change ***";
-    let text = dump(&[
-        ("*** IR Dump After X86 DAG->DAG Instruction Selection (x86-isel) on f ***", DEAR),
-        (&format!("{omitted}\n*** IR Dump After Peephole Optimizations (peephole-opt) on f ***"), CHEAP),
-    ]);
-    expect![[r#"
-        *** IR Dump After Peephole Optimizations (peephole-opt) on f ***  « cost −0.75 since x86-isel, weighted −3
-    "#]]
-    .assert_eq(&banner_hints(&text));
-}
-
-#[test]
-fn the_dump_in_a_verifier_failure_is_costed() {
-    let complaint = "*** Bad machine code: Too few operands ***\n- function:    f\n- basic block: %bb.2  (0x5600)\n\
-                     - instruction: RET 0\nLLVM ERROR: Found 1 machine code errors.\n";
-    let text = dump(&[("\n# After Peephole Optimizations", DEAR)]) + complaint;
-    let mut client = client("auto");
-    let file = client.open(&text);
-    assert_eq!(client.hint(&file, "bb.1 ("), "cost ~1.5 · ≈3 cycles/iteration (latency chain)");
-    assert_eq!(client.findings(&file), [""; 0]);
-    let earlier = dump(&[("# *** IR Dump After Machine code sinking (machine-sink) ***:", CHEAP)]);
-    expect![[r#"
-        # After Peephole Optimizations  « cost +0.75 since machine-sink, weighted +3 · loop at bb.1 +0.75
-    "#]]
-    .assert_eq(&banner_hints(&(earlier + &text)));
-}
-
-#[test]
-fn a_printing_that_is_cut_off_is_not_a_saving() {
-    let whole = after_all();
-    let text = &whole[..whole.rfind("32rri").expect("an opcode")];
-    expect![[r#"
-        # *** IR Dump After Machine code sinking (machine-sink) ***:  « cost unchanged
-        # *** IR Dump After Peephole Optimizations (peephole-opt) ***:  « cut off, so not compared
-    "#]]
-    .assert_eq(&banner_hints(text));
-    expect![[r#"
-        <stdin>
-
-        f: cycles of reciprocal throughput, estimated on x86-64-v3 (choose with --cpu)
-          pass      line  cost  delta  weighted  delta  size  peak   loops
-          x86-isel     5   1.5             3.75            5  1 GPR
-          1 other printing changes none of these figures
-
-        The printing of f at line 53 is cut off, and is left out.
-    "#]]
-    .assert_eq(&run(&["analyze", "-"], text).stdout);
-}
-
-#[test]
-fn analyze_prints_the_history_of_a_dump() {
-    expect![[r#"
-        <stdin>
-
-        f: cycles of reciprocal throughput on skylake
-          pass          line  cost  delta  weighted  delta  size  peak   loops
-          x86-isel         5   1.5             3.75            5  1 GPR
-          peephole-opt    53  2.25  +0.75      6.75     +3     5  1 GPR  bb.1 +0.75
-          1 other printing changes none of these figures
-    "#]]
-    .assert_eq(&run(&["analyze", "--cpu", "skylake", "-"], after_all()).stdout);
-}
-
-/// A folder with `old/a.mir` and `new/a.mir`. The loop of `f` gets dearer, `g` goes and `h` comes.
-fn versions() -> tempfile::TempDir {
-    let folder = tempfile::tempdir().expect("a folder");
-    let marked = LOOP.replace("implicit-def $eflags", "implicit-def $eflags ; mir-region step");
-    let renumbered = marked.replace(CHEAP, DEAR).replace("bb.1", "bb.8").replace("%2", "%20");
-    for (side, body, other) in [("old", &marked, "g"), ("new", &renumbered, "h")] {
-        let text = format!("{}---\nname: {other}\nbody: |\n  bb.0:\n    NOOP\n...\n", x86_function(body));
-        std::fs::create_dir(folder.path().join(side)).expect("a folder");
-        std::fs::write(folder.path().join(side).join("a.mir"), text).expect("a file");
-    }
-    folder
-}
-
-#[test]
-fn diff_prints_a_table_of_two_files_or_folders() {
-    let folder = versions();
-    let diff = |old, new| run_in(folder.path(), &["diff", old, new], "").stdout;
-    expect![[r#"
-                         cost  erased  added  delta  weighted  size
-          f              2.75    0.25      1  +0.75        +3     0  skylake
-            region step     1    0.25      1  +0.75        +3     0
-            loop bb.8     1.5    0.25      1  +0.75        +3     0  cycles/iteration 1 → 3
-          added h: cost 0.17
-          removed g: cost 0.17
-        1 of 1 functions in both changed: +0.75 cycles of reciprocal throughput, weighted +3
-    "#]]
-    .assert_eq(&diff("old/a.mir", "new/a.mir"));
-    assert_eq!(diff("old/a.mir", "old/a.mir"), "0 of 2 functions in both changed\n");
-    assert!(diff("old", "new").contains("added a.mir: h"));
-}
-
-#[test]
-fn diff_prints_json() {
-    let report = run_in(versions().path(), &["diff", "--json", "old/a.mir", "new/a.mir"], "").json();
-    let function = &report["functions"][0];
-    assert_eq!(json!([report["schema"], function["delta"], function["weighted_delta"]]), json!([1, 0.75, 3.0]));
-    assert_eq!(json!([report["added"][0]["name"], report["removed"][0]["name"]]), json!(["h", "g"]));
-    let fields =
-        |region: &Value| json!(["kind", "name", "before", "after", "delta", "weighted_delta"].map(|key| &region[key]));
-    let regions: Vec<_> = function["regions"].as_array().expect("regions").iter().map(fields).collect();
-    let expected = [("marked", "step"), ("loop", "bb.8"), ("block", "bb.8")];
-    assert_eq!(regions, expected.map(|(kind, name)| json!([kind, name, 0.25, 1.0, 0.75, 3.0])));
-}
-
-#[test]
-fn diff_fails_above_the_limit_and_on_bad_input() {
-    let folder = versions();
-    let diff = |args: &[&str]| run_in(folder.path(), &[&["diff"], args].concat(), "not MIR");
-    let failed = diff(&["--fail-above", "0.5", "old", "new"]);
-    assert!(failed.code == 1 && failed.stderr.contains("a.mir: f: loop bb.8 is dearer by 0.75"), "{failed:?}");
-    assert_eq!(diff(&["--fail-above", "0.75", "old", "new"]).code, 0);
-    assert_eq!(diff(&["--fail-above", "0", "new", "old"]).code, 0);
-    for (args, complaint) in [
-        (&["--fail-above", "NaN", "old", "new"][..], "expected 0 or more"),
-        (&["old/a.mir", "missing.mir"], "cannot read missing.mir"),
-        (&["-", "new/a.mir"], "holds no machine function"),
-        (&["-", "-"], "only one"),
-    ] {
-        let refused = diff(args);
-        assert!(refused.code == 2 && refused.stderr.contains(complaint), "{refused:?}");
-    }
 }

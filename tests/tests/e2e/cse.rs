@@ -52,10 +52,7 @@ fn fix_all_does_what_the_command_does() {
     let mut file = client.open(&x86_function(TWICE));
     let mut params = file.whole();
     params["context"] = json!({"diagnostics": [], "only": ["source.fixAll"]});
-    let mut action = client.request("textDocument/codeAction", params)[0].take();
-    if action["edit"].is_null() {
-        action = client.request("codeAction/resolve", action);
-    }
+    let action = client.request("textDocument/codeAction", params)[0].take();
     client.apply(&mut file, &action["edit"]);
     assert_eq!(file.text, twice_fixed());
     assert_eq!(run(&["fix", "-"], x86_function(TWICE)).stdout, file.text);

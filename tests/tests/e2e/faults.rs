@@ -219,18 +219,24 @@ mod memory {
     }
 
     #[test]
-    fn it_is_released_on_close() {
+    #[cfg(target_env = "gnu")]
+    fn it_goes_back_to_the_system_on_close() {
         let mut client = Client::start();
-        let text = long_function(20_000);
-        let mut resident = Vec::new();
-        for _ in 0..12 {
+        let text = long_function(60_000);
+        for _ in 0..3 {
             let file = client.open(&text);
             assert_eq!(client.diagnostics(&file).iter().filter(|found| found["severity"] == 1).count(), 0);
+            let while_open = resident_megabytes(&client);
             client.notify("textDocument/didClose", file.params());
-            client.wait_for(|message| message["params"]["uri"] == file.uri);
-            resident.push(resident_megabytes(&client));
+            let mut later = (0..300).map(|_| {
+                std::thread::sleep(std::time::Duration::from_millis(100));
+                resident_megabytes(&client)
+            });
+            assert!(
+                later.any(|resident| resident < while_open / 3),
+                "{} of {while_open} MB",
+                resident_megabytes(&client)
+            );
         }
-        // Each open needs more than 10 MB.
-        assert!(resident[11] <= resident[2] + 30, "{resident:?}");
     }
 }

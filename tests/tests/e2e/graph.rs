@@ -3,18 +3,7 @@
 use mir_lsp_tests::{Client, run, x86_function};
 use serde_json::{Value, json};
 
-const NEST: &str = "
-    bb.0:
-      NOOP
-    bb.10:
-      NOOP
-    bb.20:
-      successors: %bb.20(0x70000000), %bb.30(0x10000000)
-      JCC_1 %bb.20, 5, implicit undef $eflags
-    bb.30:
-      JCC_1 %bb.10, 5, implicit undef $eflags
-    bb.40:
-      RET64";
+use crate::loops::NEST;
 
 fn column(list: &Value, key: &str) -> Value {
     list.as_array().expect("a list").iter().map(|item| item[key].clone()).collect()

@@ -242,9 +242,7 @@ fn hovers_describe_opcodes_registers_and_numbers() {
 
 #[test]
 fn hints_decode_numbers_until_they_are_switched_off() {
-    let off = ["target", "loops", "cost", "pressure"].map(|family| (family.to_owned(), json!(false)));
-    let mut hints = Value::Object(off.into_iter().collect());
-    let mut client = Client::with_settings(json!({"hints": hints}));
+    let mut client = Client::without_hints(&["target", "loops", "cost", "pressure"], json!({}));
     let file = client.open(SOURCE);
     expect![[r#"
         successors: %bb.4(0x7c000000), %bb.2(0x04000000)  « 97%, 3%
@@ -252,7 +250,6 @@ fn hints_decode_numbers_until_they_are_switched_off() {
         JCC_1 %bb.4, 12, implicit $eflags  « if less · back edge 97%
     "#]]
     .assert_eq(&client.hints(&file));
-    hints["decoding"] = json!(false);
-    client.configure(json!({"hints": hints}));
+    client.configure(json!({"hints": {"decoding": false}}));
     assert_eq!(client.hints(&file), "");
 }

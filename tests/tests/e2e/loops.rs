@@ -4,7 +4,7 @@ use expect_test::expect;
 use mir_lsp_tests::{Client, x86_function};
 use serde_json::json;
 
-const NEST: &str = "
+pub(crate) const NEST: &str = "
     bb.0:
       NOOP
     bb.10:
@@ -18,8 +18,7 @@ const NEST: &str = "
       RET64";
 
 fn client() -> Client {
-    let off = ["target", "cost", "pressure", "decoding"].map(|family| (family.to_owned(), json!(false)));
-    Client::with_settings(json!({"hints": serde_json::Map::from_iter(off)}))
+    Client::without_hints(&["target", "cost", "pressure", "decoding"], json!({}))
 }
 
 #[test]

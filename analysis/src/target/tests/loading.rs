@@ -101,7 +101,8 @@ fn a_model_need_not_say_whether_it_runs_in_order() {
     assert!(!is_in_order(&[1, 0, 1, 1]));
 }
 
-#[test] fn other_files_and_versions_are_refused() {
+#[test]
+fn other_files_and_versions_are_refused() {
     assert_eq!(Target::load(b"--- |\n".to_vec()), Err(DescriptionError::NotADescription));
     let mut newer = LANAI.to_vec();
     newer[8] = 2;

@@ -197,11 +197,8 @@ fn a_group_past_the_budget_is_left_undecided_and_says_so() {
 /// A seeded function of three blocks, the second of them a loop.
 fn random_function(seed: u64) -> String {
     const OPCODES: [&str; 7] = ["VADDPSrr", "VMULPDrr", "VPADDDrr", "VPSUBWrr", "VPANDrr", "VXORPSrr", "VPORrr"];
-    let mut state = seed;
-    let mut below = |bound: usize| {
-        state = state.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
-        (state >> 33) as usize % bound
-    };
+    let mut random = fastrand::Rng::with_seed(seed);
+    let mut below = |bound: usize| random.usize(..bound);
     let mut text = String::new();
     for (block, end) in ["NOOP", "JCC_1 %bb.1, 4, implicit undef $eflags", "RET64"].into_iter().enumerate() {
         _ = writeln!(text, "bb.{block}:");

@@ -1,0 +1,70 @@
+//! `mir-lsp diff`.
+
+use expect_test::expect;
+use mir_lsp_tests::{run_in, x86_function};
+use serde_json::{Value, json};
+
+use crate::cost::{CHEAP, DEAR, LOOP};
+
+/// A folder with `old/a.mir` and `new/a.mir`. The loop of `f` gets dearer, `g` goes and `h` comes.
+fn versions() -> tempfile::TempDir {
+    let folder = tempfile::tempdir().expect("a folder");
+    let marked = LOOP.replace("implicit-def $eflags", "implicit-def $eflags ; mir-region step");
+    let renumbered = marked.replace(CHEAP, DEAR).replace("bb.1", "bb.8").replace("%2", "%20");
+    for (side, body, other) in [("old", &marked, "g"), ("new", &renumbered, "h")] {
+        let text = format!("{}---\nname: {other}\nbody: |\n  bb.0:\n    NOOP\n...\n", x86_function(body));
+        std::fs::create_dir(folder.path().join(side)).expect("a folder");
+        std::fs::write(folder.path().join(side).join("a.mir"), text).expect("a file");
+    }
+    folder
+}
+
+#[test]
+fn diff_prints_a_table_of_two_files_or_folders() {
+    let folder = versions();
+    let diff = |old, new| run_in(folder.path(), &["diff", old, new], "").stdout;
+    expect![[r#"
+                         cost  erased  added  delta  weighted  size
+          f              2.75    0.25      1  +0.75        +3     0  skylake
+            region step     1    0.25      1  +0.75        +3     0
+            loop bb.8     1.5    0.25      1  +0.75        +3     0  cycles/iteration 1 → 3
+          added h: cost 0.17
+          removed g: cost 0.17
+        1 of 1 functions in both changed: +0.75 cycles of reciprocal throughput, weighted +3
+    "#]]
+    .assert_eq(&diff("old/a.mir", "new/a.mir"));
+    assert_eq!(diff("old/a.mir", "old/a.mir"), "0 of 2 functions in both changed\n");
+    assert!(diff("old", "new").contains("added a.mir: h"));
+}
+
+#[test]
+fn diff_prints_json() {
+    let report = run_in(versions().path(), &["diff", "--json", "old/a.mir", "new/a.mir"], "").json();
+    let function = &report["functions"][0];
+    assert_eq!(json!([report["schema"], function["delta"], function["weighted_delta"]]), json!([1, 0.75, 3.0]));
+    assert_eq!(json!([report["added"][0]["name"], report["removed"][0]["name"]]), json!(["h", "g"]));
+    let fields =
+        |region: &Value| json!(["kind", "name", "before", "after", "delta", "weighted_delta"].map(|key| &region[key]));
+    let regions: Vec<_> = function["regions"].as_array().expect("regions").iter().map(fields).collect();
+    let expected = [("marked", "step"), ("loop", "bb.8"), ("block", "bb.8")];
+    assert_eq!(regions, expected.map(|(kind, name)| json!([kind, name, 0.25, 1.0, 0.75, 3.0])));
+}
+
+#[test]
+fn diff_fails_above_the_limit_and_on_bad_input() {
+    let folder = versions();
+    let diff = |args: &[&str]| run_in(folder.path(), &[&["diff"], args].concat(), "not MIR");
+    let failed = diff(&["--fail-above", "0.5", "old", "new"]);
+    assert!(failed.code == 1 && failed.stderr.contains("a.mir: f: loop bb.8 is dearer by 0.75"), "{failed:?}");
+    assert_eq!(diff(&["--fail-above", "0.75", "old", "new"]).code, 0);
+    assert_eq!(diff(&["--fail-above", "0", "new", "old"]).code, 0);
+    for (args, complaint) in [
+        (&["--fail-above", "NaN", "old", "new"][..], "expected 0 or more"),
+        (&["old/a.mir", "missing.mir"], "cannot read missing.mir"),
+        (&["-", "new/a.mir"], "holds no machine function"),
+        (&["-", "-"], "only one"),
+    ] {
+        let refused = diff(args);
+        assert!(refused.code == 2 && refused.stderr.contains(complaint), "{refused:?}");
+    }
+}

@@ -1,0 +1,174 @@
+//! What each pass of a dump did to the cost, through the protocol and the command line.
+
+use expect_test::expect;
+use mir_lsp_tests::run;
+
+use crate::cost::{CHEAP, DEAR, client};
+
+/// One printing of a loop with `opcode` in it, as `llc` makes it.
+fn printing(name: &str, opcode: &str) -> String {
+    format!(
+        "# Machine code for function {name}: IsSSA, TracksLiveness
+Function Live Ins: $edi in %0
+
+bb.0 (%ir-block.1):
+  successors: %bb.1(0x80000000); %bb.1(100.00%)
+  liveins: $edi
+  %0:gr32 = COPY $edi
+
+bb.1 (%ir-block.2):
+; predecessors: %bb.0, %bb.1
+  successors: %bb.1(0x60000000), %bb.2(0x20000000); %bb.1(75.00%), %bb.2(25.00%)
+
+  %1:gr32 = PHI %0:gr32, %bb.0, %2:gr32, %bb.1
+  %2:gr32 = {opcode} %1:gr32, 6, implicit-def $eflags
+  JCC_1 %bb.1, 5, implicit $eflags
+
+bb.2 (%ir-block.5):
+; predecessors: %bb.1
+
+  RET 0
+
+# End machine code for function {name}.
+
+"
+    )
+}
+
+/// Printings of `f`, each under its banner.
+fn dump(parts: &[(&str, &str)]) -> String {
+    parts.iter().map(|(banner, opcode)| format!("{banner}\n{}", printing("f", opcode))).collect()
+}
+
+fn banner_hints(text: &str) -> String {
+    let mut client = client("auto");
+    let file = client.open_as("file:///tests/llc.log", text);
+    let is_banner = |line: &&str| line.contains("***") || line.starts_with("# After");
+    client.hints(&file).lines().filter(is_banner).map(|line| format!("{line}\n")).collect()
+}
+
+fn after_all() -> String {
+    let ir = "*** IR Dump After Module Verifier (verify) ***\ndefine void @f(i32 %0) {\n  ret void\n}\n";
+    ir.to_owned()
+        + &dump(&[
+            ("# *** IR Dump After X86 DAG->DAG Instruction Selection (x86-isel) ***:", CHEAP),
+            ("# *** IR Dump After Machine code sinking (machine-sink) ***:", CHEAP),
+            ("# *** IR Dump After Peephole Optimizations (peephole-opt) ***:", DEAR),
+        ])
+}
+
+#[test]
+fn a_banner_after_a_pass_shows_what_it_did() {
+    expect![[r#"
+        # *** IR Dump After Machine code sinking (machine-sink) ***:  « cost unchanged
+        # *** IR Dump After Peephole Optimizations (peephole-opt) ***:  « cost +0.75 since machine-sink, weighted +3 · loop at bb.1 +0.75
+    "#]].assert_eq(&banner_hints(&after_all()));
+    assert_eq!(banner_hints(&after_all().replace('\n', "\r\n")), banner_hints(&after_all()));
+    let mut client = client("auto");
+    let file = client.open(&after_all());
+    let hover = client.hover(&file, "Peephole");
+    assert!(hover.contains("**+0.75 cycles** since machine-sink: weighted +3") && hover.contains(DEAR), "{hover}");
+    let message = "loop at bb.1 is dearer: +0.75 cycles since machine-sink, from ~0.75 to ~1.5";
+    assert_eq!(client.findings(&file), [format!("region-cost `bb.1 (%ir-block.2):` {message}")]);
+}
+
+#[test]
+fn a_banner_before_a_pass_looks_at_the_next_printing() {
+    let text = dump(&[
+        ("# *** IR Dump Before Machine code sinking (machine-sink) ***:", CHEAP),
+        ("# *** IR Dump Before Peephole Optimizations (peephole-opt) ***:", DEAR),
+        ("# *** IR Dump After Peephole Optimizations (peephole-opt) ***:", CHEAP),
+    ]);
+    expect![[r#"
+        # *** IR Dump Before Machine code sinking (machine-sink) ***:  « cost +0.75 by the next printing, weighted +3 · loop at bb.1 +0.75
+        # *** IR Dump After Peephole Optimizations (peephole-opt) ***:  « cost −0.75 since before peephole-opt, weighted −3
+    "#]].assert_eq(&banner_hints(&text));
+    expect![[r#"
+        <stdin>
+
+        f: cycles of reciprocal throughput, estimated on x86-64-v3 (choose with --cpu)
+          pass                 line  cost  delta  weighted  delta  size  peak   loops
+          before machine-sink     1   1.5             3.75            5  1 GPR
+          machine-sink           25  2.25  +0.75      6.75     +3     5  1 GPR  bb.1 +0.75
+          peephole-opt           49   1.5  -0.75      3.75     -3     5  1 GPR  bb.1 -0.75
+    "#]]
+    .assert_eq(&run(&["analyze", "-"], text).stdout);
+}
+
+#[test]
+fn the_new_pass_manager_may_interleave_functions() {
+    let analysis = "RequireAnalysisPass<llvm::LiveVariablesAnalysis, llvm::MachineFunction>";
+    let text: String =
+        [(analysis, "f", CHEAP), (analysis, "g", DEAR), ("MachineCSEPass", "f", DEAR), ("MachineCSEPass", "g", DEAR)]
+            .map(|(pass, name, opcode)| format!("; *** IR Dump After {pass} on {name} ***\n{}", printing(name, opcode)))
+            .concat();
+    expect![[r#"
+        ; *** IR Dump After MachineCSEPass on f ***  « cost +0.75 since RequireAnalysisPass<llvm::LiveVariablesAnalysis, llvm::MachineFunction>, weighted +3 · loop at bb.1 +0.75
+        ; *** IR Dump After MachineCSEPass on g ***  « cost unchanged
+    "#]].assert_eq(&banner_hints(&text));
+}
+
+#[test]
+fn print_changed_skips_the_passes_that_it_omits() {
+    let omitted = "*** IR Dump After Machine code sinking (machine-sink) on f omitted because no change ***";
+    let text = dump(&[
+        ("*** IR Dump After X86 DAG->DAG Instruction Selection (x86-isel) on f ***", DEAR),
+        (&format!("{omitted}\n*** IR Dump After Peephole Optimizations (peephole-opt) on f ***"), CHEAP),
+    ]);
+    expect![[r#"
+        *** IR Dump After Peephole Optimizations (peephole-opt) on f ***  « cost −0.75 since x86-isel, weighted −3
+    "#]]
+    .assert_eq(&banner_hints(&text));
+}
+
+#[test]
+fn the_dump_in_a_verifier_failure_is_costed() {
+    let complaint = "*** Bad machine code: Too few operands ***\n- function:    f\n- basic block: %bb.2  (0x5600)\n\
+                     - instruction: RET 0\nLLVM ERROR: Found 1 machine code errors.\n";
+    let text = dump(&[("\n# After Peephole Optimizations", DEAR)]) + complaint;
+    let mut client = client("auto");
+    let file = client.open(&text);
+    assert_eq!(client.hint(&file, "bb.1 ("), "cost ~1.5 · ≈3 cycles/iteration (latency chain)");
+    assert_eq!(client.findings(&file), [""; 0]);
+    let earlier = dump(&[("# *** IR Dump After Machine code sinking (machine-sink) ***:", CHEAP)]);
+    expect![[r#"
+        # After Peephole Optimizations  « cost +0.75 since machine-sink, weighted +3 · loop at bb.1 +0.75
+    "#]]
+    .assert_eq(&banner_hints(&(earlier + &text)));
+}
+
+#[test]
+fn a_printing_that_is_cut_off_is_not_a_saving() {
+    let whole = after_all();
+    let text = &whole[..whole.rfind("32rri").expect("an opcode")];
+    expect![[r#"
+        # *** IR Dump After Machine code sinking (machine-sink) ***:  « cost unchanged
+        # *** IR Dump After Peephole Optimizations (peephole-opt) ***:  « cut off, so not compared
+    "#]]
+    .assert_eq(&banner_hints(text));
+    expect![[r#"
+        <stdin>
+
+        f: cycles of reciprocal throughput, estimated on x86-64-v3 (choose with --cpu)
+          pass      line  cost  delta  weighted  delta  size  peak   loops
+          x86-isel     5   1.5             3.75            5  1 GPR
+          1 other printing changes none of these figures
+
+        The printing of f at line 53 is cut off, and is left out.
+    "#]]
+    .assert_eq(&run(&["analyze", "-"], text).stdout);
+}
+
+#[test]
+fn analyze_prints_the_history_of_a_dump() {
+    expect![[r#"
+        <stdin>
+
+        f: cycles of reciprocal throughput on skylake
+          pass          line  cost  delta  weighted  delta  size  peak   loops
+          x86-isel         5   1.5             3.75            5  1 GPR
+          peephole-opt    53  2.25  +0.75      6.75     +3     5  1 GPR  bb.1 +0.75
+          1 other printing changes none of these figures
+    "#]]
+    .assert_eq(&run(&["analyze", "--cpu", "skylake", "-"], after_all()).stdout);
+}
