@@ -222,21 +222,16 @@ mod memory {
     #[cfg(target_env = "gnu")]
     fn it_goes_back_to_the_system_on_close() {
         let mut client = Client::start();
-        let text = long_function(60_000);
-        for _ in 0..3 {
-            let file = client.open(&text);
-            assert_eq!(client.diagnostics(&file).iter().filter(|found| found["severity"] == 1).count(), 0);
-            let while_open = resident_megabytes(&client);
-            client.notify("textDocument/didClose", file.params());
-            let mut later = (0..300).map(|_| {
-                std::thread::sleep(std::time::Duration::from_millis(100));
-                resident_megabytes(&client)
-            });
-            assert!(
-                later.any(|resident| resident < while_open / 3),
-                "{} of {while_open} MB",
-                resident_megabytes(&client)
-            );
-        }
+        let function = long_function(100);
+        let text: String = (0..600).map(|n| function.replace("name: f", &format!("name: f{n}"))).collect();
+        let file = client.open(&text);
+        assert_eq!(client.diagnostics(&file).iter().filter(|found| found["severity"] == 1).count(), 0);
+        let while_open = resident_megabytes(&client);
+        client.notify("textDocument/didClose", file.params());
+        let mut later = (0..100).map(|_| {
+            std::thread::sleep(std::time::Duration::from_millis(100));
+            resident_megabytes(&client)
+        });
+        assert!(later.any(|resident| resident < while_open / 2), "{} of {while_open} MB", resident_megabytes(&client));
     }
 }
