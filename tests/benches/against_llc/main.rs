@@ -13,7 +13,7 @@ use std::time::Instant;
 
 use mir_lsp_tests::binary;
 
-const RUNS: usize = 5;
+const LLC: [&str; 4] = ["llc-22", "-run-pass=none", "-o", "/dev/null"];
 /// `llc` is stopped after this many seconds on a hostile shape.
 const PATIENCE: &str = "20";
 
@@ -44,7 +44,10 @@ fn main() {
 fn check() {
     header("File | Size | `check` | `llc` | Ratio | `check` memory | `llc` memory");
     for path in [inputs::real_ssa(), inputs::real_allocated()] {
-        let (ours, theirs) = (ours(&path), llc(&path, RUNS).expect("llc reads its own output"));
+        // Taking turns, so that a change in the machine's load falls on both.
+        let turn = |_| (ours(&path, 1), llc(&path, 1));
+        let (ours, theirs) = (0..9).map(turn).unzip();
+        let (ours, theirs) = (median(ours), median(theirs));
         let times = format!("{:.3} s | {:.2} s | {:.1}×", ours.seconds, theirs.seconds, theirs.seconds / ours.seconds);
         println!("| {} | {times} | {:.0} MB | {:.0} MB |", title(&path), ours.megabytes, theirs.megabytes);
     }
@@ -53,7 +56,7 @@ fn check() {
 fn keystroke() {
     header("File | Size | Median | 95th percentile | `llc` | Ratios");
     for path in [inputs::real_ssa(), inputs::real_allocated()] {
-        let (times, llc) = (editor::keystrokes(&path), llc(&path, 3).expect("llc reads its own output").seconds);
+        let (times, llc) = (editor::keystrokes(&path), llc(&path, 3).seconds);
         let (median, slow) = (percentile(times.clone(), 50), percentile(times, 95));
         let ratios = format!("{:.0}×, {:.0}×", llc / median, llc / slow);
         println!("| {} | {:.1} ms | {:.1} ms | {llc:.2} s | {ratios} |", title(&path), median * 1e3, slow * 1e3);
@@ -64,14 +67,14 @@ fn start() {
     header("File | Size | Start to diagnostics | `llc` | Ratio");
     for path in inputs::small() {
         let ours = percentile((0..21).map(|_| editor::first_diagnostics(&path)).collect(), 50);
-        let llc = llc(&path, 21).expect("llc reads its own output").seconds;
+        let llc = llc(&path, 21).seconds;
         println!("| {} | {:.1} ms | {:.1} ms | {:.1}× |", title(&path), ours * 1e3, llc * 1e3, llc / ours);
     }
 }
 
 fn dump() {
     header("File | Size | Outline and first hints | `llc` on `real-ssa.mir` | Ratio | Peak memory | After closing");
-    let (path, llc) = (inputs::real_dump(), llc(&inputs::real_ssa(), 3).expect("llc reads its own output").seconds);
+    let (path, llc) = (inputs::real_dump(), llc(&inputs::real_ssa(), 3).seconds);
     let (usages, left): (Vec<_>, Vec<_>) = (0..3).map(|_| editor::open_dump(&path)).unzip();
     let (Usage { seconds, megabytes }, left) = (median(usages), percentile(left, 50));
     let memory = format!("{megabytes:.0} MB, {:.1}× the file | {left:.0} MB", megabytes / size(&path));
@@ -82,8 +85,10 @@ fn shapes() {
     header("File | Size | `check` | `llc` | Memory | Time at 10× the size | Memory at 10× the size");
     for shape in inputs::SHAPES {
         let path = inputs::shape(shape, 20_000);
-        let (small, large) = (ours(&path), ours(&inputs::shape(shape, 200_000)));
-        let llc = llc(&path, 1).map_or(format!("fails, or over {PATIENCE} s"), |llc| format!("{:.2} s", llc.seconds));
+        let (small, large) = (ours(&path, 5), ours(&inputs::shape(shape, 200_000), 5));
+        let flags = ["-mtriple=x86_64--", "-mcpu=skylake", &path.to_string_lossy()];
+        let llc = measure(&[&["timeout", PATIENCE][..], &LLC, &flags].concat());
+        let llc = llc.map_or(format!("fails, or over {PATIENCE} s"), |llc| format!("{:.2} s", llc.seconds));
         let growth = format!("{:.1}× | {:.1}×", large.seconds / small.seconds, large.megabytes / small.megabytes);
         println!("| {} | {:.3} s | {llc} | {:.0} MB | {growth} |", title(&path), small.seconds, small.megabytes);
     }
@@ -109,20 +114,14 @@ fn size(path: &Path) -> f64 {
     path.metadata().expect("an input").len() as f64 / 1e6
 }
 
-fn ours(path: &Path) -> Usage {
+fn ours(path: &Path, runs: usize) -> Usage {
     let check = || measure(&[&binary().to_string_lossy(), "check", &path.to_string_lossy()]).expect("a clean file");
-    median((0..RUNS).map(|_| check()).collect())
+    median((0..runs).map(|_| check()).collect())
 }
 
-fn llc(path: &Path, runs: usize) -> Option<Usage> {
-    let mut command = vec!["llc-22", "-run-pass=none", "-o", "/dev/null"];
-    if runs == 1 {
-        command.splice(..0, ["timeout", PATIENCE]);
-        command.extend(["-mtriple=x86_64--", "-mcpu=skylake"]);
-    }
-    let path = path.to_string_lossy();
-    command.push(&path);
-    (0..runs).map(|_| measure(&command)).collect::<Option<_>>().map(median)
+fn llc(path: &Path, runs: usize) -> Usage {
+    let read = || measure(&[&LLC[..], &[&path.to_string_lossy()]].concat()).expect("llc reads its own output");
+    median((0..runs).map(|_| read()).collect())
 }
 
 /// `None` if the command fails.
