@@ -3,7 +3,9 @@
 mod binary;
 mod client;
 mod file;
+mod tools;
 
 pub use binary::{Run, binary, run, run_in, workspace};
 pub use client::{Client, full_capabilities};
 pub use file::{File, x86_function};
+pub use tools::{attempt, require};

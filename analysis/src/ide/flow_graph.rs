@@ -10,7 +10,7 @@ use super::document::Document;
 use super::markup::{number, percent, plural};
 use super::view::View;
 use crate::cancel::checkpoint;
-use crate::graph::CycleId;
+use crate::graph::{CycleId, Cycles};
 use crate::ids::{BlockId, Id};
 use crate::passes::Facts;
 use crate::passes::cost::{Region, Tally};
@@ -161,7 +161,7 @@ fn block(view: &View<'_>, id: BlockId, hottest: f64, mut findings: Vec<&Diagnost
         heat: if hottest > 0.0 && has_cost(facts, tally) { tally.weighted / hottest } else { 0.0 },
         innermost: innermost.map(Id::index),
         is_reachable,
-        is_irreducible_entry: is_irreducible_entry(facts, id),
+        is_irreducible_entry: nearest_irreducible(facts.cycles(), id).any(|cycle| facts.cycles().is_entry(cycle, id)),
         findings: findings.first().map(|worst| FlowFindings {
             count: findings.len(),
             severity: worst.severity.name(),
@@ -170,23 +170,22 @@ fn block(view: &View<'_>, id: BlockId, hottest: f64, mut findings: Vec<&Diagnost
     }
 }
 
-/// An entry of a loop is one of each smaller loop that holds it, and a header lies in no smaller loop. So a block that
-/// enters any irreducible loop enters its innermost one or, as a natural loop's header, that loop's parent.
-fn is_irreducible_entry(facts: &Facts, block: BlockId) -> bool {
-    let cycles = facts.cycles();
-    let mut nearest = std::iter::successors(cycles.innermost(block), |&cycle| cycles.parent(cycle)).take(2);
-    nearest.any(|cycle| !cycles.is_reducible(cycle) && cycles.is_entry(cycle, block))
+/// The irreducible loops that `block` may be an entry of. An entry of a loop is one of each smaller loop that holds it,
+/// and a header lies in no smaller loop. So a block that enters any irreducible loop enters its innermost one or, as a
+/// natural loop's header, that loop's parent.
+fn nearest_irreducible(cycles: &Cycles, block: BlockId) -> impl Iterator<Item = CycleId> {
+    let nearest = std::iter::successors(cycles.innermost(block), |&cycle| cycles.parent(cycle)).take(2);
+    nearest.filter(|&cycle| !cycles.is_reducible(cycle))
 }
 
 fn edges(facts: &Facts, from: BlockId) -> impl Iterator<Item = FlowEdge> {
     let (function, cycles) = (&facts.function, facts.cycles());
     let probabilities = &function.probabilities[function.cfg.edge_range(from)];
     function.cfg.successors(from).iter().zip(probabilities).map(move |(&to, &probability)| {
-        let mut nearest = std::iter::successors(cycles.innermost(to), |&cycle| cycles.parent(cycle)).take(2);
         let enters = |cycle| function.cfg.is_reachable(from) && !cycles.contains(cycle, from);
         let kind = if cycles.headed_by(to).is_some_and(|cycle| cycles.contains(cycle, from)) {
             FlowEdgeKind::Back
-        } else if nearest.any(|cycle| !cycles.is_reducible(cycle) && enters(cycle)) {
+        } else if nearest_irreducible(cycles, to).any(enters) {
             FlowEdgeKind::IrreducibleEntry
         } else {
             FlowEdgeKind::Forward

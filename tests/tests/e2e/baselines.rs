@@ -1,9 +1,8 @@
 //! The baselines that the server keeps: the text as opened, as saved, as pinned and in git's `HEAD`.
 
 use std::path::Path;
-use std::process::Command;
 
-use mir_lsp_tests::{Client, File, x86_function};
+use mir_lsp_tests::{Client, File, require, x86_function};
 use serde_json::{Value, json};
 
 const MULTIPLY: &str = "$edi = IMUL32rr $edi, $edi, implicit-def dead $eflags\n    ";
@@ -25,7 +24,7 @@ fn assert_delta(client: &mut Client, file: &File, delta: &str) {
 
 fn git(folder: &Path, args: &[&str]) {
     let identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false"];
-    assert!(Command::new("git").current_dir(folder).args(identity).args(args).output().unwrap().status.success());
+    require(folder, "git", &[&identity, args].concat());
 }
 
 #[test]

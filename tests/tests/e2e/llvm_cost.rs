@@ -2,9 +2,8 @@
 
 use std::fmt::Write;
 use std::path::Path;
-use std::process::Command;
 
-use mir_lsp_tests::run_in;
+use mir_lsp_tests::{require, run_in};
 use serde_json::Value;
 
 const ITERATIONS: u32 = 300;
@@ -50,10 +49,7 @@ fn source() -> String {
 
 fn tool(folder: &Path, command: &str) -> String {
     let words: Vec<_> = command.split(' ').collect();
-    let output = Command::new(words[0]).args(&words[1..]).current_dir(folder).output();
-    let output = output.unwrap_or_else(|error| panic!("cannot run {}: {error}", words[0]));
-    assert!(output.status.success(), "{command}: {}", String::from_utf8_lossy(&output.stderr));
-    String::from_utf8(output.stdout).expect("UTF-8")
+    require(folder, words[0], &words[1..])
 }
 
 /// The instructions of each block that branches to its own label, in text order.

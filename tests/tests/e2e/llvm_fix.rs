@@ -2,22 +2,8 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
-use mir_lsp_tests::{run_in, workspace};
-
-/// Standard output, or else standard error.
-fn attempt(folder: &Path, program: &str, args: &[&str]) -> Result<String, String> {
-    let output = Command::new(program).args(args).current_dir(folder).output();
-    let output = output.unwrap_or_else(|error| panic!("cannot run {program}: {error}"));
-    let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
-    if output.status.success() { Ok(text(&output.stdout)) } else { Err(text(&output.stderr)) }
-}
-
-#[track_caller]
-fn require(folder: &Path, program: &str, args: &[&str]) -> String {
-    attempt(folder, program, args).unwrap_or_else(|error| panic!("{program} {args:?} failed:\n{error}"))
-}
+use mir_lsp_tests::{attempt, require, run_in, workspace};
 
 /// The notes of `fix`. It must have found no reason to hold a fix back.
 #[track_caller]

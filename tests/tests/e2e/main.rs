@@ -1,6 +1,6 @@
 //! Tests of the real binary, through the protocol and the command line.
 //!
-//! The `llvm_*` and `editors` tests need tools beyond Rust. They are ignored unless asked for, as `.ci/run` does.
+//! Tests that need LLVM or git are ignored unless asked for, as `.ci/run` does.
 
 mod baselines;
 mod commands;

@@ -8,7 +8,7 @@ fn faults(client: &mut Client, file: &File) -> Vec<Value> {
 }
 
 /// The code and the marked text of each error and warning.
-fn summary(client: &mut Client, file: &File) -> Vec<String> {
+pub(crate) fn summary(client: &mut Client, file: &File) -> Vec<String> {
     let line = |found: &Value| format!("{} {}", found["code"].as_str().unwrap(), file.slice(&found["range"]));
     faults(client, file).iter().map(line).collect()
 }

@@ -1,12 +1,8 @@
 //! Unknown and undefined names, and their quick fixes, through the protocol.
 
-use mir_lsp_tests::{Client, File, x86_function};
+use mir_lsp_tests::{Client, x86_function};
 
-/// The errors and warnings, each as its code and the text that it is on.
-fn faults(client: &mut Client, file: &File) -> Vec<String> {
-    let faults = client.diagnostics(file).into_iter().filter(|found| found["severity"].as_u64() <= Some(2));
-    faults.map(|found| format!("{} {}", found["code"].as_str().expect("a code"), file.slice(&found["range"]))).collect()
-}
+use crate::verify_machine::summary;
 
 #[test]
 fn each_slip_is_on_its_token_and_its_fix_removes_it() {
@@ -23,7 +19,7 @@ fn each_slip_is_on_its_token_and_its_fix_removes_it() {
           RET64 implicit $eax",
     ));
     let all = ["syntax-error #", "wrong-sigil %edi", "unknown-opcode MOV23ri", "missing-implicit-operand SUB32rr"];
-    assert_eq!(faults(&mut client, &file), all);
+    assert_eq!(summary(&mut client, &file), all);
     let fixes = [
         ("# note", "Change to `;`"),
         ("%edi", "Change to `$edi`"),
@@ -32,7 +28,7 @@ fn each_slip_is_on_its_token_and_its_fix_removes_it() {
     ];
     for (done, (place, title)) in fixes.into_iter().enumerate() {
         client.act(&mut file, place, title);
-        assert_eq!(faults(&mut client, &file), all[done + 1..]);
+        assert_eq!(summary(&mut client, &file), all[done + 1..]);
     }
 }
 
@@ -53,14 +49,14 @@ body: |
     RET64
 ",
     );
-    assert_eq!(faults(&mut client, &file), ["undefined-ir-name @count"]);
+    assert_eq!(summary(&mut client, &file), ["undefined-ir-name @count"]);
     client.replace(&mut file, "@counter", "@count");
-    assert_eq!(faults(&mut client, &file), [""; 0]);
+    assert_eq!(summary(&mut client, &file), [""; 0]);
 }
 
 #[test]
 fn a_label_that_llvm_cannot_read_back_has_one_diagnostic() {
     let mut client = Client::start();
     let file = client.open(&x86_function("bb.0:\n  JMP_1 %bb.1\nbb.1.this, that:\n  JMP_1 %bb.1"));
-    assert_eq!(faults(&mut client, &file), ["syntax-error bb.1.this, that"]);
+    assert_eq!(summary(&mut client, &file), ["syntax-error bb.1.this, that"]);
 }

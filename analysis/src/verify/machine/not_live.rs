@@ -28,11 +28,10 @@ pub(super) fn missing_live_in(cx: &Context<'_>, read: Site, reg: PhysReg) -> Dia
         function.block_name(id)
     );
     let found = cx.report(&CODE, cx.name_range(read), message);
-    match cx
-        .view
-        .add_live_ins(id, name)
-        .filter(|_| !function.syntax.is_dump && !invalid_live_in::is_barred(cx, id, reg))
-    {
+    if function.syntax.is_dump || invalid_live_in::is_barred(cx, id, reg) {
+        return found;
+    }
+    match cx.view.add_live_ins(id, name) {
         Some(edit) => found.with_fix(format!("Add `{name}` to the live-ins"), vec![edit]),
         None => found,
     }

@@ -4,6 +4,7 @@ use std::fmt::Write;
 
 use mir_analysis::{FlowBlock, FlowEdgeKind, FlowGraph};
 
+use super::placement::level_of;
 use super::style;
 use crate::cli::output::printable;
 
@@ -19,7 +20,7 @@ pub(super) fn render(graph: &FlowGraph) -> String {
 
     let mut members = vec![Vec::new(); graph.loops.len() + 1];
     for (index, block) in graph.blocks.iter().enumerate() {
-        members[block.innermost.map_or(0, |cycle| cycle + 1)].push((index, block));
+        members[level_of(block.innermost)].push((index, block));
     }
     members[0].iter().for_each(|&(index, block)| node(&mut text, 0, index, block));
     for (number, cycle) in graph.loops.iter().enumerate() {

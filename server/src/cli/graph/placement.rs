@@ -97,7 +97,8 @@ pub(super) fn place(graph: &FlowGraph) -> Option<Vec<Level>> {
     Some(levels)
 }
 
-fn level_of(cycle: Option<usize>) -> usize {
+/// The function is level 0, and its loops follow.
+pub(super) fn level_of(cycle: Option<usize>) -> usize {
     cycle.map_or(0, |cycle| cycle + 1)
 }
 
