@@ -1,22 +1,31 @@
 //! Compiler analyses of LLVM Machine IR, and their wording for an editor.
 //!
-//! Data flows one way: syntax → `ir` → facts (`passes`, `verify`) → findings (`ide`). The way in is [`Document`].
+//! The way in is [`Document`]. `docs/architecture.md` gives the layers, and `tests/layers.rs` holds the code to them.
 //!
 //! This crate is internal to `mir-lsp` and has no stable interface.
 #![doc(hidden)]
 
 mod cancel;
+mod diagnostic;
+mod document;
 mod graph;
 mod ide;
 mod ids;
 mod ir;
+pub mod json;
+mod lazy;
 mod options;
 mod passes;
 mod target;
+#[cfg(test)]
+mod testing;
 mod verify;
+pub mod wording;
 
 pub use bytestring::ByteString;
 pub use cancel::{Cancel, Interrupted};
+pub use diagnostic::{Action, ActionKind, Diagnostic, Fix, Related, Severity, TextEdit, apply_edits};
+pub use document::{Baseline, Document};
 pub use ide::*;
 pub use mir_syntax::lines;
 pub use options::{CseMode, Hints, Options};

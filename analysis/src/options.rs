@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use crate::target::Targets;
 
-#[derive(Clone)]
+/// Facts depend on these, so what only chooses what is shown is not among them.
+#[derive(Clone, PartialEq)]
 pub struct Options {
     /// These three override detection.
     pub triple: Option<String>,
@@ -19,7 +20,6 @@ pub struct Options {
     pub reuse_threshold: Option<u32>,
     /// Scalars are not aliased in blocks with more instructions than this.
     pub scalar_alias_block_limit: u32,
-    pub hints: Hints,
     pub(crate) targets: Targets,
 }
 
@@ -52,6 +52,13 @@ bitflags::bitflags! {
     }
 }
 
+impl Default for Hints {
+    /// The families that would put a hint on most lines are off.
+    fn default() -> Self {
+        !(Self::REUSE | Self::INSTRUCTION_COST | Self::INSTRUCTION_PRESSURE)
+    }
+}
+
 impl Default for Options {
     fn default() -> Self {
         Self {
@@ -63,17 +70,12 @@ impl Default for Options {
             region_cost_threshold: 0.5,
             reuse_threshold: None,
             scalar_alias_block_limit: 500,
-            hints: Self::DEFAULT_HINTS,
             targets: Targets::default(),
         }
     }
 }
 
 impl Options {
-    /// The families that would put a hint on most lines are off.
-    pub const DEFAULT_HINTS: Hints =
-        Hints::REUSE.union(Hints::INSTRUCTION_COST).union(Hints::INSTRUCTION_PRESSURE).complement();
-
     /// Adds a target description that the extractor wrote. It wins over the built-in one for its architecture.
     pub fn add_description(&mut self, bytes: Vec<u8>) -> Result<(), String> {
         self.targets.add(bytes).map(drop).map_err(|error| error.to_string())

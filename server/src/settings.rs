@@ -142,7 +142,7 @@ pub(crate) struct Diagnostics {
 
 impl Default for HintFamilies {
     fn default() -> Self {
-        let shows = |family| Options::DEFAULT_HINTS.contains(family);
+        let shows = |family| Hints::default().contains(family);
         Self {
             target: shows(Hints::TARGET),
             loops: shows(Hints::LOOPS),
@@ -241,7 +241,6 @@ impl Settings {
         options.region_cost_threshold = self.cost.threshold;
         options.reuse_threshold = self.reuse.threshold;
         options.scalar_alias_block_limit = self.reuse.scalar_block_limit;
-        options.hints = self.hints.families();
         let mut load = |path| options.add_description(std::fs::read(path)?).map_err(|fault| anyhow!(fault));
         let describe =
             |path: &PathBuf, error| format!("cannot load the target description {}: {error}", path.display());
@@ -252,7 +251,7 @@ impl Settings {
 }
 
 impl HintFamilies {
-    fn families(&self) -> Hints {
+    pub(crate) fn families(&self) -> Hints {
         let families = [
             (self.target, Hints::TARGET),
             (self.loops, Hints::LOOPS),

@@ -40,19 +40,19 @@ pub(crate) fn name(text: &str) -> Option<(String, TextRange)> {
 }
 
 /// A top-level entry: its first line, and the lines up to the next one.
-struct Part<'a> {
+pub(crate) struct Part<'a> {
     first: Line<'a>,
     /// The key and the rest of its line.
-    key: Option<(&'a str, &'a str)>,
+    pub(crate) key: Option<(&'a str, &'a str)>,
     end: usize,
 }
 
 impl Part<'_> {
-    fn range(&self) -> TextRange {
+    pub(crate) fn range(&self) -> TextRange {
         span(self.first.start, self.end - self.first.start)
     }
 
-    fn below(&self) -> TextRange {
+    pub(crate) fn below(&self) -> TextRange {
         span(self.first.next, self.end - self.first.next)
     }
 
@@ -65,12 +65,12 @@ impl Part<'_> {
     }
 }
 
-fn parts(text: &str) -> impl Iterator<Item = Part<'_>> {
+pub(crate) fn parts(text: &str) -> impl Iterator<Item = Part<'_>> {
     let mut next = content_lines(text).next();
     let margin = next.map_or(0, |first| first.indent());
     std::iter::from_fn(move || {
         let first = next.take()?;
-        let key = key_of(first);
+        let key = key_of(first.content());
         let in_body = matches!(key, Some(("body", _)));
         let mut end = text.len();
         let mut lines = (lines_from(text, first.next), unindented_lines(text, first.next));
@@ -82,7 +82,7 @@ fn parts(text: &str) -> impl Iterator<Item = Part<'_>> {
                 end = line.start;
                 break;
             }
-            let continues = match key_of(line) {
+            let continues = match key_of(line.content()) {
                 _ if line.is_blank_or_comment() => true,
                 Some((key, _)) => in_body && (key.starts_with("bb.") || key == "successors"),
                 None => in_body || line.content().starts_with(['-', ']', '}']),
@@ -96,8 +96,9 @@ fn parts(text: &str) -> impl Iterator<Item = Part<'_>> {
     })
 }
 
-fn key_of(line: Line<'_>) -> Option<(&str, &str)> {
-    let (key, rest) = line.content().split_once(':')?;
+/// The key of `key: value`, and the rest.
+pub fn key_of(content: &str) -> Option<(&str, &str)> {
+    let (key, rest) = content.split_once(':')?;
     let key = key.trim_ascii_end();
     let is_name = key.starts_with(|c: char| c.is_ascii_alphabetic())
         && key.bytes().all(|b| b.is_ascii_alphanumeric() || b"_-.".contains(&b));

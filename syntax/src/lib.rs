@@ -8,6 +8,7 @@
 
 pub mod ast;
 mod body;
+pub mod check_lines;
 mod chunks;
 mod dump;
 mod envelope;
@@ -16,16 +17,18 @@ mod lines;
 pub mod module;
 mod register_rows;
 mod run_lines;
-#[cfg(test)]
-mod tests;
+pub mod schema;
+mod sections;
+pub mod statement;
 pub mod yaml;
 
 pub use chunks::{ChunkKind, function_name, split};
 pub use dump::{Banner, banner_at_end, parse_dumped, without_slot_index};
-pub use envelope::parse_function;
+pub use envelope::{key_of, parse_function};
 pub use lexer::{Token, TokenKind, tokens};
-pub use lines::{Line, line_at, lines};
+pub use lines::{Line, line_at, lines, lines_touching};
 pub use run_lines::{RunLine, run_lines};
+pub use sections::{Section, Sections};
 pub use text_size::{TextRange, TextSize};
 
 /// The range of `len` bytes from `start`. Texts are shorter than 4 GiB.

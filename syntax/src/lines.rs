@@ -44,6 +44,11 @@ pub fn lines(text: &str) -> impl Iterator<Item = Line<'_>> + Clone {
     lines_from(text, 0)
 }
 
+/// The lines of `text` that touch `range`.
+pub fn lines_touching(text: &str, range: TextRange) -> impl Iterator<Item = Line<'_>> {
+    lines_from(text, line_at(text, range.start()).start).take_while(move |line| line.start <= range.end().into())
+}
+
 /// The lines from the offset `start` on.
 pub(crate) fn lines_from(text: &str, mut start: usize) -> impl Iterator<Item = Line<'_>> + Clone {
     std::iter::from_fn(move || {

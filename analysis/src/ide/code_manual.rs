@@ -3,9 +3,9 @@
 
 use std::fmt::Write;
 
-use super::diagnostic::Code;
-use super::feature::FEATURES;
-use super::{file_notices, testing};
+use super::queries::FEATURES;
+use crate::diagnostic::Code;
+use crate::testing;
 
 const INTRODUCTION: &str = "\
 # Diagnostics
@@ -18,8 +18,7 @@ the usual one. An example that starts with `bb.0` is the body of a function for 
 ";
 
 fn codes() -> Vec<&'static Code> {
-    let of_features = FEATURES.iter().flat_map(|feature| feature.codes());
-    let mut codes: Vec<_> = of_features.chain(file_notices::CODES).copied().collect();
+    let mut codes: Vec<_> = FEATURES.iter().flat_map(|feature| feature.codes).copied().collect();
     codes.sort_by_key(|code| code.name);
     codes
 }

@@ -1,51 +1,60 @@
-//! The ways in which an analysis reaches the user, and the list of the analyses.
+//! The ways in which an analysis reaches the user.
 
+use mir_syntax::line_at;
 use text_size::{TextRange, TextSize};
 
-use super::diagnostic::{Action, Code, Diagnostic, Fix};
-use super::view::View;
+use crate::diagnostic::{Action, Code, Diagnostic, Fix};
+use crate::document::{Document, View};
 use crate::ids::{BlockId, InstrId};
 use crate::ir::Site;
-use crate::verify;
+use crate::json::FunctionReport;
+use crate::options::Hints;
 
-/// In the order in which their hints and hovers are shown.
-pub(super) const FEATURES: &[&dyn Feature] = &[
-    &super::syntax_errors::SyntaxErrors,
-    &verify::names::Names,
-    &verify::machine::Machine,
-    &super::target_info::TargetChoice,
-    &super::language::Decoding,
-    &super::loops::Loops,
-    &super::cost::Costs,
-    &super::cse::Repeats,
-    &super::domains::Domains,
-    &super::pressure::Pressure,
-];
+/// Answers a question about one function by adding to a list. Ranges and offsets are relative to the function.
+type Provider<Question, Answer> = fn(&View<'_>, Question, &mut Vec<Answer>);
 
-/// Every range and offset, given or returned, is relative to the view's function.
-pub(crate) trait Feature: Sync {
-    /// Every code that this feature reports.
+/// What one analysis offers. `queries.rs` lists them all.
+pub(super) struct Feature {
+    /// Every code that it reports.
     #[cfg_attr(not(test), expect(dead_code, reason = "a test generates the manual"))]
-    fn codes(&self) -> &'static [&'static Code] {
-        &[]
-    }
-
-    /// They are cached, so they depend on nothing but the function, the options and the IR module.
-    fn diagnostics(&self, _view: &View<'_>, _out: &mut Vec<Diagnostic>) {}
-
-    /// The hints for the lines that touch `range`, of the families that the options switch on.
-    fn hints(&self, _view: &View<'_>, _range: TextRange, _out: &mut Vec<Hint>) {}
-
+    pub(super) codes: &'static [&'static Code],
+    /// These are cached, so they depend on nothing but the function, the options and the IR module.
+    pub(super) diagnostics: &'static [fn(&View<'_>, &mut Vec<Diagnostic>)],
+    /// A function's diagnostics that depend on more. They are asked for after every edit anywhere in the file.
+    pub(super) uncached_diagnostics: fn(&Document, usize) -> Vec<Diagnostic>,
+    /// The hints for the lines that touch a range, each under the family that switches it on.
+    pub(super) hints: &'static [(Hints, Provider<TextRange, Hint>)],
+    /// A hover section that needs only the cursor's line, and the range that it is about.
+    pub(super) line_hover: fn(&View<'_>, TextSize) -> Option<(TextRange, String)>,
     /// Adds sections of Markdown, written with the helpers of [`super::markup`].
-    fn hover(&self, _view: &View<'_>, _spot: Spot, _out: &mut Vec<String>) {}
-
-    /// The actions for `range`, other than the fixes that diagnostics carry.
-    fn actions(&self, _view: &View<'_>, _range: TextRange, _out: &mut Vec<Action>) {}
-
+    pub(super) hover: Provider<Cursor, String>,
+    /// The actions for a range, other than the fixes that diagnostics carry.
+    pub(super) actions: Provider<TextRange, Action>,
     /// One edit that makes all the improvements that are safe together. It is asked for again until there is none.
-    fn safe_fixes(&self, _view: &View<'_>) -> Option<Fix> {
-        None
-    }
+    pub(super) safe_fixes: fn(&View<'_>) -> Option<Fix>,
+    /// Fills in its fields of the function's JSON.
+    pub(super) report: fn(&View<'_>, &mut FunctionReport),
+    /// These three concern the text outside functions, and their ranges are the document's.
+    pub(super) file_diagnostics: fn(&Document) -> Vec<Diagnostic>,
+    pub(super) file_hints: &'static [(Hints, fn(&Document, TextRange) -> Vec<Hint>)],
+    pub(super) file_hover: fn(&Document, TextSize) -> Option<(TextRange, String)>,
+}
+
+impl Feature {
+    pub(super) const EMPTY: Self = Self {
+        codes: &[],
+        diagnostics: &[],
+        uncached_diagnostics: |_, _| Vec::new(),
+        hints: &[],
+        line_hover: |_, _| None,
+        hover: |_, _, _| {},
+        actions: |_, _, _| {},
+        safe_fixes: |_| None,
+        report: |_, _| {},
+        file_diagnostics: |_| Vec::new(),
+        file_hints: &[],
+        file_hover: |_, _| None,
+    };
 }
 
 /// A few words for the end of a line. Those of one line are joined.
@@ -63,7 +72,13 @@ impl Hint {
     }
 }
 
-/// What a hover is on.
+#[derive(Clone, Copy)]
+pub(super) struct Cursor {
+    pub(super) offset: TextSize,
+    pub(super) spot: Spot,
+}
+
+/// What a cursor is on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Spot {
     /// The line with the function's name.
@@ -73,10 +88,31 @@ pub(crate) enum Spot {
     /// An instruction's line, outside its operands.
     Instr(InstrId),
     Operand(Site),
-    Elsewhere(TextSize),
+    Elsewhere,
 }
 
 impl Spot {
+    /// What is at `offset`, and its range.
+    pub(crate) fn at(view: &View<'_>, offset: TextSize) -> (Self, TextRange) {
+        let (function, line) = (view.function(), line_at(view.text(), offset).range());
+        let holding = function.instrs_in(TextRange::empty(offset)).next();
+        if let Some(instr) = holding.or_else(|| function.instrs_in(line).next_back()) {
+            let operands = function.operand_syntax(instr);
+            let index = operands.iter().position(|operand| operand.range.contains_inclusive(offset));
+            let written = function.instr_syntax(instr);
+            return match index {
+                Some(index) => (Self::Operand(Site::new(instr, index)), operands[index].range),
+                None if written.opcode.contains_inclusive(offset) => (Self::Instr(instr), written.opcode),
+                None => (Self::Instr(instr), written.range),
+            };
+        }
+        match (function.headers_in(line).next(), view.name_in(line)) {
+            (Some(block), _) => (Self::Block(block), function.block_syntax(block).header),
+            (None, Some(name)) => (Self::Function, name),
+            (None, None) => (Self::Elsewhere, line_at(view.text(), offset).content_range()),
+        }
+    }
+
     pub(crate) fn instr(self) -> Option<InstrId> {
         match self {
             Self::Instr(instr) | Self::Operand(Site { instr, .. }) => Some(instr),

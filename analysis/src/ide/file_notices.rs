@@ -3,11 +3,12 @@
 use mir_syntax::ChunkKind;
 use text_size::{TextRange, TextSize};
 
-use super::chunk::Chunk;
-use super::detect::{Source, function_target};
-use super::diagnostic::{Code, Diagnostic, Severity};
-use super::document::Document;
-use super::syntax_errors::INVALID_YAML;
+use super::feature::Feature;
+use crate::diagnostic::{Code, Diagnostic, Severity};
+use crate::document::Document;
+use crate::document::chunk::Chunk;
+use crate::document::detect::{Source, function_target};
+use crate::verify::syntax::INVALID_YAML;
 
 pub(super) const NOT_MACHINE_IR: Code = Code {
     name: "not-machine-ir",
@@ -44,8 +45,9 @@ pub(super) const INTERNAL_ERROR: Code = Code {
     example: "",
 };
 
-pub(super) const CODES: &[&Code] =
-    &[&NOT_MACHINE_IR, &UNKNOWN_TARGET, &UNKNOWN_CPU, &TOO_MANY_FINDINGS, &INTERNAL_ERROR];
+pub(super) const FEATURE: Feature = Feature { codes: CODES, file_diagnostics: notices, ..Feature::EMPTY };
+
+const CODES: &[&Code] = &[&NOT_MACHINE_IR, &UNKNOWN_TARGET, &UNKNOWN_CPU, &TOO_MANY_FINDINGS, &INTERNAL_ERROR];
 
 impl Diagnostic {
     /// Whether this is a notice about the file or the analysis of it, and not about a line.
@@ -54,7 +56,7 @@ impl Diagnostic {
     }
 }
 
-pub(super) fn notices(document: &Document) -> Vec<Diagnostic> {
+fn notices(document: &Document) -> Vec<Diagnostic> {
     let texts = document.chunks().filter(|(_, chunk)| chunk.kind == ChunkKind::Text && !document.is_dump());
     let mut notices: Vec<_> = if document.function_count() == 0 && document.module().is_none() {
         texts.take(1).map(|(start, chunk)| foreign(chunk, first_line(start, chunk))).collect()
@@ -63,7 +65,6 @@ pub(super) fn notices(document: &Document) -> Vec<Diagnostic> {
         texts.map(|(start, chunk)| Diagnostic::new(&INVALID_YAML, first_line(start, chunk), message)).collect()
     };
     notices.extend(target_notice(document));
-    notices.extend(crate::verify::names::across_functions(document));
     notices
 }
 

@@ -4,10 +4,10 @@
 
 use text_size::{TextRange, TextSize};
 
-use super::diagnostic::{Diagnostic, Fix, Severity};
-use super::feature::FEATURES;
-use super::{Document, TextEdit, apply_edits};
+use super::queries::FEATURES;
 use crate::cancel::{checkpoint, isolate};
+use crate::diagnostic::{Diagnostic, Fix, Severity, TextEdit, apply_edits};
+use crate::document::Document;
 
 /// A fix finds its chains in one round, so only features that undo each other's work would get this far.
 const ROUNDS: usize = 32;
@@ -49,11 +49,11 @@ impl Document {
         let (start, chunk) = self.function_chunk(function);
         let (mut current, mut fixed) = (self.clone(), Fixed::default());
         let mut kept = vec![Kept { old: 0.into(), new: TextRange::up_to(TextSize::of(&*chunk.text)) }];
-        let mut features = FEATURES.to_vec();
+        let mut features = Vec::from_iter(FEATURES);
         loop {
             checkpoint();
             let view = current.view(function);
-            let offer = |at: usize| isolate(|| features[at].safe_fixes(&view)).ok().flatten().map(|fix| (at, fix));
+            let offer = |at: usize| isolate(|| (features[at].safe_fixes)(&view)).ok().flatten().map(|fix| (at, fix));
             let Some((at, fix)) = (0..features.len()).filter_map(offer).find(|(_, fix)| !fix.edits.is_empty()) else {
                 break;
             };
@@ -136,7 +136,7 @@ mod tests {
     use super::*;
 
     proptest! {
-        #![proptest_config(crate::ide::testing::seeded(256))]
+        #![proptest_config(crate::testing::seeded(256))]
 
         #[test]
         fn the_edits_of_several_rounds_compose(

@@ -1,98 +1,19 @@
-//! A function's control-flow graph with its loops, costs and findings, worded for drawing. Blocks and loops are
-//! referred to by their positions in the lists.
+//! A function's control-flow graph with its loops, costs and findings, worded for drawing.
 
-use serde::Serialize;
 use text_size::TextSize;
 
-use super::cost::baseline_diagnostics;
-use super::diagnostic::Diagnostic;
-use super::document::Document;
-use super::markup::{number, percent, plural};
-use super::view::View;
 use crate::cancel::checkpoint;
+use crate::diagnostic::Diagnostic;
+use crate::document::{Document, View};
 use crate::graph::{CycleId, Cycles};
 use crate::ids::{BlockId, Id};
+use crate::json::{FlowBlock, FlowEdge, FlowEdgeKind, FlowFindings, FlowGraph, FlowLoop};
 use crate::passes::Facts;
 use crate::passes::cost::{Region, Tally};
+use crate::wording::{number, percent, plural};
 
 /// How many of a block's findings are quoted.
 const QUOTED_FINDINGS: usize = 5;
-
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct FlowGraph {
-    pub function: String,
-    /// For a dumped function, words such as `after Greedy Register Allocator`.
-    pub pass: Option<String>,
-    /// `7 blocks · 2 loops · cost 12 · weighted 400`
-    pub caption: String,
-    /// In text order.
-    pub blocks: Vec<FlowBlock>,
-    /// In the order of their sources.
-    pub edges: Vec<FlowEdge>,
-    /// In preorder: each is followed by the loops inside it.
-    pub loops: Vec<FlowLoop>,
-    /// The reachable blocks, with each loop's together, in an order that only back edges go against.
-    pub order: Vec<usize>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct FlowBlock {
-    /// The label as written.
-    pub name: String,
-    #[serde(skip)]
-    pub offset: TextSize,
-    /// `×400 · cost 3.5`
-    pub caption: String,
-    /// The same at more length.
-    pub description: String,
-    /// The weighted cost, as a share of the hottest block's.
-    pub heat: f64,
-    #[serde(rename = "loop")]
-    pub innermost: Option<usize>,
-    pub is_reachable: bool,
-    pub is_irreducible_entry: bool,
-    pub findings: Option<FlowFindings>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct FlowFindings {
-    pub count: usize,
-    /// The worst among them.
-    pub severity: &'static str,
-    /// The worst few.
-    pub messages: Vec<String>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-pub struct FlowEdge {
-    pub from: usize,
-    pub to: usize,
-    pub probability: f64,
-    pub kind: FlowEdgeKind,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub enum FlowEdgeKind {
-    Forward,
-    /// To the header of a loop, from inside it.
-    Back,
-    /// Into an irreducible loop, from outside it.
-    IrreducibleEntry,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct FlowLoop {
-    pub header: usize,
-    pub parent: Option<usize>,
-    /// 1 for an outermost loop.
-    pub depth: usize,
-    pub is_reducible: bool,
-    /// `loop · 92%`, with its share of the function's weighted cost.
-    pub caption: String,
-}
 
 impl Document {
     /// How many blocks and edges [`Self::flow_graph`] would give, without analysing the function.
@@ -101,12 +22,13 @@ impl Document {
         (view.function().cfg.len(), view.function().probabilities.len())
     }
 
-    pub fn flow_graph(&self, function: usize) -> FlowGraph {
+    /// `line_of` gives the line number of an offset in the document.
+    pub fn flow_graph(&self, function: usize, line_of: impl Fn(TextSize) -> u32) -> FlowGraph {
         let (view, diagnostics) = (self.view(function), self.function_diagnostics(function));
         let (facts, code) = (view.facts(), view.function());
-        let against_baseline = baseline_diagnostics(self, function);
+        let uncached = self.uncached_diagnostics(function);
         let mut findings = vec![Vec::new(); code.cfg.len()];
-        for found in diagnostics.iter().chain(&against_baseline) {
+        for found in diagnostics.iter().chain(&uncached) {
             let is_in_body = code.syntax.body.is_some_and(|body| body.contains_inclusive(found.range.start()));
             if let Some(block) = code.block_at(found.range.start()).filter(|_| is_in_body) {
                 findings[block.index()].push(found);
@@ -117,7 +39,8 @@ impl Document {
             function: code.syntax.name.clone(),
             pass: self.pass_name(function),
             caption: summary(facts),
-            blocks: code.blocks().zip(findings).map(|(id, found)| block(&view, id, hottest, found)).collect(),
+            refusal: None,
+            blocks: code.blocks().zip(findings).map(|(id, found)| block(&view, id, hottest, found, &line_of)).collect(),
             edges: code.blocks().flat_map(|from| edges(facts, from)).collect(),
             loops: facts.cycles().ids().map(|cycle| flow_loop(facts, cycle)).collect(),
             order: facts.cycles().flow_order().iter().map(|block| block.index()).collect(),
@@ -134,7 +57,13 @@ fn summary(facts: &Facts) -> String {
     parts.join(" · ")
 }
 
-fn block(view: &View<'_>, id: BlockId, hottest: f64, mut findings: Vec<&Diagnostic>) -> FlowBlock {
+fn block(
+    view: &View<'_>,
+    id: BlockId,
+    hottest: f64,
+    mut findings: Vec<&Diagnostic>,
+    line_of: impl Fn(TextSize) -> u32,
+) -> FlowBlock {
     checkpoint();
     let (facts, function) = (view.facts(), view.function());
     let (written, tally) = (function.block_syntax(id), facts.sheet().tally(Region::Block(id)));
@@ -155,7 +84,7 @@ fn block(view: &View<'_>, id: BlockId, hottest: f64, mut findings: Vec<&Diagnost
     findings.sort_by_key(|found| found.severity);
     FlowBlock {
         name: if written.number.is_some() { view.text()[written.label].to_owned() } else { "bb.?".to_owned() },
-        offset: view.start + written.range.start(),
+        line: line_of(view.start + written.range.start()),
         caption: format!("{runs} · cost {}", figure(facts, tally, tally.cost)),
         description,
         heat: if hottest > 0.0 && has_cost(facts, tally) { tally.weighted / hottest } else { 0.0 },
@@ -231,8 +160,8 @@ fn share(facts: &Facts, tally: Tally) -> Option<String> {
 
 #[cfg(test)]
 mod tests {
-    use super::FlowEdgeKind::{Back, Forward, IrreducibleEntry};
-    use crate::ide::testing::document;
+    use crate::json::FlowEdgeKind::{Back, Forward, IrreducibleEntry};
+    use crate::testing::document;
 
     #[test]
     fn an_inner_natural_loop_can_be_an_entry_of_an_irreducible_one() {
@@ -251,7 +180,7 @@ mod tests {
             bb.5:
               successors: %bb.3",
         )
-        .flow_graph(0);
+        .flow_graph(0, |_| 0);
         let marked: Vec<_> = graph.edges.iter().filter(|edge| edge.kind == IrreducibleEntry).collect();
         assert!(marked.iter().all(|edge| edge.from == 0) && marked.len() == 2, "{marked:?}");
         let entries = graph.blocks.iter().filter(|block| block.is_irreducible_entry).map(|block| &block.name);
@@ -265,7 +194,7 @@ mod tests {
 
     #[test]
     fn an_unknown_cost_is_never_shown_as_zero() {
-        let graph = document("bb.0:\n  MYSTERY\nbb.1:\n  MYSTERY\n  $eax = MOV32ri 1\n  RET64").flow_graph(0);
+        let graph = document("bb.0:\n  MYSTERY\nbb.1:\n  MYSTERY\n  $eax = MOV32ri 1\n  RET64").flow_graph(0, |_| 0);
         assert_eq!(graph.blocks[0].caption, "×1 · cost unknown");
         assert!(graph.blocks[1].caption.starts_with("×1 · cost ≥"), "{}", graph.blocks[1].caption);
     }

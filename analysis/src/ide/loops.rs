@@ -5,16 +5,18 @@ use std::fmt::Write;
 use mir_syntax::ast::BlockFlags;
 use text_size::TextRange;
 
-use super::diagnostic::{Code, Diagnostic, Severity};
-use super::feature::{Feature, Hint, Spot};
-use super::markup::{list, number, plural};
-use super::view::View;
+use super::feature::{Cursor, Feature, Hint, Spot};
+use super::report::positions;
+use crate::diagnostic::{Code, Diagnostic, Severity};
+use crate::document::View;
 use crate::graph::CycleId;
-use crate::ids::BlockId;
+use crate::ids::{BlockId, Id};
 use crate::ir::Operand;
+use crate::json::{CycleMembers, CycleReport, FunctionReport};
 use crate::options::Hints;
 use crate::passes::Facts;
 use crate::target::InstrFlags;
+use crate::wording::{list, number, plural};
 
 const IRREDUCIBLE_CYCLE: Code = Code {
     name: "irreducible-cycle",
@@ -28,87 +30,65 @@ const RELATED_ENTRIES: usize = 16;
 /// How many loops around a block its hover lists.
 const SHOWN_LEVELS: usize = 8;
 
-pub(super) struct Loops;
+pub(super) const FEATURE: Feature = Feature {
+    codes: &[&IRREDUCIBLE_CYCLE],
+    diagnostics: &[diagnostics],
+    hints: &[(Hints::LOOPS, hints)],
+    hover,
+    report,
+    ..Feature::EMPTY
+};
 
-impl Feature for Loops {
-    fn codes(&self) -> &'static [&'static Code] {
-        &[&IRREDUCIBLE_CYCLE]
-    }
-
-    fn diagnostics(&self, view: &View<'_>, out: &mut Vec<Diagnostic>) {
-        let (function, cycles) = (view.function(), view.facts().cycles());
-        for cycle in cycles.ids().filter(|&cycle| !cycles.is_reducible(cycle)) {
-            let mut entries: Vec<_> = cycles.unsorted_entries(cycle).take(RELATED_ENTRIES).collect();
-            entries[1..].sort_unstable();
-            let mut message =
-                format!("irreducible CFG cycle, entered at {} (its header)", function.block_name(entries[0]));
-            for &entry in &entries[1..] {
-                _ = write!(message, ", {}", function.block_name(entry));
-            }
-            if cycles.entry_count(cycle) > entries.len() {
-                _ = write!(message, " and {} more", cycles.entry_count(cycle) - entries.len());
-            }
-            let label = |block| function.block_syntax(block).label;
-            let found = Diagnostic::new(&IRREDUCIBLE_CYCLE, label(entries[0]), message);
-            out.push(
-                entries[1..].iter().fold(found, |found, &entry| found.with_related(label(entry), "another entry")),
-            );
+fn diagnostics(view: &View<'_>, out: &mut Vec<Diagnostic>) {
+    let (function, cycles) = (view.function(), view.facts().cycles());
+    for cycle in cycles.ids().filter(|&cycle| !cycles.is_reducible(cycle)) {
+        let mut entries: Vec<_> = cycles.unsorted_entries(cycle).take(RELATED_ENTRIES).collect();
+        entries[1..].sort_unstable();
+        let mut message = format!("irreducible CFG cycle, entered at {} (its header)", function.block_name(entries[0]));
+        for &entry in &entries[1..] {
+            _ = write!(message, ", {}", function.block_name(entry));
         }
-    }
-
-    fn hints(&self, view: &View<'_>, range: TextRange, out: &mut Vec<Hint>) {
-        if !view.shows(Hints::LOOPS) {
-            return;
+        if cycles.entry_count(cycle) > entries.len() {
+            _ = write!(message, " and {} more", cycles.entry_count(cycle) - entries.len());
         }
-        let (facts, function, cycles) = (view.facts(), view.function(), view.facts().cycles());
-        for block in function.headers_in(range) {
-            let Some(cycle) = cycles.innermost(block) else { continue };
-            let kind = if cycles.is_reducible(cycle) { "loop" } else { "irreducible loop" };
-            let role = match cycles.is_entry(cycle, block) {
-                true if cycles.header(cycle) == block => " header,",
-                true => " entry,",
-                false => "",
-            };
-            let label = format!("{kind}{role} depth {} · {}", cycles.depth(cycle), times(facts, block));
-            out.push(Hint::new(function.block_syntax(block).header, label));
-        }
-    }
-
-    fn hover(&self, view: &View<'_>, spot: Spot, out: &mut Vec<String>) {
-        match spot {
-            Spot::Function => out.extend(forest(view)),
-            Spot::Block(block) => {
-                out.push(block_summary(view, block));
-                out.extend(view.facts().cycles().innermost(block).map(|cycle| nest(view, cycle)));
-            }
-            Spot::Operand(site) => {
-                let (function, from) = (view.function(), view.function().instrs[site.instr].block);
-                if let Operand::Block(Some(to)) = function.operands(site.instr)[site.index as usize]
-                    && function.instrs[site.instr].flags.contains(InstrFlags::BRANCH)
-                {
-                    out.extend(edge(view, from, to));
-                }
-            }
-            _ => {}
-        }
+        let label = |block| function.block_syntax(block).label;
+        let found = Diagnostic::new(&IRREDUCIBLE_CYCLE, label(entries[0]), message);
+        out.push(entries[1..].iter().fold(found, |found, &entry| found.with_related(label(entry), "another entry")));
     }
 }
 
-/// As in LLVM, nothing can be hoisted into a block that returns, may throw or ends in an `asm goto`.
-pub(super) fn preheader(facts: &Facts, cycle: CycleId) -> Option<BlockId> {
-    let function = &facts.function;
-    let is_special = BlockFlags::LANDING_PAD | BlockFlags::ASM_BR_TARGET;
-    let returns = |block| {
-        function
-            .instrs_of(block)
-            .next_back()
-            .is_some_and(|last| function.instrs[last].flags.contains(InstrFlags::RETURN))
-    };
-    let header = function.block_syntax(facts.cycles().header(cycle));
-    facts
-        .cycles()
-        .preheader(&function.cfg, cycle)
-        .filter(|&block| !returns(block) && !header.flags.intersects(is_special))
+fn hints(view: &View<'_>, range: TextRange, out: &mut Vec<Hint>) {
+    let (facts, function, cycles) = (view.facts(), view.function(), view.facts().cycles());
+    for block in function.headers_in(range) {
+        let Some(cycle) = cycles.innermost(block) else { continue };
+        let kind = if cycles.is_reducible(cycle) { "loop" } else { "irreducible loop" };
+        let role = match cycles.is_entry(cycle, block) {
+            true if cycles.header(cycle) == block => " header,",
+            true => " entry,",
+            false => "",
+        };
+        let label = format!("{kind}{role} depth {} · {}", cycles.depth(cycle), times(facts, block));
+        out.push(Hint::new(function.block_syntax(block).header, label));
+    }
+}
+
+fn hover(view: &View<'_>, Cursor { spot, .. }: Cursor, out: &mut Vec<String>) {
+    match spot {
+        Spot::Function => out.extend(forest(view)),
+        Spot::Block(block) => {
+            out.push(block_summary(view, block));
+            out.extend(view.facts().cycles().innermost(block).map(|cycle| nest(view, cycle)));
+        }
+        Spot::Operand(site) => {
+            let (function, from) = (view.function(), view.function().instrs[site.instr].block);
+            if let Operand::Block(Some(to)) = function.operands(site.instr)[site.index as usize]
+                && function.instrs[site.instr].flags.contains(InstrFlags::BRANCH)
+            {
+                out.extend(edge(view, from, to));
+            }
+        }
+        _ => {}
+    }
 }
 
 /// `×400`: how often the block runs per call.
@@ -167,7 +147,7 @@ fn nest(view: &View<'_>, cycle: CycleId) -> String {
         rows.push(("Entries", cycles.entries(cycle)));
     }
     rows.extend([
-        ("Preheader", preheader(view.facts(), cycle).into_iter().collect()),
+        ("Preheader", view.facts().preheader(cycle).into_iter().collect()),
         ("Latches", cycles.latches(cfg, cycle)),
         ("Exiting blocks", cycles.exiting(cfg, cycle)),
         ("Exits", cycles.exits(cfg, cycle)),
@@ -210,4 +190,26 @@ fn edge(view: &View<'_>, from: BlockId, to: BlockId) -> Option<String> {
         false => format!("stays in the {}", loop_name(view, cycle)),
     }));
     (!steps.is_empty()).then(|| format!("This branch {}.", steps.join(", and ")))
+}
+
+/// A cycle lists its nested blocks too, so a deep nest is quadratic. Past this many in all, the lists are left out.
+const LISTED_CYCLE_BLOCKS: usize = 10_000_000;
+
+fn report(view: &View<'_>, out: &mut FunctionReport) {
+    let facts = view.facts();
+    let (cycles, cfg) = (facts.cycles(), &facts.function.cfg);
+    let is_listed = cycles.ids().map(|cycle| cycles.blocks(cycle).len()).sum::<usize>() <= LISTED_CYCLE_BLOCKS;
+    let report = |cycle| CycleReport {
+        depth: cycles.depth(cycle),
+        parent: cycles.parent(cycle).map(Id::index),
+        entries: if is_listed { positions(&cycles.entries(cycle)) } else { vec![cycles.header(cycle).index()] },
+        members: is_listed.then(|| CycleMembers {
+            blocks: positions(cycles.blocks(cycle)),
+            latches: positions(&cycles.latches(cfg, cycle)),
+            exiting: positions(&cycles.exiting(cfg, cycle)),
+            exits: positions(&cycles.exits(cfg, cycle)),
+            preheader: facts.preheader(cycle).map(Id::index),
+        }),
+    };
+    out.cycles = cycles.ids().map(report).collect();
 }

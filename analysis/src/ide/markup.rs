@@ -1,11 +1,15 @@
-//! The Markdown of hovers, and the way figures are written.
+//! The Markdown of hovers.
 //!
-//! Whatever comes from the user's file goes through [`code`] or [`View::link`](super::view::View::link), so that it
+//! Whatever comes from the user's file goes through [`code`] or [`View::link`], so that it
 //! stays text.
 
 use std::fmt::{Display, Write};
 
 use text_size::{TextRange, TextSize};
+
+use crate::document::View;
+use crate::ids::{BlockId, InstrId};
+use crate::ir::Site;
 
 /// These bracket a link until its address is known. [`code`] keeps them out of the user's text.
 const LINK_START: char = '\u{1}';
@@ -48,51 +52,33 @@ pub(crate) fn link(label: impl Display, offset: TextSize) -> String {
     format!("{LINK_START}{} {}{LINK_END}", u32::from(offset), code(label))
 }
 
-/// About three significant digits, without trailing zeros: `0.25`, `3.5`, `400`, `1.8e16`.
-pub(crate) fn number(value: f64) -> String {
-    let size = value.abs();
-    if size >= 1e7 || (size < 0.0005 && size > 1e-9) {
-        return format!("{value:.1e}").replace(".0e", "e");
+impl View<'_> {
+    /// Markdown for `label`, as code, that links to `range`.
+    pub(crate) fn link(&self, label: impl Display, range: TextRange) -> String {
+        link(label, self.start + range.start())
     }
-    let text = format!("{value:.*}", [100.0, 10.0, 0.01, 0.001].iter().filter(|&&bound| size < bound).count());
-    let text = if text.contains('.') { text.trim_end_matches('0').trim_end_matches('.') } else { &text };
-    if text == "-0" { "0".into() } else { text.into() }
-}
 
-/// A difference, always with its sign: `+1`, `−0.5`, `±0`.
-pub(crate) fn signed(value: f64) -> String {
-    let size = number(value.abs());
-    let sign = if size == "0" {
-        '±'
-    } else if value < 0.0 {
-        '−'
-    } else {
-        '+'
-    };
-    format!("{sign}{size}")
-}
-
-/// Rounding never makes a possible edge look impossible, nor a likely one certain.
-pub fn percent(share: f64) -> String {
-    match (share * 100.0).round_ties_even() {
-        0.0 if share > 0.0 => "<1%".into(),
-        100.0 if share < 1.0 => ">99%".into(),
-        whole => format!("{whole}%"),
+    /// A link that reads `bb.3`.
+    pub(crate) fn block_link(&self, block: BlockId) -> String {
+        self.link(self.function().block_name(block), self.function().block_syntax(block).label)
     }
-}
 
-/// `1 cycle`, `0.5 cycles`.
-pub(crate) fn plural(count: impl Display, noun: &str) -> String {
-    let count = count.to_string();
-    format!("{count} {noun}{}", if matches!(count.trim_start_matches(['+', '−']), "1") { "" } else { "s" })
-}
+    /// A link that reads `%5 = ADD32rr`, or just the opcode.
+    pub(crate) fn instr_link(&self, instr: InstrId) -> String {
+        self.link(self.instr_name(instr), self.function().instr_syntax(instr).range)
+    }
 
-/// The first few of `items`, and how many more there are: `a, b, c and 12 more`.
-pub(crate) fn list(items: impl ExactSizeIterator<Item = String>) -> String {
-    const SHOWN: usize = 12;
-    let more = items.len().saturating_sub(SHOWN);
-    let shown = items.take(SHOWN).collect::<Vec<_>>().join(", ");
-    if more > 0 { format!("{shown} and {more} more") } else { shown }
+    /// `%5 = ADD32rr`, or just the opcode.
+    pub(crate) fn instr_name(&self, instr: InstrId) -> String {
+        let function = self.function();
+        let opcode = function.opcode_name(instr);
+        match function.regs(instr).next() {
+            Some((0, result)) if result.is_def() && !result.is_implicit() => {
+                format!("{} = {opcode}", &self.text()[function.register_syntax(Site { instr, index: 0 }).name])
+            }
+            _ => opcode.to_owned(),
+        }
+    }
 }
 
 #[cfg(test)]
@@ -104,12 +90,5 @@ mod tests {
         assert_eq!(code("a` [x](command:run) `"), "`` a` [x](command:run) ` ``");
         let hover = Hover { range: TextRange::default(), sections: vec![link("\u{2}\u{1}7 b\n# c", 3.into())] };
         assert_eq!(hover.markdown(|at| Some(format!("file:///f#{at:?}"))), "[`  7 b # c`](<file:///f#3>)");
-    }
-
-    #[test]
-    fn figures_are_short() {
-        let written = [0.0, -0.0, 0.25, 1.0 / 3.0, 12.345, 400.0, 4096.4, 1.8e16, 0.0001].map(number);
-        assert_eq!(written, ["0", "0", "0.25", "0.33", "12.3", "400", "4096", "1.8e16", "1e-4"]);
-        assert_eq!([-0.5, 1.0, 0.0].map(signed), ["−0.5", "+1", "±0"]);
     }
 }

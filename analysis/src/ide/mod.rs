@@ -1,37 +1,43 @@
-//! Ranges, wording and fixes: what an editor or a command shows, as plain structs. Offsets count UTF-8 bytes.
+//! What an editor or a command shows, as plain structs. Offsets count UTF-8 bytes.
 
-mod chunk;
 #[cfg(test)]
 mod code_manual;
+mod completion;
 mod cost;
 mod cse;
-mod detect;
-pub(crate) mod diagnostic;
-mod document;
+mod decoding;
 mod domains;
-pub(crate) mod feature;
+mod feature;
 mod file_notices;
 mod fix;
 mod flow_graph;
-mod language;
+mod folds;
+mod highlights;
 mod loops;
-pub(crate) mod markup;
+mod markup;
+mod names;
+mod navigation;
+mod opcode;
+mod operands;
+mod outline;
 mod pressure;
 mod queries;
+mod rename;
+mod renumber;
 mod report;
-mod syntax_errors;
+mod signature;
 mod target_info;
 #[cfg(test)]
-pub(crate) mod testing;
-pub(crate) mod view;
+mod tests;
+mod verifier;
 
-pub use cost::*;
-pub use diagnostic::{Action, ActionKind, Diagnostic, Fix, Related, Severity, TextEdit, apply_edits};
-pub use document::Document;
+pub use completion::{Completion, Completions};
+pub use cost::Lens;
 pub use feature::Hint;
-pub use fix::*;
-pub use flow_graph::*;
-pub use language::*;
-pub use markup::{Hover, percent};
-pub use report::FunctionReport;
-pub use target_info::TargetInfo;
+pub use fix::{Fixed, Shortfall};
+pub use folds::Fold;
+pub use highlights::{Highlight, HighlightKind};
+pub use markup::Hover;
+pub use names::Occurrence;
+pub use outline::{Symbol, SymbolKind};
+pub use signature::Signature;

@@ -2,20 +2,38 @@
 
 use std::sync::Arc;
 
+use by_address::ByAddress;
 use mir_syntax::line_at;
 use text_size::{TextRange, TextSize};
 
-use super::chunk::KEPT_FUNCTIONS;
-use super::diagnostic::{Action, ActionKind, Diagnostic, Severity};
-use super::document::Document;
-use super::feature::{FEATURES, Feature, Hint};
-use super::file_notices::{self, INTERNAL_ERROR, TOO_MANY_FINDINGS};
+use super::feature::{Cursor, Feature, Hint, Spot};
+use super::file_notices::{INTERNAL_ERROR, TOO_MANY_FINDINGS};
 use super::markup::Hover;
-use super::view::View;
-use super::{cost, language};
 use crate::cancel::{checkpoint, isolate};
+use crate::diagnostic::{Action, ActionKind, Diagnostic, Severity};
+use crate::document::chunk::KEPT_FUNCTIONS;
+use crate::document::{Document, View};
+use crate::options::Hints;
 
-/// In a function with more text than this, a hover on an opcode does not wait for the analyses.
+/// In the order in which their hints and hovers are shown.
+pub(super) const FEATURES: &[Feature] = &[
+    super::file_notices::FEATURE,
+    super::verifier::SYNTAX,
+    super::verifier::NAMES,
+    super::verifier::MACHINE,
+    super::opcode::FEATURE,
+    super::navigation::FEATURE,
+    super::target_info::FEATURE,
+    super::decoding::FEATURE,
+    super::renumber::FEATURE,
+    super::loops::FEATURE,
+    super::cost::FEATURE,
+    super::cse::FEATURE,
+    super::domains::FEATURE,
+    super::pressure::FEATURE,
+];
+
+/// In a function with more text than this, a hover that its line can answer does not wait for the analyses.
 const QUICK_HOVER_BYTES: usize = 1 << 20;
 
 impl Document {
@@ -35,12 +53,13 @@ impl Document {
 
     /// The same, without those that are less severe than `least`.
     pub fn diagnostics_down_to(&self, least: Severity, limit: usize) -> Vec<Diagnostic> {
-        let mut groups = vec![(TextSize::new(0), Arc::<[_]>::from(file_notices::notices(self)))];
+        let of_file = each_feature(|feature, out| out.extend((feature.file_diagnostics)(self)));
+        let mut groups = vec![(TextSize::new(0), Arc::<[_]>::from(of_file))];
         for function in 0..self.function_count() {
             checkpoint();
             let start = self.function_chunk(function).0;
             groups.push((start, self.function_diagnostics(function)));
-            groups.push((start, isolate(|| cost::baseline_diagnostics(self, function)).unwrap_or_default().into()));
+            groups.push((start, self.uncached_diagnostics(function).into()));
         }
         let mut all: Vec<_> =
             groups.iter().flat_map(|(start, group)| group.iter().map(|found| (*start, found))).collect();
@@ -59,12 +78,15 @@ impl Document {
         kept
     }
 
-    /// One hint for each line that touches `range` and has something to say.
-    pub fn hints(&self, range: TextRange) -> Vec<Hint> {
-        let mut all: Vec<Hint> = cost::banner_hints(self, range);
+    /// One hint for each line that touches `range` and has something to say in one of `families`.
+    pub fn hints(&self, range: TextRange, families: Hints) -> Vec<Hint> {
+        let mut all = each_feature(|feature, out| {
+            out.extend(shown(feature.file_hints, families).flat_map(|ask| ask(self, range)))
+        });
         for view in self.functions_in(range).map(|function| self.view(function)) {
             let Some(lines) = lines_in(&view, range) else { continue };
-            let mut hints = each_feature(|feature, out| feature.hints(&view, lines, out));
+            let mut hints =
+                each_feature(|feature, out| shown(feature.hints, families).for_each(|ask| ask(&view, lines, out)));
             hints.retain(|hint| lines.contains_inclusive(hint.offset));
             for hint in &mut hints {
                 hint.offset = view.start + line_at(view.text(), hint.offset).content_range().end();
@@ -83,20 +105,20 @@ impl Document {
     }
 
     pub fn hover(&self, offset: TextSize) -> Option<Hover> {
-        let Some(function) = self.function_at(offset) else { return cost::banner_hover(self, offset) };
+        let Some(function) = self.function_at(offset) else {
+            let (range, section) = each_feature(|feature, out| out.extend((feature.file_hover)(self, offset))).pop()?;
+            return Some(Hover { range, sections: vec![section] });
+        };
         let view = self.view(function);
         let offset = offset - view.start;
-        let (mut range, mut sections) = (None, Vec::new());
-        if let Some((opcode, section)) = language::opcode_hover(&view, offset) {
-            (range, sections) = (Some(opcode), vec![section]);
+        let of_line = each_feature(|feature, out| out.extend((feature.line_hover)(&view, offset)));
+        let (mut ranges, mut sections): (Vec<_>, Vec<_>) = of_line.into_iter().unzip();
+        if sections.is_empty() || view.text().len() <= QUICK_HOVER_BYTES {
+            let (spot, range) = Spot::at(&view, offset);
+            ranges.push(range);
+            sections.extend(each_feature(|feature, out| (feature.hover)(&view, Cursor { offset, spot }, out)));
         }
-        if range.is_none() || view.text().len() <= QUICK_HOVER_BYTES {
-            let (spot, spot_range) = view.spot(offset);
-            range.get_or_insert(spot_range);
-            sections.extend(language::reference_hover(&view, offset));
-            sections.extend(each_feature(|feature, out| feature.hover(&view, spot, out)));
-        }
-        Some(Hover { range: range? + view.start, sections }).filter(|hover| !hover.sections.is_empty())
+        (!sections.is_empty()).then(|| Hover { range: ranges[0] + view.start, sections })
     }
 
     /// The fixes and refactorings for the lines of `range`, in the first function that it touches.
@@ -108,7 +130,7 @@ impl Document {
         let fixes =
             diagnostics.iter().filter(|found| found.range.intersect(lines).is_some()).flat_map(|found| &found.fixes);
         let mut actions: Vec<_> = fixes.map(|fix| Action { kind: ActionKind::QuickFix, fix: fix.clone() }).collect();
-        actions.extend(each_feature(|feature, out| feature.actions(&view, selection, out)));
+        actions.extend(each_feature(|feature, out| (feature.actions)(&view, selection, out)));
         actions.iter_mut().for_each(|action| action.fix.shift(view.start));
         actions
     }
@@ -123,14 +145,19 @@ impl Document {
         self.diagnostics_through(function, Self::view)
     }
 
+    pub(super) fn uncached_diagnostics(&self, function: usize) -> Vec<Diagnostic> {
+        each_feature(|feature, out| out.extend((feature.uncached_diagnostics)(self, function)))
+    }
+
     fn diagnostics_through(&self, function: usize, view: fn(&Self, usize) -> View<'_>) -> Arc<[Diagnostic]> {
         let chunk = self.function_chunk(function).1;
-        chunk.diagnostics(&self.setup(function), self.module().map(|(.., module)| module), || {
+        let module = self.module().map(|(.., module)| ByAddress(module.clone()));
+        chunk.cached((self.setup(function), module), || {
             let view = view(self, function);
             let mut all = Vec::new();
-            for feature in FEATURES {
+            for check in FEATURES.iter().flat_map(|feature| feature.diagnostics) {
                 checkpoint();
-                if let Err(cause) = isolate(|| feature.diagnostics(&view, &mut all)) {
+                if let Err(cause) = isolate(|| check(&view, &mut all)) {
                     let range = chunk.name().map_or_else(TextRange::default, |(_, name)| name);
                     all.push(Diagnostic::new(
                         &INTERNAL_ERROR,
@@ -140,7 +167,7 @@ impl Document {
                 }
             }
             all.dedup_by(|next, first| next.code == INTERNAL_ERROR.name && next == first);
-            all
+            all.into()
         })
     }
 }
@@ -151,10 +178,14 @@ fn lines_in(view: &View<'_>, range: TextRange) -> Option<TextRange> {
     Some(line_at(view.text(), inside.start()).range().cover(line_at(view.text(), inside.end()).range()).cover(inside))
 }
 
+fn shown<T>(providers: &[(Hints, T)], families: Hints) -> impl Iterator<Item = &T> {
+    providers.iter().filter(move |(family, _)| families.contains(*family)).map(|(_, provider)| provider)
+}
+
 /// A feature that panics loses its own answers alone. The panic hook logs it.
-fn each_feature<T>(ask: impl Fn(&dyn Feature, &mut Vec<T>)) -> Vec<T> {
+fn each_feature<T>(ask: impl Fn(&Feature, &mut Vec<T>)) -> Vec<T> {
     let mut answers = Vec::new();
-    for &feature in FEATURES {
+    for feature in FEATURES {
         checkpoint();
         _ = isolate(|| ask(feature, &mut answers));
     }

@@ -1,32 +1,14 @@
 //! Shows which target and CPU were chosen, and why.
 
-use serde::Serialize;
 use text_size::TextRange;
 
-use super::detect::{Source, function_target};
-use super::document::Document;
-use super::feature::{Feature, Hint, Spot};
+use super::feature::{Cursor, Feature, Hint, Spot};
 use super::markup::code;
-use super::view::View;
+use crate::document::detect::{Source, function_target};
+use crate::document::{Document, View};
+use crate::json::TargetInfo;
 use crate::options::Hints;
-
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct TargetInfo {
-    /// Such as `x86`, or `unknown`.
-    pub arch: String,
-    pub triple: String,
-    /// Where the triple came from, in words.
-    pub triple_source: &'static str,
-    pub cpu: String,
-    pub cpu_source: &'static str,
-    pub features: String,
-    /// The CPU whose scheduling model gives the costs.
-    pub cost_cpu: Option<&'static str>,
-    /// No CPU with a scheduling model was named, so costs are estimates.
-    pub costs_are_estimates: bool,
-    pub llvm_version: &'static str,
-}
+use crate::wording::list;
 
 impl Document {
     pub fn target_info(&self, function: usize) -> TargetInfo {
@@ -62,51 +44,49 @@ fn words(source: Source) -> &'static str {
     }
 }
 
-pub(super) struct TargetChoice;
+pub(super) const FEATURE: Feature = Feature { hints: &[(Hints::TARGET, hints)], hover, ..Feature::EMPTY };
 
-impl Feature for TargetChoice {
-    fn hints(&self, view: &View<'_>, range: TextRange, out: &mut Vec<Hint>) {
-        let Some(name) = view.name_in(range).filter(|_| view.shows(Hints::TARGET)) else { return };
-        let info = view.document.target_info(view.index);
-        let label = match (info.arch.as_str(), info.cost_cpu) {
-            ("unknown", _) => "unknown target".to_owned(),
-            (arch, Some(cpu)) if info.costs_are_estimates => format!("{arch}, estimated as {cpu}"),
-            (arch, Some(cpu)) => format!("{arch} {cpu}"),
-            (arch, None) => format!("{arch}, no scheduling model"),
-        };
-        out.push(Hint::new(name, label));
-    }
+fn hints(view: &View<'_>, range: TextRange, out: &mut Vec<Hint>) {
+    let Some(name) = view.name_in(range) else { return };
+    let info = view.document.target_info(view.index);
+    let label = match (info.arch.as_str(), info.cost_cpu) {
+        ("unknown", _) => "unknown target".to_owned(),
+        (arch, Some(cpu)) if info.costs_are_estimates => format!("{arch}, estimated as {cpu}"),
+        (arch, Some(cpu)) => format!("{arch} {cpu}"),
+        (arch, None) => format!("{arch}, no scheduling model"),
+    };
+    out.push(Hint::new(name, label));
+}
 
-    fn hover(&self, view: &View<'_>, spot: Spot, out: &mut Vec<String>) {
-        if spot != Spot::Function {
-            return;
-        }
-        let info = view.document.target_info(view.index);
-        let mut text = format!("**Function** {}\n\n", code(&view.function().syntax.name));
-        if info.arch == "unknown" {
-            return out.push(text + "The target is unknown, so only the analyses that need none are shown.");
-        }
-        text += &format!(
-            "- Target {}, {}, as LLVM {} describes it\n",
-            code(&info.triple),
-            info.triple_source,
-            info.llvm_version
-        );
-        if !info.cpu.is_empty() {
-            text += &format!("- CPU {}, {}\n", code(&info.cpu), info.cpu_source);
-        }
-        if !info.features.is_empty() {
-            let features: Vec<_> = info.features.split(',').map(code).collect();
-            text += &format!("- Features {}\n", super::markup::list(features.into_iter()));
-        }
-        text += &match info.cost_cpu {
-            Some(cpu) if info.costs_are_estimates => {
-                format!("- No CPU with a scheduling model is named, so costs are estimates from {}\n", code(cpu))
-            }
-            Some(cpu) if cpu != info.cpu => format!("- Costs follow the tuning CPU {}\n", code(cpu)),
-            Some(_) => String::new(),
-            None => "- No scheduling model applies, so costs are rough estimates\n".to_owned(),
-        };
-        out.push(text);
+fn hover(view: &View<'_>, Cursor { spot, .. }: Cursor, out: &mut Vec<String>) {
+    if spot != Spot::Function {
+        return;
     }
+    let info = view.document.target_info(view.index);
+    let mut text = format!("**Function** {}\n\n", code(&view.function().syntax.name));
+    if info.arch == "unknown" {
+        return out.push(text + "The target is unknown, so only the analyses that need none are shown.");
+    }
+    text += &format!(
+        "- Target {}, {}, as LLVM {} describes it\n",
+        code(&info.triple),
+        info.triple_source,
+        info.llvm_version
+    );
+    if !info.cpu.is_empty() {
+        text += &format!("- CPU {}, {}\n", code(&info.cpu), info.cpu_source);
+    }
+    if !info.features.is_empty() {
+        let features: Vec<_> = info.features.split(',').map(code).collect();
+        text += &format!("- Features {}\n", list(features.into_iter()));
+    }
+    text += &match info.cost_cpu {
+        Some(cpu) if info.costs_are_estimates => {
+            format!("- No CPU with a scheduling model is named, so costs are estimates from {}\n", code(cpu))
+        }
+        Some(cpu) if cpu != info.cpu => format!("- Costs follow the tuning CPU {}\n", code(cpu)),
+        Some(_) => String::new(),
+        None => "- No scheduling model applies, so costs are rough estimates\n".to_owned(),
+    };
+    out.push(text);
 }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use bytestring::ByteString;
 use mir_syntax::ast::{self, OperandKind, RegFlags, RegisterKind};
+use mir_syntax::{ChunkKind, parse_dumped, parse_function};
 use rustc_hash::FxHashMap;
 
 use super::masks::Masks;
@@ -13,7 +14,8 @@ use crate::ids::{BlockId, Id, IdVec, InstrId, Lists};
 use crate::target::{InstrFlags, OperandInfo, Subtarget, Target};
 
 impl Function {
-    pub(crate) fn new(text: ByteString, syntax: ast::Function, subtarget: Arc<Subtarget>, is_optnone: bool) -> Self {
+    pub(crate) fn parse(text: ByteString, kind: ChunkKind, subtarget: Arc<Subtarget>, is_optnone: bool) -> Self {
+        let syntax = if kind == ChunkKind::Dumped { parse_dumped(&text) } else { parse_function(&text) };
         let target = subtarget.target();
         let mut blocks_by_number = FxHashMap::default();
         for (index, block) in syntax.blocks.iter().enumerate().rev() {
@@ -35,7 +37,7 @@ impl Function {
                             let info = desc.and_then(|desc| desc.operand(index));
                             let lowered = lower_register(&text, register, info, instr.role, &mut vregs, target);
                             let sites = if lowered.is_def() { &mut defs } else { &mut uses };
-                            sites.extend(lowered.vreg().map(|vreg| (vreg, Site { instr: id, index: index as u32 })));
+                            sites.extend(lowered.vreg().map(|vreg| (vreg, Site::new(id, index))));
                             Operand::Reg(lowered)
                         }
                         OperandKind::Immediate(value) => Operand::Imm(*value),

@@ -12,7 +12,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use bytestring::ByteString;
-use mir_syntax::ast::{self, Llt, RegFlags};
+use mir_syntax::ast::{self, BlockFlags, Llt, RegFlags};
 use rustc_hash::FxHashMap;
 use text_size::{TextRange, TextSize};
 
@@ -164,6 +164,12 @@ pub(crate) struct Site {
     pub(crate) index: u32,
 }
 
+impl Site {
+    pub(crate) fn new(instr: InstrId, index: usize) -> Self {
+        Self { instr, index: index as u32 }
+    }
+}
+
 impl Operand {
     pub(crate) fn reg(&self) -> Option<&RegOperand> {
         if let Self::Reg(operand) = self { Some(operand) } else { None }
@@ -295,6 +301,11 @@ impl Function {
         self.syntax.live_ins_of(written).iter().zip(self.live_ins[written.live_ins.start as usize..].iter().copied())
     }
 
+    /// Whether the block is a landing pad or a target of `asm goto`, which no branch names.
+    pub(crate) fn is_entered_abnormally(&self, block: BlockId) -> bool {
+        self.block_syntax(block).flags.intersects(BlockFlags::LANDING_PAD | BlockFlags::ASM_BR_TARGET)
+    }
+
     /// The first block labelled `bb.number`.
     pub(crate) fn block_numbered(&self, number: u32) -> Option<BlockId> {
         self.blocks_by_number.get(&number).copied()
@@ -360,6 +371,12 @@ impl Function {
             VRegName::Number(number) => write!(f, "%{number}"),
             VRegName::Text(range) => f.write_str(&self.text[range]),
         })
+    }
+
+    /// `$eax`.
+    pub(crate) fn physical_name(&self, reg: PhysReg) -> impl fmt::Display + use<> {
+        let name = self.target().register_name(reg);
+        fmt::from_fn(move |f| write!(f, "${name}"))
     }
 
     /// `bb.3`, by the file's own number.

@@ -113,8 +113,8 @@ fn falls_through<'a>(body: impl DoubleEndedIterator<Item = (&'a ast::Instr, &'a 
 
 #[cfg(test)]
 mod tests {
-    use crate::ide::testing::document;
     use crate::ids::Id;
+    use crate::testing::document;
 
     fn successors(source: &str) -> Vec<Vec<usize>> {
         let document = document(source);

@@ -10,10 +10,12 @@ pub(crate) mod pressure;
 use std::sync::{Arc, OnceLock};
 
 use crate::cancel::checkpoint;
-use crate::graph::{self, Cycles, Dominators, Precision};
+use crate::graph::{self, CycleId, Cycles, Dominators, Precision};
 use crate::ids::{BlockId, IdVec};
 use crate::ir::Function;
+use crate::lazy::Lazy;
 use crate::options::Options;
+use crate::target::InstrFlags;
 
 pub(crate) struct Facts {
     pub(crate) function: Function,
@@ -50,6 +52,15 @@ impl Facts {
         self.cycles.get(|| Cycles::new(&self.function.cfg))
     }
 
+    /// As in LLVM, nothing can be hoisted into a block that returns, may throw or ends in an `asm goto`.
+    pub(crate) fn preheader(&self, cycle: CycleId) -> Option<BlockId> {
+        let function = &self.function;
+        let block = self.cycles().preheader(&function.cfg, cycle)?;
+        let last = function.instrs_of(block).next_back();
+        let returns = last.is_some_and(|last| function.instrs[last].flags.contains(InstrFlags::RETURN));
+        (!returns && !function.is_entered_abnormally(self.cycles().header(cycle))).then_some(block)
+    }
+
     /// How often `block` runs for each run of the entry block.
     pub(crate) fn frequency(&self, block: BlockId) -> f64 {
         self.frequencies().0[block]
@@ -63,23 +74,5 @@ impl Facts {
     fn frequencies(&self) -> &(IdVec<BlockId, f64>, Precision) {
         let Function { cfg, probabilities, .. } = &self.function;
         self.frequencies.get(|| graph::frequencies(cfg, self.cycles(), probabilities))
-    }
-}
-
-/// A fact that is computed once. Cancelled work stops before it starts on another.
-pub(crate) struct Lazy<T>(OnceLock<T>);
-
-impl<T> Lazy<T> {
-    pub(crate) fn get(&self, compute: impl FnOnce() -> T) -> &T {
-        self.0.get_or_init(|| {
-            checkpoint();
-            compute()
-        })
-    }
-}
-
-impl<T> Default for Lazy<T> {
-    fn default() -> Self {
-        Self(OnceLock::new())
     }
 }

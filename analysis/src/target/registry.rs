@@ -94,3 +94,9 @@ impl Targets {
         Arc::clone(subtarget)
     }
 }
+
+impl PartialEq for Targets {
+    fn eq(&self, other: &Self) -> bool {
+        self.user == other.user
+    }
+}

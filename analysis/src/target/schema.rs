@@ -5,6 +5,9 @@
 use super::container::{Container, DescriptionError};
 use super::description::Target;
 use super::tables::{NONE, Rows};
+use Shape::{List, Record, SetOf};
+use Text::{Classes, Cpus, Features, Opcodes, PressureSets, Registers, Resources, SubRegs};
+use Word::{Any, Cycles, In, Maybe};
 
 /// Declares an enum of sections, with each one's name in the file and, optionally, its shape.
 macro_rules! sections {
@@ -47,10 +50,6 @@ enum Word {
     /// A position in that section, or `NONE`.
     Maybe(Text),
 }
-
-use Shape::{List, Record, SetOf};
-use Text::{Classes, Cpus, Features, Opcodes, PressureSets, Registers, Resources, SubRegs};
-use Word::{Any, Cycles, In, Maybe};
 
 sections! { Text {
     /// `key=value`: `arch`, `llvm-version`, `generic-opcodes` (their count), `credit`.

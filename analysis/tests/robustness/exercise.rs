@@ -4,11 +4,7 @@ use std::sync::{Arc, LazyLock};
 
 use mir_analysis::{Baseline, Document, Hints, Options, TextEdit, TextRange, TextSize, apply_edits};
 
-static OPTIONS: LazyLock<Arc<Options>> = LazyLock::new(|| {
-    let mut options = Options::default();
-    options.hints = Hints::all();
-    Arc::new(options)
-});
+static OPTIONS: LazyLock<Arc<Options>> = LazyLock::new(Arc::default);
 
 pub fn open(text: &str) -> Document {
     Document::new(text, OPTIONS.clone())
@@ -24,7 +20,7 @@ pub fn whole(document: &Document) -> String {
         inside(found.range);
         found.related.iter().for_each(|related| inside(related.range));
     }
-    let (hints, lenses) = (document.hints(document.range()), document.lenses());
+    let (hints, lenses) = (document.hints(document.range(), Hints::all()), document.lenses());
     hints.iter().for_each(|hint| inside(TextRange::empty(hint.offset)));
     lenses.iter().for_each(|lens| inside(lens.range));
     let (outline, folds, highlights) = (document.outline(), document.folds(), document.highlights(document.range()));
@@ -68,8 +64,8 @@ pub fn analyses(text: &str) {
     (0..=text.len()).step_by(text.len() / 5 + 1).for_each(|offset| at(&document, text, offset));
     apply_edits(text, &document.fix_all_edits());
     document.set_baseline(Baseline::Checks);
-    document.hints(document.range());
-    (0..document.function_count().min(1)).for_each(|function| drop(document.history(function)));
+    document.hints(document.range(), Hints::all());
+    (0..document.function_count().min(1)).for_each(|function| drop(document.history(function, u32::from)));
 }
 
 /// After each edit, given as start, length and new text, the document must answer as a fresh one does.

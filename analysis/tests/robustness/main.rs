@@ -5,6 +5,8 @@ mod exercise;
 use std::cell::Cell;
 use std::sync::Once;
 
+use mir_analysis::Hints;
+
 thread_local! {
     static PANICKED: Cell<bool> = const { Cell::new(false) };
 }
@@ -38,7 +40,7 @@ fn no_prefix_of_an_example_panics() {
             without_panics(&text[..end], || {
                 let document = exercise::open(&text[..end]);
                 document.diagnostics(usize::MAX);
-                document.hints(document.range());
+                document.hints(document.range(), Hints::all());
             });
         }
     }

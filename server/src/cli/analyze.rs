@@ -4,14 +4,15 @@ use std::fmt::Write;
 use std::path::PathBuf;
 
 use anstyle::{AnsiColor, Style};
-use mir_analysis::{Diagnostic, FunctionReport, Severity, TextRange};
+use mir_analysis::json::{DiagnosticReport, FileReport, FunctionReport};
+use mir_analysis::{Diagnostic, Severity, TextRange};
 use rayon::prelude::*;
-use serde::Serialize;
 
 use super::batch::{self, Output};
 use super::input::Source;
 use super::output::printable;
 use super::{Environment, Status, history};
+use crate::settings::Settings;
 
 /// Hints start in this column, unless the line is longer.
 const HINT_COLUMN: usize = 72;
@@ -28,31 +29,12 @@ pub(super) struct Args {
     paths: Vec<PathBuf>,
 }
 
-#[derive(Serialize)]
-struct FileReport<'a> {
-    schema: u32,
-    path: &'a str,
-    diagnostics: Vec<DiagnosticReport<'a>>,
-    functions: Vec<FunctionReport>,
-}
-
-#[derive(Serialize)]
-struct DiagnosticReport<'a> {
-    line: u32,
-    column: u32,
-    end_line: u32,
-    end_column: u32,
-    severity: &'static str,
-    code: &'static str,
-    message: &'a str,
-}
-
 pub(super) fn run(args: &Args, environment: &Environment) -> anyhow::Result<Status> {
     batch::for_each_file(&args.paths, environment, |source| {
         let text = match source.document.is_dump() {
             _ if args.json => json(source)?,
             true if !args.listing => history::render(source),
-            _ => listing(source, environment.settings.diagnostics.limit),
+            _ => listing(source, &environment.settings),
         };
         Ok(Output { text, ..Output::default() })
     })
@@ -82,10 +64,13 @@ fn json(source: &Source) -> serde_json::Result<String> {
 }
 
 /// The lines of the functions' bodies and any other line with something to say, with hints and faults.
-fn listing(source: &Source, limit: usize) -> String {
+fn listing(source: &Source, settings: &Settings) -> String {
     let document = &source.document;
     let per_function = (0..document.function_count()).into_par_iter().map(|function| {
-        let found = (document.hints(document.function_range(function)), document.body_range(function));
+        let found = (
+            document.hints(document.function_range(function), settings.hints.families()),
+            document.body_range(function),
+        );
         document.prepare_diagnostics(function);
         found
     });
@@ -93,7 +78,7 @@ fn listing(source: &Source, limit: usize) -> String {
     let mut hints = hints.into_iter().flatten().peekable();
     let mut bodies = bodies.into_iter().flatten().peekable();
     // The findings of the analyses have hints, so only faults and notices are added.
-    let mut diagnostics = document.diagnostics_down_to(Severity::Information, limit);
+    let mut diagnostics = document.diagnostics_down_to(Severity::Information, settings.diagnostics.limit);
     diagnostics.retain(|found| found.severity <= Severity::Warning || found.is_about_file());
     let mut diagnostics = diagnostics.iter().peekable();
 

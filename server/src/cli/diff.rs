@@ -5,13 +5,14 @@ use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{anyhow, ensure};
-use mir_analysis::{Cancel, Document, Figures, FunctionDiff, Totals};
+use mir_analysis::json::{DiffReport, Figures, FunctionDiff, InFile, Totals, Unmatched};
+use mir_analysis::wording::{number, signed};
+use mir_analysis::{Cancel, Document};
 use rayon::prelude::*;
-use serde::Serialize;
 
 use super::input::{self, Source};
 use super::output::{self, printable};
-use super::table::{self, Cell, number, signed};
+use super::table::{self, Cell};
 use super::{Environment, Status};
 
 #[derive(clap::Args)]
@@ -28,36 +29,12 @@ pub(super) struct Args {
     new: PathBuf,
 }
 
-#[derive(Serialize)]
-struct Report {
-    schema: u32,
-    functions: Vec<InFile<FunctionDiff>>,
-    added: Vec<InFile<Unmatched>>,
-    removed: Vec<InFile<Unmatched>>,
-}
-
-#[derive(Serialize)]
-struct InFile<T> {
-    /// Below the two folders, if those are compared.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    path: Option<String>,
-    #[serde(flatten)]
-    function: T,
-}
-
-#[derive(Serialize)]
-struct Unmatched {
-    name: String,
-    #[serde(flatten)]
-    totals: Totals,
-}
-
 fn parse_limit(text: &str) -> Result<f64, &'static str> {
     text.parse().ok().filter(|limit: &f64| limit.is_finite() && *limit >= 0.0).ok_or("expected 0 or more cycles")
 }
 
 pub(super) fn run(args: &Args, environment: &Environment) -> anyhow::Result<Status> {
-    let mut report = Report { schema: 1, functions: Vec::new(), added: Vec::new(), removed: Vec::new() };
+    let mut report = DiffReport { schema: 1, functions: Vec::new(), added: Vec::new(), removed: Vec::new() };
     Cancel::default()
         .run(|| compare_paths(args, environment, &mut report))
         .map_err(|_| anyhow!("the comparison failed because of a bug in mir-lsp"))??;
@@ -67,7 +44,11 @@ pub(super) fn run(args: &Args, environment: &Environment) -> anyhow::Result<Stat
     Ok(if dearer.is_empty() { Status::Clean } else { Status::Found })
 }
 
-fn compare_paths(Args { old, new, .. }: &Args, environment: &Environment, report: &mut Report) -> anyhow::Result<()> {
+fn compare_paths(
+    Args { old, new, .. }: &Args,
+    environment: &Environment,
+    report: &mut DiffReport,
+) -> anyhow::Result<()> {
     ensure!(!input::is_stdin(old) || !input::is_stdin(new), "only one of the two can be standard input");
     let is_folder = |path: &Path| !input::is_stdin(path) && path.is_dir();
     let read = |path: &Path| Source::read(path, environment).map(|source| source.document);
@@ -103,7 +84,7 @@ fn functions(document: &Document) -> Vec<(&str, usize)> {
     named
 }
 
-fn compare(old: &Document, new: &Document, path: Option<&Path>, report: &mut Report) {
+fn compare(old: &Document, new: &Document, path: Option<&Path>, report: &mut DiffReport) {
     let path = || path.map(|path| path.to_string_lossy().into_owned());
     let (old_list, new_list) = (functions(old), functions(new));
     let [old_names, new_names] = [&old_list, &new_list].map(|list| list.iter().copied().collect::<HashMap<_, _>>());
@@ -125,7 +106,7 @@ fn qualified(path: Option<&String>, name: &str) -> String {
 }
 
 /// A message for each rise of more than `limit`. A new loop has not risen; its function has, if anything did.
-fn above(report: &Report, limit: f64) -> Vec<String> {
+fn above(report: &DiffReport, limit: f64) -> Vec<String> {
     let mut messages = Vec::new();
     for InFile { path, function } in &report.functions {
         let name = qualified(path.as_ref(), &function.name);
@@ -143,7 +124,7 @@ fn title(kind: &str, name: &str) -> String {
     format!("{} {name}", if kind == "marked" { "region" } else { kind })
 }
 
-fn render(report: &Report) -> String {
+fn render(report: &DiffReport) -> String {
     let mut rows = vec![["", "cost", "erased", "added", "delta", "weighted", "size", ""].map(Cell::heading)];
     let changed: Vec<_> = report.functions.iter().filter(|found| has_changed(&found.function)).collect();
     for InFile { path, function } in &changed {

@@ -4,7 +4,9 @@ use std::collections::HashSet;
 use std::fmt::Write;
 
 use anstyle::Style;
-use mir_analysis::{Document, PassPoint};
+use mir_analysis::Document;
+use mir_analysis::json::PassPoint;
+use mir_analysis::wording::{number, signed};
 use rayon::prelude::*;
 
 use super::input::Source;
@@ -25,26 +27,23 @@ pub(super) fn render(source: &Source) -> String {
         text += "This dump holds no machine code.\n";
     }
     for function in (0..document.function_count()).filter(|&function| document.is_cut_off(function)) {
-        let (name, line) = (printable(name(function).unwrap_or_default()), first_line(source, function));
+        let name = printable(name(function).unwrap_or_default());
+        let line = source.line_of(document.function_range(function).start());
         _ = writeln!(text, "\nThe printing of {name} at line {line} is cut off, and is left out.");
     }
     text
 }
 
-fn first_line(source: &Source, function: usize) -> u32 {
-    source.line_of(source.document.function_range(function).start())
-}
-
 fn history(source: &Source, function: usize) -> String {
     let (document, bold) = (&source.document, Style::new().bold());
-    let points = document.history(function);
+    let points = document.history(function, |offset| source.line_of(offset));
     if points.is_empty() {
         return String::new();
     }
     let heading = ["pass", "line", "cost", "delta", "weighted", "delta", "size", "peak", "loops"];
     let mut rows = vec![heading.map(Cell::heading)];
     let earlier = std::iter::once(None).chain(points.iter().map(Some));
-    rows.extend(points.iter().zip(earlier).filter_map(|(point, earlier)| row(source, point, earlier)));
+    rows.extend(points.iter().zip(earlier).filter_map(|(point, earlier)| row(point, earlier)));
     let name = printable(document.function_name(function).map_or("", |(name, _)| name));
     let mut text = format!("\n{bold}{name}{bold:#}: {}\n{}", model(document, function), table::render(&rows, 1..7));
     match points.len() + 1 - rows.len() {
@@ -64,27 +63,27 @@ fn model(document: &Document, function: usize) -> String {
 }
 
 /// `None` if the pass changed nothing that the row would show.
-fn row(source: &Source, point: &PassPoint, earlier: Option<&PassPoint>) -> Option<[Cell; 9]> {
-    let figures = |point: &PassPoint| {
-        let sizes = (point.instructions, point.unknown_costs, point.peak_pressure, point.pressure_set);
-        (table::number(point.cost), table::number(point.weighted_cost), sizes)
+fn row(point: &PassPoint, earlier: Option<&PassPoint>) -> Option<[Cell; 9]> {
+    let sizes = |point: &PassPoint| (point.instructions, point.unknown_costs, point.peak_pressure, point.pressure_set);
+    let is_same = |earlier: &PassPoint| {
+        let deltas = [point.cost - earlier.cost, point.weighted_cost - earlier.weighted_cost];
+        deltas.map(number) == ["0", "0"] && sizes(earlier) == sizes(point)
     };
-    if earlier.is_some_and(|earlier| figures(earlier) == figures(point)) && point.loops.is_empty() {
+    if earlier.is_some_and(is_same) && point.loops.is_empty() {
         return None;
     }
     let delta =
         |of: fn(&PassPoint) -> f64| earlier.map_or_else(Cell::default, |earlier| Cell::delta(of(point) - of(earlier)));
     let peak = point.peak_pressure.zip(point.pressure_set).map(|(peak, set)| format!("{peak} {set}"));
-    let loops =
-        point.loops.iter().take(SHOWN_LOOPS).map(|found| format!("{} {}", found.name, table::signed(found.delta)));
+    let loops = point.loops.iter().take(SHOWN_LOOPS).map(|found| format!("{} {}", found.name, signed(found.delta)));
     let more = (point.loops.len() > SHOWN_LOOPS).then(|| format!("{} more", point.loops.len() - SHOWN_LOOPS));
     let dearest = point.loops.first().map_or(0.0, |found| found.delta);
     Some([
         Cell::plain(&point.pass),
-        Cell::plain(first_line(source, point.function)),
+        Cell::plain(point.line),
         Cell::plain(table::cost(point.cost, point.unknown_costs)),
         delta(|point| point.cost),
-        Cell::plain(table::number(point.weighted_cost)),
+        Cell::plain(number(point.weighted_cost)),
         delta(|point| point.weighted_cost),
         Cell::plain(point.instructions),
         Cell::plain(peak.unwrap_or_default()),

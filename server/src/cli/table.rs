@@ -4,6 +4,7 @@ use std::fmt::{Display, Write};
 use std::ops::Range;
 
 use anstyle::{AnsiColor, Style};
+use mir_analysis::wording::{number, signed};
 
 use super::output::printable;
 
@@ -32,7 +33,7 @@ impl Cell {
     /// Red for a rise in cost, green for a fall.
     pub(super) fn coloured_by(self, delta: f64) -> Self {
         let colour = if delta > 0.0 { AnsiColor::Red } else { AnsiColor::Green };
-        if signed(delta) == "0" { self } else { Self { style: colour.on_default(), ..self } }
+        if number(delta) == "0" { self } else { Self { style: colour.on_default(), ..self } }
     }
 }
 
@@ -60,17 +61,5 @@ pub(super) fn cost(known: f64, unknown: u32) -> String {
         0 => number(known),
         _ if known == 0.0 => "unknown".to_owned(),
         _ => format!("{} + {unknown} unknown", number(known)),
-    }
-}
-
-/// At most two decimals.
-pub(super) fn number(value: f64) -> String {
-    if value >= 1e9 { format!("{value:.2e}") } else { ((value * 100.0).round() / 100.0).to_string() }
-}
-
-pub(super) fn signed(value: f64) -> String {
-    match number(value.abs()) {
-        size if size == "0" => size,
-        size => format!("{}{size}", if value < 0.0 { '-' } else { '+' }),
     }
 }

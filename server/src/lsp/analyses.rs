@@ -8,7 +8,8 @@ use super::snapshot::Snapshot;
 pub(super) const FIX_ALL: CodeActionKind = CodeActionKind::new("source.fixAll.mir-lsp");
 
 pub(super) fn hints(snapshot: &Snapshot, range: Range) -> Vec<InlayHint> {
-    let hints = snapshot.document.hints(snapshot.text.offsets(range)).into_iter().map(|hint| InlayHint {
+    let hints = snapshot.document.hints(snapshot.text.offsets(range), snapshot.settings.hints.families());
+    let hints = hints.into_iter().map(|hint| InlayHint {
         position: snapshot.text.position(hint.offset),
         label: hint.label.into(),
         padding_left: Some(true),

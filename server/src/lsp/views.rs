@@ -1,8 +1,7 @@
 //! The requests beyond the protocol, which feed an editor's status item and views. Each takes a document and a
 //! position, and is about the function there, or else the nearest one.
 
-use mir_analysis::{FlowBlock, FlowEdge, FlowGraph, FlowLoop, PassPoint, TargetInfo};
-use serde::Serialize;
+use mir_analysis::json::{FlowBlock, FlowEdge, FlowGraph, FlowLoop, PassPoint, Status, TargetInfo};
 use tower_lsp::LspServiceBuilder;
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::{Position, TextDocumentPositionParams};
@@ -15,36 +14,6 @@ use crate::settings::BaselineKind;
 const MAX_BLOCKS: usize = 2000;
 const MAX_EDGES: usize = 4000;
 
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Status {
-    function: String,
-    line: u32,
-    #[serde(flatten)]
-    target: TargetInfo,
-    cpus: Vec<&'static str>,
-    baseline: BaselineKind,
-    is_dump: bool,
-}
-
-#[derive(Serialize)]
-struct Graph {
-    function: String,
-    pass: Option<String>,
-    caption: String,
-    refusal: Option<String>,
-    blocks: Vec<OnLine<FlowBlock>>,
-    edges: Vec<FlowEdge>,
-    loops: Vec<FlowLoop>,
-}
-
-#[derive(Serialize)]
-struct OnLine<T> {
-    line: u32,
-    #[serde(flatten)]
-    item: T,
-}
-
 pub(super) fn register(service: LspServiceBuilder<Server>) -> LspServiceBuilder<Server> {
     service
         .custom_method("mir/status", Server::status)
@@ -53,7 +22,7 @@ pub(super) fn register(service: LspServiceBuilder<Server>) -> LspServiceBuilder<
 }
 
 impl Server {
-    async fn status(&self, params: TextDocumentPositionParams) -> Result<Option<Status>> {
+    async fn status(&self, params: TextDocumentPositionParams) -> Result<Option<Status<BaselineKind>>> {
         let baseline = {
             let session = self.session();
             session.files.get(&params.text_document.uri).map(|file| file.baselines.kind(session.settings.cost.baseline))
@@ -74,7 +43,7 @@ impl Server {
         .await
     }
 
-    async fn graph(&self, params: TextDocumentPositionParams) -> Result<Option<Graph>> {
+    async fn graph(&self, params: TextDocumentPositionParams) -> Result<Option<FlowGraph>> {
         self.query_at(params, |file, position| {
             let function = nearest_function(file, position)?;
             let (blocks, edges) = file.document.flow_graph_size(function);
@@ -84,21 +53,17 @@ impl Server {
                      {MAX_EDGES}. \"mir-lsp graph\" writes DOT of any size."
                 )
             });
-            let FlowGraph { function, pass, caption, blocks, edges, loops, .. } = match refusal {
-                Some(_) => FlowGraph { function: name(file, function), ..FlowGraph::default() },
-                None => file.document.flow_graph(function),
-            };
-            let blocks = blocks.into_iter().map(|item| OnLine { line: file.text.line(item.offset), item }).collect();
-            Some(Graph { function, pass, caption, refusal, blocks, edges, loops })
+            Some(match refusal {
+                Some(_) => FlowGraph { function: name(file, function), refusal, ..FlowGraph::default() },
+                None => file.document.flow_graph(function, |offset| file.text.line(offset)),
+            })
         })
         .await
     }
 
-    async fn history(&self, params: TextDocumentPositionParams) -> Result<Option<Vec<OnLine<PassPoint>>>> {
+    async fn history(&self, params: TextDocumentPositionParams) -> Result<Option<Vec<PassPoint>>> {
         self.query_at(params, |file, position| {
-            let line = |pass: &PassPoint| file.text.line(file.document.function_range(pass.function).start());
-            let passes = file.document.history(nearest_function(file, position)?);
-            Some(passes.into_iter().map(|pass| OnLine { line: line(&pass), item: pass }).collect())
+            Some(file.document.history(nearest_function(file, position)?, |offset| file.text.line(offset)))
         })
         .await
     }

@@ -25,9 +25,9 @@ fn diff_prints_a_table_of_two_files_or_folders() {
     let diff = |old, new| run_in(folder.path(), &["diff", old, new], "").stdout;
     expect![[r#"
                          cost  erased  added  delta  weighted  size
-          f              2.75    0.25      1  +0.75        +3     0  skylake
-            region step     1    0.25      1  +0.75        +3     0
-            loop bb.8     1.5    0.25      1  +0.75        +3     0  cycles/iteration 1 → 3
+          f              2.75    0.25      1  +0.75        +3    ±0  skylake
+            region step     1    0.25      1  +0.75        +3    ±0
+            loop bb.8     1.5    0.25      1  +0.75        +3    ±0  cycles/iteration 1 → 3
           added h: cost 0.17
           removed g: cost 0.17
         1 of 1 functions in both changed: +0.75 cycles of reciprocal throughput, weighted +3

@@ -90,7 +90,7 @@ fn a_banner_before_a_pass_looks_at_the_next_printing() {
           pass                 line  cost  delta  weighted  delta  size  peak   loops
           before machine-sink     1   1.5             3.75            5  1 GPR
           machine-sink           25  2.25  +0.75      6.75     +3     5  1 GPR  bb.1 +0.75
-          peephole-opt           49   1.5  -0.75      3.75     -3     5  1 GPR  bb.1 -0.75
+          peephole-opt           49   1.5  −0.75      3.75     −3     5  1 GPR  bb.1 −0.75
     "#]]
     .assert_eq(&run(&["analyze", "-"], text).stdout);
 }

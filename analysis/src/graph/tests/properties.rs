@@ -23,7 +23,7 @@ fn graphs() -> impl Strategy<Value = Vec<Vec<usize>>> {
 }
 
 proptest! {
-    #![proptest_config(crate::ide::testing::seeded(500))]
+    #![proptest_config(crate::testing::seeded(500))]
 
     #[test]
     fn reverse_postorder_is_that_of_a_recursive_search(graph in graphs()) {

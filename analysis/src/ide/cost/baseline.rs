@@ -2,26 +2,15 @@
 
 use std::sync::{Arc, Mutex};
 
+use by_address::ByAddress;
+
 use super::{checks, dump};
-use crate::ide::Document;
-use crate::ide::chunk::{Chunk, Setup, lock};
-use crate::ide::view::View;
+use crate::document::chunk::Chunk;
+use crate::document::{Baseline, Document, View};
 use crate::ir::Function;
 use crate::passes::Facts;
 use crate::passes::cost::{Comparison, Sheet};
 use crate::passes::pressure::Peak;
-
-/// What cost deltas are measured from.
-#[derive(Clone, Default)]
-pub enum Baseline {
-    /// The previous pass in a dump, and otherwise nothing.
-    #[default]
-    PreviousPass,
-    /// The output that a test's check lines expect.
-    Checks,
-    /// An earlier text. `name` follows a figure, as in `since opened` or `against HEAD`.
-    Text { name: &'static str, document: Arc<Document> },
-}
 
 /// A function compared with its baseline.
 #[derive(Clone)]
@@ -29,36 +18,6 @@ pub(super) struct Delta {
     pub(super) comparison: Arc<Comparison>,
     /// It follows a figure, and may hold the user's text.
     pub(super) name: String,
-}
-
-/// Each entry holds what it was computed from, so that it can be told to be stale.
-#[derive(Default)]
-pub(in crate::ide) struct ChunkCache {
-    sheet: Slot<Arc<Sheet>>,
-    comparison: Slot<Arc<Comparison>>,
-    pub(super) peak: Slot<(Setup, Option<Peak>)>,
-    pub(super) checks: Slot<Arc<checks::Expectations>>,
-}
-
-/// The last value of some computation.
-pub(super) struct Slot<T>(Mutex<Option<T>>);
-
-impl<T> Default for Slot<T> {
-    fn default() -> Self {
-        Self(Mutex::new(None))
-    }
-}
-
-impl<T: Clone> Slot<T> {
-    /// No lock is held during `compute`, which may be long or be cancelled.
-    pub(super) fn get(&self, is_current: impl FnOnce(&T) -> bool, compute: impl FnOnce() -> T) -> T {
-        let kept = lock(&self.0).clone();
-        kept.filter(is_current).unwrap_or_else(|| {
-            let value = compute();
-            *lock(&self.0) = Some(value.clone());
-            value
-        })
-    }
 }
 
 impl View<'_> {
@@ -69,9 +28,8 @@ impl View<'_> {
 
 impl Document {
     pub(super) fn sheet(&self, function: usize) -> Arc<Sheet> {
-        let (chunk, setup) = (self.function_chunk(function).1, self.setup(function));
-        let is_current = |sheet: &Arc<Sheet>| Arc::ptr_eq(&sheet.subtarget, &setup.subtarget);
-        chunk.costs.sheet.get(is_current, || self.view(function).facts().sheet().clone())
+        let chunk = self.function_chunk(function).1;
+        chunk.cached(self.setup(function).subtarget, || self.view(function).facts().sheet().clone())
     }
 
     /// `None` if the function has no baseline, or has the very same text there.
@@ -90,15 +48,12 @@ impl Document {
     /// `earlier` is costed on the function's own CPU, whatever its file said.
     pub(super) fn compare(&self, function: usize, earlier: &Chunk) -> Arc<Comparison> {
         let ours = self.sheet(function);
-        let is_current = |sheet: &Arc<Sheet>| Arc::ptr_eq(&sheet.subtarget, &ours.subtarget);
-        let theirs = earlier.costs.sheet.get(is_current, || {
-            let lowered = Function::new(earlier.text.clone(), earlier.parse(), ours.subtarget.clone(), false);
+        let theirs = earlier.cached(ours.subtarget.clone(), || {
+            let lowered = Function::parse(earlier.text.clone(), earlier.kind, ours.subtarget.clone(), false);
             Facts::new(lowered, self.options.clone()).sheet().clone()
         });
-        self.function_chunk(function).1.costs.comparison.get(
-            |kept| Arc::ptr_eq(&kept.ours, &ours) && Arc::ptr_eq(&kept.theirs, &theirs),
-            || Arc::new(Comparison::new(ours.clone(), theirs.clone(), false)),
-        )
+        let key = [ByAddress(ours.clone()), ByAddress(theirs.clone())];
+        self.function_chunk(function).1.cached(key, || Arc::new(Comparison::new(ours, theirs, false)))
     }
 }
 

@@ -3,43 +3,26 @@
 use std::sync::Arc;
 
 use bytestring::ByteString;
-use mir_syntax::RunLine;
+use mir_syntax::{ChunkKind, RunLine, check_lines};
 
 use super::baseline::Delta;
-use super::check_lines;
-use crate::ide::{Document, detect};
+use crate::document::{Document, detect};
 use crate::ir::{Function, Operand, VRegName};
 use crate::passes::Facts;
 use crate::passes::cost::Comparison;
 use crate::target::{InstrFlags, Subtarget};
 
-/// The script names itself in the first line of a file whose checks it wrote.
-const SCRIPT: &str = "update_mir_test_checks";
-
-pub(super) struct Expectations {
-    /// The function's own subtarget, which decides whether a name needs a CPU.
-    subtarget: Arc<Subtarget>,
-    runs: Vec<Run>,
-    deltas: Vec<Delta>,
-}
-
 /// A `RUN:` line as it bears on one function.
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 struct Run {
     prefixes: Vec<String>,
     subtarget: Arc<Subtarget>,
 }
 
-impl PartialEq for Run {
-    fn eq(&self, other: &Self) -> bool {
-        self.prefixes == other.prefixes && Arc::ptr_eq(&self.subtarget, &other.subtarget)
-    }
-}
-
 /// One for each prefix with complete checks and each CPU that it is run on, in the order of the `RUN:` lines.
 pub(super) fn deltas(document: &Document, function: usize) -> Vec<Delta> {
     let chunk = document.function_chunk(function).1;
-    if document.is_dump() || !is_generated(document) {
+    if document.is_dump() || !document.chunks().take(2).any(|(_, chunk)| check_lines::is_generated(&chunk.text)) {
         return Vec::new();
     }
     let lines = document.chunks().flat_map(|(_, chunk)| chunk.run_lines());
@@ -47,18 +30,9 @@ pub(super) fn deltas(document: &Document, function: usize) -> Vec<Delta> {
         prefixes: line.check_prefixes.clone(),
         subtarget: detect::run_target(document, chunk, line).setup.subtarget,
     };
-    let (runs, subtarget): (Vec<_>, _) = (lines.map(run).collect(), document.setup(function).subtarget);
-    let is_current = |kept: &Arc<Expectations>| kept.runs == runs && Arc::ptr_eq(&kept.subtarget, &subtarget);
-    let compute = || {
-        let deltas = compare(document, function, &runs);
-        Arc::new(Expectations { subtarget: subtarget.clone(), runs: runs.clone(), deltas })
-    };
-    chunk.costs.checks.get(is_current, compute).deltas.clone()
-}
-
-fn is_generated(document: &Document) -> bool {
-    let head = document.chunks().take(2).flat_map(|(_, chunk)| mir_syntax::lines(&chunk.text).take(8));
-    head.map(|line| line.content()).any(|line| line.starts_with('#') && line.contains(SCRIPT))
+    let runs: Vec<_> = lines.map(run).collect();
+    // The function's own subtarget decides whether a delta's name needs a CPU.
+    chunk.cached((runs.clone(), document.setup(function).subtarget), || compare(document, function, &runs))
 }
 
 fn compare(document: &Document, function: usize, runs: &[Run]) -> Vec<Delta> {
@@ -66,8 +40,7 @@ fn compare(document: &Document, function: usize, runs: &[Run]) -> Vec<Delta> {
     let Some((name, _)) = view.chunk.name() else { return Vec::new() };
     let own = &view.function().subtarget;
     let analyse = |text: ByteString, run: &Run| {
-        let syntax = mir_syntax::parse_function(&text);
-        Facts::new(Function::new(text, syntax, run.subtarget.clone(), false), document.options.clone())
+        Facts::new(Function::parse(text, ChunkKind::Function, run.subtarget.clone(), false), document.options.clone())
     };
     let mut found: Vec<(&str, Delta)> = Vec::new();
     for run in runs {

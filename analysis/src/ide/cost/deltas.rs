@@ -2,13 +2,13 @@
 
 use text_size::TextRange;
 
-use super::baseline::{Baseline, Delta};
+use super::baseline::Delta;
 use super::wording;
 use crate::cancel::checkpoint;
-use crate::ide::Document;
-use crate::ide::diagnostic::{Code, Diagnostic, Severity};
-use crate::ide::markup::{plural, signed};
+use crate::diagnostic::{Code, Diagnostic, Severity};
+use crate::document::{Baseline, Document, View};
 use crate::passes::cost::Region;
+use crate::wording::{plural, signed};
 
 pub(super) const REGION_COST: Code = Code {
     name: "region-cost",
@@ -59,7 +59,7 @@ impl Document {
 
 /// The diagnostics that depend on the baseline, relative to the function. This is asked of every function after every
 /// edit, so it must cost nearly nothing where neither the function nor its baseline changed.
-pub(in crate::ide) fn baseline_diagnostics(document: &Document, function: usize) -> Vec<Diagnostic> {
+pub(super) fn diagnostics(document: &Document, function: usize) -> Vec<Diagnostic> {
     let Some(Delta { comparison, name }) = document.delta(function) else { return Vec::new() };
     let (sheet, threshold) = (&comparison.ours, document.options.region_cost_threshold.into());
     let regions = sheet.marked_regions().chain(sheet.cycles.ids().map(Region::Loop));
@@ -84,4 +84,11 @@ pub(in crate::ide) fn baseline_diagnostics(document: &Document, function: usize)
         })
     });
     found.collect()
+}
+
+/// [`diagnostics`] will want the costs of every printing, and by then the facts of most of a dump are gone.
+pub(super) fn prepare_dump(view: &View<'_>, _: &mut Vec<Diagnostic>) {
+    if view.function().syntax.is_dump {
+        view.sheet();
+    }
 }

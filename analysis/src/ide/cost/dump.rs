@@ -3,56 +3,34 @@
 //! A banner needs two printings of one function and no others, so a screen of a large dump costs little.
 
 use mir_syntax::{Banner, ChunkKind, line_at};
-use serde::Serialize;
 use text_size::{TextRange, TextSize};
 
 use super::baseline::{Delta, has_same_text};
 use super::{hover, wording};
 use crate::cancel::checkpoint;
-use crate::ide::markup::{Hover, code, signed};
-use crate::ide::{Document, Hint};
+use crate::document::Document;
+use crate::ide::Hint;
+use crate::ide::markup::{Hover, code};
+use crate::json::{LoopDelta, PassPoint};
 use crate::options::Hints;
 use crate::passes::cost::Region;
-
-/// A function after one pass of a dump.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct PassPoint {
-    /// The position of the dumped function in the document.
-    #[serde(skip)]
-    pub function: usize,
-    pub pass: String,
-    /// The sum of the known costs.
-    pub cost: f64,
-    pub weighted_cost: f64,
-    pub instructions: u32,
-    pub unknown_costs: u32,
-    /// The peak of the fullest pressure set, and the name of that set.
-    pub peak_pressure: Option<u32>,
-    pub pressure_set: Option<&'static str>,
-    /// The loops whose cost the pass changed, the greatest rise in weighted cost first.
-    pub loops: Vec<LoopDelta>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct LoopDelta {
-    /// The label of the header.
-    pub name: String,
-    pub delta: f64,
-}
+use crate::wording::signed;
 
 impl Document {
     /// In a dump, every printing of the function with the same name as `function`, in order. One that is cut off is
-    /// left out.
-    pub fn history(&self, function: usize) -> Vec<PassPoint> {
+    /// left out. `line_of` gives the line number of an offset in the document.
+    pub fn history(&self, function: usize, line_of: impl Fn(TextSize) -> u32) -> Vec<PassPoint> {
         let mut points: Vec<PassPoint> = Vec::new();
+        let mut previous = None;
         for printing in printings(self, function) {
             checkpoint();
-            let pass = maker(self, printing, points.last().map(|point| point.function));
-            let is_same = |last: &&PassPoint| are_same(self, last.function, printing);
-            points.push(match points.last().filter(is_same) {
-                Some(last) => PassPoint { function: printing, pass, loops: Vec::new(), ..last.clone() },
-                None => point(self, printing, pass),
+            let pass = maker(self, printing, previous);
+            let line = line_of(self.function_range(printing).start());
+            points.push(match points.last().zip(previous.replace(printing)) {
+                Some((last, previous)) if are_same(self, previous, printing) => {
+                    PassPoint { line, pass, loops: Vec::new(), ..last.clone() }
+                }
+                _ => point(self, printing, line, pass),
             });
         }
         points
@@ -66,13 +44,14 @@ impl Document {
     }
 }
 
-fn point(document: &Document, function: usize, pass: String) -> PassPoint {
-    let (view, setup) = (document.view(function), document.setup(function));
+fn point(document: &Document, function: usize, line: u32, pass: String) -> PassPoint {
+    let view = document.view(function);
     let total = view.sheet().tally(Region::Function);
-    let peak = || (setup.clone(), view.facts().peaks(view.function().instrs.ids()).first().copied());
-    let (_, peak) = view.chunk.costs.peak.get(|kept| kept.0 == setup, peak);
+    let peak = view
+        .chunk
+        .cached(document.setup(function), || view.facts().peaks(view.function().instrs.ids()).first().copied());
     PassPoint {
-        function,
+        line,
         pass,
         cost: total.cost,
         weighted_cost: total.weighted,
@@ -167,7 +146,7 @@ fn banners_in(document: &Document, range: TextRange) -> impl Iterator<Item = (us
 }
 
 /// Hints at the ends of the banners that touch `range`, with offsets in the document.
-pub(in crate::ide) fn banner_hints(document: &Document, range: TextRange) -> Vec<Hint> {
+pub(super) fn banner_hints(document: &Document, range: TextRange) -> Vec<Hint> {
     let label = |function, banner: &Banner| {
         checkpoint();
         if document.is_cut_off(function) {
@@ -184,14 +163,13 @@ pub(in crate::ide) fn banner_hints(document: &Document, range: TextRange) -> Vec
         }
         Some(label)
     };
-    let banners = banners_in(document, range).filter(|_| document.options.hints.contains(Hints::COST));
-    banners
+    banners_in(document, range)
         .filter_map(|(function, banner)| Some(Hint { offset: banner.range.end(), label: label(function, &banner)? }))
         .collect()
 }
 
 /// A hover outside any function.
-pub(in crate::ide) fn banner_hover(document: &Document, offset: TextSize) -> Option<Hover> {
+pub(super) fn banner_hover(document: &Document, offset: TextSize) -> Option<(TextRange, String)> {
     let (function, banner) = banners_in(document, TextRange::empty(offset)).next()?;
     let outcome = outcome(document, function, &banner)?;
     let title = format!("**Pass** {} on {}", code(&banner.pass), code(document.function_name(function)?.0));
@@ -199,5 +177,5 @@ pub(in crate::ide) fn banner_hover(document: &Document, offset: TextSize) -> Opt
         Some(delta) => hover::changes(&document.view(outcome), &delta, Region::Function),
         None => "No instruction was erased or added, and none runs more or less often.".to_owned(),
     };
-    Some(Hover { range: banner.range, sections: vec![format!("{title}\n\n{body}")] })
+    Some((banner.range, format!("{title}\n\n{body}")))
 }

@@ -4,14 +4,14 @@ use std::fmt::Write;
 
 use text_size::TextRange;
 
-use super::baseline::{Baseline, Delta};
+use super::baseline::Delta;
 use super::{checks, wording};
+use crate::document::{Baseline, View};
 use crate::ide::feature::Hint;
-use crate::ide::markup::number;
-use crate::ide::view::View;
 use crate::ir::Role;
 use crate::passes::cost::{Region, Sheet};
 use crate::target::Cost;
+use crate::wording::number;
 
 /// A test may be run on dozens of CPUs. The hover has them all.
 const SHOWN_CHECKS: usize = 3;

@@ -6,22 +6,23 @@ use std::sync::Arc;
 use mir_syntax::line_at;
 use text_size::{TextRange, TextSize};
 
-use super::baseline::{Baseline, Delta};
+use super::baseline::Delta;
 use super::diff::Sides;
 use super::{checks, wording};
-use crate::ide::feature::Spot;
-use crate::ide::markup::{code, list, number, plural, signed};
-use crate::ide::view::View;
+use crate::document::{Baseline, View};
+use crate::ide::feature::{Cursor, Spot};
+use crate::ide::markup::code;
 use crate::ids::InstrId;
 use crate::passes::cost::{Iteration, Region, Sheet, Tally};
 use crate::target::Subtarget;
+use crate::wording::{list, number, plural, signed};
 
 /// How many instructions or regions a list shows.
 const SHOWN: usize = 12;
 /// How many characters of an instruction are shown.
 const SHOWN_CHARS: usize = 100;
 
-pub(super) fn hover(view: &View<'_>, spot: Spot, out: &mut Vec<String>) {
+pub(super) fn hover(view: &View<'_>, Cursor { offset, spot }: Cursor, out: &mut Vec<String>) {
     let mut regions = Vec::new();
     match spot {
         Spot::Function => regions.push(Region::Function),
@@ -38,7 +39,7 @@ pub(super) fn hover(view: &View<'_>, spot: Spot, out: &mut Vec<String>) {
             }
             regions.extend(marked_on_line(view, view.function().instr_syntax(instr).range.start()));
         }
-        Spot::Elsewhere(offset) => regions.extend(marked_on_line(view, offset)),
+        Spot::Elsewhere => regions.extend(marked_on_line(view, offset)),
         Spot::Operand(_) => {}
     }
     if regions.is_empty() {
@@ -135,7 +136,7 @@ pub(super) fn changes(view: &View<'_>, delta: &Delta, region: Region) -> String 
     if score.erased.is_empty() && score.added.is_empty() {
         text += "\n- Nothing was erased or added: code moved, or a branch's probability changed";
     }
-    let is_own_cpu = Arc::ptr_eq(&comparison.ours.subtarget, &view.function().subtarget);
+    let is_own_cpu = comparison.ours.subtarget == view.function().subtarget;
     let sides = Sides::new(comparison, is_own_cpu.then(|| view.facts()), &view.document.options);
     for peak in sides.peaks(region) {
         _ = write!(text, "\n- Peak pressure in {}: from {} to {}", code(peak.set), peak.old, peak.new);

@@ -4,8 +4,9 @@ use mir_syntax::line_at;
 use rustc_hash::FxHashSet;
 use text_size::TextRange;
 
-use crate::ide::diagnostic::{Action, ActionKind, Code, Diagnostic, Fix, Severity, TextEdit};
-use crate::ide::view::View;
+use crate::diagnostic::edits::line_end;
+use crate::diagnostic::{Action, ActionKind, Code, Diagnostic, Fix, Severity, TextEdit};
+use crate::document::View;
 use crate::passes::cost::{FORMAT_VERSION, MarkerFault};
 
 pub(super) const REGION_MARKER: Code = Code {
@@ -76,7 +77,7 @@ pub(super) fn mark_selection(view: &View<'_>, selection: TextRange) -> Option<Ac
     }
     let taken: FxHashSet<_> = markers.regions.iter().map(|region| region.name.as_str()).collect();
     let name = (1..).map(|number| format!("region-{number}")).find(|name| !taken.contains(name.as_str()))?;
-    let (indent, end) = (&top.text[..top.indent()], view.line_end());
+    let (indent, end) = (&top.text[..top.indent()], line_end(view.text()));
     let edits = vec![
         TextEdit::insert(lines.start(), format!("{indent}; mir-region-begin {name}{end}")),
         TextEdit::insert(lines.end(), format!("{end}{indent}; mir-region-end")),

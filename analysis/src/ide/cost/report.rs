@@ -1,65 +1,10 @@
 //! This feature's fields in a function's JSON.
 
-use serde::Serialize;
-
 use super::{checks, wording};
-use crate::ide::Document;
-use crate::ide::view::View;
+use crate::document::{Document, View};
 use crate::ids::{Id, InstrId};
+use crate::json::{CheckReport, FunctionReport, IterationReport, RegionReport, Totals};
 use crate::passes::cost::{Bottleneck, Iteration, Region, Sheet, Tally};
-
-#[derive(Serialize)]
-pub(in crate::ide) struct Report {
-    #[serde(flatten)]
-    totals: Totals,
-    regions: Vec<RegionReport>,
-    checks: Vec<CheckReport>,
-}
-
-/// In cycles of reciprocal throughput.
-#[derive(Debug, Serialize)]
-pub struct Totals {
-    /// The sum of the known costs; missing if they say nothing of the whole.
-    pub cost: Option<f64>,
-    pub weighted_cost: Option<f64>,
-    /// In instructions.
-    pub size: u32,
-    pub estimated_costs: u32,
-    pub unknown_costs: u32,
-}
-
-#[derive(Serialize)]
-struct RegionReport {
-    name: String,
-    kind: &'static str,
-    #[serde(flatten)]
-    totals: Totals,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    iteration: Option<IterationReport>,
-}
-
-#[derive(Serialize)]
-struct IterationReport {
-    cycles: f64,
-    bottleneck: &'static str,
-    latency: f64,
-    penalties: f64,
-    chain: Vec<usize>,
-    port: f64,
-    resource: Option<&'static str>,
-    issue: f64,
-    in_order: Option<f64>,
-    partial: bool,
-}
-
-#[derive(Serialize)]
-struct CheckReport {
-    baseline: String,
-    cost_cpu: Option<&'static str>,
-    delta: f64,
-    weighted_delta: f64,
-    expected: Totals,
-}
 
 impl Document {
     pub fn totals(&self, function: usize) -> Totals {
@@ -74,7 +19,7 @@ impl Document {
     }
 }
 
-pub(in crate::ide) fn report(view: &View<'_>) -> Report {
+pub(super) fn report(view: &View<'_>, out: &mut FunctionReport) {
     let sheet = view.facts().sheet();
     let regions = sheet.regions().filter(|&region| region != Region::Function).map(|region| RegionReport {
         name: sheet.name(region),
@@ -92,11 +37,9 @@ pub(in crate::ide) fn report(view: &View<'_>) -> Report {
             expected: totals(&delta.comparison.theirs, change.new),
         }
     });
-    Report {
-        totals: totals(sheet, sheet.tally(Region::Function)),
-        regions: regions.collect(),
-        checks: checks.collect(),
-    }
+    out.totals = totals(sheet, sheet.tally(Region::Function));
+    out.regions = regions.collect();
+    out.checks = checks.collect();
 }
 
 fn totals(sheet: &Sheet, tally: Tally) -> Totals {

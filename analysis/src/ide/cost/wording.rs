@@ -1,7 +1,7 @@
 //! How costs and their changes are put in a few words.
 
-use crate::ide::markup::{number, plural, signed};
 use crate::passes::cost::{Bottleneck, Change, Iteration, Region, Sheet, Tally};
+use crate::wording::{number, plural, signed};
 
 /// `3.5`, `~3.5` if any of it is estimated, `3.5 + 2 unknown` or `unknown`.
 pub(super) fn cost(sheet: &Sheet, tally: Tally) -> String {

@@ -6,13 +6,14 @@ use std::fmt::Write;
 use mir_syntax::ast::MiFlags;
 
 use super::saving;
-use crate::ide::markup::{code, list, number, plural};
-use crate::ide::view::View;
+use crate::document::View;
+use crate::ide::markup::code;
 use crate::ids::InstrId;
 use crate::ir::{Function, Reg, RegClass};
 use crate::options::CseMode;
 use crate::passes::cse::{self, GlobalIsel, MachineCse, Obstacle, Repeat};
 use crate::target::{InstrFlags, PhysReg};
+use crate::wording::{list, number, plural};
 
 pub(super) fn instruction(view: &View<'_>, instr: InstrId) -> Vec<String> {
     let repeats = view.facts().repeats();

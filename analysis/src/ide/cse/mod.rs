@@ -2,22 +2,21 @@
 
 mod hover;
 mod removal;
-mod report;
 #[cfg(test)]
 mod tests;
 
 use text_size::TextRange;
 
-pub(super) use report::{Report, report};
-
-use super::diagnostic::{Action, ActionKind, Code, Diagnostic, Fix, Severity};
-use super::feature::{Feature, Hint, Spot};
-use super::markup::{plural, signed};
-use super::view::View;
+use super::feature::{Cursor, Feature, Hint, Spot};
+use crate::diagnostic::{Action, ActionKind, Code, Diagnostic, Fix, Severity};
+use crate::document::View;
+use crate::ids::Id;
 use crate::ir::Function;
+use crate::json::{FunctionReport, RepeatReport};
 use crate::options::Hints;
 use crate::passes::cse::Repeat;
 use crate::target::Cost;
+use crate::wording::{plural, signed};
 
 const REDUNDANT_COMPUTATION: Code = Code {
     name: "redundant-computation",
@@ -29,81 +28,82 @@ const REDUNDANT_COMPUTATION: Code = Code {
 /// A selection offers a fix of their own for this many of its repeats.
 const OFFERED_FIXES: usize = 4;
 
-pub(super) struct Repeats;
+pub(super) const FEATURE: Feature = Feature {
+    codes: &[&REDUNDANT_COMPUTATION],
+    diagnostics: &[diagnostics],
+    hints: &[(Hints::CSE, hints)],
+    hover,
+    actions,
+    safe_fixes,
+    report,
+    ..Feature::EMPTY
+};
 
-impl Feature for Repeats {
-    fn codes(&self) -> &'static [&'static Code] {
-        &[&REDUNDANT_COMPUTATION]
-    }
-
-    fn diagnostics(&self, view: &View<'_>, out: &mut Vec<Diagnostic>) {
-        let function = view.function();
-        out.extend(view.facts().repeats().all.iter().map(|&repeat| {
-            let message = match repeat.results(function).next() {
-                Some((kept, removed)) => {
-                    format!("`{}` repeats `{}`", function.vreg_name(removed), function.vreg_name(kept))
-                }
-                None => format!("this repeats an earlier `{}`", function.opcode_name(repeat.original)),
-            };
-            Diagnostic::new(&REDUNDANT_COMPUTATION, function.instr_syntax(repeat.instr).range, message)
-                .faded()
-                .with_related(function.instr_syntax(repeat.original).range, "first computed here")
-        }));
-    }
-
-    fn hints(&self, view: &View<'_>, range: TextRange, out: &mut Vec<Hint>) {
-        if view.shows(Hints::CSE) {
-            out.extend(repeats_in(view, range).map(|repeat| {
-                let label = format!("same as {}", original_name(view.function(), repeat));
-                Hint::new(view.function().instr_syntax(repeat.instr).range, label)
-            }));
-        }
-    }
-
-    fn hover(&self, view: &View<'_>, spot: Spot, out: &mut Vec<String>) {
-        match spot {
-            Spot::Function => out.extend(hover::counts(view)),
-            Spot::Instr(instr) => out.extend(hover::instruction(view, instr)),
-            Spot::Operand(site) => {
-                let operand = view.function().operands(site.instr)[site.index as usize].reg();
-                if operand.is_some_and(|operand| operand.is_def()) {
-                    out.extend(hover::instruction(view, site.instr));
-                }
+fn diagnostics(view: &View<'_>, out: &mut Vec<Diagnostic>) {
+    let function = view.function();
+    out.extend(view.facts().repeats().all.iter().map(|&repeat| {
+        let message = match repeat.results(function).next() {
+            Some((kept, removed)) => {
+                format!("`{}` repeats `{}`", function.vreg_name(removed), function.vreg_name(kept))
             }
-            _ => {}
-        }
-    }
+            None => format!("this repeats an earlier `{}`", function.opcode_name(repeat.original)),
+        };
+        Diagnostic::new(&REDUNDANT_COMPUTATION, function.instr_syntax(repeat.instr).range, message)
+            .faded()
+            .with_related(function.instr_syntax(repeat.original).range, "first computed here")
+    }));
+}
 
-    fn actions(&self, view: &View<'_>, range: TextRange, out: &mut Vec<Action>) {
-        let (function, text) = (view.function(), view.text());
-        let line = |offset| mir_syntax::line_at(text, offset).range();
-        let mut selected = repeats_in(view, line(range.start()).cover(range).cover(line(range.end()))).peekable();
-        if selected.peek().is_none() || !is_editable(function) {
-            return;
-        }
-        let mut largest = 0;
-        for repeat in selected.take(OFFERED_FIXES) {
-            let chain = removal::with_prerequisites(view.facts(), repeat);
-            let name = original_name(function, repeat);
-            let title = match chain.len() - 1 {
-                0 => format!("Remove the repeat of {name}"),
-                more => format!("Remove the repeat of {name} and {more} that it builds on"),
-            };
-            largest = largest.max(chain.len());
-            out.push(Action { kind: ActionKind::QuickFix, fix: fix(view, &title, &chain) });
-        }
-        let all = &view.facts().repeats().all;
-        if all.len() > largest {
-            let title = format!("Remove all {} repeats in this function", all.len());
-            out.push(Action { kind: ActionKind::QuickFix, fix: fix(view, &title, all) });
-        }
-    }
+fn hints(view: &View<'_>, range: TextRange, out: &mut Vec<Hint>) {
+    out.extend(repeats_in(view, range).map(|repeat| {
+        let label = format!("same as {}", original_name(view.function(), repeat));
+        Hint::new(view.function().instr_syntax(repeat.instr).range, label)
+    }));
+}
 
-    fn safe_fixes(&self, view: &View<'_>) -> Option<Fix> {
-        let all = &view.facts().repeats().all;
-        (!all.is_empty() && is_editable(view.function()))
-            .then(|| fix(view, &format!("Remove {}", plural(all.len(), "repeat")), all))
+fn hover(view: &View<'_>, Cursor { spot, .. }: Cursor, out: &mut Vec<String>) {
+    match spot {
+        Spot::Function => out.extend(hover::counts(view)),
+        Spot::Instr(instr) => out.extend(hover::instruction(view, instr)),
+        Spot::Operand(site) => {
+            let operand = view.function().operands(site.instr)[site.index as usize].reg();
+            if operand.is_some_and(|operand| operand.is_def()) {
+                out.extend(hover::instruction(view, site.instr));
+            }
+        }
+        _ => {}
     }
+}
+
+fn actions(view: &View<'_>, range: TextRange, out: &mut Vec<Action>) {
+    let (function, text) = (view.function(), view.text());
+    let line = |offset| mir_syntax::line_at(text, offset).range();
+    let mut selected = repeats_in(view, line(range.start()).cover(range).cover(line(range.end()))).peekable();
+    if selected.peek().is_none() || !is_editable(function) {
+        return;
+    }
+    let mut largest = 0;
+    for repeat in selected.take(OFFERED_FIXES) {
+        let chain = removal::with_prerequisites(view.facts(), repeat);
+        let name = original_name(function, repeat);
+        let title = match chain.len() - 1 {
+            0 => format!("Remove the repeat of {name}"),
+            more => format!("Remove the repeat of {name} and {more} that it builds on"),
+        };
+        largest = largest.max(chain.len());
+        out.push(Action { kind: ActionKind::QuickFix, fix: fix(view, &title, &chain) });
+    }
+    let all = &view.facts().repeats().all;
+    if all.len() > largest {
+        let title = format!("Remove all {} repeats in this function", all.len());
+        out.push(Action { kind: ActionKind::QuickFix, fix: fix(view, &title, all) });
+    }
+}
+
+fn safe_fixes(view: &View<'_>) -> Option<Fix> {
+    let all = &view.facts().repeats().all;
+    (!all.is_empty() && is_editable(view.function()))
+        .then(|| fix(view, &format!("Remove {}", plural(all.len(), "repeat")), all))
 }
 
 fn repeats_in<'a>(view: &'a View<'_>, range: TextRange) -> impl Iterator<Item = Repeat> + 'a {
@@ -130,7 +130,7 @@ fn fix(view: &View<'_>, title: &str, repeats: &[Repeat]) -> Fix {
         Some((cycles, mark)) => format!("cost {mark}{}", signed(-cycles)),
         None => "cost unknown".to_owned(),
     };
-    Fix { title: format!("{title} ({delta})"), edits: removal::edits(view, repeats) }
+    Fix { title: format!("{title} ({delta})"), edits: removal::edits(view.function(), repeats) }
 }
 
 /// The weighted cycles of reciprocal throughput that `repeats` take, and `~` if that is an estimate.
@@ -140,4 +140,13 @@ fn saving(function: &Function, repeats: &[Repeat], weight: impl Fn(Repeat) -> f6
         let mark = if matches!(cost, Cost::Estimated(_)) { "~" } else { mark };
         Some((sum + f64::from(cost.timing()?.rthroughput) * weight(repeat), mark))
     })
+}
+
+fn report(view: &View<'_>, out: &mut FunctionReport) {
+    let one = |repeat: &Repeat| RepeatReport {
+        instruction: repeat.instr.index(),
+        original: repeat.original.index(),
+        commuted: repeat.is_commuted,
+    };
+    out.cse = view.facts().repeats().all.iter().map(one).collect();
 }

@@ -8,8 +8,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use text_size::{TextRange, TextSize};
 
 use crate::cancel::checkpoint;
-use crate::ide::diagnostic::TextEdit;
-use crate::ide::view::View;
+use crate::diagnostic::TextEdit;
+use crate::diagnostic::edits::{add_live_ins, delete_word, remove_register_flag};
+use crate::document::View;
 use crate::ids::{BlockId, Id, InstrId, ids};
 use crate::ir::{Function, RegClass, Role, Site, VReg};
 use crate::passes::Facts;
@@ -48,15 +49,14 @@ pub(super) fn with_prerequisites(facts: &Facts, repeat: Repeat) -> Vec<Repeat> {
 }
 
 /// `repeats` are in text order, and include their prerequisites.
-pub(super) fn edits(view: &View<'_>, repeats: &[Repeat]) -> Vec<TextEdit> {
-    let function = view.function();
+pub(super) fn edits(function: &Function, repeats: &[Repeat]) -> Vec<TextEdit> {
     let mut merged = BTreeMap::<VReg, Vec<VReg>>::new();
     let (mut edits, mut deletions) = (Vec::new(), Vec::new());
     let mut live_ins = BTreeMap::<BlockId, Vec<PhysReg>>::new();
     for &repeat in repeats {
         checkpoint();
         deletions.push(delete_instr(function, repeat.instr));
-        drop_flags(function, repeat.original, repeat.lost_flags(function), &mut edits);
+        edits.extend(remove_flags(function, repeat.original, repeat.lost_flags(function)));
         for (kept, removed) in repeat.results(function) {
             merged.entry(kept).or_default().push(removed);
             let row = function.vregs[removed].row.map(|row| function.syntax.registers[row as usize].range);
@@ -77,7 +77,10 @@ pub(super) fn edits(view: &View<'_>, repeats: &[Repeat]) -> Vec<TextEdit> {
         let before = deletions.partition_point(|deleted| deleted.start() <= edit.range.start());
         !deletions[..before].last().is_some_and(|deleted| deleted.contains(edit.range.start()))
     });
-    edits.extend(live_ins.iter().filter_map(|(&block, regs)| add_live_ins(view, block, regs)));
+    for (&block, regs) in &live_ins {
+        let names: Vec<_> = regs.iter().map(|&reg| function.physical_name(reg).to_string()).collect();
+        edits.extend(add_live_ins(function, block, &names.join(", ")));
+    }
     edits.extend(deletions.into_iter().map(TextEdit::delete));
     edits.sort_by_key(|edit| (edit.range.start(), edit.range.end()));
     edits.dedup();
@@ -111,30 +114,11 @@ fn delete_row(text: &str, row: TextRange) -> Vec<TextRange> {
     deleted.map(|range| range + whole.start()).collect()
 }
 
-fn drop_flags(function: &Function, instr: InstrId, flags: MiFlags, edits: &mut Vec<TextEdit>) {
-    if !flags.is_empty() {
-        let written = function.instr_syntax(instr);
-        let is_dropped = |word: &str| MiFlags::from_word(word).is_some_and(|flag| flags.contains(flag));
-        delete_words(&function.text, TextRange::new(written.range.start(), written.opcode.start()), is_dropped, edits);
-    }
-}
-
-fn drop_register_flag(function: &Function, site: Site, flag: RegFlags, edits: &mut Vec<TextEdit>) {
-    let register = function.register_syntax(site);
-    if register.flags.contains(flag) {
-        let start = function.operand_syntax(site.instr)[site.index as usize].range.start();
-        let is_dropped = |word: &str| RegFlags::from_word(word) == Some(flag);
-        delete_words(&function.text, TextRange::new(start, register.name.start()), is_dropped, edits);
-    }
-}
-
-/// Each word goes with the blanks after it.
-fn delete_words(text: &str, range: TextRange, is_dropped: impl Fn(&str) -> bool, edits: &mut Vec<TextEdit>) {
-    for token in tokens(&text[range], range.start().into()).filter(|token| is_dropped(token.text)) {
-        let rest = &text[TextRange::new(token.range().end(), range.end())];
-        let end = range.end() - TextSize::of(rest.trim_ascii_start());
-        edits.push(TextEdit::delete(TextRange::new(token.range().start(), end)));
-    }
+fn remove_flags(function: &Function, instr: InstrId, flags: MiFlags) -> impl Iterator<Item = TextEdit> {
+    let range = function.instr_syntax(instr).range;
+    tokens(&function.text[range], range.start().into())
+        .filter(move |word| MiFlags::from_word(word.text).is_some_and(|flag| flags.contains(flag)))
+        .map(|word| delete_word(&function.text, word.range()))
 }
 
 /// Gives `kept` the uses of `removed`, and a class that suits them all.
@@ -155,7 +139,7 @@ fn merge_registers(function: &Function, kept: VReg, removed: &[VReg], edits: &mu
         edits.extend(restate(function.register_syntax(site).class));
         if lives_longer {
             let flag = if function.reg_at(site).is_def() { RegFlags::DEAD } else { RegFlags::KILLED };
-            drop_register_flag(function, site, flag, edits);
+            edits.extend(remove_register_flag(function, site, flag));
         }
     }
     edits.extend(restate(function.vregs[kept].row.and_then(|row| function.syntax.registers[row as usize].class)));
@@ -190,11 +174,11 @@ fn keep_physical_results(
     };
     for (index, result) in function.regs(repeat.original).filter(|(_, operand)| operand.is_def()) {
         let Some(reg) = result.physical().filter(|&reg| !function.subtarget.is_constant(reg)) else { continue };
-        drop_register_flag(function, Site { instr: repeat.original, index: index as u32 }, RegFlags::DEAD, edits);
+        edits.extend(remove_register_flag(function, Site::new(repeat.original, index), RegFlags::DEAD));
         for instr in between.clone().into_iter().flat_map(ids::<InstrId>) {
             for (index, operand) in function.regs(instr) {
                 if operand.physical().is_some_and(|read| function.target().overlap(read, reg)) {
-                    drop_register_flag(function, Site { instr, index: index as u32 }, RegFlags::KILLED, edits);
+                    edits.extend(remove_register_flag(function, Site::new(instr, index), RegFlags::KILLED));
                 }
             }
         }
@@ -203,11 +187,6 @@ fn keep_physical_results(
             added.extend((!added.contains(&reg)).then_some(reg));
         }
     }
-}
-
-fn add_live_ins(view: &View<'_>, block: BlockId, regs: &[PhysReg]) -> Option<TextEdit> {
-    let names: Vec<_> = regs.iter().map(|&reg| format!("${}", view.function().target().register_name(reg))).collect();
-    view.add_live_ins(block, &names.join(", "))
 }
 
 /// Points what referred to a repeat's `debug-instr-number` at the original, which takes the number if it has none.

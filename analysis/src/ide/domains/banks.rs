@@ -6,12 +6,13 @@ use text_size::TextRange;
 
 use super::DOMAIN_CROSSING;
 use super::wording::{chain_item, cost_item, cycles, delay};
-use crate::ide::diagnostic::{Diagnostic, Severity};
+use crate::diagnostic::{Diagnostic, Severity};
+use crate::document::View;
 use crate::ide::feature::Hint;
-use crate::ide::markup::{code, list, plural};
-use crate::ide::view::View;
+use crate::ide::markup::code;
 use crate::ids::InstrId;
 use crate::passes::domains::BankCopy;
+use crate::wording::{list, plural};
 
 pub(super) fn diagnostics(view: &View<'_>, out: &mut Vec<Diagnostic>) {
     let function = view.function();

@@ -6,12 +6,13 @@ use text_size::TextRange;
 
 use super::DOMAIN_CROSSING;
 use super::wording::{chain_item, cost_item, cycles, delay, new_form};
-use crate::ide::diagnostic::{Diagnostic, Severity};
+use crate::diagnostic::{Diagnostic, Severity};
+use crate::document::View;
 use crate::ide::feature::Hint;
-use crate::ide::markup::{code, list, plural};
-use crate::ide::view::View;
+use crate::ide::markup::code;
 use crate::ids::InstrId;
 use crate::passes::domains::{Crossing, Unit, Verdict};
+use crate::wording::{list, plural};
 
 /// How many of the crossings into one instruction are described.
 const SHOWN: usize = 4;

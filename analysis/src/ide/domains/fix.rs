@@ -5,11 +5,11 @@ use text_size::TextRange;
 
 use super::crossings::into;
 use super::wording::new_form;
-use crate::ide::diagnostic::{Action, ActionKind, Fix, TextEdit};
-use crate::ide::markup::{plural, signed};
-use crate::ide::view::View;
+use crate::diagnostic::{Action, ActionKind, Fix, TextEdit};
+use crate::document::View;
 use crate::ids::IdVec;
 use crate::passes::domains::Group;
+use crate::wording::{plural, signed};
 
 /// One action for each group that has a crossing or a rewrite on the lines of `range`.
 pub(super) fn actions(view: &View<'_>, range: TextRange, out: &mut Vec<Action>) {

@@ -11,11 +11,9 @@ mod wording;
 
 use text_size::TextRange;
 
-pub(super) use report::{Report, report};
-
-use super::diagnostic::{Action, Code, Diagnostic, Fix, Severity};
-use super::feature::{Feature, Hint, Spot};
-use super::view::View;
+use super::feature::{Cursor, Feature, Hint, Spot};
+use crate::diagnostic::{Action, Code, Diagnostic, Fix, Severity};
+use crate::document::View;
 use crate::options::Hints;
 
 const DOMAIN_CROSSING: Code = Code {
@@ -35,46 +33,31 @@ const DOMAIN_LIMIT: Code = Code {
     example: "",
 };
 
-pub(super) struct Domains;
+pub(super) const FEATURE: Feature = Feature {
+    codes: &[&DOMAIN_CROSSING, &DOMAIN_LIMIT],
+    diagnostics: &[crossings::diagnostics, banks::diagnostics, report_limit],
+    hints: &[(Hints::DOMAINS, crossings::hints), (Hints::DOMAINS, banks::hints), (Hints::DOMAINS, prediction::hints)],
+    hover,
+    actions: fix::actions,
+    safe_fixes: fix::all,
+    report: report::report,
+    ..Feature::EMPTY
+};
 
-impl Feature for Domains {
-    fn codes(&self) -> &'static [&'static Code] {
-        &[&DOMAIN_CROSSING, &DOMAIN_LIMIT]
+fn report_limit(view: &View<'_>, out: &mut Vec<Diagnostic>) {
+    if view.facts().crossings().gave_up || view.facts().bank_copies().gave_up {
+        let message = "the data flow is too tangled for the work budget: some domain crossings are not analysed";
+        out.push(Diagnostic::new(&DOMAIN_LIMIT, view.function().syntax.name_range.unwrap_or_default(), message));
     }
+}
 
-    fn diagnostics(&self, view: &View<'_>, out: &mut Vec<Diagnostic>) {
-        crossings::diagnostics(view, out);
-        banks::diagnostics(view, out);
-        if view.facts().crossings().gave_up || view.facts().bank_copies().gave_up {
-            let message = "the data flow is too tangled for the work budget: some domain crossings are not analysed";
-            out.push(Diagnostic::new(&DOMAIN_LIMIT, view.function().syntax.name_range.unwrap_or_default(), message));
-        }
-    }
-
-    fn hints(&self, view: &View<'_>, range: TextRange, out: &mut Vec<Hint>) {
-        if view.shows(Hints::DOMAINS) {
-            crossings::hints(view, range, out);
-            banks::hints(view, range, out);
-            prediction::hints(view, range, out);
-        }
-    }
-
-    fn hover(&self, view: &View<'_>, spot: Spot, out: &mut Vec<String>) {
-        if spot == Spot::Function {
-            out.extend(crossings::summary(view));
-            out.extend(banks::summary(view));
-        } else if let Some(instr) = spot.instr() {
-            out.extend(crossings::hover(view, instr));
-            out.extend(banks::hover(view, instr));
-            out.extend(prediction::hover(view, instr).filter(|_| spot == Spot::Instr(instr)));
-        }
-    }
-
-    fn actions(&self, view: &View<'_>, range: TextRange, out: &mut Vec<Action>) {
-        fix::actions(view, range, out);
-    }
-
-    fn safe_fixes(&self, view: &View<'_>) -> Option<Fix> {
-        fix::all(view)
+fn hover(view: &View<'_>, Cursor { spot, .. }: Cursor, out: &mut Vec<String>) {
+    if spot == Spot::Function {
+        out.extend(crossings::summary(view));
+        out.extend(banks::summary(view));
+    } else if let Some(instr) = spot.instr() {
+        out.extend(crossings::hover(view, instr));
+        out.extend(banks::hover(view, instr));
+        out.extend(prediction::hover(view, instr).filter(|_| spot == Spot::Instr(instr)));
     }
 }

@@ -5,11 +5,12 @@ use std::fmt::Write;
 use text_size::TextRange;
 
 use super::wording::new_form;
+use crate::document::View;
 use crate::ide::feature::Hint;
-use crate::ide::markup::{code, list};
-use crate::ide::view::View;
+use crate::ide::markup::code;
 use crate::ids::InstrId;
 use crate::passes::domains::{Decision, Exemption, Model, Units};
+use crate::wording::list;
 
 pub(super) fn hints(view: &View<'_>, range: TextRange, out: &mut Vec<Hint>) {
     let function = view.function();

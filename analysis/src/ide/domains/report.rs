@@ -1,65 +1,18 @@
 //! The `domains` object of a function's JSON.
 
-use serde::Serialize;
-
-use crate::ide::view::View;
+use crate::document::View;
 use crate::ids::Id;
+use crate::json::{CrossingReport, DomainsReport, FunctionReport, RewriteReport, Weighted};
 use crate::passes::Facts;
 use crate::passes::domains::{Model, Rewrite, Unit, Verdict};
 
-#[derive(Serialize)]
-pub(in crate::ide) struct Report {
-    domains: DomainsReport,
-}
-
-#[derive(Serialize)]
-struct DomainsReport {
-    rewrites: Vec<RewriteReport>,
-    best_rewrites: Vec<RewriteReport>,
-    crossings: Vec<CrossingReport>,
-    weighted: Weighted,
-    exact: bool,
-    complete: bool,
-}
-
-#[derive(Serialize)]
-struct RewriteReport {
-    instruction: usize,
-    opcode: &'static str,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    immediate: Option<i64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    forced_by: Option<usize>,
-}
-
-#[derive(Serialize)]
-struct CrossingReport {
-    from: usize,
-    to: usize,
-    cycles: f32,
-    avoidable: bool,
-    label: &'static str,
-    leaves: &'static str,
-    enters: &'static str,
-    estimated: bool,
-    frequency: f64,
-    loop_carried: Option<bool>,
-}
-
-#[derive(Serialize)]
-struct Weighted {
-    written: f64,
-    after_llvm: f64,
-    best: f64,
-}
-
-pub(in crate::ide) fn report(view: &View<'_>) -> Report {
+pub(super) fn report(view: &View<'_>, out: &mut FunctionReport) {
     let facts = view.facts();
     let (crossings, totals) = (facts.crossings(), facts.crossings().totals);
     let mut best_rewrites: Vec<_> =
         crossings.groups.iter().flat_map(|group| &group.rewrites).map(|&r| rewrite(facts, r, None)).collect();
     best_rewrites.sort_by_key(|rewrite| rewrite.instruction);
-    let domains = DomainsReport {
+    out.domains = DomainsReport {
         rewrites: predicted_rewrites(facts),
         best_rewrites,
         crossings: unit_crossings(facts).chain(bank_crossings(facts)).collect(),
@@ -67,7 +20,6 @@ pub(in crate::ide) fn report(view: &View<'_>) -> Report {
         exact: !facts.function.mentions_vregs() && facts.domain_prediction().is_exact,
         complete: !crossings.gave_up && !facts.bank_copies().gave_up,
     };
-    Report { domains }
 }
 
 fn predicted_rewrites(facts: &Facts) -> Vec<RewriteReport> {

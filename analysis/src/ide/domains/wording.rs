@@ -1,8 +1,9 @@
 //! The words that crossings, bank copies and predictions share.
 
-use crate::ide::markup::{code, number, plural};
-use crate::ide::view::View;
+use crate::document::View;
+use crate::ide::markup::code;
 use crate::passes::domains::{Basis, Penalty, Rewrite};
+use crate::wording::{number, plural};
 
 /// `+2 cycles`, or `~1 cycle` for an estimate.
 pub(super) fn delay(penalty: Penalty) -> String {

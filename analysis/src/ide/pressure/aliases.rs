@@ -5,13 +5,14 @@ use std::fmt::Write;
 use text_size::TextRange;
 
 use super::vreg_link;
+use crate::document::View;
 use crate::ide::feature::Hint;
-use crate::ide::markup::{code, list, number, plural};
-use crate::ide::view::View;
+use crate::ide::markup::code;
 use crate::ids::InstrId;
 use crate::ir::{RegClass, VReg};
 use crate::passes::pressure::aliases::{Candidate, Form, Part, Refusal, Start};
 use crate::target::Cost;
+use crate::wording::{list, number, plural};
 
 /// How many aliasers a hint names, and how many a hover does.
 const IN_HINT: usize = 2;

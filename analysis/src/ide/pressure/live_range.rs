@@ -3,12 +3,12 @@
 use std::fmt::Write;
 
 use super::slot_link;
-use crate::ide::markup::{list, plural};
-use crate::ide::view::View;
+use crate::document::View;
 use crate::ids::Id;
 use crate::ir::{Reg, Role, Site, VReg};
 use crate::passes::pressure::physical_range;
 use crate::target::{InstrFlags, LaneMask, PhysReg};
+use crate::wording::{list, plural};
 
 pub(super) fn hover(view: &View<'_>, site: Site) -> Option<String> {
     let (function, operand) = (view.function(), view.function().reg_at(site));

@@ -11,61 +11,46 @@ mod tests;
 
 use text_size::TextRange;
 
-pub(super) use report::{Report, live_in_names, report};
-
-use super::diagnostic::{Code, Diagnostic};
-use super::feature::{Feature, Hint, Spot};
+use super::feature::{Cursor, Feature, Hint, Spot};
 use super::markup::code;
-use super::view::View;
+use crate::diagnostic::{Code, Diagnostic};
+use crate::document::View;
 use crate::ir::VReg;
 use crate::options::Hints;
 use crate::passes::pressure::Slot;
 
-pub(super) struct Pressure;
+pub(super) const FEATURE: Feature = Feature {
+    codes: &[&peaks::HIGH_PRESSURE],
+    diagnostics: &[peaks::diagnostics],
+    hints: &[
+        (Hints::PRESSURE, peaks::header_hints),
+        (Hints::ALIASES, aliases::hints),
+        (Hints::REUSE, reuse::hints),
+        (Hints::INSTRUCTION_PRESSURE, peaks::instruction_hints),
+    ],
+    hover,
+    report: report::report,
+    ..Feature::EMPTY
+};
 
-impl Feature for Pressure {
-    fn codes(&self) -> &'static [&'static Code] {
-        &[&peaks::HIGH_PRESSURE]
-    }
-
-    fn diagnostics(&self, view: &View<'_>, out: &mut Vec<Diagnostic>) {
-        peaks::diagnostics(view, out);
-    }
-
-    fn hints(&self, view: &View<'_>, range: TextRange, out: &mut Vec<Hint>) {
-        if view.shows(Hints::PRESSURE) {
-            peaks::header_hints(view, range, out);
+fn hover(view: &View<'_>, Cursor { spot, .. }: Cursor, out: &mut Vec<String>) {
+    match spot {
+        Spot::Function => out.extend(peaks::function_hover(view)),
+        Spot::Block(block) => out.extend(peaks::block_hover(view, block)),
+        Spot::Instr(instr) => {
+            out.extend(aliases::instruction_hover(view, instr));
+            out.extend(reuse::hover(view, instr, None));
+            out.extend(peaks::instruction_hover(view, instr));
         }
-        if view.shows(Hints::ALIASES) {
-            aliases::hints(view, range, out);
-        }
-        if view.shows(Hints::REUSE) {
-            reuse::hints(view, range, out);
-        }
-        if view.shows(Hints::INSTRUCTION_PRESSURE) {
-            peaks::instruction_hints(view, range, out);
-        }
-    }
-
-    fn hover(&self, view: &View<'_>, spot: Spot, out: &mut Vec<String>) {
-        match spot {
-            Spot::Function => out.extend(peaks::function_hover(view)),
-            Spot::Block(block) => out.extend(peaks::block_hover(view, block)),
-            Spot::Instr(instr) => {
-                out.extend(aliases::instruction_hover(view, instr));
-                out.extend(reuse::hover(view, instr, None));
-                out.extend(peaks::instruction_hover(view, instr));
+        Spot::Operand(site) => {
+            let Some(operand) = view.function().operands(site.instr)[site.index as usize].reg() else { return };
+            out.extend(live_range::hover(view, site));
+            if let Some(vreg) = operand.vreg() {
+                out.extend(aliases::register_hover(view, vreg));
+                out.extend(reuse::hover(view, site.instr, Some(vreg)));
             }
-            Spot::Operand(site) => {
-                let Some(operand) = view.function().operands(site.instr)[site.index as usize].reg() else { return };
-                out.extend(live_range::hover(view, site));
-                if let Some(vreg) = operand.vreg() {
-                    out.extend(aliases::register_hover(view, vreg));
-                    out.extend(reuse::hover(view, site.instr, Some(vreg)));
-                }
-            }
-            Spot::Elsewhere(_) => {}
         }
+        Spot::Elsewhere => {}
     }
 }
 

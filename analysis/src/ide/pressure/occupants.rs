@@ -4,12 +4,13 @@ use std::collections::VecDeque;
 use std::fmt::Write;
 
 use super::{slot_link, vreg_link};
-use crate::ide::markup::{self, code};
-use crate::ide::view::View;
+use crate::document::View;
+use crate::ide::markup::code;
 use crate::ids::{BlockId, IdVec, InstrId};
 use crate::ir::Function;
 use crate::passes::pressure::{Holder, Kind, SetId, Slot};
 use crate::target::{PhysReg, RegUnit};
+use crate::wording;
 
 /// Enough for the whole register file of a CPU.
 const SHOWN: usize = 40;
@@ -74,7 +75,7 @@ pub(super) fn list(view: &View<'_>, set: SetId, instr: InstrId) -> Option<String
     }
     let passing: Vec<_> = rows.into_iter().filter(|row| row.passes_through).map(|row| row.name).collect();
     if !passing.is_empty() {
-        let names = markup::list(passing.into_iter());
+        let names = wording::list(passing.into_iter());
         _ = write!(text, "\n\nOnly passing through the loop, and so cheap to spill around it: {names}.");
     }
     Some(text)

@@ -1,56 +1,14 @@
 //! This feature's part of the JSON.
 
-use serde::Serialize;
-
-use crate::ide::view::View;
+use crate::document::View;
 use crate::ids::{BlockId, Id};
+use crate::json::{AliasReport, CopyReport, FunctionReport, ReuseReport, SetReport};
 use crate::passes::pressure::reuse::{Tie, Verdict};
 
-#[derive(Serialize)]
-pub(in crate::ide) struct Report {
-    /// `None` if liveness ran out of its step budget.
-    pressure: Option<Vec<SetReport>>,
-    reuse: Vec<ReuseReport>,
-    tied_copies: Vec<CopyReport>,
-    aliases: Vec<AliasReport>,
-    alias_no_ops: Vec<usize>,
-}
-
-#[derive(Serialize)]
-struct SetReport {
-    set: &'static str,
-    peak: u32,
-    peak_virtual: u32,
-    limit: Option<u32>,
-    instruction: Option<usize>,
-}
-
-#[derive(Serialize)]
-struct ReuseReport {
-    def: usize,
-    r#use: usize,
-    applied: bool,
-}
-
-#[derive(Serialize)]
-struct CopyReport {
-    instruction: usize,
-    register: String,
-}
-
-#[derive(Serialize)]
-struct AliasReport {
-    register: String,
-    base: String,
-    offset: u32,
-    elements: u32,
-    element_bits: u32,
-}
-
-pub(in crate::ide) fn report(view: &View<'_>) -> Report {
+pub(super) fn report(view: &View<'_>, out: &mut FunctionReport) {
     let (facts, function) = (view.facts(), view.function());
     let name = |vreg| function.vreg_name(vreg).to_string();
-    let pressure = facts.profile().map(|profile| {
+    out.pressure = facts.profile().map(|profile| {
         let peaks = profile.peaks(profile.slots()).into_iter().map(|(set, slot)| SetReport {
             set: profile.sets[set].name,
             peak: profile.at(set, slot),
@@ -75,16 +33,11 @@ pub(in crate::ide) fn report(view: &View<'_>) -> Report {
         elements: alias.elements,
         element_bits: alias.element_bits,
     });
-    Report {
-        pressure,
-        reuse: reuse.collect(),
-        tied_copies: copies.collect(),
-        aliases: aliases.collect(),
-        alias_no_ops: facts.aliases().no_ops.iter().map(|(instr, _)| instr.index()).collect(),
+    out.reuse = reuse.collect();
+    out.tied_copies = copies.collect();
+    out.aliases = aliases.collect();
+    out.alias_no_ops = facts.aliases().no_ops.iter().map(|(instr, _)| instr.index()).collect();
+    for (block, report) in function.blocks().zip(&mut out.blocks) {
+        report.live_in = facts.live_in(block).map(|live| live.map(name).collect());
     }
-}
-
-/// The virtual registers that are live into `block`; `None` if that is unknown.
-pub(in crate::ide) fn live_in_names(view: &View<'_>, block: BlockId) -> Option<Vec<String>> {
-    Some(view.facts().live_in(block)?.map(|vreg| view.function().vreg_name(vreg).to_string()).collect())
 }

@@ -5,8 +5,8 @@ use std::fmt::Write;
 use text_size::TextRange;
 
 use super::{slot_link, vreg_link};
+use crate::document::View;
 use crate::ide::feature::Hint;
-use crate::ide::view::View;
 use crate::ids::InstrId;
 use crate::ir::VReg;
 use crate::passes::pressure::reuse::{Calm, Refusal, Reuse, Tie, Verdict};

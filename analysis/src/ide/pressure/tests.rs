@@ -2,10 +2,9 @@
 
 use expect_test::expect;
 
-use super::Pressure;
-use crate::ide::feature::Feature;
-use crate::ide::testing::{check_diagnostics, check_hover, document, document_with, hinted_lines};
+use crate::ide::feature::{Cursor, Spot};
 use crate::options::Hints;
+use crate::testing::{check_diagnostics, check_hover, document, document_with, hinted_lines};
 
 const LOOP: &str = "
     bb.0:
@@ -37,7 +36,7 @@ fn cursor(source: &str, before: &str) -> String {
 }
 
 fn hints(source: &str, families: Hints) -> String {
-    hinted_lines(&document_with(source, |options| options.hints = families))
+    hinted_lines(&document(source), families)
 }
 
 /// An instruction that defines `count` registers of `class`, numbered from `first`.
@@ -218,7 +217,8 @@ fn every_prefix_of_a_function_can_be_hovered() {
             assert!(document.diagnostics(usize::MAX).iter().all(|found| found.code != "internal-error"));
             let view = document.view(0);
             for offset in (0..view.text().len() as u32).step_by(7) {
-                Pressure.hover(&view, view.spot(offset.into()).0, &mut Vec::new());
+                let cursor = Cursor { offset: offset.into(), spot: Spot::at(&view, offset.into()).0 };
+                super::hover(&view, cursor, &mut Vec::new());
             }
         }
     }

@@ -16,9 +16,10 @@ pub(crate) use tally::Tally;
 
 use std::sync::Arc;
 
-use super::{Facts, Lazy};
+use super::Facts;
 use crate::graph::CycleId;
 use crate::ids::IdVec;
+use crate::lazy::Lazy;
 
 #[derive(Default)]
 pub(super) struct Cache {

@@ -9,6 +9,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use bytestring::ByteString;
+use mir_syntax::ChunkKind;
 use mir_syntax::ast::OperandKind;
 use rustc_hash::{FxBuildHasher, FxHasher};
 use text_size::TextRange;
@@ -131,8 +132,8 @@ impl Sheet {
 
     /// Analyses the text again, for the few questions that a sheet cannot answer.
     pub(crate) fn facts(&self, options: &Arc<Options>) -> Facts {
-        let parse = if self.is_dump { mir_syntax::parse_dumped } else { mir_syntax::parse_function };
-        Facts::new(Function::new(self.text.clone(), parse(&self.text), self.subtarget.clone(), false), options.clone())
+        let kind = if self.is_dump { ChunkKind::Dumped } else { ChunkKind::Function };
+        Facts::new(Function::parse(self.text.clone(), kind, self.subtarget.clone(), false), options.clone())
     }
 
     /// The function, its marked regions, its loops and its blocks.

@@ -13,14 +13,15 @@ mod stretch;
 
 use mir_syntax::ast::MiFlags;
 
+use super::Facts;
+use crate::ids::{IdVec, InstrId};
+use crate::ir::{Function, Reg, RegClass, VReg};
+use crate::lazy::Lazy;
+use crate::target::PhysReg;
+
 pub(crate) use look_alike::look_alike;
 pub(crate) use mechanism::{GlobalIsel, MachineCse, global_isel, machine_cse};
 pub(crate) use stretch::stretch;
-
-use super::{Facts, Lazy};
-use crate::ids::{IdVec, InstrId};
-use crate::ir::{Function, Reg, RegClass, VReg};
-use crate::target::PhysReg;
 
 /// The flags that promise something about the values. What stands for two instructions keeps those that both have.
 pub(crate) const PROMISES: MiFlags = MiFlags::all().difference(

@@ -58,7 +58,7 @@ mod tests {
     use super::*;
 
     proptest! {
-        #![proptest_config(crate::ide::testing::seeded(1000))]
+        #![proptest_config(crate::testing::seeded(1000))]
 
         #[test]
         fn the_cut_is_the_cheapest_and_then_the_nearest_of_all_assignments(

@@ -18,16 +18,17 @@ mod x86;
 
 use rustc_hash::FxHashSet;
 
+use super::Facts;
+use crate::ids::InstrId;
+use crate::ir::Role;
+use crate::lazy::Lazy;
+
 pub(crate) use banks::{BankCopies, BankCopy};
 pub(crate) use crossings::{Crossing, Crossings, Group, Verdict};
 pub(crate) use edges::{Exemption, Unit, Units};
 pub(crate) use model::{Model, Rewrite};
 pub(crate) use penalty::{Basis, Penalty};
 pub(crate) use predict::{Decision, Prediction};
-
-use super::{Facts, Lazy};
-use crate::ids::InstrId;
-use crate::ir::Role;
 
 #[derive(Default)]
 pub(super) struct Cache {

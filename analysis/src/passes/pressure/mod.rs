@@ -9,15 +9,15 @@ mod sets;
 #[cfg(test)]
 mod tests;
 
+use super::Facts;
+use crate::graph::CycleId;
+use crate::ids::{BlockId, Id, IdVec, InstrId, Lists};
+use crate::ir::VReg;
+use crate::lazy::Lazy;
 use liveness::Reading;
 pub(crate) use liveness::{Holder, Kind, Liveness, Ranges, Slot, Var, physical_range};
 pub(crate) use profile::{Peak, Profile};
 pub(crate) use sets::SetId;
-
-use super::{Facts, Lazy};
-use crate::graph::CycleId;
-use crate::ids::{BlockId, Id, IdVec, InstrId, Lists};
-use crate::ir::VReg;
 
 /// Lists of live-ins can be as large as blocks times registers. Past this many in all, there are none.
 const LISTED_LIVE_INS: usize = 4_000_000;

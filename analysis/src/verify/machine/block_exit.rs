@@ -6,11 +6,10 @@
 use std::fmt::Display;
 
 use mir_syntax::ast::{BlockFlags, Bundle};
-
 use text_size::TextRange;
 
 use super::context::Context;
-use crate::ide::diagnostic::{Code, Diagnostic};
+use crate::diagnostic::{Code, Diagnostic};
 use crate::ids::{BlockId, Id, IdVec, InstrId};
 use crate::ir::{Operand, Role};
 use crate::target::InstrFlags;
@@ -113,11 +112,7 @@ impl Exit {
         let is_explained = |&successor: &BlockId| {
             self.named_by[successor] == Some(self.block)
                 || (self.falls_through && self.next == Some(successor))
-                || cx
-                    .function
-                    .block_syntax(successor)
-                    .flags
-                    .intersects(BlockFlags::LANDING_PAD | BlockFlags::ASM_BR_TARGET)
+                || cx.function.is_entered_abnormally(successor)
         };
         cx.function
             .cfg

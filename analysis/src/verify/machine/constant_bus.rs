@@ -6,9 +6,9 @@ use smallvec::SmallVec;
 
 use super::context::Context;
 use super::instruction::Instruction;
-use crate::ide::diagnostic::{Code, Diagnostic, Severity};
-use crate::ide::markup::plural;
+use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::ir::{Operand, Reg, RegClass};
+use crate::wording::plural;
 
 pub(super) const CODE: Code = Code {
     name: "constant-bus",
@@ -90,7 +90,7 @@ fn is_literal(value: i64) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use crate::ide::testing::check_faults;
+    use crate::testing::check_faults;
 
     #[test]
     fn the_width_depends_on_the_generation() {

@@ -6,15 +6,17 @@ use std::fmt::Display;
 use mir_syntax::ast::{BlockFlags, Bundle, OperandKind, RefKind};
 use text_size::TextRange;
 
-use crate::ide::diagnostic::{Code, Diagnostic, Severity};
-use crate::ide::view::View;
+use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::ids::{BlockId, Id, IdVec, InstrId, ids};
 use crate::ir::{Function, Mask, Operand, Reg, RegClass, Role, Site, VReg};
+use crate::passes::Facts;
 use crate::target::Target;
+use crate::verify::IrModule;
 use crate::verify::names::is_meant_as_physical;
 
 pub(super) struct Context<'a> {
-    pub(super) view: &'a View<'a>,
+    pub(super) facts: &'a Facts,
+    pub(super) module: IrModule<'a>,
     pub(super) function: &'a Function,
     pub(super) target: &'static Target,
     /// False where LLVM skips its verifier.
@@ -32,8 +34,8 @@ pub(super) struct Context<'a> {
 }
 
 impl<'a> Context<'a> {
-    pub(super) fn new(view: &'a View<'a>) -> Self {
-        let function = view.function();
+    pub(super) fn new(facts: &'a Facts, module: IrModule<'a>) -> Self {
+        let function = &facts.function;
         let properties = function.syntax.properties;
         let has_broken_label = |block| {
             let written = function.block_syntax(block);
@@ -42,7 +44,8 @@ impl<'a> Context<'a> {
         };
         let has_broken_labels = function.blocks().any(has_broken_label);
         Self {
-            view,
+            facts,
+            module,
             function,
             target: function.target(),
             is_verified: !properties.fails_verification && !properties.failed_isel,

@@ -3,7 +3,7 @@
 use super::context::Context;
 use super::generic_type::bits;
 use super::instruction::Instruction;
-use crate::ide::diagnostic::{Code, Diagnostic, Severity};
+use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::ir::{Reg, RegClass, Role};
 
 pub(super) const CODE: Code = Code {
@@ -56,7 +56,7 @@ fn size_fault(cx: &Context<'_>, instr: &Instruction<'_>, typed: usize, untyped: 
 
 #[cfg(test)]
 mod tests {
-    use crate::ide::testing::check_faults;
+    use crate::testing::check_faults;
 
     #[test]
     fn a_copy_keeps_the_type_or_the_size() {

@@ -3,7 +3,7 @@
 use text_size::TextRange;
 
 use super::context::Context;
-use crate::ide::diagnostic::{Code, Diagnostic, Severity};
+use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::ir::{RegClass, Role, Site, VReg};
 use crate::target::InstrFlags;
 
@@ -84,7 +84,7 @@ fn first_mention(cx: &Context<'_>, vreg: VReg) -> Option<Site> {
 
 #[cfg(test)]
 mod tests {
-    use crate::ide::testing::check_faults;
+    use crate::testing::check_faults;
 
     #[test]
     fn each_is_reported_once() {

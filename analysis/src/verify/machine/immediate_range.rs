@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::context::Context;
 use super::instruction::Instruction;
-use crate::ide::diagnostic::{Code, Diagnostic, Severity};
+use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::target::{ClassId, OperandType};
 
 pub(super) const CODE: Code = Code {
@@ -142,7 +142,7 @@ fn bit_field(instr: &Instruction<'_>, index: usize) -> Option<Limit> {
 
 #[cfg(test)]
 mod tests {
-    use crate::ide::testing::check_faults;
+    use crate::testing::check_faults;
 
     #[test]
     fn x86_conditions_and_addresses() {

@@ -5,7 +5,7 @@ use mir_syntax::span;
 use rustc_hash::FxHashMap;
 
 use super::context::Context;
-use crate::ide::diagnostic::{Code, Diagnostic, Severity};
+use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::target::InstrFlags;
 
 pub(super) const CODE: Code = Code {
@@ -42,16 +42,14 @@ pub(super) fn check(cx: &Context<'_>, out: &mut Vec<Diagnostic>) {
 }
 
 fn has_subprogram(cx: &Context<'_>) -> bool {
-    let signature = cx
-        .view
-        .module()
-        .and_then(|(module, text)| text[module.global(&cx.function.syntax.name)?.definition?].lines().next());
+    let signature =
+        cx.module.and_then(|(module, text)| text[module.global(&cx.function.syntax.name)?.definition?].lines().next());
     signature.is_some_and(|signature| signature.contains("!dbg"))
 }
 
 #[cfg(test)]
 mod tests {
-    use crate::ide::testing::check_faults;
+    use crate::testing::check_faults;
 
     #[test]
     fn an_instruction_without_code_has_no_number() {

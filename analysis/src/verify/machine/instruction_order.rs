@@ -1,7 +1,7 @@
 //! An instruction in the wrong part of its block: PHIs come first, and terminators last.
 
 use super::context::Context;
-use crate::ide::diagnostic::{Code, Diagnostic, Severity};
+use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::ids::BlockId;
 use crate::ir::Role;
 use crate::target::InstrFlags;
@@ -56,7 +56,7 @@ pub(super) fn check(cx: &Context<'_>, block: BlockId) -> Option<Diagnostic> {
 
 #[cfg(test)]
 mod tests {
-    use crate::ide::testing::check_faults;
+    use crate::testing::check_faults;
 
     #[test]
     fn the_first_misplaced_instruction_is_reported() {

@@ -4,7 +4,7 @@ use mir_syntax::ast::{MiFlags, RegFlags};
 
 use super::context::Context;
 use super::instruction::Instruction;
-use crate::ide::diagnostic::{Code, Diagnostic, Severity};
+use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::ir::{Reg, RegClass, RegOperand, Role};
 use crate::target::InstrFlags;
 
@@ -44,7 +44,7 @@ fn fault(cx: &Context<'_>, instr: &Instruction<'_>, operand: &RegOperand) -> Opt
 
 #[cfg(test)]
 mod tests {
-    use crate::ide::testing::check_faults;
+    use crate::testing::check_faults;
 
     #[test]
     fn undef_needs_a_part_or_a_class() {

@@ -7,7 +7,7 @@ use text_size::TextRange;
 use super::context::Context;
 use super::not_live::Exemptions;
 use super::physical_liveness::{State, Walk};
-use crate::ide::diagnostic::{Code, Diagnostic, Severity};
+use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::ids::{BlockId, Id, Lists};
 use crate::target::{PhysReg, Target};
 
@@ -88,11 +88,7 @@ pub(super) fn is_barred(cx: &Context<'_>, block: BlockId, reg: PhysReg) -> bool 
 }
 
 fn admits_no_allocatable(cx: &Context<'_>, block: BlockId) -> bool {
-    let exempt = BlockFlags::LANDING_PAD | BlockFlags::ASM_BR_TARGET;
-    cx.first_phi.is_some()
-        && !cx.has_broken_labels
-        && block.index() > 0
-        && !cx.function.block_syntax(block).flags.intersects(exempt)
+    cx.first_phi.is_some() && !cx.has_broken_labels && block.index() > 0 && !cx.function.is_entered_abnormally(block)
 }
 
 fn is_allocatable(target: &Target, reg: PhysReg) -> bool {
@@ -105,7 +101,7 @@ fn has_aliases(target: &Target, reg: PhysReg) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use crate::ide::testing::check_faults;
+    use crate::testing::check_faults;
 
     #[test]
     fn flags_come_from_every_predecessor() {

@@ -2,7 +2,7 @@
 
 use super::context::Context;
 use super::instruction::Instruction;
-use crate::ide::diagnostic::{Code, Diagnostic, Severity};
+use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::ir::{Operand, RegClass, Role};
 
 pub(super) const CODE: Code = Code {
@@ -57,7 +57,7 @@ fn oversized_insertion(cx: &Context<'_>, instr: &Instruction<'_>) -> Option<Diag
 
 #[cfg(test)]
 mod tests {
-    use crate::ide::testing::check_faults;
+    use crate::testing::check_faults;
 
     #[test]
     fn the_whole_class_must_have_the_part() {

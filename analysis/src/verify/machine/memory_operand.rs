@@ -5,7 +5,7 @@ use mir_syntax::ast::{Bundle, MemFlags, MemOperand, MemSize, Ordering};
 use super::context::Context;
 use super::generic_type::bits;
 use super::instruction::Instruction;
-use crate::ide::diagnostic::{Code, Diagnostic, Severity};
+use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::target::InstrFlags;
 
 pub(super) const CODE: Code = Code {
@@ -86,7 +86,7 @@ fn bytes(access: &MemOperand) -> Option<u64> {
 
 #[cfg(test)]
 mod tests {
-    use crate::ide::testing::check_faults;
+    use crate::testing::check_faults;
 
     #[test]
     fn an_access_fits_its_instruction() {

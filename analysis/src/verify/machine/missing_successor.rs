@@ -4,7 +4,7 @@ use mir_syntax::span;
 
 use super::block_exit::Exit;
 use super::context::Context;
-use crate::ide::diagnostic::{Code, Diagnostic, Severity, TextEdit};
+use crate::diagnostic::{Code, Diagnostic, Severity, TextEdit};
 use crate::ids::BlockId;
 
 pub(super) const CODE: Code = Code {
@@ -61,7 +61,7 @@ fn with_fixes(cx: &Context<'_>, exit: &Exit, missing: BlockId, found: Diagnostic
 
 #[cfg(test)]
 mod tests {
-    use crate::ide::testing::{check_action, check_faults};
+    use crate::testing::{check_action, check_faults};
 
     #[test]
     fn branches_and_conditional_fall_through_are_listed() {

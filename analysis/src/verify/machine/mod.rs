@@ -34,56 +34,50 @@ mod virtual_liveness;
 
 use self::context::Context;
 use self::instruction::Instruction;
+use super::IrModule;
 use crate::cancel::checkpoint;
-use crate::ide::diagnostic::{Code, Diagnostic};
-use crate::ide::feature::Feature;
-use crate::ide::view::View;
+use crate::diagnostic::{Code, Diagnostic};
+use crate::passes::Facts;
 
-pub(crate) struct Machine;
+pub(crate) const CODES: &[&Code] = &[
+    &operand_count::CODE,
+    &operand_kind::CODE,
+    &register_class::CODE,
+    &invalid_subregister::CODE,
+    &tied_operands::CODE,
+    &immediate_range::CODE,
+    &constant_bus::CODE,
+    &invalid_flag::CODE,
+    &memory_operand::CODE,
+    &generic_type::CODE,
+    &copy_mismatch::CODE,
+    &instruction_number::CODE,
+    &false_property::CODE,
+    &instruction_order::CODE,
+    &missing_successor::CODE,
+    &unexpected_successor::CODE,
+    &phi_inputs::CODE,
+    &undefined_register::CODE,
+    &multiple_definitions::CODE,
+    &use_before_definition::CODE,
+    &not_live::CODE,
+    &invalid_live_in::CODE,
+    &stale_flag::CODE,
+    &virtual_liveness::GAVE_UP,
+];
 
-impl Feature for Machine {
-    fn codes(&self) -> &'static [&'static Code] {
-        &[
-            &operand_count::CODE,
-            &operand_kind::CODE,
-            &register_class::CODE,
-            &invalid_subregister::CODE,
-            &tied_operands::CODE,
-            &immediate_range::CODE,
-            &constant_bus::CODE,
-            &invalid_flag::CODE,
-            &memory_operand::CODE,
-            &generic_type::CODE,
-            &copy_mismatch::CODE,
-            &instruction_number::CODE,
-            &false_property::CODE,
-            &instruction_order::CODE,
-            &missing_successor::CODE,
-            &unexpected_successor::CODE,
-            &phi_inputs::CODE,
-            &undefined_register::CODE,
-            &multiple_definitions::CODE,
-            &use_before_definition::CODE,
-            &not_live::CODE,
-            &invalid_live_in::CODE,
-            &stale_flag::CODE,
-            &virtual_liveness::GAVE_UP,
-        ]
+pub(crate) fn check(facts: &Facts, module: IrModule<'_>, out: &mut Vec<Diagnostic>) {
+    let mut cx = Context::new(facts, module);
+    if cx.is_verified {
+        check_instructions(&mut cx, out);
+        instruction_number::check(&cx, out);
+        false_property::check(&cx, out);
+        check_control_flow(&mut cx, out);
+        multiple_definitions::check(&cx, out);
+        virtual_liveness::check(&cx, out);
+        physical_liveness::check(&cx, out);
     }
-
-    fn diagnostics(&self, view: &View<'_>, out: &mut Vec<Diagnostic>) {
-        let mut cx = Context::new(view);
-        if cx.is_verified {
-            check_instructions(&mut cx, out);
-            instruction_number::check(&cx, out);
-            false_property::check(&cx, out);
-            check_control_flow(&mut cx, out);
-            multiple_definitions::check(&cx, out);
-            virtual_liveness::check(&cx, out);
-            physical_liveness::check(&cx, out);
-        }
-        undefined_register::check(&cx, out);
-    }
+    undefined_register::check(&cx, out);
 }
 
 fn check_instructions(cx: &mut Context<'_>, out: &mut Vec<Diagnostic>) {
@@ -124,7 +118,7 @@ fn check_control_flow(cx: &mut Context<'_>, out: &mut Vec<Diagnostic>) {
 
 #[cfg(test)]
 mod tests {
-    use crate::ide::testing::check_faults;
+    use crate::testing::check_faults;
 
     #[test]
     fn a_function_that_fails_verification_is_left_alone() {

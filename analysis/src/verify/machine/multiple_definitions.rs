@@ -1,7 +1,7 @@
 //! A second or partial definition in a function that declares SSA form.
 
 use super::context::Context;
-use crate::ide::diagnostic::{Code, Diagnostic, Severity};
+use crate::diagnostic::{Code, Diagnostic, Severity};
 
 pub(super) const CODE: Code = Code {
     name: "multiple-definitions",
@@ -32,7 +32,7 @@ pub(super) fn check(cx: &Context<'_>, out: &mut Vec<Diagnostic>) {
 
 #[cfg(test)]
 mod tests {
-    use crate::ide::testing::check_faults;
+    use crate::testing::check_faults;
 
     #[test]
     fn only_declared_ssa_form_forbids_them() {

@@ -7,7 +7,8 @@ use mir_syntax::line_at;
 
 use super::context::Context;
 use super::invalid_live_in;
-use crate::ide::diagnostic::{Code, Diagnostic, Severity};
+use crate::diagnostic::edits::add_live_ins;
+use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::ids::InstrId;
 use crate::ir::Site;
 use crate::target::{MaskId, PhysReg};
@@ -31,7 +32,7 @@ pub(super) fn missing_live_in(cx: &Context<'_>, read: Site, reg: PhysReg) -> Dia
     if function.syntax.is_dump || invalid_live_in::is_barred(cx, id, reg) {
         return found;
     }
-    match cx.view.add_live_ins(id, name) {
+    match add_live_ins(function, id, name) {
         Some(edit) => found.with_fix(format!("Add `{name}` to the live-ins"), vec![edit]),
         None => found,
     }
@@ -135,7 +136,7 @@ fn pristine(cx: &Context<'_>) -> Pristine {
 
 /// Whether the IR function may save other registers than an ordinary one.
 fn may_have_own_convention(cx: &Context<'_>) -> bool {
-    let Some((module, text)) = cx.view.module() else { return false };
+    let Some((module, text)) = cx.module else { return false };
     let Some(function) = module.global(&cx.function.syntax.name) else { return false };
     let line = line_at(text, function.range.start());
     let before_name = &text[line.start..function.range.start().into()];
@@ -147,7 +148,7 @@ fn may_have_own_convention(cx: &Context<'_>) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use crate::ide::testing::{check_action, check_diagnostics, check_faults};
+    use crate::testing::{check_action, check_diagnostics, check_faults};
 
     #[test]
     fn a_register_needs_a_value_unless_it_is_reserved() {

@@ -4,10 +4,10 @@ use mir_syntax::ast::OperandKind;
 
 use super::context::Context;
 use super::instruction::Instruction;
-use crate::ide::diagnostic::{Code, Diagnostic, Severity};
-use crate::ide::markup::plural;
+use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::ir::{Operand, Role};
 use crate::target::InstrFlags;
+use crate::wording::plural;
 
 pub(super) const CODE: Code = Code {
     name: "operand-count",
@@ -126,7 +126,7 @@ fn asm_groups(cx: &Context<'_>, instr: &Instruction<'_>) -> Option<Diagnostic> {
 
 #[cfg(test)]
 mod tests {
-    use crate::ide::testing::check_faults;
+    use crate::testing::check_faults;
 
     #[test]
     fn results_and_operands_are_counted() {

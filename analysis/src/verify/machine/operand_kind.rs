@@ -4,7 +4,7 @@ use mir_syntax::ast::OperandKind;
 
 use super::context::Context;
 use super::instruction::Instruction;
-use crate::ide::diagnostic::{Code, Diagnostic, Severity};
+use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::ir::{Operand, Role};
 use crate::target::{InstrFlags, OperandInfo, OperandType};
 
@@ -172,7 +172,7 @@ impl Kind {
 
 #[cfg(test)]
 mod tests {
-    use crate::ide::testing::check_faults;
+    use crate::testing::check_faults;
 
     #[test]
     fn each_operand_has_its_kind() {

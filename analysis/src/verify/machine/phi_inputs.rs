@@ -2,10 +2,10 @@
 
 use super::context::Context;
 use crate::cancel::checkpoint;
-use crate::ide::diagnostic::{Code, Diagnostic, Severity};
-use crate::ide::markup::list;
+use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::ids::{BlockId, IdVec, InstrId};
 use crate::ir::{Operand, Role};
+use crate::wording::list;
 
 pub(super) const CODE: Code = Code {
     name: "phi-inputs",
@@ -80,7 +80,7 @@ fn check_phi(cx: &Context<'_>, phi: InstrId, predecessors: &[BlockId], marks: &m
 
 #[cfg(test)]
 mod tests {
-    use crate::ide::testing::check_faults;
+    use crate::testing::check_faults;
 
     #[test]
     fn inputs_are_the_predecessors() {

@@ -9,7 +9,7 @@ use super::context::Context;
 use super::not_live::Exemptions;
 use super::{invalid_live_in, not_live, stale_flag};
 use crate::cancel::checkpoint;
-use crate::ide::diagnostic::Diagnostic;
+use crate::diagnostic::Diagnostic;
 use crate::ids::{BlockId, IdVec, InstrId};
 use crate::ir::{Mask, Operand, Role, Site};
 use crate::target::PhysReg;
@@ -116,7 +116,7 @@ impl Walk<'_> {
             {
                 continue;
             }
-            let site = Site { instr, index: index as u32 };
+            let site = Site::new(instr, index);
             let states = || self.with_parts(reg).map(|part| self.state(part));
             if self.with_parts(reg).any(|part| self.state(part) == State::Untouched && exemptions.may_be_pristine(part))
             {
@@ -149,7 +149,7 @@ impl Walk<'_> {
                     if operand.flags.contains(RegFlags::DEF | RegFlags::DEAD)
                         || (operand.flags.contains(RegFlags::KILLED) && operand.reads())
                     {
-                        self.set(reg, State::Ended(Site { instr, index: index as u32 }));
+                        self.set(reg, State::Ended(Site::new(instr, index)));
                     }
                 }
                 Operand::Mask(mask) if mask != Mask::Unknown => {

@@ -2,7 +2,7 @@
 
 use super::context::Context;
 use super::instruction::Instruction;
-use crate::ide::diagnostic::{Code, Diagnostic, Severity};
+use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::ir::{Reg, RegClass, RegOperand};
 use crate::target::{ClassId, PhysReg, Target};
 
@@ -72,7 +72,7 @@ fn overlaps_class(target: &Target, reg: PhysReg, class: ClassId) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use crate::ide::testing::check_faults;
+    use crate::testing::check_faults;
 
     #[test]
     fn a_wrong_class_is_reported_once() {

@@ -1,9 +1,11 @@
 //! A read of a register after `killed` or `dead` ended its life. The two liveness modules find the read.
 
+use mir_syntax::ast::RegFlags;
 use mir_syntax::span;
 
 use super::context::Context;
-use crate::ide::diagnostic::{Code, Diagnostic, Severity, TextEdit};
+use crate::diagnostic::edits::remove_register_flag;
+use crate::diagnostic::{Code, Diagnostic, Severity, TextEdit};
 use crate::ids::Id;
 use crate::ir::Site;
 
@@ -42,19 +44,14 @@ pub(super) fn diagnostic(cx: &Context<'_>, read: Site, end: Site) -> Diagnostic 
     }
     // The instruction may end the register's life in more than one operand.
     let twins = function.regs(end.instr).filter(|(_, other)| other.reg == function.reg_at(end).reg);
-    let edits = twins.filter_map(|(index, _)| {
-        let start = function.operand_syntax(end.instr)[index].range.start();
-        let name = cx.name_range(Site { instr: end.instr, index: index as u32 });
-        let (before, after) = function.text.get(start.into()..name.start().into())?.split_once(flag)?;
-        let blanks = after.len() - after.trim_ascii_start().len();
-        Some(TextEdit::delete(span(usize::from(start) + before.len(), flag.len() + blanks)))
-    });
+    let removed = function.reg_at(end).flags & (RegFlags::DEAD | RegFlags::KILLED);
+    let edits = twins.filter_map(|(index, _)| remove_register_flag(function, Site::new(end.instr, index), removed));
     found.with_fix(format!("Remove `{flag}` from `{ended}`"), edits.collect())
 }
 
 #[cfg(test)]
 mod tests {
-    use crate::ide::testing::{check_action, check_faults};
+    use crate::testing::{check_action, check_faults};
 
     #[test]
     fn physical_registers_end_with_their_parts() {

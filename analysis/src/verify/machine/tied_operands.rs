@@ -2,7 +2,7 @@
 
 use super::context::Context;
 use super::instruction::Instruction;
-use crate::ide::diagnostic::{Code, Diagnostic, Severity};
+use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::ir::Role;
 
 pub(super) const CODE: Code = Code {
@@ -47,7 +47,7 @@ fn untied_relocation(cx: &Context<'_>, instr: &Instruction<'_>) -> Option<Diagno
 
 #[cfg(test)]
 mod tests {
-    use crate::ide::testing::check_faults;
+    use crate::testing::check_faults;
 
     #[test]
     fn only_physical_registers_must_match() {

@@ -3,7 +3,7 @@
 use mir_syntax::ast::RegFlags;
 
 use super::context::Context;
-use crate::ide::diagnostic::{Code, Diagnostic, Severity, TextEdit};
+use crate::diagnostic::{Code, Diagnostic, Severity, TextEdit};
 use crate::ids::{Id, InstrId, ids};
 use crate::ir::{RegClass, Site, VReg, VRegName};
 
@@ -80,7 +80,7 @@ fn meant(cx: &Context<'_>, vreg: VReg, site: Site) -> Option<VReg> {
 
 #[cfg(test)]
 mod tests {
-    use crate::ide::testing::{check_action, check_faults};
+    use crate::testing::{check_action, check_faults};
 
     #[test]
     fn it_is_reported_once_with_what_was_meant() {

@@ -5,7 +5,7 @@ use text_size::TextRange;
 
 use super::block_exit::Exit;
 use super::context::Context;
-use crate::ide::diagnostic::{Code, Diagnostic, Severity, TextEdit};
+use crate::diagnostic::{Code, Diagnostic, Severity, TextEdit};
 
 pub(super) const CODE: Code = Code {
     name: "unexpected-successor",
@@ -53,7 +53,7 @@ pub(super) fn check(cx: &Context<'_>, exit: &Exit) -> Option<Diagnostic> {
 
 #[cfg(test)]
 mod tests {
-    use crate::ide::testing::{check_action, check_faults};
+    use crate::testing::{check_action, check_faults};
 
     #[test]
     fn a_successor_needs_a_reason() {

@@ -1,7 +1,7 @@
 //! A virtual register that can be read before it is written. `virtual_liveness` finds the read.
 
 use super::context::Context;
-use crate::ide::diagnostic::{Code, Diagnostic, Severity};
+use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::ids::Id;
 use crate::ir::{Site, VReg};
 
@@ -44,7 +44,7 @@ pub(super) fn diagnostic(cx: &Context<'_>, vreg: VReg, read: Site) -> Diagnostic
 
 #[cfg(test)]
 mod tests {
-    use crate::ide::testing::check_faults;
+    use crate::testing::check_faults;
 
     #[test]
     fn a_definition_dominates_its_uses() {

@@ -11,7 +11,7 @@ use mir_syntax::ast::{Bundle, RegFlags};
 use super::context::Context;
 use super::{stale_flag, undefined_register, use_before_definition};
 use crate::cancel::checkpoint;
-use crate::ide::diagnostic::{Code, Diagnostic, Severity};
+use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::ids::{BlockId, Id, IdVec, InstrId};
 use crate::ir::{Role, Site, VReg};
 
@@ -102,10 +102,7 @@ impl Search<'_> {
         for index in 0..self.needs.len() {
             let Need { read, from } = self.needs[index];
             let block = from.unwrap_or(block_of(read));
-            if !ever_ends
-                && (from.is_some() || block != home)
-                && self.cx.view.facts().dominators().dominates(home, block)
-            {
+            if !ever_ends && (from.is_some() || block != home) && self.cx.facts.dominators().dominates(home, block) {
                 continue;
             }
             self.stack.clear();

@@ -3,7 +3,7 @@
 use mir_syntax::yaml::Node;
 
 use super::check::Check;
-use crate::ide::diagnostic::{Code, Diagnostic, Severity};
+use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::ids::{BlockId, Id};
 use crate::ir::Function;
 use crate::target::InstrFlags;

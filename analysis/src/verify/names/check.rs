@@ -11,9 +11,11 @@ use text_size::TextRange;
 use super::ir_scope::IrScope;
 use super::suggest::{Dictionary, Vocabulary};
 use crate::cancel::checkpoint;
-use crate::ide::diagnostic::{Code, Diagnostic, TextEdit};
+use crate::diagnostic::{Code, Diagnostic, TextEdit};
 use crate::ir::Function;
 use crate::target::Target;
+use crate::verify::IrModule;
+use crate::wording::listed;
 
 /// How many other mentions of an undefined name its diagnostic points to.
 const MOST_RELATED: usize = 20;
@@ -33,11 +35,7 @@ pub(super) struct Check<'a> {
 }
 
 impl<'a> Check<'a> {
-    pub(super) fn new(
-        function: &'a Function,
-        module: Option<(&'a Module, &'a str)>,
-        out: &'a mut Vec<Diagnostic>,
-    ) -> Self {
+    pub(super) fn new(function: &'a Function, module: IrModule<'a>, out: &'a mut Vec<Diagnostic>) -> Self {
         let (syntax, text) = (&function.syntax, &*function.text);
         let problems = syntax.problems.iter().filter(|problem| problem.kind != ProblemKind::Version);
         let mut starts: Vec<_> = problems.map(|problem| problem.range.start()).collect();
@@ -162,13 +160,4 @@ pub(super) fn suggesting(mut diagnostic: Diagnostic, ranges: &[TextRange], names
         let edits = ranges.iter().map(|&range| TextEdit::replace(range, name)).collect();
         diagnostic.with_fix(format!("Change to `{name}`"), edits)
     })
-}
-
-/// Such as "`a`, `b` or `c`".
-pub(super) fn listed(items: &[impl AsRef<str>], conjunction: &str) -> String {
-    let quoted: Vec<_> = items.iter().map(|item| format!("`{}`", item.as_ref())).collect();
-    match quoted.as_slice() {
-        [most @ .., last] if !most.is_empty() => format!("{} {conjunction} {last}", most.join(", ")),
-        _ => quoted.concat(),
-    }
 }

@@ -1,7 +1,7 @@
 //! A virtual register with two classes or banks.
 
 use super::check::Check;
-use crate::ide::diagnostic::{Code, Diagnostic, Severity, TextEdit};
+use crate::diagnostic::{Code, Diagnostic, Severity, TextEdit};
 use crate::ids::IdVec;
 use crate::ir::{RegClass, VReg};
 

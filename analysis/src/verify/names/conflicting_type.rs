@@ -1,7 +1,7 @@
 //! A virtual register with two GlobalISel types.
 
 use super::check::Check;
-use crate::ide::diagnostic::{Code, Diagnostic, Severity};
+use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::ir::Site;
 
 pub(super) const CODE: Code = Code {

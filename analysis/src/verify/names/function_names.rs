@@ -6,21 +6,26 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use text_size::{TextRange, TextSize};
 
 use super::{redefinition, undefined_ir_name};
-use crate::ide::Document;
-use crate::ide::diagnostic::Diagnostic;
+use crate::diagnostic::Diagnostic;
 
 /// Repeated function names, and globals in a file without an IR module. The ranges are the document's.
-pub(crate) fn across_functions(document: &Document) -> Vec<Diagnostic> {
-    let (mut found, mut defined, mut reported) = (Vec::new(), FxHashMap::default(), FxHashSet::default());
-    for function in (0..document.function_count()).filter(|_| !document.is_dump()) {
-        if let Some((name, range)) = document.function_name(function) {
+///
+/// Each function comes as its offset, its text and its name.
+pub(crate) fn across_functions<'a>(
+    functions: impl Iterator<Item = (TextSize, &'a str, Option<(&'a str, TextRange)>)>,
+    has_module: bool,
+) -> Vec<Diagnostic> {
+    let mut found = Vec::new();
+    let mut defined = FxHashMap::default();
+    let mut reported = FxHashSet::default();
+    for (start, text, name) in functions {
+        if let Some((name, range)) = name {
             let first = *defined.entry(name).or_insert(range);
             found.extend((first != range).then(|| redefinition::repeated(name, range, first)));
         }
         // Without a module, LLVM declares each function as it comes to it, and there are no other globals.
-        let (start, chunk) = document.function_chunk(function);
-        for range in document.module().is_none().then(|| globals(&chunk.text)).into_iter().flatten() {
-            let written = &chunk.text[range];
+        for range in if has_module { Vec::new() } else { globals(text) } {
+            let written = &text[range];
             if !defined.contains_key(&*unquote(&written[1..])) && reported.insert(written) {
                 let message =
                     format!("`{written}` is not a function above, and the file has no IR module to declare it");
@@ -49,10 +54,13 @@ fn globals(text: &str) -> Vec<TextRange> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::ide::testing::document;
+    use crate::testing::document;
 
     fn messages(source: &str) -> Vec<String> {
-        across_functions(&document(source)).into_iter().map(|found| found.message).collect()
+        let all = document(source).diagnostics(usize::MAX).into_iter();
+        all.filter(|found| matches!(found.code, "redefinition" | "undefined-ir-name"))
+            .map(|found| found.message)
+            .collect()
     }
 
     #[test]

@@ -5,7 +5,8 @@ use mir_syntax::tokens;
 use text_size::TextRange;
 
 use super::check::Check;
-use crate::ide::diagnostic::{Code, Diagnostic, Severity, TextEdit};
+use crate::diagnostic::edits::delete_word;
+use crate::diagnostic::{Code, Diagnostic, Severity, TextEdit};
 
 pub(super) const CODE: Code = Code {
     name: "misplaced-flag",
@@ -27,7 +28,7 @@ pub(super) fn check(check: &mut Check<'_>) {
         }
         if let Some(word) = tokens(&check.text[operand.range], operand.range.start().into()).find(|t| t.text == wrong) {
             let mut diagnostic = Diagnostic::new(&CODE, word.range(), message)
-                .with_fix(format!("Remove `{wrong}`"), vec![removal(check.text, word.range())]);
+                .with_fix(format!("Remove `{wrong}`"), vec![delete_word(check.text, word.range())]);
             if !register.flags.contains(RegFlags::DEAD | RegFlags::KILLED) {
                 diagnostic =
                     diagnostic.with_fix(format!("Change to `{right}`"), vec![TextEdit::replace(word.range(), right)]);
@@ -39,7 +40,7 @@ pub(super) fn check(check: &mut Check<'_>) {
         let word = &check.text[range];
         if let (Some(_), Some(instr)) = (MiFlags::from_word(word), check.function.instrs_in(range).next()) {
             let opcode = check.function.instr_syntax(instr).opcode;
-            let edits = vec![removal(check.text, range), TextEdit::insert(opcode.start(), format!("{word} "))];
+            let edits = vec![delete_word(check.text, range), TextEdit::insert(opcode.start(), format!("{word} "))];
             let message = format!("`{word}` is a flag of the instruction, and goes just before the opcode");
             check.report(
                 Diagnostic::new(&CODE, range, message).with_fix(format!("Move `{word}` before the opcode"), edits),
@@ -48,15 +49,9 @@ pub(super) fn check(check: &mut Check<'_>) {
     }
 }
 
-/// Deletes a word and the blanks after it.
-fn removal(text: &str, word: TextRange) -> TextEdit {
-    let rest = text[word.end().into()..].trim_start_matches([' ', '\t']);
-    TextEdit::delete(word.cover_offset(mir_syntax::range_of(text, rest).start()))
-}
-
 #[cfg(test)]
 mod tests {
-    use crate::ide::testing::check_action;
+    use crate::testing::check_action;
     use crate::verify::names::testing::check;
 
     #[test]

@@ -4,7 +4,7 @@ use mir_syntax::ast::RefKind;
 
 use super::check::Check;
 use super::wrong_sigil::is_meant_as_physical;
-use crate::ide::diagnostic::{Code, Diagnostic, Severity, TextEdit};
+use crate::diagnostic::{Code, Diagnostic, Severity, TextEdit};
 use crate::ir::{Function, RegClass, Site, VReg};
 
 pub(super) const CODE: Code = Code {
@@ -62,7 +62,7 @@ fn fitting_class(function: &Function, site: Site) -> Option<&'static str> {
 
 #[cfg(test)]
 mod tests {
-    use crate::ide::testing::check_action;
+    use crate::testing::check_action;
     use crate::verify::names::testing::check;
 
     #[test]

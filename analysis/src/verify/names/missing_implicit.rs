@@ -3,12 +3,13 @@
 use mir_syntax::ast;
 use text_size::TextSize;
 
-use super::check::{Check, listed};
+use super::check::Check;
 use super::wrong_sigil::is_meant_as_physical;
-use crate::ide::diagnostic::{Code, Diagnostic, Severity, TextEdit};
+use crate::diagnostic::{Code, Diagnostic, Severity, TextEdit};
 use crate::ids::InstrId;
 use crate::ir::{Function, Mask, Operand, Reg};
 use crate::target::InstrFlags;
+use crate::wording::listed;
 
 pub(super) const CODE: Code = Code {
     name: "missing-implicit-operand",
@@ -79,7 +80,7 @@ fn comment_length(text: &str) -> Option<TextSize> {
 
 #[cfg(test)]
 mod tests {
-    use crate::ide::testing::check_action;
+    use crate::testing::check_action;
     use crate::verify::names::testing::check;
 
     #[test]

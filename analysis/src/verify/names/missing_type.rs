@@ -1,7 +1,7 @@
 //! A definition of a generic virtual register without its type.
 
 use super::check::Check;
-use crate::ide::diagnostic::{Code, Diagnostic, Severity, TextEdit};
+use crate::diagnostic::{Code, Diagnostic, Severity, TextEdit};
 use crate::ids::IdVec;
 use crate::ir::{RegClass, VReg};
 
@@ -41,7 +41,7 @@ pub(super) fn check(check: &mut Check<'_>) {
 
 #[cfg(test)]
 mod tests {
-    use crate::ide::testing::check_action;
+    use crate::testing::check_action;
     use crate::verify::names::testing::check;
 
     #[test]

@@ -32,13 +32,12 @@ mod unknown_subreg;
 mod wrong_referent;
 mod wrong_sigil;
 
+use super::IrModule;
 use crate::cancel::checkpoint;
-use crate::ide::diagnostic::{Code, Diagnostic};
-use crate::ide::feature::Feature;
-use crate::ide::view::View;
+use crate::diagnostic::{Code, Diagnostic};
+use crate::passes::Facts;
 use check::Check;
 pub(crate) use function_names::across_functions;
-pub(crate) use header::header_keys;
 pub(super) use wrong_sigil::is_meant_as_physical;
 
 /// These apply to dumps too, where they tell that another LLVM printed the text.
@@ -70,64 +69,58 @@ const OF_FILES: &[fn(&mut Check<'_>)] = &[
     call_site::check,
 ];
 
-pub(crate) struct Names;
+pub(crate) const CODES: &[&Code] = &[
+    &unknown_opcode::CODE,
+    &unknown_register::CODE,
+    &unknown_class::CODE,
+    &unknown_subreg::CODE,
+    &unknown_flag::CODE,
+    &unknown_intrinsic::CODE,
+    &unknown_operand::CODE,
+    &header::UNKNOWN_KEY,
+    &header::MISSING_KEY,
+    &header::INVALID_VALUE,
+    &wrong_sigil::CODE,
+    &misplaced_flag::CODE,
+    &redefinition::CODE,
+    &undefined_block::CODE,
+    &undefined_object::CODE,
+    &undefined_metadata::CODE,
+    &undefined_ir_name::CODE,
+    &name_mismatch::CODE,
+    &wrong_referent::CODE,
+    &conflicting_class::CODE,
+    &conflicting_type::CODE,
+    &missing_class::CODE,
+    &missing_type::CODE,
+    &unallocatable_class::CODE,
+    &missing_implicit::CODE,
+    &invalid_tie::CODE,
+    &call_site::CODE,
+];
 
-impl Feature for Names {
-    fn codes(&self) -> &'static [&'static Code] {
-        &[
-            &unknown_opcode::CODE,
-            &unknown_register::CODE,
-            &unknown_class::CODE,
-            &unknown_subreg::CODE,
-            &unknown_flag::CODE,
-            &unknown_intrinsic::CODE,
-            &unknown_operand::CODE,
-            &header::UNKNOWN_KEY,
-            &header::MISSING_KEY,
-            &header::INVALID_VALUE,
-            &wrong_sigil::CODE,
-            &misplaced_flag::CODE,
-            &redefinition::CODE,
-            &undefined_block::CODE,
-            &undefined_object::CODE,
-            &undefined_metadata::CODE,
-            &undefined_ir_name::CODE,
-            &name_mismatch::CODE,
-            &wrong_referent::CODE,
-            &conflicting_class::CODE,
-            &conflicting_type::CODE,
-            &missing_class::CODE,
-            &missing_type::CODE,
-            &unallocatable_class::CODE,
-            &missing_implicit::CODE,
-            &invalid_tie::CODE,
-            &call_site::CODE,
-        ]
+pub(crate) fn check(facts: &Facts, module: IrModule<'_>, out: &mut Vec<Diagnostic>) {
+    let mut check = Check::new(&facts.function, module, out);
+    if redefinition::is_two_functions(&mut check) {
+        return;
     }
-
-    fn diagnostics(&self, view: &View<'_>, out: &mut Vec<Diagnostic>) {
-        let mut check = Check::new(view.function(), view.module(), out);
-        if redefinition::is_two_functions(&mut check) {
-            return;
-        }
-        let of_files = if check.syntax.is_dump { &[] } else { OF_FILES };
-        for run in OF_ANY_TEXT.iter().chain(of_files) {
-            checkpoint();
-            run(&mut check);
-        }
+    let of_files = if check.syntax.is_dump { &[] } else { OF_FILES };
+    for run in OF_ANY_TEXT.iter().chain(of_files) {
+        checkpoint();
+        run(&mut check);
     }
 }
 
 #[cfg(test)]
 mod testing {
     use super::*;
-    use crate::ide::testing::check_diagnostics;
+    use crate::testing::check_diagnostics;
 
     /// Compares the diagnostics of the parser and of this module with the carets in `source`.
     #[track_caller]
     pub(super) fn check(source: &str) {
         check_diagnostics(source, |found| {
-            Names.codes().iter().any(|code| code.name == found.code)
+            CODES.iter().any(|code| code.name == found.code)
                 || matches!(found.code, "syntax-error" | "invalid-yaml" | "unsupported-syntax")
         });
     }
@@ -136,7 +129,7 @@ mod testing {
     #[track_caller]
     pub(super) fn check_with(module: &str, entries: &str) {
         let module = if module.is_empty() { String::new() } else { format!("--- |\n  {module}\n...\n") };
-        let entries = crate::ide::testing::file(entries);
+        let entries = crate::testing::file(entries);
         check(&format!("# RUN: llc -mtriple=x86_64-- %s\n{module}---\nname: f\n{entries}"));
     }
 }

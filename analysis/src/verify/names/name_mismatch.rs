@@ -5,7 +5,7 @@ use mir_syntax::module::unquote;
 use rustc_hash::FxHashMap;
 
 use super::check::{Check, suggesting};
-use crate::ide::diagnostic::{Code, Diagnostic, Severity};
+use crate::diagnostic::{Code, Diagnostic, Severity};
 
 pub(super) const CODE: Code = Code {
     name: "name-mismatch",

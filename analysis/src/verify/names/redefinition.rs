@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use text_size::TextRange;
 
 use super::check::Check;
-use crate::ide::diagnostic::{Code, Diagnostic, Severity};
+use crate::diagnostic::{Code, Diagnostic, Severity};
 
 pub(super) const CODE: Code = Code {
     name: "redefinition",

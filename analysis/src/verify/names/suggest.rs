@@ -123,7 +123,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::ide::testing::seeded(256))]
+        #![proptest_config(crate::testing::seeded(256))]
 
         #[test]
         fn the_filters_lose_no_near_name(names in prop::collection::vec("[ab_1]{3,8}", 1..40), name in "[ab_1]{5,7}") {

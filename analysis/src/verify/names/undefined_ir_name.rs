@@ -10,7 +10,7 @@ use text_size::TextRange;
 use super::check::{Check, suggesting};
 use super::ir_scope::block_addresses;
 use super::suggest::Dictionary;
-use crate::ide::diagnostic::{Code, Diagnostic, Severity};
+use crate::diagnostic::{Code, Diagnostic, Severity};
 
 pub(super) const CODE: Code = Code {
     name: "undefined-ir-name",

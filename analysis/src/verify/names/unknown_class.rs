@@ -5,7 +5,7 @@ use text_size::TextRange;
 
 use super::check::Check;
 use super::suggest::Vocabulary;
-use crate::ide::diagnostic::{Code, Diagnostic, Severity, TextEdit};
+use crate::diagnostic::{Code, Diagnostic, Severity, TextEdit};
 use crate::ir::RegClass;
 
 pub(super) const CODE: Code = Code {

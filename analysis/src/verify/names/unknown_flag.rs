@@ -5,7 +5,7 @@ use mir_syntax::range_of;
 use text_size::TextRange;
 
 use super::check::Check;
-use crate::ide::diagnostic::{Code, Diagnostic, Severity};
+use crate::diagnostic::{Code, Diagnostic, Severity};
 
 pub(super) const CODE: Code = Code {
     name: "unknown-flag",

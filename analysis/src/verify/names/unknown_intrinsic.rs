@@ -5,7 +5,7 @@ use mir_syntax::module::unquote;
 
 use super::check::Check;
 use super::suggest::Vocabulary;
-use crate::ide::diagnostic::{Code, Severity};
+use crate::diagnostic::{Code, Severity};
 
 pub(super) const CODE: Code = Code {
     name: "unknown-intrinsic",

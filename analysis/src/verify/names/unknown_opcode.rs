@@ -2,7 +2,7 @@
 
 use super::check::Check;
 use super::suggest::Vocabulary;
-use crate::ide::diagnostic::{Code, Severity};
+use crate::diagnostic::{Code, Severity};
 
 pub(super) const CODE: Code = Code {
     name: "unknown-opcode",
@@ -21,7 +21,7 @@ pub(super) fn check(check: &mut Check<'_>) {
 
 #[cfg(test)]
 mod tests {
-    use crate::ide::testing::check_action;
+    use crate::testing::check_action;
     use crate::verify::names::testing::check;
 
     #[test]

@@ -4,7 +4,7 @@ use mir_syntax::ast::RefKind;
 
 use super::check::{Check, suggesting};
 use super::suggest::Vocabulary;
-use crate::ide::diagnostic::{Code, Diagnostic, Severity};
+use crate::diagnostic::{Code, Diagnostic, Severity};
 
 pub(super) const CODE: Code = Code {
     name: "unknown-operand",

@@ -4,7 +4,7 @@ use mir_syntax::ast::RefKind;
 
 use super::check::Check;
 use super::suggest::Vocabulary;
-use crate::ide::diagnostic::{Code, Severity};
+use crate::diagnostic::{Code, Severity};
 
 pub(super) const CODE: Code = Code {
     name: "unknown-subregister",
@@ -28,7 +28,7 @@ pub(super) fn check(check: &mut Check<'_>) {
 
 #[cfg(test)]
 mod tests {
-    use crate::ide::testing::check_action;
+    use crate::testing::check_action;
     use crate::verify::names::testing::check;
 
     #[test]

@@ -6,7 +6,7 @@ use text_size::TextRange;
 
 use super::check::Check;
 use super::ir_scope::block_addresses;
-use crate::ide::diagnostic::{Code, Diagnostic, Severity};
+use crate::diagnostic::{Code, Diagnostic, Severity};
 
 pub(super) const CODE: Code = Code {
     name: "wrong-referent",

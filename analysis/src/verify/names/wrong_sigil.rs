@@ -1,7 +1,7 @@
 //! `%eax` for `$eax`, as in assembly and in MIR before LLVM 7.
 
 use super::check::{Check, suggesting};
-use crate::ide::diagnostic::{Code, Diagnostic, Severity};
+use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::ir::{Function, RegClass, VReg, VRegName};
 
 pub(super) const CODE: Code = Code {
@@ -37,7 +37,7 @@ pub(in crate::verify) fn is_meant_as_physical(function: &Function, vreg: VReg) -
 
 #[cfg(test)]
 mod tests {
-    use crate::ide::testing::check_action;
+    use crate::testing::check_action;
     use crate::verify::names::testing::check;
 
     #[test]

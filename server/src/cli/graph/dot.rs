@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use mir_analysis::{FlowBlock, FlowEdgeKind, FlowGraph};
+use mir_analysis::json::{FlowBlock, FlowEdgeKind, FlowGraph};
 
 use super::placement::level_of;
 use super::style;

@@ -51,14 +51,16 @@ pub(super) fn run(args: &Args, environment: &Environment) -> anyhow::Result<Stat
 
 fn draw(source: &Source, args: &Args) -> anyhow::Result<String> {
     let (document, function) = (&source.document, choose(source, args)?);
-    let Format::Svg = args.format else { return Ok(dot::render(&document.flow_graph(function))) };
+    let Format::Svg = args.format else {
+        return Ok(dot::render(&document.flow_graph(function, |offset| source.line_of(offset))));
+    };
     let (blocks, edges) = document.flow_graph_size(function);
     ensure!(
         blocks <= MAX_BLOCKS && edges <= MAX_EDGES,
         "the function has {blocks} blocks and {edges} edges, and SVG is limited to {MAX_BLOCKS} and {MAX_EDGES}; \
          use --format dot"
     );
-    let graph = document.flow_graph(function);
+    let graph = document.flow_graph(function, |offset| source.line_of(offset));
     let levels = placement::place(&graph).context("the function is too tangled for SVG; use --format dot")?;
     Ok(svg::render(&graph, &levels))
 }

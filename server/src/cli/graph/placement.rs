@@ -6,7 +6,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use mir_analysis::{FlowEdge, FlowEdgeKind, FlowGraph};
+use mir_analysis::json::{FlowEdge, FlowEdgeKind, FlowGraph};
 
 use super::columns::{self, Slot, Tie};
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
-use mir_analysis::{FlowBlock, FlowEdgeKind, FlowGraph, FlowLoop};
+use mir_analysis::json::{FlowBlock, FlowEdgeKind, FlowGraph, FlowLoop};
 
 use super::placement::{BLOCK, Level, Node, Point, ROW_GAP, Wire, is_stray};
 use super::style;

@@ -6,8 +6,8 @@ use super::{
     BoxedRule, Fault, Rule, any_word, comma, integer, matching, metadata, offset, parenthesised, reference, token, word,
 };
 use crate::ast::{Operand, OperandKind, ProblemKind, RefKind};
-use crate::lexer::Token;
-use crate::lexer::TokenKind::{self, *};
+use crate::lexer::TokenKind::*;
+use crate::lexer::{Token, TokenKind};
 
 const FLOAT_TYPES: &[&str] = &["half", "bfloat", "float", "double", "x86_fp80", "fp128", "ppc_fp128"];
 const INTEGER_PREDICATES: &[&str] = &["eq", "ne", "ugt", "uge", "ult", "ule", "sgt", "sge", "slt", "sle"];

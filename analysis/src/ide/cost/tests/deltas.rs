@@ -3,8 +3,8 @@
 use expect_test::expect;
 
 use super::{dearer, edited, hints, lenses};
-use crate::ide::testing::{check_hover, document_with, hinted_lines};
 use crate::options::Hints;
+use crate::testing::{check_hover, document, document_with, hinted_lines};
 
 const NEST: &str = "
     bb.0:
@@ -47,7 +47,7 @@ fn an_edit_shows_in_every_region_around_it() {
         bb.3:  « cost 0.5
         bb.4:  « cost 1
     "#]]
-    .assert_eq(&hinted_lines(&document));
+    .assert_eq(&hinted_lines(&document, Hints::COST));
     expect![[r#"
         function f: +0.75 since opened, weighted +6
         loop at bb.1: +0.75 since opened, weighted +6
@@ -133,7 +133,7 @@ fn an_unknown_cost_is_named_and_may_explain_a_rise() {
         bb.3:  « cost 0.5
         bb.4:  « cost 1
     "#]]
-    .assert_eq(&hinted_lines(&edited(NEST, &unknown)));
+    .assert_eq(&hinted_lines(&edited(NEST, &unknown), Hints::COST));
     assert_eq!(dearer(&edited(&unknown, &NEST.replace(ADD, MULTIPLY))), [""; 0]);
 }
 
@@ -174,7 +174,7 @@ fn an_unknown_cost_has_a_hover_and_any_cost_on_request_a_hint() {
         %2:_(s32) = G_CONSTANT i32 1  « cost ~0.25 · latency ~1
         ACME  « cost unknown
     "#]]
-    .assert_eq(&hinted_lines(&document_with(source, |options| options.hints = Hints::INSTRUCTION_COST)));
+    .assert_eq(&hinted_lines(&document(source), Hints::INSTRUCTION_COST));
 }
 
 #[test]

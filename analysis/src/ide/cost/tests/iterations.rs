@@ -3,7 +3,7 @@
 use expect_test::expect;
 
 use super::hints;
-use crate::ide::testing::check_hover;
+use crate::testing::check_hover;
 
 /// The hint's last part, for a loop with `body` and a branch.
 #[track_caller]

@@ -3,9 +3,9 @@
 use expect_test::expect;
 use text_size::TextRange;
 
-use super::{costed, dearer, edited, hints, lenses};
-use crate::ide::apply_edits;
-use crate::ide::testing::{check_diagnostics, check_hover, file};
+use super::{dearer, edited, hints, lenses};
+use crate::diagnostic::apply_edits;
+use crate::testing::{check_diagnostics, check_hover, document, file};
 
 const PLAIN: &str = "
     bb.0:
@@ -27,7 +27,7 @@ fn marked() -> String {
 
 /// The text after marking from the start of `from` to the end of `to`.
 fn mark(text: &str, from: &str, to: &str) -> Option<String> {
-    let document = crate::ide::Document::new(text, Default::default());
+    let document = crate::Document::new(text, Default::default());
     let (start, end) = (text.find(from)?, text.find(to)? + to.len());
     let actions = document.actions(TextRange::new((start as u32).into(), (end as u32).into()));
     actions.iter().find(|action| action.fix.title.starts_with("Mark")).map(|found| apply_edits(text, &found.fix.edits))
@@ -134,7 +134,7 @@ fn the_action_marks_whole_lines_with_the_line_end_in_use() {
     let with_crlf = |source: &str| file(source).replace('\n', "\r\n");
     assert_eq!(mark(&with_crlf(PLAIN), "MOV32ri 2", "$edx"), Some(with_crlf(&marked())));
     let around = mark(&file(&marked()), "$eax", "$esi").expect("an action");
-    assert!(around.contains("mir-region-begin region-2") && costed(&around).diagnostics(9).is_empty());
+    assert!(around.contains("mir-region-begin region-2") && document(&around).diagnostics(9).is_empty());
 }
 
 #[test]

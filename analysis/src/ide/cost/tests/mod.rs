@@ -8,20 +8,14 @@ mod properties;
 
 use std::sync::Arc;
 
-use super::Baseline;
-use crate::ide::Document;
-use crate::ide::testing::{document_with, hinted_lines};
+use crate::document::{Baseline, Document};
 use crate::options::Hints;
-
-/// A document that shows no hints but costs.
-fn costed(source: &str) -> Document {
-    document_with(source, |options| options.hints = Hints::COST)
-}
+use crate::testing::{document, document_with, hinted_lines};
 
 fn edited(old: &str, new: &str) -> Document {
-    let mut document = costed(new);
-    document.set_baseline(Baseline::Text { name: "since opened", document: Arc::new(costed(old)) });
-    document
+    let mut edited = document(new);
+    edited.set_baseline(Baseline::Text { name: "since opened", document: Arc::new(document(old)) });
+    edited
 }
 
 fn lenses(document: &Document) -> String {
@@ -29,7 +23,7 @@ fn lenses(document: &Document) -> String {
 }
 
 fn hints(source: &str) -> String {
-    hinted_lines(&costed(source))
+    hinted_lines(&document(source), Hints::COST)
 }
 
 /// The messages of `region-cost`.

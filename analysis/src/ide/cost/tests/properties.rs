@@ -5,8 +5,9 @@ use std::fmt::Write;
 use proptest::collection::vec;
 use proptest::prelude::*;
 
-use super::{costed, edited};
+use super::edited;
 use crate::passes::cost::Region;
+use crate::testing::document;
 
 const OPERATIONS: [&str; 6] = ["NOT32r", "BSWAP32r", "POPCNT32rr", "COPY", "MOV32rr", "ACME"];
 
@@ -50,7 +51,7 @@ fn source(lines: &[Line], is_respelt: bool) -> String {
 }
 
 proptest! {
-    #![proptest_config(crate::ide::testing::seeded(150))]
+    #![proptest_config(crate::testing::seeded(150))]
 
     #[test]
     fn after_minus_before_is_the_change_in_the_total(
@@ -66,7 +67,7 @@ proptest! {
                 None => {}
             }
         }
-        let (old, new) = (costed(&source(&old, false)), costed(&source(&new, is_respelt)));
+        let (old, new) = (document(&source(&old, false)), document(&source(&new, is_respelt)));
         let comparison = new.compare(0, old.function_chunk(0).1);
         for region in comparison.ours.regions() {
             let (score, change) = (comparison.score(region), comparison.change(region));
@@ -77,7 +78,7 @@ proptest! {
             }
         }
         // The totals are checked against the instructions' own costs, and the blocks must add up to the function.
-        let total = |document: &crate::ide::Document| -> f64 {
+        let total = |document: &crate::Document| -> f64 {
             let view = document.view(0);
             let timings = view.function().instrs.ids().filter_map(|instr| view.function().cost(instr).timing());
             timings.map(|timing| f64::from(timing.rthroughput)).sum()

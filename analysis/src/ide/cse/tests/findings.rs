@@ -2,16 +2,17 @@
 
 use mir_syntax::lines;
 
-use crate::ide::testing::{check_diagnostics, document_with};
 use crate::options::{CseMode, Hints};
+use crate::testing::{check_diagnostics, document_with};
 
 #[track_caller]
 fn check_in(mode: CseMode, source: &str) {
-    let document = document_with(source, |options| (options.cse_mode, options.hints) = (mode, Hints::CSE));
+    let document = document_with(source, |options| options.cse_mode = mode);
     let text = document.text();
     for line in lines(&text) {
         let remark = line.text.split_once(" ; ").map_or("", |(_, remark)| remark);
-        let hint: String = document.hints(line.content_range()).into_iter().map(|hint| hint.label).collect();
+        let hint: String =
+            document.hints(line.content_range(), Hints::CSE).into_iter().map(|hint| hint.label).collect();
         assert_eq!(hint, if remark.starts_with("same as") { remark } else { "" }, "{}", line.text);
         if let Some(words) = remark.strip_prefix("not: ") {
             let hover = document.hover(line.content_range().start()).map(|hover| hover.markdown(|_| None));

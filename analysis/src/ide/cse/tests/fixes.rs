@@ -1,7 +1,7 @@
 //! Each source is a diff: a line that starts with `-` is only before the fix, and one with `+` only after it.
 
-use crate::ide::testing::{at_cursor, check_action, document};
-use crate::ide::{TextEdit, apply_edits};
+use crate::diagnostic::{TextEdit, apply_edits};
+use crate::testing::{at_cursor, check_action, document};
 
 fn side(diff: &str, own: &str, other: &str) -> String {
     let lines = diff.lines().map(|line| line.get(8..).unwrap_or_default()).filter(|line| !line.starts_with(other));

@@ -2,7 +2,7 @@
 
 use expect_test::expect;
 
-use crate::ide::testing::{at_cursor, check_hover};
+use crate::testing::{at_cursor, check_hover};
 
 const IN_A_LOOP: &str = "
     bb.0:

@@ -3,7 +3,7 @@
 use expect_test::expect;
 
 use super::{check_crossings, check_hints};
-use crate::ide::testing::check_hover;
+use crate::testing::check_hover;
 
 const LOOP: &str = "
     # -mtriple=aarch64 -mcpu=neoverse-n1

@@ -5,10 +5,10 @@ use std::fmt::Write;
 use expect_test::expect;
 
 use super::{check_crossings, check_hints, hints};
-use crate::ide::apply_edits;
+use crate::diagnostic::apply_edits;
 use crate::ide::domains::fix;
-use crate::ide::testing::{check_action, check_hover, document, file};
 use crate::ids::{Id, InstrId};
+use crate::testing::{check_action, check_hover, document, file};
 
 #[test]
 fn a_crossing_passes_through_copies_moves_and_phis() {

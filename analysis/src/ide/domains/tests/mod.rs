@@ -6,8 +6,8 @@ mod prediction;
 
 use expect_test::Expect;
 
-use crate::ide::testing::{document_with, hinted_lines};
 use crate::options::Hints;
+use crate::testing::{document, document_with, hinted_lines};
 
 #[track_caller]
 fn check_hints(source: &str, expected: Expect) {
@@ -15,10 +15,10 @@ fn check_hints(source: &str, expected: Expect) {
 }
 
 fn hints(source: &str) -> String {
-    hinted_lines(&document_with(source, |options| options.hints = Hints::DOMAINS))
+    hinted_lines(&document(source), Hints::DOMAINS)
 }
 
 #[track_caller]
 fn check_crossings(source: &str) {
-    crate::ide::testing::check_diagnostics(source, |found| found.code.starts_with("domain-"));
+    crate::testing::check_diagnostics(source, |found| found.code.starts_with("domain-"));
 }

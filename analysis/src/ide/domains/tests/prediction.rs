@@ -3,9 +3,9 @@
 use expect_test::expect;
 
 use super::{check_hints, hints};
-use crate::ide::testing::{check_hover, document};
 use crate::ids::Id;
 use crate::target::{Domain, Opcode};
+use crate::testing::{check_hover, document};
 
 const OPEN_VALUES: &str = "
     bb.0:

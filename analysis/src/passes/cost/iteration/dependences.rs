@@ -51,7 +51,7 @@ pub(super) fn dependences(facts: &Facts, cycle: CycleId, body: &Body) -> Lists<N
             function.instrs[reader].role == Role::Phi && function.instrs[reader].block == facts.cycles().header(cycle);
         // Writing a part of a virtual register keeps the rest, but does not wait for it.
         for (index, operand) in function.regs(reader).filter(|(_, operand)| !operand.is_def() && is_read(operand)) {
-            if let Some(from) = function.phi_source(Site { instr: reader, index: index as u32 })
+            if let Some(from) = function.phi_source(Site::new(reader, index))
                 && !facts.cycles().contains(cycle, from)
             {
                 continue;

@@ -12,16 +12,15 @@ mod moves;
 
 use rustc_hash::FxHashMap;
 
-use interference::{Interference, Member};
-use layout::{Choices, Layouts, Span};
-pub(crate) use moves::Form;
-use moves::Move;
-
 use super::Facts;
 use super::origins::{Origin, origins};
 use crate::cancel::checkpoint;
 use crate::ids::{BlockId, IdVec, InstrId};
 use crate::ir::VReg;
+use interference::{Interference, Member};
+use layout::{Choices, Layouts, Span};
+pub(crate) use moves::Form;
+use moves::Move;
 
 #[derive(Debug, Default)]
 pub(crate) struct Aliases {

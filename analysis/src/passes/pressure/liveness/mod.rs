@@ -13,17 +13,17 @@ mod slots;
 
 use std::ops::Range;
 
-pub(crate) use accesses::{Access, Accesses, Holder, Kind, Reading, Var};
-use flow::Flow;
-pub(crate) use physical::physical_range;
-pub(crate) use queries::{LiveRange, Ranges};
-pub(crate) use slots::Slot;
-
 use super::sets::{SetId, WHOLE};
 use crate::cancel::checkpoint;
 use crate::ids::{BlockId, Id, IdVec, Lists, ids};
 use crate::ir::{Function, VReg};
 use crate::target::LaneMask;
+use flow::Flow;
+
+pub(crate) use accesses::{Access, Accesses, Holder, Kind, Reading, Var};
+pub(crate) use physical::physical_range;
+pub(crate) use queries::{LiveRange, Ranges};
+pub(crate) use slots::Slot;
 
 /// How many edges the batches may follow in all. 100,000 registers live across 20,000 blocks take a quarter of it.
 const STEP_BUDGET: usize = 128_000_000;

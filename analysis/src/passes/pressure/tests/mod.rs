@@ -7,8 +7,8 @@ mod pressure;
 mod reuse;
 
 use super::Facts;
-use crate::ide::testing::{document_with, seeded};
 use crate::options::Options;
+use crate::testing::{document_with, seeded};
 
 const GFX900: &str = "-mtriple=amdgcn -mcpu=gfx900";
 const GFX90A: &str = "-mtriple=amdgcn -mcpu=gfx90a";

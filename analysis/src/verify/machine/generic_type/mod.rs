@@ -9,7 +9,7 @@ use mir_syntax::ast::Llt;
 
 use super::context::Context;
 use super::instruction::Instruction;
-use crate::ide::diagnostic::{Code, Diagnostic, Severity};
+use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::ir::{RegClass, Role};
 use crate::target::OperandType;
 
@@ -153,8 +153,8 @@ impl Rules<'_> {
 
 #[cfg(test)]
 mod tests {
-    use crate::ide::Severity;
-    use crate::ide::testing::{check_faults, document};
+    use crate::Severity;
+    use crate::testing::{check_faults, document};
 
     const VALUES: [(&str, &str); 9] = [
         ("b", "s1"),

@@ -1,10 +1,10 @@
 //! `machineFunctionInfo`. The target's description has its keys; LLVM has the forms of their values only as code.
 
+use mir_syntax::schema::Shape::*;
+use mir_syntax::schema::{Key, Shape, key};
 use mir_syntax::yaml::Entry;
 
 use super::keys;
-use super::schema::Shape::{self, *};
-use super::schema::{Key, key};
 use crate::verify::names::check::Check;
 
 pub(super) fn check(check: &mut Check<'_>, entries: &[Entry]) {

@@ -1,16 +1,17 @@
 //! Unknown, repeated and missing keys of one mapping.
 
 use mir_syntax::range_of;
+use mir_syntax::schema::{Key, Shape};
 use mir_syntax::yaml::{Entry, Node};
 use rustc_hash::FxHashMap;
 use text_size::TextRange;
 
-use super::schema::{Key, Shape};
 use super::values;
-use crate::ide::diagnostic::{Code, Diagnostic, Severity, TextEdit};
-use crate::verify::names::check::{Check, listed};
+use crate::diagnostic::{Code, Diagnostic, Severity, TextEdit};
+use crate::verify::names::check::Check;
 use crate::verify::names::redefinition;
 use crate::verify::names::suggest::Dictionary;
+use crate::wording::listed;
 
 pub(in crate::verify::names) const UNKNOWN_KEY: Code = Code {
     name: "unknown-key",

@@ -2,15 +2,13 @@
 
 mod function_info;
 mod keys;
-mod schema;
 mod values;
 
+use mir_syntax::schema::{self, Shape};
 use mir_syntax::yaml::{Node, Value};
 
 use super::check::Check;
 pub(super) use keys::{MISSING_KEY, UNKNOWN_KEY};
-use schema::Shape;
-pub(crate) use schema::header_keys;
 pub(super) use values::INVALID_VALUE;
 
 pub(super) fn check(check: &mut Check<'_>) {

@@ -1,14 +1,15 @@
 //! Scalars of the wrong form. Whether the names in them exist is checked with the body's.
 
+use mir_syntax::schema::Shape;
 use mir_syntax::yaml::{Entry, parse_boolean, parse_integer};
 use mir_syntax::{TokenKind, tokens};
 use text_size::TextRange;
 
-use super::schema::Shape;
-use crate::ide::diagnostic::{Code, Diagnostic, Severity};
-use crate::verify::names::check::{Check, listed, suggesting};
+use crate::diagnostic::{Code, Diagnostic, Severity};
+use crate::verify::names::check::{Check, suggesting};
 use crate::verify::names::suggest::Dictionary;
 use crate::verify::names::wrong_referent::expect_node;
+use crate::wording::listed;
 
 pub(in crate::verify::names) const INVALID_VALUE: Code = Code {
     name: "invalid-value",

@@ -1,0 +1,74 @@
+//! Text edits, and those that several fixes share.
+
+use mir_syntax::ast::RegFlags;
+use mir_syntax::{line_at, range_of, tokens};
+use text_size::{TextRange, TextSize};
+
+use crate::ids::BlockId;
+use crate::ir::{Function, Site};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct TextEdit {
+    pub range: TextRange,
+    pub text: String,
+}
+
+impl TextEdit {
+    pub(crate) fn replace(range: TextRange, text: impl Into<String>) -> Self {
+        Self { range, text: text.into() }
+    }
+
+    pub(crate) fn insert(offset: TextSize, text: impl Into<String>) -> Self {
+        Self::replace(TextRange::empty(offset), text)
+    }
+
+    pub(crate) fn delete(range: TextRange) -> Self {
+        Self::replace(range, "")
+    }
+}
+
+/// `text` after `edits`, which do not overlap. Insertions at one offset keep their order.
+pub fn apply_edits(text: &str, edits: &[TextEdit]) -> String {
+    let mut edits: Vec<_> = edits.iter().collect();
+    edits.sort_by_key(|edit| (edit.range.start(), edit.range.end()));
+    let (mut result, mut done) = (String::with_capacity(text.len()), 0);
+    for edit in edits {
+        result.push_str(&text[done..edit.range.start().into()]);
+        result.push_str(&edit.text);
+        done = edit.range.end().into();
+    }
+    result + &text[done..]
+}
+
+/// The line end that `text` uses.
+pub(crate) fn line_end(text: &str) -> &str {
+    let line = line_at(text, TextSize::new(0));
+    if line.next > line.text.len() { &text[line.text.len()..line.next] } else { "\n" }
+}
+
+/// Adds `names` to the `liveins:` of `block`. Returns `None` if it has neither a list nor instructions.
+pub(crate) fn add_live_ins(function: &Function, block: BlockId, names: &str) -> Option<TextEdit> {
+    let written = function.block_syntax(block);
+    if let Some(list) = written.live_in_list {
+        let comma = if written.live_ins.is_empty() { "" } else { "," };
+        return Some(TextEdit::insert(list.end(), format!("{comma} {names}")));
+    }
+    let above = line_at(&function.text, written.successor_list.unwrap_or(written.header).end());
+    let code = line_at(&function.text, function.instr_syntax(function.instrs_of(block).next()?).range.start());
+    let indent = &code.text[..code.indent()];
+    Some(TextEdit::insert(above.range().end(), format!("{}{indent}liveins: {names}", line_end(&function.text))))
+}
+
+/// Deletes a word and the blanks after it.
+pub(crate) fn delete_word(text: &str, word: TextRange) -> TextEdit {
+    let rest = text[word.end().into()..].trim_start_matches([' ', '\t']);
+    TextEdit::delete(word.cover_offset(range_of(text, rest).start()))
+}
+
+/// Returns `None` if the register operand at `site` is not written with `flag`.
+pub(crate) fn remove_register_flag(function: &Function, site: Site, flag: RegFlags) -> Option<TextEdit> {
+    let range = function.operand_syntax(site.instr)[site.index as usize].range;
+    let mut words = tokens(&function.text[range], range.start().into());
+    let word = words.find(|word| RegFlags::from_word(word.text) == Some(flag))?;
+    Some(delete_word(&function.text, word.range()))
+}

@@ -1,0 +1,120 @@
+//! Diagnostics, their stable codes, and their fixes.
+
+pub(crate) mod edits;
+
+use text_size::{TextRange, TextSize};
+
+pub use edits::{TextEdit, apply_edits};
+
+/// A kind of diagnostic. Its name never changes.
+#[derive(Debug)]
+#[cfg_attr(not(test), expect(dead_code, reason = "a test generates the manual"))]
+pub(crate) struct Code {
+    pub(crate) name: &'static str,
+    /// The usual severity.
+    pub(crate) severity: Severity,
+    /// What it means, in a sentence or two of Markdown, for the manual.
+    pub(crate) summary: &'static str,
+    /// A short file that gets this diagnostic. If it starts with `bb.` it is the body of an x86-64 function. It is
+    /// empty where no file alone can show the diagnostic.
+    pub(crate) example: &'static str,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Severity {
+    /// Wrong in every LLVM version.
+    Error,
+    /// Disagrees with the LLVM version that we describe, which the message names.
+    Warning,
+    Information,
+    Hint,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Diagnostic {
+    pub range: TextRange,
+    pub severity: Severity,
+    pub code: &'static str,
+    /// Plain text.
+    pub message: String,
+    pub related: Vec<Related>,
+    /// The range is unnecessary code.
+    pub is_faded: bool,
+    /// The fixes that are cheap to carry. Others are computed as actions, when asked for.
+    pub fixes: Vec<Fix>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Related {
+    pub range: TextRange,
+    pub message: String,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Fix {
+    pub title: String,
+    /// They do not overlap.
+    pub edits: Vec<TextEdit>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Action {
+    pub kind: ActionKind,
+    pub fix: Fix,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ActionKind {
+    QuickFix,
+    Refactor,
+}
+
+impl Severity {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Error => "error",
+            Self::Warning => "warning",
+            Self::Information => "information",
+            Self::Hint => "hint",
+        }
+    }
+}
+
+impl Diagnostic {
+    pub(crate) fn new(code: &Code, range: TextRange, message: impl Into<String>) -> Self {
+        let (severity, message) = (code.severity, message.into());
+        Self { range, severity, code: code.name, message, related: Vec::new(), is_faded: false, fixes: Vec::new() }
+    }
+
+    pub(crate) fn with_severity(self, severity: Severity) -> Self {
+        Self { severity, ..self }
+    }
+
+    pub(crate) fn faded(self) -> Self {
+        Self { is_faded: true, ..self }
+    }
+
+    /// `range` lies in the same function.
+    pub(crate) fn with_related(mut self, range: TextRange, message: impl Into<String>) -> Self {
+        self.related.push(Related { range, message: message.into() });
+        self
+    }
+
+    pub(crate) fn with_fix(mut self, title: impl Into<String>, edits: Vec<TextEdit>) -> Self {
+        self.fixes.push(Fix { title: title.into(), edits });
+        self
+    }
+
+    pub(crate) fn shifted(mut self, by: TextSize) -> Self {
+        self.range += by;
+        self.related.iter_mut().for_each(|related| related.range += by);
+        self.fixes.iter_mut().for_each(|fix| fix.shift(by));
+        self
+    }
+}
+
+impl Fix {
+    pub(crate) fn shift(&mut self, by: TextSize) {
+        self.edits.iter_mut().for_each(|edit| edit.range += by);
+    }
+}

@@ -1,0 +1,142 @@
+//! Chooses each function's triple, CPU and features, and remembers why.
+//!
+//! The triple comes from the options, the first `RUN:` line that calls `llc`, the IR module, or the names that the
+//! functions use, in that order. A function's `target-cpu` attribute beats `-mcpu`, and the options beat both.
+
+use mir_syntax::{ChunkKind, RunLine, TokenKind, without_slot_index};
+use rustc_hash::FxHashSet;
+use text_size::TextRange;
+
+use super::Document;
+use super::chunk::{Chunk, Setup};
+
+/// Inference reads this many instructions, which is enough to tell any two targets apart.
+const SAMPLED_LINES: usize = 2000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Source {
+    Setting,
+    RunLine,
+    Module,
+    Attribute,
+    Names,
+    Default,
+}
+
+pub(crate) struct FileTarget {
+    /// Empty if nothing tells.
+    pub(crate) triple: String,
+    pub(crate) source: Source,
+    /// With its range in the document.
+    pub(crate) run_line: Option<RunLine>,
+}
+
+pub(crate) struct FunctionTarget {
+    pub(crate) setup: Setup,
+    pub(crate) cpu_source: Source,
+    pub(crate) features: String,
+}
+
+pub(crate) fn file_target(document: &Document) -> FileTarget {
+    let run_line = document.chunks().filter(|_| !document.is_dump()).find_map(|(start, chunk)| {
+        chunk.run_lines().first().map(|run| RunLine { range: run.range + start, ..run.clone() })
+    });
+    let of_module = || document.module().and_then(|(.., module)| module.triple.clone());
+    let (triple, source) = (document.options.triple.clone().map(|triple| (triple, Source::Setting)))
+        .or_else(|| Some((run_triple(document, run_line.as_ref()?, of_module())?, Source::RunLine)))
+        .or_else(|| Some((of_module()?, Source::Module)))
+        .or_else(|| Some((infer(document)?.to_owned(), Source::Names)))
+        .unwrap_or((String::new(), Source::Default));
+    FileTarget { triple, source, run_line }
+}
+
+/// `-march` replaces the architecture of the triple, and keeps the rest.
+fn run_triple(document: &Document, run: &RunLine, of_module: Option<String>) -> Option<String> {
+    let Some(march) = &run.march else { return run.triple.clone() };
+    let targets = &document.options.targets;
+    let named = targets.triple_for_march(march).unwrap_or(march);
+    let arch = named.split('-').next().unwrap_or(named);
+    Some(match run.triple.clone().or(of_module) {
+        Some(triple) if triple.starts_with(arch) => triple,
+        Some(triple) => format!("{arch}-{}", triple.split_once('-').map_or("", |(_, rest)| rest)),
+        None => named.to_owned(),
+    })
+}
+
+pub(crate) fn function_target(document: &Document, chunk: &Chunk) -> FunctionTarget {
+    let file = document.file_target();
+    choose(document, chunk, &file.triple, file.run_line.as_ref())
+}
+
+/// The function's target under one of the file's `RUN:` lines.
+pub(crate) fn run_target(document: &Document, chunk: &Chunk, run: &RunLine) -> FunctionTarget {
+    let of_module = document.module().and_then(|(.., module)| module.triple.clone());
+    let triple = document.options.triple.clone().or_else(|| run_triple(document, run, of_module));
+    choose(document, chunk, triple.as_ref().unwrap_or(&document.file_target().triple), Some(run))
+}
+
+fn choose(document: &Document, chunk: &Chunk, triple: &str, run: Option<&RunLine>) -> FunctionTarget {
+    let options = &document.options;
+    let attributes =
+        document.module().and_then(|(.., module)| Some(module.attributes(module.global(chunk.name()?.0)?)));
+    let attributes = attributes.unwrap_or_default();
+    let (cpu, cpu_source) = [
+        (options.cpu.as_deref(), Source::Setting),
+        (attributes.cpu.as_deref(), Source::Attribute),
+        (run.and_then(|run| run.cpu.as_deref()), Source::RunLine),
+    ]
+    .into_iter()
+    .find(|(cpu, _)| cpu.is_some_and(|cpu| !cpu.is_empty()))
+    .unwrap_or((None, Source::Default));
+    // The attributes' features and tuning describe the CPU that they name, so they go with it.
+    let is_overridden = cpu_source == Source::Setting;
+    let tune = attributes.tune_cpu.as_deref().filter(|_| !is_overridden);
+    let lists = [
+        attributes.features.as_deref().filter(|_| !is_overridden),
+        run.map(|run| run.features.as_str()),
+        options.features.as_deref(),
+    ];
+    let features = lists.into_iter().flatten().filter(|list| !list.is_empty()).collect::<Vec<_>>().join(",");
+    let subtarget = options.targets.subtarget(triple, cpu, tune, &features);
+    let setup = Setup { subtarget, options: options.clone(), is_optnone: attributes.is_optnone };
+    FunctionTarget { setup, cpu_source, features }
+}
+
+fn infer(document: &Document) -> Option<&'static str> {
+    let (mut opcodes, mut registers, mut seen) = (Vec::new(), Vec::new(), FxHashSet::default());
+    let bodies = (0..document.function_count()).flat_map(|function| body_lines(document.function_chunk(function).1));
+    for line in bodies.take(SAMPLED_LINES) {
+        let (mut has_opcode, mut previous) = (false, TokenKind::Comma);
+        for token in mir_syntax::tokens(line, 0) {
+            let is_opcode = token.kind == TokenKind::Word
+                && !has_opcode
+                && !matches!(previous, TokenKind::Colon | TokenKind::Dot)
+                && token.text.contains(|c: char| c.is_ascii_uppercase());
+            has_opcode |= is_opcode;
+            previous = token.kind;
+            if is_opcode && seen.insert(token.text) {
+                opcodes.push(token.text);
+            } else if token.kind == TokenKind::PhysicalRegister && seen.insert(token.text) {
+                registers.push(&token.text[1..]);
+            }
+        }
+    }
+    document.options.targets.infer(&opcodes, &registers)
+}
+
+/// The lines between a function's block labels, without a dump's slot indexes.
+fn body_lines(chunk: &Chunk) -> impl Iterator<Item = &str> {
+    let is_dumped = chunk.kind == ChunkKind::Dumped;
+    let lines =
+        mir_syntax::lines(&chunk.text).map(move |line| if is_dumped { without_slot_index(line) } else { line }.text);
+    let is_label = |line: &&str| line.trim_ascii_start().starts_with("bb.");
+    let is_code = move |line: &&str| !is_label(line) && !line.trim_ascii_start().starts_with([';', '#']);
+    lines.skip_while(move |line| !is_label(line)).filter(move |line| line.starts_with([' ', '\t']) && is_code(line))
+}
+
+impl FileTarget {
+    /// Where the choice is written, in the document.
+    pub(crate) fn range(&self) -> Option<TextRange> {
+        self.run_line.as_ref().filter(|_| self.source == Source::RunLine).map(|run| run.range)
+    }
+}

@@ -1,0 +1,50 @@
+//! One function as a feature sees it: its facts, and its place in the document.
+
+use std::fmt::Display;
+use std::sync::Arc;
+
+use mir_syntax::line_at;
+use mir_syntax::module::Module;
+use text_size::{TextRange, TextSize};
+
+use super::Document;
+use super::chunk::{Analysis, Chunk};
+use crate::ids::{BlockId, InstrId};
+use crate::ir::{Function, Site};
+use crate::options::Hints;
+use crate::passes::Facts;
+
+pub(crate) struct View<'a> {
+    pub(crate) document: &'a Document,
+    /// The function's position in the document.
+    pub(crate) index: usize,
+    /// The offset in the document that the function's ranges are relative to.
+    pub(crate) start: TextSize,
+    pub(crate) chunk: &'a Arc<Chunk>,
+    pub(super) analysis: Arc<Analysis>,
+}
+
+impl<'a> View<'a> {
+    /// Parses the function if nobody has yet.
+    pub(crate) fn facts(&self) -> &Facts {
+        self.analysis.facts(self.chunk)
+    }
+
+    pub(crate) fn function(&self) -> &Function {
+        &self.facts().function
+    }
+
+    pub(crate) fn text(&self) -> &'a str {
+        &self.chunk.text
+    }
+
+    /// The IR module, and the text that its ranges are relative to.
+    pub(crate) fn module(&self) -> Option<(&'a Module, &'a str)> {
+        self.document.module().map(|(_, chunk, module)| (&**module, &*chunk.text))
+    }
+
+    /// The function's name, if its line touches `range`. A function's hints go on that line.
+    pub(crate) fn name_in(&self, range: TextRange) -> Option<TextRange> {
+        self.chunk.name().map(|(_, name)| name).filter(|name| name.intersect(range).is_some())
+    }
+}

@@ -1,0 +1,115 @@
+//! What can be written at a place in a line of the body.
+
+use mir_syntax::ast::{BlockFlags, MemFlags, MiFlags, RegFlags};
+use mir_syntax::statement::{Statement, lex, statement_at};
+use mir_syntax::{Line, TokenKind};
+
+use super::{List, Request, opcodes, written};
+use crate::ide::HighlightKind::{self, Flag, PhysicalRegister, SubregIndex};
+use crate::ide::operands::condition_operand;
+use crate::target::{InstrFlags, Opcode};
+
+pub(super) fn complete(request: &Request<'_>, line: Line<'_>, list: &mut List<'_>) {
+    let (target, tokens) = (request.subtarget.target(), lex(line));
+    let Some(statement) = statement_at(&tokens, request.offset) else { return };
+    let before = statement.before(list.range.start());
+    let has = |kind| before.0.iter().any(|token| token.kind == kind);
+    let is_operand = before.opcode().is_some();
+    let operand = statement
+        .opcode()
+        .and_then(|index| target.opcode(statement.0[index].text))
+        .and_then(|opcode| Some((opcode, statement.operand_at(request.offset, target.desc(opcode).num_defs)?.0)));
+    let call = before.open_call().map(|token| token.text);
+    let sigil = list.typed.chars().next();
+    match (before.list(), before.0.last().map(|last| last.kind)) {
+        (Some("successors"), _) if call.is_none() => written::blocks(request, list),
+        (Some("liveins"), _) => request.physical_registers(list),
+        (Some(_), _) => {}
+        _ if sigil == Some('$') => {
+            expected_registers(request, operand, list);
+            request.physical_registers(list);
+        }
+        _ if sigil == Some('%') => written::percent_names(request, list),
+        _ if call == Some("intrinsic") => _ = list.add_all("@", target.intrinsic_names(), HighlightKind::Symbol),
+        _ if sigil == Some('@') => written::globals(request, list),
+        _ if before.is_label() => add_words(BlockFlags::WORDS, &["align"], list),
+        _ if has(TokenKind::DoubleColon) => {
+            add_words(MemFlags::WORDS, &["load", "store", "from", "into", "align"], list)
+        }
+        _ if call == Some("target-flags") => {
+            list.add_all("", target.direct_flag_names().chain(target.bitmask_flag_names()), Flag);
+        }
+        _ if call == Some("target-index") => _ = list.add_all("", target.target_index_names(), HighlightKind::Symbol),
+        _ if call.is_some() => {}
+        (_, Some(TokenKind::Colon)) => request.classes(list),
+        (_, Some(TokenKind::Dot)) => _ = list.add_all("", target.subreg_index_names(), SubregIndex),
+        (_, Some(TokenKind::Comma | TokenKind::RegisterFlag)) if !is_operand => register_flags(list),
+        _ if is_operand => operands(request, before, operand, list),
+        _ if has(TokenKind::Equals) || before.0.iter().all(|token| token.kind == TokenKind::Word) => {
+            statement_start(request, statement, list)
+        }
+        _ => {}
+    }
+}
+
+fn statement_start(request: &Request<'_>, statement: Statement<'_>, list: &mut List<'_>) {
+    if statement.before(list.range.start()).0.is_empty() {
+        list.add_all("", ["successors:", "liveins:"].into_iter(), Flag);
+        add_words::<()>(&[], &["dead", "undef", "early-clobber", "renamable"], list);
+    }
+    add_words(MiFlags::WORDS, &[], list);
+    opcodes::complete(request, statement, list);
+}
+
+fn operands(request: &Request<'_>, before: Statement<'_>, operand: Option<(Opcode, usize)>, list: &mut List<'_>) {
+    let target = request.subtarget.target();
+    if let Some((opcode, position)) = operand {
+        if let Some((_, all)) = condition_operand(request.subtarget, opcode).filter(|found| found.0 == position) {
+            // A condition is found by its number or by its mnemonic.
+            for (value, condition) in all.iter().enumerate() {
+                let label = if list.typed.starts_with(char::is_alphabetic) {
+                    condition.mnemonic.into()
+                } else {
+                    value.to_string()
+                };
+                if let Some(item) = list.add(&label, HighlightKind::Number) {
+                    item.detail = Some(format!("{value}, {}: {}", condition.mnemonic, condition.meaning));
+                    item.text = Some(value.to_string());
+                }
+            }
+            return;
+        }
+        if target.desc(opcode).flags.contains(InstrFlags::CALL)
+            && before.0.last().is_some_and(|t| t.kind == TokenKind::Comma)
+        {
+            list.add_all("", target.mask_names(), HighlightKind::Symbol);
+        }
+    }
+    register_flags(list);
+    list.add("target-flags", Flag);
+    if list.typed.is_empty() {
+        written::percent_names(request, list);
+        expected_registers(request, operand, list);
+        // A `$` brings the registers of other classes.
+        list.is_incomplete = true;
+    }
+}
+
+/// The members of the class that the operand must have.
+fn expected_registers(request: &Request<'_>, operand: Option<(Opcode, usize)>, list: &mut List<'_>) {
+    let target = request.subtarget.target();
+    let Some(class) = operand.and_then(|(opcode, index)| request.subtarget.operand_class(opcode, index)) else {
+        return;
+    };
+    for item in list.add_all("$", target.class_members(class).map(|reg| target.register_name(reg)), PhysicalRegister) {
+        item.detail = Some(target.class_name(class).into());
+    }
+}
+
+fn register_flags(list: &mut List<'_>) {
+    add_words(RegFlags::WORDS, &["implicit-def"], list);
+}
+
+fn add_words<T>(flags: &[(&str, T)], others: &[&str], list: &mut List<'_>) {
+    list.add_all("", flags.iter().map(|flag| flag.0).chain(others.iter().copied()), Flag);
+}

@@ -1,0 +1,54 @@
+//! Opcodes, each with its operands and implicit registers filled in.
+
+use std::cell::LazyCell;
+
+use mir_syntax::TokenKind;
+use mir_syntax::statement::Statement;
+
+use super::{List, Request, written};
+use crate::ide::HighlightKind;
+use crate::ide::operands::{Slot, implicit_operands, slots};
+use crate::ide::signature::of_opcode;
+
+pub(super) fn complete(request: &Request<'_>, statement: Statement<'_>, list: &mut List<'_>) {
+    let (subtarget, target) = (request.subtarget, request.subtarget.target());
+    let is_first = statement.before(list.range.start()).0.is_empty();
+    let mut after = statement.0.iter().filter(|token| token.range().start() >= list.range.end());
+    let has_operands = after.any(|token| !matches!(token.kind, TokenKind::Comment | TokenKind::CloseBrace));
+    let unused = LazyCell::new(|| written::first_unused_register(request));
+    for item in list.add_all("", target.opcode_names(), HighlightKind::Opcode) {
+        let Some(opcode) = target.opcode(&item.label) else { continue };
+        item.detail = Some(of_opcode(subtarget, opcode).label);
+        if has_operands {
+            continue;
+        }
+        let slots = slots(subtarget, opcode);
+        let (defs, uses) = slots.split_at(target.desc(opcode).num_defs.min(slots.len()));
+        // Definitions stand before the flags, so they can be added only where nothing is written yet.
+        let defs = defs.iter().filter(|_| is_first).zip(0..).map(|(slot, n)| definition(slot, *unused + n));
+        let defs: Vec<_> = defs.collect();
+        let uses: Vec<_> = uses.iter().map(|slot| slot.neutral.unwrap_or(slot.name).to_owned()).collect();
+        let implicit = implicit_operands(subtarget, opcode);
+        item.text = Some(instruction(&defs, &item.label, &[&uses[..], &implicit].concat()));
+
+        let escape = |text: &String| text.replace('$', "\\$");
+        let mut stops = defs.iter().chain(&uses).zip(1..).map(|(text, stop)| format!("${{{stop}:{}}}", escape(text)));
+        let defs: Vec<_> = stops.by_ref().take(defs.len()).collect();
+        let rest: Vec<_> = stops.chain(implicit.iter().map(escape)).collect();
+        item.snippet = Some(instruction(&defs, &item.label, &rest));
+    }
+}
+
+fn definition(slot: &Slot, number: u64) -> String {
+    match (slot.neutral, slot.class) {
+        (Some(neutral), _) => neutral.into(),
+        (None, Some(_)) => format!("%{number}:{}", slot.name),
+        (None, None) if slot.name.starts_with("type") => format!("%{number}:_({})", slot.name),
+        (None, None) => format!("%{number}"),
+    }
+}
+
+fn instruction(defs: &[String], opcode: &str, uses: &[String]) -> String {
+    let equals = if defs.is_empty() { "" } else { " = " };
+    format!("{}{equals}{opcode} {}", defs.join(", "), uses.join(", ")).trim_end().into()
+}

@@ -1,0 +1,172 @@
+//! The hover on a name: a register with its class, definitions and uses, or the declaration that a reference means.
+
+use std::cmp::Reverse;
+use std::fmt::Write;
+
+use mir_syntax::ast::{self, RefKind};
+use mir_syntax::line_at;
+use text_size::{TextRange, TextSize};
+
+use super::reaching::{Origin, chain};
+use super::{in_module, machine_function};
+use crate::document::View;
+use crate::ide::feature::{Cursor, Spot};
+use crate::ide::markup::{code, link};
+use crate::ide::names::{Name, name_at, object, register_name};
+use crate::ir::{Function, RegClass, Site, VReg};
+use crate::target::{ClassId, PhysReg};
+use crate::wording::{list, plural};
+
+/// How many characters of a declaration are quoted.
+const QUOTED: usize = 160;
+
+/// The description of the register, stack object, global, IR value or other name at `offset`.
+pub(super) fn hover(view: &View<'_>, Cursor { offset, spot }: Cursor) -> Option<String> {
+    let function = view.function();
+    let (name, range) = name_at(function, offset).or_else(|| {
+        let Spot::Operand(site) = spot else { return None };
+        function.operands(site.instr)[site.index as usize].reg()?;
+        Some((register_name(function, site)?, function.register_syntax(site).name))
+    })?;
+    match name {
+        Name::Virtual(vreg) => Some(virtual_register(view, vreg)),
+        Name::Physical(reg, origin) => Some(physical_register(view, reg, origin)),
+        Name::Object(kind, number) => Some(declared_object(view, object(function, kind, number)?)),
+        // A label and a function's name have hovers of their own.
+        Name::Block(_) => None,
+        Name::Global(_) if Some(range) == function.syntax.name_range => None,
+        Name::Global(_) | Name::Local(_) | Name::Metadata(_) => ir_declaration(view, &name),
+    }
+}
+
+fn virtual_register(view: &View<'_>, vreg: VReg) -> String {
+    let (function, target) = (view.function(), view.function().target());
+    let info = function.vregs[vreg];
+    let mut text = format!("**Virtual register** {}: ", code(function.vreg_name(vreg)));
+    text += &match info.class {
+        RegClass::Class(class) => {
+            format!("class {}, {}", code(target.class_name(class)), plural(function.subtarget.class_size(class), "bit"))
+        }
+        RegClass::Bank(bank) => format!("bank {}", code(target.bank_name(bank))),
+        RegClass::Generic => "generic".into(),
+        RegClass::Unknown(name) => format!("unknown class {}", code(&function.text[name])),
+        RegClass::Unstated => "no class".into(),
+    };
+    text.extend(info.ty.map(|ty| format!(", type {}", code(ty))));
+    let links = |sites: &[Site]| list(sites.iter().map(|site| view.instr_link(site.instr)));
+    _ = match function.defs(vreg) {
+        [] => write!(text, "\n\n- Never defined"),
+        [def] => {
+            let (range, block) = (function.instr_syntax(def.instr).range, function.instrs[def.instr].block);
+            write!(
+                text,
+                "\n\n- Defined in {} by {}",
+                view.block_link(block),
+                view.link(quote(&function.text[range]), range)
+            )
+        }
+        defs => write!(text, "\n\n- {}: {}", plural(defs.len(), "definition"), links(defs)),
+    };
+    _ = match function.uses(vreg) {
+        [] => write!(text, "\n- Never used"),
+        uses => write!(text, "\n- {}: {}", plural(uses.len(), "use"), links(uses)),
+    };
+    text
+}
+
+fn physical_register(view: &View<'_>, reg: PhysReg, origin: Option<Origin>) -> String {
+    let (function, target) = (view.function(), view.function().target());
+    let (subtarget, spelled) = (&function.subtarget, |reg| code(format_args!("${}", target.register_name(reg))));
+    let mut facts = Vec::new();
+    facts
+        .extend(plainest_class(function, reg, origin).map(|class| format!("class {}", code(target.class_name(class)))));
+    facts.extend(subtarget.is_reserved(reg).then(|| "reserved".into()));
+    facts.extend(subtarget.is_constant(reg).then(|| "constant".into()));
+    let colon = if facts.is_empty() { "" } else { ": " };
+    let mut text = format!("**Physical register** {}{colon}{}\n", spelled(reg), facts.join(", "));
+    let is_real = |&part: &PhysReg| target.classes_of(part).any(|class| target.is_allocatable(class));
+    let parts: Vec<_> = target.subregs(reg).map(|(_, part)| part).filter(is_real).collect();
+    if !parts.is_empty() {
+        _ = write!(text, "\n- Sub-registers: {}", list(parts.into_iter().map(spelled)));
+    }
+    let Some(origin) = origin.filter(|_| !subtarget.is_constant(reg)) else { return text };
+    let found = chain(function, reg, origin);
+    let links =
+        |all: &[Origin]| if all.is_empty() { "none".into() } else { list(all.iter().map(|&at| origin_link(view, at))) };
+    _ = match found.definitions.contains(&origin) {
+        true => write!(text, "\n- Uses that this reaches: {}", links(&found.uses)),
+        false => write!(text, "\n- Definitions that reach here: {}", links(&found.definitions)),
+    };
+    text
+}
+
+/// A physical register is in many classes. This is the one that its operand asks for, or else the widest with the
+/// shortest name.
+fn plainest_class(function: &Function, reg: PhysReg, origin: Option<Origin>) -> Option<ClassId> {
+    let (subtarget, target) = (&function.subtarget, function.target());
+    let required = || {
+        let Origin::Operand(site) = origin? else { return None };
+        subtarget.operand_class(function.instrs[site.instr].opcode?, site.index as usize)
+    };
+    let rank = |&class: &ClassId| {
+        (!target.is_allocatable(class), Reverse(subtarget.class_size(class)), target.class_name(class).len())
+    };
+    required().filter(|&class| target.class_contains(class, reg)).or_else(|| target.classes_of(reg).min_by_key(rank))
+}
+
+fn origin_link(view: &View<'_>, origin: Origin) -> String {
+    match origin {
+        Origin::Operand(site) => view.instr_link(site.instr),
+        Origin::LiveIn(block, name) => {
+            format!("{} of `{}`", view.link("liveins", name), view.function().block_name(block))
+        }
+    }
+}
+
+fn declared_object(view: &View<'_>, object: &ast::Object) -> String {
+    let title = match object.kind {
+        RefKind::Stack => "Stack object",
+        RefKind::FixedStack => "Fixed stack object",
+        RefKind::Constant => "Constant",
+        RefKind::JumpTable => "Jump table",
+        _ => "Metadata",
+    };
+    let name = view.link(format_args!("{}{}", object.kind.sigil(), object.number), object.id);
+    format!("**{title}** {name}\n\n{}", code(quote(&fields(view.function(), object))))
+}
+
+/// The object's row, without the keys that say nothing.
+fn fields(function: &Function, object: &ast::Object) -> String {
+    let lists = function.syntax.header.iter().map(|entry| entry.value.get("entries").unwrap_or(&entry.value));
+    let row = lists.flat_map(|list| list.items()).find(|row| row.range == object.range && !row.entries().is_empty());
+    let Some(row) = row else { return function.text[object.range].into() };
+    let telling = row.entries().iter().filter(|entry| {
+        !matches!(&*entry.key, "id" | "callee-saved-restored")
+            && !matches!(entry.value.scalar(), Some("" | "default" | "false"))
+    });
+    telling.map(|entry| format!("{}: {}", entry.key, &function.text[entry.value.range])).collect::<Vec<_>>().join(", ")
+}
+
+fn ir_declaration(view: &View<'_>, name: &Name<'_>) -> Option<String> {
+    let document = view.document;
+    let declaration =
+        in_module(document, Some(view), name).zip(document.module()).map(|(range, (start, module, _))| {
+            let line = line_at(&module.text, range.start() - start);
+            format!("**In the IR** {}", link(quote(line.content().trim_end_matches(['{', ' '])), range.start()))
+        });
+    let machine = |global: &str| {
+        let range: TextRange = machine_function(document, Some(view), global)?;
+        Some(format!("**Machine function** {}", link(quote(global), range.start())))
+    };
+    let machine = if let Name::Global(global) = name { machine(global) } else { None };
+    declaration.into_iter().chain(machine).reduce(|first, second| format!("{first}\n\n{second}"))
+}
+
+/// `text` on one line, and cut short.
+fn quote(text: &str) -> String {
+    let mut characters =
+        text.split_ascii_whitespace().flat_map(|word| std::iter::once(' ').chain(word.chars())).skip(1);
+    let mut quoted: String = characters.by_ref().take(QUOTED).collect();
+    quoted.extend(characters.next().map(|_| '…'));
+    quoted
+}

@@ -1,0 +1,150 @@
+//! The actions that number a function's registers, or its blocks, in the order of the text.
+
+use mir_syntax::ast::{Bundle, RefKind};
+use mir_syntax::line_at;
+use rustc_hash::FxHashMap;
+use text_size::TextRange;
+
+use super::feature::Feature;
+use super::names::{all_references, digits, header_references};
+use crate::diagnostic::{Action, ActionKind, Fix, TextEdit, apply_edits};
+use crate::document::View;
+use crate::ids::{BlockId, Id, IdVec};
+use crate::ir::{Function, Site, VReg, VRegName};
+use crate::target::InstrFlags;
+
+pub(super) const FEATURE: Feature = Feature { actions, ..Feature::EMPTY };
+
+fn actions(view: &View<'_>, range: TextRange, out: &mut Vec<Action>) {
+    let function = view.function();
+    if function.syntax.is_dump {
+        return;
+    }
+    let line = line_at(view.text(), range.start()).range();
+    let on_name = view.name_in(line).is_some();
+    let on_definition = function.instrs_in(line).any(|instr| {
+        let mut defs = function.regs(instr).filter(|(_, operand)| operand.is_def() && operand.vreg().is_some());
+        defs.any(|(index, _)| function.operand_syntax(instr)[index].range.intersect(range).is_some())
+    });
+    let mut offer = |title: &str, mut edits: Vec<TextEdit>| {
+        edits.sort_by_key(|edit| edit.range.start());
+        // A label that is misspelt `%bb.1:` is also a reference.
+        edits.dedup_by_key(|edit| edit.range);
+        if !edits.is_empty() {
+            out.push(Action { kind: ActionKind::Refactor, fix: Fix { title: title.into(), edits } });
+        }
+    };
+    if on_name || on_definition {
+        offer("Renumber the virtual registers in order", registers(view).unwrap_or_default());
+    }
+    if on_name || function.headers_in(line).next().is_some() {
+        offer("Renumber the blocks in order", blocks(view).unwrap_or_default());
+    }
+}
+
+/// Makes the number in the name at `range` read `number`, unless it does.
+fn set_number(function: &Function, range: TextRange, number: u32) -> Option<TextEdit> {
+    let range = digits(&function.text[range]) + range.start();
+    (function.text[range].parse() != Ok(number)).then(|| TextEdit::replace(range, number.to_string()))
+}
+
+/// In order of first definition, with the undefined ones last. Named registers keep their names. `None` where a name
+/// that refers to nothing would come to mean something.
+fn registers(view: &View<'_>) -> Option<Vec<TextEdit>> {
+    let function = view.function();
+    let mut order: Vec<_> =
+        function.vregs.ids().filter(|&vreg| matches!(function.vregs[vreg].name, VRegName::Number(_))).collect();
+    order.sort_by_key(|&vreg| {
+        let (def, first_use) = (function.defs(vreg).first(), function.uses(vreg).first());
+        (def.is_none(), def, first_use.is_none(), first_use)
+    });
+    let mut numbers = IdVec::<VReg, u32>::filled(function.vregs.len(), 0);
+    let mut edits = Vec::new();
+    for (number, &vreg) in (0..).zip(&order) {
+        numbers[vreg] = number;
+        let name = |&site: &Site| function.register_syntax(site).name;
+        let sites = function.defs(vreg).iter().chain(function.uses(vreg));
+        edits.extend(sites.filter_map(|site| set_number(function, name(site), number)));
+    }
+    let new_number = |old: u32| function.vreg_named(&format!("%{old}")).map(|vreg| numbers[vreg]);
+    let mut header = Vec::new();
+    for reference in header_references(view).iter().filter(|found| found.kind == RefKind::VirtualRegister) {
+        let Some(old) = reference.number else { continue };
+        let number = new_number(old).or((old as usize >= order.len()).then_some(old))?;
+        header.extend(set_number(function, reference.range, number));
+    }
+    let rows = &function.syntax.registers;
+    let row_numbers = rows.iter().map(|row| new_number(row.number)).collect::<Option<Vec<_>>>()?;
+    header.extend(rows.iter().zip(&row_numbers).filter_map(|(row, &number)| set_number(function, row.id, number)));
+    if !edits.is_empty() || !header.is_empty() {
+        edits.extend(with_rows_sorted(function, header, &row_numbers));
+    }
+    Some(edits)
+}
+
+/// The header's `edits`, changed so that the rows of `registers:` also end up in the order of their new numbers.
+fn with_rows_sorted(function: &Function, edits: Vec<TextEdit>, numbers: &[u32]) -> Vec<TextEdit> {
+    let rows = &function.syntax.registers;
+    if function.syntax.header_is_broken || !rows.is_sorted_by(|a, b| a.range.end() <= b.range.start()) {
+        return edits;
+    }
+    let (mut in_rows, mut result) = (vec![Vec::new(); rows.len()], Vec::new());
+    for edit in edits {
+        let at = rows.partition_point(|row| row.range.end() < edit.range.end());
+        match rows.get(at).filter(|row| row.range.contains_range(edit.range)) {
+            Some(row) => in_rows[at].push(TextEdit { range: edit.range - row.range.start(), ..edit }),
+            None => result.push(edit),
+        }
+    }
+    let mut order: Vec<_> = (0..rows.len()).collect();
+    order.sort_by_key(|&row| numbers[row]);
+    for (place, row) in rows.iter().zip(order) {
+        let text = apply_edits(&function.text[rows[row].range], &in_rows[row]);
+        result.extend((text != function.text[place.range]).then(|| TextEdit::replace(place.range, text)));
+    }
+    result
+}
+
+/// Where a label is repeated, references follow the first. `None` as for [`registers`].
+fn blocks(view: &View<'_>) -> Option<Vec<TextEdit>> {
+    let function = view.function();
+    let labels = function.syntax.blocks.iter().filter_map(|block| Some((block.number?, block.label)));
+    let (mut numbers, mut edits, mut count) = (FxHashMap::default(), Vec::new(), 0);
+    for (old, label) in labels {
+        numbers.entry(old).or_insert(count);
+        edits.extend(set_number(function, label, count));
+        count += 1;
+    }
+    if edits.is_empty() {
+        return None;
+    }
+    for reference in all_references(view).iter().filter(|found| found.kind == RefKind::Block) {
+        let Some(old) = reference.number else { continue };
+        let number = numbers.get(&old).copied().or((old >= count).then_some(old))?;
+        edits.extend(set_number(function, reference.range, number));
+    }
+    edits.extend(call_sites(function));
+    Some(edits)
+}
+
+/// LLVM reads the `bb` of a call site as a position, whatever the labels say, so a row that finds its call that way is
+/// right already. One that finds it only by label, as after a block was inserted, follows that label.
+fn call_sites(function: &Function) -> impl Iterator<Item = TextEdit> {
+    let lists = ["callSites", "calledGlobals"].into_iter().filter_map(|key| function.syntax.header_value(key));
+    lists.flat_map(|list| list.items()).filter_map(|row| {
+        let number = |key| row.get(key)?.scalar()?.parse::<u32>().ok();
+        let (written, offset) = (number("bb")?, number("offset")?);
+        let has_call = |block: &BlockId| {
+            function.instrs_of(*block).nth(offset as usize).is_some_and(|instr| {
+                let info = function.instrs[instr];
+                info.is_opaque
+                    || info.flags.contains(InstrFlags::CALL)
+                    || function.instr_syntax(instr).bundle == Bundle::Header
+            })
+        };
+        if function.blocks().nth(written as usize).as_ref().is_some_and(has_call) {
+            return None;
+        }
+        set_number(function, row.get("bb")?.range, function.block_numbered(written).filter(has_call)?.index() as u32)
+    })
+}

@@ -1,0 +1,210 @@
+//! What `analyze --json` prints. Blocks and instructions are referred to by position.
+
+use serde::Serialize;
+
+#[derive(Serialize)]
+pub struct FileReport<'a> {
+    pub schema: u32,
+    pub path: &'a str,
+    pub diagnostics: Vec<DiagnosticReport<'a>>,
+    pub functions: Vec<FunctionReport>,
+}
+
+#[derive(Serialize)]
+pub struct DiagnosticReport<'a> {
+    pub line: u32,
+    pub column: u32,
+    pub end_line: u32,
+    pub end_column: u32,
+    pub severity: &'static str,
+    pub code: &'static str,
+    pub message: &'a str,
+}
+
+#[derive(Default, Serialize)]
+pub struct FunctionReport {
+    pub name: String,
+    pub line: u32,
+    pub arch: String,
+    pub triple: String,
+    pub cpu: String,
+    pub cost_cpu: Option<&'static str>,
+    pub instructions: Vec<InstrReport>,
+    pub blocks: Vec<BlockReport>,
+    pub cycles: Vec<CycleReport>,
+    #[serde(flatten)]
+    pub totals: Totals,
+    pub regions: Vec<RegionReport>,
+    pub checks: Vec<CheckReport>,
+    pub cse: Vec<RepeatReport>,
+    pub domains: DomainsReport,
+    /// `None` if liveness ran out of its step budget.
+    pub pressure: Option<Vec<SetReport>>,
+    pub reuse: Vec<ReuseReport>,
+    pub tied_copies: Vec<CopyReport>,
+    pub aliases: Vec<AliasReport>,
+    pub alias_no_ops: Vec<usize>,
+}
+
+#[derive(Serialize)]
+pub struct InstrReport {
+    pub line: u32,
+    pub block: usize,
+    pub opcode: String,
+    pub latency: Option<f32>,
+    pub rthroughput: Option<f32>,
+    pub estimated: bool,
+}
+
+#[derive(Serialize)]
+pub struct BlockReport {
+    pub label: String,
+    pub line: u32,
+    pub successors: Vec<usize>,
+    pub idom: Option<usize>,
+    pub frequency: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub live_in: Option<Vec<String>>,
+}
+
+#[derive(Serialize)]
+pub struct CycleReport {
+    pub depth: u32,
+    pub parent: Option<usize>,
+    pub entries: Vec<usize>,
+    #[serde(flatten)]
+    pub members: Option<CycleMembers>,
+}
+
+#[derive(Serialize)]
+pub struct CycleMembers {
+    pub blocks: Vec<usize>,
+    pub latches: Vec<usize>,
+    pub exiting: Vec<usize>,
+    pub exits: Vec<usize>,
+    pub preheader: Option<usize>,
+}
+
+/// In cycles of reciprocal throughput.
+#[derive(Debug, Default, Serialize)]
+pub struct Totals {
+    /// The sum of the known costs; missing if they say nothing of the whole.
+    pub cost: Option<f64>,
+    pub weighted_cost: Option<f64>,
+    /// In instructions.
+    pub size: u32,
+    pub estimated_costs: u32,
+    pub unknown_costs: u32,
+}
+
+#[derive(Serialize)]
+pub struct RegionReport {
+    pub name: String,
+    pub kind: &'static str,
+    #[serde(flatten)]
+    pub totals: Totals,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub iteration: Option<IterationReport>,
+}
+
+#[derive(Serialize)]
+pub struct IterationReport {
+    pub cycles: f64,
+    pub bottleneck: &'static str,
+    pub latency: f64,
+    pub penalties: f64,
+    pub chain: Vec<usize>,
+    pub port: f64,
+    pub resource: Option<&'static str>,
+    pub issue: f64,
+    pub in_order: Option<f64>,
+    pub partial: bool,
+}
+
+#[derive(Serialize)]
+pub struct CheckReport {
+    pub baseline: String,
+    pub cost_cpu: Option<&'static str>,
+    pub delta: f64,
+    pub weighted_delta: f64,
+    pub expected: Totals,
+}
+
+#[derive(Serialize)]
+pub struct RepeatReport {
+    pub instruction: usize,
+    pub original: usize,
+    pub commuted: bool,
+}
+
+#[derive(Default, Serialize)]
+pub struct DomainsReport {
+    pub rewrites: Vec<RewriteReport>,
+    pub best_rewrites: Vec<RewriteReport>,
+    pub crossings: Vec<CrossingReport>,
+    pub weighted: Weighted,
+    pub exact: bool,
+    pub complete: bool,
+}
+
+#[derive(Serialize)]
+pub struct RewriteReport {
+    pub instruction: usize,
+    pub opcode: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub immediate: Option<i64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub forced_by: Option<usize>,
+}
+
+#[derive(Serialize)]
+pub struct CrossingReport {
+    pub from: usize,
+    pub to: usize,
+    pub cycles: f32,
+    pub avoidable: bool,
+    pub label: &'static str,
+    pub leaves: &'static str,
+    pub enters: &'static str,
+    pub estimated: bool,
+    pub frequency: f64,
+    pub loop_carried: Option<bool>,
+}
+
+#[derive(Default, Serialize)]
+pub struct Weighted {
+    pub written: f64,
+    pub after_llvm: f64,
+    pub best: f64,
+}
+
+#[derive(Serialize)]
+pub struct SetReport {
+    pub set: &'static str,
+    pub peak: u32,
+    pub peak_virtual: u32,
+    pub limit: Option<u32>,
+    pub instruction: Option<usize>,
+}
+
+#[derive(Serialize)]
+pub struct ReuseReport {
+    pub def: usize,
+    pub r#use: usize,
+    pub applied: bool,
+}
+
+#[derive(Serialize)]
+pub struct CopyReport {
+    pub instruction: usize,
+    pub register: String,
+}
+
+#[derive(Serialize)]
+pub struct AliasReport {
+    pub register: String,
+    pub base: String,
+    pub offset: u32,
+    pub elements: u32,
+    pub element_bits: u32,
+}

@@ -1,0 +1,86 @@
+//! What `diff --json` prints.
+
+use serde::Serialize;
+
+use super::Totals;
+
+#[derive(Serialize)]
+pub struct DiffReport {
+    pub schema: u32,
+    pub functions: Vec<InFile<FunctionDiff>>,
+    pub added: Vec<InFile<Unmatched>>,
+    pub removed: Vec<InFile<Unmatched>>,
+}
+
+#[derive(Serialize)]
+pub struct InFile<T> {
+    /// Below the two folders, if those are compared.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub path: Option<String>,
+    #[serde(flatten)]
+    pub function: T,
+}
+
+#[derive(Serialize)]
+pub struct Unmatched {
+    pub name: String,
+    #[serde(flatten)]
+    pub totals: Totals,
+}
+
+#[derive(Debug, Serialize)]
+pub struct FunctionDiff {
+    pub name: String,
+    /// The CPU whose scheduling model costs both versions.
+    pub cost_cpu: Option<&'static str>,
+    #[serde(flatten)]
+    pub figures: Figures,
+    /// Every marked region, and the loops and blocks that changed.
+    pub regions: Vec<RegionDiff>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct RegionDiff {
+    pub name: String,
+    pub kind: &'static str,
+    /// `changed`, `unchanged`, `added` or `removed`.
+    pub status: &'static str,
+    /// It is a block that is a whole loop or the whole function.
+    #[serde(skip)]
+    pub is_echo: bool,
+    #[serde(flatten)]
+    pub figures: Figures,
+}
+
+/// In cycles of reciprocal throughput.
+#[derive(Debug, Serialize)]
+pub struct Figures {
+    /// The cost erased and the cost added.
+    pub before: f64,
+    pub after: f64,
+    pub delta: f64,
+    pub weighted_delta: f64,
+    pub old_cost: f64,
+    pub new_cost: f64,
+    pub size_delta: i64,
+    /// The instructions of unknown cost, which no figure includes: in the new version, erased and added.
+    pub unknown_costs: u32,
+    pub unknown_erased: u32,
+    pub unknown_added: u32,
+    pub estimated: bool,
+    /// False past the work budget. Then nothing cancels: all the old counts as erased, and all the new as added.
+    pub itemised: bool,
+    pub old_cycles_per_iteration: Option<f64>,
+    pub new_cycles_per_iteration: Option<f64>,
+    pub peaks: Vec<PeakMove>,
+    #[serde(skip)]
+    pub has_changed: bool,
+}
+
+/// The most registers of a pressure set that are live at once, where that changed.
+#[derive(Debug, Serialize)]
+pub struct PeakMove {
+    pub set: &'static str,
+    pub old: u32,
+    pub new: u32,
+}

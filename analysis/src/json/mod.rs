@@ -1,0 +1,10 @@
+//! Every JSON shape that the commands print and the protocol extensions send. Programs rely on them, so a field keeps
+//! its name and its meaning for good.
+
+mod analyze;
+mod diff;
+mod views;
+
+pub use analyze::*;
+pub use diff::*;
+pub use views::*;

@@ -1,0 +1,137 @@
+//! The replies to `mir/status`, `mir/graph` and `mir/history`. Blocks and loops are referred to by position.
+
+use serde::Serialize;
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Status<Baseline> {
+    pub function: String,
+    pub line: u32,
+    #[serde(flatten)]
+    pub target: TargetInfo,
+    pub cpus: Vec<&'static str>,
+    pub baseline: Baseline,
+    pub is_dump: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct TargetInfo {
+    /// Such as `x86`, or `unknown`.
+    pub arch: String,
+    pub triple: String,
+    /// Where the triple came from, in words.
+    pub triple_source: &'static str,
+    pub cpu: String,
+    pub cpu_source: &'static str,
+    pub features: String,
+    /// The CPU whose scheduling model gives the costs.
+    pub cost_cpu: Option<&'static str>,
+    /// No CPU with a scheduling model was named, so costs are estimates.
+    pub costs_are_estimates: bool,
+    pub llvm_version: &'static str,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct FlowGraph {
+    pub function: String,
+    /// For a dumped function, words such as `after Greedy Register Allocator`.
+    pub pass: Option<String>,
+    /// `7 blocks · 2 loops · cost 12 · weighted 400`
+    pub caption: String,
+    /// Why the lists are empty, if the function is too large to draw.
+    pub refusal: Option<String>,
+    /// In text order.
+    pub blocks: Vec<FlowBlock>,
+    /// In the order of their sources.
+    pub edges: Vec<FlowEdge>,
+    /// In preorder: each is followed by the loops inside it.
+    pub loops: Vec<FlowLoop>,
+    /// The reachable blocks, with each loop's together, in an order that only back edges go against.
+    #[serde(skip)]
+    pub order: Vec<usize>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct FlowBlock {
+    /// The label as written.
+    pub name: String,
+    pub line: u32,
+    /// `×400 · cost 3.5`
+    pub caption: String,
+    /// The same at more length.
+    pub description: String,
+    /// The weighted cost, as a share of the hottest block's.
+    pub heat: f64,
+    #[serde(rename = "loop")]
+    pub innermost: Option<usize>,
+    pub is_reachable: bool,
+    pub is_irreducible_entry: bool,
+    pub findings: Option<FlowFindings>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct FlowFindings {
+    pub count: usize,
+    /// The worst among them.
+    pub severity: &'static str,
+    /// The worst few.
+    pub messages: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct FlowEdge {
+    pub from: usize,
+    pub to: usize,
+    pub probability: f64,
+    pub kind: FlowEdgeKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum FlowEdgeKind {
+    Forward,
+    /// To the header of a loop, from inside it.
+    Back,
+    /// Into an irreducible loop, from outside it.
+    IrreducibleEntry,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct FlowLoop {
+    pub header: usize,
+    pub parent: Option<usize>,
+    /// 1 for an outermost loop.
+    pub depth: usize,
+    pub is_reducible: bool,
+    /// `loop · 92%`, with its share of the function's weighted cost.
+    pub caption: String,
+}
+
+/// A function after one pass of a dump.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct PassPoint {
+    /// The first line of the printing.
+    pub line: u32,
+    pub pass: String,
+    /// The sum of the known costs.
+    pub cost: f64,
+    pub weighted_cost: f64,
+    pub instructions: u32,
+    pub unknown_costs: u32,
+    /// The peak of the fullest pressure set, and the name of that set.
+    pub peak_pressure: Option<u32>,
+    pub pressure_set: Option<&'static str>,
+    /// The loops whose cost the pass changed, the greatest rise in weighted cost first.
+    pub loops: Vec<LoopDelta>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct LoopDelta {
+    /// The label of the header.
+    pub name: String,
+    pub delta: f64,
+}
