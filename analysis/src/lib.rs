@@ -5,6 +5,7 @@
 //! This crate is internal to `mir-lsp` and has no stable interface.
 #![doc(hidden)]
 
+mod arch;
 mod cancel;
 mod diagnostic;
 mod document;

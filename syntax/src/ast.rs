@@ -17,6 +17,10 @@ pub struct Function {
     pub header_is_broken: bool,
     pub registers: Vec<RegisterRow>,
     pub objects: Vec<Object>,
+    /// The rows of `callSites` and `calledGlobals`.
+    pub call_sites: Vec<CallSite>,
+    /// The values under `machineFunctionInfo`, other than where the arguments arrive.
+    pub info_values: Vec<TextRange>,
     /// The text after `body: |`.
     pub body: Option<TextRange>,
     pub blocks: Vec<Block>,
@@ -25,6 +29,8 @@ pub struct Function {
     pub instrs: Vec<Instr>,
     pub operands: Vec<Operand>,
     pub memory: Vec<MemOperand>,
+    /// In text order.
+    pub attachments: Vec<Attachment>,
     /// Every name that is not an opcode or a register operand, in text order. Broken lines have theirs too.
     pub references: Vec<Reference>,
     /// The `;` comments of the body.
@@ -51,9 +57,21 @@ impl Function {
 
     /// The references that start inside `range`.
     pub fn references_in(&self, range: TextRange) -> &[Reference] {
-        let first = self.references.partition_point(|r| r.range.start() < range.start());
-        let rest = &self.references[first..];
-        &rest[..rest.partition_point(|r| r.range.start() < range.end())]
+        starting_in(&self.references, range, |reference| reference.range)
+    }
+
+    pub fn attachments_of(&self, instr: &Instr) -> &[Attachment] {
+        starting_in(&self.attachments, instr.range, |attachment| attachment.range)
+    }
+
+    /// The positions of the instructions that touch `range`.
+    pub fn instrs_in(&self, range: TextRange) -> Range<usize> {
+        touching(&self.instrs, range, |instr| instr.range)
+    }
+
+    /// The positions of the blocks whose headers touch `range`.
+    pub fn headers_in(&self, range: TextRange) -> Range<usize> {
+        touching(&self.blocks, range, |block| block.header)
     }
 
     /// The value of a top-level YAML key.
@@ -70,6 +88,16 @@ fn slice<'a, T>(items: &'a [T], range: &Range<u32>) -> &'a [T] {
     &items[range.start as usize..range.end as usize]
 }
 
+fn starting_in<T>(items: &[T], range: TextRange, range_of: impl Fn(&T) -> TextRange) -> &[T] {
+    let rest = &items[items.partition_point(|item| range_of(item).start() < range.start())..];
+    &rest[..rest.partition_point(|item| range_of(item).start() < range.end())]
+}
+
+fn touching<T>(items: &[T], range: TextRange, range_of: impl Fn(&T) -> TextRange) -> Range<usize> {
+    let start = items.partition_point(|item| range_of(item).end() < range.start());
+    start..items.partition_point(|item| range_of(item).start() <= range.end()).max(start)
+}
+
 /// What the function declares about itself. LLVM computes the optional ones where they are not written.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Properties {
@@ -79,6 +107,11 @@ pub struct Properties {
     pub selected: bool,
     pub failed_isel: bool,
     pub fails_verification: bool,
+    pub tracks_debug_values: bool,
+    pub has_tail_call: bool,
+    pub is_callee_saved_info_valid: bool,
+    /// It has a `calleeSavedRegisters` list in place of its calling convention's.
+    pub lists_callee_saved: bool,
     pub is_ssa: Option<bool>,
     pub no_phis: Option<bool>,
     pub no_vregs: Option<bool>,
@@ -96,6 +129,13 @@ pub struct RegisterRow {
     pub node: Option<Box<yaml::Node>>,
 }
 
+impl RegisterRow {
+    /// Whether it has flags of the target's own, which change how the register is allocated.
+    pub fn has_flags(&self) -> bool {
+        self.node.as_ref().and_then(|row| row.get("flags")).is_some_and(|flags| !flags.items().is_empty())
+    }
+}
+
 /// A declared stack object, constant, jump table or machine metadata node.
 #[derive(Clone, Debug)]
 pub struct Object {
@@ -105,6 +145,22 @@ pub struct Object {
     pub id: TextRange,
     pub range: TextRange,
     pub name: String,
+    pub is_immutable: bool,
+    /// The prologue saves a register in it.
+    pub is_callee_saved: bool,
+}
+
+/// Refers to a call by the positions of its block and of the instruction in that block.
+#[derive(Clone, Copy, Debug)]
+pub struct CallSite {
+    pub block: Position,
+    pub offset: Position,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Position {
+    pub value: usize,
+    pub range: TextRange,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -158,6 +214,22 @@ pub struct Instr {
     pub is_broken: bool,
 }
 
+/// What follows an instruction's operands without being one.
+#[derive(Clone, Copy, Debug)]
+pub struct Attachment {
+    pub kind: AttachmentKind,
+    /// With its keyword.
+    pub range: TextRange,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum AttachmentKind {
+    DebugLocation,
+    InstrNumber(u32),
+    /// A symbol, a marker or other data that belongs to this very instruction.
+    ExtraInfo,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Bundle {
     Outside,
@@ -183,7 +255,11 @@ pub enum OperandKind {
         bits: u32,
         value: Option<i64>,
     },
-    Float,
+    /// `float 1.0`. The value is missing for the types that are wider than a double.
+    Float {
+        ty: &'static FloatType,
+        value: Option<f64>,
+    },
     Block(u32),
     Stack(u32),
     FixedStack(u32),
@@ -210,6 +286,9 @@ pub enum OperandKind {
     /// An immediate in a target's own spelling, or what a dump prints in a form of its own, such as an inline-asm flag.
     Opaque,
 }
+
+/// A name and a size in bits.
+pub type FloatType = (&'static str, u32);
 
 #[derive(Clone, Copy, Debug)]
 pub struct Register {
@@ -262,6 +341,8 @@ pub struct MemOperand {
     pub ordering: Option<Ordering>,
     pub size: MemSize,
     pub source: MemSource,
+    /// It has `!range` metadata.
+    pub has_range: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,7 +1,7 @@
 //! What `llc -print-after` and its relatives print: banners, and functions in a syntax close to a `.mir` body.
 
 use crate::ast::{Function, Object, Properties, RefKind};
-use crate::envelope::references_in;
+use crate::header::references_in;
 use crate::lines::{Line, line_at, lines};
 use crate::{TextRange, TextSize, body, range_of, span};
 
@@ -94,6 +94,7 @@ fn properties(list: &str) -> Properties {
         is_ssa: Some(has("IsSSA")),
         no_phis: Some(has("NoPHIs")),
         no_vregs: Some(has("NoVRegs")),
+        ..Properties::default()
     }
 }
 
@@ -121,5 +122,13 @@ fn object(text: &str, line: Line<'_>, fixed_objects: &mut u32) -> Option<Object>
         ("%jump-table", number) => (RefKind::JumpTable, number.parse().ok()?),
         _ => return None,
     };
-    Some(Object { kind, number, id: range_of(text, id), range: line.content_range(), name: String::new() })
+    Some(Object {
+        kind,
+        number,
+        id: range_of(text, id),
+        range: line.content_range(),
+        name: String::new(),
+        is_immutable: false,
+        is_callee_saved: false,
+    })
 }

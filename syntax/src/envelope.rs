@@ -3,12 +3,11 @@
 //! The YAML library stops at its first error and is slower than the body's parser, so it gets one top-level entry at a
 //! time, and never those that grow with the function: the body, and the plain rows of `registers`.
 
-use crate::ast::{Function, Object, Problem, ProblemKind, Properties, RefKind, Reference};
+use crate::ast::{Function, Problem, ProblemKind};
 use crate::chunks::{content_lines, is_marker};
-use crate::lexer::{TokenKind, tokens};
 use crate::lines::{Line, line_at, lines_from, unindented_lines};
 use crate::yaml::{self, Entry, Node, Value};
-use crate::{TextRange, TextSize, body, range_of, register_rows, span};
+use crate::{TextRange, TextSize, body, header, range_of, register_rows, span};
 
 /// Parses a chunk of kind [`Function`](crate::ChunkKind::Function).
 pub fn parse_function(text: &str) -> Function {
@@ -28,7 +27,7 @@ pub fn parse_function(text: &str) -> Function {
             _ => parse_entry(text, &part, &mut function),
         }
     }
-    read_header(text, &mut function);
+    header::read(text, &mut function);
     function
 }
 
@@ -159,76 +158,4 @@ fn parse_body(text: &str, range: TextRange, mut function: Function) -> Function 
     let mut function = body::parse(function, lines);
     function.problems.append(&mut problems);
     function
-}
-
-/// Fills in the name, the properties, the declared objects and the header's references.
-fn read_header(text: &str, function: &mut Function) {
-    let name = function.header_value("name").and_then(|name| Some((name.scalar()?.to_owned(), name.range)));
-    function.name_range = name.as_ref().map(|name| name.1);
-    function.name = name.map(|name| name.0).unwrap_or_default();
-
-    let written = |key| function.header_value(key).and_then(Node::boolean);
-    let set = |key| written(key) == Some(true);
-    function.properties = Properties {
-        tracks_liveness: set("tracksRegLiveness"),
-        legalized: set("legalized"),
-        reg_bank_selected: set("regBankSelected"),
-        selected: set("selected"),
-        failed_isel: set("failedISel"),
-        fails_verification: set("failsVerification"),
-        is_ssa: written("isSSA"),
-        no_phis: written("noPhis"),
-        no_vregs: written("noVRegs"),
-    };
-    let inline_rows = function.header_value("registers").map_or(&[][..], Node::items);
-    let inline_rows: Vec<_> = inline_rows.iter().filter_map(|row| register_rows::from_node(row, row.range)).collect();
-    function.registers.extend(inline_rows);
-    function.objects = function.header.iter().flat_map(objects).collect();
-
-    let mut references = Vec::new();
-    let rows = function.registers.iter().filter_map(|row| row.node.as_deref());
-    let entries = function.header.iter().filter(|entry| !matches!(&*entry.key, "name" | "registers"));
-    for node in entries.map(|entry| &entry.value).chain(rows) {
-        node.for_each_scalar(&mut |value, range| {
-            if value.starts_with(['%', '$', '!']) {
-                references.extend(references_in(&text[range], range.start()));
-            }
-        });
-    }
-    function.references.extend(references);
-    function.references.sort_by_key(|reference| reference.range.start());
-}
-
-fn objects(entry: &Entry) -> impl Iterator<Item = Object> {
-    let (kind, rows) = match &*entry.key {
-        "stack" => (RefKind::Stack, entry.value.items()),
-        "fixedStack" => (RefKind::FixedStack, entry.value.items()),
-        "constants" => (RefKind::Constant, entry.value.items()),
-        "jumpTable" => (RefKind::JumpTable, entry.value.get("entries").map_or(&[][..], Node::items)),
-        "machineMetadataNodes" => (RefKind::Metadata, entry.value.items()),
-        _ => (RefKind::Stack, &[][..]),
-    };
-    rows.iter().filter_map(move |row| {
-        let (number, id) = match row.get("id") {
-            Some(id) => (id.integer()?.try_into().ok()?, id.range),
-            None => {
-                let id = tokens(row.scalar()?, row.range.start().into()).next()?;
-                (id.number().filter(|_| id.kind == TokenKind::Metadata)?, id.range())
-            }
-        };
-        let name = row.get("name").and_then(Node::scalar).unwrap_or_default().to_owned();
-        Some(Object { kind, number, id, range: row.range, name })
-    })
-}
-
-pub(crate) fn references_in(text: &str, start: TextSize) -> impl Iterator<Item = Reference> {
-    tokens(text, start.into()).filter_map(|token| {
-        let (kind, by_number) = match token.kind {
-            TokenKind::PhysicalRegister => (RefKind::PhysicalRegister, false),
-            TokenKind::NumberedRegister => (RefKind::VirtualRegister, true),
-            TokenKind::NamedRegister => (RefKind::VirtualRegister, false),
-            _ => token.referent()?,
-        };
-        Some(Reference { kind, range: token.range(), number: if by_number { Some(token.number()?) } else { None } })
-    })
 }

@@ -4,7 +4,7 @@ use mir_syntax::ast::RegFlags;
 use mir_syntax::{line_at, range_of, tokens};
 use text_size::{TextRange, TextSize};
 
-use crate::ids::BlockId;
+use crate::ids::{BlockId, InstrId};
 use crate::ir::{Function, Site};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -71,4 +71,29 @@ pub(crate) fn remove_register_flag(function: &Function, site: Site, flag: RegFla
     let mut words = tokens(&function.text[range], range.start().into());
     let word = words.find(|word| RegFlags::from_word(word.text) == Some(flag))?;
     Some(delete_word(&function.text, word.range()))
+}
+
+/// Adds `operands` after the last one, and so before a debug location or memory operands.
+pub(crate) fn append_operands(function: &Function, instr: InstrId, operands: &str) -> TextEdit {
+    let instr = function.instr_syntax(instr);
+    let last = function.syntax.operands_of(instr).last().filter(|last| last.range.start() > instr.opcode.start());
+    let end = last.map_or(instr.opcode.end(), |last| last.range.end());
+    let rest = &function.text[end.into()..instr.range.end().into()];
+    match last {
+        // An immediate keeps the comment that spells it out.
+        Some(_) => TextEdit::insert(
+            end + comment_length(&function.text[end.into()..]).unwrap_or_default(),
+            format!(", {operands}"),
+        ),
+        None if rest.is_empty() || rest.trim_ascii_start().starts_with("::") => {
+            TextEdit::insert(end, format!(" {operands}"))
+        }
+        None => TextEdit::insert(end, format!(" {operands},")),
+    }
+}
+
+/// The length of the `/* … */` that starts `text`, with the blank before it.
+fn comment_length(text: &str) -> Option<TextSize> {
+    let inside = text.strip_prefix(" /*")?.lines().next()?.find("*/")?;
+    Some(((inside + " /**/".len()) as u32).into())
 }

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
 
 use bytestring::ByteString;
 use mir_syntax::module::Module;
-use mir_syntax::{ChunkKind, Line, RunLine, Sections, ast, line_at};
+use mir_syntax::{ChunkKind, Line, RunLine, Sections, line_at};
 use text_size::{TextRange, TextSize};
 
 use crate::ir::Function;

@@ -1,17 +1,13 @@
 //! One function as a feature sees it: its facts, and its place in the document.
 
-use std::fmt::Display;
 use std::sync::Arc;
 
-use mir_syntax::line_at;
 use mir_syntax::module::Module;
 use text_size::{TextRange, TextSize};
 
 use super::Document;
 use super::chunk::{Analysis, Chunk};
-use crate::ids::{BlockId, InstrId};
-use crate::ir::{Function, Site};
-use crate::options::Hints;
+use crate::ir::Function;
 use crate::passes::Facts;
 
 pub(crate) struct View<'a> {

@@ -2,7 +2,6 @@
 
 use std::fmt::Write;
 
-use mir_syntax::ast::BlockFlags;
 use text_size::TextRange;
 
 use super::feature::{Cursor, Feature, Hint, Spot};

@@ -18,7 +18,6 @@ mod markup;
 mod names;
 mod navigation;
 mod opcode;
-mod operands;
 mod outline;
 mod pressure;
 mod queries;

@@ -79,7 +79,7 @@ pub(super) fn referent<'a>(function: &'a Function, reference: &Reference) -> Opt
     let written = &function.text[reference.range];
     Some(match reference.kind {
         RefKind::Block => Name::Block(reference.number?),
-        RefKind::Metadata if object(function, RefKind::Metadata, reference.number?).is_none() => {
+        RefKind::Metadata if function.object(RefKind::Metadata, reference.number?).is_none() => {
             Name::Metadata(reference.number?)
         }
         RefKind::Stack | RefKind::FixedStack | RefKind::Constant | RefKind::JumpTable | RefKind::Metadata => {
@@ -91,10 +91,6 @@ pub(super) fn referent<'a>(function: &'a Function, reference: &Reference) -> Opt
         RefKind::PhysicalRegister => Name::Physical(function.target().register(&written[1..])?, None),
         _ => return None,
     })
-}
-
-pub(super) fn object(function: &Function, kind: RefKind, number: u32) -> Option<&ast::Object> {
-    function.syntax.objects.iter().find(|object| (object.kind, object.number) == (kind, number))
 }
 
 /// The references outside the body, with the registers and blocks of a header too broken for the YAML parser.
@@ -155,9 +151,7 @@ pub(super) fn mentions(view: &View<'_>, name: &Name<'_>) -> Vec<Occurrence> {
         Name::Block(number) => {
             syntax.blocks.iter().filter(|block| block.number == Some(number)).for_each(|block| add(block.label, true));
         }
-        Name::Object(kind, number) => {
-            object(function, kind, number).into_iter().for_each(|object| add(object.id, true))
-        }
+        Name::Object(kind, number) => function.object(kind, number).into_iter().for_each(|object| add(object.id, true)),
         Name::Local(_) | Name::Global(_) | Name::Metadata(_) => {}
     }
     let is_same = |reference: &&Reference| match *name {

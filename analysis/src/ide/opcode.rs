@@ -91,12 +91,13 @@ fn timing(subtarget: &Subtarget, opcode: Opcode) -> String {
 /// With the opcodes that do the same in the other domains.
 fn domain(subtarget: &Subtarget, opcode: Opcode) -> Option<String> {
     let (target, table) = (subtarget.target(), subtarget.domain_table()?);
+    let hooks = target.arch_tables().execution_domains?;
     let (own, possible) = table.domain(opcode)?;
-    let mut text = own.name(target).to_owned();
+    let mut text = hooks.name(own).to_owned();
     for other in possible.without(own).iter() {
         let is_there = |&twin: &Opcode| table.domain(twin).is_some_and(|(domain, _)| domain == other);
         if let Some(twin) = table.replacement(opcode, other).filter(is_there) {
-            _ = write!(text, "; {} is {}", code(target.opcode_name(twin)), other.name(target));
+            _ = write!(text, "; {} is {}", code(target.opcode_name(twin)), hooks.name(other));
         }
     }
     Some(text)

@@ -1,6 +1,6 @@
 //! The outline: functions with their loops and blocks, or a dump's passes with their functions.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use mir_syntax::{ChunkKind, line_at};
 use text_size::{TextRange, TextSize};

@@ -130,21 +130,19 @@ fn blocks(view: &View<'_>) -> Option<Vec<TextEdit>> {
 /// LLVM reads the `bb` of a call site as a position, whatever the labels say, so a row that finds its call that way is
 /// right already. One that finds it only by label, as after a block was inserted, follows that label.
 fn call_sites(function: &Function) -> impl Iterator<Item = TextEdit> {
-    let lists = ["callSites", "calledGlobals"].into_iter().filter_map(|key| function.syntax.header_value(key));
-    lists.flat_map(|list| list.items()).filter_map(|row| {
-        let number = |key| row.get(key)?.scalar()?.parse::<u32>().ok();
-        let (written, offset) = (number("bb")?, number("offset")?);
+    function.syntax.call_sites.iter().filter_map(|row| {
         let has_call = |block: &BlockId| {
-            function.instrs_of(*block).nth(offset as usize).is_some_and(|instr| {
+            function.instrs_of(*block).nth(row.offset.value).is_some_and(|instr| {
                 let info = function.instrs[instr];
                 info.is_opaque
                     || info.flags.contains(InstrFlags::CALL)
                     || function.instr_syntax(instr).bundle == Bundle::Header
             })
         };
-        if function.blocks().nth(written as usize).as_ref().is_some_and(has_call) {
+        if function.blocks().nth(row.block.value).as_ref().is_some_and(has_call) {
             return None;
         }
-        set_number(function, row.get("bb")?.range, function.block_numbered(written).filter(has_call)?.index() as u32)
+        let labelled = function.block_numbered(row.block.value.try_into().ok()?).filter(has_call)?;
+        set_number(function, row.block.range, labelled.index() as u32)
     })
 }

@@ -6,7 +6,6 @@ use super::queries::FEATURES;
 use crate::document::Document;
 use crate::ids::{BlockId, Id};
 use crate::json::{BlockReport, FunctionReport, InstrReport};
-use crate::passes::Facts;
 use crate::target::Cost;
 
 impl Document {
@@ -37,7 +36,7 @@ impl Document {
         let mut report = FunctionReport {
             name: function.syntax.name.clone(),
             line: line(function.syntax.name_range.unwrap_or_default()),
-            arch: function.target().arch().to_owned(),
+            arch: function.target().arch_name().to_owned(),
             triple: function.subtarget.triple().to_owned(),
             cpu: function.subtarget.cpu().to_owned(),
             cost_cpu: function.subtarget.cost_cpu(),

@@ -4,7 +4,7 @@ use mir_syntax::statement::{lex, statement_at};
 use mir_syntax::{TokenKind, span};
 use text_size::{TextRange, TextSize};
 
-use super::operands::{implicit_operands, slots};
+use crate::arch::operands::{implicit_operands, roles};
 use crate::document::Document;
 use crate::target::{InstrFlags, Opcode, Subtarget};
 
@@ -49,7 +49,7 @@ impl Document {
 /// `gr32 = ADD32rr gr32 (tied to 0), gr32, implicit-def $eflags`.
 pub(super) fn of_opcode(subtarget: &Subtarget, opcode: Opcode) -> Signature {
     let (name, desc) = (subtarget.target().opcode_name(opcode), subtarget.target().desc(opcode));
-    let mut operands: Vec<_> = slots(subtarget, opcode).iter().map(|slot| slot.label()).collect();
+    let mut operands: Vec<_> = roles(subtarget, opcode).iter().map(|role| role.label()).collect();
     let defs = desc.num_defs.min(operands.len());
     operands.extend(desc.flags.contains(InstrFlags::VARIADIC).then(|| "...".into()));
     operands.extend(implicit_operands(subtarget, opcode));

@@ -15,7 +15,7 @@ impl Document {
         let chosen = function_target(self, self.function_chunk(function).1);
         let subtarget = &chosen.setup.subtarget;
         TargetInfo {
-            arch: subtarget.target().arch().to_owned(),
+            arch: subtarget.target().arch_name().to_owned(),
             triple: subtarget.triple().to_owned(),
             triple_source: words(self.file_target().source),
             cpu: subtarget.cpu().to_owned(),

@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use bytestring::ByteString;
 use mir_syntax::ast::{self, OperandKind, RegFlags, RegisterKind};
+use mir_syntax::module::unquote;
 use mir_syntax::{ChunkKind, parse_dumped, parse_function};
 use rustc_hash::FxHashMap;
 
 use super::masks::Masks;
 use super::vregs::VRegs;
-use super::{Function, Instr, Operand, Reg, RegOperand, Role, Site, successors};
+use super::{AsmFlags, Function, Instr, Operand, Reg, RegOperand, Role, Site, successors};
 use crate::ids::{BlockId, Id, IdVec, InstrId, Lists};
 use crate::target::{InstrFlags, OperandInfo, Subtarget, Target};
 
@@ -23,12 +24,14 @@ impl Function {
         }
         let mut vregs = VRegs::new(&text, &syntax, target);
         let mut masks = Masks::default();
-        let mut instrs = IdVec::<InstrId, _>::from(Vec::with_capacity(syntax.instrs.len()));
+        let mut instrs = IdVec::<InstrId, Instr>::from(Vec::with_capacity(syntax.instrs.len()));
         let mut operands = Vec::with_capacity(syntax.operands.len());
         let (mut defs, mut uses) = (Vec::new(), Vec::new());
         for (index, block) in syntax.blocks.iter().enumerate() {
             for written in &syntax.instrs[block.instrs.start as usize..block.instrs.end as usize] {
-                let instr = lower_instr(&text, &syntax, written, BlockId::new(index), target);
+                let above = instrs.last().filter(|_| written.bundle == ast::Bundle::Inside);
+                let bundle_head = above.map_or(InstrId::new(instrs.len()), |above| above.bundle_head);
+                let instr = lower_instr(&text, &syntax, written, BlockId::new(index), bundle_head, target);
                 let id = instrs.push(instr);
                 let desc = instr.opcode.filter(|_| !instr.is_opaque).map(|opcode| target.desc(opcode));
                 for (index, operand) in syntax.operands_of(written).iter().enumerate() {
@@ -46,6 +49,14 @@ impl Function {
                             let name = text[operand.range].strip_prefix("%subreg.");
                             Operand::SubregIndex(name.and_then(|name| target.subreg_index(name)))
                         }
+                        OperandKind::Intrinsic => {
+                            let name =
+                                syntax.references_in(operand.range).first().map(|name| unquote(&text[name.range][1..]));
+                            Operand::Intrinsic(name.and_then(|name| target.intrinsic(&name)))
+                        }
+                        OperandKind::Opaque => Operand::Anonymous,
+                        OperandKind::McSymbol if text[operand.range].contains("<mcsymbol >") => Operand::Anonymous,
+                        OperandKind::BlockAddress if text[operand.range].contains("<badref>") => Operand::Anonymous,
                         _ => masks.lower(&text, &syntax, operand, target).map_or(Operand::Other, Operand::Mask),
                     });
                 }
@@ -58,6 +69,7 @@ impl Function {
             defs: Lists::group(vregs.len(), &defs),
             uses: Lists::group(vregs.len(), &uses),
             live_ins: syntax.live_ins.iter().map(|live_in| target.register(&text[live_in.name][1..])).collect(),
+            objects: syntax.objects.iter().enumerate().rev().map(|(index, it)| ((it.kind, it.number), index)).collect(),
             custom_masks: masks.custom,
             is_ssa: false,
             text,
@@ -85,6 +97,7 @@ fn lower_instr(
     syntax: &ast::Function,
     instr: &ast::Instr,
     block: BlockId,
+    bundle_head: InstrId,
     target: &'static Target,
 ) -> Instr {
     let name = &text[instr.opcode];
@@ -92,9 +105,13 @@ fn lower_instr(
     let mut flags = opcode.map_or(InstrFlags::empty(), |opcode| target.desc(opcode).flags);
     let role = if opcode.is_some_and(|opcode| target.is_target_independent(opcode)) { role(name) } else { Role::Other };
     if role == Role::InlineAsm {
-        flags |= inline_asm_flags(syntax.operands_of(instr));
+        // A dump prints the flag word in words, so there the assembly may do anything.
+        flags |= match syntax.operands_of(instr).get(AsmFlags::OPERAND).map(|operand| &operand.kind) {
+            Some(&OperandKind::Immediate(word)) => AsmFlags::from_bits_truncate(word).instr_flags(),
+            _ => AsmFlags::all().instr_flags(),
+        };
     }
-    Instr { opcode, flags, role, block, is_opaque: opcode.is_none() || instr.is_broken }
+    Instr { opcode, flags, role, block, bundle_head, is_opaque: opcode.is_none() || instr.is_broken }
 }
 
 fn role(opcode: &str) -> Role {
@@ -115,20 +132,6 @@ fn role(opcode: &str) -> Role {
         _ if opcode.starts_with("DBG_") => Role::Debug,
         _ => Role::Other,
     }
-}
-
-/// The second operand says what the assembly may do. A dump prints it in words, so there it may do anything.
-fn inline_asm_flags(operands: &[ast::Operand]) -> InstrFlags {
-    let word = if let Some(OperandKind::Immediate(word)) = operands.get(1).map(|o| &o.kind) { *word } else { !0 };
-    [
-        (1, InstrFlags::SIDE_EFFECTS),
-        (8, InstrFlags::MAY_LOAD),
-        (16, InstrFlags::MAY_STORE),
-        (32, InstrFlags::CONVERGENT),
-    ]
-    .into_iter()
-    .filter_map(|(bit, flag)| (word & bit != 0).then_some(flag))
-    .collect()
 }
 
 fn lower_register(

@@ -10,7 +10,8 @@ use crate::target::{MaskId, PhysReg, Target};
 pub(super) struct Masks<'a> {
     /// The preserved registers of each `CustomRegMask`, sorted.
     pub(super) custom: Vec<Vec<PhysReg>>,
-    abbreviated: FxHashMap<&'a str, Option<MaskId>>,
+    /// By their text, so that equal masks are one.
+    known: FxHashMap<&'a str, Mask>,
 }
 
 impl<'a> Masks<'a> {
@@ -23,19 +24,20 @@ impl<'a> Masks<'a> {
         target: &Target,
     ) -> Option<Mask> {
         let written = &text[operand.range];
-        let named = match operand.kind {
-            OperandKind::NamedMask => target.mask(written),
-            OperandKind::AbbreviatedMask => *self.abbreviated.entry(written).or_insert_with(|| expand(written, target)),
-            OperandKind::CustomMask => {
+        Some(match operand.kind {
+            OperandKind::NamedMask => target.mask(written).map_or(Mask::Unknown, Mask::Named),
+            OperandKind::AbbreviatedMask => {
+                *self.known.entry(written).or_insert_with(|| expand(written, target).map_or(Mask::Unknown, Mask::Named))
+            }
+            OperandKind::CustomMask => *self.known.entry(written).or_insert_with(|| {
                 let names = syntax.references_in(operand.range).iter();
                 let mut preserved: Vec<_> = names.filter_map(|name| target.register(&text[name.range][1..])).collect();
                 preserved.sort_unstable();
                 self.custom.push(preserved);
-                return Some(Mask::Custom(self.custom.len() as u32 - 1));
-            }
+                Mask::Custom(self.custom.len() as u32 - 1)
+            }),
             _ => return None,
-        };
-        Some(named.map_or(Mask::Unknown, Mask::Named))
+        })
     }
 }
 

@@ -3,24 +3,33 @@
 //! Blocks, instructions and operands have the same positions here as in the syntax, which keeps their ranges and
 //! whatever else was written. Lowering reports nothing: what does not resolve is unknown, and `verify` says why.
 
+mod bundles;
+mod effects;
+mod frame;
+mod inline_asm;
+mod instruction;
 mod lower;
 mod masks;
+mod source;
 mod successors;
 mod vregs;
 
-use std::fmt;
+use std::ops::Range;
 use std::sync::Arc;
 
 use bytestring::ByteString;
 use mir_syntax::ast::{self, BlockFlags, Llt, RegFlags};
 use rustc_hash::FxHashMap;
-use text_size::{TextRange, TextSize};
+use text_size::TextRange;
 
 use crate::graph::Cfg;
 use crate::ids::{BlockId, Id, IdVec, InstrId, Lists, id, ids};
 use crate::target::{
-    BankId, ClassId, Cost, InstrDesc, InstrFlags, MaskId, Opcode, PhysReg, SubRegIdx, Subtarget, Target,
+    BankId, ClassId, Cost, InstrDesc, InstrFlags, Intrinsic, MaskId, Opcode, PhysReg, SubRegIdx, Subtarget, Target,
 };
+
+pub(crate) use inline_asm::{AsmConstraint, AsmFlags, AsmGroup};
+pub(crate) use instruction::Instruction;
 
 pub(crate) struct Function {
     /// The chunk's text. Every range is relative to it.
@@ -46,6 +55,8 @@ pub(crate) struct Function {
     uses: Lists<VReg, Site>,
     numbering: vregs::Numbering,
     blocks_by_number: FxHashMap<u32, BlockId>,
+    /// Positions in the syntax's objects.
+    objects: FxHashMap<(ast::RefKind, u32), usize>,
     custom_masks: Vec<Vec<PhysReg>>,
 }
 
@@ -61,6 +72,8 @@ pub(crate) struct Instr {
     pub(crate) flags: InstrFlags,
     pub(crate) role: Role,
     pub(crate) block: BlockId,
+    /// The first instruction of its bundle, or itself.
+    pub(crate) bundle_head: InstrId,
     /// The opcode is unknown or the line is broken, so it may read, write or trap, and its operands may be incomplete.
     pub(crate) is_opaque: bool,
 }
@@ -96,6 +109,10 @@ pub(crate) enum Operand {
     Block(Option<BlockId>),
     Mask(Mask),
     SubregIndex(Option<SubRegIdx>),
+    /// `None` if the target lacks it.
+    Intrinsic(Option<Intrinsic>),
+    /// Its text does not tell it from others, as with a nameless symbol in a dump.
+    Anonymous,
     /// The syntax has its kind, and its text tells it from others.
     Other,
 }
@@ -164,6 +181,14 @@ pub(crate) struct Site {
     pub(crate) index: u32,
 }
 
+impl Role {
+    /// Whether it only renames or regroups values, so that the register allocator may leave nothing of it.
+    pub(crate) fn is_copy_like(self) -> bool {
+        use Role::{Copy, ExtractSubreg, InsertSubreg, Kill, Phi, RegSequence, SubregToReg};
+        matches!(self, Phi | Copy | Kill | RegSequence | InsertSubreg | ExtractSubreg | SubregToReg)
+    }
+}
+
 impl Site {
     pub(crate) fn new(instr: InstrId, index: usize) -> Self {
         Self { instr, index: index as u32 }
@@ -223,13 +248,18 @@ impl Function {
         &self,
         block: BlockId,
     ) -> impl DoubleEndedIterator<Item = InstrId> + ExactSizeIterator + Clone + use<> {
-        let range = &self.block_syntax(block).instrs;
-        ids(range.start as usize..range.end as usize)
+        ids(self.span(block))
     }
 
     pub(crate) fn operands(&self, instr: InstrId) -> &[Operand] {
         let range = &self.instr_syntax(instr).operands;
         &self.operands[range.start as usize..range.end as usize]
+    }
+
+    /// The positions of the block's instructions.
+    pub(crate) fn span(&self, block: BlockId) -> Range<usize> {
+        let range = &self.block_syntax(block).instrs;
+        range.start as usize..range.end as usize
     }
 
     /// The register operands with their positions.
@@ -315,96 +345,4 @@ impl Function {
     pub(crate) fn vreg_named(&self, name: &str) -> Option<VReg> {
         self.numbering.get(name)
     }
-}
-
-/// What was written, and where.
-impl Function {
-    pub(crate) fn block_syntax(&self, block: BlockId) -> &ast::Block {
-        &self.syntax.blocks[block.index()]
-    }
-
-    pub(crate) fn instr_syntax(&self, instr: InstrId) -> &ast::Instr {
-        &self.syntax.instrs[instr.index()]
-    }
-
-    pub(crate) fn operand_syntax(&self, instr: InstrId) -> &[ast::Operand] {
-        self.syntax.operands_of(self.instr_syntax(instr))
-    }
-
-    pub(crate) fn memory(&self, instr: InstrId) -> &[ast::MemOperand] {
-        self.syntax.memory_of(self.instr_syntax(instr))
-    }
-
-    /// What stands between the operands and the memory operands, such as `, debug-location !4`.
-    pub(crate) fn attachments(&self, instr: InstrId) -> TextRange {
-        let written = self.instr_syntax(instr);
-        let last = self.operand_syntax(instr).last().map(|operand| operand.range.end());
-        let start = last.unwrap_or_default().max(written.opcode.end());
-        let end = self.memory(instr).first().map_or(written.range.end(), |access| access.range.start());
-        TextRange::new(start, end.max(start))
-    }
-
-    /// The syntax of a register operand.
-    pub(crate) fn register_syntax(&self, site: Site) -> &ast::Register {
-        match &self.operand_syntax(site.instr)[site.index as usize].kind {
-            ast::OperandKind::Register(register) => register,
-            _ => unreachable!("a register's site"),
-        }
-    }
-
-    /// Every register operand of the function with its syntax, in text order.
-    pub(crate) fn register_operands(&self) -> impl Iterator<Item = (&ast::Register, &RegOperand)> {
-        self.syntax.operands.iter().zip(&self.operands).filter_map(|pair| match (&pair.0.kind, pair.1) {
-            (ast::OperandKind::Register(written), Operand::Reg(operand)) => Some((written, operand)),
-            _ => None,
-        })
-    }
-
-    /// The opcode as written, known or not.
-    pub(crate) fn opcode_name(&self, instr: InstrId) -> &str {
-        &self.text[self.instr_syntax(instr).opcode]
-    }
-
-    /// `%4` or `%name`.
-    pub(crate) fn vreg_name(&self, vreg: VReg) -> impl fmt::Display {
-        fmt::from_fn(move |f| match self.vregs[vreg].name {
-            VRegName::Number(number) => write!(f, "%{number}"),
-            VRegName::Text(range) => f.write_str(&self.text[range]),
-        })
-    }
-
-    /// `$eax`.
-    pub(crate) fn physical_name(&self, reg: PhysReg) -> impl fmt::Display + use<> {
-        let name = self.target().register_name(reg);
-        fmt::from_fn(move |f| write!(f, "${name}"))
-    }
-
-    /// `bb.3`, by the file's own number.
-    pub(crate) fn block_name(&self, block: BlockId) -> impl fmt::Display + use<> {
-        let number = self.block_syntax(block).number;
-        fmt::from_fn(move |f| match number {
-            Some(number) => write!(f, "bb.{number}"),
-            None => f.write_str("bb.?"),
-        })
-    }
-
-    /// The instructions that touch `range`.
-    pub(crate) fn instrs_in(&self, range: TextRange) -> impl DoubleEndedIterator<Item = InstrId> + Clone + use<> {
-        ids(touching(&self.syntax.instrs, range, |instr| instr.range))
-    }
-
-    /// The blocks whose headers touch `range`.
-    pub(crate) fn headers_in(&self, range: TextRange) -> impl DoubleEndedIterator<Item = BlockId> + Clone + use<> {
-        ids(touching(&self.syntax.blocks, range, |block| block.header))
-    }
-
-    /// The last block that starts at or before `offset`.
-    pub(crate) fn block_at(&self, offset: TextSize) -> Option<BlockId> {
-        self.syntax.blocks.partition_point(|block| block.range.start() <= offset).checked_sub(1).map(BlockId::new)
-    }
-}
-
-fn touching<T>(items: &[T], range: TextRange, range_of: impl Fn(&T) -> TextRange) -> std::ops::Range<usize> {
-    let start = items.partition_point(|item| range_of(item).end() < range.start());
-    start..items.partition_point(|item| range_of(item).start() <= range.end()).max(start)
 }

@@ -7,9 +7,8 @@ pub(crate) mod cse;
 pub(crate) mod domains;
 pub(crate) mod pressure;
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
-use crate::cancel::checkpoint;
 use crate::graph::{self, CycleId, Cycles, Dominators, Precision};
 use crate::ids::{BlockId, IdVec};
 use crate::ir::Function;

@@ -70,7 +70,7 @@ impl CostModel {
     /// `named` is the CPU that the user named and its model, if it has one.
     pub(super) fn choose(target: &Target, named: Option<(usize, usize)>) -> Self {
         let fallback = || {
-            let (_, name) = FALLBACK_CPUS.iter().find(|(arch, _)| *arch == target.arch())?;
+            let (_, name) = FALLBACK_CPUS.iter().find(|(arch, _)| *arch == target.arch_name())?;
             let cpu = target.text(Text::Cpus).find(name)?;
             Some((cpu, target.table(Table::CpuModel).cell(cpu, 0)?))
         };

@@ -104,7 +104,7 @@ impl Target {
     }
 
     /// The prefix of the target's intrinsics, such as `x86`, `amdgcn` or `s390`; `unknown` for [`Target::unknown`].
-    pub(crate) fn arch(&self) -> &str {
+    pub(crate) fn arch_name(&self) -> &str {
         self.arch.get_or_init(|| self.text(Text::Meta).value("arch").unwrap_or("unknown").into())
     }
 
@@ -197,6 +197,6 @@ impl Eq for Target {}
 
 impl fmt::Debug for Target {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Target({})", self.arch())
+        write!(f, "Target({})", self.arch_name())
     }
 }

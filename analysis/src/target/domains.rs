@@ -19,11 +19,6 @@ impl Domain {
     pub(crate) const NEON: Self = Self(2);
     pub(crate) const ALL: [Self; 3] = [Self(1), Self(2), Self(3)];
 
-    pub(crate) fn name(self, target: &super::Target) -> &'static str {
-        (if target.arch() == "x86" { ["single", "double", "integer"] } else { ["VFP", "NEON", "unknown"] })
-            [self.index()]
-    }
-
     /// The position in [`Self::ALL`].
     pub(crate) fn index(self) -> usize {
         usize::from(self.0 - 1)

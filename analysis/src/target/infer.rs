@@ -44,7 +44,7 @@ fn distinct<'a>(names: &[&'a str], keep: impl Fn(&str) -> bool) -> Vec<&'a str> 
 fn choose_triple(target: &'static Target, opcodes: &[&str], registers: &[&str]) -> &'static str {
     let any_opcode = |test: fn(&str) -> bool| opcodes.iter().any(|name| test(name));
     let any_register = |test: fn(&str) -> bool| registers.iter().any(|name| test(name));
-    match target.arch() {
+    match target.arch_name() {
         "x86" => {
             let is_32 = any_register(|name| name == "esp") || any_opcode(|name| name == "RET32");
             if is_32 && !any_register(|name| name.starts_with('r')) { "i386--" } else { "x86_64--" }

@@ -4,7 +4,6 @@
 //! the descriptions in `analysis/targets/`; `docs/targets.md` gives their format. Ids are LLVM's own numbers, and
 //! mean something only together with the target that gave them.
 
-mod conditions;
 mod container;
 mod cost;
 mod description;

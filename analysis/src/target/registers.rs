@@ -165,9 +165,8 @@ impl Target {
 
 /// Register pressure.
 impl Target {
-    /// An upper bound on the index of a [`PressureSet`].
-    pub(crate) fn num_pressure_sets(&self) -> usize {
-        self.text(Text::PressureSets).len()
+    pub(crate) fn pressure_set(&self, name: &str) -> Option<PressureSet> {
+        self.text(Text::PressureSets).find(name).map(PressureSet::new)
     }
 
     /// The name in LLVM's case, such as `VGPR_32`.

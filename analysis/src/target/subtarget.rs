@@ -68,6 +68,11 @@ impl Subtarget {
         &self.triple
     }
 
+    /// Whether the triple's vendor, system or environment is `name`, in any version or spelling.
+    pub(crate) fn is_system(&self, name: &str) -> bool {
+        super::triple::mentions(super::triple::split(&self.triple).1, name)
+    }
+
     /// The CPU that was named, recognized or not, or else the triple's default.
     pub(crate) fn cpu(&self) -> &str {
         &self.cpu

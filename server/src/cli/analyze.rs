@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::path::PathBuf;
 
 use anstyle::{AnsiColor, Style};
-use mir_analysis::json::{DiagnosticReport, FileReport, FunctionReport};
+use mir_analysis::json::{DiagnosticReport, FileReport};
 use mir_analysis::{Diagnostic, Severity, TextRange};
 use rayon::prelude::*;
 

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{anyhow, ensure};
-use mir_analysis::json::{DiffReport, Figures, FunctionDiff, InFile, Totals, Unmatched};
+use mir_analysis::json::{DiffReport, Figures, FunctionDiff, InFile, Unmatched};
 use mir_analysis::wording::{number, signed};
 use mir_analysis::{Cancel, Document};
 use rayon::prelude::*;

@@ -1,7 +1,7 @@
 //! The requests beyond the protocol, which feed an editor's status item and views. Each takes a document and a
 //! position, and is about the function there, or else the nearest one.
 
-use mir_analysis::json::{FlowBlock, FlowEdge, FlowGraph, FlowLoop, PassPoint, Status, TargetInfo};
+use mir_analysis::json::{FlowGraph, PassPoint, Status};
 use tower_lsp::LspServiceBuilder;
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::{Position, TextDocumentPositionParams};

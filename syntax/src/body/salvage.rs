@@ -9,6 +9,7 @@ pub(super) struct Mark {
     pub(super) references: usize,
     operands: usize,
     memory: usize,
+    attachments: usize,
     pub(super) successors: usize,
     live_ins: usize,
     problems: usize,
@@ -20,6 +21,7 @@ impl Mark {
             references: function.references.len(),
             operands: function.operands.len(),
             memory: function.memory.len(),
+            attachments: function.attachments.len(),
             successors: function.successors.len(),
             live_ins: function.live_ins.len(),
             problems: function.problems.len(),
@@ -30,6 +32,7 @@ impl Mark {
         function.references.truncate(self.references);
         function.operands.truncate(self.operands);
         function.memory.truncate(self.memory);
+        function.attachments.truncate(self.attachments);
         function.successors.truncate(self.successors);
         function.live_ins.truncate(self.live_ins);
         function.problems.truncate(self.problems);

@@ -51,8 +51,8 @@ pub struct Attributes {
     pub features: Option<String>,
     /// `optnone`, for which LLVM skips its optimising passes.
     pub is_optnone: bool,
-    /// It preserves more registers than its calling convention says, as an interrupt handler does.
-    pub saves_more: bool,
+    /// It may preserve other registers than a C function does, by its calling convention or as an interrupt handler.
+    pub has_own_convention: bool,
 }
 
 impl Module {
@@ -87,7 +87,7 @@ impl Module {
             tune_cpu: all.tune_cpu.or_else(|| group.tune_cpu.clone()),
             features: all.features.or_else(|| group.features.clone()),
             is_optnone: all.is_optnone || group.is_optnone,
-            saves_more: all.saves_more || group.saves_more,
+            has_own_convention: all.has_own_convention || group.has_own_convention,
         })
     }
 
@@ -123,7 +123,7 @@ impl Module {
             is_function: at > 0,
             is_constant: at == 0 && rest.iter().any(|token| token.text == "constant"),
             definition: body_end.map(|end| span(range.end().into(), end - usize::from(range.end()))),
-            attributes: attributes(rest),
+            attributes: attributes(if at > 0 { statement } else { &[] }),
             groups: rest.iter().filter(|token| token.kind == Kind::Group).map(|token| token.text.into()).collect(),
         });
     }
@@ -189,8 +189,22 @@ fn attributes(tokens: &[Token<'_>]) -> Attributes {
         tune_cpu: value("\"tune-cpu\""),
         features: value("\"target-features\""),
         is_optnone: tokens.iter().any(|token| token.text == "optnone"),
-        saves_more: tokens.iter().filter(|token| token.kind == Kind::String).any(|token| {
-            ["interrupt", "no_caller_saved_registers", "+call-saved-"].iter().any(|word| token.text.contains(word))
-        }),
+        has_own_convention: tokens.iter().any(changes_convention),
+    }
+}
+
+fn changes_convention(token: &Token<'_>) -> bool {
+    match (token.kind, token.text) {
+        (Kind::String, text) => {
+            ["interrupt", "no_caller_saved_registers", "+call-saved-"].iter().any(|word| text.contains(word))
+        }
+        (Kind::Word, "ccc" | "fastcc") => false,
+        // Passing a scalable vector selects a vector calling convention.
+        (Kind::Word, "vscale") => true,
+        // A convention is a keyword such as `preserve_mostcc` or `aarch64_vector_pcs`, or `cc` and a number.
+        (Kind::Word, word) => {
+            word.trim_end_matches(|c: char| c.is_ascii_digit()).ends_with("cc") || word.contains("_pcs")
+        }
+        _ => false,
     }
 }

@@ -5,8 +5,8 @@ use mir_syntax::statement::{Statement, lex, statement_at};
 use mir_syntax::{Line, TokenKind};
 
 use super::{List, Request, opcodes, written};
+use crate::arch::operands::roles;
 use crate::ide::HighlightKind::{self, Flag, PhysicalRegister, SubregIndex};
-use crate::ide::operands::condition_operand;
 use crate::target::{InstrFlags, Opcode};
 
 pub(super) fn complete(request: &Request<'_>, line: Line<'_>, list: &mut List<'_>) {
@@ -64,7 +64,7 @@ fn statement_start(request: &Request<'_>, statement: Statement<'_>, list: &mut L
 fn operands(request: &Request<'_>, before: Statement<'_>, operand: Option<(Opcode, usize)>, list: &mut List<'_>) {
     let target = request.subtarget.target();
     if let Some((opcode, position)) = operand {
-        if let Some((_, all)) = condition_operand(request.subtarget, opcode).filter(|found| found.0 == position) {
+        if let Some(all @ [_, ..]) = roles(request.subtarget, opcode).get(position).map(|role| role.values) {
             // A condition is found by its number or by its mnemonic.
             for (value, condition) in all.iter().enumerate() {
                 let label = if list.typed.starts_with(char::is_alphabetic) {

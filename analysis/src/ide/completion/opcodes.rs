@@ -6,8 +6,8 @@ use mir_syntax::TokenKind;
 use mir_syntax::statement::Statement;
 
 use super::{List, Request, written};
+use crate::arch::operands::{OperandRole, implicit_operands, roles};
 use crate::ide::HighlightKind;
-use crate::ide::operands::{Slot, implicit_operands, slots};
 use crate::ide::signature::of_opcode;
 
 pub(super) fn complete(request: &Request<'_>, statement: Statement<'_>, list: &mut List<'_>) {
@@ -22,12 +22,12 @@ pub(super) fn complete(request: &Request<'_>, statement: Statement<'_>, list: &m
         if has_operands {
             continue;
         }
-        let slots = slots(subtarget, opcode);
-        let (defs, uses) = slots.split_at(target.desc(opcode).num_defs.min(slots.len()));
+        let roles = roles(subtarget, opcode);
+        let (defs, uses) = roles.split_at(target.desc(opcode).num_defs.min(roles.len()));
         // Definitions stand before the flags, so they can be added only where nothing is written yet.
-        let defs = defs.iter().filter(|_| is_first).zip(0..).map(|(slot, n)| definition(slot, *unused + n));
+        let defs = defs.iter().filter(|_| is_first).zip(0..).map(|(role, n)| definition(role, *unused + n));
         let defs: Vec<_> = defs.collect();
-        let uses: Vec<_> = uses.iter().map(|slot| slot.neutral.unwrap_or(slot.name).to_owned()).collect();
+        let uses: Vec<_> = uses.iter().map(|role| role.neutral.unwrap_or(role.name).to_owned()).collect();
         let implicit = implicit_operands(subtarget, opcode);
         item.text = Some(instruction(&defs, &item.label, &[&uses[..], &implicit].concat()));
 
@@ -39,11 +39,11 @@ pub(super) fn complete(request: &Request<'_>, statement: Statement<'_>, list: &m
     }
 }
 
-fn definition(slot: &Slot, number: u64) -> String {
-    match (slot.neutral, slot.class) {
+fn definition(role: &OperandRole, number: u64) -> String {
+    match (role.neutral, role.class) {
         (Some(neutral), _) => neutral.into(),
-        (None, Some(_)) => format!("%{number}:{}", slot.name),
-        (None, None) if slot.name.starts_with("type") => format!("%{number}:_({})", slot.name),
+        (None, Some(_)) => format!("%{number}:{}", role.name),
+        (None, None) if role.name.starts_with("type") => format!("%{number}:_({})", role.name),
         (None, None) => format!("%{number}"),
     }
 }

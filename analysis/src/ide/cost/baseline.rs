@@ -1,6 +1,6 @@
 //! Finds the version of a function that its deltas are measured from, and keeps the comparison.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use by_address::ByAddress;
 
@@ -10,7 +10,6 @@ use crate::document::{Baseline, Document, View};
 use crate::ir::Function;
 use crate::passes::Facts;
 use crate::passes::cost::{Comparison, Sheet};
-use crate::passes::pressure::Peak;
 
 /// A function compared with its baseline.
 #[derive(Clone)]

@@ -10,9 +10,8 @@ use super::{hover, wording};
 use crate::cancel::checkpoint;
 use crate::document::Document;
 use crate::ide::Hint;
-use crate::ide::markup::{Hover, code};
+use crate::ide::markup::code;
 use crate::json::{LoopDelta, PassPoint};
-use crate::options::Hints;
 use crate::passes::cost::Region;
 use crate::wording::signed;
 

@@ -12,7 +12,7 @@ use super::{checks, wording};
 use crate::document::{Baseline, View};
 use crate::ide::feature::{Cursor, Spot};
 use crate::ide::markup::code;
-use crate::ids::InstrId;
+use crate::ids::{Id, InstrId};
 use crate::passes::cost::{Iteration, Region, Sheet, Tally};
 use crate::target::Subtarget;
 use crate::wording::{list, number, plural, signed};
@@ -106,7 +106,7 @@ fn totals(view: &View<'_>, region: Region) -> String {
         _ = write!(
             text,
             "\n- Auxiliary, not counted: {}",
-            list(auxiliaries.iter().map(|aux| view.instr_link(aux.instr)))
+            list(auxiliaries.iter().map(|aux| view.instr_link(InstrId::new(aux.instr))))
         );
     }
     text

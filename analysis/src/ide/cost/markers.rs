@@ -1,13 +1,13 @@
 //! Mistakes in the comments that mark regions, and the action that writes such comments.
 
 use mir_syntax::line_at;
+use mir_syntax::regions::{FORMAT_VERSION, MarkerFault};
 use rustc_hash::FxHashSet;
 use text_size::TextRange;
 
 use crate::diagnostic::edits::line_end;
 use crate::diagnostic::{Action, ActionKind, Code, Diagnostic, Fix, Severity, TextEdit};
 use crate::document::View;
-use crate::passes::cost::{FORMAT_VERSION, MarkerFault};
 
 pub(super) const REGION_MARKER: Code = Code {
     name: "region-marker",

@@ -15,8 +15,7 @@ mod wording;
 
 pub use deltas::Lens;
 
-use super::feature::{Feature, Hint, Spot};
-use crate::document::View;
+use super::feature::Feature;
 use crate::options::Hints;
 
 pub(super) const FEATURE: Feature = Feature {

@@ -9,8 +9,7 @@ use text_size::{TextRange, TextSize};
 
 use crate::cancel::checkpoint;
 use crate::diagnostic::TextEdit;
-use crate::diagnostic::edits::{add_live_ins, delete_word, remove_register_flag};
-use crate::document::View;
+use crate::diagnostic::edits::{add_live_ins, append_operands, delete_word, remove_register_flag};
 use crate::ids::{BlockId, Id, InstrId, ids};
 use crate::ir::{Function, RegClass, Role, Site, VReg};
 use crate::passes::Facts;
@@ -167,10 +166,7 @@ fn keep_physical_results(
     let (start, end) = (carrier.index() + 1, repeat.instr.index());
     let between = match from == to {
         true => [start..end, 0..0],
-        false => [
-            start..function.block_syntax(from).instrs.end as usize,
-            function.block_syntax(to).instrs.start as usize..end,
-        ],
+        false => [start..function.span(from).end, function.span(to).start..end],
     };
     for (index, result) in function.regs(repeat.original).filter(|(_, operand)| operand.is_def()) {
         let Some(reg) = result.physical().filter(|&reg| !function.subtarget.is_constant(reg)) else { continue };
@@ -191,18 +187,13 @@ fn keep_physical_results(
 
 /// Points what referred to a repeat's `debug-instr-number` at the original, which takes the number if it has none.
 fn move_debug_numbers(function: &Function, repeats: &[Repeat], edits: &mut Vec<TextEdit>) {
-    let number_of = |instr| {
-        let mut words = tokens(&function.text[function.attachments(instr)], 0).map(|token| token.text);
-        words.find(|&word| word == "debug-instr-number").and_then(|_| words.next())
-    };
+    let number_of = |instr| function.instr_number(instr).map(|(number, _)| number);
     let (mut numbers, mut renumbered) = (FxHashMap::default(), FxHashMap::default());
     for repeat in repeats {
         let Some(old) = number_of(repeat.instr) else { continue };
         let new = *numbers.entry(repeat.original).or_insert_with(|| {
             number_of(repeat.original).unwrap_or_else(|| {
-                let at = function.attachments(repeat.original).start();
-                let comma = if at == function.instr_syntax(repeat.original).opcode.end() { "" } else { "," };
-                edits.push(TextEdit::insert(at, format!("{comma} debug-instr-number {old}")));
+                edits.push(append_operands(function, repeat.original, &format!("debug-instr-number {old}")));
                 old
             })
         });
@@ -218,6 +209,7 @@ fn move_debug_numbers(function: &Function, repeats: &[Repeat], edits: &mut Vec<T
     });
     let substitutions = function.syntax.header_value("debugValueSubstitutions").into_iter().flat_map(|it| it.items());
     for range in in_body.chain(substitutions.filter_map(|row| Some(row.get("dstinst")?.range))) {
-        edits.extend(renumbered.get(&function.text[range]).map(|&new| TextEdit::replace(range, new)));
+        let new = function.text[range].parse().ok().and_then(|old| renumbered.get(&old));
+        edits.extend(new.map(|new| TextEdit::replace(range, new.to_string())));
     }
 }

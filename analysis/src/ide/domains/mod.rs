@@ -9,10 +9,8 @@ mod report;
 mod tests;
 mod wording;
 
-use text_size::TextRange;
-
-use super::feature::{Cursor, Feature, Hint, Spot};
-use crate::diagnostic::{Action, Code, Diagnostic, Fix, Severity};
+use super::feature::{Cursor, Feature, Spot};
+use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::document::View;
 use crate::options::Hints;
 

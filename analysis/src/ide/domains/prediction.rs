@@ -5,11 +5,12 @@ use std::fmt::Write;
 use text_size::TextRange;
 
 use super::wording::new_form;
+use crate::arch::domains::Model;
 use crate::document::View;
 use crate::ide::feature::Hint;
 use crate::ide::markup::code;
 use crate::ids::InstrId;
-use crate::passes::domains::{Decision, Exemption, Model, Units};
+use crate::passes::domains::{Decision, Exemption, Units};
 use crate::wording::list;
 
 pub(super) fn hints(view: &View<'_>, range: TextRange, out: &mut Vec<Hint>) {
@@ -28,7 +29,7 @@ pub(super) fn hints(view: &View<'_>, range: TextRange, out: &mut Vec<Hint>) {
 pub(super) fn hover(view: &View<'_>, instr: InstrId) -> Option<String> {
     let model = Model::new(view.function())?;
     let execution = model.execution(instr)?;
-    let mut text = format!("**Execution domain**: {}", execution.domain.name(view.function().target()));
+    let mut text = format!("**Execution domain**: {}", model.hooks.name(execution.domain));
     let mut others: Vec<_> = execution.choices.iter().filter_map(|domain| model.rewrite(instr, domain)).collect();
     others.dedup();
     if others.is_empty() {
@@ -42,9 +43,7 @@ pub(super) fn hover(view: &View<'_>, instr: InstrId) -> Option<String> {
         Some(Exemption::Load) => text += "\n- A loaded value reaches either unit at no cost",
         Some(Exemption::Store) => text += "\n- A store takes its value from either unit at no cost",
         Some(Exemption::Move) => text += "\n- A register move leaves its value in the unit that made it",
-        Some(Exemption::Tuning(kind)) => {
-            _ = write!(text, "\n- It pays no delay on this CPU ({})", code(kind.feature()))
-        }
+        Some(Exemption::Tuning(feature)) => _ = write!(text, "\n- It pays no delay on this CPU ({})", code(feature)),
         None => {}
     }
     Some(text)
@@ -67,7 +66,7 @@ fn outcome(view: &View<'_>, model: Model<'_>, instr: InstrId) -> String {
         Some(rewrite) => format!("make it {}", new_form(view, rewrite, |name| code(name))),
         None => "keep it".to_owned(),
     };
-    let domain = domain.name(view.function().target());
+    let domain = model.hooks.name(domain);
     match cause {
         Some(cause) => format!("{subject} {change}: {} forces the {domain} domain", view.instr_link(cause)),
         None => format!("{subject} {change}: nothing forces it, and {domain} is the first domain open to it"),

@@ -1,10 +1,11 @@
 //! The `domains` object of a function's JSON.
 
+use crate::arch::domains::{Model, Rewrite};
 use crate::document::View;
 use crate::ids::Id;
 use crate::json::{CrossingReport, DomainsReport, FunctionReport, RewriteReport, Weighted};
 use crate::passes::Facts;
-use crate::passes::domains::{Model, Rewrite, Unit, Verdict};
+use crate::passes::domains::{Unit, Verdict};
 
 pub(super) fn report(view: &View<'_>, out: &mut FunctionReport) {
     let facts = view.facts();

@@ -1,8 +1,9 @@
 //! The words that crossings, bank copies and predictions share.
 
+use crate::arch::domains::Rewrite;
 use crate::document::View;
 use crate::ide::markup::code;
-use crate::passes::domains::{Basis, Penalty, Rewrite};
+use crate::passes::domains::{Basis, Penalty};
 use crate::wording::{number, plural};
 
 /// `+2 cycles`, or `~1 cycle` for an estimate.

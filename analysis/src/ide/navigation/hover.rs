@@ -5,14 +5,14 @@ use std::fmt::Write;
 
 use mir_syntax::ast::{self, RefKind};
 use mir_syntax::line_at;
-use text_size::{TextRange, TextSize};
+use text_size::TextRange;
 
 use super::reaching::{Origin, chain};
 use super::{in_module, machine_function};
 use crate::document::View;
 use crate::ide::feature::{Cursor, Spot};
 use crate::ide::markup::{code, link};
-use crate::ide::names::{Name, name_at, object, register_name};
+use crate::ide::names::{Name, name_at, register_name};
 use crate::ir::{Function, RegClass, Site, VReg};
 use crate::target::{ClassId, PhysReg};
 use crate::wording::{list, plural};
@@ -31,7 +31,7 @@ pub(super) fn hover(view: &View<'_>, Cursor { offset, spot }: Cursor) -> Option<
     match name {
         Name::Virtual(vreg) => Some(virtual_register(view, vreg)),
         Name::Physical(reg, origin) => Some(physical_register(view, reg, origin)),
-        Name::Object(kind, number) => Some(declared_object(view, object(function, kind, number)?)),
+        Name::Object(kind, number) => Some(declared_object(view, function.object(kind, number)?)),
         // A label and a function's name have hovers of their own.
         Name::Block(_) => None,
         Name::Global(_) if Some(range) == function.syntax.name_range => None,

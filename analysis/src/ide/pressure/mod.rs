@@ -9,11 +9,8 @@ mod reuse;
 #[cfg(test)]
 mod tests;
 
-use text_size::TextRange;
-
-use super::feature::{Cursor, Feature, Hint, Spot};
+use super::feature::{Cursor, Feature, Spot};
 use super::markup::code;
-use crate::diagnostic::{Code, Diagnostic};
 use crate::document::View;
 use crate::ir::VReg;
 use crate::options::Hints;

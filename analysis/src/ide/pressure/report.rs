@@ -1,7 +1,7 @@
 //! This feature's part of the JSON.
 
 use crate::document::View;
-use crate::ids::{BlockId, Id};
+use crate::ids::Id;
 use crate::json::{AliasReport, CopyReport, FunctionReport, ReuseReport, SetReport};
 use crate::passes::pressure::reuse::{Tie, Verdict};
 

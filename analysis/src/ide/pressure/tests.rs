@@ -4,7 +4,7 @@ use expect_test::expect;
 
 use crate::ide::feature::{Cursor, Spot};
 use crate::options::Hints;
-use crate::testing::{check_diagnostics, check_hover, document, document_with, hinted_lines};
+use crate::testing::{check_diagnostics, check_hover, document, hinted_lines};
 
 const LOOP: &str = "
     bb.0:

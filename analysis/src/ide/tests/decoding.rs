@@ -3,7 +3,7 @@
 use expect_test::{Expect, expect};
 
 use crate::options::Hints;
-use crate::testing::{check_hover, document, document_with, hinted_lines};
+use crate::testing::{check_hover, document, hinted_lines};
 
 #[track_caller]
 fn check_hints(source: &str, expected: Expect) {

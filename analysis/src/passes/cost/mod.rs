@@ -1,7 +1,6 @@
 //! What a function costs, region by region, and how that differs from another version of it.
 
 mod iteration;
-mod markers;
 mod matching;
 mod pairing;
 mod scoreboard;
@@ -9,12 +8,13 @@ mod sheet;
 mod tally;
 
 pub(crate) use iteration::{Bottleneck, Iteration};
-pub(crate) use markers::{FORMAT_VERSION, MarkerFault, Markers};
 pub(crate) use scoreboard::{Change, Comparison};
 pub(crate) use sheet::{Region, Sheet};
 pub(crate) use tally::Tally;
 
 use std::sync::Arc;
+
+use mir_syntax::regions::Markers;
 
 use super::Facts;
 use crate::graph::CycleId;
@@ -31,7 +31,7 @@ pub(super) struct Cache {
 impl Facts {
     /// The regions that comments mark.
     pub(crate) fn markers(&self) -> &Markers {
-        self.cost.markers.get(|| Markers::read(&self.function))
+        self.cost.markers.get(|| Markers::read(&self.function.text, &self.function.syntax))
     }
 
     pub(crate) fn sheet(&self) -> &Arc<Sheet> {

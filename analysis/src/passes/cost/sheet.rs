@@ -17,7 +17,7 @@ use text_size::TextRange;
 use super::tally::Tally;
 use crate::cancel::checkpoint;
 use crate::graph::{Cfg, CycleId, Cycles};
-use crate::ids::{BlockId, IdVec, InstrId, ids};
+use crate::ids::{BlockId, Id, IdVec, InstrId, ids};
 use crate::ir::{Function, Operand, Reg, Role};
 use crate::options::Options;
 use crate::passes::Facts;
@@ -86,7 +86,7 @@ impl Sheet {
             let written = function.block_syntax(block);
             BlockRow {
                 tally: Tally::default(),
-                origin: origin(&function.text[written.header]).map(|name| FxBuildHasher.hash_one(name)),
+                origin: function.ir_block_name(block).map(|name| FxBuildHasher.hash_one(name)),
                 number: written.number,
                 header: written.header,
                 instrs: written.instrs.start as usize..written.instrs.end as usize,
@@ -123,7 +123,8 @@ impl Sheet {
             }
         }
         for region in &facts.markers().regions {
-            let members: Vec<_> = region.counted.iter().copied().filter(|&id| sheet.is_counted(id)).collect();
+            let members: Vec<_> =
+                region.counted.iter().copied().map(InstrId::new).filter(|&id| sheet.is_counted(id)).collect();
             let tally = sheet.sum(members.iter().copied());
             sheet.marked.push(MarkedRow { name: region.name.clone(), members, comment: region.comments[0], tally });
         }
@@ -266,10 +267,4 @@ fn shape(function: &Function, id: InstrId) -> Option<std::num::NonZeroU64> {
     let hash = u128::from(hasher.finish());
     let square = hash * (hash ^ 0x9e37_79b9_7f4a_7c15);
     Some(std::num::NonZeroU64::MIN | (square as u64 ^ (square >> 64) as u64))
-}
-
-/// `for.body` in `bb.3.for.body:`, or `7` in `bb.3 (%ir-block.7):`.
-fn origin(header: &str) -> Option<&str> {
-    let named = || header.split([' ', ':']).next()?.splitn(3, '.').nth(2);
-    named().or_else(|| header.split_once("%ir-block.")?.1.split([')', ',']).next())
 }

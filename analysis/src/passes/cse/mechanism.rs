@@ -71,7 +71,7 @@ pub(crate) fn machine_cse(function: &Function, repeat: Repeat) -> MachineCse {
     }
 }
 
-/// LLVM passes over a register that no operand in the function defines, and over `$exec` on vector instructions.
+/// LLVM passes over a register that no operand in the function defines, and over the uses that the target calls ignorable.
 fn depends_on_physical(function: &Function, repeat: Repeat) -> bool {
     let target = function.target();
     let is_defined = |reg| {
@@ -79,12 +79,14 @@ fn depends_on_physical(function: &Function, repeat: Repeat) -> bool {
         operands.any(|(_, it)| it.is_def() && it.physical().is_some_and(|it| target.overlap(it, reg)))
     };
     let read = function.regs(repeat.instr).filter(|(_, it)| !it.is_def()).filter_map(|(_, it)| it.physical());
-    let mut read = read.filter(|&reg| !reach::is_constant(function, reg) && target.register_name(reg) != "exec");
+    let mut read = read.filter(|&reg| {
+        !reach::is_constant(function, reg) && Some(target.register_name(reg)) != target.arch_tables().ignorable_use
+    });
     repeat.carrier.is_some() || read.any(|reg| !function.subtarget.is_reserved(reg) || is_defined(reg))
 }
 
 fn is_within_sight(function: &Function, repeat: Repeat) -> bool {
-    let look_ahead = if function.target().arch() == "amdgcn" { 500 } else { 5 };
+    let look_ahead = function.target().arch_tables().cse_look_ahead;
     let (from, to) = (function.instrs[repeat.original].block, function.instrs[repeat.instr].block);
     let count = |span| ids::<InstrId>(span).filter(|&instr| function.instrs[instr].role != Role::Debug).count();
     let (start, end) = (repeat.original.index() + 1, repeat.instr.index());

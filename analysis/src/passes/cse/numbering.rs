@@ -6,8 +6,8 @@
 
 use std::hash::BuildHasher;
 
-use mir_syntax::ast::{Bundle, MiFlags};
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use mir_syntax::ast::MiFlags;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::profile::{self, Term};
 use super::reach::Reach;
@@ -26,7 +26,6 @@ pub(super) struct Numbering<'a> {
     facts: &'a Facts,
     function: &'a Function,
     reach: Reach<'a>,
-    immutable: FxHashSet<u32>,
     /// The only definition of each register that has just one, which is whole.
     defs: IdVec<VReg, Option<InstrId>>,
     pub(super) values: IdVec<VReg, VReg>,
@@ -105,7 +104,6 @@ impl<'a> Numbering<'a> {
             facts,
             function,
             reach: Reach::new(facts),
-            immutable: eligibility::immutable_objects(function),
             defs: function.vregs.ids().map(|vreg| function.single_def(vreg).map(|site| site.instr)).collect(),
             values: function.vregs.ids().collect(),
             narrowed: FxHashMap::default(),
@@ -125,7 +123,7 @@ impl<'a> Numbering<'a> {
     }
 
     pub(super) fn check_alone(&self, instr: InstrId) -> Result<(), Obstacle> {
-        eligibility::check(self.function, &self.immutable, instr)?;
+        eligibility::check(self.function, instr)?;
         let level = || mechanism::level(self.function.opcode_name(instr));
         let is_wanted = match self.facts.options.cse_mode {
             CseMode::Constants => level() == Some(GlobalIsel::Always),
@@ -201,10 +199,8 @@ impl<'a> Numbering<'a> {
 
     fn merged_class(&self, kept: VReg, removed: VReg) -> Option<RegClass> {
         let function = self.function;
-        // A target's own flags on a register, such as AMDGPU's `WWM_REG`, change how it is allocated.
         let has_flags = |vreg: VReg| {
-            let row = function.vregs[vreg].row.and_then(|row| function.syntax.registers[row as usize].node.as_ref());
-            row.and_then(|row| row.get("flags")).is_some_and(|flags| !flags.items().is_empty())
+            function.vregs[vreg].row.is_some_and(|row| function.syntax.registers[row as usize].has_flags())
         };
         let class = self.narrowed.get(&kept).copied().unwrap_or(function.vregs[kept].class);
         common_class(function, class, function.vregs[removed].class).filter(|_| !has_flags(kept) && !has_flags(removed))
@@ -233,7 +229,7 @@ impl<'a> Numbering<'a> {
             && from.reads()
             && !from.is_partial()
             && !function.instrs[copy].is_opaque
-            && function.instr_syntax(copy).bundle == Bundle::Outside
+            && !function.is_bundled(copy)
             && function.vregs[result].ty == function.vregs[source].ty
             && common_class(function, function.vregs[result].class, function.vregs[source].class).is_some()
             && let Some(value) = self.value_at(source, copy)

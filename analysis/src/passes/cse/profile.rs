@@ -62,8 +62,7 @@ pub(super) fn describe<'a>(
             MemSize::Bytes(bytes) => u32::try_from(bytes.saturating_mul(8)).ok().map(|bits| (bits, 0, false, false)),
             MemSize::Unknown => None,
         }));
-        let text = &function.text[access.range];
-        terms.extend(text.contains("!range").then_some(Term::RangedAccess(text)));
+        terms.extend(access.has_range.then(|| Term::RangedAccess(&function.text[access.range])));
     }
 }
 
@@ -98,29 +97,9 @@ fn literal<'a>(function: &'a Function, written: &ast::Operand) -> Term<'a> {
     let text = &function.text[written.range];
     match written.kind {
         OperandKind::TypedInt { bits, value: Some(value) } => Term::Integer(bits, value),
-        OperandKind::Float => float(text).unwrap_or(Term::Text(text)),
+        OperandKind::Float { ty, value: Some(value) } => Term::Float(ty.0, value.to_bits()),
         _ => Term::Text(text),
     }
-}
-
-/// `float 1.0`, `float 1.000000e+00` and `float 0x3FF0000000000000` are one constant.
-fn float(text: &str) -> Option<Term<'_>> {
-    let (ty, digits) = text.split_once(' ')?;
-    let value = match (digits.strip_prefix("0xH"), digits.strip_prefix("0xR"), digits.strip_prefix("0x")) {
-        (Some(half), ..) => widen(u16::from_str_radix(half, 16).ok()?, 10)?,
-        (_, Some(bfloat), _) => widen(u16::from_str_radix(bfloat, 16).ok()?, 7)?,
-        (.., Some(double)) => f64::from_bits(u64::from_str_radix(double, 16).ok()?),
-        _ => digits.parse().ok()?,
-    };
-    Some(Term::Float(ty, value.to_bits()))
-}
-
-/// The value of a finite 16-bit float with this many bits of fraction.
-fn widen(bits: u16, fraction_bits: i32) -> Option<f64> {
-    let (exponent, largest) = (i32::from((bits & 0x7fff) >> fraction_bits), 0x7fff >> fraction_bits);
-    let significand = bits & ((1 << fraction_bits) - 1) | u16::from(exponent > 0) << fraction_bits;
-    let size = f64::from(significand) * 2f64.powi(exponent.max(1) - largest / 2 - fraction_bits);
-    (exponent < largest).then_some(if bits >> 15 == 0 { size } else { -size })
 }
 
 fn shape(ty: Llt) -> Shape {

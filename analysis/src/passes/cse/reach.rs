@@ -207,9 +207,10 @@ fn first_in(instrs: &[InstrId], span: Range<usize>) -> Option<InstrId> {
     (first.index() < span.end).then_some(*first)
 }
 
-/// An address relative to `$rip` is the same wherever it is written.
+/// An address relative to the program counter is the same wherever it is written.
 pub(super) fn is_constant(function: &Function, reg: PhysReg) -> bool {
-    function.subtarget.is_constant(reg) || function.target().register_name(reg) == "rip"
+    let target = function.target();
+    function.subtarget.is_constant(reg) || Some(target.register_name(reg)) == target.arch_tables().program_counter
 }
 
 /// Whether the value that `instr` leaves in `reg` is surely never read.
@@ -218,7 +219,7 @@ fn is_unread(function: &Function, instr: InstrId, reg: PhysReg) -> bool {
     if function.subtarget.is_reserved(reg) {
         return false;
     }
-    let rest = crate::ids::ids::<InstrId>(instr.index() + 1..function.block_syntax(block).instrs.end as usize);
+    let rest = crate::ids::ids::<InstrId>(instr.index() + 1..function.span(block).end);
     for (count, next) in rest.filter(|&next| function.instrs[next].role != Role::Debug).enumerate() {
         let touching = || function.regs(next).filter(|(_, it)| it.physical().is_some_and(|it| target.overlap(it, reg)));
         if count == SEARCHED_INSTRS || function.instrs[next].is_opaque || touching().any(|(_, it)| !it.is_def()) {

@@ -18,7 +18,7 @@ pub(crate) fn stretch(function: &Function, original: InstrId, kept: VReg, remove
 /// Walks up from each use of `vregs` to `def`.
 fn extent(function: &Function, def: InstrId, vregs: &[VReg]) -> Extent {
     let home = function.instrs[def].block;
-    let end_of = |block| function.block_syntax(block).instrs.end as usize;
+    let end_of = |block| function.span(block).end;
     let mut pending = Vec::new();
     for &site in vregs.iter().flat_map(|&vreg| function.uses(vreg)).filter(|&&site| function.reg_at(site).reads()) {
         let at_use = (function.instrs[site.instr].block, site.instr.index() + 1);
@@ -32,7 +32,7 @@ fn extent(function: &Function, def: InstrId, vregs: &[VReg]) -> Extent {
         live_until[block] = live_until[block].max(Some(end));
     }
     let spans = live_until.entries().filter_map(|(block, &end)| {
-        Some(if block == home { def.index() + 1 } else { function.block_syntax(block).instrs.start as usize }..end?)
+        Some(if block == home { def.index() + 1 } else { function.span(block).start }..end?)
     });
     let instrs = spans.flat_map(ids::<InstrId>).filter(|&instr| function.instrs[instr].role != Role::Debug).count();
     Extent { instrs, blocks: live_until.iter().flatten().count().max(1) }

@@ -1,6 +1,6 @@
 //! Which instructions copy a value from one register bank to another, and which of them are wasted?
 //!
-//! On AArch64, RISC-V and AMDGPU this covers code at any stage. On other targets it covers the registers that
+//! Where `arch` lists the moves between banks, this covers code at any stage. On other targets it covers the registers that
 //! GlobalISel has given a bank, where the copy is an artefact of that choice.
 
 use rustc_hash::FxHashMap;
@@ -12,19 +12,6 @@ use crate::ids::{Id, InstrId};
 use crate::ir::{Function, Instr, Reg, RegClass, RegOperand, Role};
 use crate::passes::Facts;
 use crate::target::{BankId, ClassId, Cost, InstrFlags, Opcode, PhysReg, Target};
-
-/// The architecture, the two banks, and the opcodes that only move bits from one to the other. A `COPY` is priced as
-/// the first. LLVM has these in `copyPhysReg`, not in a table.
-const MOVES: [(&str, &str, &str, &[&str]); 8] = [
-    ("aarch64", "gpr", "fpr", &["FMOVXDr", "FMOVWSr", "FMOVWHr", "FMOVXHr"]),
-    ("aarch64", "fpr", "gpr", &["FMOVDXr", "FMOVSWr", "FMOVHWr", "FMOVHXr"]),
-    ("riscv", "gprb", "fprb", &["FMV_W_X", "FMV_D_X", "FMV_H_X"]),
-    ("riscv", "fprb", "gprb", &["FMV_X_W", "FMV_X_D", "FMV_X_H"]),
-    ("amdgcn", "sgpr", "vgpr", &["V_MOV_B32_e32", "V_MOV_B64_e32", "V_MOV_B64_PSEUDO"]),
-    ("amdgcn", "vgpr", "sgpr", &["V_READFIRSTLANE_B32"]),
-    ("amdgcn", "vgpr", "agpr", &["V_ACCVGPR_WRITE_B32_e64"]),
-    ("amdgcn", "agpr", "vgpr", &["V_ACCVGPR_READ_B32_e64"]),
-];
 
 #[derive(Default)]
 pub(crate) struct BankCopies {
@@ -72,9 +59,8 @@ pub(super) fn find(facts: &Facts) -> BankCopies {
 
 fn copies(facts: &Facts) -> Vec<BankCopy> {
     let (function, target) = (&facts.function, facts.function.target());
-    let arch = target.arch();
-    let rows = || MOVES.iter().filter(move |row| row.0 == arch);
-    let moves: Vec<Opcode> = rows().flat_map(|row| row.3).filter_map(|name| target.opcode(name)).collect();
+    let rows = || target.arch_tables().bank_moves.iter();
+    let moves: Vec<Opcode> = rows().flat_map(|row| row.2).filter_map(|name| target.opcode(name)).collect();
     if moves.is_empty() && !function.vregs.iter().any(|vreg| matches!(vreg.class, RegClass::Bank(_))) {
         return Vec::new();
     }
@@ -88,8 +74,8 @@ fn copies(facts: &Facts) -> Vec<BankCopy> {
         }
         let (from, to) = banks.crossed(source, result)?;
         let priced_as = || {
-            let row = rows().find(|row| (row.1, row.2) == (target.bank_name(from), target.bank_name(to)))?;
-            target.opcode(row.3[0])
+            let row = rows().find(|row| (row.0, row.1) == (target.bank_name(from), target.bank_name(to)))?;
+            target.opcode(row.2[0])
         };
         let priced = if info.role == Role::Copy { priced_as() } else { Some(opcode) };
         let penalty = setting.or_else(|| latency(function, priced?)).unwrap_or(Penalty::ESTIMATE);
@@ -177,8 +163,10 @@ impl Banks<'_> {
         let (from, to) = (self.of(source), self.of(result));
         let first = |set: BankSet| BankId::new(set.trailing_zeros() as usize);
         let (from, to) = (from != 0 && to != 0 && from & to == 0).then(|| (first(from), first(to)))?;
-        // AMDGPU keeps lane masks in scalar registers, so only GlobalISel's own banks tell the two apart.
-        let is_lane_mask = [from, to].iter().any(|&bank| self.function.target().bank_name(bank) == "vcc");
+        let target = self.function.target();
+        // Lane masks are kept in scalar registers, so only GlobalISel's own banks tell the two apart.
+        let is_lane_mask =
+            [from, to].iter().any(|&bank| Some(target.bank_name(bank)) == target.arch_tables().lane_mask_bank);
         (!is_lane_mask || (has_bank(self.function, source) && has_bank(self.function, result))).then_some((from, to))
     }
 

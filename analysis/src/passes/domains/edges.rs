@@ -1,11 +1,10 @@
-//! The def-use edges on which x86 may pay a bypass delay.
+//! The def-use edges that may pay a bypass delay.
 //!
 //! Copies, PHIs and register moves pass their source's unit through. Loads and arguments have none, and stores need
 //! none. Single and double precision share a unit.
 
-use super::model::{Model, is_renaming};
 use super::reaching::{Definitions, Tracer, argument};
-use super::x86::Movement;
+use crate::arch::domains::{Bypass, Model};
 use crate::ids::{IdVec, InstrId};
 use crate::ir::RegOperand;
 use crate::passes::Facts;
@@ -34,8 +33,8 @@ pub(crate) enum Exemption {
     Load,
     Store,
     Move,
-    /// The CPU has no delay for this kind.
-    Tuning(Movement),
+    /// This feature of the CPU waives the delay.
+    Tuning(&'static str),
 }
 
 /// `to` reads what `from` made.
@@ -47,18 +46,21 @@ pub(super) struct Edge {
     pub(super) frequency: f64,
 }
 
-/// Tells which unit an x86 instruction occupies.
+/// Tells which unit an instruction occupies.
 #[derive(Clone, Copy)]
 pub(crate) struct Units<'a> {
     pub(super) model: Model<'a>,
-    free: [Option<Movement>; 3],
+    bypass: &'static Bypass,
+    /// A bit for each of its waivers that the CPU has.
+    waivers: u32,
 }
 
 impl<'a> Units<'a> {
     /// `None` on other targets.
     pub(crate) fn new(model: Model<'a>) -> Option<Self> {
-        let is_free = |kind: &Movement| model.function.subtarget.has_feature(kind.feature());
-        model.is_x86.then(|| Self { model, free: Movement::ALL.map(|kind| Some(kind).filter(is_free)) })
+        let bypass = model.function.target().arch_tables().bypass.as_ref()?;
+        let has = |feature: &&str| u32::from(model.function.subtarget.has_feature(feature));
+        Some(Self { model, bypass, waivers: bypass.waivers.iter().rfold(0, |bits, feature| bits << 1 | has(feature)) })
     }
 
     pub(super) fn unit(self, instr: InstrId) -> Option<Unit> {
@@ -75,11 +77,12 @@ impl<'a> Units<'a> {
             Some(Exemption::Move)
         } else if flags.contains(InstrFlags::MAY_LOAD) && self.only_loads(instr) {
             Some(Exemption::Load)
-        } else if self.free == [None; 3] {
+        } else if self.waivers == 0 {
             None
         } else {
-            let kind = Movement::of(function.opcode_name(instr));
-            kind.filter(|_| self.free.contains(&kind)).map(Exemption::Tuning)
+            let waiver = (self.bypass.waiver)(function.opcode_name(instr))?;
+            let position = self.bypass.waivers.iter().position(|&feature| feature == waiver)?;
+            (self.waivers >> position & 1 != 0).then_some(Exemption::Tuning(waiver))
         }
     }
 
@@ -102,7 +105,7 @@ impl<'a> Units<'a> {
     pub(super) fn passes(self, instr: InstrId, operand: &RegOperand) -> bool {
         let info = &self.model.function.instrs[instr];
         let is_moved = || !operand.is_implicit() && self.is_move(instr);
-        !info.is_opaque && (is_renaming(info.role) || is_moved()) && self.model.is_vector(operand)
+        !info.is_opaque && (info.role.is_copy_like() || is_moved()) && self.model.is_vector(operand)
     }
 
     /// LLVM marks `MOVAPSrr` as a register move, but not all of its equivalents.

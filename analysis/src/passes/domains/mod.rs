@@ -1,24 +1,22 @@
 //! Execution domains: what LLVM's pass will choose, which values cross between units or banks, and what would be best.
 
-mod arm;
 mod banks;
 mod carried;
 mod crossings;
 mod cut;
 mod edges;
 mod latency;
-mod model;
 mod order;
 mod penalty;
 mod predict;
 mod reaching;
 mod recency;
 mod values;
-mod x86;
 
 use rustc_hash::FxHashSet;
 
 use super::Facts;
+use crate::arch::domains::Model;
 use crate::ids::InstrId;
 use crate::ir::Role;
 use crate::lazy::Lazy;
@@ -26,7 +24,6 @@ use crate::lazy::Lazy;
 pub(crate) use banks::{BankCopies, BankCopy};
 pub(crate) use crossings::{Crossing, Crossings, Group, Verdict};
 pub(crate) use edges::{Exemption, Unit, Units};
-pub(crate) use model::{Model, Rewrite};
 pub(crate) use penalty::{Basis, Penalty};
 pub(crate) use predict::{Decision, Prediction};
 

@@ -1,4 +1,4 @@
-//! The cycles that one crossing costs. LLVM's scheduling models leave bypass delays out, so they are listed here.
+//! The cycles that one crossing costs.
 
 use crate::ir::Function;
 use crate::options::Options;
@@ -22,17 +22,6 @@ pub(crate) enum Basis {
     Estimate,
 }
 
-/// LLVM's names of one core, its delay between the integer and floating-point vector units, and the source.
-const BYPASS_DELAYS: [(&[&str], f32, &str); 6] = [
-    (&["core2", "penryn", "core_2_duo_ssse3", "core_2_duo_sse4_1"], 1.0, "Agner Fog's instruction tables"),
-    (&["nehalem", "corei7", "core_i7_sse4_2"], 2.0, "Intel developer forum, topic 279382"),
-    (&["sandybridge", "corei7-avx", "core_2nd_gen_avx"], 1.0, "Intel developer forum, topic 279382"),
-    (&["icelake-client", "icelake-server", "icelake_client", "icelake_server"], 1.0, CITING_FOG),
-    (&["znver3"], 1.0, CITING_FOG),
-    (&["znver1"], 1.0, "timing a chain of mulps and pand against one of mulps and andps"),
-];
-const CITING_FOG: &str = "llvm-project issue 57499, citing Agner Fog";
-
 impl Penalty {
     pub(super) const ESTIMATE: Self = Self { cycles: 1.0, basis: Basis::Estimate };
 
@@ -43,19 +32,16 @@ impl Penalty {
 
 /// The user's figure for the CPU that the function is tuned for, its CPU or its architecture, in that order.
 pub(super) fn setting(function: &Function, options: &Options) -> Option<Penalty> {
-    let names = [function.subtarget.tune_cpu(), function.subtarget.cpu(), function.target().arch()];
+    let names = [function.subtarget.tune_cpu(), function.subtarget.cpu(), function.target().arch_name()];
     let cycles = *names.into_iter().find_map(|name| options.crossing_penalties.get(name))?;
     Some(Penalty { cycles, basis: Basis::Setting })
 }
 
-/// The delay between x86's integer and floating-point vector units.
+/// The delay between the integer and floating-point vector units.
 pub(super) fn bypass_delay(function: &Function, options: &Options) -> Penalty {
-    let subtarget = &function.subtarget;
-    setting(function, options).unwrap_or_else(|| {
-        if subtarget.has_feature("no-bypass-delay") {
-            return Penalty { cycles: 0.0, basis: Basis::Source("LLVM's no-bypass-delay feature") };
-        }
-        let listed = BYPASS_DELAYS.iter().find(|(cpus, ..)| cpus.contains(&subtarget.tune_cpu()));
-        listed.map_or(Penalty::ESTIMATE, |&(_, cycles, source)| Penalty { cycles, basis: Basis::Source(source) })
-    })
+    let known = || {
+        let (cycles, source) = (function.target().arch_tables().bypass.as_ref()?.delay)(&function.subtarget)?;
+        Some(Penalty { cycles, basis: Basis::Source(source) })
+    };
+    setting(function, options).or_else(known).unwrap_or(Penalty::ESTIMATE)
 }

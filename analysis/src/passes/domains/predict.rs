@@ -6,13 +6,12 @@
 //! The pass runs after register allocation. Before it, each virtual register is taken to get a register of its own
 //! and every copy to be coalesced, so the result is an estimate.
 
-use mir_syntax::ast::Bundle;
 use smallvec::SmallVec;
 
-use super::model::{Execution, Model, is_renaming};
 use super::order::{Visit, visits};
 use super::recency::{self, NEVER, Writes};
 use super::values::{PHYSICAL_SLOTS, ValueId, Values};
+use crate::arch::domains::{Execution, Model};
 use crate::cancel::checkpoint;
 use crate::ids::{BlockId, Id, IdVec, InstrId};
 use crate::ir::{Function, Operand, Reg, RegOperand, Role};
@@ -87,9 +86,9 @@ pub(super) fn predict(model: Model<'_>) -> Prediction {
 
 /// The instructions of `block` that the pass looks at.
 pub(super) fn visited_instrs(function: &Function, block: BlockId) -> impl Iterator<Item = InstrId> {
-    function.instrs_of(block).filter(|&instr| {
-        function.instrs[instr].role != Role::Debug && function.instr_syntax(instr).bundle != Bundle::Inside
-    })
+    function
+        .instrs_of(block)
+        .filter(|&instr| function.instrs[instr].role != Role::Debug && !function.is_inside_bundle(instr))
 }
 
 /// The positions of the set bits.
@@ -148,7 +147,7 @@ impl Pass<'_> {
             match model.execution(instr) {
                 Some(Execution { domain, choices }) if choices.is_empty() => self.hard(instr, domain, Some(instr)),
                 Some(Execution { choices, .. }) => self.soft(instr, choices),
-                None if !is_allocated && is_renaming(function.instrs[instr].role) => self.coalesce(instr),
+                None if !is_allocated && function.instrs[instr].role.is_copy_like() => self.coalesce(instr),
                 None => self.kill_defs(instr),
             }
             recency::note(model, instr, position as i32, &mut self.writes);
@@ -205,8 +204,8 @@ impl Pass<'_> {
             let cause = narrowed_by.and_then(|value| self.values.cause(value, domain));
             self.decisions.push(Decision { instr, domain, cause });
             let cause = cause.or(Some(instr));
-            // The NEON form of a move between single registers also reads the double register that it writes.
-            if !model.is_x86 && function.opcode_name(instr) == "VMOVS" && domain == Domain::NEON {
+
+            if model.hooks.reads_result(function.opcode_name(instr), domain) {
                 slots(model, defs).for_each(|slot| self.values.force(slot, domain, cause));
             }
             return self.hard(instr, domain, cause);

@@ -86,7 +86,7 @@ impl<'a> Definitions<'a> {
     pub(super) fn incoming(&self, block: BlockId, place: Place, out: &mut Vec<Source>) {
         let cfg = &self.function.cfg;
         for &from in cfg.predecessors(block).iter().filter(|&&from| cfg.is_reachable(from)) {
-            out.push(self.last_before(from, self.function.block_syntax(from).instrs.end as usize, place));
+            out.push(self.last_before(from, self.function.span(from).end, place));
         }
     }
 

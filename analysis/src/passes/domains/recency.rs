@@ -2,10 +2,10 @@
 //!
 //! `ExecutionDomainFix` asks only to break a tie: of open values that cannot all merge, the latest wins.
 
-use super::model::Model;
 use super::order::Visit;
 use super::predict::{bits, visited_instrs};
 use super::values::PHYSICAL_SLOTS;
+use crate::arch::domains::Model;
 use crate::ids::{BlockId, Id, IdVec, InstrId};
 
 /// For each slot, the position of its last write. The block's first instruction is at 0.

@@ -48,10 +48,11 @@ impl Facts {
     /// The virtual registers whose intervals LLVM has live into `block`; `None` if the lists are too large to make.
     pub(crate) fn live_in(&self, block: BlockId) -> Option<impl ExactSizeIterator<Item = VReg>> {
         let list = |liveness: &Liveness| liveness.live_ins(&self.function, LISTED_LIVE_INS);
-        let lists = self.pressure.live_ins.get(|| match sets::tracks_lanes(&self.function.subtarget) {
-            true => list(&Liveness::new(&self.function, Reading { whole_registers: true, merge: None })?),
-            false => list(self.liveness()?),
-        });
+        let lists =
+            self.pressure.live_ins.get(|| match self.function.target().arch().tracks_lanes(&self.function.subtarget) {
+                true => list(&Liveness::new(&self.function, Reading { whole_registers: true, merge: None })?),
+                false => list(self.liveness()?),
+            });
         Some(lists.as_ref()?[block].iter().map(|&var| VReg::new(var.index())))
     }
 

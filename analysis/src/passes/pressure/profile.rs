@@ -5,8 +5,6 @@
 
 use std::ops::Range;
 
-use mir_syntax::ast::Bundle;
-
 use super::liveness::{Access, Accesses, Kind, Liveness, Slot, Var};
 use super::sets::{Set, SetId};
 use crate::cancel::checkpoint;
@@ -144,7 +142,7 @@ fn share_within_groups(function: &Function, weights: &mut [Vec<u32>]) {
             weights[first..first + phis].fill(most);
         }
         for (slot, instr) in (first..).zip(instrs).skip(1) {
-            if function.instr_syntax(instr).bundle == Bundle::Inside {
+            if function.is_inside_bundle(instr) {
                 weights.iter_mut().for_each(|weights| weights[slot] = weights[slot - 1]);
             }
         }

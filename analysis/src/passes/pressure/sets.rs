@@ -25,6 +25,7 @@ pub(crate) struct Set {
     pub(crate) name: &'static str,
     /// What people call its registers, such as `GPR`.
     pub(crate) label: &'static str,
+    pub(crate) holds_vectors: bool,
     /// In whole registers.
     pub(crate) limit: Option<u32>,
     /// The weight of one whole register.
@@ -62,22 +63,6 @@ enum Key {
     Unassigned,
 }
 
-/// Per architecture, LLVM's name for a register file and the usual one. These win over any other set.
-const LABELS: &[(&str, &[(&str, &str)])] = &[
-    ("x86", &[("GR16", "GPR"), ("FR16X", "XMM"), ("VK1", "mask"), ("RFP32", "x87"), ("VR64", "MMX")]),
-    ("aarch64", &[("GPR32", "GPR"), ("FPR8", "FPR"), ("PPRorPNR", "predicate")]),
-    ("amdgcn", &[("VGPR_32", "VGPR"), ("SReg_32", "SGPR"), ("AGPR_32", "AGPR")]),
-    ("arm", &[("GPR", "GPR"), ("DPR", "DPR")]),
-    ("riscv", &[("GPRAll", "GPR"), ("FPR16", "FPR")]),
-    ("ppc", &[("GPRC", "GPR"), ("VSSRC", "VSR"), ("CRBITRC", "CR bit")]),
-    ("mips", &[("DSPR", "GPR"), ("MSA128F16", "FPR")]),
-    ("s390", &[("GRX32Bit", "GPR"), ("VR16Bit", "VR")]),
-    ("loongarch", &[("FPR32", "FPR")]),
-];
-
-/// These keep virtual registers to the end, so their sets' limits mean nothing.
-const UNLIMITED: [&str; 3] = ["wasm", "nvvm", "spv"];
-
 /// A set with fewer registers than this holds flags or the like, which are not allocated in the usual way.
 const SMALLEST_FILE: u32 = 4;
 
@@ -90,11 +75,6 @@ impl Set {
     /// The greatest weight that fits, if there is a limit.
     pub(super) fn capacity(&self) -> Option<u32> {
         self.limit.map(|limit| limit * self.scale)
-    }
-
-    /// Whether its registers are integers, whose parts are no elements of a vector.
-    pub(super) fn is_general_purpose(&self) -> bool {
-        self.label.starts_with("GPR")
     }
 
     pub(crate) fn is_worth_showing(&self) -> bool {
@@ -147,28 +127,19 @@ impl Sets {
 
     fn class(&mut self, subtarget: &Subtarget, class: ClassId) -> Footprint {
         let target = subtarget.target();
-        let mut source = widest(subtarget, target.class_pressure_sets(class));
-        let mut weight = target.class_weight(class);
-        if target.arch() == "amdgcn" {
-            // As in `GCNRegPressure`: what may be a VGPR or an AGPR counts as VGPRs, one for each 32 bits.
-            let mut sets = (0..target.num_pressure_sets()).map(PressureSet::new);
-            source = source.or_else(|| sets.find(|&set| target.pressure_set_name(set) == "VGPR_32"));
-            weight = subtarget.class_size(class).div_ceil(32);
-        }
-        let set = source.map(|source| self.set(subtarget, Some(source)));
-        if let (Some(set), "x86") = (set, target.arch()) {
-            // Two bytes do not share a register in practice.
-            weight = weight.next_multiple_of(self.sets[set].scale);
-        }
-        whole(set, weight)
+        let default = || target.pressure_set(target.arch_tables().default_file?);
+        let set = widest(subtarget, target.class_pressure_sets(class))
+            .or_else(default)
+            .map(|it| self.set(subtarget, Some(it)));
+        whole(set, target.arch().class_weight(subtarget, class, set.map_or(1, |set| self.sets[set].scale)))
     }
 
     /// As many registers of the bank's best fitting class as hold the type.
     fn bank(&mut self, subtarget: &Subtarget, bank: BankId, ty: Option<Llt>) -> Footprint {
         let target = subtarget.target();
         let mut bits = ty.map_or(1, |ty| element_bits(subtarget, ty).saturating_mul(ty.lanes.max(1).into()));
-        if target.arch() == "amdgcn" && target.bank_name(bank) == "vcc" {
-            bits = if subtarget.has_feature("wavefrontsize32") { 32 } else { 64 };
+        if Some(target.bank_name(bank)) == target.arch_tables().lane_mask_bank {
+            bits = target.arch().lane_mask_bits(subtarget);
         }
         let Some((class, copies)) = best_class(subtarget, bank, bits) else { return whole(None, 0) };
         let one = self.class(subtarget, class);
@@ -179,27 +150,12 @@ impl Sets {
         let target = subtarget.target();
         let Some(source) = widest(subtarget, target.unit_pressure_sets(unit)) else { return whole(None, 0) };
         let set = self.set(subtarget, Some(source));
-        if target.arch() != "x86" {
-            return whole(Some(set), target.unit_weight(unit));
-        }
-        // The low byte stands for the whole register.
-        let mut high_bytes = ["ah", "bh", "ch", "dh"].into_iter().filter_map(|name| target.register(name));
-        let is_high = high_bytes.any(|reg| target.units(reg).eq([unit]));
-        whole(Some(set), if is_high { 0 } else { self.sets[set].scale })
+        whole(Some(set), target.arch().unit_weight(target, unit, self.sets[set].scale))
     }
 
     fn set(&mut self, subtarget: &Subtarget, source: Option<PressureSet>) -> SetId {
         let known = self.sets.entries().find(|(_, set)| set.source == source).map(|(id, _)| id);
         known.unwrap_or_else(|| self.sets.push(describe(subtarget, source)))
-    }
-}
-
-/// Whether LLVM follows the lanes of this target's virtual registers, as `enableSubRegLiveness` says.
-pub(super) fn tracks_lanes(subtarget: &Subtarget) -> bool {
-    match subtarget.target().arch() {
-        "amdgcn" | "hexagon" | "ppc" | "riscv" | "s390" => true,
-        "arm" => subtarget.has_feature("mve"),
-        _ => false,
     }
 }
 
@@ -214,19 +170,7 @@ pub(super) fn best_class(subtarget: &Subtarget, bank: BankId, bits: u32) -> Opti
 
 /// The size of a scalar or of a vector's element. A pointer's is the target's usual one.
 pub(super) fn element_bits(subtarget: &Subtarget, ty: Llt) -> u32 {
-    if !ty.is_pointer {
-        return ty.element;
-    }
-    let machine = subtarget.triple().split('-').next().unwrap_or_default();
-    match (subtarget.target().arch(), ty.element) {
-        ("amdgcn", 2 | 3 | 5 | 6) => 32,
-        ("amdgcn", 7) => 160,
-        ("amdgcn", 8) => 128,
-        ("amdgcn", 9) => 192,
-        ("amdgcn" | "bpf" | "s390", _) => 64,
-        _ if machine.contains("64") && !machine.ends_with("_32") => 64,
-        _ => 32,
-    }
+    if ty.is_pointer { subtarget.target().arch().pointer_bits(subtarget, ty.element) } else { ty.element }
 }
 
 fn whole(set: Option<SetId>, weight: u32) -> Footprint {
@@ -239,25 +183,14 @@ fn by_lane(subtarget: &Subtarget, class: ClassId, whole: Footprint) -> Footprint
     if lanes.count_ones() < 2 {
         return whole;
     }
-    let parts = match target.arch() {
-        // Two 16-bit lanes make a register, and either one takes all of it.
-        "amdgcn" => (0..whole.weight.min(32)).map(|index| (0b11 << (2 * index), 1)).collect(),
-        _ => (target.class_members(class).take(1).flat_map(|reg| target.unit_lanes(reg)))
-            .filter(|&(unit, _)| target.unit_pressure_sets(unit).len() > 0)
-            .map(|(unit, lanes)| (lanes, target.unit_weight(unit)))
-            .collect(),
-    };
+    let parts = target.arch().allocated_parts(subtarget, class);
     Footprint { lanes, parts, ..whole }
-}
-
-fn labels(arch: &str) -> &'static [(&'static str, &'static str)] {
-    LABELS.iter().find(|(listed, _)| *listed == arch).map_or(&[], |(_, labels)| labels)
 }
 
 fn widest(subtarget: &Subtarget, sets: impl Iterator<Item = PressureSet> + Clone) -> Option<PressureSet> {
     let target = subtarget.target();
-    let labels = labels(target.arch());
-    let is_listed = |&set: &PressureSet| labels.iter().any(|(name, _)| *name == target.pressure_set_name(set));
+    let files = target.arch_tables().register_files;
+    let is_listed = |&set: &PressureSet| files.iter().any(|file| file.set == target.pressure_set_name(set));
     sets.clone().find(is_listed).or_else(|| {
         sets.max_by_key(|&set| {
             let name = target.pressure_set_name(set);
@@ -268,20 +201,15 @@ fn widest(subtarget: &Subtarget, sets: impl Iterator<Item = PressureSet> + Clone
 
 fn describe(subtarget: &Subtarget, source: Option<PressureSet>) -> Set {
     let Some(set) = source else {
-        return Set { name: "unassigned", label: "unassigned", limit: None, scale: 1, source };
+        return Set { name: "unassigned", label: "unassigned", holds_vectors: false, limit: None, scale: 1, source };
     };
     let target = subtarget.target();
-    let (arch, name) = (target.arch(), target.pressure_set_name(set));
-    let whole_register = if (arch, name) == ("s390", "GRX32Bit") { "gr64bit".into() } else { name.to_lowercase() };
-    let scale = target.class(&whole_register).map_or(1, |class| target.class_weight(class).max(1));
-    // The description's limits are each CPU's own, but a feature string can add registers.
-    let limit = match (arch, name, subtarget.pressure_limit(set) / scale) {
-        ("x86", "FR16X", 16) if subtarget.has_feature("avx512f") => 32,
-        ("x86", "GR16", limit @ 9..=16) if subtarget.has_feature("egpr") => limit + 16,
-        ("arm", "DPR", 16) if subtarget.has_feature("d32") => 32,
-        (.., limit) => limit,
-    };
-    let limit = Some(limit).filter(|&limit| limit > 0 && !UNLIMITED.contains(&arch));
-    let label = labels(arch).iter().find(|(listed, _)| *listed == name).map_or(name, |(_, label)| label);
-    Set { name, label, limit, scale, source }
+    let name = target.pressure_set_name(set);
+    let file = target.arch_tables().register_files.iter().find(|file| file.set == name);
+    let whole_register = target.class(file.and_then(|file| file.class).unwrap_or(&name.to_lowercase()));
+    let scale = whole_register.map_or(1, |class| target.class_weight(class).max(1));
+    let limit = target.arch().register_limit(subtarget, name, subtarget.pressure_limit(set) / scale);
+    let limit = (limit > 0 && target.arch_tables().allocates_registers).then_some(limit);
+    let holds_vectors = file.is_some_and(|file| file.holds_vectors);
+    Set { name, label: file.map_or(name, |file| file.label), holds_vectors, limit, scale, source }
 }

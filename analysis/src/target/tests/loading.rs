@@ -164,6 +164,6 @@ fn ask_everything(target: &'static Target) {
     }
     for class in ids(0..target.num_classes()) {
         assert!(target.class_members(class).all(|reg| reg.index() < target.num_registers()));
-        assert!(target.class_pressure_sets(class).all(|set| set.index() < target.num_pressure_sets()));
+        assert!(target.class_pressure_sets(class).all(|set| !target.pressure_set_name(set).is_empty()));
     }
 }

@@ -19,7 +19,7 @@ fn every_spelling_finds_its_target() {
         ("wasm", "wasm64"),
     ] {
         for triple in triples.split(' ') {
-            assert_eq!(target(triple).arch(), arch, "{triple}");
+            assert_eq!(target(triple).arch_name(), arch, "{triple}");
         }
     }
     for triple in ["", "-", "toy-unknown-elf", "armada"] {

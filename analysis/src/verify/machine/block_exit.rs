@@ -5,18 +5,14 @@
 
 use std::fmt::Display;
 
-use mir_syntax::ast::{BlockFlags, Bundle};
 use text_size::TextRange;
 
 use super::context::Context;
+use crate::arch::Tables;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::ids::{BlockId, Id, IdVec, InstrId};
 use crate::ir::{Operand, Role};
 use crate::target::InstrFlags;
-
-/// How the names of the branches start that `analyzeBranch` gives up on.
-const UNANALYZED: &[&str] =
-    &["G_", "SI_", "t2Loop", "t2While", "t2LE", "t2WLS", "MVE_", "tCB", "JCXZ", "JECXZ", "JRCXZ", "XBEGIN"];
 
 pub(super) struct Exit {
     pub(super) block: BlockId,
@@ -59,7 +55,8 @@ impl Exit {
             return None;
         }
         self.targets.clear();
-        self.is_enforced = !matches!(cx.target.arch(), "wasm" | "spv" | "r600" | "unknown");
+        let Tables { unanalyzed_branches, plain_terminators, .. } = cx.target.arch_tables();
+        self.is_enforced = !unanalyzed_branches.contains(&"");
         (self.block, self.is_understood, self.falls_through, self.conditional) = (block, true, true, None);
         self.next = Some(block.index() + 1).filter(|&next| next < function.cfg.len()).map(BlockId::new);
         function.cfg.successors(block).iter().for_each(|&successor| self.listed_by[successor] = Some(block));
@@ -81,15 +78,13 @@ impl Exit {
                     _ => {}
                 }
             }
-            // AMDGPU's `_term` opcodes are ordinary instructions that must stay at the end.
             let name = function.opcode_name(id);
-            if !is_asm && !name.ends_with("_term") {
+            if !is_asm && !plain_terminators.iter().any(|suffix| name.ends_with(suffix)) {
                 self.is_enforced &= self.conditional.is_none() || instr.flags.contains(InstrFlags::BARRIER);
-                self.is_enforced &= !UNANALYZED.iter().any(|prefix| name.starts_with(prefix));
+                self.is_enforced &= !instr.flags.contains(InstrFlags::GENERIC)
+                    && !unanalyzed_branches.iter().any(|prefix| name.starts_with(prefix));
                 // Nothing is plain after a barrier, or in a bundle.
-                self.is_understood &= self.falls_through
-                    && self.targets.len() == count + 1
-                    && function.instr_syntax(id).bundle == Bundle::Outside;
+                self.is_understood &= self.falls_through && self.targets.len() == count + 1 && !function.is_bundled(id);
                 self.falls_through = !instr.flags.contains(InstrFlags::BARRIER);
                 self.conditional = Some(id).filter(|_| self.falls_through);
             }

@@ -3,11 +3,11 @@
 use std::cell::{Cell, OnceCell};
 use std::fmt::Display;
 
-use mir_syntax::ast::{BlockFlags, Bundle, OperandKind, RefKind};
+use mir_syntax::ast::{BlockFlags, OperandKind, RefKind};
 use text_size::TextRange;
 
 use crate::diagnostic::{Code, Diagnostic, Severity};
-use crate::ids::{BlockId, Id, IdVec, InstrId, ids};
+use crate::ids::{BlockId, Id, IdVec, InstrId};
 use crate::ir::{Function, Mask, Operand, Reg, RegClass, Role, Site, VReg};
 use crate::passes::Facts;
 use crate::target::Target;
@@ -94,29 +94,6 @@ impl<'a> Context<'a> {
     /// Blames `vreg`; `None` if that is no news.
     pub(super) fn blame(&self, vreg: VReg) -> Option<()> {
         self.can_blame(vreg).then(|| self.is_blamed[vreg].set(true))
-    }
-
-    /// Whether the pointer width, wave size or register alignment may be other than the subtarget's.
-    pub(super) fn is_mode_guessed(&self) -> bool {
-        let subtarget = &self.function.subtarget;
-        self.function.syntax.is_dump
-            || !subtarget.is_cpu_recognized()
-            || (self.target.arch() == "amdgcn" && subtarget.cpu().starts_with("generic"))
-    }
-
-    /// The block's bundles. An instruction outside any is a bundle of one.
-    pub(super) fn bundles(
-        &self,
-        block: BlockId,
-    ) -> impl Iterator<Item = (InstrId, impl Iterator<Item = InstrId> + Clone + use<>)> + use<'a> {
-        let range = &self.function.block_syntax(block).instrs;
-        let mut start = range.start as usize;
-        let written = &self.function.syntax.instrs[start..range.end as usize];
-        written.chunk_by(|_, next| next.bundle == Bundle::Inside).map(move |bundle| {
-            let members = start..start + bundle.len();
-            start = members.end;
-            (InstrId::new(members.start), ids(members))
-        })
     }
 }
 

@@ -2,9 +2,8 @@
 
 use super::context::Context;
 use super::generic_type::bits;
-use super::instruction::Instruction;
 use crate::diagnostic::{Code, Diagnostic, Severity};
-use crate::ir::{Reg, RegClass, Role};
+use crate::ir::{Instruction, Reg, RegClass, Role};
 
 pub(super) const CODE: Code = Code {
     name: "copy-mismatch",
@@ -31,14 +30,16 @@ pub(super) fn check(cx: &Context<'_>, instr: &Instruction<'_>) -> Option<Diagnos
 }
 
 fn size_fault(cx: &Context<'_>, instr: &Instruction<'_>, typed: usize, untyped: usize) -> Option<String> {
-    if cx.is_mode_guessed() || instr.reg(0)?.is_partial() || instr.reg(1)?.is_partial() {
+    if cx.function.is_mode_guessed() || instr.reg(0)?.is_partial() || instr.reg(1)?.is_partial() {
         return None;
     }
     let ty = instr.ty(typed).filter(|ty| !ty.is_scalable)?;
     let (wanted, size_of) = (bits(ty)?, |class| u64::from(cx.function.subtarget.class_size(class)));
+    let takes_narrow = |reg, &(class, element): &(&str, u32)| {
+        element == ty.element && cx.target.class(class).is_some_and(|class| cx.target.class_contains(class, reg))
+    };
     let size = match instr.reg(untyped)?.reg {
-        // A lane mask, or a half in a 32-bit register, is as much at home there as a value of the full size.
-        Reg::Physical(_) if ty.element == 1 || (wanted == 16 && !matches!(cx.target.arch(), "x86" | "aarch64")) => {
+        Reg::Physical(reg) if cx.target.arch_tables().narrow_types.iter().any(|row| takes_narrow(reg, row)) => {
             return None;
         }
         // A physical register has the size of any class that holds it: `$xmm0` may be a float or a vector.
@@ -57,6 +58,22 @@ fn size_fault(cx: &Context<'_>, instr: &Instruction<'_>, typed: usize, untyped: 
 #[cfg(test)]
 mod tests {
     use crate::testing::check_faults;
+
+    #[test]
+    fn only_some_classes_take_a_narrower_type() {
+        check_faults(
+            "
+            # -mtriple=armv8
+            bb.0:
+              liveins: $r0, $s0
+              %0:_(s16) = COPY $s0
+              %1:_(s16) = COPY $r0
+            ;                  ^^^ warning[copy-mismatch]
+              %2:_(s1) = COPY $s0
+            ;                 ^^^ warning[copy-mismatch]
+            ",
+        );
+    }
 
     #[test]
     fn a_copy_keeps_the_type_or_the_size() {

@@ -74,11 +74,10 @@ fn untracked_phi(cx: &Context<'_>) -> Option<Diagnostic> {
 /// Debug instructions may go on naming a register that is gone.
 fn first_mention(cx: &Context<'_>, vreg: VReg) -> Option<Site> {
     let function = cx.function;
-    let tracks_debug_values =
-        || function.syntax.header_value("tracksDebugUserValues").and_then(|value| value.boolean());
+
     function.defs(vreg).iter().chain(function.uses(vreg)).copied().find(|site| {
         !cx.is_opaque[site.instr]
-            && (function.instrs[site.instr].role != Role::Debug || tracks_debug_values() == Some(true))
+            && (function.instrs[site.instr].role != Role::Debug || function.syntax.properties.tracks_debug_values)
     })
 }
 

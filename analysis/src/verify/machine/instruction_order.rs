@@ -19,7 +19,8 @@ pub(super) fn check(cx: &Context<'_>, block: BlockId) -> Option<Diagnostic> {
     let function = cx.function;
     let opcode = |instr| function.instr_syntax(instr).opcode;
     let (mut ordinary, mut terminator) = (None, None);
-    for (head, members) in cx.bundles(block) {
+    for head in function.bundle_heads(block) {
+        let members = function.bundle(head);
         if members.clone().any(|member| cx.is_opaque[member]) {
             // A broken line may be the label of the next block.
             if function.instr_syntax(head).is_broken {

@@ -3,9 +3,8 @@
 use mir_syntax::ast::{MiFlags, RegFlags};
 
 use super::context::Context;
-use super::instruction::Instruction;
 use crate::diagnostic::{Code, Diagnostic, Severity};
-use crate::ir::{Reg, RegClass, RegOperand, Role};
+use crate::ir::{Instruction, Reg, RegClass, RegOperand, Role};
 use crate::target::InstrFlags;
 
 pub(super) const CODE: Code = Code {

@@ -1,6 +1,5 @@
 //! A live-in that cannot be one.
 
-use mir_syntax::ast::BlockFlags;
 use rustc_hash::FxHashMap;
 use text_size::TextRange;
 

@@ -1,9 +1,8 @@
 //! A sub-register index that its register cannot take.
 
 use super::context::Context;
-use super::instruction::Instruction;
 use crate::diagnostic::{Code, Diagnostic, Severity};
-use crate::ir::{Operand, RegClass, Role};
+use crate::ir::{Instruction, Operand, RegClass, Role};
 
 pub(super) const CODE: Code = Code {
     name: "invalid-subregister",
@@ -39,7 +38,7 @@ pub(super) fn check(cx: &Context<'_>, instr: &Instruction<'_>) -> Option<Diagnos
 }
 
 fn oversized_insertion(cx: &Context<'_>, instr: &Instruction<'_>) -> Option<Diagnostic> {
-    if instr.role != Role::InsertSubreg || cx.is_mode_guessed() {
+    if instr.role != Role::InsertSubreg || cx.function.is_mode_guessed() {
         return None;
     }
     let (subtarget, value) = (&cx.function.subtarget, instr.reg(2).filter(|value| !value.has_unknown_subreg)?);

@@ -4,8 +4,8 @@ use mir_syntax::ast::{Bundle, MemFlags, MemOperand, MemSize, Ordering};
 
 use super::context::Context;
 use super::generic_type::bits;
-use super::instruction::Instruction;
 use crate::diagnostic::{Code, Diagnostic, Severity};
+use crate::ir::Instruction;
 use crate::target::InstrFlags;
 
 pub(super) const CODE: Code = Code {

@@ -4,13 +4,11 @@
 //! one check finds malformed the later ones treat as unknown, so that a mistake has no echoes.
 
 mod block_exit;
-mod constant_bus;
 mod context;
 mod copy_mismatch;
 mod false_property;
 mod generic_type;
 mod immediate_range;
-mod instruction;
 mod instruction_number;
 mod instruction_order;
 mod invalid_flag;
@@ -26,6 +24,7 @@ mod phi_inputs;
 mod physical_liveness;
 mod register_class;
 mod stale_flag;
+mod target_rules;
 mod tied_operands;
 mod undefined_register;
 mod unexpected_successor;
@@ -33,10 +32,10 @@ mod use_before_definition;
 mod virtual_liveness;
 
 use self::context::Context;
-use self::instruction::Instruction;
 use super::IrModule;
 use crate::cancel::checkpoint;
 use crate::diagnostic::{Code, Diagnostic};
+use crate::ir::Instruction;
 use crate::passes::Facts;
 
 pub(crate) const CODES: &[&Code] = &[
@@ -46,7 +45,7 @@ pub(crate) const CODES: &[&Code] = &[
     &invalid_subregister::CODE,
     &tied_operands::CODE,
     &immediate_range::CODE,
-    &constant_bus::CODE,
+    &target_rules::CONSTANT_BUS,
     &invalid_flag::CODE,
     &memory_operand::CODE,
     &generic_type::CODE,
@@ -81,9 +80,9 @@ pub(crate) fn check(facts: &Facts, module: IrModule<'_>, out: &mut Vec<Diagnosti
 }
 
 fn check_instructions(cx: &mut Context<'_>, out: &mut Vec<Diagnostic>) {
-    let (ranges, bus) = (immediate_range::Ranges::new(cx), constant_bus::width(cx));
+    let rules: Vec<_> = cx.target.arch_tables().rules.iter().map(|rule| rule(cx.function)).collect();
     for id in cx.function.instrs.ids() {
-        let Some(instr) = Instruction::new(cx, id) else { continue };
+        let Some(instr) = Instruction::new(cx.function, id).filter(|_| !cx.is_opaque[id]) else { continue };
         if let Some(found) = operand_count::check(cx, &instr).or_else(|| operand_kind::check(cx, &instr)) {
             cx.is_opaque[id] = true;
             out.push(found);
@@ -95,8 +94,11 @@ fn check_instructions(cx: &mut Context<'_>, out: &mut Vec<Diagnostic>) {
             .or_else(|| tied_operands::check(cx, &instr))
             .or_else(|| generic_type::check(cx, &instr))
             .or_else(|| copy_mismatch::check(cx, &instr))
-            .or_else(|| immediate_range::check(cx, &ranges, &instr))
-            .or_else(|| constant_bus::check(cx, bus?, &instr))
+            .or_else(|| {
+                let violation =
+                    immediate_range::check(&instr).or_else(|| rules.iter().find_map(|check| check(&instr)))?;
+                Some(target_rules::diagnostic(cx, &instr, violation))
+            })
             .or_else(|| memory_operand::check(cx, &instr));
         out.extend(found);
     }

@@ -2,8 +2,7 @@
 //! read.
 
 use std::cell::OnceCell;
-
-use mir_syntax::line_at;
+use std::collections::BTreeSet;
 
 use super::context::Context;
 use super::invalid_live_in;
@@ -48,7 +47,7 @@ pub(super) fn clobbered(cx: &Context<'_>, read: Site, call: InstrId) -> Diagnost
 /// overestimated.
 pub(super) struct Exemptions<'a> {
     cx: &'a Context<'a>,
-    of_function: OnceCell<Vec<PhysReg>>,
+    of_function: OnceCell<BTreeSet<PhysReg>>,
     pristine: OnceCell<Pristine>,
 }
 
@@ -83,25 +82,9 @@ impl<'a> Exemptions<'a> {
     }
 }
 
-/// AMDGPU chooses its stack, frame and spill registers for each function, and names them in the header.
-fn reserved_by_function(cx: &Context<'_>) -> Vec<PhysReg> {
-    let own = match cx.target.arch() {
-        // The TOC pointer is reserved only in the functions that use it.
-        "ppc" => cx.target.register("x2"),
-        // This stands for the order of the arguments, which a pass after selection restores.
-        "wasm" => cx.target.register("arguments"),
-        _ => None,
-    };
-    let mut named = Vec::from_iter(own);
-    let entries = cx.function.syntax.header_value("machineFunctionInfo").map_or(&[][..], |info| info.entries());
-    for entry in entries.iter().filter(|entry| &*entry.key != "argumentInfo") {
-        entry.value.for_each_scalar(&mut |text, _| {
-            named.extend(text.strip_prefix('$').and_then(|name| cx.target.register(name)))
-        });
-    }
-    named.sort_unstable();
-    named.dedup();
-    named
+fn reserved_by_function(cx: &Context<'_>) -> BTreeSet<PhysReg> {
+    let of_arch = cx.target.arch_tables().sometimes_reserved.iter().filter_map(|name| cx.target.register(name));
+    of_arch.chain(cx.function.info_registers()).collect()
 }
 
 fn pristine(cx: &Context<'_>) -> Pristine {
@@ -109,41 +92,16 @@ fn pristine(cx: &Context<'_>) -> Pristine {
     if syntax.is_dump {
         return if syntax.properties.no_vregs == Some(true) { Pristine::Any } else { Pristine::None };
     }
-    let is_declared = syntax.header_value("frameInfo").and_then(|info| info.get("isCalleeSavedInfoValid")?.boolean());
-    let objects =
-        ["stack", "fixedStack"].into_iter().filter_map(|key| syntax.header_value(key)).flat_map(|list| list.items());
-    let mut saved = objects.filter_map(|object| object.get("callee-saved-register")?.scalar());
-    if is_declared != Some(true) && !syntax.header_is_broken && saved.all(str::is_empty) {
+    if !cx.function.is_callee_saved_info_valid() && !syntax.header_is_broken {
         return Pristine::None;
     }
-    let usual: &[&str] = match cx.target.arch() {
-        _ if syntax.header_value("calleeSavedRegisters").is_some() || may_have_own_convention(cx) => &[],
-        "x86"
-            if cx.function.subtarget.triple().starts_with("x86_64")
-                && !cx.function.subtarget.triple().contains("win") =>
-        {
-            &["csr_64"]
-        }
-        "x86" => &["csr_32", "csr_64", "csr_win64"],
-        "aarch64" => &["csr_aarch64_aapcs"],
-        "arm" => &["csr_aapcs"],
-        "riscv" => &["csr_ilp32d_lp64d"],
-        _ => &[],
-    };
+    let attributes = cx.module.and_then(|(module, _)| Some(module.attributes(module.global(&syntax.name)?)));
+    if syntax.properties.lists_callee_saved || attributes.is_some_and(|attributes| attributes.has_own_convention) {
+        return Pristine::Any;
+    }
+    let usual = cx.target.arch().callee_saved_masks(&cx.function.subtarget);
     let masks: Option<Vec<_>> = usual.iter().map(|name| cx.target.mask(name)).collect();
     masks.filter(|masks| !masks.is_empty()).map_or(Pristine::Any, Pristine::PreservedBy)
-}
-
-/// Whether the IR function may save other registers than an ordinary one.
-fn may_have_own_convention(cx: &Context<'_>) -> bool {
-    let Some((module, text)) = cx.module else { return false };
-    let Some(function) = module.global(&cx.function.syntax.name) else { return false };
-    let line = line_at(text, function.range.start());
-    let before_name = &text[line.start..function.range.start().into()];
-    before_name.contains("cc")
-        || before_name.contains("_pcs")
-        || line.text.contains("vscale")
-        || module.attributes(function).saves_more
 }
 
 #[cfg(test)]

@@ -3,9 +3,8 @@
 use mir_syntax::ast::OperandKind;
 
 use super::context::Context;
-use super::instruction::Instruction;
 use crate::diagnostic::{Code, Diagnostic, Severity};
-use crate::ir::{Operand, Role};
+use crate::ir::{AsmFlags, AsmGroup, Instruction, Operand, Role};
 use crate::target::InstrFlags;
 use crate::wording::plural;
 
@@ -110,15 +109,13 @@ fn asm_groups(cx: &Context<'_>, instr: &Instruction<'_>) -> Option<Diagnostic> {
     if instr.operands.len() < 2 {
         return Some(cx.report(&CODE, instr.syntax.opcode, "inline assembly starts with its text and a flag word"));
     }
-    let mut index = 2;
-    while let Some(word) = instr.imm(index) {
-        let (wanted, left) = ((word as usize & 0xffff) >> 3, instr.operands.len() - index - 1);
-        if wanted > left {
-            let message = format!("this flag word is followed by {}, not {left}", plural(wanted, "operand"));
-            return Some(cx.report(&CODE, instr.range(index), message));
-        }
-        index += 1 + wanted;
+    let last = cx.function.asm_groups(instr.id).last();
+    if let Some(group) = last.filter(|group| group.end() > instr.operands.len()) {
+        let left = instr.operands.len() - group.index - 1;
+        let message = format!("this flag word is followed by {}, not {left}", plural(group.len(), "operand"));
+        return Some(cx.report(&CODE, instr.range(group.index), message));
     }
+    let mut index = last.map_or(AsmFlags::OPERAND + 1, AsmGroup::end);
     index += usize::from(instr.written.get(index).is_some_and(|operand| matches!(operand.kind, OperandKind::Metadata)));
     let extra = (index..instr.operands.len()).find(|&index| !instr.reg(index).is_some_and(|reg| reg.is_implicit()))?;
     Some(cx.report(&CODE, instr.range(extra), format!("no flag word accounts for `{}`", instr.text(extra))))

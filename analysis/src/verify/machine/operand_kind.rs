@@ -3,9 +3,8 @@
 use mir_syntax::ast::OperandKind;
 
 use super::context::Context;
-use super::instruction::Instruction;
 use crate::diagnostic::{Code, Diagnostic, Severity};
-use crate::ir::{Operand, Role};
+use crate::ir::{Instruction, Operand, Role};
 use crate::target::{InstrFlags, OperandInfo, OperandType};
 
 pub(super) const CODE: Code = Code {
@@ -74,8 +73,9 @@ fn declared_kind(
         _ if info.tied_to.is_some() => Some(Kind::Register),
         OperandType::Register => Some(Kind::RegisterOrFrameIndex),
         OperandType::Immediate => Some(Kind::NotRegister),
-        // M68k can address relative to the program counter through a register.
-        OperandType::PcRel if operand.reg().is_some() && cx.target.arch() != "m68k" => Some(Kind::NotRegister),
+        OperandType::PcRel if operand.reg().is_some() && !cx.target.arch_tables().has_pc_relative_registers => {
+            Some(Kind::NotRegister)
+        }
         OperandType::GenericImm if instr.is_generic => Some(Kind::Immediate),
         _ => None,
     }
@@ -138,7 +138,7 @@ impl Kind {
                     | (Self::RegisterOrFrameIndex, Written::Stack(_) | Written::FixedStack(_))
                     | (Self::Immediate, Written::Immediate(_))
                     | (Self::TypedInteger, Written::TypedInt { .. })
-                    | (Self::Float, Written::Float)
+                    | (Self::Float, Written::Float { .. })
                     | (Self::Block, Written::Block(_))
                     | (Self::SubregIndex, Written::SubregIndex)
                     | (Self::JumpTable, Written::JumpTable(_))

@@ -48,7 +48,7 @@ pub(super) fn check(cx: &Context<'_>, out: &mut Vec<Diagnostic>) {
     for block in function.blocks() {
         checkpoint();
         walk.enter(block);
-        for (_, members) in cx.bundles(block) {
+        for members in function.bundle_heads(block).map(|head| function.bundle(head)) {
             if members.clone().any(|member| cx.is_opaque[member]) {
                 walk.forget(true);
                 continue;

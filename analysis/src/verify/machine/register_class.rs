@@ -1,9 +1,8 @@
 //! A register outside the class that its operand requires.
 
 use super::context::Context;
-use super::instruction::Instruction;
 use crate::diagnostic::{Code, Diagnostic, Severity};
-use crate::ir::{Reg, RegClass, RegOperand};
+use crate::ir::{Instruction, Reg, RegClass, RegOperand};
 use crate::target::{ClassId, PhysReg, Target};
 
 pub(super) const CODE: Code = Code {
@@ -31,7 +30,7 @@ pub(super) fn check(cx: &Context<'_>, instr: &Instruction<'_>) -> Option<Diagnos
 fn misfit(cx: &Context<'_>, operand: &RegOperand, wanted: ClassId) -> Option<String> {
     let target = cx.target;
     // Another mode's class differs in width or alignment, but lies in the same register file.
-    let is_excused = |reg| cx.is_mode_guessed() && overlaps_class(target, reg, wanted);
+    let is_excused = |reg| cx.function.is_mode_guessed() && overlaps_class(target, reg, wanted);
     let vreg = match operand.reg {
         Reg::Physical(reg) if target.class_contains(wanted, reg) || is_excused(reg) => return None,
         Reg::Physical(_) if !operand.is_partial() => return Some("is not one".into()),
@@ -55,7 +54,7 @@ fn misfit(cx: &Context<'_>, operand: &RegOperand, wanted: ClassId) -> Option<Str
         let members = target.class_members(class);
         members.clone().next().into_iter().chain(members.last()).any(is_excused)
     };
-    if fits || (cx.is_mode_guessed() && (target.common_subclass(class, wanted).is_some() || is_related())) {
+    if fits || (cx.function.is_mode_guessed() && (target.common_subclass(class, wanted).is_some() || is_related())) {
         return None;
     }
     cx.blame(vreg)?;

@@ -1,11 +1,10 @@
 //! A read of a register after `killed` or `dead` ended its life. The two liveness modules find the read.
 
 use mir_syntax::ast::RegFlags;
-use mir_syntax::span;
 
 use super::context::Context;
 use crate::diagnostic::edits::remove_register_flag;
-use crate::diagnostic::{Code, Diagnostic, Severity, TextEdit};
+use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::ids::Id;
 use crate::ir::Site;
 

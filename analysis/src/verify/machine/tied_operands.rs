@@ -1,9 +1,8 @@
 //! Operands that must be one register and are not, or are tied against the opcode's description.
 
 use super::context::Context;
-use super::instruction::Instruction;
 use crate::diagnostic::{Code, Diagnostic, Severity};
-use crate::ir::Role;
+use crate::ir::{Instruction, Role};
 
 pub(super) const CODE: Code = Code {
     name: "tied-operands",

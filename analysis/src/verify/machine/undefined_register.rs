@@ -64,8 +64,7 @@ fn meant(cx: &Context<'_>, vreg: VReg, site: Site) -> Option<VReg> {
         return distances.min().filter(|&(distance, _)| distance <= name.len() / 3).map(|(_, other)| other);
     }
     // One number is as like another as any, but a slip usually leaves the right register without a reader.
-    let start = (function.block_syntax(function.instrs[site.instr].block).instrs.start as usize)
-        .max(site.instr.index().saturating_sub(REACH));
+    let start = (function.span(function.instrs[site.instr].block).start).max(site.instr.index().saturating_sub(REACH));
     let info = function.vregs[vreg];
     let mut unread =
         ids::<InstrId>(start..site.instr.index()).flat_map(|instr| function.regs(instr)).filter_map(|(_, operand)| {

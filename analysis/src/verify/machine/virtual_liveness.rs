@@ -6,13 +6,13 @@
 //! somewhere, so SSA form is checked in near-linear time. The searches share a budget. LLVM's verifier solves the same
 //! equations for all registers at once.
 
-use mir_syntax::ast::{Bundle, RegFlags};
+use mir_syntax::ast::RegFlags;
 
 use super::context::Context;
 use super::{stale_flag, undefined_register, use_before_definition};
 use crate::cancel::checkpoint;
 use crate::diagnostic::{Code, Diagnostic, Severity};
-use crate::ids::{BlockId, Id, IdVec, InstrId};
+use crate::ids::{BlockId, Id, IdVec};
 use crate::ir::{Role, Site, VReg};
 
 pub(super) const GAVE_UP: Code = Code {
@@ -42,8 +42,6 @@ struct Need {
 
 struct Search<'a> {
     cx: &'a Context<'a>,
-    /// For each instruction, the first of its bundle. A bundle reads before it writes.
-    heads: IdVec<InstrId, InstrId>,
     states: IdVec<BlockId, Option<(VReg, State)>>,
     visited: IdVec<BlockId, Option<VReg>>,
     needs: Vec<Need>,
@@ -57,16 +55,8 @@ pub(super) fn check(cx: &Context<'_>, out: &mut Vec<Diagnostic>) {
     if function.vregs.is_empty() || !function.syntax.properties.tracks_liveness {
         return;
     }
-    let mut head = InstrId::new(0);
-    let heads = function.instrs.ids().map(|instr| {
-        if function.instr_syntax(instr).bundle != Bundle::Inside {
-            head = instr;
-        }
-        head
-    });
     let mut search = Search {
         cx,
-        heads: heads.collect(),
         states: IdVec::filled(function.cfg.len(), None),
         visited: IdVec::filled(function.cfg.len(), None),
         needs: Vec::new(),
@@ -126,8 +116,10 @@ impl Search<'_> {
         let function = self.cx.function;
         let (mut defs, mut uses, mut ever_ends) = (function.defs(vreg), function.uses(vreg), false);
         while let Some(first) = defs.first().into_iter().chain(uses.first()).min() {
-            let (head, block) = (self.heads[first.instr], function.instrs[first.instr].block);
-            let in_bundle = |sites: &[Site]| sites.iter().take_while(|site| self.heads[site.instr] == head).count();
+            let (head, block) = (function.instrs[first.instr].bundle_head, function.instrs[first.instr].block);
+            let in_bundle = |sites: &[Site]| {
+                sites.iter().take_while(|site| function.instrs[site.instr].bundle_head == head).count()
+            };
             let (written, read);
             ((written, defs), (read, uses)) = (defs.split_at(in_bundle(defs)), uses.split_at(in_bundle(uses)));
             let before = self.state(vreg, block);

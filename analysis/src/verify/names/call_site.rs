@@ -1,6 +1,6 @@
 //! An entry of `callSites` or `calledGlobals` that points at no call, as happens when an instruction is added above one.
 
-use mir_syntax::yaml::Node;
+use mir_syntax::ast::{CallSite, Position};
 
 use super::check::Check;
 use crate::diagnostic::{Code, Diagnostic, Severity};
@@ -20,18 +20,16 @@ pub(super) fn check(check: &mut Check<'_>) {
     if !syntax.problems.is_empty() {
         return;
     }
-    for row in
-        ["callSites", "calledGlobals"].into_iter().filter_map(|key| syntax.header_value(key)).flat_map(Node::items)
-    {
+    for &row in &syntax.call_sites {
         if let Some(diagnostic) = fault(function, row) {
             check.report(diagnostic);
         }
     }
 }
 
-fn fault(function: &Function, row: &Node) -> Option<Diagnostic> {
-    let position = |key| row.get(key).and_then(|node| Some((usize::try_from(node.integer()?).ok()?, node.range)));
-    let ((block, block_range), (offset, range)) = (position("bb")?, position("offset")?);
+fn fault(function: &Function, row: CallSite) -> Option<Diagnostic> {
+    let Position { value: block, range: block_range } = row.block;
+    let Position { value: offset, range } = row.offset;
     if block >= function.blocks().len() {
         return Some(Diagnostic::new(&CODE, block_range, format!("the function has no block at position {block}")));
     }

@@ -3,7 +3,6 @@
 use std::hash::Hash;
 
 use mir_syntax::ast::{self, ProblemKind, RefKind, Reference};
-use mir_syntax::module::Module;
 use mir_syntax::{line_at, range_of};
 use rustc_hash::FxHashMap;
 use text_size::TextRange;
@@ -120,7 +119,7 @@ impl<'a> Check<'a> {
 
     /// What the target has is named with it, as in `x86 opcode`.
     pub(super) fn of_target(&self, what: &str) -> String {
-        format!("{} {what}", self.target.arch())
+        format!("{} {what}", self.target.arch_name())
     }
 
     /// Reports each name once, at its first mention. `describe` gets the name and all its mentions.

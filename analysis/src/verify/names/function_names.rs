@@ -53,7 +53,7 @@ fn globals(text: &str) -> Vec<TextRange> {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
+
     use crate::testing::document;
 
     fn messages(source: &str) -> Vec<String> {

@@ -2,7 +2,6 @@
 
 use mir_syntax::ast::{MiFlags, OperandKind, RefKind, RegFlags};
 use mir_syntax::tokens;
-use text_size::TextRange;
 
 use super::check::Check;
 use crate::diagnostic::edits::delete_word;

@@ -1,11 +1,9 @@
 //! An instruction without an implicit register that its opcode always reads or writes.
 
-use mir_syntax::ast;
-use text_size::TextSize;
-
 use super::check::Check;
 use super::wrong_sigil::is_meant_as_physical;
-use crate::diagnostic::{Code, Diagnostic, Severity, TextEdit};
+use crate::diagnostic::edits::append_operands;
+use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::ids::InstrId;
 use crate::ir::{Function, Mask, Operand, Reg};
 use crate::target::InstrFlags;
@@ -38,7 +36,7 @@ pub(super) fn check(check: &mut Check<'_>) {
         }
         let (written, all) = (function.instr_syntax(id), listed(&missing, "and"));
         let message = format!("in {}, `{}` needs {all}", check.llvm(), function.opcode_name(id));
-        let edit = appending(function, written, &missing.join(", "));
+        let edit = append_operands(function, id, &missing.join(", "));
         check.report(Diagnostic::new(&CODE, written.opcode, message).with_fix(format!("Add {all}"), vec![edit]));
     }
 }
@@ -52,30 +50,6 @@ fn has_misspelt_operand(function: &Function, instr: InstrId) -> bool {
         },
         _ => *operand == Operand::Mask(Mask::Unknown),
     })
-}
-
-/// Adds `operands` after the last one, and so before a debug location or memory operands.
-fn appending(function: &Function, instr: &ast::Instr, operands: &str) -> TextEdit {
-    let last = function.syntax.operands_of(instr).last().filter(|last| last.range.start() > instr.opcode.start());
-    let end = last.map_or(instr.opcode.end(), |last| last.range.end());
-    let rest = &function.text[end.into()..instr.range.end().into()];
-    match last {
-        // An immediate keeps the comment that spells it out.
-        Some(_) => TextEdit::insert(
-            end + comment_length(&function.text[end.into()..]).unwrap_or_default(),
-            format!(", {operands}"),
-        ),
-        None if rest.is_empty() || rest.trim_ascii_start().starts_with("::") => {
-            TextEdit::insert(end, format!(" {operands}"))
-        }
-        None => TextEdit::insert(end, format!(" {operands},")),
-    }
-}
-
-/// The length of the `/* … */` that starts `text`, with the blank before it.
-fn comment_length(text: &str) -> Option<TextSize> {
-    let inside = text.strip_prefix(" /*")?.lines().next()?.find("*/")?;
-    Some(((inside + " /**/".len()) as u32).into())
 }
 
 #[cfg(test)]

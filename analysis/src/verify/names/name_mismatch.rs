@@ -2,7 +2,6 @@
 
 use mir_syntax::ast::{BlockFlags, RefKind};
 use mir_syntax::module::unquote;
-use rustc_hash::FxHashMap;
 
 use super::check::{Check, suggesting};
 use crate::diagnostic::{Code, Diagnostic, Severity};
@@ -15,14 +14,13 @@ pub(super) const CODE: Code = Code {
 };
 
 pub(super) fn check(check: &mut Check<'_>) {
-    let objects = check.syntax.objects.iter().rev().filter(|object| object.kind == RefKind::Stack);
-    let objects: FxHashMap<_, _> = objects.map(|object| (object.number, object.name.as_str())).collect();
     for reference in &check.syntax.references {
         let (Some(number), RefKind::Block | RefKind::Stack) = (reference.number, reference.kind) else { continue };
         let Some((written, _)) = check.name_after_number(reference.range) else { continue };
         let (sigil, declared) = match reference.kind {
             RefKind::Block => ("%bb.", block_name(check, number)),
-            _ => (RefKind::Stack.sigil(), objects.get(&number).copied().filter(|_| !check.may_lack_declarations)),
+            _ if check.may_lack_declarations => continue,
+            _ => (RefKind::Stack.sigil(), check.function.object(RefKind::Stack, number).map(|object| &*object.name)),
         };
         let Some(declared) = declared.filter(|&declared| unquote(declared) != written) else { continue };
         // Then the declaration is what is misspelt.
@@ -42,13 +40,9 @@ pub(super) fn check(check: &mut Check<'_>) {
 
 /// The name in the block's label, or else that of the IR block among its attributes. It is empty if there is neither.
 fn block_name<'a>(check: &Check<'a>, number: u32) -> Option<&'a str> {
-    let block = check.function.block_syntax(check.function.block_numbered(number)?);
-    let of_attribute = || {
-        let first = check.syntax.references_in(block.header).first()?;
-        check.text[first.range].strip_prefix("%ir-block.").filter(|name| name.parse::<u32>().is_err())
-    };
-    let name = check.name_after_number(block.label).map(|(name, _)| name).or_else(of_attribute);
-    (!block.flags.contains(BlockFlags::BROKEN_HEADER)).then(|| name.unwrap_or_default())
+    let block = check.function.block_numbered(number)?;
+    let name = check.function.ir_block_name(block).filter(|name| name.parse::<u32>().is_err());
+    (!check.function.block_syntax(block).flags.contains(BlockFlags::BROKEN_HEADER)).then(|| name.unwrap_or_default())
 }
 
 #[cfg(test)]

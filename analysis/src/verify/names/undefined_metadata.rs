@@ -1,7 +1,6 @@
 //! A reference to a metadata node that nothing defines.
 
 use mir_syntax::ast::RefKind;
-use rustc_hash::FxHashSet;
 
 use super::check::Check;
 use crate::diagnostic::{Code, Diagnostic, Severity};
@@ -18,10 +17,11 @@ pub(super) fn check(check: &mut Check<'_>) {
         return;
     }
     let module = check.ir.module;
-    let own = check.syntax.objects.iter().filter(|object| object.kind == RefKind::Metadata);
-    let own: FxHashSet<_> = own.map(|object| object.number).collect();
-    let is_defined =
-        |number| module.is_some_and(|(module, _)| module.metadata(number).is_some()) || own.contains(&number);
+    let function = check.function;
+    let is_defined = |number| {
+        module.is_some_and(|(module, _)| module.metadata(number).is_some())
+            || function.object(RefKind::Metadata, number).is_some()
+    };
     let mentions = check.references(RefKind::Metadata).filter(|reference| !reference.number.is_some_and(is_defined));
     // Without a module, all have the one cause.
     let mentions = mentions.map(|reference| (reference.number.filter(|_| module.is_some()), reference.range));

@@ -1,7 +1,6 @@
 //! A reference to a stack object, constant or jump table that the header does not declare.
 
 use mir_syntax::ast::RefKind;
-use rustc_hash::FxHashSet;
 
 use super::check::{Check, suggesting};
 use crate::diagnostic::{Code, Diagnostic, Severity};
@@ -17,20 +16,23 @@ pub(super) fn check(check: &mut Check<'_>) {
     if check.may_lack_declarations {
         return;
     }
-    let declared: FxHashSet<_> = check.syntax.objects.iter().map(|object| (object.kind, object.number)).collect();
     let mentions = check.syntax.references.iter().filter(|reference| key(reference.kind).is_some());
     let mentions = mentions.filter_map(|reference| Some(((reference.kind, reference.number?), reference.range)));
-    check.report_once_each(mentions.filter(|(object, _)| !declared.contains(object)), |_, (kind, number), ranges| {
-        let message = format!("`{}:` declares no `{}{number}`", key(kind).unwrap_or_default(), kind.sigil());
-        let other_stack = match kind {
-            RefKind::Stack => Some(RefKind::FixedStack),
-            RefKind::FixedStack => Some(RefKind::Stack),
-            _ => None,
-        };
-        let twin = other_stack.filter(|&other| declared.contains(&(other, number)));
-        let twin: Vec<_> = twin.iter().map(|&other| format!("{}{number}", other.sigil())).collect();
-        suggesting(Diagnostic::new(&CODE, ranges[0], message), ranges, &twin)
-    });
+    let function = check.function;
+    check.report_once_each(
+        mentions.filter(|&((kind, number), _)| function.object(kind, number).is_none()),
+        |check, (kind, number), ranges| {
+            let message = format!("`{}:` declares no `{}{number}`", key(kind).unwrap_or_default(), kind.sigil());
+            let other_stack = match kind {
+                RefKind::Stack => Some(RefKind::FixedStack),
+                RefKind::FixedStack => Some(RefKind::Stack),
+                _ => None,
+            };
+            let twin = other_stack.filter(|&other| check.function.object(other, number).is_some());
+            let twin: Vec<_> = twin.iter().map(|&other| format!("{}{number}", other.sigil())).collect();
+            suggesting(Diagnostic::new(&CODE, ranges[0], message), ranges, &twin)
+        },
+    );
 }
 
 /// The YAML key that declares such objects.

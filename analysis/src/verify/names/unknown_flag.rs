@@ -14,9 +14,6 @@ pub(super) const CODE: Code = Code {
     example: "bb.0:\n  $eax = frame-stup MOV32ri 1\n",
 };
 
-/// Target flags that LLVM 14 or a later version wrote, and that have since been dropped.
-const EARLIER_TARGET_FLAGS: &[&str] = &["riscv-plt"];
-
 pub(super) fn check(check: &mut Check<'_>) {
     let (text, target) = (check.text, check.target);
     for reference in &check.syntax.references {
@@ -49,7 +46,9 @@ fn target_flag(check: &mut Check<'_>, range: TextRange) {
             let message = format!("in {}, `{name}` can only be the first of an operand's target flags", check.llvm());
             check.report(Diagnostic::new(&CODE, range, message));
         }
-    } else if !target.bitmask_flag_names().any(|known| known == name) && !EARLIER_TARGET_FLAGS.contains(&name) {
+    } else if !target.bitmask_flag_names().any(|known| known == name)
+        && !target.arch_tables().earlier_target_flags.contains(&name)
+    {
         let names = target.direct_flag_names().chain(target.bitmask_flag_names());
         check.unknown_among(names, &CODE, &check.of_target("target flag"), range);
     }

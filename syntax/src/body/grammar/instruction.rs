@@ -6,7 +6,7 @@ use super::memory::memory_operand;
 use super::operand::other_operand;
 use super::register::register;
 use super::{BoxedRule, Fault, Rule, any_word, comma, integer, matching, metadata, token, unknown_flag, word};
-use crate::ast::{MiFlags, Operand, OperandKind, ProblemKind, RefKind, RegFlags};
+use crate::ast::{Attachment, AttachmentKind, MiFlags, Operand, OperandKind, ProblemKind, RefKind, RegFlags};
 use crate::body::looks_like_opcode;
 use crate::lexer::TokenKind::*;
 
@@ -50,13 +50,18 @@ fn immediate<'t, E: Fault<'t>>() -> impl Rule<'t, (), E> {
 
 /// What follows the operands without being one, such as `debug-location !4`.
 fn attachment<'t, E: Fault<'t>>() -> BoxedRule<'t, (), E> {
-    choice((
-        any_word(&["debug-location", "heap-alloc-marker", "pcsections", "mmra"]).ignore_then(metadata()),
-        any_word(&["debug-instr-number", "cfi-type"]).ignore_then(integer::<u32, E>()).ignored(),
-        any_word(&["pre-instr-symbol", "post-instr-symbol"])
-            .then(token(McSymbol).labelled("a symbol such as `<mcsymbol name>`"))
-            .ignored(),
+    let symbol = token(McSymbol).labelled("a symbol such as `<mcsymbol name>`");
+    let extra_info = choice((
+        any_word(&["heap-alloc-marker", "pcsections", "mmra"]).ignore_then(metadata()),
+        word("cfi-type").then(integer::<u32, E>()).ignored(),
+        any_word(&["pre-instr-symbol", "post-instr-symbol"]).then(symbol).ignored(),
         word("deactivation-symbol").then(token(Global).labelled("a global")).ignored(),
+    ));
+    choice((
+        word("debug-location").then(metadata()).to(AttachmentKind::DebugLocation),
+        word("debug-instr-number").ignore_then(integer::<u32, E>()).map(AttachmentKind::InstrNumber),
+        extra_info.to(AttachmentKind::ExtraInfo),
     ))
+    .build(|kind, range, function| function.attachments.push(Attachment { kind, range }))
     .boxed()
 }

@@ -23,10 +23,12 @@ pub(super) fn memory_operand<'t, E: Fault<'t>>() -> BoxedRule<'t, (), E> {
     ))
     .labelled("a size such as `(s32)`");
     let address = any_word(&["from", "into", "on"]).then(source()).then(offset());
-    let details = empty().to(1).foldl(comma().ignore_then(detail()).repeated(), u64::max);
+    let details = empty()
+        .to((1, false))
+        .foldl(comma().ignore_then(detail()).repeated(), |all, one| (all.0.max(one.0), all.1 || one.1));
     group((access().then_ignore(scope.or_not()), orderings.or_not(), size, address.or_not(), details))
         .delimited_by(token(Open).labelled("a memory operand in parentheses"), close())
-        .build(|(flags, ordering, size, address, align), range, function| {
+        .build(|(flags, ordering, size, address, (align, has_range)), range, function| {
             if let Some((_, offset)) = address.filter(|(_, offset)| offset % align != 0) {
                 let message = format!("an offset of {offset} cannot have `align {align}`; the base's is `basealign`");
                 function.report(ProblemKind::Version, range, message);
@@ -41,7 +43,7 @@ pub(super) fn memory_operand<'t, E: Fault<'t>>() -> BoxedRule<'t, (), E> {
                 function.report(ProblemKind::Syntax, written.range(), format!("expected `{right}` for this access"));
             }
             let source = address.map_or(MemSource::Value, |(_, source)| source);
-            function.memory.push(MemOperand { range, flags, ordering, size, source });
+            function.memory.push(MemOperand { range, flags, ordering, size, source, has_range });
         })
         .boxed()
 }
@@ -97,18 +99,19 @@ fn source<'t, E: Fault<'t>>() -> impl Rule<'t, MemSource, E> {
     .labelled("an address such as `%ir.p` or `%stack.0`")
 }
 
-/// The output is the value of `align`, and 1 for the others.
-fn detail<'t, E: Fault<'t>>() -> impl Rule<'t, u64, E> {
+/// The output is the value of `align`, or 1 for the others, and whether this is `!range`.
+fn detail<'t, E: Fault<'t>>() -> impl Rule<'t, (u64, bool), E> {
     let kind = token(MetadataWord).build(|kind, range, function| {
         if !METADATA_KINDS.contains(&kind.text) {
             function.report(ProblemKind::Version, range, format!("a memory operand takes no `{}`", kind.text));
         }
+        (1, kind.text == "!range")
     });
     choice((
-        word("align").ignore_then(alignment()),
-        word("basealign").then(alignment()).to(1),
-        word("addrspace").then(integer::<u32, E>()).to(1),
-        kind.then(metadata()).to(1),
+        word("align").ignore_then(alignment()).map(|align| (align, false)),
+        word("basealign").then(alignment()).to((1, false)),
+        word("addrspace").then(integer::<u32, E>()).to((1, false)),
+        kind.then_ignore(metadata()),
     ))
     .labelled("`align`, `basealign`, `addrspace` or metadata")
 }

@@ -5,11 +5,19 @@ use chumsky::prelude::*;
 use super::{
     BoxedRule, Fault, Rule, any_word, comma, integer, matching, metadata, offset, parenthesised, reference, token, word,
 };
-use crate::ast::{Operand, OperandKind, ProblemKind, RefKind};
+use crate::ast::{FloatType, Operand, OperandKind, ProblemKind, RefKind};
 use crate::lexer::TokenKind::*;
 use crate::lexer::{Token, TokenKind};
 
-const FLOAT_TYPES: &[&str] = &["half", "bfloat", "float", "double", "x86_fp80", "fp128", "ppc_fp128"];
+const FLOAT_TYPES: &[FloatType] = &[
+    ("half", 16),
+    ("bfloat", 16),
+    ("float", 32),
+    ("double", 64),
+    ("x86_fp80", 80),
+    ("fp128", 128),
+    ("ppc_fp128", 128),
+];
 const INTEGER_PREDICATES: &[&str] = &["eq", "ne", "ugt", "uge", "ult", "ule", "sgt", "sge", "slt", "sle"];
 const FLOAT_PREDICATES: &[&str] = &[
     "false", "oeq", "ogt", "oge", "olt", "ole", "one", "ord", "uno", "ueq", "ugt", "uge", "ult", "ule", "une", "true",
@@ -68,6 +76,10 @@ fn integer_type(token: Token<'_>) -> Option<u32> {
     token.text.strip_prefix(['i', 's', 'p'])?.parse().ok()
 }
 
+fn float_type(token: Token<'_>) -> Option<&'static FloatType> {
+    FLOAT_TYPES.iter().find(|ty| token.is_word(ty.0))
+}
+
 fn typed_integer<'t, E: Fault<'t>>() -> impl Rule<'t, OperandKind, E> {
     let value = matching(|token| match token.text {
         "true" => Some(Some(1)),
@@ -82,24 +94,38 @@ fn typed_integer<'t, E: Fault<'t>>() -> impl Rule<'t, OperandKind, E> {
 
 fn typed_float<'t, E: Fault<'t>>() -> impl Rule<'t, OperandKind, E> {
     let literal = matching(|token| matches!(token.kind, Float | Hex).then_some(token));
-    any_word(FLOAT_TYPES).then(literal.labelled("a floating-point literal")).build(|(ty, literal), range, function| {
+    matching(float_type).then(literal.labelled("a floating-point literal")).build(|(ty, literal), range, function| {
         let written_for = match literal.text.get(..3) {
             Some("0xH") => "half",
             Some("0xR") => "bfloat",
             Some("0xK") => "x86_fp80",
             Some("0xL") => "fp128",
             Some("0xM") => "ppc_fp128",
-            _ => ty.text,
+            _ => ty.0,
         };
-        if written_for != ty.text {
-            function.report(
-                ProblemKind::Syntax,
-                range,
-                format!("this literal is a `{written_for}`, not a `{}`", ty.text),
-            );
+        if written_for != ty.0 {
+            function.report(ProblemKind::Syntax, range, format!("this literal is a `{written_for}`, not a `{}`", ty.0));
         }
-        OperandKind::Float
+        OperandKind::Float { ty, value: float_value(literal.text) }
     })
+}
+
+/// `1.0`, `1.000000e+00` and `0x3FF0000000000000` are one value.
+fn float_value(literal: &str) -> Option<f64> {
+    match (literal.strip_prefix("0xH"), literal.strip_prefix("0xR"), literal.strip_prefix("0x")) {
+        (Some(half), ..) => widen(u16::from_str_radix(half, 16).ok()?, 10),
+        (_, Some(bfloat), _) => widen(u16::from_str_radix(bfloat, 16).ok()?, 7),
+        (.., Some(double)) => u64::from_str_radix(double, 16).ok().map(f64::from_bits),
+        _ => literal.parse().ok(),
+    }
+}
+
+/// The value of a finite 16-bit float with this many bits of fraction.
+fn widen(bits: u16, fraction_bits: i32) -> Option<f64> {
+    let (exponent, largest) = (i32::from((bits & 0x7fff) >> fraction_bits), 0x7fff >> fraction_bits);
+    let significand = bits & ((1 << fraction_bits) - 1) | u16::from(exponent > 0) << fraction_bits;
+    let size = f64::from(significand) * 2f64.powi(exponent.max(1) - largest / 2 - fraction_bits);
+    (exponent < largest).then_some(if bits >> 15 == 0 { size } else { -size })
 }
 
 fn physical_register<'t, E: Fault<'t>>() -> impl Rule<'t, (), E> {
@@ -168,8 +194,7 @@ fn cfi<'t, E: Fault<'t>>() -> BoxedRule<'t, (), E> {
 
 /// A word that ends the operand. Any other word starts one of the forms above, whose error says more.
 fn named_mask<'t, E: Fault<'t>>() -> impl Rule<'t, OperandKind, E> {
-    let is_name =
-        |token: Token<'t>| token.kind == Word && integer_type(token).is_none() && !FLOAT_TYPES.contains(&token.text);
+    let is_name = |token: Token<'t>| token.kind == Word && integer_type(token).is_none() && float_type(token).is_none();
     let ends = custom(|input| Ok(input.peek().is_none_or(|next: Token<'t>| matches!(next.kind, Comma | DoubleColon))));
     let alone = matching(move |token| is_name(token).then_some(())).then(ends.filter(|&ends| ends)).rewind();
     alone.ignore_then(reference(Word, RefKind::RegisterMask)).to(OperandKind::NamedMask)

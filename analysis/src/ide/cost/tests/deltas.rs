@@ -4,7 +4,7 @@ use expect_test::expect;
 
 use super::{dearer, edited, hints, lenses};
 use crate::options::Hints;
-use crate::testing::{check_hover, document, document_with, hinted_lines};
+use crate::testing::{check_hover, document, hinted_lines};
 
 const NEST: &str = "
     bb.0:

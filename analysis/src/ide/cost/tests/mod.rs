@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use crate::document::{Baseline, Document};
 use crate::options::Hints;
-use crate::testing::{document, document_with, hinted_lines};
+use crate::testing::{document, hinted_lines};
 
 fn edited(old: &str, new: &str) -> Document {
     let mut edited = document(new);

@@ -7,7 +7,7 @@ mod prediction;
 use expect_test::Expect;
 
 use crate::options::Hints;
-use crate::testing::{document, document_with, hinted_lines};
+use crate::testing::{document, hinted_lines};
 
 #[track_caller]
 fn check_hints(source: &str, expected: Expect) {

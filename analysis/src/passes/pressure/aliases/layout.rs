@@ -73,7 +73,7 @@ impl<'a> Layouts<'a> {
                 let footprint = self.sets.of_vreg(subtarget, info, false);
                 let footprint = &self.sets.footprints[footprint];
                 let set = &self.sets.sets[footprint.set?];
-                let is_integer = set.is_general_purpose() && set.registers(footprint.weight) == 1;
+                let is_integer = !set.holds_vectors && set.registers(footprint.weight) == 1;
                 let is_tuple = registers > 1 && !is_integer;
                 let element = if is_tuple { bits / registers } else { bits.min(WORD) };
                 Shape { bits, element, is_vector: has_parts && !is_integer, has_fixed_elements: is_tuple }
@@ -103,12 +103,12 @@ impl<'a> Layouts<'a> {
     pub(super) fn aligned(&mut self, value: VReg, root: VReg, span: Span) -> Choices {
         let (function, subtarget) = (self.function, &*self.function.subtarget);
         let (target, bits) = (function.target(), self.shape(root).map_or(0, |shape| shape.bits));
+        let file = self.set(root).map_or("", |set| self.sets.sets[set].label);
         let is_aligned = match (function.vregs[value].class, function.vregs[root].class) {
             (RegClass::Class(small), RegClass::Class(large)) => return self.class_choices(small, large, span),
             _ if span.bits == bits => true,
-            _ if target.arch() == "amdgcn" => {
-                let is_scalar = self.set(root).is_some_and(|set| self.sets.sets[set].label == "SGPR");
-                span.offset.is_multiple_of(amdgpu_alignment(subtarget, is_scalar, span.bits))
+            _ if let Some(step) = target.arch().subvector_alignment(subtarget, file, span.bits) => {
+                span.offset.is_multiple_of(step)
             }
             (_, RegClass::Class(class)) => self.class(class).parts.iter().any(|part| part.1 == span),
             (_, RegClass::Bank(bank)) => best_class(subtarget, bank, bits).is_some_and(|(class, _)| {
@@ -144,16 +144,6 @@ impl<'a> Layouts<'a> {
 
     fn class(&mut self, class: ClassId) -> &ClassLayout {
         self.classes.entry(class).or_insert_with(|| class_layout(&self.function.subtarget, class))
-    }
-}
-
-/// In bits. Tuples of SGPRs are aligned everywhere, and tuples of VGPRs on some CPUs.
-fn amdgpu_alignment(subtarget: &Subtarget, is_scalar: bool, bits: u32) -> u32 {
-    match bits {
-        ..=32 => 32,
-        65.. if is_scalar => 128,
-        _ if is_scalar || subtarget.has_feature("gfx90a-insts") || subtarget.has_feature("gfx1250-insts") => 64,
-        _ => 32,
     }
 }
 

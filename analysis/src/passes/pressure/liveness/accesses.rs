@@ -6,9 +6,9 @@
 
 use std::ops::Range;
 
-use mir_syntax::ast::{Bundle, RegFlags};
+use mir_syntax::ast::RegFlags;
 
-use super::super::sets::{Footprint, FootprintId, Sets, WHOLE, tracks_lanes};
+use super::super::sets::{Footprint, FootprintId, Sets, WHOLE};
 use super::Slot;
 use crate::cancel::checkpoint;
 use crate::ids::{BlockId, Id, IdVec, InstrId, Lists, id};
@@ -78,7 +78,7 @@ impl Access {
 impl Accesses {
     pub(super) fn new(function: &Function, reading: Reading) -> Self {
         let mut sets = Sets::default();
-        let by_lane = !reading.whole_registers && tracks_lanes(&function.subtarget);
+        let by_lane = !reading.whole_registers && function.target().arch().tracks_lanes(&function.subtarget);
         let footprints = function.vregs.entries().map(|(vreg, info)| {
             let mut sites = function.defs(vreg).iter().chain(function.uses(vreg));
             let by_lane = by_lane && sites.any(|&site| function.reg_at(site).subreg.is_some());
@@ -178,7 +178,7 @@ impl<'a> Collector<'a> {
             let mut instrs = function.instrs_of(block).peekable();
             while let Some(first) = instrs.next() {
                 let (mut mask, mut count) = (self.instr(first), 1);
-                while let Some(member) = instrs.next_if(|&next| function.instr_syntax(next).bundle == Bundle::Inside) {
+                while let Some(member) = instrs.next_if(|&next| function.is_inside_bundle(next)) {
                     (mask, count) = (self.instr(member).or(mask), count + 1);
                 }
                 self.finish_slots(mask, count);

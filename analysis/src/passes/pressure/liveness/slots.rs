@@ -2,8 +2,6 @@
 
 use std::ops::Range;
 
-use mir_syntax::ast::Bundle;
-
 use crate::ids::{BlockId, Id, InstrId};
 use crate::ir::Function;
 
@@ -34,8 +32,6 @@ impl Function {
 
     /// The slot at which `instr` reads and writes: its own, or its bundle's.
     pub(crate) fn acting_slot(&self, instr: InstrId) -> Slot {
-        let first = self.block_syntax(self.instrs[instr].block).instrs.start as usize;
-        let members = self.syntax.instrs[first + 1..=instr.index()].iter().rev();
-        self.slot(instr) - members.take_while(|member| member.bundle == Bundle::Inside).count()
+        self.slot(self.instrs[instr].bundle_head)
     }
 }

@@ -8,9 +8,8 @@ mod vectors;
 use mir_syntax::ast::Llt;
 
 use super::context::Context;
-use super::instruction::Instruction;
 use crate::diagnostic::{Code, Diagnostic, Severity};
-use crate::ir::{RegClass, Role};
+use crate::ir::{Instruction, RegClass, Role};
 use crate::target::OperandType;
 
 pub(super) const CODE: Code = Code {

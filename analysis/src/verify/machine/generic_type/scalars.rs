@@ -3,7 +3,7 @@
 use mir_syntax::ast::OperandKind;
 
 use super::{Outcome, Rules, Stop, is_vector};
-use crate::ir::RegClass;
+use crate::ir::{Operand, RegClass};
 use crate::target::Intrinsic;
 
 impl Rules<'_> {
@@ -63,14 +63,7 @@ impl Rules<'_> {
     pub(super) fn constant_bits(&self, index: usize) -> Outcome<u64> {
         match self.instr.written.get(index).map(|operand| &operand.kind) {
             Some(&OperandKind::TypedInt { bits, .. }) => Ok(bits.into()),
-            Some(OperandKind::Float) => match self.instr.text(index).split_ascii_whitespace().next() {
-                Some("half" | "bfloat") => Ok(16),
-                Some("float") => Ok(32),
-                Some("double") => Ok(64),
-                Some("x86_fp80") => Ok(80),
-                Some("fp128" | "ppc_fp128") => Ok(128),
-                _ => Err(Stop::Unknown),
-            },
+            Some(OperandKind::Float { ty, .. }) => Ok(ty.1.into()),
             _ => Err(Stop::Unknown),
         }
     }
@@ -108,14 +101,16 @@ impl Rules<'_> {
     /// The opcode repeats two properties of the intrinsic.
     fn intrinsic(&self, opcode: &str) -> Outcome {
         let index = self.instr.results();
-        let name = self.instr.text(index).split(['@', ')']).nth(1).ok_or(Stop::Unknown)?.trim_ascii();
-        let properties = self.cx.target.intrinsic(name).ok_or(Stop::Unknown)?;
+        let Some(&Operand::Intrinsic(Some(properties))) = self.instr.operands.get(index) else {
+            return Err(Stop::Unknown);
+        };
         let convergent = if properties.contains(Intrinsic::CONVERGENT) { "_CONVERGENT" } else { "" };
         let accesses_memory = properties.intersects(Intrinsic::READS_MEMORY | Intrinsic::WRITES_MEMORY);
         let effects = if accesses_memory { "_W_SIDE_EFFECTS" } else { "" };
         if opcode.strip_prefix("G_INTRINSIC").and_then(|rest| rest.strip_prefix(convergent)) == Some(effects) {
             return Ok(());
         }
+        let name = self.instr.text(index).split(['@', ')']).nth(1).unwrap_or_default().trim_ascii();
         Err(Stop::Broken(index, format!("cannot call `{name}`, which takes `G_INTRINSIC{convergent}{effects}`")))
     }
 }

@@ -1,11 +1,10 @@
 //! Checks the YAML around a body against what LLVM's parser maps.
 
-mod function_info;
 mod keys;
 mod values;
 
 use mir_syntax::schema::{self, Shape};
-use mir_syntax::yaml::{Node, Value};
+use mir_syntax::yaml::{Entry, Node, Value};
 
 use super::check::Check;
 pub(super) use keys::{MISSING_KEY, UNKNOWN_KEY};
@@ -32,10 +31,23 @@ fn node(check: &mut Check<'_>, written: &Node, shape: &Shape) {
         }
         (Shape::ListOr(_, other), _) => node(check, written, other),
         (Shape::Map(keys), Value::Mapping(entries)) => keys::check(check, entries, keys, written.range),
-        (Shape::FunctionInfo, Value::Mapping(entries)) => function_info::check(check, entries),
+        (Shape::FunctionInfo, Value::Mapping(entries)) => function_info(check, entries),
         (_, Value::Scalar(text)) => values::check(check, text, written.range, shape),
         _ => values::expected(check, written.range, shape),
     }
+}
+
+/// The target's description has the keys of `machineFunctionInfo`, and `arch` the forms of their values.
+fn function_info(check: &mut Check<'_>, entries: &[Entry]) {
+    let target = check.target;
+    for entry in entries {
+        if let Some(key) = target.arch_tables().function_info.iter().find(|key| *key.name == *entry.key) {
+            node(check, &entry.value, &key.shape);
+        } else if !target.function_info_keys().any(|name| *name == *entry.key) {
+            keys::unknown(check, entry, target.function_info_keys());
+        }
+    }
+    keys::repeats(check, entries);
 }
 
 #[cfg(test)]

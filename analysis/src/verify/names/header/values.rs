@@ -38,10 +38,7 @@ pub(super) fn check(check: &mut Check<'_>, text: &str, range: TextRange, shape: 
         Shape::Signed => parse_integer(text).is_some_and(|value| i64::try_from(value).is_ok()),
         Shape::Alignment => parse_integer(text).is_some_and(|value| value >= 0 && value.count_ones() <= 1),
         Shape::OneOf(words) => return one_of(check, text, range, words),
-        Shape::RegisterFlag => {
-            let words: &[_] = if check.target.arch() == "amdgcn" { &["WWM_REG"] } else { &[] };
-            return one_of(check, text, range, words);
-        }
+        Shape::RegisterFlag => return one_of(check, text, range, check.target.arch_tables().vreg_flags),
         Shape::Physical => is_token(&[TokenKind::PhysicalRegister]),
         Shape::PhysicalIn(class, placeholder) => {
             is_token(&[TokenKind::PhysicalRegister]) && (text == placeholder || may_be_in(check, text, class))

@@ -3,34 +3,32 @@
 use mir_syntax::ast::{self, Llt, OperandKind};
 use text_size::TextRange;
 
-use super::context::Context;
+use super::{Function, Operand, RegOperand, Role, VReg};
 use crate::ids::InstrId;
-use crate::ir::{Function, Operand, RegOperand, Role, VReg};
 use crate::target::{InstrDesc, InstrFlags, Opcode, OperandInfo};
 
-pub(super) struct Instruction<'a> {
-    pub(super) id: InstrId,
-    pub(super) opcode: Opcode,
-    pub(super) desc: InstrDesc,
-    pub(super) role: Role,
+pub(crate) struct Instruction<'a> {
+    pub(crate) id: InstrId,
+    pub(crate) opcode: Opcode,
+    pub(crate) desc: InstrDesc,
+    pub(crate) role: Role,
     /// A `G_*` opcode that every target has. LLVM has no type rules for a target's own.
-    pub(super) is_generic: bool,
-    pub(super) syntax: &'a ast::Instr,
-    pub(super) operands: &'a [Operand],
-    pub(super) written: &'a [ast::Operand],
+    pub(crate) is_generic: bool,
+    pub(crate) syntax: &'a ast::Instr,
+    pub(crate) operands: &'a [Operand],
+    pub(crate) written: &'a [ast::Operand],
     /// How many operands come before the first implicit one.
-    pub(super) explicit: usize,
+    pub(crate) explicit: usize,
     /// How many operands the description declares.
-    pub(super) declared: usize,
-    function: &'a Function,
+    pub(crate) declared: usize,
+    pub(crate) function: &'a Function,
 }
 
 impl<'a> Instruction<'a> {
     /// `None` where the operands cannot be matched with the description.
-    pub(super) fn new(cx: &Context<'a>, id: InstrId) -> Option<Self> {
-        let function = cx.function;
-        let opcode = function.instrs[id].opcode.filter(|_| !cx.is_opaque[id])?;
-        let (desc, operands) = (cx.target.desc(opcode), function.operands(id));
+    pub(crate) fn new(function: &'a Function, id: InstrId) -> Option<Self> {
+        let opcode = function.instrs[id].opcode.filter(|_| !function.instrs[id].is_opaque)?;
+        let (desc, operands) = (function.target().desc(opcode), function.operands(id));
         let is_implicit = |operand: &Operand| operand.reg().is_some_and(RegOperand::is_implicit);
         let explicit = operands.iter().position(is_implicit).unwrap_or(operands.len());
         let declared = desc.operands().len();
@@ -41,7 +39,7 @@ impl<'a> Instruction<'a> {
             opcode,
             desc,
             role: function.instrs[id].role,
-            is_generic: desc.flags.contains(InstrFlags::GENERIC) && cx.target.is_target_independent(opcode),
+            is_generic: desc.flags.contains(InstrFlags::GENERIC) && function.target().is_target_independent(opcode),
             syntax: function.instr_syntax(id),
             operands,
             written: function.operand_syntax(id),
@@ -51,55 +49,55 @@ impl<'a> Instruction<'a> {
         })
     }
 
-    pub(super) fn name(&self) -> &'a str {
+    pub(crate) fn name(&self) -> &'a str {
         self.function.opcode_name(self.id)
     }
 
-    pub(super) fn is_variadic(&self) -> bool {
+    pub(crate) fn is_variadic(&self) -> bool {
         self.desc.flags.contains(InstrFlags::VARIADIC)
     }
 
     /// The explicit operands that the description declares, with their positions.
-    pub(super) fn described(&self) -> impl Iterator<Item = (usize, &'a Operand, OperandInfo)> + use<'a> {
+    pub(crate) fn described(&self) -> impl Iterator<Item = (usize, &'a Operand, OperandInfo)> + use<'a> {
         let pairs = self.operands[..self.explicit].iter().zip(self.desc.operands());
         pairs.enumerate().map(|(index, (operand, info))| (index, operand, info))
     }
 
-    pub(super) fn regs(&self) -> impl Iterator<Item = (usize, &'a RegOperand)> + use<'a> {
+    pub(crate) fn regs(&self) -> impl Iterator<Item = (usize, &'a RegOperand)> + use<'a> {
         self.operands.iter().enumerate().filter_map(|(index, operand)| Some((index, operand.reg()?)))
     }
 
     /// How many explicit definitions lead the operands.
-    pub(super) fn results(&self) -> usize {
+    pub(crate) fn results(&self) -> usize {
         self.operands[..self.explicit]
             .iter()
             .take_while(|operand| operand.reg().is_some_and(RegOperand::is_def))
             .count()
     }
 
-    pub(super) fn reg(&self, index: usize) -> Option<&'a RegOperand> {
+    pub(crate) fn reg(&self, index: usize) -> Option<&'a RegOperand> {
         self.operands.get(index)?.reg()
     }
 
-    pub(super) fn vreg(&self, index: usize) -> Option<VReg> {
+    pub(crate) fn vreg(&self, index: usize) -> Option<VReg> {
         self.reg(index)?.vreg()
     }
 
-    pub(super) fn imm(&self, index: usize) -> Option<i64> {
+    pub(crate) fn imm(&self, index: usize) -> Option<i64> {
         self.operands.get(index)?.imm()
     }
 
-    pub(super) fn ty(&self, index: usize) -> Option<Llt> {
+    pub(crate) fn ty(&self, index: usize) -> Option<Llt> {
         self.function.vregs[self.vreg(index)?].ty
     }
 
     /// The operand's range; the opcode's if there is no such operand.
-    pub(super) fn range(&self, index: usize) -> TextRange {
+    pub(crate) fn range(&self, index: usize) -> TextRange {
         self.written.get(index).map_or(self.syntax.opcode, |operand| operand.range)
     }
 
     /// A register's bare name, or all of any other operand.
-    pub(super) fn text(&self, index: usize) -> &'a str {
+    pub(crate) fn text(&self, index: usize) -> &'a str {
         match self.written.get(index).map(|operand| &operand.kind) {
             Some(OperandKind::Register(register)) => &self.function.text[register.name],
             _ => &self.function.text[self.range(index)],

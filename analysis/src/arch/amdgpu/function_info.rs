@@ -1,40 +1,10 @@
-//! `machineFunctionInfo`. The target's description has its keys; LLVM has the forms of their values only as code.
+//! The forms of the values in `machineFunctionInfo`.
 
+use mir_syntax::schema::Shape;
 use mir_syntax::schema::Shape::*;
-use mir_syntax::schema::{Key, Shape, key};
-use mir_syntax::yaml::Entry;
+use mir_syntax::schema::{Key, key};
 
-use super::keys;
-use crate::verify::names::check::Check;
-
-pub(super) fn check(check: &mut Check<'_>, entries: &[Entry]) {
-    let target = check.target;
-    let (shapes, earlier): (_, &[&str]) = match target.arch() {
-        "amdgcn" => (AMDGPU, &[]),
-        "aarch64" => (AARCH64, &["stackSizeSVE"]),
-        "arm" => (ARM, &[]),
-        "riscv" => (RISCV, &[]),
-        "wasm" => (WASM, &[]),
-        "x86" => (X86, &[]),
-        _ => (&[][..], &[]),
-    };
-    for entry in entries {
-        if let Some(key) = shapes.iter().find(|key| *key.name == *entry.key) {
-            super::node(check, &entry.value, &key.shape);
-        } else if !target.function_info_keys().chain(earlier.iter().copied()).any(|name| *name == *entry.key) {
-            keys::unknown(check, entry, target.function_info_keys());
-        }
-    }
-    keys::repeats(check, entries);
-}
-
-const AARCH64: &[Key] = &[key("hasRedZone", Bool), key("stackSizeZPR", Unsigned), key("stackSizePPR", Unsigned)];
-const ARM: &[Key] = &[key("isLRSpilled", Bool)];
-const RISCV: &[Key] = &[key("varArgsFrameIndex", Signed), key("varArgsSaveSize", Signed)];
-const WASM: &[Key] = &[key("params", List(&Text)), key("results", List(&Text)), key("isCFGStackified", Bool)];
-const X86: &[Key] = &[key("amxProgModel", OneOf(&["None", "DirectReg", "ManagedRA"]))];
-
-const AMDGPU: &[Key] = &[
+pub(super) const KEYS: &[Key] = &[
     key("explicitKernArgSize", Unsigned),
     key("maxKernArgAlign", Alignment),
     key("ldsSize", Unsigned),

@@ -1,54 +1,55 @@
-//! What each operand of an opcode is for. LLVM's tables give classes and kinds; what condition codes and addresses
-//! mean is written down in one module per target.
+//! What each operand of an opcode is for, and what its value means. LLVM's tables give classes and kinds, and the
+//! decoders of each architecture the rest.
 
-pub(super) mod arm;
-pub(super) mod x86;
+use std::ops::Range;
 
+use super::conditions::Condition;
+use crate::ir::Instruction;
 use crate::target::{ClassId, InstrFlags, Opcode, OperandType, Subtarget};
 
-/// One value of a condition code.
-pub(super) struct Condition {
-    pub(super) mnemonic: &'static str,
-    /// It reads well after "if".
-    pub(super) meaning: &'static str,
-    /// The test on the flags. It is empty for a condition that always holds.
-    pub(super) test: &'static str,
+/// Knows one kind of operand, such as a condition code or an address.
+pub(crate) trait Decoder: Sync {
+    /// Refines the roles of the operands of `opcode` that are of its kind.
+    fn describe(&self, subtarget: &Subtarget, opcode: Opcode, roles: &mut [OperandRole]);
+
+    fn decode(&self, _instr: &Instruction<'_>) -> Option<Decoded> {
+        None
+    }
 }
 
-const fn condition(mnemonic: &'static str, meaning: &'static str, test: &'static str) -> Condition {
-    Condition { mnemonic, meaning, test }
-}
-
-/// The position of the opcode's condition code, and its values.
-pub(super) fn condition_operand(subtarget: &Subtarget, opcode: Opcode) -> Option<(usize, &'static [Condition])> {
-    let target = subtarget.target();
-    let all = match target.arch() {
-        "x86" => &x86::CONDITIONS,
-        "arm" => &arm::CONDITIONS[..=arm::ALWAYS],
-        _ => &arm::CONDITIONS,
-    };
-    Some((target.condition_operand(opcode)?, all))
+/// The meaning of some operands of one instruction.
+pub(crate) struct Decoded {
+    pub(crate) operands: Range<usize>,
+    /// Such as `Condition`.
+    pub(crate) kind: &'static str,
+    /// As assembly would have it.
+    pub(crate) value: String,
+    pub(crate) meaning: Option<String>,
+    /// A few words for the end of the line, if the line is hard to read without them.
+    pub(crate) summary: Option<String>,
 }
 
 /// A declared operand, in words.
-pub(super) struct Slot {
+pub(crate) struct OperandRole {
     /// Such as `gr32`, `imm` or `scale`.
-    pub(super) name: &'static str,
-    pub(super) class: Option<ClassId>,
-    pub(super) notes: Vec<String>,
+    pub(crate) name: &'static str,
+    pub(crate) class: Option<ClassId>,
+    pub(crate) notes: Vec<String>,
     /// What to write where the operand is not wanted.
-    pub(super) neutral: Option<&'static str>,
+    pub(crate) neutral: Option<&'static str>,
+    /// Its values from 0 on, if they have names.
+    pub(crate) values: &'static [Condition],
 }
 
-impl Slot {
+impl OperandRole {
     /// `gr32 (tied to 0)`.
-    pub(super) fn label(&self) -> String {
+    pub(crate) fn label(&self) -> String {
         if self.notes.is_empty() { self.name.into() } else { format!("{} ({})", self.name, self.notes.join("; ")) }
     }
 }
 
 /// The declared operands, definitions first.
-pub(super) fn slots(subtarget: &Subtarget, opcode: Opcode) -> Vec<Slot> {
+pub(crate) fn roles(subtarget: &Subtarget, opcode: Opcode) -> Vec<OperandRole> {
     const TYPES: [&str; 6] = ["type0", "type1", "type2", "type3", "type4", "type5"];
     let (target, desc) = (subtarget.target(), subtarget.target().desc(opcode));
     let is_direct_branch = desc.flags.contains(InstrFlags::BRANCH)
@@ -70,21 +71,14 @@ pub(super) fn slots(subtarget: &Subtarget, opcode: Opcode) -> Vec<Slot> {
         let mut notes: Vec<_> = info.tied_to.map(|def| format!("tied to {def}")).into_iter().collect();
         notes.extend(info.is_early_clobber.then(|| "early-clobber".into()));
         notes.extend(info.is_optional_def.then(|| "optional def".into()));
-        all.push(Slot { name, class, notes, neutral: info.is_optional_def.then_some("$noreg") });
+        all.push(OperandRole { name, class, notes, neutral: info.is_optional_def.then_some("$noreg"), values: &[] });
     }
-    if let Some(slot) = condition_operand(subtarget, opcode).and_then(|(index, _)| all.get_mut(index)) {
-        slot.name = "cond";
-    }
-    match target.arch() {
-        "x86" => x86::name_address(subtarget, opcode, &mut all),
-        "arm" => arm::default_predicate(desc, &mut all),
-        _ => {}
-    }
+    target.arch_tables().decoders.iter().for_each(|decoder| decoder.describe(subtarget, opcode, &mut all));
     all
 }
 
 /// The implicit operands as they are written, definitions first.
-pub(super) fn implicit_operands(subtarget: &Subtarget, opcode: Opcode) -> Vec<String> {
+pub(crate) fn implicit_operands(subtarget: &Subtarget, opcode: Opcode) -> Vec<String> {
     let (target, desc) = (subtarget.target(), subtarget.target().desc(opcode));
     let defs = desc.implicit_defs().map(|reg| format!("implicit-def ${}", target.register_name(reg)));
     defs.chain(desc.implicit_uses().map(|reg| format!("implicit ${}", target.register_name(reg)))).collect()

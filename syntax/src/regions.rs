@@ -1,45 +1,44 @@
 //! Reads the comments with which users mark regions of their own. `docs/cost.md` defines the format.
+//! Instructions are referred to by their positions in the function.
 
-use mir_syntax::line_at;
 use rustc_hash::{FxHashMap, FxHashSet};
-use text_size::TextRange;
 
-use crate::ids::{InstrId, ids};
-use crate::ir::Function;
+use crate::ast::Function;
+use crate::{TextRange, line_at};
 
 /// Comments in a later format say so with `; mir-region-format N`.
-pub(crate) const FORMAT_VERSION: u32 = 1;
+pub const FORMAT_VERSION: u32 = 1;
 /// An instruction is listed in every region around it, so the nesting is bounded.
 const MAX_DEPTH: usize = 16;
 
 #[derive(Default)]
-pub(crate) struct Markers {
+pub struct Markers {
     /// In order of their first comments. One whose end is missing is left out.
-    pub(crate) regions: Vec<MarkedRegion>,
+    pub regions: Vec<MarkedRegion>,
     /// Each from a `mir-region-begin` comment to its `mir-region-end`.
-    pub(crate) spans: Vec<TextRange>,
-    pub(crate) faults: Vec<(TextRange, MarkerFault)>,
+    pub spans: Vec<TextRange>,
+    pub faults: Vec<(TextRange, MarkerFault)>,
 }
 
 #[derive(Default)]
-pub(crate) struct MarkedRegion {
-    pub(crate) name: String,
+pub struct MarkedRegion {
+    pub name: String,
     /// Those that name or end it, in text order. There is at least one.
-    pub(crate) comments: Vec<TextRange>,
+    pub comments: Vec<TextRange>,
     /// The members that are not auxiliary, in text order.
-    pub(crate) counted: Vec<InstrId>,
+    pub counted: Vec<usize>,
     /// In order of index.
-    pub(crate) auxiliaries: Vec<Auxiliary>,
+    pub auxiliaries: Vec<Auxiliary>,
     is_unclosed: bool,
 }
 
-pub(crate) struct Auxiliary {
-    pub(crate) index: u32,
-    pub(crate) instr: InstrId,
+pub struct Auxiliary {
+    pub index: u32,
+    pub instr: usize,
     comment: TextRange,
 }
 
-pub(crate) enum MarkerFault {
+pub enum MarkerFault {
     /// With the form that was expected.
     Malformed(&'static str),
     NeedsOwnLine,
@@ -85,17 +84,16 @@ struct Reader<'a> {
 }
 
 impl Markers {
-    pub(super) fn read(function: &Function) -> Self {
+    pub fn read(text: &str, function: &Function) -> Self {
         let mut reader = Reader::default();
-        let text = &*function.text;
-        for &comment in function.syntax.comments.iter().filter(|&&comment| text[comment].contains("mir-")) {
+        for &comment in function.comments.iter().filter(|&&comment| text[comment].contains("mir-")) {
             let line = line_at(text, comment.start());
             let instr = function.instrs_in(line.range()).next_back();
             let is_alone = line.content_range().start() == comment.start();
-            let next = function.syntax.instrs.partition_point(|instr| instr.range.start() < comment.start());
+            let next = function.instrs.partition_point(|instr| instr.range.start() < comment.start());
             // On a line of its own, what follows a second `;` may be an instruction that was commented out.
             for part in text[comment].split(';').skip(1).take(if is_alone { 1 } else { usize::MAX }) {
-                let comment = mir_syntax::range_of(text, part.trim_ascii());
+                let comment = crate::range_of(text, part.trim_ascii());
                 let words: Vec<_> = part.split_ascii_whitespace().collect();
                 let (marker, expected) = parse(&words);
                 let misplaced = match marker {
@@ -169,13 +167,13 @@ impl<'a> Reader<'a> {
         self.markers.spans.push(open.comment.cover(comment));
         let Some(region) = open.region.map(|index| &mut self.markers.regions[index]) else { return };
         region.comments.push(comment);
-        region.counted.extend(ids::<InstrId>(open.first..next));
+        region.counted.extend(open.first..next);
         if name.is_some_and(|name| name != region.name) {
             self.markers.faults.push((comment, MarkerFault::EndsOther(region.name.clone())));
         }
     }
 
-    fn member(&mut self, name: Option<&'a str>, aux: Option<u32>, comment: TextRange, instr: InstrId) {
+    fn member(&mut self, name: Option<&'a str>, aux: Option<u32>, comment: TextRange, instr: usize) {
         let region = match (name, self.open.last()) {
             (Some(name), _) => self.region(name, comment),
             (None, Some(&Open { region: Some(region), .. })) => region,

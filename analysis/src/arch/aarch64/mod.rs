@@ -1,0 +1,27 @@
+//! AArch64.
+
+mod conditions;
+
+use mir_syntax::schema::Shape::{Any, Bool, Unsigned};
+use mir_syntax::schema::key;
+
+use self::conditions::CONDITIONS;
+use super::{DEFAULT, Tables, scalars, vectors};
+
+pub(super) const TABLES: Tables = Tables {
+    rules: &[|_| Box::new(|instr| CONDITIONS.check(instr))],
+    decoders: &[&CONDITIONS],
+    register_files: &[scalars("GPR32", "GPR"), vectors("FPR8", "FPR"), vectors("PPRorPNR", "predicate")],
+    bank_moves: &[
+        ("gpr", "fpr", &["FMOVXDr", "FMOVWSr", "FMOVWHr", "FMOVXHr"]),
+        ("fpr", "gpr", &["FMOVDXr", "FMOVSWr", "FMOVHWr", "FMOVHXr"]),
+    ],
+    callee_saved_masks: &["csr_aarch64_aapcs"],
+    function_info: &[
+        key("hasRedZone", Bool),
+        key("stackSizeZPR", Unsigned),
+        key("stackSizePPR", Unsigned),
+        key("stackSizeSVE", Any),
+    ],
+    ..DEFAULT
+};

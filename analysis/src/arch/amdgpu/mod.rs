@@ -1,0 +1,77 @@
+//! AMDGPU, from GCN on.
+
+mod constant_bus;
+mod function_info;
+
+use super::{Arch, DEFAULT, Tables, vectors};
+use crate::target::{ClassId, LaneMask, Subtarget};
+
+pub(super) struct Amdgpu;
+
+const TABLES: Tables = Tables {
+    rules: &[constant_bus::rule],
+    register_files: &[vectors("VGPR_32", "VGPR"), vectors("SReg_32", "SGPR"), vectors("AGPR_32", "AGPR")],
+    // As in `GCNRegPressure`, what may be a VGPR or an AGPR counts as VGPRs.
+    default_file: Some("VGPR_32"),
+    tracks_lanes: true,
+    bank_moves: &[
+        ("sgpr", "vgpr", &["V_MOV_B32_e32", "V_MOV_B64_e32", "V_MOV_B64_PSEUDO"]),
+        ("vgpr", "sgpr", &["V_READFIRSTLANE_B32"]),
+        ("vgpr", "agpr", &["V_ACCVGPR_WRITE_B32_e64"]),
+        ("agpr", "vgpr", &["V_ACCVGPR_READ_B32_e64"]),
+    ],
+    lane_mask_bank: Some("vcc"),
+    narrow_types: &[("av_32", 16), ("sreg_32", 16), ("sreg_32", 1), ("sreg_64", 1)],
+    ignorable_use: Some("exec"),
+    cse_look_ahead: 500,
+    unanalyzed_branches: &["SI_"],
+    plain_terminators: &["_term"],
+    function_info: function_info::KEYS,
+    vreg_flags: &["WWM_REG"],
+    ..DEFAULT
+};
+
+impl Arch for Amdgpu {
+    fn tables(&self) -> &Tables {
+        &TABLES
+    }
+
+    fn is_mode_open(&self, subtarget: &Subtarget) -> bool {
+        subtarget.cpu().starts_with("generic")
+    }
+
+    fn pointer_bits(&self, _: &Subtarget, address_space: u32) -> u32 {
+        match address_space {
+            2 | 3 | 5 | 6 => 32,
+            7 => 160,
+            8 => 128,
+            9 => 192,
+            _ => 64,
+        }
+    }
+
+    fn class_weight(&self, subtarget: &Subtarget, class: ClassId, _: u32) -> u32 {
+        subtarget.class_size(class).div_ceil(32)
+    }
+
+    /// Two 16-bit lanes make a register, and either one takes all of it.
+    fn allocated_parts(&self, subtarget: &Subtarget, class: ClassId) -> Vec<(LaneMask, u32)> {
+        (0..self.class_weight(subtarget, class, 1).min(32)).map(|index| (0b11 << (2 * index), 1)).collect()
+    }
+
+    fn lane_mask_bits(&self, subtarget: &Subtarget) -> u32 {
+        if subtarget.has_feature("wavefrontsize32") { 32 } else { 64 }
+    }
+
+    /// Tuples of SGPRs are aligned everywhere, and tuples of VGPRs on some CPUs.
+    fn subvector_alignment(&self, subtarget: &Subtarget, file: &str, bits: u32) -> Option<u32> {
+        Some(match bits {
+            ..=32 => 32,
+            65.. if file == "SGPR" => 128,
+            _ if file == "SGPR" || subtarget.has_feature("gfx90a-insts") || subtarget.has_feature("gfx1250-insts") => {
+                64
+            }
+            _ => 32,
+        })
+    }
+}

@@ -1,0 +1,98 @@
+//! The domain of one instruction, the domains that it can move to, and what it becomes there.
+//!
+//! The description answers for the opcode. The architecture adds what depends on the operands.
+
+use crate::ids::InstrId;
+use crate::ir::{Function, Reg, RegClass, RegOperand};
+use crate::target::{Domain, DomainSet, DomainTable, Opcode, Subtarget};
+
+/// What `getExecutionDomain` and `setExecutionDomain` decide from an instruction's operands.
+pub(crate) trait ExecutionDomains: Sync {
+    fn name(&self, domain: Domain) -> &'static str;
+
+    fn execution(&self, model: Model<'_>, instr: InstrId, opcode: Opcode, of_opcode: Execution) -> Execution;
+
+    /// Returns `None` if `instr` cannot be expressed in `domain`.
+    fn rewrite(&self, model: Model<'_>, instr: InstrId, opcode: Opcode, domain: Domain) -> Option<Rewrite>;
+
+    /// Whether the form of `opcode` in `domain` also reads the register that it writes.
+    fn reads_result(&self, _opcode: &str, _domain: Domain) -> bool {
+        false
+    }
+}
+
+/// The delay between an integer and a floating-point vector unit. LLVM's scheduling models leave it out.
+pub(crate) struct Bypass {
+    /// The cycles, with the source of that figure; `None` if none is established.
+    pub(crate) delay: fn(&Subtarget) -> Option<(f32, &'static str)>,
+    /// The features that each waive the delay for one kind of instruction.
+    pub(crate) waivers: &'static [&'static str],
+    /// The one of those that applies to an opcode.
+    pub(crate) waiver: fn(&str) -> Option<&'static str>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Execution {
+    pub(crate) domain: Domain,
+    /// Empty for a hard instruction, which cannot move.
+    pub(crate) choices: DomainSet,
+}
+
+/// A change to an instruction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Rewrite {
+    pub(crate) instr: InstrId,
+    pub(crate) opcode: Opcode,
+    /// An operand's position and its new value.
+    pub(crate) immediate: Option<(usize, i64)>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Model<'a> {
+    pub(crate) function: &'a Function,
+    pub(crate) table: DomainTable,
+    pub(crate) hooks: &'static dyn ExecutionDomains,
+}
+
+impl<'a> Model<'a> {
+    /// `None` if the target has no execution domains.
+    pub(crate) fn new(function: &'a Function) -> Option<Self> {
+        let hooks = function.target().arch_tables().execution_domains?;
+        Some(Self { function, table: function.subtarget.domain_table()?, hooks })
+    }
+
+    /// The domain alone, which is quicker to find.
+    pub(crate) fn opcode_domain(self, instr: InstrId) -> Option<Domain> {
+        self.table.domain(self.opcode(instr)?).map(|(domain, _)| domain)
+    }
+
+    pub(crate) fn execution(self, instr: InstrId) -> Option<Execution> {
+        let opcode = self.opcode(instr)?;
+        let (domain, choices) = self.table.domain(opcode)?;
+        Some(self.hooks.execution(self, instr, opcode, Execution { domain, choices }))
+    }
+
+    /// What moving `instr` to `domain`, one of its choices, changes; `None` if nothing.
+    pub(crate) fn rewrite(self, instr: InstrId, domain: Domain) -> Option<Rewrite> {
+        let opcode = self.opcode(instr)?;
+        self.hooks.rewrite(self, instr, opcode, domain).filter(|rewrite| rewrite.opcode != opcode)
+    }
+
+    /// Whether the operand is a register of the file that has domains.
+    pub(crate) fn is_vector(self, operand: &RegOperand) -> bool {
+        let reg = match operand.reg {
+            Reg::Physical(reg) => Some(reg),
+            Reg::Virtual(vreg) => match self.function.vregs[vreg].class {
+                RegClass::Class(class) => self.function.target().class_members(class).next(),
+                _ => None,
+            },
+            Reg::None | Reg::Unknown => None,
+        };
+        reg.is_some_and(|reg| self.table.tracked(reg) != 0)
+    }
+
+    fn opcode(self, instr: InstrId) -> Option<Opcode> {
+        let instr = &self.function.instrs[instr];
+        instr.opcode.filter(|_| !instr.is_opaque)
+    }
+}

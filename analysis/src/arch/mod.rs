@@ -1,0 +1,203 @@
+//! What LLVM has only as code, for each architecture. No other module but `target` names one.
+
+mod aarch64;
+mod amdgpu;
+mod arm;
+mod conditions;
+pub(crate) mod domains;
+mod mips;
+pub(crate) mod operands;
+mod others;
+mod riscv;
+pub(crate) mod rules;
+mod x86;
+
+use mir_syntax::schema::Key;
+
+use self::domains::{Bypass, ExecutionDomains};
+use self::operands::Decoder;
+use self::rules::Rule;
+use crate::ir::Function;
+use crate::target::{ClassId, LaneMask, RegUnit, Subtarget, Target};
+
+/// The counterpart of LLVM's `TargetInstrInfo` and `TargetRegisterInfo`. The defaults claim nothing special.
+pub(crate) trait Arch: Sync {
+    fn tables(&self) -> &Tables;
+
+    /// Whether LLVM follows the lanes of virtual registers, as `enableSubRegLiveness` says.
+    fn tracks_lanes(&self, _: &Subtarget) -> bool {
+        self.tables().tracks_lanes
+    }
+
+    /// Whether the CPU leaves open which registers and encodings the code may use.
+    fn is_mode_open(&self, _: &Subtarget) -> bool {
+        false
+    }
+
+    /// The register masks that between them preserve what a C function must; none if that is not known.
+    fn callee_saved_masks(&self, _: &Subtarget) -> &'static [&'static str] {
+        self.tables().callee_saved_masks
+    }
+
+    fn pointer_bits(&self, subtarget: &Subtarget, _address_space: u32) -> u32 {
+        let machine = subtarget.triple().split('-').next().unwrap_or_default();
+        if self.tables().is_64_bit || (machine.contains("64") && !machine.ends_with("_32")) { 64 } else { 32 }
+    }
+
+    /// The pressure that a register of `class` adds to its file, in which a whole register weighs `_whole`.
+    fn class_weight(&self, subtarget: &Subtarget, class: ClassId, _whole: u32) -> u32 {
+        subtarget.target().class_weight(class)
+    }
+
+    /// The same for a register unit.
+    fn unit_weight(&self, target: &Target, unit: RegUnit, _whole: u32) -> u32 {
+        target.unit_weight(unit)
+    }
+
+    /// The pieces of a register of `class` that can be allocated apart, each with its weight.
+    fn allocated_parts(&self, subtarget: &Subtarget, class: ClassId) -> Vec<(LaneMask, u32)> {
+        let target = subtarget.target();
+        let units = target.class_members(class).take(1).flat_map(|reg| target.unit_lanes(reg));
+        let allocated = units.filter(|&(unit, _)| target.unit_pressure_sets(unit).len() > 0);
+        allocated.map(|(unit, lanes)| (lanes, target.unit_weight(unit))).collect()
+    }
+
+    /// How many registers a pressure set has. `of_cpu` is the CPU's own number, which features may raise.
+    fn register_limit(&self, _: &Subtarget, _set: &str, of_cpu: u32) -> u32 {
+        of_cpu
+    }
+
+    /// The size of a value in [`Tables::lane_mask_bank`].
+    fn lane_mask_bits(&self, _: &Subtarget) -> u32 {
+        1
+    }
+
+    /// The alignment in bits of a part of a generic vector, in the register file with that label. `None` if the
+    /// register classes decide.
+    fn subvector_alignment(&self, _: &Subtarget, _file: &str, _bits: u32) -> Option<u32> {
+        None
+    }
+}
+
+/// What is a list or a constant, and needs no method.
+pub(crate) struct Tables {
+    pub(crate) rules: &'static [Rule],
+    pub(crate) decoders: &'static [&'static dyn Decoder],
+    pub(crate) execution_domains: Option<&'static dyn ExecutionDomains>,
+    pub(crate) bypass: Option<Bypass>,
+    /// Of a register's pressure sets, one of these wins over any other.
+    pub(crate) register_files: &'static [RegisterFile],
+    /// The pressure set of the classes that LLVM puts in none.
+    pub(crate) default_file: Option<&'static str>,
+    /// False if virtual registers are kept to the end, so that limits mean nothing.
+    pub(crate) allocates_registers: bool,
+    /// Two banks, and the opcodes that only move bits from the first to the second, as in `copyPhysReg`. A `COPY`
+    /// costs what the first of them does.
+    pub(crate) bank_moves: &'static [(&'static str, &'static str, &'static [&'static str])],
+    /// The bank of the values that have one bit for each thread.
+    pub(crate) lane_mask_bank: Option<&'static str>,
+    /// The classes that take types narrower than their registers, each with the size of such an element.
+    pub(crate) narrow_types: &'static [(&'static str, u32)],
+    /// The register that makes an address relative to its instruction. The address is the same wherever that stands.
+    pub(crate) program_counter: Option<&'static str>,
+    /// The register whose reads MachineCSE ignores, as `isIgnorableUse` says.
+    pub(crate) ignorable_use: Option<&'static str>,
+    /// `getMachineCSELookAheadLimit`.
+    pub(crate) cse_look_ahead: usize,
+    /// How the names start of the branches that `analyzeBranch` gives up on. The empty name stands for all.
+    pub(crate) unanalyzed_branches: &'static [&'static str],
+    /// How the names end of the terminators that are ordinary instructions.
+    pub(crate) plain_terminators: &'static [&'static str],
+    /// Registers that only some functions reserve, in ways that the text does not show.
+    pub(crate) sometimes_reserved: &'static [&'static str],
+    /// Whether a PC-relative operand may be a register.
+    pub(crate) has_pc_relative_registers: bool,
+    /// The forms of the values in `machineFunctionInfo`. It also has the keys of earlier LLVM versions.
+    pub(crate) function_info: &'static [Key],
+    /// The flags that a row of `registers:` may have.
+    pub(crate) vreg_flags: &'static [&'static str],
+    /// Target flags that LLVM 14 or a later version wrote, and that have since been dropped.
+    pub(crate) earlier_target_flags: &'static [&'static str],
+    // The methods of `Arch` answer for these.
+    tracks_lanes: bool,
+    is_64_bit: bool,
+    callee_saved_masks: &'static [&'static str],
+}
+
+/// A pressure set that stands for a whole register file.
+pub(crate) struct RegisterFile {
+    /// LLVM's name, such as `GR16`.
+    pub(crate) set: &'static str,
+    /// What people call its registers, such as `GPR`.
+    pub(crate) label: &'static str,
+    /// The class of one whole register, if that is not named like the set.
+    pub(crate) class: Option<&'static str>,
+    /// The sub-registers of one register are elements of a vector, and not the low bits of an integer.
+    pub(crate) holds_vectors: bool,
+}
+
+const DEFAULT: Tables = Tables {
+    rules: &[],
+    decoders: &[],
+    execution_domains: None,
+    bypass: None,
+    register_files: &[],
+    default_file: None,
+    allocates_registers: true,
+    bank_moves: &[],
+    lane_mask_bank: None,
+    narrow_types: &[],
+    program_counter: None,
+    ignorable_use: None,
+    cse_look_ahead: 5,
+    unanalyzed_branches: &[],
+    plain_terminators: &[],
+    sometimes_reserved: &[],
+    has_pc_relative_registers: false,
+    function_info: &[],
+    vreg_flags: &[],
+    earlier_target_flags: &[],
+    tracks_lanes: false,
+    is_64_bit: false,
+    callee_saved_masks: &[],
+};
+
+/// An architecture that overrides no method is just its tables.
+impl Arch for Tables {
+    fn tables(&self) -> &Tables {
+        self
+    }
+}
+
+impl Target {
+    pub(crate) fn arch(&self) -> &'static dyn Arch {
+        match self.arch_name() {
+            "x86" => &x86::X86,
+            "aarch64" => &aarch64::TABLES,
+            "amdgcn" => &amdgpu::Amdgpu,
+            "arm" => &arm::Arm,
+            "riscv" => &riscv::TABLES,
+            "mips" => &mips::TABLES,
+            other => others::tables(other),
+        }
+    }
+
+    pub(crate) fn arch_tables(&self) -> &'static Tables {
+        self.arch().tables()
+    }
+}
+
+impl Function {
+    /// Whether the pointer width, wave size or register alignment may be other than the subtarget's.
+    pub(crate) fn is_mode_guessed(&self) -> bool {
+        self.syntax.is_dump || !self.subtarget.is_cpu_recognized() || self.target().arch().is_mode_open(&self.subtarget)
+    }
+}
+
+const fn scalars(set: &'static str, label: &'static str) -> RegisterFile {
+    RegisterFile { set, label, class: None, holds_vectors: false }
+}
+
+const fn vectors(set: &'static str, label: &'static str) -> RegisterFile {
+    RegisterFile { holds_vectors: true, ..scalars(set, label) }
+}

@@ -1,0 +1,49 @@
+//! The architectures of which little more is known than their descriptions say.
+
+use mir_syntax::schema::Shape::{Bool, List, Text};
+use mir_syntax::schema::key;
+
+use super::{DEFAULT, RegisterFile, Tables, scalars, vectors};
+
+pub(super) fn tables(arch: &str) -> &'static Tables {
+    match arch {
+        "hexagon" => &Tables { tracks_lanes: true, narrow_types: &[("predregs", 1), ("hvxqr", 1)], ..DEFAULT },
+        "loongarch" => &LOONGARCH,
+        "bpf" => &Tables { is_64_bit: true, ..DEFAULT },
+        "m68k" => &Tables { has_pc_relative_registers: true, ..DEFAULT },
+        "nvvm" => &Tables { allocates_registers: false, ..DEFAULT },
+        "ppc" => &POWERPC,
+        "r600" | "unknown" => &Tables { unanalyzed_branches: &[""], ..DEFAULT },
+        "s390" => &SYSTEMZ,
+        "spv" => &Tables { allocates_registers: false, unanalyzed_branches: &[""], ..DEFAULT },
+        "wasm" => &WEBASSEMBLY,
+        _ => &DEFAULT,
+    }
+}
+
+const LOONGARCH: Tables = Tables { register_files: &[vectors("FPR32", "FPR")], ..DEFAULT };
+
+const POWERPC: Tables = Tables {
+    register_files: &[scalars("GPRC", "GPR"), vectors("VSSRC", "VSR"), scalars("CRBITRC", "CR bit")],
+    tracks_lanes: true,
+    narrow_types: &[("crbitrc", 1)],
+    // The TOC pointer.
+    sometimes_reserved: &["x2"],
+    ..DEFAULT
+};
+
+const SYSTEMZ: Tables = Tables {
+    register_files: &[RegisterFile { class: Some("gr64bit"), ..scalars("GRX32Bit", "GPR") }, vectors("VR16Bit", "VR")],
+    tracks_lanes: true,
+    is_64_bit: true,
+    ..DEFAULT
+};
+
+const WEBASSEMBLY: Tables = Tables {
+    allocates_registers: false,
+    unanalyzed_branches: &[""],
+    // This stands for the order of the arguments, which a pass after selection restores.
+    sometimes_reserved: &["arguments"],
+    function_info: &[key("params", List(&Text)), key("results", List(&Text)), key("isCFGStackified", Bool)],
+    ..DEFAULT
+};

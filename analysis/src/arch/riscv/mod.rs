@@ -1,0 +1,22 @@
+//! RISC-V.
+
+mod immediates;
+
+use mir_syntax::schema::Shape::Signed;
+use mir_syntax::schema::key;
+
+use super::{DEFAULT, Tables, scalars, vectors};
+
+pub(super) const TABLES: Tables = Tables {
+    rules: &[immediates::rule],
+    register_files: &[scalars("GPRAll", "GPR"), vectors("FPR16", "FPR")],
+    tracks_lanes: true,
+    bank_moves: &[
+        ("gprb", "fprb", &["FMV_W_X", "FMV_D_X", "FMV_H_X"]),
+        ("fprb", "gprb", &["FMV_X_W", "FMV_X_D", "FMV_X_H"]),
+    ],
+    callee_saved_masks: &["csr_ilp32d_lp64d"],
+    function_info: &[key("varArgsFrameIndex", Signed), key("varArgsSaveSize", Signed)],
+    earlier_target_flags: &["riscv-plt"],
+    ..DEFAULT
+};

@@ -1,0 +1,43 @@
+//! The delay between the integer and floating-point vector units.
+
+use crate::arch::domains::Bypass;
+use crate::target::Subtarget;
+
+pub(super) const BYPASS: Bypass = Bypass { delay, waivers: &[MOVES, BLENDS, SHUFFLES], waiver };
+
+const MOVES: &str = "no-bypass-delay-mov";
+const BLENDS: &str = "no-bypass-delay-blend";
+const SHUFFLES: &str = "no-bypass-delay-shuffle";
+
+/// LLVM's names of one core, its delay between the integer and floating-point vector units, and the source.
+const BYPASS_DELAYS: [(&[&str], f32, &str); 6] = [
+    (&["core2", "penryn", "core_2_duo_ssse3", "core_2_duo_sse4_1"], 1.0, "Agner Fog's instruction tables"),
+    (&["nehalem", "corei7", "core_i7_sse4_2"], 2.0, "Intel developer forum, topic 279382"),
+    (&["sandybridge", "corei7-avx", "core_2nd_gen_avx"], 1.0, "Intel developer forum, topic 279382"),
+    (&["icelake-client", "icelake-server", "icelake_client", "icelake_server"], 1.0, CITING_FOG),
+    (&["znver3"], 1.0, CITING_FOG),
+    (&["znver1"], 1.0, "timing a chain of mulps and pand against one of mulps and andps"),
+];
+const CITING_FOG: &str = "llvm-project issue 57499, citing Agner Fog";
+
+fn delay(subtarget: &Subtarget) -> Option<(f32, &'static str)> {
+    if subtarget.has_feature("no-bypass-delay") {
+        return Some((0.0, "LLVM's no-bypass-delay feature"));
+    }
+    let listed = BYPASS_DELAYS.iter().find(|(cpus, ..)| cpus.contains(&subtarget.tune_cpu()));
+    listed.map(|&(_, cycles, source)| (cycles, source))
+}
+
+/// LLVM lists the opcodes of each kind in code alone.
+fn waiver(opcode: &str) -> Option<&'static str> {
+    const SHUFFLE_STEMS: &str = "SHUF PSHUF UNPCK PUNPCK PERM ALIGN PALIGNR PSLLDQ PSRLDQ MOVHLPS MOVLHPS MOVDDUP \
+                                 MOVSHDUP MOVSLDUP BROADCAST PBROADCAST INSERTPS INSERTF INSERTI EXTRACTF EXTRACTI";
+    let name = opcode.strip_prefix('V').unwrap_or(opcode);
+    if SHUFFLE_STEMS.split(' ').any(|stem| name.starts_with(stem)) {
+        Some(SHUFFLES)
+    } else if name.starts_with("BLEND") || name.starts_with("PBLEND") {
+        Some(BLENDS)
+    } else {
+        (name.starts_with("MOV") && !name.starts_with("MOVMSK")).then_some(MOVES)
+    }
+}

@@ -1,0 +1,68 @@
+//! x86, in 32 and 64 bits.
+
+mod address;
+mod bypass;
+mod conditions;
+mod domains;
+
+use mir_syntax::schema::Shape::OneOf;
+use mir_syntax::schema::key;
+
+use self::conditions::CONDITIONS;
+use super::{Arch, DEFAULT, Tables, scalars, vectors};
+use crate::target::{ClassId, RegUnit, Subtarget, Target};
+
+pub(super) struct X86;
+
+const TABLES: Tables = Tables {
+    rules: &[|_| Box::new(address::check), |_| Box::new(|instr| CONDITIONS.check(instr))],
+    decoders: &[&CONDITIONS, &address::Address],
+    execution_domains: Some(&X86),
+    bypass: Some(bypass::BYPASS),
+    register_files: &[
+        scalars("GR16", "GPR"),
+        vectors("FR16X", "XMM"),
+        vectors("VK1", "mask"),
+        scalars("RFP32", "x87"),
+        vectors("VR64", "MMX"),
+    ],
+    narrow_types: &[("fr16x", 16), ("vk1", 1)],
+    program_counter: Some("rip"),
+    unanalyzed_branches: &["JCXZ", "JECXZ", "JRCXZ", "XBEGIN"],
+    function_info: &[key("amxProgModel", OneOf(&["None", "DirectReg", "ManagedRA"]))],
+    ..DEFAULT
+};
+
+impl Arch for X86 {
+    fn tables(&self) -> &Tables {
+        &TABLES
+    }
+
+    fn callee_saved_masks(&self, subtarget: &Subtarget) -> &'static [&'static str] {
+        let is_win64 = subtarget.is_system("windows") || subtarget.is_system("uefi");
+        if subtarget.triple().starts_with("x86_64") && !is_win64 {
+            &["csr_64"]
+        } else {
+            &["csr_32", "csr_64", "csr_win64"]
+        }
+    }
+
+    /// Two bytes do not share a register in practice.
+    fn class_weight(&self, subtarget: &Subtarget, class: ClassId, whole: u32) -> u32 {
+        subtarget.target().class_weight(class).next_multiple_of(whole)
+    }
+
+    /// The low byte stands for the whole register.
+    fn unit_weight(&self, target: &Target, unit: RegUnit, whole: u32) -> u32 {
+        let mut high_bytes = ["ah", "bh", "ch", "dh"].into_iter().filter_map(|name| target.register(name));
+        if high_bytes.any(|reg| target.units(reg).eq([unit])) { 0 } else { whole }
+    }
+
+    fn register_limit(&self, subtarget: &Subtarget, set: &str, of_cpu: u32) -> u32 {
+        match (set, of_cpu) {
+            ("FR16X", 16) if subtarget.has_feature("avx512f") => 32,
+            ("GR16", 9..=16) if subtarget.has_feature("egpr") => of_cpu + 16,
+            _ => of_cpu,
+        }
+    }
+}

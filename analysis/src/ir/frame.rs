@@ -1,0 +1,35 @@
+//! What a function's header declares: frame objects and their kin, and the target's function info.
+
+use mir_syntax::ast::{MemOperand, MemSource, Object, RefKind};
+
+use super::Function;
+use crate::target::PhysReg;
+
+impl Function {
+    /// The first declaration of a stack object, constant, jump table or machine metadata node.
+    pub(crate) fn object(&self, kind: RefKind, number: u32) -> Option<&Object> {
+        self.objects.get(&(kind, number)).map(|&index| &self.syntax.objects[index])
+    }
+
+    /// Whether `access` is to memory that never changes. A tail call may overwrite any fixed object.
+    pub(crate) fn is_constant_memory(&self, access: &MemOperand) -> bool {
+        match access.source {
+            MemSource::ConstantPool | MemSource::Got | MemSource::JumpTable => true,
+            MemSource::FixedStackObject(number) if !self.syntax.properties.has_tail_call => {
+                self.object(RefKind::FixedStack, number).is_some_and(|object| object.is_immutable)
+            }
+            _ => false,
+        }
+    }
+
+    /// Whether the prologue is in place, as LLVM's parser decides it.
+    pub(crate) fn is_callee_saved_info_valid(&self) -> bool {
+        self.syntax.properties.is_callee_saved_info_valid || self.syntax.objects.iter().any(|it| it.is_callee_saved)
+    }
+
+    /// The registers that `machineFunctionInfo` sets aside, such as a stack pointer of the function's own choice.
+    pub(crate) fn info_registers(&self) -> impl Iterator<Item = PhysReg> {
+        let names = self.syntax.info_values.iter().flat_map(|&value| self.syntax.references_in(value));
+        names.filter_map(|name| self.target().register(self.text[name.range].strip_prefix('$')?))
+    }
+}

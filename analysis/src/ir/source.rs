@@ -1,0 +1,124 @@
+//! What was written for each block, instruction and operand, and where.
+
+use std::fmt;
+
+use mir_syntax::ast::{self, AttachmentKind, OperandKind, RegisterKind};
+use text_size::{TextRange, TextSize};
+
+use super::{Function, Operand, RegOperand, Site, VReg, VRegName};
+use crate::ids::{BlockId, Id, InstrId, ids};
+use crate::target::PhysReg;
+
+impl Function {
+    pub(crate) fn block_syntax(&self, block: BlockId) -> &ast::Block {
+        &self.syntax.blocks[block.index()]
+    }
+
+    pub(crate) fn instr_syntax(&self, instr: InstrId) -> &ast::Instr {
+        &self.syntax.instrs[instr.index()]
+    }
+
+    pub(crate) fn operand_syntax(&self, instr: InstrId) -> &[ast::Operand] {
+        self.syntax.operands_of(self.instr_syntax(instr))
+    }
+
+    pub(crate) fn memory(&self, instr: InstrId) -> &[ast::MemOperand] {
+        self.syntax.memory_of(self.instr_syntax(instr))
+    }
+
+    pub(crate) fn attachments(&self, instr: InstrId) -> &[ast::Attachment] {
+        self.syntax.attachments_of(self.instr_syntax(instr))
+    }
+
+    /// The instruction's `debug-instr-number`, and where that stands.
+    pub(crate) fn instr_number(&self, instr: InstrId) -> Option<(u32, TextRange)> {
+        self.attachments(instr).iter().find_map(|attachment| match attachment.kind {
+            AttachmentKind::InstrNumber(number @ 1..) => Some((number, attachment.range)),
+            _ => None,
+        })
+    }
+
+    /// The name of the IR block that `block` comes from: `for.body` in `bb.3.for.body:`, or `7` in
+    /// `bb.3 (%ir-block.7):`.
+    pub(crate) fn ir_block_name(&self, block: BlockId) -> Option<&str> {
+        let written = self.block_syntax(block);
+        let of_attribute =
+            || self.text[self.syntax.references_in(written.header).first()?.range].strip_prefix("%ir-block.");
+        self.text[written.label].splitn(3, '.').nth(2).filter(|name| !name.is_empty()).or_else(of_attribute)
+    }
+
+    /// An operand without its flags and class; empty for `$noreg`, or if there is no such operand.
+    pub(crate) fn operand_text(&self, instr: InstrId, index: usize) -> &str {
+        let Some(operand) = self.operand_syntax(instr).get(index) else { return "" };
+        let text = &self.text[operand.range];
+        match operand.kind {
+            OperandKind::Register(register) if register.kind == RegisterKind::None => "",
+            OperandKind::Register(register) => {
+                &self.text[register.name.cover(register.subreg.unwrap_or(register.name))]
+            }
+            _ => text
+                .strip_prefix("target-flags")
+                .and_then(|rest| rest.split_once(')'))
+                .map_or(text, |(_, rest)| rest.trim()),
+        }
+    }
+
+    /// The syntax of a register operand.
+    pub(crate) fn register_syntax(&self, site: Site) -> &ast::Register {
+        match &self.operand_syntax(site.instr)[site.index as usize].kind {
+            ast::OperandKind::Register(register) => register,
+            _ => unreachable!("a register's site"),
+        }
+    }
+
+    /// Every register operand of the function with its syntax, in text order.
+    pub(crate) fn register_operands(&self) -> impl Iterator<Item = (&ast::Register, &RegOperand)> {
+        self.syntax.operands.iter().zip(&self.operands).filter_map(|pair| match (&pair.0.kind, pair.1) {
+            (ast::OperandKind::Register(written), Operand::Reg(operand)) => Some((written, operand)),
+            _ => None,
+        })
+    }
+
+    /// The opcode as written, known or not.
+    pub(crate) fn opcode_name(&self, instr: InstrId) -> &str {
+        &self.text[self.instr_syntax(instr).opcode]
+    }
+
+    /// `%4` or `%name`.
+    pub(crate) fn vreg_name(&self, vreg: VReg) -> impl fmt::Display {
+        fmt::from_fn(move |f| match self.vregs[vreg].name {
+            VRegName::Number(number) => write!(f, "%{number}"),
+            VRegName::Text(range) => f.write_str(&self.text[range]),
+        })
+    }
+
+    /// `$eax`.
+    pub(crate) fn physical_name(&self, reg: PhysReg) -> impl fmt::Display + use<> {
+        let name = self.target().register_name(reg);
+        fmt::from_fn(move |f| write!(f, "${name}"))
+    }
+
+    /// `bb.3`, by the file's own number.
+    pub(crate) fn block_name(&self, block: BlockId) -> impl fmt::Display + use<> {
+        let number = self.block_syntax(block).number;
+        fmt::from_fn(move |f| match number {
+            Some(number) => write!(f, "bb.{number}"),
+            None => f.write_str("bb.?"),
+        })
+    }
+
+    /// The instructions that touch `range`.
+    pub(crate) fn instrs_in(&self, range: TextRange) -> impl DoubleEndedIterator<Item = InstrId> + Clone + use<> {
+        ids(self.syntax.instrs_in(range))
+    }
+
+    /// The blocks whose headers touch `range`.
+    pub(crate) fn headers_in(&self, range: TextRange) -> impl DoubleEndedIterator<Item = BlockId> + Clone + use<> {
+        ids(self.syntax.headers_in(range))
+    }
+
+    /// The last block that starts at or before `offset`.
+    pub(crate) fn block_at(&self, offset: TextSize) -> Option<BlockId> {
+        self.syntax.blocks.partition_point(|block| block.range.start() <= offset).checked_sub(1).map(BlockId::new)
+    }
+}

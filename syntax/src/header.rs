@@ -1,0 +1,110 @@
+//! What the YAML entries of a function declare, in typed form.
+
+use crate::ast::{CallSite, Function, Object, Position, Properties, RefKind, Reference};
+use crate::lexer::{TokenKind, tokens};
+use crate::yaml::{Entry, Node};
+use crate::{TextSize, register_rows};
+
+/// Fills in the name, the properties, the declared objects, the call sites and the header's references.
+pub(crate) fn read(text: &str, function: &mut Function) {
+    let name = function.header_value("name").and_then(|name| Some((name.scalar()?.to_owned(), name.range)));
+    function.name_range = name.as_ref().map(|name| name.1);
+    function.name = name.map(|name| name.0).unwrap_or_default();
+
+    let written = |key| function.header_value(key).and_then(Node::boolean);
+    let set = |key| written(key) == Some(true);
+    let in_frame = |key| function.header_value("frameInfo").is_some_and(|frame| is_true(frame, key));
+    function.properties = Properties {
+        tracks_liveness: set("tracksRegLiveness"),
+        legalized: set("legalized"),
+        reg_bank_selected: set("regBankSelected"),
+        selected: set("selected"),
+        failed_isel: set("failedISel"),
+        fails_verification: set("failsVerification"),
+        tracks_debug_values: set("tracksDebugUserValues"),
+        has_tail_call: in_frame("hasTailCall"),
+        is_callee_saved_info_valid: in_frame("isCalleeSavedInfoValid"),
+        lists_callee_saved: function.header_value("calleeSavedRegisters").is_some(),
+        is_ssa: written("isSSA"),
+        no_phis: written("noPhis"),
+        no_vregs: written("noVRegs"),
+    };
+    let inline_rows = function.header_value("registers").map_or(&[][..], Node::items);
+    let inline_rows: Vec<_> = inline_rows.iter().filter_map(|row| register_rows::from_node(row, row.range)).collect();
+    function.registers.extend(inline_rows);
+    function.objects = function.header.iter().flat_map(objects).collect();
+    let calls = ["callSites", "calledGlobals"].into_iter().filter_map(|key| function.header_value(key));
+    function.call_sites = calls.flat_map(Node::items).filter_map(call_site).collect();
+    let info = function.header_value("machineFunctionInfo").map_or(&[][..], Node::entries);
+    function.info_values =
+        info.iter().filter(|entry| &*entry.key != "argumentInfo").map(|entry| entry.value.range).collect();
+
+    let mut references = Vec::new();
+    let rows = function.registers.iter().filter_map(|row| row.node.as_deref());
+    let entries = function.header.iter().filter(|entry| !matches!(&*entry.key, "name" | "registers"));
+    for node in entries.map(|entry| &entry.value).chain(rows) {
+        node.for_each_scalar(&mut |value, range| {
+            if value.starts_with(['%', '$', '!']) {
+                references.extend(references_in(&text[range], range.start()));
+            }
+        });
+    }
+    function.references.extend(references);
+    function.references.sort_by_key(|reference| reference.range.start());
+}
+
+fn objects(entry: &Entry) -> impl Iterator<Item = Object> {
+    let (kind, rows) = match &*entry.key {
+        "stack" => (RefKind::Stack, entry.value.items()),
+        "fixedStack" => (RefKind::FixedStack, entry.value.items()),
+        "constants" => (RefKind::Constant, entry.value.items()),
+        "jumpTable" => (RefKind::JumpTable, entry.value.get("entries").map_or(&[][..], Node::items)),
+        "machineMetadataNodes" => (RefKind::Metadata, entry.value.items()),
+        _ => (RefKind::Stack, &[][..]),
+    };
+    rows.iter().filter_map(move |row| {
+        let (number, id) = match row.get("id") {
+            Some(id) => (id.integer()?.try_into().ok()?, id.range),
+            None => {
+                let id = tokens(row.scalar()?, row.range.start().into()).next()?;
+                (id.number().filter(|_| id.kind == TokenKind::Metadata)?, id.range())
+            }
+        };
+        let name = row.get("name").and_then(Node::scalar).unwrap_or_default().to_owned();
+        let is_callee_saved =
+            row.get("callee-saved-register").and_then(Node::scalar).is_some_and(|reg| !reg.is_empty());
+        Some(Object {
+            kind,
+            number,
+            id,
+            range: row.range,
+            name,
+            is_immutable: is_true(row, "isImmutable"),
+            is_callee_saved,
+        })
+    })
+}
+
+pub(crate) fn references_in(text: &str, start: TextSize) -> impl Iterator<Item = Reference> {
+    tokens(text, start.into()).filter_map(|token| {
+        let (kind, by_number) = match token.kind {
+            TokenKind::PhysicalRegister => (RefKind::PhysicalRegister, false),
+            TokenKind::NumberedRegister => (RefKind::VirtualRegister, true),
+            TokenKind::NamedRegister => (RefKind::VirtualRegister, false),
+            _ => token.referent()?,
+        };
+        Some(Reference { kind, range: token.range(), number: if by_number { Some(token.number()?) } else { None } })
+    })
+}
+
+fn call_site(row: &Node) -> Option<CallSite> {
+    let position = |key| {
+        let node = row.get(key)?;
+        Some(Position { value: node.integer()?.try_into().ok()?, range: node.range })
+    };
+    Some(CallSite { block: position("bb")?, offset: position("offset")? })
+}
+
+fn is_true(mapping: &Node, key: &str) -> bool {
+    mapping.get(key).and_then(Node::boolean) == Some(true)
+}
