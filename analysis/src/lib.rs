@@ -7,6 +7,7 @@
 
 mod arch;
 mod cancel;
+mod dataflow;
 mod diagnostic;
 mod document;
 mod graph;

@@ -7,8 +7,8 @@ use mir_syntax::module::{Locals, unquote};
 use mir_syntax::{TokenKind, lines_touching, tokens};
 use text_size::{TextRange, TextSize};
 
-use super::navigation::reaching::Origin;
 use crate::document::View;
+use crate::ids::BlockId;
 use crate::ir::{Function, Reg, Site, VReg};
 use crate::target::PhysReg;
 
@@ -23,7 +23,7 @@ pub struct Occurrence {
 pub(super) enum Name<'a> {
     Virtual(VReg),
     /// With the place, if it is one where the register holds a value.
-    Physical(PhysReg, Option<Origin>),
+    Physical(PhysReg, Option<Mention>),
     Block(u32),
     /// A stack object, a constant, a jump table or a metadata node that the function's header declares, or should.
     Object(RefKind, u32),
@@ -32,6 +32,27 @@ pub(super) enum Name<'a> {
     Global(Cow<'a, str>),
     /// A node of the IR module.
     Metadata(u32),
+}
+
+/// A place where a physical register is written down.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Mention {
+    /// A register operand, or the mask of a call that clobbers the register.
+    Operand(Site),
+    /// An entry of `liveins:`.
+    LiveIn(BlockId, TextRange),
+}
+
+impl Mention {
+    pub(super) fn range(self, function: &Function) -> TextRange {
+        match self {
+            Self::Operand(site) => match &function.operand_syntax(site.instr)[site.index as usize] {
+                ast::Operand { kind: OperandKind::Register(register), .. } => register.name,
+                mask => mask.range,
+            },
+            Self::LiveIn(_, name) => name,
+        }
+    }
 }
 
 /// The name at `offset`, and its range.
@@ -54,7 +75,7 @@ pub(super) fn name_at(function: &Function, offset: TextSize) -> Option<(Name<'_>
             return Some((Name::Block(written.number?), written.label));
         }
         if let Some((live_in, reg)) = function.written_live_ins(block).find(|(live_in, _)| holds(live_in.name)) {
-            return Some((Name::Physical(reg?, Some(Origin::LiveIn(block, live_in.name))), live_in.name));
+            return Some((Name::Physical(reg?, Some(Mention::LiveIn(block, live_in.name))), live_in.name));
         }
     }
     if let Some(row) = syntax.registers.iter().find(|row| holds(row.id)) {
@@ -70,7 +91,8 @@ pub(super) fn name_at(function: &Function, offset: TextSize) -> Option<(Name<'_>
 pub(super) fn register_name(function: &Function, site: Site) -> Option<Name<'static>> {
     match function.reg_at(site).reg {
         Reg::Virtual(vreg) => Some(Name::Virtual(vreg)),
-        Reg::Physical(reg) => Some(Name::Physical(reg, Some(Origin::Operand(site)))),
+        Reg::Physical(reg) if function.subtarget.is_constant(reg) => Some(Name::Physical(reg, None)),
+        Reg::Physical(reg) => Some(Name::Physical(reg, Some(Mention::Operand(site)))),
         Reg::None | Reg::Unknown => None,
     }
 }

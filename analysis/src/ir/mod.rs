@@ -28,6 +28,7 @@ use crate::target::{
     BankId, ClassId, Cost, InstrDesc, InstrFlags, Intrinsic, MaskId, Opcode, PhysReg, SubRegIdx, Subtarget, Target,
 };
 
+pub(crate) use effects::{Effect, Point};
 pub(crate) use inline_asm::{AsmConstraint, AsmFlags, AsmGroup};
 pub(crate) use instruction::Instruction;
 
@@ -139,7 +140,7 @@ pub(crate) enum Reg {
     Unknown,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Mask {
     Named(MaskId),
     Custom(u32),
@@ -308,15 +309,6 @@ impl Function {
         match self.instrs[instr] {
             Instr { opcode: Some(opcode), is_opaque: false, .. } => self.subtarget.cost(opcode),
             _ => Cost::Unknown,
-        }
-    }
-
-    /// Whether a call with `mask` leaves `reg` unchanged; `None` if the mask is unknown.
-    pub(crate) fn preserves(&self, mask: Mask, reg: PhysReg) -> Option<bool> {
-        match mask {
-            Mask::Named(mask) => Some(self.target().preserves(mask, reg)),
-            Mask::Custom(index) => Some(self.custom_masks[index as usize].binary_search(&reg).is_ok()),
-            Mask::Unknown => None,
         }
     }
 

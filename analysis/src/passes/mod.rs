@@ -9,6 +9,7 @@ pub(crate) mod pressure;
 
 use std::sync::Arc;
 
+use crate::dataflow::reaching::{ReachingDefs, Writers};
 use crate::graph::{self, CycleId, Cycles, Dominators, Precision};
 use crate::ids::{BlockId, IdVec};
 use crate::ir::Function;
@@ -19,36 +20,36 @@ use crate::target::InstrFlags;
 pub(crate) struct Facts {
     pub(crate) function: Function,
     pub(crate) options: Arc<Options>,
+    cache: Cache,
+}
+
+#[derive(Default)]
+struct Cache {
     dominators: Lazy<Dominators>,
     cycles: Lazy<Cycles>,
     frequencies: Lazy<(IdVec<BlockId, f64>, Precision)>,
+    writers: Lazy<Writers>,
+    repeats: Lazy<cse::Repeats>,
     cost: cost::Cache,
-    cse: cse::Cache,
     domains: domains::Cache,
     pressure: pressure::Cache,
 }
 
 impl Facts {
     pub(crate) fn new(function: Function, options: Arc<Options>) -> Self {
-        Self {
-            function,
-            options,
-            dominators: Lazy::default(),
-            cycles: Lazy::default(),
-            frequencies: Lazy::default(),
-            cost: cost::Cache::default(),
-            cse: cse::Cache::default(),
-            domains: domains::Cache::default(),
-            pressure: pressure::Cache::default(),
-        }
+        Self { function, options, cache: Cache::default() }
+    }
+
+    pub(crate) fn reaching_defs(&self) -> ReachingDefs<'_> {
+        ReachingDefs { function: &self.function, writers: self.cache.writers.get(|| Writers::new(&self.function)) }
     }
 
     pub(crate) fn dominators(&self) -> &Dominators {
-        self.dominators.get(|| Dominators::new(&self.function.cfg))
+        self.cache.dominators.get(|| Dominators::new(&self.function.cfg))
     }
 
     pub(crate) fn cycles(&self) -> &Cycles {
-        self.cycles.get(|| Cycles::new(&self.function.cfg))
+        self.cache.cycles.get(|| Cycles::new(&self.function.cfg))
     }
 
     /// As in LLVM, nothing can be hoisted into a block that returns, may throw or ends in an `asm goto`.
@@ -72,6 +73,6 @@ impl Facts {
 
     fn frequencies(&self) -> &(IdVec<BlockId, f64>, Precision) {
         let Function { cfg, probabilities, .. } = &self.function;
-        self.frequencies.get(|| graph::frequencies(cfg, self.cycles(), probabilities))
+        self.cache.frequencies.get(|| graph::frequencies(cfg, self.cycles(), probabilities))
     }
 }

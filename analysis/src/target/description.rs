@@ -15,6 +15,8 @@ pub(crate) struct Target {
     texts: [OnceLock<Names>; Text::COUNT],
     tables: [OnceLock<Rows>; Table::COUNT],
     arch: OnceLock<Box<str>>,
+    /// See [`Self::unit_root`].
+    pub(super) unit_roots: OnceLock<Vec<Option<PhysReg>>>,
     /// The estimate for each target-independent opcode.
     pub(super) generic_costs: OnceLock<Vec<Option<Cost>>>,
 }
@@ -84,6 +86,7 @@ impl Target {
             texts: [const { OnceLock::new() }; Text::COUNT],
             tables: [const { OnceLock::new() }; Table::COUNT],
             arch: OnceLock::new(),
+            unit_roots: OnceLock::new(),
             generic_costs: OnceLock::new(),
         }
     }

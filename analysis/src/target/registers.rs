@@ -40,6 +40,22 @@ impl Target {
         })
     }
 
+    pub(crate) fn has_unit(&self, reg: PhysReg, unit: RegUnit) -> bool {
+        self.units(reg).any(|own| own == unit)
+    }
+
+    /// A register that holds `unit` and has no sub-registers.
+    pub(crate) fn unit_root(&self, unit: RegUnit) -> Option<PhysReg> {
+        let roots = self.unit_roots.get_or_init(|| {
+            let mut roots = vec![None; self.num_units()];
+            for leaf in (1..self.num_registers()).map(PhysReg::new).filter(|&reg| self.subregs(reg).next().is_none()) {
+                self.units(leaf).for_each(|unit| roots[unit.index()] = Some(leaf));
+            }
+            roots
+        });
+        roots[unit.index()]
+    }
+
     /// Whether the two registers share a unit.
     pub(crate) fn overlap(&self, a: PhysReg, b: PhysReg) -> bool {
         let mut others = self.units(b).peekable();

@@ -1,8 +1,7 @@
 //! The forms of the values in `machineFunctionInfo`.
 
-use mir_syntax::schema::Shape;
 use mir_syntax::schema::Shape::*;
-use mir_syntax::schema::{Key, key};
+use mir_syntax::schema::{Key, Shape, key};
 
 pub(super) const KEYS: &[Key] = &[
     key("explicitKernArgSize", Unsigned),

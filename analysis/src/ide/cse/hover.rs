@@ -12,7 +12,7 @@ use crate::ids::InstrId;
 use crate::ir::{Function, Reg, RegClass};
 use crate::options::CseMode;
 use crate::passes::cse::{self, GlobalIsel, MachineCse, Obstacle, Repeat};
-use crate::target::{InstrFlags, PhysReg};
+use crate::target::InstrFlags;
 use crate::wording::{list, number, plural};
 
 pub(super) fn instruction(view: &View<'_>, instr: InstrId) -> Vec<String> {
@@ -56,17 +56,18 @@ fn explain(view: &View<'_>, repeat: Repeat) -> String {
     _ = write!(text, "\n- Legal: {}", legality(view, repeat).join("; "));
     _ = write!(text, "\n- LLVM: {}", mechanism(function, repeat));
     _ = write!(text, "\n- Saves: {}", savings(view, &[repeat]));
-    if let Some((kept, removed)) = repeat.results(function).next() {
-        let (before, after) = cse::stretch(function, repeat.original, kept, removed);
+    if let Some((kept, removed)) = repeat.results(function).next()
+        && let Some([before, after]) = facts.live_range_extension(kept, removed)
+    {
         _ = write!(text, "\n- Live range of {}: ", code(function.vreg_name(kept)));
-        _ = match before == after {
+        _ = match before.instrs == after.instrs {
             true => write!(text, "no longer than now"),
             false => write!(text, "{} → {} instructions", before.instrs, after.instrs),
         };
         if before.blocks != after.blocks {
             _ = write!(text, ", {} → {} blocks", before.blocks, after.blocks);
         }
-        if let Some((before, after)) = facts.peak_after_merge(kept, removed) {
+        if let Some((before, after)) = before.peak.zip(after.peak) {
             _ = match before.registers == after.registers {
                 true => write!(text, "; the {} peak stays at {}", code(before.set), before.registers),
                 false => {
@@ -113,7 +114,7 @@ fn legality(view: &View<'_>, repeat: Repeat) -> Vec<String> {
             (true, None) => "is not read afterwards",
             (true, Some(_)) => "still holds what the original set",
         };
-        reasons.push(format!("{} {state}", physical(function, reg)));
+        reasons.push(format!("{} {state}", code(function.physical_name(reg))));
     }
     reasons
 }
@@ -193,7 +194,9 @@ fn reason(view: &View<'_>, instr: InstrId, subject: &str, obstacle: Obstacle) ->
         Obstacle::FpException => format!("{subject} may raise a floating-point exception, as it lacks `nofpexcept`"),
         Obstacle::Bundled => format!("{subject} is part of a bundle"),
         Obstacle::Marked => "a symbol, a marker, `nomerge` or a frame flag sets one of them apart".to_owned(),
-        Obstacle::PhysicalResult(reg) => format!("{subject} writes the physical register {}", physical(function, reg)),
+        Obstacle::PhysicalResult(reg) => {
+            format!("{subject} writes the physical register {}", code(function.physical_name(reg)))
+        }
         Obstacle::SharedResult(vreg) => {
             format!("{} is not defined once, whole and before its uses", code(function.vreg_name(vreg)))
         }
@@ -213,7 +216,7 @@ fn reason(view: &View<'_>, instr: InstrId, subject: &str, obstacle: Obstacle) ->
         Obstacle::Convergent => "it is convergent, and other threads may be active here".to_owned(),
         Obstacle::Changed(reg, write) => {
             let name = match reg {
-                Reg::Physical(reg) => physical(function, reg),
+                Reg::Physical(reg) => code(function.physical_name(reg)),
                 Reg::Virtual(vreg) => code(function.vreg_name(vreg)),
                 Reg::None | Reg::Unknown => "a register".to_owned(),
             };
@@ -224,12 +227,8 @@ fn reason(view: &View<'_>, instr: InstrId, subject: &str, obstacle: Obstacle) ->
                 Some(write) => format!("{} overwrites the earlier value", view.instr_link(write)),
                 None => "the earlier value cannot be kept until here".to_owned(),
             };
-            format!("the {} that it sets may be read, and {fate}", physical(function, reg))
+            format!("the {} that it sets may be read, and {fate}", code(function.physical_name(reg)))
         }
         Obstacle::TooFar => "too many blocks lie between them to check the registers that it reads".to_owned(),
     }
-}
-
-fn physical(function: &Function, reg: PhysReg) -> String {
-    code(format_args!("${}", function.target().register_name(reg)))
 }

@@ -168,9 +168,9 @@ fn keep_physical_results(
         true => [start..end, 0..0],
         false => [start..function.span(from).end, function.span(to).start..end],
     };
-    for (index, result) in function.regs(repeat.original).filter(|(_, operand)| operand.is_def()) {
-        let Some(reg) = result.physical().filter(|&reg| !function.subtarget.is_constant(reg)) else { continue };
-        edits.extend(remove_register_flag(function, Site::new(repeat.original, index), RegFlags::DEAD));
+    for (def, result) in function.writes(repeat.original) {
+        let Some(reg) = result.physical() else { continue };
+        edits.extend(remove_register_flag(function, def, RegFlags::DEAD));
         for instr in between.clone().into_iter().flat_map(ids::<InstrId>) {
             for (index, operand) in function.regs(instr) {
                 if operand.physical().is_some_and(|read| function.target().overlap(read, reg)) {

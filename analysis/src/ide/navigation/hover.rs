@@ -7,12 +7,12 @@ use mir_syntax::ast::{self, RefKind};
 use mir_syntax::line_at;
 use text_size::TextRange;
 
-use super::reaching::{Origin, chain};
+use super::physical::chain;
 use super::{in_module, machine_function};
 use crate::document::View;
 use crate::ide::feature::{Cursor, Spot};
 use crate::ide::markup::{code, link};
-use crate::ide::names::{Name, name_at, register_name};
+use crate::ide::names::{Mention, Name, name_at, register_name};
 use crate::ir::{Function, RegClass, Site, VReg};
 use crate::target::{ClassId, PhysReg};
 use crate::wording::{list, plural};
@@ -30,7 +30,7 @@ pub(super) fn hover(view: &View<'_>, Cursor { offset, spot }: Cursor) -> Option<
     })?;
     match name {
         Name::Virtual(vreg) => Some(virtual_register(view, vreg)),
-        Name::Physical(reg, origin) => Some(physical_register(view, reg, origin)),
+        Name::Physical(reg, mention) => Some(physical_register(view, reg, mention)),
         Name::Object(kind, number) => Some(declared_object(view, function.object(kind, number)?)),
         // A label and a function's name have hovers of their own.
         Name::Block(_) => None,
@@ -74,12 +74,13 @@ fn virtual_register(view: &View<'_>, vreg: VReg) -> String {
     text
 }
 
-fn physical_register(view: &View<'_>, reg: PhysReg, origin: Option<Origin>) -> String {
+fn physical_register(view: &View<'_>, reg: PhysReg, mention: Option<Mention>) -> String {
     let (function, target) = (view.function(), view.function().target());
-    let (subtarget, spelled) = (&function.subtarget, |reg| code(format_args!("${}", target.register_name(reg))));
+    let (subtarget, spelled) = (&function.subtarget, |reg| code(function.physical_name(reg)));
     let mut facts = Vec::new();
-    facts
-        .extend(plainest_class(function, reg, origin).map(|class| format!("class {}", code(target.class_name(class)))));
+    facts.extend(
+        plainest_class(function, reg, mention).map(|class| format!("class {}", code(target.class_name(class)))),
+    );
     facts.extend(subtarget.is_reserved(reg).then(|| "reserved".into()));
     facts.extend(subtarget.is_constant(reg).then(|| "constant".into()));
     let colon = if facts.is_empty() { "" } else { ": " };
@@ -89,23 +90,24 @@ fn physical_register(view: &View<'_>, reg: PhysReg, origin: Option<Origin>) -> S
     if !parts.is_empty() {
         _ = write!(text, "\n- Sub-registers: {}", list(parts.into_iter().map(spelled)));
     }
-    let Some(origin) = origin.filter(|_| !subtarget.is_constant(reg)) else { return text };
-    let found = chain(function, reg, origin);
-    let links =
-        |all: &[Origin]| if all.is_empty() { "none".into() } else { list(all.iter().map(|&at| origin_link(view, at))) };
-    _ = match found.definitions.contains(&origin) {
-        true => write!(text, "\n- Uses that this reaches: {}", links(&found.uses)),
-        false => write!(text, "\n- Definitions that reach here: {}", links(&found.definitions)),
+    let Some(mention) = mention.filter(|_| !subtarget.is_constant(reg)) else { return text };
+    let [definitions, uses] = chain(view.facts(), reg, mention);
+    let links = |all: &[Mention]| {
+        if all.is_empty() { "none".into() } else { list(all.iter().map(|&at| mention_link(view, at))) }
+    };
+    _ = match definitions.contains(&mention) {
+        true => write!(text, "\n- Uses that this reaches: {}", links(&uses)),
+        false => write!(text, "\n- Definitions that reach here: {}", links(&definitions)),
     };
     text
 }
 
 /// A physical register is in many classes. This is the one that its operand asks for, or else the widest with the
 /// shortest name.
-fn plainest_class(function: &Function, reg: PhysReg, origin: Option<Origin>) -> Option<ClassId> {
+fn plainest_class(function: &Function, reg: PhysReg, mention: Option<Mention>) -> Option<ClassId> {
     let (subtarget, target) = (&function.subtarget, function.target());
     let required = || {
-        let Origin::Operand(site) = origin? else { return None };
+        let Mention::Operand(site) = mention? else { return None };
         subtarget.operand_class(function.instrs[site.instr].opcode?, site.index as usize)
     };
     let rank = |&class: &ClassId| {
@@ -114,10 +116,10 @@ fn plainest_class(function: &Function, reg: PhysReg, origin: Option<Origin>) -> 
     required().filter(|&class| target.class_contains(class, reg)).or_else(|| target.classes_of(reg).min_by_key(rank))
 }
 
-fn origin_link(view: &View<'_>, origin: Origin) -> String {
-    match origin {
-        Origin::Operand(site) => view.instr_link(site.instr),
-        Origin::LiveIn(block, name) => {
+fn mention_link(view: &View<'_>, mention: Mention) -> String {
+    match mention {
+        Mention::Operand(site) => view.instr_link(site.instr),
+        Mention::LiveIn(block, name) => {
             format!("{} of `{}`", view.link("liveins", name), view.function().block_name(block))
         }
     }

@@ -2,14 +2,14 @@
 //! functions, so they are looked for in the text, and no other function is parsed.
 
 mod hover;
-pub(super) mod reaching;
+mod physical;
 
 use memchr::memmem;
 use mir_syntax::module::unquote;
 use mir_syntax::{ChunkKind, Token, TokenKind, line_at, tokens};
 use text_size::{TextRange, TextSize};
 
-use self::reaching::chain;
+use self::physical::chain;
 use super::feature::Feature;
 use super::names::{Name, Occurrence, locals, mentions, name_at};
 use crate::cancel::checkpoint;
@@ -67,7 +67,12 @@ fn occurrences_of(document: &Document, view: Option<&View<'_>>, name: &Name<'_>)
         (None, _) | (_, Name::Global(_) | Name::Metadata(_)) => shared_mentions(document, view, name),
         (Some(view), _) => {
             let found = match *name {
-                Name::Physical(reg, Some(origin)) => chain(view.function(), reg, origin).occurrences(view.function()),
+                Name::Physical(reg, Some(mention)) => {
+                    let [definitions, uses] = chain(view.facts(), reg, mention);
+                    let all = definitions.iter().map(|it| (it, true)).chain(uses.iter().map(|it| (it, false)));
+                    all.map(|(it, is_definition)| Occurrence { range: it.range(view.function()), is_definition })
+                        .collect()
+                }
                 _ => mentions(view, name),
             };
             found.into_iter().map(|found| Occurrence { range: found.range + view.start, ..found }).collect()

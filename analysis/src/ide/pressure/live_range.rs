@@ -3,10 +3,11 @@
 use std::fmt::Write;
 
 use super::slot_link;
+use crate::dataflow::physical::PhysicalValue;
+use crate::dataflow::reaching::Source;
 use crate::document::View;
 use crate::ids::Id;
-use crate::ir::{Reg, Role, Site, VReg};
-use crate::passes::pressure::physical_range;
+use crate::ir::{Reg, Site, VReg};
 use crate::target::{InstrFlags, LaneMask, PhysReg};
 use crate::wording::{list, plural};
 
@@ -14,7 +15,11 @@ pub(super) fn hover(view: &View<'_>, site: Site) -> Option<String> {
     let (function, operand) = (view.function(), view.function().reg_at(site));
     match operand.reg {
         Reg::Virtual(vreg) if !function.defs(vreg).is_empty() => of_virtual(view, vreg),
-        Reg::Physical(reg) if (operand.is_def() || operand.reads()) && !function.subtarget.is_reserved(reg) => {
+        Reg::Physical(reg)
+            if (operand.is_def() || operand.reads())
+                && !function.subtarget.is_reserved(reg)
+                && !function.subtarget.is_constant(reg) =>
+        {
             Some(of_physical(view, site, reg))
         }
         _ => None,
@@ -27,9 +32,7 @@ fn of_virtual(view: &View<'_>, vreg: VReg) -> Option<String> {
     if range.segments.is_empty() {
         return Some("**Live range**: none, as nothing reads the value".to_owned());
     }
-    let slots = range.segments.iter().flat_map(|(slots, _)| slots.clone());
-    let instrs = slots.filter_map(|slot| Some((slot, function.at_slot(slot).1?)));
-    let instrs = instrs.filter(|&(_, instr)| function.instrs[instr].role != Role::Debug);
+    let instrs = range.instrs(function);
     let defs = list(function.defs(vreg).iter().map(|def| view.instr_link(def.instr)));
     let mut text = format!("**Live range**: {}, from {defs}", plural(instrs.clone().count(), "instruction"));
     if !range.ends.is_empty() {
@@ -56,9 +59,10 @@ fn of_virtual(view: &View<'_>, vreg: VReg) -> Option<String> {
         _ = write!(text, "\n- Passes unused through the {loops} at {headers}");
     }
     let is_call = |instr| function.instrs[instr].flags.contains(InstrFlags::CALL);
-    let calls: Vec<_> = instrs.filter(|&(slot, instr)| is_call(instr) && range.lanes_at(slot + 1) != 0).collect();
+    let calls: Vec<_> =
+        instrs.filter(|&instr| is_call(instr) && range.lanes_at(function.slot(instr) + 1) != 0).collect();
     if !calls.is_empty() {
-        let links = list(calls.iter().map(|&(_, call)| view.instr_link(call)));
+        let links = list(calls.iter().map(|&call| view.instr_link(call)));
         _ = write!(text, "\n- Lives across {}: {links}", plural(calls.len(), "call"));
     }
     if let Some((set, all)) = liveness.room(vreg, LaneMask::MAX).filter(|&(_, all)| all > 1) {
@@ -72,14 +76,21 @@ fn of_virtual(view: &View<'_>, vreg: VReg) -> Option<String> {
 }
 
 fn of_physical(view: &View<'_>, site: Site, reg: PhysReg) -> String {
-    let range = physical_range(view.function(), site, reg);
-    let block = view.block_link(view.function().instrs[site.instr].block);
-    let start = range.written.map_or_else(|| format!("the start of {block}"), |instr| view.instr_link(instr));
-    if !range.live_into.is_empty() {
-        let successors = list(range.live_into.iter().map(|&next| view.block_link(next)));
-        return format!("**Live range**: from {start} to the end of {block}, and into {successors}");
+    let function = view.function();
+    let reaching = view.facts().reaching_defs();
+    let value = PhysicalValue::at(reaching, site, reg);
+    let home = function.instrs[site.instr].block;
+    let block = view.block_link(home);
+    let written = reaching.physical_sources(function.point(site), reg).filter_map(Source::instr).max();
+    let start = written.map_or_else(|| format!("the start of {block}"), |instr| view.instr_link(instr));
+    let successors: Vec<_> = value.live_into(home).map(|next| view.block_link(next)).collect();
+    if !successors.is_empty() {
+        return format!(
+            "**Live range**: from {start} to the end of {block}, and into {}",
+            list(successors.into_iter())
+        );
     }
-    match range.last_read {
+    match function.instrs_of(home).rfind(|&instr| function.reads(instr).any(|(read, _)| value.is_read_at(read))) {
         Some(last) => format!("**Live range**: from {start} to {}", view.instr_link(last)),
         None => format!("**Live range**: nothing in {block} reads the value, and no successor lists it as live-in"),
     }

@@ -11,10 +11,10 @@ mod tests;
 
 use super::feature::{Cursor, Feature, Spot};
 use super::markup::code;
+use crate::dataflow::slots::Slot;
 use crate::document::View;
 use crate::ir::VReg;
 use crate::options::Hints;
-use crate::passes::pressure::Slot;
 
 pub(super) const FEATURE: Feature = Feature {
     codes: &[&peaks::HIGH_PRESSURE],

@@ -4,11 +4,16 @@ use std::collections::VecDeque;
 use std::fmt::Write;
 
 use super::{slot_link, vreg_link};
+use crate::dataflow::Location;
+use crate::dataflow::liveness::Kind;
+use crate::dataflow::pressure_sets::SetId;
+use crate::dataflow::reaching::Source;
+use crate::dataflow::slots::Slot;
 use crate::document::View;
 use crate::ide::markup::code;
-use crate::ids::{BlockId, IdVec, InstrId};
-use crate::ir::Function;
-use crate::passes::pressure::{Holder, Kind, SetId, Slot};
+use crate::ids::{BlockId, Id, IdVec, InstrId, ids};
+use crate::ir::{Function, Point, RegOperand};
+use crate::passes::Facts;
 use crate::target::{PhysReg, RegUnit};
 use crate::wording;
 
@@ -38,11 +43,11 @@ pub(super) fn list(view: &View<'_>, set: SetId, instr: InstrId) -> Option<String
         let next_use = reads.filter_map(|at| Some((distance(at)?, at))).min();
         let writes = || ranges.mentions(var).filter(|&(_, kind)| kind != Kind::Read).map(|(at, _)| at);
         let latest = writes().rfind(|&at| at <= slot);
-        let (name, defined, next_use) = match liveness.accesses.holder(var) {
-            Holder::Virtual(vreg) => (vreg_link(view, vreg), latest.or_else(|| writes().next()), next_use),
-            Holder::Unit(unit) => {
-                let Some(reg) = register_holding(function, instr, unit) else { continue };
-                let name = code(format_args!("${}", function.target().register_name(reg)));
+        let (name, defined, next_use) = match liveness.accesses.location(var) {
+            Location::Virtual(vreg) => (vreg_link(view, vreg), latest.or_else(|| writes().next()), next_use),
+            Location::Unit(unit) => {
+                let Some(reg) = register_holding(view.facts(), instr, unit) else { continue };
+                let name = code(function.physical_name(reg));
                 (name, latest.filter(|&at| block_of(at) == block), next_use.filter(|&(distance, _)| distance == 0))
             }
         };
@@ -104,14 +109,15 @@ fn distances(function: &Function, from: BlockId) -> IdVec<BlockId, Option<u32>> 
 }
 
 /// The name under which `unit` got its value, or failing that the one under which it is read.
-fn register_holding(function: &Function, at: InstrId, unit: RegUnit) -> Option<PhysReg> {
+fn register_holding(facts: &Facts, at: InstrId, unit: RegUnit) -> Option<PhysReg> {
+    let function = &facts.function;
     let block = function.instrs[at].block;
-    let named = |instr, is_def| {
-        let operands = function.regs(instr).filter(move |(_, operand)| operand.is_def() == is_def);
-        operands.filter_map(|(_, operand)| operand.physical())
+    let after = Point { block, position: at.index() as u32 + 1 };
+    let written = match facts.reaching_defs().unit_source(after, unit) {
+        Source::Def(def) => function.operands(def.instr)[def.index as usize].reg().and_then(RegOperand::physical),
+        Source::Earlier(..) => None,
     };
-    let written = function.instrs_of(block).rev().filter(|&instr| instr <= at).flat_map(|instr| named(instr, true));
-    let read = function.instrs_of(block).filter(|&instr| instr >= at).flat_map(|instr| named(instr, false));
-    let mut names = written.chain(function.live_ins(block).map(|(reg, _)| reg)).chain(read);
-    names.find(|&reg| function.target().units(reg).any(|held| held == unit))
+    let reads = ids(at.index()..function.span(block).end).flat_map(|instr| function.reads(instr));
+    let names = written.into_iter().chain(function.live_ins(block).map(|(reg, _)| reg));
+    names.chain(reads.filter_map(|(_, read)| read.physical())).find(|&reg| function.target().has_unit(reg, unit))
 }

@@ -5,13 +5,15 @@ use std::fmt::Write;
 use text_size::TextRange;
 
 use super::{occupants, slot_link, vreg_link};
+use crate::dataflow::pressure_sets::SetId;
+use crate::dataflow::slots::Slot;
 use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::document::View;
 use crate::ide::feature::Hint;
 use crate::ide::markup::code;
 use crate::ids::{BlockId, InstrId};
 use crate::ir::Role;
-use crate::passes::pressure::{Profile, SetId, Slot};
+use crate::passes::pressure::Profile;
 use crate::wording::{list, plural};
 
 pub(super) const HIGH_PRESSURE: Code = Code {

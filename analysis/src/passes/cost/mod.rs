@@ -31,16 +31,16 @@ pub(super) struct Cache {
 impl Facts {
     /// The regions that comments mark.
     pub(crate) fn markers(&self) -> &Markers {
-        self.cost.markers.get(|| Markers::read(&self.function.text, &self.function.syntax))
+        self.cache.cost.markers.get(|| Markers::read(&self.function.text, &self.function.syntax))
     }
 
     pub(crate) fn sheet(&self) -> &Arc<Sheet> {
-        self.cost.sheet.get(|| Arc::new(Sheet::new(self)))
+        self.cache.cost.sheet.get(|| Arc::new(Sheet::new(self)))
     }
 
     /// The time for one turn of a natural loop that holds no other.
     pub(crate) fn iteration(&self, cycle: CycleId) -> Option<&Iteration> {
-        let all = self.cost.iterations.get(|| self.cycles().ids().map(|_| Lazy::default()).collect());
+        let all = self.cache.cost.iterations.get(|| self.cycles().ids().map(|_| Lazy::default()).collect());
         all[cycle].get(|| iteration::estimate(self, cycle)).as_ref()
     }
 }

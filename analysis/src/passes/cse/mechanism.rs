@@ -4,7 +4,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Repeat, reach, sources};
+use super::{Repeat, availability, sources};
 use crate::ids::{Id, InstrId, ids};
 use crate::ir::{Function, Role, VReg};
 use crate::target::InstrFlags;
@@ -75,12 +75,13 @@ pub(crate) fn machine_cse(function: &Function, repeat: Repeat) -> MachineCse {
 fn depends_on_physical(function: &Function, repeat: Repeat) -> bool {
     let target = function.target();
     let is_defined = |reg| {
-        let mut operands = function.instrs.ids().flat_map(|instr| function.regs(instr));
-        operands.any(|(_, it)| it.is_def() && it.physical().is_some_and(|it| target.overlap(it, reg)))
+        let mut defs = function.instrs.ids().flat_map(|instr| function.writes(instr));
+        defs.any(|(_, def)| def.physical().is_some_and(|other| target.overlap(other, reg)))
     };
-    let read = function.regs(repeat.instr).filter(|(_, it)| !it.is_def()).filter_map(|(_, it)| it.physical());
+    let read = function.reads(repeat.instr).filter_map(|(_, operand)| operand.physical());
     let mut read = read.filter(|&reg| {
-        !reach::is_constant(function, reg) && Some(target.register_name(reg)) != target.arch_tables().ignorable_use
+        !availability::is_constant(function, reg)
+            && Some(target.register_name(reg)) != target.arch_tables().ignorable_use
     });
     repeat.carrier.is_some() || read.any(|reg| !function.subtarget.is_reserved(reg) || is_defined(reg))
 }
@@ -93,9 +94,9 @@ fn is_within_sight(function: &Function, repeat: Repeat) -> bool {
     if from == to {
         return count(start..end) < look_ahead;
     }
-    let (leaving, entering) = (function.block_syntax(from).instrs.end, function.block_syntax(to).instrs.start);
+
     function.cfg.predecessors(to) == [from]
-        && count(start..leaving as usize) + count(entering as usize..end) < look_ahead
+        && count(start..function.span(from).end) + count(function.span(to).start..end) < look_ahead
 }
 
 /// MachineCSE's reasons to spare the register allocator a longer live range.

@@ -1,27 +1,24 @@
 //! Which instructions compute what an earlier one has computed already, and why others that look alike do not.
 //!
 //! [`numbering`] walks the dominator tree and finds instructions with equal [`profile`]s. [`eligibility`] judges one
-//! instruction alone, and [`reach`] judges what lies between two. The rest is computed for a hover, on demand.
+//! instruction alone, and [`availability`] judges what lies between two. The rest is computed for a hover, on demand.
 
+mod availability;
 mod eligibility;
 mod look_alike;
 mod mechanism;
 mod numbering;
 mod profile;
-mod reach;
-mod stretch;
 
 use mir_syntax::ast::MiFlags;
 
 use super::Facts;
 use crate::ids::{IdVec, InstrId};
 use crate::ir::{Function, Reg, RegClass, VReg};
-use crate::lazy::Lazy;
 use crate::target::PhysReg;
 
 pub(crate) use look_alike::look_alike;
 pub(crate) use mechanism::{GlobalIsel, MachineCse, global_isel, machine_cse};
-pub(crate) use stretch::stretch;
 
 /// The flags that promise something about the values. What stands for two instructions keeps those that both have.
 pub(crate) const PROMISES: MiFlags = MiFlags::all().difference(
@@ -32,11 +29,6 @@ pub(crate) const PROMISES: MiFlags = MiFlags::all().difference(
         .union(MiFlags::UNPREDICTABLE)
         .union(MiFlags::NO_CONVERGENT),
 );
-
-#[derive(Default)]
-pub(super) struct Cache {
-    repeats: Lazy<Repeats>,
-}
 
 #[derive(Default)]
 pub(crate) struct Repeats {
@@ -95,7 +87,7 @@ pub(crate) enum Obstacle {
 
 impl Facts {
     pub(crate) fn repeats(&self) -> &Repeats {
-        self.cse.repeats.get(|| numbering::find_repeats(self))
+        self.cache.repeats.get(|| numbering::find_repeats(self))
     }
 }
 

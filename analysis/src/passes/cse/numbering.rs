@@ -9,8 +9,8 @@ use std::hash::BuildHasher;
 use mir_syntax::ast::MiFlags;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use super::availability::Availability;
 use super::profile::{self, Term};
-use super::reach::Reach;
 use super::{GlobalIsel, Obstacle, Repeat, Repeats, common_class, eligibility, mechanism, results};
 use crate::cancel::checkpoint;
 use crate::ids::{Id, IdVec, InstrId};
@@ -25,7 +25,7 @@ const TRIED_ORIGINALS: usize = 16;
 pub(super) struct Numbering<'a> {
     facts: &'a Facts,
     function: &'a Function,
-    reach: Reach<'a>,
+    availability: Availability<'a>,
     /// The only definition of each register that has just one, which is whole.
     defs: IdVec<VReg, Option<InstrId>>,
     pub(super) values: IdVec<VReg, VReg>,
@@ -103,7 +103,7 @@ impl<'a> Numbering<'a> {
         Self {
             facts,
             function,
-            reach: Reach::new(facts),
+            availability: Availability::new(facts),
             defs: function.vregs.ids().map(|vreg| function.single_def(vreg).map(|site| site.instr)).collect(),
             values: function.vregs.ids().collect(),
             narrowed: FxHashMap::default(),
@@ -156,8 +156,8 @@ impl<'a> Numbering<'a> {
         if !self.is_thorough() && mechanism::global_isel(function, repeat).is_none() {
             return Err(Obstacle::Mode);
         }
-        self.reach.check_inputs(original, instr, terms)?;
-        repeat.carrier = self.reach.check_results(carrier, instr)?.then_some(carrier);
+        self.availability.check_inputs(original, instr, terms)?;
+        repeat.carrier = self.availability.check_results(carrier, instr)?.then_some(carrier);
         if let Some(shared) = results(function, instr).find(|&vreg| self.is_read_early(vreg)) {
             return Err(Obstacle::SharedResult(shared));
         }

@@ -5,11 +5,12 @@
 
 use rustc_hash::FxHashMap;
 
-use super::carried::Chains;
 use super::penalty::{self, Basis, Penalty};
-use super::reaching::{Definitions, Tracer, argument};
+use crate::dataflow::dependences::Recurrences;
+use crate::dataflow::reaching::Source;
+use crate::dataflow::tracer::{Budget, Tracer};
 use crate::ids::{Id, InstrId};
-use crate::ir::{Function, Instr, Reg, RegClass, RegOperand, Role};
+use crate::ir::{Function, Instr, Reg, RegClass, RegOperand, Role, Site};
 use crate::passes::Facts;
 use crate::target::{BankId, ClassId, Cost, InstrFlags, Opcode, PhysReg, Target};
 
@@ -95,10 +96,9 @@ fn copies(facts: &Facts) -> Vec<BankCopy> {
 
 /// A copy's result and source, unless the source is undefined or a constant register.
 fn ends(function: &Function, instr: InstrId) -> Option<(&RegOperand, &RegOperand)> {
-    let [result, source, ..] = function.operands(instr) else { return None };
-    let (result, source) = (result.reg()?, source.reg()?);
-    let is_constant = source.physical().is_some_and(|reg| function.subtarget.is_constant(reg));
-    (!function.instrs[instr].is_opaque && result.is_def() && source.reads() && !is_constant).then_some((result, source))
+    let (read, source) = function.reads(instr).next()?;
+    let result = function.operands(instr).first()?.reg()?;
+    (!function.instrs[instr].is_opaque && result.is_def() && read.index == 1).then_some((result, source))
 }
 
 /// Whether GlobalISel has given the register a bank, and as yet no class.
@@ -115,36 +115,48 @@ fn latency(function: &Function, opcode: Opcode) -> Option<Penalty> {
 /// Marks round trips, invariants and loop-carried copies. `None` if a budget ran out.
 fn explain(facts: &Facts, copies: &mut BankCopies) -> Option<()> {
     let (function, cycles) = (&facts.function, facts.cycles());
-    let definitions = Definitions::new(function);
     let crossing: Vec<_> = copies.found.iter().map(|copy| copy.instr).collect();
     let is_whole = |instr| ends(function, instr).is_some_and(|(a, b)| !a.is_partial() && !b.is_partial());
-    let mut direct = Tracer::new(&definitions, |_, _| false);
-    let mut through_copies = Tracer::new(&definitions, |instr, operand| {
-        let is_plain_copy = function.instrs[instr].role == Role::Copy && crossing.binary_search(&instr).is_err();
-        is_plain_copy && !operand.is_implicit() && is_whole(instr)
+    let mut direct = Tracer::new(facts.reaching_defs(), |_| false);
+    let mut through_copies = Tracer::new(facts.reaching_defs(), |Site { instr, index }| {
+        index == 1
+            && function.instrs[instr].role == Role::Copy
+            && crossing.binary_search(&instr).is_err()
+            && is_whole(instr)
     });
-    // What `V_READFIRSTLANE_B32` gives depends on which lanes are active, not on its source alone.
+    let mut budget = Budget::new(function);
+    // What a convergent move gives depends on which threads are active, not on its source alone.
     let is_pure = |instr: InstrId| !function.instrs[instr].flags.contains(InstrFlags::CONVERGENT);
     let mut origins = Vec::new();
     for index in 0..copies.found.len() {
         let mut copy = copies.found[index];
-        let source = ends(function, copy.instr).map(|(_, source)| source);
-        direct.trace(copy.instr, source, &mut origins)?;
-        origins.retain(|&origin| origin != argument());
-        copy.producer = origins.first().copied();
-        copy.is_invariant = cycles
-            .innermost(function.instrs[copy.instr].block)
-            .filter(|_| is_pure(copy.instr))
-            .is_some_and(|cycle| origins.iter().all(|&origin| !cycles.contains(cycle, function.instrs[origin].block)));
-        through_copies.trace(copy.instr, source, &mut origins)?;
-        if let [only] = origins[..] {
-            copy.undoes =
-                copies.at(only).filter(|first| first.from == copy.to && is_pure(only)).map(|first| first.instr);
+        let source = Site::new(copy.instr, 1);
+        direct.trace([source], &mut origins)?;
+        copy.producer = origins.first().and_then(|origin| origin.instr());
+        if let Some(cycle) = cycles.innermost(function.instrs[copy.instr].block)
+            && is_pure(copy.instr)
+        {
+            let mut defs = origins.iter().filter_map(|origin| origin.instr());
+            copy.is_invariant = defs.all(|def| !cycles.contains(cycle, function.instrs[def].block));
+            if copy.is_invariant
+                && let reg @ Reg::Physical(_) = function.reg_at(source).reg
+            {
+                budget.spend(cycles.blocks(cycle).len())?;
+                let is_kept = |&block| facts.reaching_defs().possible_write(reg, function.span(block)).is_none();
+                copy.is_invariant = cycles.blocks(cycle).iter().all(is_kept);
+            }
+        }
+        through_copies.trace([source], &mut origins)?;
+        if let [Source::Def(only)] = origins[..] {
+            copy.undoes = copies
+                .at(only.instr)
+                .filter(|first| first.from == copy.to && is_pure(first.instr))
+                .map(|first| first.instr);
         }
         copies.found[index] = copy;
     }
-    let chains = Chains::new(&definitions, cycles, crossing.iter().copied())?;
-    copies.found.iter_mut().for_each(|copy| copy.is_loop_carried = Some(chains.passes_through(copy.instr)));
+    let recurrences = Recurrences::new(facts.reaching_defs(), cycles, crossing.iter().copied())?;
+    copies.found.iter_mut().for_each(|copy| copy.is_loop_carried = Some(recurrences.contains(copy.instr)));
     Some(())
 }
 

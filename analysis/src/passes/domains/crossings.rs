@@ -6,13 +6,12 @@
 use petgraph::unionfind::UnionFind;
 use rustc_hash::FxHashMap;
 
-use super::carried::Chains;
 use super::cut::{Link, Node, minimum_cut, weight};
 use super::edges::{Edge, Unit, Units, edges};
 use super::penalty::Penalty;
-use super::reaching::Definitions;
 use crate::arch::domains::{Model, Rewrite};
 use crate::cancel::checkpoint;
+use crate::dataflow::dependences::Recurrences;
 use crate::ids::{Id, IdVec, InstrId, id};
 use crate::passes::Facts;
 
@@ -90,8 +89,7 @@ struct End {
 }
 
 pub(super) fn find(facts: &Facts, units: Units<'_>, penalty: Penalty) -> Crossings {
-    let definitions = Definitions::new(&facts.function);
-    let Some(edges) = edges(facts, units, &definitions) else {
+    let Some(edges) = edges(facts, units) else {
         return Crossings { gave_up: true, ..Crossings::default() };
     };
     let (mut ends, links) = ends_and_links(facts, units.model, &edges);
@@ -119,10 +117,12 @@ pub(super) fn find(facts: &Facts, units: Units<'_>, penalty: Penalty) -> Crossin
         }
     }
     if !result.found.is_empty() {
-        let chains = Chains::new(&definitions, facts.cycles(), result.found.iter().map(|crossing| crossing.to));
-        result.gave_up |= chains.is_none();
+        let recurrences =
+            Recurrences::new(facts.reaching_defs(), facts.cycles(), result.found.iter().map(|crossing| crossing.to));
+        result.gave_up |= recurrences.is_none();
         for crossing in &mut result.found {
-            crossing.is_loop_carried = chains.as_ref().map(|chains| chains.carries(crossing.from, crossing.to));
+            crossing.is_loop_carried =
+                recurrences.as_ref().map(|recurrences| recurrences.contains_edge(crossing.from, crossing.to));
         }
     }
     result

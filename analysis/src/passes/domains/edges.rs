@@ -3,10 +3,10 @@
 //! Copies, PHIs and register moves pass their source's unit through. Loads and arguments have none, and stores need
 //! none. Single and double precision share a unit.
 
-use super::reaching::{Definitions, Tracer, argument};
 use crate::arch::domains::{Bypass, Model};
+use crate::dataflow::tracer::Tracer;
 use crate::ids::{IdVec, InstrId};
-use crate::ir::RegOperand;
+use crate::ir::Site;
 use crate::passes::Facts;
 use crate::target::{Domain, InstrFlags, OperandType};
 
@@ -101,10 +101,11 @@ impl<'a> Units<'a> {
         })
     }
 
-    /// Whether `instr` hands the value of `operand` on, in the unit that it came from.
-    pub(super) fn passes(self, instr: InstrId, operand: &RegOperand) -> bool {
-        let info = &self.model.function.instrs[instr];
-        let is_moved = || !operand.is_implicit() && self.is_move(instr);
+    /// Whether the instruction hands on the value that it reads there, in the unit that it came from.
+    pub(super) fn passes(self, read: Site) -> bool {
+        let info = &self.model.function.instrs[read.instr];
+        let operand = self.model.function.reg_at(read);
+        let is_moved = || !operand.is_implicit() && self.is_move(read.instr);
         !info.is_opaque && (info.role.is_copy_like() || is_moved()) && self.model.is_vector(operand)
     }
 
@@ -117,13 +118,16 @@ impl<'a> Units<'a> {
         })
     }
 
-    /// The vector registers that `instr` computes on, which leaves out a gather's indexes.
-    pub(super) fn inputs(self, instr: InstrId) -> impl Iterator<Item = &'a RegOperand> {
+    /// The vector registers whose values `instr` computes on.
+    pub(super) fn inputs(self, instr: InstrId) -> impl Iterator<Item = Site> {
+        self.model.function.reads(instr).map(|(read, _)| read).filter(move |&read| self.is_vector_input(read))
+    }
+
+    /// A gather's indexes are no input.
+    fn is_vector_input(self, site: Site) -> bool {
         let function = self.model.function;
-        let declared = function.desc(instr).into_iter().flat_map(|desc| desc.operands());
-        (function.operands(instr).iter().zip(declared))
-            .filter_map(|(operand, info)| operand.reg().filter(|_| info.ty != OperandType::Memory))
-            .filter(move |operand| !operand.is_def() && self.model.is_vector(operand))
+        let declared = function.desc(site.instr).and_then(|desc| desc.operand(site.index as usize));
+        declared.is_some_and(|info| info.ty != OperandType::Memory) && self.model.is_vector(function.reg_at(site))
     }
 
     /// A load that shuffles or computes, such as `PSHUFDmi` or `SQRTPSm`, is in a unit all the same.
@@ -134,26 +138,25 @@ impl<'a> Units<'a> {
         let ends_in_address = || {
             function.desc(instr).and_then(|desc| desc.operands().last()).is_some_and(|o| o.ty == OperandType::Memory)
         };
-        self.inputs(instr).next().is_none()
+        !function.regs(instr).any(|(index, operand)| !operand.is_def() && self.is_vector_input(Site::new(instr, index)))
             && (function.instrs[instr].flags.intersects(is_plain) || (ends_in_address() && is_soft()))
     }
 }
 
 /// Every edge between two reachable instructions that are in a unit, by consumer in text order. `None` if the budget
 /// ran out.
-pub(super) fn edges(facts: &Facts, units: Units<'_>, definitions: &Definitions<'_>) -> Option<Vec<Edge>> {
+pub(super) fn edges(facts: &Facts, units: Units<'_>) -> Option<Vec<Edge>> {
     let function = &facts.function;
     let frequency = |instr: InstrId| facts.frequency(function.instrs[instr].block);
     let is_in_unit: IdVec<InstrId, _> = (function.instrs.entries())
         .map(|(id, instr)| units.unit(id).is_some() && function.cfg.is_reachable(instr.block))
         .collect();
-    let is_in_unit = |instr: &InstrId| *instr != argument() && is_in_unit[*instr];
-    let mut tracer = Tracer::new(definitions, |instr, operand| units.passes(instr, operand));
+    let is_in_unit = |instr: &InstrId| is_in_unit[*instr];
+    let mut tracer = Tracer::new(facts.reaching_defs(), |read| units.passes(read));
     let (mut edges, mut origins) = (Vec::new(), Vec::new());
-    // In this order, each search soon meets the answer of an earlier one.
     for to in function.cfg.reverse_postorder().iter().flat_map(|&block| function.instrs_of(block)).filter(is_in_unit) {
-        tracer.trace(to, units.inputs(to), &mut origins)?;
-        let producers = origins.iter().copied().filter(is_in_unit);
+        tracer.trace(units.inputs(to), &mut origins)?;
+        let producers = origins.iter().filter_map(|origin| origin.instr()).filter(is_in_unit);
         edges.extend(producers.map(|from| Edge { from, to, frequency: frequency(from).min(frequency(to)) }));
     }
     edges.sort_by_key(|edge| edge.to);

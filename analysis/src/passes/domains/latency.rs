@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::crossings::Crossing;
 use super::edges::Units;
-use super::reaching::{Definitions, Tracer, argument};
+use crate::dataflow::tracer::Tracer;
 use crate::ids::InstrId;
 use crate::passes::Facts;
 
@@ -12,24 +12,25 @@ use crate::passes::Facts;
 /// crosses once, not on every turn, so it is left out.
 pub(super) fn delayed_edges(facts: &Facts, units: Units<'_>, crossings: &[Crossing]) -> FxHashSet<(InstrId, InstrId)> {
     let (function, cycles) = (&facts.function, facts.cycles());
-    let definitions = Definitions::new(function);
-    let mut direct = Tracer::new(&definitions, |_, _| false);
-    let mut through = Tracer::new(&definitions, |instr, operand| units.passes(instr, operand));
+    let mut direct = Tracer::new(facts.reaching_defs(), |_| false);
+    let mut through = Tracer::new(facts.reaching_defs(), |read| units.passes(read));
     let mut delayed: FxHashSet<_> = crossings.iter().map(|crossing| (crossing.from, crossing.to)).collect();
     let (mut reaching, mut origins) = (Vec::new(), Vec::new());
     for group in crossings.chunk_by(|a, b| a.to == b.to) {
         let to = group[0].to;
         let cycle = cycles.innermost(function.instrs[to].block);
-        let recurs = |origin: &InstrId| {
-            group.binary_search_by_key(origin, |crossing| crossing.from).is_ok()
-                && cycle.is_none_or(|cycle| cycles.contains(cycle, function.instrs[*origin].block))
+        let recurs = |origin: InstrId| {
+            group.binary_search_by_key(&origin, |crossing| crossing.from).is_ok()
+                && cycle.is_none_or(|cycle| cycles.contains(cycle, function.instrs[origin].block))
         };
-        if direct.trace(to, units.inputs(to), &mut reaching).is_none() {
+        if direct.trace(units.inputs(to), &mut reaching).is_none() {
             break;
         }
-        for &copy in reaching.iter().filter(|&&from| from != argument()) {
-            let inputs = function.regs(copy).map(|(_, input)| input).filter(|input| units.passes(copy, input));
-            if through.trace(copy, inputs, &mut origins).is_some() && origins.iter().any(recurs) {
+        for copy in reaching.iter().filter_map(|origin| origin.instr()) {
+            let inputs = function.reads(copy).map(|(read, _)| read).filter(|&read| units.passes(read));
+            if through.trace(inputs, &mut origins).is_some()
+                && origins.iter().filter_map(|origin| origin.instr()).any(recurs)
+            {
                 delayed.insert((copy, to));
             }
         }

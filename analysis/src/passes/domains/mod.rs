@@ -1,7 +1,6 @@
 //! Execution domains: what LLVM's pass will choose, which values cross between units or banks, and what would be best.
 
 mod banks;
-mod carried;
 mod crossings;
 mod cut;
 mod edges;
@@ -9,7 +8,6 @@ mod latency;
 mod order;
 mod penalty;
 mod predict;
-mod reaching;
 mod recency;
 mod values;
 
@@ -39,17 +37,17 @@ pub(super) struct Cache {
 impl Facts {
     /// What LLVM's `ExecutionDomainFix` will do, on x86 and ARM.
     pub(crate) fn domain_prediction(&self) -> &Prediction {
-        self.domains.prediction.get(|| Model::new(&self.function).map(predict::predict).unwrap_or_default())
+        self.cache.domains.prediction.get(|| Model::new(&self.function).map(predict::predict).unwrap_or_default())
     }
 
     /// What one of [`Self::crossings`] costs.
     pub(crate) fn bypass_delay(&self) -> Penalty {
-        *self.domains.bypass_delay.get(|| penalty::bypass_delay(&self.function, &self.options))
+        *self.cache.domains.bypass_delay.get(|| penalty::bypass_delay(&self.function, &self.options))
     }
 
     /// The crossings between x86's vector units.
     pub(crate) fn crossings(&self) -> &Crossings {
-        self.domains.crossings.get(|| match self.units() {
+        self.cache.domains.crossings.get(|| match self.units() {
             Some(units) if self.bypass_delay().cycles > 0.0 && units.may_cross() => {
                 crossings::find(self, units, self.bypass_delay())
             }
@@ -58,7 +56,7 @@ impl Facts {
     }
 
     pub(crate) fn bank_copies(&self) -> &BankCopies {
-        self.domains.bank_copies.get(|| banks::find(self))
+        self.cache.domains.bank_copies.get(|| banks::find(self))
     }
 
     /// The cycles that a value pays between the instruction `from` that writes it and the instruction `to` that reads
@@ -68,7 +66,7 @@ impl Facts {
             let own = self.function.cost(to).timing().map_or(0.0, |timing| timing.latency);
             return self.bank_copies().at(to).map_or(0.0, |copy| (copy.penalty.cycles - own).max(0.0));
         }
-        let delayed = self.domains.delayed_edges.get(|| match (&self.crossings().found[..], self.units()) {
+        let delayed = self.cache.domains.delayed_edges.get(|| match (&self.crossings().found[..], self.units()) {
             (found @ [_, ..], Some(units)) => latency::delayed_edges(self, units, found),
             _ => FxHashSet::default(),
         });

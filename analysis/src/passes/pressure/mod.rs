@@ -1,26 +1,31 @@
-//! Liveness, register pressure, and the two ways to need fewer registers: reuse and sub-vector aliasing.
+//! Register pressure, and the two ways to need fewer registers: reuse and sub-vector aliasing.
 
 pub(crate) mod aliases;
-mod liveness;
 mod origins;
 mod profile;
 pub(crate) mod reuse;
-mod sets;
 #[cfg(test)]
 mod tests;
 
 use super::Facts;
+use crate::dataflow::liveness::{Liveness, Reading, Var};
+use crate::dataflow::pressure_sets::SetId;
+use crate::dataflow::slots::Slot;
 use crate::graph::CycleId;
 use crate::ids::{BlockId, Id, IdVec, InstrId, Lists};
 use crate::ir::VReg;
 use crate::lazy::Lazy;
-use liveness::Reading;
-pub(crate) use liveness::{Holder, Kind, Liveness, Ranges, Slot, Var, physical_range};
 pub(crate) use profile::{Peak, Profile};
-pub(crate) use sets::SetId;
 
 /// Lists of live-ins can be as large as blocks times registers. Past this many in all, there are none.
 const LISTED_LIVE_INS: usize = 4_000_000;
+
+/// The size of a live range in SSA form, and the function's peak in its pressure set.
+pub(crate) struct Extent {
+    pub(crate) instrs: usize,
+    pub(crate) blocks: usize,
+    pub(crate) peak: Option<Peak>,
+}
 
 #[derive(Default)]
 pub(super) struct Cache {
@@ -36,23 +41,24 @@ pub(super) struct Cache {
 impl Facts {
     /// `None` if it ran out of its step budget.
     pub(crate) fn liveness(&self) -> Option<&Liveness> {
-        self.pressure.liveness.get(|| Liveness::new(&self.function, Reading::default())).as_ref()
+        self.cache.pressure.liveness.get(|| Liveness::new(&self.function, Reading::default())).as_ref()
     }
 
     /// `None` if liveness ran out of its step budget. Most functions are asked for nothing else, so the liveness behind
     /// it, which is many times larger, is not kept.
     pub(crate) fn profile(&self) -> Option<&Profile> {
-        self.pressure.profile.get(|| self.profile_of(Reading::default()).map(|(profile, _)| profile)).as_ref()
+        self.cache.pressure.profile.get(|| self.profile_of(Reading::default()).map(|(profile, _)| profile)).as_ref()
     }
 
     /// The virtual registers whose intervals LLVM has live into `block`; `None` if the lists are too large to make.
     pub(crate) fn live_in(&self, block: BlockId) -> Option<impl ExactSizeIterator<Item = VReg>> {
         let list = |liveness: &Liveness| liveness.live_ins(&self.function, LISTED_LIVE_INS);
-        let lists =
-            self.pressure.live_ins.get(|| match self.function.target().arch().tracks_lanes(&self.function.subtarget) {
+        let lists = self.cache.pressure.live_ins.get(|| {
+            match self.function.target().arch().tracks_lanes(&self.function.subtarget) {
                 true => list(&Liveness::new(&self.function, Reading { whole_registers: true, merge: None })?),
                 false => list(self.liveness()?),
-            });
+            }
+        });
         Some(lists.as_ref()?[block].iter().map(|&var| VReg::new(var.index())))
     }
 
@@ -63,31 +69,36 @@ impl Facts {
         profile.peaks(slots.iter().copied()).into_iter().map(|(set, slot)| profile.peak(set, slot)).collect()
     }
 
-    /// The function's peak in the set of `original`, before and after `original` takes over every use of `repeat`. It
-    /// analyses the whole function again.
-    pub(crate) fn peak_after_merge(&self, original: VReg, repeat: VReg) -> Option<(Peak, Peak)> {
-        let (after, liveness) = self.profile_of(Reading { whole_registers: false, merge: Some((original, repeat)) })?;
-        // Virtual registers number the sets before anything else does, so the id holds in both profiles.
-        let set = liveness.accesses.footprint(original.into()).set?;
-        let peak = |profile: &Profile| Some(profile.peak(set, profile.fullest(set, profile.slots())?));
-        Some((peak(self.profile()?)?, peak(&after)?))
+    /// Before and after `kept` takes over every use of `removed`. It analyses the whole function again.
+    pub(crate) fn live_range_extension(&self, kept: VReg, removed: VReg) -> Option<[Extent; 2]> {
+        let (profile, liveness) = self.profile_of(Reading { whole_registers: false, merge: Some((kept, removed)) })?;
+        let extent = |profile: &Profile, liveness: &Liveness| {
+            let range = liveness.ranges(&self.function).of(kept);
+            let set = liveness.accesses.footprint(kept.into()).set;
+            let peak = set.and_then(|set| Some(profile.peak(set, profile.fullest(set, profile.slots())?)));
+            Extent { instrs: range.instrs(&self.function).count(), blocks: 1 + range.live_in.len(), peak }
+        };
+        Some([extent(self.profile()?, self.liveness()?), extent(&profile, &liveness)])
     }
 
     /// Where each set worth showing peaks in `cycle` and the loops inside it, the fullest first.
     pub(crate) fn loop_peaks(&self, cycle: CycleId) -> Vec<(SetId, Slot)> {
         let Some(profile) = self.profile() else { return Vec::new() };
-        let all =
-            self.pressure.loop_peaks.get(|| profile.sets.ids().map(|set| self.loop_peaks_of(profile, set)).collect());
+        let all = self
+            .cache
+            .pressure
+            .loop_peaks
+            .get(|| profile.sets.ids().map(|set| self.loop_peaks_of(profile, set)).collect());
         profile.fullest_first(all.entries().filter_map(|(set, peaks)| Some((set, peaks[cycle]?))))
     }
 
     /// A verdict for each virtual register that an instruction with a virtual result reads, in text order.
     pub(crate) fn reuse(&self) -> &[reuse::Reuse] {
-        self.pressure.reuse.get(|| reuse::decide(self).unwrap_or_default())
+        self.cache.pressure.reuse.get(|| reuse::decide(self).unwrap_or_default())
     }
 
     pub(crate) fn aliases(&self) -> &aliases::Aliases {
-        self.pressure.aliases.get(|| aliases::find(self))
+        self.cache.pressure.aliases.get(|| aliases::find(self))
     }
 
     fn loop_peaks_of(&self, profile: &Profile, set: SetId) -> IdVec<CycleId, Option<Slot>> {

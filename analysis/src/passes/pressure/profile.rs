@@ -5,9 +5,10 @@
 
 use std::ops::Range;
 
-use super::liveness::{Access, Accesses, Kind, Liveness, Slot, Var};
-use super::sets::{Set, SetId};
 use crate::cancel::checkpoint;
+use crate::dataflow::liveness::{Access, Accesses, Kind, Liveness, Var};
+use crate::dataflow::pressure_sets::{Set, SetId};
+use crate::dataflow::slots::Slot;
 use crate::ids::{Id, IdVec};
 use crate::ir::{Function, Role};
 use crate::target::LaneMask;

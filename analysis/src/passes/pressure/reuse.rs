@@ -5,10 +5,12 @@
 
 use mir_syntax::ast::RegFlags;
 
-use super::origins::{Origin, origins};
-use super::sets::element_bits;
-use super::{Facts, Liveness, Profile, Ranges, SetId, Slot};
+use super::origins::{Origin, origin};
+use super::{Facts, Profile};
 use crate::cancel::checkpoint;
+use crate::dataflow::liveness::{Liveness, Ranges};
+use crate::dataflow::pressure_sets::{SetId, element_bits};
+use crate::dataflow::slots::Slot;
 use crate::ids::{IdVec, InstrId};
 use crate::ir::{Function, RegClass, RegOperand, Role, VReg};
 
@@ -80,7 +82,7 @@ pub(super) fn decide(facts: &Facts) -> Option<Vec<Reuse>> {
     }
     let (liveness, profile) = (facts.liveness()?, facts.profile()?);
     let heat = profile.sets.ids().map(|set| Heat::new(facts, profile, set)).collect();
-    let rules = Rules { function, liveness, ranges: liveness.ranges(function), origins: origins(function), heat };
+    let rules = Rules { function, liveness, ranges: liveness.ranges(function), facts, heat };
     let (mut all, mut judged) = (Vec::new(), IdVec::filled(function.vregs.len(), None));
     for (user, instr) in function.instrs.entries() {
         checkpoint();
@@ -90,9 +92,9 @@ pub(super) fn decide(facts: &Facts) -> Option<Vec<Reuse>> {
             continue;
         }
         let outcome = rules.outcome(user, result);
-        for (index, operand) in function.regs(user).filter(|(_, operand)| !operand.is_def() && operand.reads()) {
+        for (site, operand) in function.reads(user) {
             let Some(source) = operand.vreg().filter(|&source| source != result) else { continue };
-            let tie = rules.tie(user, index, operand);
+            let tie = rules.tie(user, site.index as usize, operand);
             if judged[source].replace(user) != Some(user) || tie != Tie::Free {
                 let verdict = rules.verdict(&outcome, operand, source).unwrap_or_else(Verdict::Refused);
                 all.push(Reuse { user, result, source, verdict, tie });
@@ -128,7 +130,7 @@ struct Rules<'a> {
     function: &'a Function,
     liveness: &'a Liveness,
     ranges: Ranges<'a>,
-    origins: IdVec<VReg, Origin>,
+    facts: &'a Facts,
     heat: IdVec<SetId, Heat>,
 }
 
@@ -177,8 +179,8 @@ impl Rules<'_> {
         refuse_if(self.ranges.outlives(source, user), Refusal::SourceLivesOn)?;
         refuse_if(outcome.tied.is_some_and(|tied| !tied.contains(&Some(source))), Refusal::TiedToOther)?;
         refuse_if(function.instrs[def].role == Role::Phi, Refusal::SourceIsPhi)?;
-        refuse_if(self.origins[source] == Origin::CallResult, Refusal::SourceIsCallResult)?;
-        refuse_if(self.origins[source] == Origin::Argument, Refusal::SourceIsArgument)?;
+        refuse_if(origin(self.facts, source) == Origin::CallResult, Refusal::SourceIsCallResult)?;
+        refuse_if(origin(self.facts, source) == Origin::Argument, Refusal::SourceIsArgument)?;
         let block = function.instrs[user].block;
         refuse_if(function.instrs[def].block != block || def > user, Refusal::SourceFromOtherBlock)?;
         outcome.refusal.map_or(Ok(()), Err)?;

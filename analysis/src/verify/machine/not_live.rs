@@ -164,4 +164,20 @@ mod tests {
     fn the_fix_starts_a_list() {
         check_action("bb.0:\n  $eax = COPY <|>$edi", "Add `$edi`", "bb.0:\n  liveins: $edi\n  $eax = COPY $edi");
     }
+
+    #[test]
+    fn the_system_and_the_calling_convention_decide_what_is_pristine() {
+        let is_reported = |triple: &str, definition: &str| {
+            let text = format!(
+                "# RUN: llc -mtriple={triple} %s\n--- |\n  define {definition} {{ ret void }}\n...\n---\nname: f\n\
+                 tracksRegLiveness: true\nframeInfo:\n  isCalleeSavedInfoValid: true\nbody: |\n  bb.0:\n    $rax = COPY $rsi\n"
+            );
+            crate::testing::document(&text).diagnostics(9).iter().any(|found| found.code == "register-not-live")
+        };
+        assert!(is_reported("x86_64-apple-darwin", "void @f()"));
+        assert!(is_reported("x86_64-linux", "fastcc %struct.acc @f()"));
+        assert!(!is_reported("x86_64-w64-mingw32", "void @f()"));
+        assert!(!is_reported("x86_64-linux", "preserve_mostcc void @f()"));
+        assert!(!is_reported("x86_64-linux", "cc 14 void @f()"));
+    }
 }

@@ -5,7 +5,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::dependences::Dependence;
+use super::latencies::Input;
 use super::{Body, Node, TURNS};
 use crate::cancel::checkpoint;
 use crate::ids::{IdVec, InstrId, Lists};
@@ -13,7 +13,7 @@ use crate::ir::Function;
 use crate::target::{IssueRules, ResourceId};
 
 /// The cycles per turn in the steady state. A block that does not run in every turn runs in its share of them.
-pub(super) fn cycles(function: &Function, body: &Body, inputs: &Lists<Node, Dependence>) -> f64 {
+pub(super) fn cycles(function: &Function, body: &Body, inputs: &Lists<Node, Input>) -> f64 {
     let (mut core, mut settled) = (Core::default(), 0.0);
     let mut start = IdVec::<Node, f64>::filled(body.len(), f64::NEG_INFINITY);
     for turn in 1..=2 * TURNS {

@@ -6,10 +6,10 @@
 //! counts by how often it runs per turn. An in-order core has a fourth bound, from [`in_order`]. The work is linear in
 //! the size of the loop.
 
-mod dependences;
 mod in_order;
+mod latencies;
 
-use self::dependences::{Dependence, dependences};
+use self::latencies::{Input, inputs};
 use crate::cancel::checkpoint;
 use crate::graph::CycleId;
 use crate::ids::{IdVec, InstrId, Lists, id};
@@ -83,7 +83,7 @@ pub(super) fn estimate(facts: &Facts, cycle: CycleId) -> Option<Iteration> {
         function.instrs_of(block).filter(runs).for_each(|instr| _ = body.push((instr, share)));
     }
     let (port, resource, issue) = throughput(function, &body);
-    let inputs = dependences(facts, cycle, &body);
+    let inputs = inputs(facts, cycle, &body)?;
     let (latency, penalties, chain) = slowest_chain(&body, &inputs);
     let in_order = function.subtarget.is_in_order().then(|| in_order::cycles(function, &body, &inputs));
     let is_partial = body.iter().any(|&(instr, _)| {
@@ -123,19 +123,18 @@ fn micro_ops(function: &Function, instr: InstrId) -> u32 {
 
 /// Runs the loop on a machine without limits, and returns the cycles per turn by which the slowest instruction falls
 /// behind, the penalties among them, and the circle of dependences that holds it up.
-fn slowest_chain(body: &Body, inputs: &Lists<Node, Dependence>) -> (f64, f64, Vec<InstrId>) {
-    let share = |edge: &Dependence| body[edge.from].1;
+fn slowest_chain(body: &Body, inputs: &Lists<Node, Input>) -> (f64, f64, Vec<InstrId>) {
+    let share = |edge: &Input| body[edge.from].1;
     let mut start = IdVec::<Node, f64>::filled(body.len(), 0.0);
     let mut previous = start.clone();
     let mut settled = start.clone();
-    let mut critical = IdVec::<Node, Option<Dependence>>::filled(body.len(), None);
+    let mut critical = IdVec::<Node, Option<Input>>::filled(body.len(), None);
     for turn in 1..=2 * TURNS {
         checkpoint();
         std::mem::swap(&mut start, &mut previous);
         for node in body.ids() {
-            let ready = |edge: &Dependence| {
-                share(edge) * edge.cycles + if edge.is_carried { &previous } else { &start }[edge.from]
-            };
+            let ready =
+                |edge: &Input| share(edge) * edge.cycles + if edge.is_carried { &previous } else { &start }[edge.from];
             let last = inputs[node].iter().max_by(|a, b| ready(a).total_cmp(&ready(b)));
             (start[node], critical[node]) = (last.map_or(0.0, ready), last.copied());
         }
@@ -153,7 +152,6 @@ fn slowest_chain(body: &Body, inputs: &Lists<Node, Dependence>) -> (f64, f64, Ve
     let spanned_turns = edges().filter(|edge| edge.is_carried).count().max(1) as f64;
     let mut chain: Vec<_> = circle.iter().map(|&node| body[node].0).collect();
     chain.sort_unstable();
-    let per_turn =
-        |part: fn(Dependence) -> f64| edges().map(|edge| share(&edge) * part(edge)).sum::<f64>() / spanned_turns;
+    let per_turn = |part: fn(Input) -> f64| edges().map(|edge| share(&edge) * part(edge)).sum::<f64>() / spanned_turns;
     (per_turn(|edge| edge.cycles), per_turn(|edge| edge.penalty), chain)
 }

@@ -6,10 +6,11 @@
 use mir_syntax::ast::RegFlags;
 use rustc_hash::FxHashMap;
 
-use super::super::liveness::{LiveRange, Ranges, Slot};
 use super::layout::Span;
 use super::moves::{Move, Piece};
 use super::{Facts, Refusal};
+use crate::dataflow::liveness::{LiveRange, Ranges};
+use crate::dataflow::slots::Slot;
 use crate::ids::{IdVec, InstrId};
 use crate::ir::{Role, VReg};
 

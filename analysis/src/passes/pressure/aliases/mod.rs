@@ -13,7 +13,7 @@ mod moves;
 use rustc_hash::FxHashMap;
 
 use super::Facts;
-use super::origins::{Origin, origins};
+use super::origins::{Origin, origin};
 use crate::cancel::checkpoint;
 use crate::ids::{BlockId, IdVec, InstrId};
 use crate::ir::VReg;
@@ -125,7 +125,6 @@ pub(super) fn find(facts: &Facts) -> Aliases {
         layouts,
         made_by: &made_by,
         interference: Interference::new(facts, &made_by),
-        origins: origins(function),
         slices: IdVec::filled(function.vregs.len(), None),
         places: IdVec::filled(function.vregs.len(), None),
         roots: FxHashMap::default(),
@@ -154,7 +153,6 @@ struct Placer<'a> {
     layouts: Layouts<'a>,
     made_by: &'a IdVec<VReg, Option<&'a Move>>,
     interference: Interference<'a>,
-    origins: IdVec<VReg, Origin>,
     /// What each slice is a run of.
     slices: IdVec<VReg, Option<Place>>,
     /// Each aliaser's place in its root.
@@ -224,7 +222,7 @@ impl Placer<'_> {
             return Err(Refusal::Taken(owner));
         }
         self.layouts.check_kind(value, root)?;
-        if self.origins[value] == Origin::Argument && self.bits(value) < self.bits(root) {
+        if origin(self.facts, value) == Origin::Argument && self.bits(value) < self.bits(root) {
             return Err(Refusal::Argument);
         }
         self.admit(made, value, place)

@@ -2,8 +2,8 @@
 
 use std::fmt::Write;
 
-use super::super::liveness::{Liveness, Reading};
 use super::{AARCH64, GFX90A, X86, ask};
+use crate::dataflow::liveness::{Liveness, Reading};
 use crate::ids::{BlockId, Id};
 
 /// The function's peaks, as `2/15 GPR`.
@@ -104,7 +104,8 @@ fn merging_a_repeat_lengthens_the_original() {
     let change = |body: &str| {
         ask(X86, body, |facts| {
             let [original, repeat] = ["%0", "%2"].map(|name| facts.function.vreg_named(name).unwrap());
-            facts.peak_after_merge(original, repeat).map(|(before, after)| (before.registers, after.registers))
+            let [before, after] = facts.live_range_extension(original, repeat)?;
+            Some((before.peak?.registers, after.peak?.registers))
         })
     };
     let apart =

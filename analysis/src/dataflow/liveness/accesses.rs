@@ -1,30 +1,23 @@
-//! What each instruction reads and writes, in the one form that the rest of liveness needs.
+//! The effects of each instruction, laid out for liveness.
 //!
-//! Here the special cases end. A bundle acts at its first instruction. A PHI reads at the exit of its predecessor. A
-//! physical register is its units, which a block's exit reads if a successor lists them as live-in, and which hold
-//! nothing after a mask has clobbered them. Debug and `undef` uses, and reserved registers, are left out.
+//! A bundle acts at its first slot. A block's exit reads what its successors' PHIs take from it, and the units that they
+//! list as live-in. Reserved registers are left out, and so are reads of units that hold no value.
 
 use std::ops::Range;
 
 use mir_syntax::ast::RegFlags;
 
-use super::super::sets::{Footprint, FootprintId, Sets, WHOLE};
-use super::Slot;
 use crate::cancel::checkpoint;
+use crate::dataflow::Location;
+use crate::dataflow::pressure_sets::{Footprint, FootprintId, Sets, WHOLE};
+use crate::dataflow::slots::Slot;
 use crate::ids::{BlockId, Id, IdVec, InstrId, Lists, id};
-use crate::ir::{Function, Mask, Operand, Reg, RegOperand, Role, VReg};
+use crate::ir::{Effect, Function, Mask, Reg, RegOperand, Role, VReg};
 use crate::target::{LaneMask, PhysReg, RegUnit};
 
 id! {
     /// A virtual register, by the same index, or after those a register unit.
     Var
-}
-
-/// What a [`Var`] stands for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Holder {
-    Virtual(VReg),
-    Unit(RegUnit),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -54,7 +47,7 @@ pub(crate) struct Reading {
 }
 
 pub(crate) struct Accesses {
-    pub(in super::super) sets: Sets,
+    pub(crate) sets: Sets,
     footprints: IdVec<Var, FootprintId>,
     vregs: usize,
     /// The variables after the virtual registers.
@@ -94,7 +87,7 @@ impl Accesses {
             starts: Vec::with_capacity(function.instrs.len() + function.cfg.len() + 1),
         };
         let units = vec![Unit::default(); function.target().num_units()];
-        Collector { function, reading, accesses, units, writes: Vec::new(), entry: 0, last_mask: None }.collect()
+        Collector { function, reading, accesses, units, writes: Vec::new(), entry: 0, masks: Vec::new() }.collect()
     }
 
     pub(crate) fn vars(&self) -> usize {
@@ -116,7 +109,7 @@ impl Accesses {
     }
 
     #[inline]
-    pub(in super::super) fn footprint(&self, var: Var) -> &Footprint {
+    pub(crate) fn footprint(&self, var: Var) -> &Footprint {
         &self.sets.footprints[self.footprints[var]]
     }
 
@@ -125,10 +118,10 @@ impl Accesses {
         var.index() < self.vregs
     }
 
-    pub(crate) fn holder(&self, var: Var) -> Holder {
+    pub(crate) fn location(&self, var: Var) -> Location {
         match var.index().checked_sub(self.vregs) {
-            Some(unit) => Holder::Unit(self.units[unit]),
-            None => Holder::Virtual(VReg::new(var.index())),
+            Some(unit) => Location::Unit(self.units[unit]),
+            None => Location::Virtual(VReg::new(var.index())),
         }
     }
 }
@@ -144,8 +137,8 @@ struct Unit {
     is_seen: bool,
     /// `None` if it is in no set.
     var: Option<Var>,
-    /// The first slot that can read its latest value, plus one.
-    written: u32,
+    /// The latest slot before which it is known to hold a value.
+    valid_at: Option<Slot>,
 }
 
 struct Collector<'a> {
@@ -155,9 +148,9 @@ struct Collector<'a> {
     units: Vec<Unit>,
     /// The present slot's writes, which wait for its reads.
     writes: Vec<&'a RegOperand>,
-    /// The present block's first slot, and its latest register mask.
+    /// The present block's first slot, and its register masks so far.
     entry: Slot,
-    last_mask: Option<(Slot, Mask)>,
+    masks: Vec<(Slot, Mask)>,
 }
 
 impl<'a> Collector<'a> {
@@ -169,59 +162,56 @@ impl<'a> Collector<'a> {
         self.accesses.starts.push(0);
         for block in function.blocks() {
             checkpoint();
-            (self.entry, self.last_mask) = (function.slots(block).start, None);
+            self.entry = function.slots(block).start;
+            self.masks.clear();
             for &(reg, lanes) in &live_ins[block] {
                 for (unit, _) in function.target().unit_lanes(reg).filter(|unit| unit.1 & lanes.unwrap_or(!0) != 0) {
-                    self.units[unit.index()].written = self.entry as u32 + 1;
+                    self.units[unit.index()].valid_at = Some(self.entry);
                 }
             }
-            let mut instrs = function.instrs_of(block).peekable();
-            while let Some(first) = instrs.next() {
-                let (mut mask, mut count) = (self.instr(first), 1);
-                while let Some(member) = instrs.next_if(|&next| function.is_inside_bundle(next)) {
-                    (mask, count) = (self.instr(member).or(mask), count + 1);
-                }
-                self.finish_slots(mask, count);
+            for head in function.bundle_heads(block) {
+                let count = function.bundle(head).inspect(|&member| self.instr(member)).count();
+                self.finish_slots(count);
             }
             phi_reads[block].iter().for_each(|operand| self.read(operand));
             for &(reg, lanes) in function.cfg.successors(block).iter().flat_map(|&next| &live_ins[next]) {
                 self.read_physical(reg, lanes.unwrap_or(!0));
             }
-            self.finish_slots(None, 1);
+            self.finish_slots(1);
         }
         self.accesses
     }
 
-    /// Returns the instruction's register mask.
-    fn instr(&mut self, instr: InstrId) -> Option<Mask> {
-        let (function, role) = (self.function, self.function.instrs[instr].role);
-        let is_merged = |(_, repeat)| function.defs(repeat).first().is_some_and(|def| def.instr == instr);
-        if role == Role::Debug || self.reading.merge.is_some_and(is_merged) {
-            return None;
+    fn instr(&mut self, instr: InstrId) {
+        let function = self.function;
+        let is_merged = |(_, removed)| function.defs(removed).first().is_some_and(|def| def.instr == instr);
+        if self.reading.merge.is_some_and(is_merged) {
+            return;
         }
-        let mut mask = None;
-        for operand in function.operands(instr) {
-            match operand {
-                Operand::Reg(RegOperand { reg: Reg::None | Reg::Unknown, .. }) => {}
-                Operand::Reg(operand) => {
-                    if operand.is_def() {
-                        self.writes.push(operand);
-                    }
-                    if role != Role::Phi && operand.reads() {
+        let is_phi = function.instrs[instr].role == Role::Phi;
+        for (_, effect) in function.effects(instr) {
+            match effect {
+                Effect::Read(operand) if is_phi || operand.flags.contains(RegFlags::INTERNAL) => {}
+                Effect::Read(operand) => self.read(operand),
+                Effect::Write(operand) => {
+                    self.writes.push(operand);
+                    // Where lanes are not followed, keeping some is the same as reading the register.
+                    if let Some(vreg) = operand.vreg()
+                        && operand.keeps_other_lanes()
+                        && operand.reads()
+                        && !self.lanes(vreg, operand).2
+                    {
                         self.read(operand);
                     }
                 }
-                Operand::Mask(found) => mask = Some(*found),
-                _ => {}
+                Effect::Clobber(mask) => self.masks.push((self.accesses.slots(), mask)),
             }
         }
-        mask
     }
 
     /// Adds the writes that waited, and closes their slot and those of the rest of the bundle.
-    fn finish_slots(&mut self, mask: Option<Mask>, count: usize) {
+    fn finish_slots(&mut self, count: usize) {
         let slot = self.accesses.slots();
-        self.last_mask = mask.map(|mask| (slot, mask)).or(self.last_mask);
         let first = self.accesses.list.len();
         for index in 0..self.writes.len() {
             self.write(self.writes[index], slot);
@@ -259,11 +249,8 @@ impl<'a> Collector<'a> {
     fn read(&mut self, operand: &RegOperand) {
         match operand.reg {
             Reg::Virtual(vreg) => {
-                // Where lanes are followed, the definition of a part does not read the rest.
-                let (var, lanes, is_part) = self.lanes(vreg, operand);
-                if !(operand.is_def() && is_part) {
-                    self.push(var, lanes, Kind::Read, false);
-                }
+                let (var, lanes, _) = self.lanes(vreg, operand);
+                self.push(var, lanes, Kind::Read, false);
             }
             Reg::Physical(reg) => self.read_physical(reg, !0),
             Reg::None | Reg::Unknown => {}
@@ -275,12 +262,12 @@ impl<'a> Collector<'a> {
         match operand.reg {
             Reg::Virtual(vreg) => {
                 let (var, lanes, is_part) = self.lanes(vreg, operand);
-                let keeps = is_part && !operand.flags.contains(RegFlags::UNDEF);
+                let keeps = is_part && operand.keeps_other_lanes();
                 self.push(var, lanes, if keeps { Kind::Update } else { Kind::Replace }, is_early_clobber);
             }
             Reg::Physical(reg) if !self.function.subtarget.is_reserved(reg) => {
                 for unit in self.function.target().units(reg) {
-                    self.units[unit.index()].written = slot as u32 + 2;
+                    self.units[unit.index()].valid_at = Some(slot + 1);
                     if let Some(var) = self.unit_var(unit) {
                         self.push(var, WHOLE, Kind::Replace, is_early_clobber);
                     }
@@ -296,17 +283,22 @@ impl<'a> Collector<'a> {
         if function.subtarget.is_reserved(reg) {
             return;
         }
-        let oldest = match self.last_mask {
-            Some((slot, mask)) if function.preserves(mask, reg) == Some(false) => slot + 2,
-            // Without lists of live-ins, any register may arrive with a value.
-            _ if function.syntax.properties.tracks_liveness => self.entry + 1,
-            _ => 0,
-        };
-        for (unit, held) in function.target().unit_lanes(reg) {
-            if held & lanes != 0
-                && self.units[unit.index()].written as usize >= oldest
+        // Without lists of live-ins, any register may arrive with a value.
+        let oldest = function.syntax.properties.tracks_liveness.then_some(self.entry);
+        let now = self.accesses.slots();
+        for (unit, _) in function.target().unit_lanes(reg).filter(|&(_, held)| held & lanes != 0) {
+            let valid = self.units[unit.index()].valid_at;
+            let mut masks = self
+                .masks
+                .iter()
+                .rev()
+                .skip_while(|&&(slot, _)| slot == now)
+                .take_while(|&&(slot, _)| Some(slot) >= valid);
+            if valid >= oldest
+                && !masks.any(|&(_, mask)| function.clobbers(mask, unit))
                 && let Some(var) = self.unit_var(unit)
             {
+                self.units[unit.index()].valid_at = Some(now);
                 self.push(var, WHOLE, Kind::Read, false);
             }
         }
@@ -327,16 +319,8 @@ impl<'a> Collector<'a> {
 
 /// The operands that PHIs read, under the block that each comes from.
 fn phi_reads(function: &Function) -> Lists<BlockId, &RegOperand> {
-    let mut reads = Vec::new();
-    for (phi, _) in function.instrs.entries().filter(|(_, instr)| instr.role == Role::Phi) {
-        for pair in function.operands(phi).windows(2) {
-            if let [Operand::Reg(value), Operand::Block(Some(from))] = pair
-                && !value.is_def()
-                && value.reads()
-            {
-                reads.push((*from, value));
-            }
-        }
-    }
-    Lists::group(function.cfg.len(), &reads)
+    let phis = function.instrs.ids().filter(|&instr| function.instrs[instr].role == Role::Phi);
+    let reads =
+        phis.flat_map(|phi| function.reads(phi)).filter_map(|(site, read)| Some((function.phi_source(site)?, read)));
+    Lists::group(function.cfg.len(), &reads.collect::<Vec<_>>())
 }

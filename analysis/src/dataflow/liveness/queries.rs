@@ -2,11 +2,12 @@
 
 use std::ops::Range;
 
-use super::super::sets::{Set, SetId};
 use super::flow::Flow;
-use super::{Field, Kind, Liveness, Slot, Var, batches};
+use super::{Field, Kind, Liveness, Var, batches};
+use crate::dataflow::pressure_sets::{Set, SetId};
+use crate::dataflow::slots::Slot;
 use crate::ids::{BlockId, IdVec, InstrId, Lists};
-use crate::ir::{Function, VReg};
+use crate::ir::{Function, Role, VReg};
 use crate::target::LaneMask;
 
 /// Where one virtual register is live.
@@ -30,6 +31,12 @@ pub(crate) struct Ranges<'a> {
 }
 
 impl LiveRange {
+    /// The instructions before which it is live, other than debug instructions.
+    pub(crate) fn instrs(&self, function: &Function) -> impl Iterator<Item = InstrId> + Clone {
+        let slots = self.segments.iter().flat_map(|(slots, _)| slots.clone());
+        slots.filter_map(|slot| function.at_slot(slot).1).filter(|&instr| function.instrs[instr].role != Role::Debug)
+    }
+
     /// The lanes that are live just before `slot`.
     pub(crate) fn lanes_at(&self, slot: Slot) -> LaneMask {
         let found = self.segments.get(self.segments.partition_point(|(points, _)| points.end <= slot));

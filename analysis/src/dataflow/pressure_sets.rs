@@ -35,22 +35,22 @@ pub(crate) struct Set {
 
 /// The room that a register takes.
 #[derive(Clone, Debug)]
-pub(super) struct Footprint {
-    pub(super) set: Option<SetId>,
-    pub(super) weight: u32,
+pub(crate) struct Footprint {
+    pub(crate) set: Option<SetId>,
+    pub(crate) weight: u32,
     /// [`WHOLE`] unless its lanes are followed one by one.
-    pub(super) lanes: LaneMask,
+    pub(crate) lanes: LaneMask,
     /// The pieces that can be allocated apart, with their weights.
     parts: Vec<(LaneMask, u32)>,
 }
 
 /// The one lane of a register that is followed as a whole.
-pub(super) const WHOLE: LaneMask = 1;
+pub(crate) const WHOLE: LaneMask = 1;
 
 #[derive(Default)]
-pub(super) struct Sets {
-    pub(super) sets: IdVec<SetId, Set>,
-    pub(super) footprints: IdVec<FootprintId, Footprint>,
+pub(crate) struct Sets {
+    pub(crate) sets: IdVec<SetId, Set>,
+    pub(crate) footprints: IdVec<FootprintId, Footprint>,
     known: FxHashMap<Key, FootprintId>,
 }
 
@@ -68,12 +68,12 @@ const SMALLEST_FILE: u32 = 4;
 
 impl Set {
     /// `weight` in whole registers.
-    pub(super) fn registers(&self, weight: u32) -> u32 {
+    pub(crate) fn registers(&self, weight: u32) -> u32 {
         weight.div_ceil(self.scale)
     }
 
     /// The greatest weight that fits, if there is a limit.
-    pub(super) fn capacity(&self) -> Option<u32> {
+    pub(crate) fn capacity(&self) -> Option<u32> {
         self.limit.map(|limit| limit * self.scale)
     }
 
@@ -85,7 +85,7 @@ impl Set {
 impl Footprint {
     /// The weight while `live` are the live lanes.
     #[inline]
-    pub(super) fn weight_of(&self, live: LaneMask) -> u32 {
+    pub(crate) fn weight_of(&self, live: LaneMask) -> u32 {
         match live {
             0 => 0,
             _ if live == self.lanes => self.weight,
@@ -95,7 +95,7 @@ impl Footprint {
 }
 
 impl Sets {
-    pub(super) fn of_vreg(&mut self, subtarget: &Subtarget, vreg: &VRegInfo, by_lane: bool) -> FootprintId {
+    pub(crate) fn of_vreg(&mut self, subtarget: &Subtarget, vreg: &VRegInfo, by_lane: bool) -> FootprintId {
         let key = match vreg.class {
             RegClass::Class(class) if by_lane => Key::ByLane(class),
             RegClass::Class(class) => Key::Whole(class),
@@ -105,7 +105,7 @@ impl Sets {
         self.intern(subtarget, key)
     }
 
-    pub(super) fn of_unit(&mut self, subtarget: &Subtarget, unit: RegUnit) -> FootprintId {
+    pub(crate) fn of_unit(&mut self, subtarget: &Subtarget, unit: RegUnit) -> FootprintId {
         self.intern(subtarget, Key::Unit(unit))
     }
 
@@ -160,7 +160,7 @@ impl Sets {
 }
 
 /// The class of `bank` that holds `bits` with the least waste, and how many of its registers that takes.
-pub(super) fn best_class(subtarget: &Subtarget, bank: BankId, bits: u32) -> Option<(ClassId, u32)> {
+pub(crate) fn best_class(subtarget: &Subtarget, bank: BankId, bits: u32) -> Option<(ClassId, u32)> {
     let target = subtarget.target();
     (target.bank_classes(bank))
         .filter(|&class| target.is_allocatable(class) && target.class_pressure_sets(class).len() > 0)
@@ -169,7 +169,7 @@ pub(super) fn best_class(subtarget: &Subtarget, bank: BankId, bits: u32) -> Opti
 }
 
 /// The size of a scalar or of a vector's element. A pointer's is the target's usual one.
-pub(super) fn element_bits(subtarget: &Subtarget, ty: Llt) -> u32 {
+pub(crate) fn element_bits(subtarget: &Subtarget, ty: Llt) -> u32 {
     if ty.is_pointer { subtarget.target().arch().pointer_bits(subtarget, ty.element) } else { ty.element }
 }
 

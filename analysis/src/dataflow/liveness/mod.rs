@@ -7,23 +7,19 @@
 
 mod accesses;
 mod flow;
-mod physical;
 mod queries;
-mod slots;
 
 use std::ops::Range;
 
-use super::sets::{SetId, WHOLE};
 use crate::cancel::checkpoint;
+use crate::dataflow::pressure_sets::{SetId, WHOLE};
 use crate::ids::{BlockId, Id, IdVec, Lists, ids};
 use crate::ir::{Function, VReg};
 use crate::target::LaneMask;
 use flow::Flow;
 
-pub(crate) use accesses::{Access, Accesses, Holder, Kind, Reading, Var};
-pub(crate) use physical::physical_range;
+pub(crate) use accesses::{Access, Accesses, Kind, Reading, Var};
 pub(crate) use queries::{LiveRange, Ranges};
-pub(crate) use slots::Slot;
 
 /// How many edges the batches may follow in all. 100,000 registers live across 20,000 blocks take a quarter of it.
 const STEP_BUDGET: usize = 128_000_000;
@@ -73,7 +69,7 @@ impl Liveness {
         Self::within(function, reading, STEP_BUDGET)
     }
 
-    pub(super) fn within(function: &Function, reading: Reading, budget: usize) -> Option<Self> {
+    pub(crate) fn within(function: &Function, reading: Reading, budget: usize) -> Option<Self> {
         let accesses = Accesses::new(function, reading);
         let (mentions, first_mention, crossing) = mentions(function, &accesses);
         let leaving = vec![0; function.cfg.len() * accesses.sets.sets.len()];
@@ -92,12 +88,12 @@ impl Liveness {
     }
 
     /// The registers that `block` mentions and leaves live, with their lanes.
-    pub(super) fn mentioned_live_outs(&self, block: BlockId) -> impl Iterator<Item = (Var, LaneMask)> {
+    pub(crate) fn mentioned_live_outs(&self, block: BlockId) -> impl Iterator<Item = (Var, LaneMask)> {
         self.mentions[self.mentions_of(block)].iter().map(|mention| (mention.var, mention.live_out))
     }
 
     /// Per set, the weight of the virtual registers that are live into a successor of `block`.
-    pub(super) fn leaving(&self, block: BlockId) -> &[u32] {
+    pub(crate) fn leaving(&self, block: BlockId) -> &[u32] {
         let sets = self.accesses.sets.sets.len();
         &self.leaving[block.index() * sets..][..sets]
     }

@@ -1,0 +1,117 @@
+//! Dependences through registers in loops. Those through memory are not followed.
+
+use petgraph::algo::kosaraju_scc;
+use petgraph::graph::{DiGraph, NodeIndex};
+use rustc_hash::FxHashMap;
+
+use super::reaching::{ReachingDefs, Source};
+use super::tracer::{Budget, Tracer};
+use crate::cancel::checkpoint;
+use crate::graph::{CycleId, Cycles};
+use crate::ids::InstrId;
+use crate::ir::Site;
+
+/// `read` needs what `def` wrote.
+pub(crate) struct Dependence {
+    pub(crate) def: Site,
+    pub(crate) read: Site,
+    /// The value comes from the previous iteration.
+    pub(crate) is_carried: bool,
+}
+
+/// The dependences inside a natural loop that holds no other, in flow order. Returns `None` if the budget ran out.
+pub(crate) fn in_loop(reaching: ReachingDefs<'_>, cycles: &Cycles, cycle: CycleId) -> Option<Vec<Dependence>> {
+    let function = reaching.function;
+    let ranks: FxHashMap<_, _> = cycles.blocks(cycle).iter().zip(0..).collect();
+    let rank = |site: Site| Some((*ranks.get(&function.instrs[site.instr].block)?, site.instr));
+    let mut tracer = Tracer::new(reaching, |_| false);
+    tracer.boundary = Some(cycles.header(cycle));
+    let mut all = Vec::new();
+    let (mut current, mut previous) = (Vec::new(), Vec::new());
+    let instrs = cycles.blocks(cycle).iter().flat_map(|&block| function.instrs_of(block));
+    for (read, _) in instrs.flat_map(|instr| function.reads(instr)) {
+        let incoming = function.phi_source(read);
+        if incoming.is_some_and(|from| !cycles.contains(cycle, from)) {
+            continue;
+        }
+        tracer.trace([read], &mut current)?;
+        previous.clear();
+        for &origin in &current {
+            if let Source::Earlier(header, location, lanes) = origin {
+                for latch in function.cfg.predecessors(header.block).iter().filter(|from| ranks.contains_key(from)) {
+                    previous.push(Source::Earlier(function.exit(*latch), location, lanes));
+                }
+            }
+        }
+        tracer.resolve(&mut previous)?;
+        let is_header_phi = incoming.is_some() && function.instrs[read.instr].block == cycles.header(cycle);
+        for (origins, is_carried) in [(&current, is_header_phi), (&previous, true)] {
+            for origin in origins {
+                if let Source::Def(def) = *origin
+                    && rank(def).is_some()
+                    && function.operands(def.instr)[def.index as usize].reg().is_some()
+                {
+                    all.push(Dependence { def, read, is_carried: is_carried || rank(def) >= rank(read) });
+                }
+            }
+        }
+    }
+    Some(all)
+}
+
+/// The cycles of dependences, which LLVM's pipeliner calls recurrences.
+///
+/// An edge is on one if its consumer also feeds its producer. A delay there lengthens every iteration; elsewhere an
+/// out-of-order core can often hide it.
+pub(crate) struct Recurrences(FxHashMap<InstrId, usize>);
+
+impl Recurrences {
+    /// Covers what `consumers` depend on inside loops. Returns `None` if the budget ran out.
+    pub(crate) fn new(
+        reaching: ReachingDefs<'_>,
+        cycles: &Cycles,
+        consumers: impl Iterator<Item = InstrId>,
+    ) -> Option<Self> {
+        let function = reaching.function;
+        // All the results of an instruction share one node.
+        let of_instr = |instr| Source::Def(Site::new(instr, 0));
+        let node_in_loop = |source| match source {
+            Source::Def(def) => cycles.innermost(function.instrs[def.instr].block).map(|_| of_instr(def.instr)),
+            Source::Earlier(point, ..) => cycles.innermost(point.block).map(|_| source),
+        };
+        let mut graph = DiGraph::<Source, ()>::new();
+        let mut nodes = FxHashMap::default();
+        for consumer in consumers.map(of_instr).filter_map(node_in_loop) {
+            nodes.entry(consumer).or_insert_with(|| graph.add_node(consumer));
+        }
+        let mut budget = Budget::new(function);
+        let mut inputs = Vec::new();
+        for next in (0..).map(NodeIndex::new) {
+            checkpoint();
+            match graph.node_weight(next) {
+                Some(&Source::Def(def)) => {
+                    function.reads(def.instr).for_each(|(read, _)| reaching.sources(read, &mut inputs))
+                }
+                Some(&Source::Earlier(point, location, lanes)) => reaching.expand(point, location, lanes, &mut inputs),
+                None => break,
+            }
+            budget.spend(inputs.len())?;
+            for input in inputs.drain(..).filter_map(node_in_loop) {
+                let node = *nodes.entry(input).or_insert_with(|| graph.add_node(input));
+                graph.add_edge(next, node, ());
+            }
+        }
+        let components = kosaraju_scc(&graph).into_iter().filter(|members| members.len() > 1).zip(0..);
+        let members = components.flat_map(|(members, component)| members.into_iter().zip(std::iter::repeat(component)));
+        Some(Self(members.filter_map(|(node, component)| Some((graph[node].instr()?, component))).collect()))
+    }
+
+    /// `to` reads what `from` wrote.
+    pub(crate) fn contains_edge(&self, from: InstrId, to: InstrId) -> bool {
+        self.contains(from) && self.0.get(&from) == self.0.get(&to)
+    }
+
+    pub(crate) fn contains(&self, instr: InstrId) -> bool {
+        self.0.contains_key(&instr)
+    }
+}

@@ -1,0 +1,166 @@
+//! Which definitions reach a point, before or after register allocation. LLVM's counterpart is `ReachingDefInfo`.
+//!
+//! Nothing is solved ahead. One step back is a binary search among the writers of a location, and gives a definition or
+//! a point further up to ask again. [`super::tracer`] follows such steps to their ends.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use super::Location;
+use crate::ids::{Id, IdVec, InstrId, Lists};
+use crate::ir::{Effect, Function, Mask, Point, Reg, Site};
+use crate::target::{LaneMask, PhysReg, RegUnit};
+
+/// Where a value comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Source {
+    /// A register definition, or a mask that clobbers the register.
+    Def(Site),
+    /// Whatever those lanes of the location hold at that point. For a unit, it is always the entry of a block.
+    Earlier(Point, Location, LaneMask),
+}
+
+/// What writes physical registers. Each list is in text order.
+pub(crate) struct Writers {
+    by_unit: Lists<RegUnit, Site>,
+    by_mask: Vec<(Mask, Vec<Site>)>,
+    /// See [`Function::may_write_anything`].
+    unknown: Vec<Site>,
+    /// Masks leave out the reserved registers, such as the stack pointer, though calls keep them.
+    is_reserved: IdVec<RegUnit, bool>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct ReachingDefs<'a> {
+    pub(crate) function: &'a Function,
+    pub(crate) writers: &'a Writers,
+}
+
+impl Source {
+    pub(crate) fn instr(self) -> Option<InstrId> {
+        if let Self::Def(site) = self { Some(site.instr) } else { None }
+    }
+}
+
+impl Writers {
+    pub(crate) fn new(function: &Function) -> Self {
+        let target = function.target();
+        let mut defs = Vec::new();
+        let mut by_mask = BTreeMap::<_, Vec<_>>::new();
+        let mut is_reserved = IdVec::filled(target.num_units(), false);
+        for (site, effect) in function.instrs.ids().flat_map(|instr| function.effects(instr)) {
+            match effect {
+                Effect::Clobber(mask) => by_mask.entry(mask).or_default().push(site),
+                Effect::Read(operand) | Effect::Write(operand) => {
+                    let Some(reg) = operand.physical() else { continue };
+                    if function.subtarget.is_reserved(reg) {
+                        target.units(reg).for_each(|unit| is_reserved[unit] = true);
+                    }
+                    if operand.is_def() {
+                        defs.extend(target.units(reg).map(|unit| (unit, site)));
+                    }
+                }
+            }
+        }
+        let unknown = function.instrs.ids().filter(|&instr| function.may_write_anything(instr));
+        let unknown = unknown.map(|instr| Site::new(instr, 0)).collect();
+        Self {
+            by_unit: Lists::group(target.num_units(), &defs),
+            by_mask: Vec::from_iter(by_mask),
+            unknown,
+            is_reserved,
+        }
+    }
+}
+
+impl ReachingDefs<'_> {
+    /// Adds the nearest sources of the value of the register operand at `site`.
+    pub(crate) fn sources(self, site: Site, out: &mut Vec<Source>) {
+        let operand = self.function.reg_at(site);
+        match operand.reg {
+            Reg::Virtual(vreg) => match self.function.defs(vreg) {
+                [] => {}
+                [only] => out.push(Source::Def(*only)),
+                _ => self.step(self.function.point(site), Location::Virtual(vreg), self.function.lanes(operand), out),
+            },
+            Reg::Physical(reg) => out.extend(self.physical_sources(self.function.point(site), reg)),
+            Reg::None | Reg::Unknown => {}
+        }
+    }
+
+    /// One source for each unit of `reg`.
+    pub(crate) fn physical_sources(self, point: Point, reg: PhysReg) -> impl Iterator<Item = Source> {
+        self.function.target().units(reg).map(move |unit| self.unit_source(point, unit))
+    }
+
+    /// Adds the sources that a [`Source::Earlier`] stands for. Code that cannot run reaches only other such code.
+    pub(crate) fn expand(self, point: Point, location: Location, lanes: LaneMask, out: &mut Vec<Source>) {
+        let cfg = &self.function.cfg;
+        if point != self.function.entry(point.block) {
+            return self.step(point, location, lanes, out);
+        }
+        for &from in cfg.predecessors(point.block) {
+            if cfg.is_reachable(from) || !cfg.is_reachable(point.block) {
+                self.step(self.function.exit(from), location, lanes, out);
+            }
+        }
+    }
+
+    pub(crate) fn unit_source(self, point: Point, unit: RegUnit) -> Source {
+        let function = self.function;
+        let entry = function.entry(point.block);
+        let span = entry.position as usize..point.position as usize;
+        let defs = within(&self.writers.by_unit[unit], &span);
+        // Of one instruction's definitions, the first is the real one. A later one only widens it to a super-register.
+        let def = defs.last().map(|last| defs[defs.partition_point(|def| def.instr < last.instr)]);
+        let masks = self.writers.by_mask.iter().filter_map(|(mask, calls)| {
+            within(calls, &span).last().filter(|_| !self.writers.is_reserved[unit] && function.clobbers(*mask, unit))
+        });
+        // On a tie the definition wins, since it comes last.
+        let last = masks.copied().chain(def).max_by_key(|site| function.instrs[site.instr].bundle_head);
+        last.map_or(Source::Earlier(entry, Location::Unit(unit), LaneMask::MAX), Source::Def)
+    }
+
+    /// The first instruction at the positions `span` that may change any part of `reg`.
+    pub(crate) fn possible_write(self, reg: Reg, span: Range<usize>) -> Option<InstrId> {
+        let first = |sites| within(sites, &span).first().map(|site| site.instr);
+        let Writers { by_unit, by_mask, unknown, .. } = self.writers;
+        match reg {
+            Reg::Virtual(vreg) => first(self.function.defs(vreg)),
+            Reg::Physical(reg) => {
+                let calls = by_mask.iter().filter(|(mask, _)| self.function.preserves(*mask, reg) == Some(false));
+                let defs = self.function.target().units(reg).map(|unit| &by_unit[unit]);
+                defs.chain(calls.map(|(_, calls)| &**calls)).chain([&**unknown]).filter_map(first).min()
+            }
+            Reg::None | Reg::Unknown => None,
+        }
+    }
+
+    /// Goes back from `point` to the last writer in its block.
+    fn step(self, point: Point, location: Location, lanes: LaneMask, out: &mut Vec<Source>) {
+        let function = self.function;
+        let vreg = match location {
+            Location::Virtual(vreg) => vreg,
+            Location::Unit(unit) => return out.push(self.unit_source(point, unit)),
+        };
+        let entry = function.entry(point.block);
+        let defs = within(function.defs(vreg), &(entry.position as usize..point.position as usize));
+        let Some(last) = defs.last() else { return out.push(Source::Earlier(entry, location, lanes)) };
+        let mut left = lanes;
+        for &def in defs.iter().rev().take_while(|def| def.instr == last.instr) {
+            let operand = function.reg_at(def);
+            out.extend((function.lanes(operand) & lanes != 0).then_some(Source::Def(def)));
+            left &= if operand.keeps_other_lanes() { !function.lanes(operand) } else { 0 };
+        }
+        out.extend((left != 0).then_some(Source::Earlier(
+            Point { position: last.instr.index() as u32, ..point },
+            location,
+            left,
+        )));
+    }
+}
+
+fn within<'a>(sites: &'a [Site], span: &Range<usize>) -> &'a [Site] {
+    let rest = &sites[sites.partition_point(|site| site.instr.index() < span.start)..];
+    &rest[..rest.partition_point(|site| site.instr.index() < span.end)]
+}

@@ -1,0 +1,179 @@
+//! Whether what the original saw and left behind is still there at the repeat.
+//!
+//! Values in SSA form need only dominance. For physical registers and for virtual ones with several definitions, the
+//! blocks between the two instructions are searched backwards, with a binary search among the writes for each.
+
+use std::cell::OnceCell;
+
+use mir_syntax::ast::{MiFlags, RegFlags};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Obstacle;
+use super::profile::Term;
+use crate::dataflow::physical::PhysicalValue;
+use crate::ids::{BlockId, Id, InstrId, ids};
+use crate::ir::{Function, Instr, Point, Reg, Role, Site};
+use crate::passes::Facts;
+use crate::target::{InstrFlags, PhysReg};
+
+/// How many edges are followed between two instructions.
+const SEARCHED_EDGES: usize = 256;
+/// How many instructions are searched for a reader of a physical result that is not marked `dead`.
+const SEARCHED_INSTRS: usize = 32;
+
+pub(super) struct Availability<'a> {
+    facts: &'a Facts,
+    is_flow_certain: bool,
+    /// In each block that a call or an `asm goto` may leave, where that happens.
+    side_exits: FxHashMap<BlockId, Option<InstrId>>,
+    /// The instructions that may change which threads are active, in text order.
+    thread_changes: OnceCell<Vec<InstrId>>,
+}
+
+impl<'a> Availability<'a> {
+    pub(super) fn new(facts: &'a Facts) -> Self {
+        let function = &facts.function;
+
+        let leaves = |&instr: &InstrId| {
+            function.instrs[instr].flags.contains(InstrFlags::CALL) || function.opcode_name(instr) == "INLINEASM_BR"
+        };
+        let mut side_exits = FxHashMap::default();
+        for &block in function
+            .blocks()
+            .filter(|&block| function.is_entered_abnormally(block))
+            .flat_map(|pad| function.cfg.predecessors(pad))
+        {
+            side_exits.entry(block).or_insert_with(|| function.instrs_of(block).rfind(leaves));
+        }
+        let is_flow_certain = !function.has_uncertain_successors.contains(&true);
+        Self { facts, is_flow_certain, side_exits, thread_changes: OnceCell::new() }
+    }
+
+    /// Whether `original`, which dominates `repeat` and has the profile `terms` too, has run with the same inputs.
+    pub(super) fn check_inputs(&self, original: InstrId, repeat: InstrId, terms: &[Term<'_>]) -> Result<(), Obstacle> {
+        let function = &self.facts.function;
+        let block = function.instrs[original].block;
+        let is_local = block == function.instrs[repeat].block;
+        if !is_local && !self.is_flow_certain {
+            return Err(Obstacle::UncertainFlow);
+        }
+        if !is_local && self.side_exits.get(&block).is_some_and(|exit| exit.is_some_and(|exit| exit < original)) {
+            return Err(Obstacle::SideExit);
+        }
+        let is_convergent = |instr: InstrId| {
+            function.instrs[instr].flags.contains(InstrFlags::CONVERGENT)
+                && !function.instr_syntax(instr).flags.contains(MiFlags::NO_CONVERGENT)
+        };
+        if (is_convergent(original) || is_convergent(repeat))
+            && (!is_local || self.threads_may_change(original, repeat))
+        {
+            return Err(Obstacle::Convergent);
+        }
+        terms.iter().try_for_each(|term| {
+            let reg = match *term {
+                Term::Variable(vreg, _) => Reg::Virtual(vreg),
+                Term::Physical(reg) if !is_constant(function, reg) => Reg::Physical(reg),
+                _ => return Ok(()),
+            };
+            // The original's own writes count: it may change what it reads.
+            let write = self.write_between(reg, block, original.index(), repeat)?;
+            write.map_or(Ok(()), |write| Err(Obstacle::Changed(reg, write)))
+        })
+    }
+
+    /// Whether the physical results of `repeat` are needed, in which case those of `carrier` must serve.
+    pub(super) fn check_results(&self, carrier: InstrId, repeat: InstrId) -> Result<bool, Obstacle> {
+        let function = &self.facts.function;
+        let mut results = function.writes(repeat).filter_map(|(site, operand)| Some((site, operand.physical()?)));
+        if results.clone().all(|(site, reg)| is_dead(self.facts, site, reg)) {
+            return Ok(false);
+        }
+        let (from, to, target) = (function.instrs[carrier].block, function.instrs[repeat].block, function.target());
+        results.try_for_each(|(_, reg)| {
+            // Before allocation, only registers such as the flags may be live into a block.
+            let can_enter = || {
+                function.cfg.predecessors(to) == [from]
+                    && !target.classes_of(reg).any(|class| target.is_allocatable(class))
+            };
+            if function.subtarget.is_reserved(reg) || (from != to && !can_enter()) {
+                return Err(Obstacle::LiveResult(reg, None));
+            }
+            let write = self.write_between(Reg::Physical(reg), from, carrier.index() + 1, repeat)?;
+            write.map_or(Ok(()), |write| Err(Obstacle::LiveResult(reg, Some(write))))
+        })?;
+        Ok(true)
+    }
+
+    fn threads_may_change(&self, from: InstrId, to: InstrId) -> bool {
+        let changes = self.thread_changes.get_or_init(|| {
+            let may_change =
+                |info: &Instr| info.is_opaque || info.flags.intersects(InstrFlags::CALL | InstrFlags::SIDE_EFFECTS);
+            self.facts.function.instrs.entries().filter(|(_, info)| may_change(info)).map(|(instr, _)| instr).collect()
+        });
+        changes.get(changes.partition_point(|&instr| instr < from)).is_some_and(|&instr| instr < to)
+    }
+
+    /// A write of `reg` on some path to `end` from the position `start` in `home`, a block that dominates it.
+    fn write_between(&self, reg: Reg, home: BlockId, start: usize, end: InstrId) -> Result<Option<InstrId>, Obstacle> {
+        let function = &self.facts.function;
+        let span = |block| if block == home { start..function.span(block).end } else { function.span(block) };
+        let reaching = self.facts.reaching_defs();
+        let last = function.instrs[end].block;
+        let write = reaching.possible_write(reg, span(last).start..end.index());
+        if write.is_some() || last == home || reaching.possible_write(reg, 0..function.instrs.len()).is_none() {
+            return Ok(write);
+        }
+        let (mut pending, mut seen, mut steps) = (vec![last], FxHashSet::default(), 0);
+        while let Some(block) = pending.pop() {
+            for &before in function.cfg.predecessors(block) {
+                steps += 1;
+                if steps > SEARCHED_EDGES {
+                    return Err(Obstacle::TooFar);
+                }
+                if function.cfg.is_reachable(before) && seen.insert(before) {
+                    if let Some(write) = reaching.possible_write(reg, span(before)) {
+                        return Ok(Some(write));
+                    }
+                    pending.extend((before != home).then_some(before));
+                }
+            }
+        }
+        Ok(None)
+    }
+}
+
+/// An address relative to the program counter is the same wherever it is written.
+pub(super) fn is_constant(function: &Function, reg: PhysReg) -> bool {
+    let target = function.target();
+    function.subtarget.is_constant(reg) || Some(target.register_name(reg)) == target.arch_tables().program_counter
+}
+
+/// Whether the value that the definition at `site` leaves in `reg` is surely never read.
+fn is_dead(facts: &Facts, site: Site, reg: PhysReg) -> bool {
+    let function = &facts.function;
+    if function.reg_at(site).flags.contains(RegFlags::DEAD) {
+        return true;
+    }
+    if function.subtarget.is_reserved(reg) {
+        return false;
+    }
+    let value = PhysicalValue::at(facts.reaching_defs(), site, reg);
+    let block = function.instrs[site.instr].block;
+    let rest = ids::<InstrId>(site.instr.index() + 1..function.span(block).end);
+    for (count, next) in rest.filter(|&next| function.instrs[next].role != Role::Debug).enumerate() {
+        if !function.is_inside_bundle(next) && !value.is_in(Point { block, position: next.index() as u32 }, reg) {
+            return true;
+        }
+        if count == SEARCHED_INSTRS
+            || function.instrs[next].is_opaque
+            || function.reads(next).any(|(read, _)| value.is_read_at(read))
+        {
+            return false;
+        }
+    }
+    !value.is_in(function.exit(block), reg)
+        || (function.syntax.properties.tracks_liveness
+            && !function.has_uncertain_successors[block]
+            && function.cfg.successors(block).len() <= SEARCHED_EDGES
+            && value.live_into(block).next().is_none())
+}
