@@ -3,11 +3,12 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use self::MarkerErrorKind::{Aux, Format, Region};
 use crate::ast::Function;
 use crate::{TextRange, line_at};
 
 /// Comments in a later format say so with `; mir-region-format N`.
-pub const FORMAT_VERSION: u32 = 1;
+const FORMAT_VERSION: u32 = 1;
 /// An instruction is listed in every region around it, so the nesting is bounded.
 const MAX_DEPTH: usize = 16;
 
@@ -17,7 +18,7 @@ pub struct Markers {
     pub regions: Vec<MarkedRegion>,
     /// Each from a `mir-region-begin` comment to its `mir-region-end`.
     pub spans: Vec<TextRange>,
-    pub faults: Vec<(TextRange, MarkerFault)>,
+    pub errors: Vec<MarkerError>,
 }
 
 #[derive(Default)]
@@ -38,25 +39,22 @@ pub struct Auxiliary {
     comment: TextRange,
 }
 
-pub enum MarkerFault {
-    /// With the form that was expected.
-    Malformed(&'static str),
-    NeedsOwnLine,
-    NeedsInstruction,
-    NeverEnded,
-    NeverBegun,
-    /// The end names another region than the innermost open one, which is this.
-    EndsOther(String),
-    TooDeep(usize),
-    AuxOutsideRegion,
-    AuxGap {
-        missing: u32,
-    },
-    AuxRepeated {
-        index: u32,
-        first: TextRange,
-    },
-    OtherFormat(u32),
+pub struct MarkerError {
+    pub kind: MarkerErrorKind,
+    pub range: TextRange,
+    pub message: String,
+    /// An earlier comment that this one repeats.
+    pub first: Option<TextRange>,
+}
+
+pub enum MarkerErrorKind {
+    Region,
+    Aux,
+    Format,
+}
+
+fn error(kind: MarkerErrorKind, range: TextRange, message: impl Into<String>) -> MarkerError {
+    MarkerError { kind, range, message: message.into(), first: None }
 }
 
 enum Marker<'a> {
@@ -98,14 +96,20 @@ impl Markers {
                 let (marker, expected) = parse(&words);
                 let misplaced = match marker {
                     Some(Marker::Format(version)) if version != FORMAT_VERSION => {
-                        return Self { faults: vec![(comment, MarkerFault::OtherFormat(version))], ..Self::default() };
+                        let message = format!(
+                            "this function's regions are ignored: they are in format {version}, and this release reads \
+                             format {FORMAT_VERSION}"
+                        );
+                        return Self { errors: vec![error(Format, comment, message)], ..Self::default() };
                     }
-                    Some(Marker::Member { .. }) => instr.is_none().then_some(MarkerFault::NeedsInstruction),
-                    Some(_) => (!is_alone).then_some(MarkerFault::NeedsOwnLine),
+                    Some(Marker::Member { .. }) => {
+                        instr.is_none().then_some("this marker goes after an instruction, on the same line")
+                    }
+                    Some(_) => (!is_alone).then_some("this marker needs a line of its own"),
                     None => None,
                 };
-                let fault = expected.map(MarkerFault::Malformed).or(misplaced);
-                reader.markers.faults.extend(fault.map(|fault| (comment, fault)));
+                let message = expected.map(|form| format!("expected {form}")).or(misplaced.map(String::from));
+                reader.markers.errors.extend(message.map(|message| error(Region, comment, message)));
                 match (marker, instr) {
                     (Some(Marker::Begin(name)), _) => reader.begin(name, comment, next),
                     (Some(Marker::End(name)), _) => reader.end(name, comment, next),
@@ -156,20 +160,22 @@ impl<'a> Reader<'a> {
 
     fn begin(&mut self, name: Option<&'a str>, comment: TextRange, first: usize) {
         if self.open.len() == MAX_DEPTH {
-            self.markers.faults.push((comment, MarkerFault::TooDeep(MAX_DEPTH)));
+            self.markers.errors.push(error(Region, comment, format!("regions nest at most {MAX_DEPTH} deep")));
         }
         let region = name.filter(|_| self.open.len() < MAX_DEPTH).map(|name| self.region(name, comment));
         self.open.push(Open { region, comment, first });
     }
 
     fn end(&mut self, name: Option<&str>, comment: TextRange, next: usize) {
-        let Some(open) = self.open.pop() else { return self.markers.faults.push((comment, MarkerFault::NeverBegun)) };
+        let Some(open) = self.open.pop() else {
+            return self.markers.errors.push(error(Region, comment, "no region is open here"));
+        };
         self.markers.spans.push(open.comment.cover(comment));
         let Some(region) = open.region.map(|index| &mut self.markers.regions[index]) else { return };
         region.comments.push(comment);
         region.counted.extend(open.first..next);
         if name.is_some_and(|name| name != region.name) {
-            self.markers.faults.push((comment, MarkerFault::EndsOther(region.name.clone())));
+            self.markers.errors.push(error(Region, comment, format!("the innermost open region is `{}`", region.name)));
         }
     }
 
@@ -178,7 +184,9 @@ impl<'a> Reader<'a> {
             (Some(name), _) => self.region(name, comment),
             (None, Some(&Open { region: Some(region), .. })) => region,
             (None, Some(_)) => return,
-            (None, None) => return self.markers.faults.push((comment, MarkerFault::AuxOutsideRegion)),
+            (None, None) => {
+                return self.markers.errors.push(error(Aux, comment, "an auxiliary instruction must be in a region"));
+            }
         };
         let region = &mut self.markers.regions[region];
         region.counted.push(instr);
@@ -188,7 +196,7 @@ impl<'a> Reader<'a> {
     fn finish(self) -> Markers {
         let mut markers = self.markers;
         for open in self.open {
-            markers.faults.push((open.comment, MarkerFault::NeverEnded));
+            markers.errors.push(error(Region, open.comment, "this region has no `; mir-region-end`"));
             if let Some(region) = open.region {
                 markers.regions[region].is_unclosed = true;
             }
@@ -203,10 +211,13 @@ impl<'a> Reader<'a> {
             let mut missing = 0;
             for equals in region.auxiliaries.chunk_by(|a, b| a.index == b.index) {
                 let (index, first) = (equals[0].index, equals[0].comment);
-                markers.faults.extend((index > missing).then_some((first, MarkerFault::AuxGap { missing })));
-                markers
-                    .faults
-                    .extend(equals[1..].iter().map(|aux| (aux.comment, MarkerFault::AuxRepeated { index, first })));
+                markers.errors.extend(
+                    (index > missing).then(|| error(Aux, first, format!("this region has no `mir-aux {missing}`"))),
+                );
+                markers.errors.extend(equals[1..].iter().map(|aux| MarkerError {
+                    first: Some(first),
+                    ..error(Aux, aux.comment, format!("this region already has a `mir-aux {index}`"))
+                }));
                 missing = index.saturating_add(1);
             }
         }

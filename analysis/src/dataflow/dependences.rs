@@ -23,7 +23,7 @@ pub(crate) struct Dependence {
 pub(crate) fn in_loop(reaching: ReachingDefs<'_>, cycles: &Cycles, cycle: CycleId) -> Option<Vec<Dependence>> {
     let function = reaching.function;
     let ranks: FxHashMap<_, _> = cycles.blocks(cycle).iter().zip(0..).collect();
-    let rank = |site: Site| Some((*ranks.get(&function.instrs[site.instr].block)?, site.instr));
+    let rank = |site: Site| Some((*ranks.get(&function.parent(site.instr))?, site.instr));
     let mut tracer = Tracer::new(reaching, |_| false);
     tracer.boundary = Some(cycles.header(cycle));
     let mut all = Vec::new();
@@ -44,12 +44,12 @@ pub(crate) fn in_loop(reaching: ReachingDefs<'_>, cycles: &Cycles, cycle: CycleI
             }
         }
         tracer.resolve(&mut previous)?;
-        let is_header_phi = incoming.is_some() && function.instrs[read.instr].block == cycles.header(cycle);
+        let is_header_phi = incoming.is_some() && function.parent(read.instr) == cycles.header(cycle);
         for (origins, is_carried) in [(&current, is_header_phi), (&previous, true)] {
             for origin in origins {
                 if let Source::Def(def) = *origin
                     && rank(def).is_some()
-                    && function.operands(def.instr)[def.index as usize].reg().is_some()
+                    && function.operand(def).reg().is_some()
                 {
                     all.push(Dependence { def, read, is_carried: is_carried || rank(def) >= rank(read) });
                 }
@@ -76,7 +76,7 @@ impl Recurrences {
         // All the results of an instruction share one node.
         let of_instr = |instr| Source::Def(Site::new(instr, 0));
         let node_in_loop = |source| match source {
-            Source::Def(def) => cycles.innermost(function.instrs[def.instr].block).map(|_| of_instr(def.instr)),
+            Source::Def(def) => cycles.innermost(function.parent(def.instr)).map(|_| of_instr(def.instr)),
             Source::Earlier(point, ..) => cycles.innermost(point.block).map(|_| source),
         };
         let mut graph = DiGraph::<Source, ()>::new();

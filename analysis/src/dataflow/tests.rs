@@ -19,8 +19,8 @@ fn definitions(source: &str) -> Vec<(usize, String)> {
 fn loop_dependences(source: &str) -> Vec<(usize, usize, bool)> {
     let document = document(source);
     let view = document.view(0);
-    let cycles = view.facts().cycles();
-    let all = dependences::in_loop(view.facts().reaching_defs(), cycles, cycles.ids().next().unwrap()).unwrap();
+    let cycles = view.cycles();
+    let all = dependences::in_loop(view.reaching_defs(), cycles, cycles.ids().next().unwrap()).unwrap();
     all.iter().map(|edge| (edge.def.instr.index(), edge.read.instr.index(), edge.is_carried)).collect()
 }
 
@@ -29,9 +29,9 @@ fn pressure(source: &str, label: &str) -> Vec<u32> {
     let document = document(source);
     let view = document.view(0);
     let at = |instr: InstrId| {
-        view.facts().peaks([instr].into_iter()).iter().find(|peak| peak.set == label).map_or(0, |peak| peak.registers)
+        view.peaks([instr].into_iter()).iter().find(|peak| peak.set == label).map_or(0, |peak| peak.registers)
     };
-    view.function().instrs.ids().map(at).collect()
+    view.function.instrs.ids().map(at).collect()
 }
 
 #[test]
@@ -47,7 +47,7 @@ fn a_constant_register_carries_nothing() {
           Bcc 0, %bb.0, implicit $nzcv";
     assert!(loop_dependences(source).iter().all(|&(.., is_carried)| !is_carried));
     let document = document(source);
-    let carried: Vec<_> = document.view(0).facts().bank_copies().found.iter().map(|it| it.is_loop_carried).collect();
+    let carried: Vec<_> = document.view(0).bank_copies().found.iter().map(|it| it.is_loop_carried).collect();
     assert_eq!(carried, [Some(false), Some(false)]);
 }
 
@@ -87,7 +87,7 @@ fn every_mask_of_a_block_ends_the_values_that_it_clobbers() {
               $xmm0 = SQRTPSr $xmm6, implicit $mxcsr"
         )
     };
-    let crossings = |source: &str| document(source).view(0).facts().crossings().found.len();
+    let crossings = |source: &str| document(source).view(0).crossings().found.len();
     assert_eq!((pressure(&source("csr_win64"), "XMM"), crossings(&source("csr_win64"))), (vec![1, 1, 1, 1], 1));
     assert_eq!((pressure(&source("csr_64"), "XMM"), crossings(&source("csr_64"))), (vec![1, 0, 0, 1], 0));
 }
@@ -161,7 +161,7 @@ fn an_unknown_instruction_ends_no_live_range_but_may_write_any_register() {
               B %bb.1"
         )
     };
-    let is_invariant = |source: &str| at_cursor(source).0.view(0).facts().bank_copies().found[0].is_invariant;
+    let is_invariant = |source: &str| at_cursor(source).0.view(0).bank_copies().found[0].is_invariant;
     assert!(is_invariant(&source("$x2 = MOVZXi 1, 0")));
     assert!(!is_invariant(&source("MYSTERY")));
     assert_eq!(definitions(&source("MYSTERY")), [(1, "$x1".into())]);

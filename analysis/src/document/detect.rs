@@ -3,8 +3,8 @@
 //! The triple comes from the options, the first `RUN:` line that calls `llc`, the IR module, or the names that the
 //! functions use, in that order. A function's `target-cpu` attribute beats `-mcpu`, and the options beat both.
 
-use mir_syntax::{ChunkKind, RunLine, TokenKind, without_slot_index};
-use rustc_hash::FxHashSet;
+use mir_syntax::statement::{lex, statements};
+use mir_syntax::{RunLine, TokenKind};
 use text_size::TextRange;
 
 use super::Document;
@@ -103,35 +103,19 @@ fn choose(document: &Document, chunk: &Chunk, triple: &str, run: Option<&RunLine
 }
 
 fn infer(document: &Document) -> Option<&'static str> {
-    let (mut opcodes, mut registers, mut seen) = (Vec::new(), Vec::new(), FxHashSet::default());
-    let bodies = (0..document.function_count()).flat_map(|function| body_lines(document.function_chunk(function).1));
-    for line in bodies.take(SAMPLED_LINES) {
-        let (mut has_opcode, mut previous) = (false, TokenKind::Comma);
-        for token in mir_syntax::tokens(line, 0) {
-            let is_opcode = token.kind == TokenKind::Word
-                && !has_opcode
-                && !matches!(previous, TokenKind::Colon | TokenKind::Dot)
-                && token.text.contains(|c: char| c.is_ascii_uppercase());
-            has_opcode |= is_opcode;
-            previous = token.kind;
-            if is_opcode && seen.insert(token.text) {
-                opcodes.push(token.text);
-            } else if token.kind == TokenKind::PhysicalRegister && seen.insert(token.text) {
-                registers.push(&token.text[1..]);
-            }
-        }
+    let mut opcodes = Vec::new();
+    let mut registers = Vec::new();
+    let chunks = (0..document.function_count()).map(|function| document.function_chunk(function).1);
+    let lines = chunks.flat_map(|chunk| mir_syntax::lines(&chunk.text).filter_map(|line| chunk.sections().code(line)));
+    let sample: Vec<_> = lines.filter(|line| !line.content().starts_with(';')).take(SAMPLED_LINES).map(lex).collect();
+    for line in &sample {
+        let names = statements(line).filter_map(|statement| Some(statement.0[statement.opcode()?].text));
+        opcodes.extend(names.filter(|name| name.contains(|c: char| c.is_ascii_uppercase())));
+        registers.extend(
+            line.iter().filter(|token| token.kind == TokenKind::PhysicalRegister).map(|token| &token.text[1..]),
+        );
     }
     document.options.targets.infer(&opcodes, &registers)
-}
-
-/// The lines between a function's block labels, without a dump's slot indexes.
-fn body_lines(chunk: &Chunk) -> impl Iterator<Item = &str> {
-    let is_dumped = chunk.kind == ChunkKind::Dumped;
-    let lines =
-        mir_syntax::lines(&chunk.text).map(move |line| if is_dumped { without_slot_index(line) } else { line }.text);
-    let is_label = |line: &&str| line.trim_ascii_start().starts_with("bb.");
-    let is_code = move |line: &&str| !is_label(line) && !line.trim_ascii_start().starts_with([';', '#']);
-    lines.skip_while(move |line| !is_label(line)).filter(move |line| line.starts_with([' ', '\t']) && is_code(line))
 }
 
 impl FileTarget {

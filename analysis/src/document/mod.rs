@@ -155,7 +155,7 @@ impl Document {
     /// The lines of a function's blocks.
     pub fn body_range(&self, function: usize) -> Option<TextRange> {
         let view = self.view(function);
-        view.function().syntax.body.map(|body| body + view.start)
+        view.function.syntax.body.map(|body| body + view.start)
     }
 
     /// The functions that have the name of `function`, itself included, in order.

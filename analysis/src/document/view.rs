@@ -1,5 +1,6 @@
 //! One function as a feature sees it: its facts, and its place in the document.
 
+use std::ops::Deref;
 use std::sync::Arc;
 
 use mir_syntax::module::Module;
@@ -7,7 +8,6 @@ use text_size::{TextRange, TextSize};
 
 use super::Document;
 use super::chunk::{Analysis, Chunk};
-use crate::ir::Function;
 use crate::passes::Facts;
 
 pub(crate) struct View<'a> {
@@ -21,15 +21,6 @@ pub(crate) struct View<'a> {
 }
 
 impl<'a> View<'a> {
-    /// Parses the function if nobody has yet.
-    pub(crate) fn facts(&self) -> &Facts {
-        self.analysis.facts(self.chunk)
-    }
-
-    pub(crate) fn function(&self) -> &Function {
-        &self.facts().function
-    }
-
     pub(crate) fn text(&self) -> &'a str {
         &self.chunk.text
     }
@@ -42,5 +33,14 @@ impl<'a> View<'a> {
     /// The function's name, if its line touches `range`. A function's hints go on that line.
     pub(crate) fn name_in(&self, range: TextRange) -> Option<TextRange> {
         self.chunk.name().map(|(_, name)| name).filter(|name| name.intersect(range).is_some())
+    }
+}
+
+impl Deref for View<'_> {
+    type Target = Facts;
+
+    /// Parses the function if nobody has yet.
+    fn deref(&self) -> &Facts {
+        self.analysis.facts(self.chunk)
     }
 }

@@ -18,7 +18,7 @@ the usual one. An example that starts with `bb.0` is the body of a function for 
 ";
 
 fn codes() -> Vec<&'static Code> {
-    let mut codes: Vec<_> = FEATURES.iter().flat_map(|feature| feature.codes).copied().collect();
+    let mut codes: Vec<_> = FEATURES.iter().flat_map(|feature| (feature.codes)()).collect();
     codes.sort_by_key(|code| code.name);
     codes
 }

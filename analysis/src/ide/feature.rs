@@ -17,7 +17,7 @@ type Provider<Question, Answer> = fn(&View<'_>, Question, &mut Vec<Answer>);
 pub(super) struct Feature {
     /// Every code that it reports.
     #[cfg_attr(not(test), expect(dead_code, reason = "a test generates the manual"))]
-    pub(super) codes: &'static [&'static Code],
+    pub(super) codes: fn() -> Vec<&'static Code>,
     /// These are cached, so they depend on nothing but the function, the options and the IR module.
     pub(super) diagnostics: &'static [fn(&View<'_>, &mut Vec<Diagnostic>)],
     /// A function's diagnostics that depend on more. They are asked for after every edit anywhere in the file.
@@ -42,7 +42,7 @@ pub(super) struct Feature {
 
 impl Feature {
     pub(super) const EMPTY: Self = Self {
-        codes: &[],
+        codes: Vec::new,
         diagnostics: &[],
         uncached_diagnostics: |_, _| Vec::new(),
         hints: &[],
@@ -94,7 +94,7 @@ pub(crate) enum Spot {
 impl Spot {
     /// What is at `offset`, and its range.
     pub(crate) fn at(view: &View<'_>, offset: TextSize) -> (Self, TextRange) {
-        let (function, line) = (view.function(), line_at(view.text(), offset).range());
+        let (function, line) = (&view.function, line_at(view.text(), offset).range());
         let holding = function.instrs_in(TextRange::empty(offset)).next();
         if let Some(instr) = holding.or_else(|| function.instrs_in(line).next_back()) {
             let operands = function.operand_syntax(instr);

@@ -45,7 +45,7 @@ pub(super) const INTERNAL_ERROR: Code = Code {
     example: "",
 };
 
-pub(super) const FEATURE: Feature = Feature { codes: CODES, file_diagnostics: notices, ..Feature::EMPTY };
+pub(super) const FEATURE: Feature = Feature { codes: || CODES.to_vec(), file_diagnostics: notices, ..Feature::EMPTY };
 
 const CODES: &[&Code] = &[&NOT_MACHINE_IR, &UNKNOWN_TARGET, &UNKNOWN_CPU, &TOO_MANY_FINDINGS, &INTERNAL_ERROR];
 

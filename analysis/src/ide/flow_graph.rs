@@ -19,13 +19,15 @@ impl Document {
     /// How many blocks and edges [`Self::flow_graph`] would give, without analysing the function.
     pub fn flow_graph_size(&self, function: usize) -> (usize, usize) {
         let view = self.view(function);
-        (view.function().cfg.len(), view.function().probabilities.len())
+        (view.function.cfg.len(), view.function.probabilities.len())
     }
 
     /// `line_of` gives the line number of an offset in the document.
     pub fn flow_graph(&self, function: usize, line_of: impl Fn(TextSize) -> u32) -> FlowGraph {
-        let (view, diagnostics) = (self.view(function), self.function_diagnostics(function));
-        let (facts, code) = (view.facts(), view.function());
+        let view = self.view(function);
+        let diagnostics = self.function_diagnostics(function);
+        let facts: &Facts = &view;
+        let code = &view.function;
         let uncached = self.uncached_diagnostics(function);
         let mut findings = vec![Vec::new(); code.cfg.len()];
         for found in diagnostics.iter().chain(&uncached) {
@@ -53,7 +55,9 @@ fn summary(facts: &Facts) -> String {
     let mut parts = vec![plural(facts.function.cfg.len(), "block")];
     parts.extend((loops > 0).then(|| plural(loops, "loop")));
     parts.push(format!("cost {}", figure(facts, total, total.cost)));
-    parts.extend(has_cost(facts, total).then(|| format!("weighted {}", figure(facts, total, total.weighted))));
+    parts.extend(
+        (!facts.sheet().is_unknown(total)).then(|| format!("weighted {}", figure(facts, total, total.weighted))),
+    );
     parts.join(" · ")
 }
 
@@ -65,7 +69,7 @@ fn block(
     line_of: impl Fn(TextSize) -> u32,
 ) -> FlowBlock {
     checkpoint();
-    let (facts, function) = (view.facts(), view.function());
+    let (facts, function) = (view, &view.function);
     let (written, tally) = (function.block_syntax(id), facts.sheet().tally(Region::Block(id)));
     let (is_reachable, innermost) = (function.cfg.is_reachable(id), facts.cycles().innermost(id));
     let times = format!("{}{}", if facts.frequencies_are_estimated() { "~" } else { "" }, number(facts.frequency(id)));
@@ -87,7 +91,7 @@ fn block(
         line: line_of(view.start + written.range.start()),
         caption: format!("{runs} · cost {}", figure(facts, tally, tally.cost)),
         description,
-        heat: if hottest > 0.0 && has_cost(facts, tally) { tally.weighted / hottest } else { 0.0 },
+        heat: if hottest > 0.0 && !facts.sheet().is_unknown(tally) { tally.weighted / hottest } else { 0.0 },
         innermost: innermost.map(Id::index),
         is_reachable,
         is_irreducible_entry: nearest_irreducible(facts.cycles(), id).any(|cycle| facts.cycles().is_entry(cycle, id)),
@@ -138,15 +142,10 @@ fn flow_loop(facts: &Facts, cycle: CycleId) -> FlowLoop {
     }
 }
 
-/// The copies of an unknown target have estimates, which would be a poor sample of the whole.
-fn has_cost(facts: &Facts, tally: Tally) -> bool {
-    facts.function.target().is_known() && (tally.unknown == 0 || tally.cost > 0.0)
-}
-
 /// `3.5`, `~3.5` if any of it is estimated, `≥3.5` if any is unknown, or `unknown`.
 fn figure(facts: &Facts, tally: Tally, value: f64) -> String {
     match tally {
-        _ if !has_cost(facts, tally) => "unknown".to_owned(),
+        _ if facts.sheet().is_unknown(tally) => "unknown".to_owned(),
         Tally { unknown: 1.., .. } => format!("≥{}", number(value)),
         Tally { estimated: 1.., .. } => format!("~{}", number(value)),
         _ => number(value),
@@ -155,7 +154,7 @@ fn figure(facts: &Facts, tally: Tally, value: f64) -> String {
 
 fn share(facts: &Facts, tally: Tally) -> Option<String> {
     let share = tally.weighted / facts.sheet().tally(Region::Function).weighted;
-    (has_cost(facts, tally) && share > 0.0).then(|| percent(share))
+    (!facts.sheet().is_unknown(tally) && share > 0.0).then(|| percent(share))
 }
 
 #[cfg(test)]

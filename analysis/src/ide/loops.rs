@@ -30,7 +30,7 @@ const RELATED_ENTRIES: usize = 16;
 const SHOWN_LEVELS: usize = 8;
 
 pub(super) const FEATURE: Feature = Feature {
-    codes: &[&IRREDUCIBLE_CYCLE],
+    codes: || vec![&IRREDUCIBLE_CYCLE],
     diagnostics: &[diagnostics],
     hints: &[(Hints::LOOPS, hints)],
     hover,
@@ -39,7 +39,7 @@ pub(super) const FEATURE: Feature = Feature {
 };
 
 fn diagnostics(view: &View<'_>, out: &mut Vec<Diagnostic>) {
-    let (function, cycles) = (view.function(), view.facts().cycles());
+    let (function, cycles) = (&view.function, view.cycles());
     for cycle in cycles.ids().filter(|&cycle| !cycles.is_reducible(cycle)) {
         let mut entries: Vec<_> = cycles.unsorted_entries(cycle).take(RELATED_ENTRIES).collect();
         entries[1..].sort_unstable();
@@ -57,7 +57,7 @@ fn diagnostics(view: &View<'_>, out: &mut Vec<Diagnostic>) {
 }
 
 fn hints(view: &View<'_>, range: TextRange, out: &mut Vec<Hint>) {
-    let (facts, function, cycles) = (view.facts(), view.function(), view.facts().cycles());
+    let (facts, function, cycles) = (view, &view.function, view.cycles());
     for block in function.headers_in(range) {
         let Some(cycle) = cycles.innermost(block) else { continue };
         let kind = if cycles.is_reducible(cycle) { "loop" } else { "irreducible loop" };
@@ -76,11 +76,11 @@ fn hover(view: &View<'_>, Cursor { spot, .. }: Cursor, out: &mut Vec<String>) {
         Spot::Function => out.extend(forest(view)),
         Spot::Block(block) => {
             out.push(block_summary(view, block));
-            out.extend(view.facts().cycles().innermost(block).map(|cycle| nest(view, cycle)));
+            out.extend(view.cycles().innermost(block).map(|cycle| nest(view, cycle)));
         }
         Spot::Operand(site) => {
-            let (function, from) = (view.function(), view.function().instrs[site.instr].block);
-            if let Operand::Block(Some(to)) = function.operands(site.instr)[site.index as usize]
+            let (function, from) = (&view.function, view.function.parent(site.instr));
+            if let Operand::Block(Some(to)) = *function.operand(site)
                 && function.instrs[site.instr].flags.contains(InstrFlags::BRANCH)
             {
                 out.extend(edge(view, from, to));
@@ -100,7 +100,7 @@ fn links(view: &View<'_>, blocks: &[BlockId]) -> String {
 }
 
 fn block_summary(view: &View<'_>, block: BlockId) -> String {
-    let (facts, cfg) = (view.facts(), &view.function().cfg);
+    let (facts, cfg) = (view, &view.function.cfg);
     let mut text = format!("**Block** {}", view.block_link(block));
     if !cfg.is_reachable(block) {
         text += " is unreachable";
@@ -119,13 +119,13 @@ fn block_summary(view: &View<'_>, block: BlockId) -> String {
 }
 
 fn loop_name(view: &View<'_>, cycle: CycleId) -> String {
-    let cycles = view.facts().cycles();
+    let cycles = view.cycles();
     let kind = if cycles.is_reducible(cycle) { "loop" } else { "irreducible loop" };
     format!("{kind} at {}", view.block_link(cycles.header(cycle)))
 }
 
 fn loop_line(view: &View<'_>, cycle: CycleId) -> String {
-    let (facts, cycles) = (view.facts(), view.facts().cycles());
+    let (facts, cycles) = (view, view.cycles());
     let blocks = plural(cycles.blocks(cycle).len(), "block");
     format!(
         "{}: depth {}, {blocks}, {}",
@@ -136,7 +136,7 @@ fn loop_line(view: &View<'_>, cycle: CycleId) -> String {
 }
 
 fn nest(view: &View<'_>, cycle: CycleId) -> String {
-    let (cycles, cfg) = (view.facts().cycles(), &view.function().cfg);
+    let (cycles, cfg) = (view.cycles(), &view.function.cfg);
     let mut text = format!("**In the** {}\n", loop_line(view, cycle));
     let mut blocks = cycles.blocks(cycle).to_vec();
     blocks.sort_unstable();
@@ -146,7 +146,7 @@ fn nest(view: &View<'_>, cycle: CycleId) -> String {
         rows.push(("Entries", cycles.entries(cycle)));
     }
     rows.extend([
-        ("Preheader", view.facts().preheader(cycle).into_iter().collect()),
+        ("Preheader", view.preheader(cycle).into_iter().collect()),
         ("Latches", cycles.latches(cfg, cycle)),
         ("Exiting blocks", cycles.exiting(cfg, cycle)),
         ("Exits", cycles.exits(cfg, cycle)),
@@ -165,7 +165,7 @@ fn nest(view: &View<'_>, cycle: CycleId) -> String {
 
 fn forest(view: &View<'_>) -> Option<String> {
     const SHOWN: usize = 16;
-    let cycles = view.facts().cycles();
+    let cycles = view.cycles();
     let mut text = format!("**{}**\n", plural(Some(cycles.len()).filter(|&count| count > 0)?, "loop"));
     for cycle in cycles.ids().take(SHOWN) {
         _ = write!(text, "\n{}- {}", "  ".repeat(cycles.depth(cycle) as usize - 1), loop_line(view, cycle));
@@ -178,7 +178,7 @@ fn forest(view: &View<'_>) -> Option<String> {
 
 /// What a branch does to the nest, told by the smallest loop that holds both its ends.
 fn edge(view: &View<'_>, from: BlockId, to: BlockId) -> Option<String> {
-    let cycles = view.facts().cycles();
+    let cycles = view.cycles();
     let (source, target) = (cycles.innermost(from), cycles.innermost(to));
     let common = source.zip(target).and_then(|(source, target)| cycles.smallest_common(source, target));
     let mut steps = Vec::new();
@@ -195,7 +195,7 @@ fn edge(view: &View<'_>, from: BlockId, to: BlockId) -> Option<String> {
 const LISTED_CYCLE_BLOCKS: usize = 10_000_000;
 
 fn report(view: &View<'_>, out: &mut FunctionReport) {
-    let facts = view.facts();
+    let facts = view;
     let (cycles, cfg) = (facts.cycles(), &facts.function.cfg);
     let is_listed = cycles.ids().map(|cycle| cycles.blocks(cycle).len()).sum::<usize>() <= LISTED_CYCLE_BLOCKS;
     let report = |cycle| CycleReport {

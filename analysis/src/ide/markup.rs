@@ -60,17 +60,17 @@ impl View<'_> {
 
     /// A link that reads `bb.3`.
     pub(crate) fn block_link(&self, block: BlockId) -> String {
-        self.link(self.function().block_name(block), self.function().block_syntax(block).label)
+        self.link(self.function.block_name(block), self.function.block_syntax(block).label)
     }
 
     /// A link that reads `%5 = ADD32rr`, or just the opcode.
     pub(crate) fn instr_link(&self, instr: InstrId) -> String {
-        self.link(self.instr_name(instr), self.function().instr_syntax(instr).range)
+        self.link(self.instr_name(instr), self.function.instr_syntax(instr).range)
     }
 
     /// `%5 = ADD32rr`, or just the opcode.
     pub(crate) fn instr_name(&self, instr: InstrId) -> String {
-        let function = self.function();
+        let function = &self.function;
         let opcode = function.opcode_name(instr);
         match function.regs(instr).next() {
             Some((0, result)) if result.is_def() && !result.is_implicit() => {

@@ -61,8 +61,8 @@ pub(super) fn name_at(function: &Function, offset: TextSize) -> Option<(Name<'_>
     let holds = |range: TextRange| range.contains_inclusive(offset);
     for instr in function.instrs_in(TextRange::empty(offset)) {
         let mut sites = function.regs(instr).map(|(index, _)| Site::new(instr, index));
-        if let Some(site) = sites.find(|&site| holds(function.register_syntax(site).name)) {
-            return Some((register_name(function, site)?, function.register_syntax(site).name));
+        if let Some(site) = sites.find(|&site| holds(function.name_range(site))) {
+            return Some((register_name(function, site)?, function.name_range(site)));
         }
     }
     let before = &syntax.references[..syntax.references.partition_point(|r| r.range.start() <= offset)];
@@ -117,7 +117,7 @@ pub(super) fn referent<'a>(function: &'a Function, reference: &Reference) -> Opt
 
 /// The references outside the body, with the registers and blocks of a header too broken for the YAML parser.
 pub(super) fn header_references(view: &View<'_>) -> Vec<Reference> {
-    let syntax = &view.function().syntax;
+    let syntax = &view.function.syntax;
     let is_outside = |range: TextRange| syntax.body.is_none_or(|body| !body.contains(range.start()));
     let mut all: Vec<_> = syntax.references.iter().copied().filter(|found| is_outside(found.range)).collect();
     if syntax.header_is_broken {
@@ -139,7 +139,7 @@ pub(super) fn header_references(view: &View<'_>) -> Vec<Reference> {
 
 /// The references that the function's body and header make, in no order.
 pub(super) fn all_references(view: &View<'_>) -> Vec<Reference> {
-    let syntax = &view.function().syntax;
+    let syntax = &view.function.syntax;
     let mut all = header_references(view);
     all.extend(syntax.body.map_or(&[][..], |body| syntax.references_in(body)));
     all
@@ -148,13 +148,13 @@ pub(super) fn all_references(view: &View<'_>) -> Vec<Reference> {
 /// Every place in the function that declares or mentions `name`, in no order. For a physical register, these are all
 /// the operands that spell it.
 pub(super) fn mentions(view: &View<'_>, name: &Name<'_>) -> Vec<Occurrence> {
-    let (function, syntax) = (view.function(), &view.function().syntax);
+    let (function, syntax) = (&view.function, &view.function.syntax);
     let mut all = Vec::new();
     let mut add = |range, is_definition| all.push(Occurrence { range, is_definition });
     match *name {
         Name::Virtual(vreg) => {
-            function.defs(vreg).iter().for_each(|&site| add(function.register_syntax(site).name, true));
-            function.uses(vreg).iter().for_each(|&site| add(function.register_syntax(site).name, false));
+            function.defs(vreg).iter().for_each(|&site| add(function.name_range(site), true));
+            function.uses(vreg).iter().for_each(|&site| add(function.name_range(site), false));
             let number = function.vregs[vreg].row.map(|row| syntax.registers[row as usize].number);
             syntax.registers.iter().filter(|row| Some(row.number) == number).for_each(|row| add(row.id, true));
         }

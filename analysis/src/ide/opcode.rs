@@ -61,7 +61,6 @@ fn describe(subtarget: &Subtarget, opcode: Opcode) -> String {
         ("Size", if desc.size > 0 { plural(desc.size, "byte") } else { String::new() }),
         ("Timing", timing(subtarget, opcode)),
         ("Ports", ports(subtarget, opcode)),
-        ("Execution domain", domain(subtarget, opcode).unwrap_or_default()),
     ];
     for (title, value) in rows.iter().filter(|(_, value)| !value.is_empty()) {
         _ = write!(text, "\n- {title}: {value}");
@@ -86,21 +85,6 @@ fn timing(subtarget: &Subtarget, opcode: Opcode) -> String {
         (_, None) => write!(text, " (an estimate)"),
     };
     text
-}
-
-/// With the opcodes that do the same in the other domains.
-fn domain(subtarget: &Subtarget, opcode: Opcode) -> Option<String> {
-    let (target, table) = (subtarget.target(), subtarget.domain_table()?);
-    let hooks = target.arch_tables().execution_domains?;
-    let (own, possible) = table.domain(opcode)?;
-    let mut text = hooks.name(own).to_owned();
-    for other in possible.without(own).iter() {
-        let is_there = |&twin: &Opcode| table.domain(twin).is_some_and(|(domain, _)| domain == other);
-        if let Some(twin) = table.replacement(opcode, other).filter(is_there) {
-            _ = write!(text, "; {} is {}", code(target.opcode_name(twin)), hooks.name(other));
-        }
-    }
-    Some(text)
 }
 
 /// LLVM counts a resource's cycles again on each group that contains it. They are shown once, on the smallest.

@@ -48,7 +48,7 @@ impl Document {
             let (start, chunk) = self.function_chunk(function);
             // Loops depend on the target, which tells what falls through.
             let members =
-                chunk.cached(self.setup(function), || Arc::<[_]>::from(members(self.passing_view(function).facts())));
+                chunk.cached(self.setup(function), || Arc::<[_]>::from(members(&self.passing_view(function))));
             let children = members.iter().map(|member| shifted(member, start)).collect();
             all.push(Symbol { children, ..function_symbol(self, function) });
         }

@@ -18,8 +18,8 @@ impl Document {
     /// The part of the name at `offset` that a rename replaces.
     pub fn prepare_rename(&self, offset: TextSize) -> Option<TextRange> {
         let view = self.view(self.function_at(offset)?);
-        let (name, range) = name_at(view.function(), offset - view.start)?;
-        let is_renamed = matches!(name, Name::Virtual(_) | Name::Block(_)) && !view.function().syntax.is_dump;
+        let (name, range) = name_at(&view.function, offset - view.start)?;
+        let is_renamed = matches!(name, Name::Virtual(_) | Name::Block(_)) && !view.function.syntax.is_dump;
         is_renamed.then(|| changing_part(view.text(), &name, range) + view.start)
     }
 
@@ -27,10 +27,10 @@ impl Document {
     pub fn rename(&self, offset: TextSize, new_name: &str) -> Result<Vec<TextEdit>, String> {
         const NOTHING: &str = "Only virtual registers and blocks can be renamed.";
         let view = self.view(self.function_at(offset).ok_or(NOTHING)?);
-        if view.function().syntax.is_dump {
+        if view.function.syntax.is_dump {
             return Err("A dump is the compiler's output, so nothing in it is renamed.".into());
         }
-        let mut edits = match name_at(view.function(), offset - view.start).ok_or(NOTHING)?.0 {
+        let mut edits = match name_at(&view.function, offset - view.start).ok_or(NOTHING)?.0 {
             Name::Virtual(vreg) => register(&view, vreg, new_name.trim())?,
             Name::Block(number) => block(&view, number, new_name.trim())?,
             _ => return Err(NOTHING.into()),
@@ -72,7 +72,7 @@ fn block(view: &View<'_>, old: u32, new_name: &str) -> Result<Vec<TextEdit>, Str
 }
 
 fn register(view: &View<'_>, vreg: VReg, new_name: &str) -> Result<Vec<TextEdit>, String> {
-    let (function, bare) = (view.function(), new_name.strip_prefix('%').unwrap_or(new_name));
+    let (function, bare) = (&view.function, new_name.strip_prefix('%').unwrap_or(new_name));
     let written = format!("%{bare}");
     let kind = tokens(&written, 0).next().filter(|token| token.text == written).map(|token| token.kind);
     let is_named =

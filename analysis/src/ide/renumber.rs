@@ -16,7 +16,7 @@ use crate::target::InstrFlags;
 pub(super) const FEATURE: Feature = Feature { actions, ..Feature::EMPTY };
 
 fn actions(view: &View<'_>, range: TextRange, out: &mut Vec<Action>) {
-    let function = view.function();
+    let function = &view.function;
     if function.syntax.is_dump {
         return;
     }
@@ -51,7 +51,7 @@ fn set_number(function: &Function, range: TextRange, number: u32) -> Option<Text
 /// In order of first definition, with the undefined ones last. Named registers keep their names. `None` where a name
 /// that refers to nothing would come to mean something.
 fn registers(view: &View<'_>) -> Option<Vec<TextEdit>> {
-    let function = view.function();
+    let function = &view.function;
     let mut order: Vec<_> =
         function.vregs.ids().filter(|&vreg| matches!(function.vregs[vreg].name, VRegName::Number(_))).collect();
     order.sort_by_key(|&vreg| {
@@ -62,7 +62,7 @@ fn registers(view: &View<'_>) -> Option<Vec<TextEdit>> {
     let mut edits = Vec::new();
     for (number, &vreg) in (0..).zip(&order) {
         numbers[vreg] = number;
-        let name = |&site: &Site| function.register_syntax(site).name;
+        let name = |&site: &Site| function.name_range(site);
         let sites = function.defs(vreg).iter().chain(function.uses(vreg));
         edits.extend(sites.filter_map(|site| set_number(function, name(site), number)));
     }
@@ -107,7 +107,7 @@ fn with_rows_sorted(function: &Function, edits: Vec<TextEdit>, numbers: &[u32]) 
 
 /// Where a label is repeated, references follow the first. `None` as for [`registers`].
 fn blocks(view: &View<'_>) -> Option<Vec<TextEdit>> {
-    let function = view.function();
+    let function = &view.function;
     let labels = function.syntax.blocks.iter().filter_map(|block| Some((block.number?, block.label)));
     let (mut numbers, mut edits, mut count) = (FxHashMap::default(), Vec::new(), 0);
     for (old, label) in labels {

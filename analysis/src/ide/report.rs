@@ -12,7 +12,7 @@ impl Document {
     /// `line_of` gives the line number of an offset in the document.
     pub fn report(&self, function: usize, line_of: impl Fn(TextSize) -> u32) -> FunctionReport {
         let view = self.view(function);
-        let (facts, function) = (view.facts(), view.function());
+        let function = &view.function;
         let line = |range: text_size::TextRange| line_of(view.start + range.start());
         let instructions = function.instrs.entries().map(|(id, instr)| {
             let cost = function.cost(id);
@@ -29,8 +29,8 @@ impl Document {
             label: function.block_name(block).to_string(),
             line: line(function.block_syntax(block).label),
             successors: positions(function.cfg.successors(block)),
-            idom: facts.dominators().idom(block).map(Id::index),
-            frequency: facts.frequency(block),
+            idom: view.dominators().idom(block).map(Id::index),
+            frequency: view.frequency(block),
             live_in: None,
         });
         let mut report = FunctionReport {

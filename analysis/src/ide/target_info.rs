@@ -63,7 +63,7 @@ fn hover(view: &View<'_>, Cursor { spot, .. }: Cursor, out: &mut Vec<String>) {
         return;
     }
     let info = view.document.target_info(view.index);
-    let mut text = format!("**Function** {}\n\n", code(&view.function().syntax.name));
+    let mut text = format!("**Function** {}\n\n", code(&view.function.syntax.name));
     if info.arch == "unknown" {
         return out.push(text + "The target is unknown, so only the analyses that need none are shown.");
     }

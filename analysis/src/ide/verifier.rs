@@ -5,19 +5,22 @@ use crate::diagnostic::Diagnostic;
 use crate::document::Document;
 use crate::verify::{machine, names, syntax};
 
-pub(super) const SYNTAX: Feature =
-    Feature { codes: syntax::CODES, diagnostics: &[|view, out| syntax::check(view.function(), out)], ..Feature::EMPTY };
+pub(super) const SYNTAX: Feature = Feature {
+    codes: || syntax::CODES.to_vec(),
+    diagnostics: &[|view, out| syntax::check(&view.function, out)],
+    ..Feature::EMPTY
+};
 
 pub(super) const NAMES: Feature = Feature {
-    codes: names::CODES,
-    diagnostics: &[|view, out| names::check(view.facts(), view.module(), out)],
+    codes: names::codes,
+    diagnostics: &[|view, out| names::check(view, view.module(), out)],
     file_diagnostics: across_functions,
     ..Feature::EMPTY
 };
 
 pub(super) const MACHINE: Feature = Feature {
-    codes: machine::CODES,
-    diagnostics: &[|view, out| machine::check(view.facts(), view.module(), out)],
+    codes: || machine::CODES.to_vec(),
+    diagnostics: &[|view, out| machine::check(view, view.module(), out)],
     ..Feature::EMPTY
 };
 

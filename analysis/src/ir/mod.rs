@@ -263,6 +263,26 @@ impl Function {
         range.start as usize..range.end as usize
     }
 
+    pub(crate) fn operand(&self, site: Site) -> &Operand {
+        &self.operands(site.instr)[site.index as usize]
+    }
+
+    pub(crate) fn parent(&self, instr: InstrId) -> BlockId {
+        self.instrs[instr].block
+    }
+
+    pub(crate) fn is_phi(&self, instr: InstrId) -> bool {
+        self.instrs[instr].role == Role::Phi
+    }
+
+    pub(crate) fn is_debug(&self, instr: InstrId) -> bool {
+        self.instrs[instr].role == Role::Debug
+    }
+
+    pub(crate) fn is_call(&self, instr: InstrId) -> bool {
+        self.instrs[instr].flags.contains(InstrFlags::CALL)
+    }
+
     /// The register operands with their positions.
     pub(crate) fn regs(&self, instr: InstrId) -> impl DoubleEndedIterator<Item = (usize, &RegOperand)> + Clone {
         self.operands(instr).iter().enumerate().filter_map(|(index, operand)| Some((index, operand.reg()?)))
@@ -270,7 +290,7 @@ impl Function {
 
     /// The register operand at a site that [`Self::defs`] or [`Self::uses`] gave.
     pub(crate) fn reg_at(&self, site: Site) -> &RegOperand {
-        self.operands(site.instr)[site.index as usize].reg().expect("a register's site")
+        self.operand(site).reg().expect("a register's site")
     }
 
     /// In text order.

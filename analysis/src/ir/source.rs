@@ -71,6 +71,11 @@ impl Function {
         }
     }
 
+    /// Where the register at `site` is named.
+    pub(crate) fn name_range(&self, site: Site) -> TextRange {
+        self.register_syntax(site).name
+    }
+
     /// Every register operand of the function with its syntax, in text order.
     pub(crate) fn register_operands(&self) -> impl Iterator<Item = (&ast::Register, &RegOperand)> {
         self.syntax.operands.iter().zip(&self.operands).filter_map(|pair| match (&pair.0.kind, pair.1) {

@@ -119,7 +119,7 @@ mod tests {
     fn successors(source: &str) -> Vec<Vec<usize>> {
         let document = document(source);
         let view = document.view(0);
-        let function = view.function();
+        let function = &view.function;
         function.blocks().map(|block| function.cfg.successors(block).iter().map(|to| to.index()).collect()).collect()
     }
 
@@ -133,6 +133,6 @@ mod tests {
     fn each_successors_line_is_normalised_in_turn() {
         let lists = "successors: %bb.1, %bb.2\n  successors: %bb.3\n  successors: %bb.0(0x80000000)";
         let document = document(&format!("bb.0:\n  {lists}\nbb.1:\nbb.2:\nbb.3:"));
-        assert_eq!(document.view(0).function().probabilities[..4], [0.25, 0.25, 0.0, 0.5]);
+        assert_eq!(document.view(0).function.probabilities[..4], [0.25, 0.25, 0.0, 0.5]);
     }
 }

@@ -1,6 +1,6 @@
 //! Facts about one function, each computed when it is first asked for. Passes return facts; `ide` words them.
 //!
-//! Each family of passes keeps its results in a `Cache` of its own, and adds its accessors to [`Facts`].
+//! Each family of passes adds its accessors to [`Facts`].
 
 pub(crate) mod cost;
 pub(crate) mod cse;
@@ -9,9 +9,15 @@ pub(crate) mod pressure;
 
 use std::sync::Arc;
 
+use mir_syntax::regions::Markers;
+use rustc_hash::FxHashSet;
+
+use crate::dataflow::liveness::{Liveness, Var};
+use crate::dataflow::pressure_sets::SetId;
 use crate::dataflow::reaching::{ReachingDefs, Writers};
+use crate::dataflow::slots::Slot;
 use crate::graph::{self, CycleId, Cycles, Dominators, Precision};
-use crate::ids::{BlockId, IdVec};
+use crate::ids::{BlockId, IdVec, InstrId, Lists};
 use crate::ir::Function;
 use crate::lazy::Lazy;
 use crate::options::Options;
@@ -30,9 +36,21 @@ struct Cache {
     frequencies: Lazy<(IdVec<BlockId, f64>, Precision)>,
     writers: Lazy<Writers>,
     repeats: Lazy<cse::Repeats>,
-    cost: cost::Cache,
-    domains: domains::Cache,
-    pressure: pressure::Cache,
+    markers: Lazy<Markers>,
+    sheet: Lazy<Arc<cost::Sheet>>,
+    iterations: Lazy<IdVec<CycleId, Lazy<Option<cost::Iteration>>>>,
+    prediction: Lazy<domains::Prediction>,
+    bypass_delay: Lazy<domains::Penalty>,
+    crossings: Lazy<domains::Crossings>,
+    delayed_edges: Lazy<FxHashSet<(InstrId, InstrId)>>,
+    bank_copies: Lazy<domains::BankCopies>,
+    liveness: Lazy<Option<Liveness>>,
+    profile: Lazy<Option<pressure::Profile>>,
+    live_ins: Lazy<Option<Lists<BlockId, Var>>>,
+    /// Per set and loop, the slot of the peak.
+    loop_peaks: Lazy<IdVec<SetId, IdVec<CycleId, Option<Slot>>>>,
+    reuse: Lazy<Vec<pressure::reuse::Reuse>>,
+    aliases: Lazy<pressure::aliases::Aliases>,
 }
 
 impl Facts {

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::path::PathBuf;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use mir_analysis::{Diagnostic, Severity, TextRange};
 use rayon::prelude::*;
 
@@ -18,8 +19,8 @@ const SHOWN_RELATED: usize = 4;
 #[derive(clap::Args)]
 pub(super) struct Args {
     /// The least severe diagnostics to show
-    #[arg(long, value_name = "LEVEL", default_value = "hint")]
-    severity: Least,
+    #[arg(long, value_name = "LEVEL", default_value = "hint", value_parser = severities())]
+    severity: Severity,
     /// Exit with 1 for warnings too
     #[arg(long)]
     deny_warnings: bool,
@@ -27,22 +28,15 @@ pub(super) struct Args {
     paths: Vec<PathBuf>,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Least {
-    Error,
-    Warning,
-    Information,
-    Hint,
+fn severities() -> impl TypedValueParser<Value = Severity> {
+    let all = [Severity::Error, Severity::Warning, Severity::Information, Severity::Hint];
+    PossibleValuesParser::new(all.map(Severity::name))
+        .map(move |name| all.into_iter().find(|it| it.name() == name).expect("a possible value"))
 }
 
 pub(super) fn run(args: &Args, environment: &Environment) -> anyhow::Result<Status> {
     let failing = if args.deny_warnings { Severity::Warning } else { Severity::Error };
-    let least = failing.max(match args.severity {
-        Least::Error => Severity::Error,
-        Least::Warning => Severity::Warning,
-        Least::Information => Severity::Information,
-        Least::Hint => Severity::Hint,
-    });
+    let least = failing.max(args.severity);
     let renderer = if output::keeps_colour() { Renderer::styled() } else { Renderer::plain() };
     batch::for_each_file(&args.paths, environment, |source| {
         let diagnostics = diagnostics(source, least, environment.settings.diagnostics.limit);

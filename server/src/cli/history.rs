@@ -55,9 +55,10 @@ fn history(source: &Source, function: usize) -> String {
 }
 
 fn model(document: &Document, function: usize) -> String {
-    match document.cost_cpu(function) {
-        Some((cpu, false)) => format!("cycles of reciprocal throughput on {cpu}"),
-        Some((cpu, true)) => format!("cycles of reciprocal throughput, estimated on {cpu} (choose with --cpu)"),
+    let target = document.target_info(function);
+    match target.cost_cpu {
+        Some(cpu) if !target.costs_are_estimates => format!("cycles of reciprocal throughput on {cpu}"),
+        Some(cpu) => format!("cycles of reciprocal throughput, estimated on {cpu} (choose with --cpu)"),
         None => "cycles of reciprocal throughput, estimated without a scheduling model".to_owned(),
     }
 }

@@ -61,7 +61,7 @@ fn knows_other_half(model: Model<'_>, instr: InstrId, single: PhysReg) -> bool {
     let reads_double = function
         .regs(instr)
         .any(|(_, operand)| !operand.is_def() && operand.physical().is_some_and(|reg| target.overlap(reg, double)));
-    let block = function.span(function.instrs[instr].block);
+    let block = function.span(function.parent(instr));
     let is_settled = |half| {
         settles(function, ids(instr.index()..block.end), half)
             || settles(function, ids(block.start..instr.index()).rev(), half)

@@ -12,7 +12,7 @@ use crate::dataflow::Location;
 use crate::dataflow::pressure_sets::{Footprint, FootprintId, Sets, WHOLE};
 use crate::dataflow::slots::Slot;
 use crate::ids::{BlockId, Id, IdVec, InstrId, Lists, id};
-use crate::ir::{Effect, Function, Mask, Reg, RegOperand, Role, VReg};
+use crate::ir::{Effect, Function, Mask, Reg, RegOperand, VReg};
 use crate::target::{LaneMask, PhysReg, RegUnit};
 
 id! {
@@ -188,7 +188,7 @@ impl<'a> Collector<'a> {
         if self.reading.merge.is_some_and(is_merged) {
             return;
         }
-        let is_phi = function.instrs[instr].role == Role::Phi;
+        let is_phi = function.is_phi(instr);
         for (_, effect) in function.effects(instr) {
             match effect {
                 Effect::Read(operand) if is_phi || operand.flags.contains(RegFlags::INTERNAL) => {}
@@ -319,7 +319,7 @@ impl<'a> Collector<'a> {
 
 /// The operands that PHIs read, under the block that each comes from.
 fn phi_reads(function: &Function) -> Lists<BlockId, &RegOperand> {
-    let phis = function.instrs.ids().filter(|&instr| function.instrs[instr].role == Role::Phi);
+    let phis = function.instrs.ids().filter(|&instr| function.is_phi(instr));
     let reads =
         phis.flat_map(|phi| function.reads(phi)).filter_map(|(site, read)| Some((function.phi_source(site)?, read)));
     Lists::group(function.cfg.len(), &reads.collect::<Vec<_>>())

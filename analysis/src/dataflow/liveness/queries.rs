@@ -7,7 +7,7 @@ use super::{Field, Kind, Liveness, Var, batches};
 use crate::dataflow::pressure_sets::{Set, SetId};
 use crate::dataflow::slots::Slot;
 use crate::ids::{BlockId, IdVec, InstrId, Lists};
-use crate::ir::{Function, Role, VReg};
+use crate::ir::{Function, VReg};
 use crate::target::LaneMask;
 
 /// Where one virtual register is live.
@@ -34,7 +34,7 @@ impl LiveRange {
     /// The instructions before which it is live, other than debug instructions.
     pub(crate) fn instrs(&self, function: &Function) -> impl Iterator<Item = InstrId> + Clone {
         let slots = self.segments.iter().flat_map(|(slots, _)| slots.clone());
-        slots.filter_map(|slot| function.at_slot(slot).1).filter(|&instr| function.instrs[instr].role != Role::Debug)
+        slots.filter_map(|slot| function.at_slot(slot).1).filter(|&instr| !function.is_debug(instr))
     }
 
     /// The lanes that are live just before `slot`.
@@ -159,7 +159,7 @@ impl Ranges<'_> {
 
     /// Whether a register that is written once is still needed after `instr`.
     pub(crate) fn outlives(&self, vreg: VReg, instr: InstrId) -> bool {
-        let (var, block, liveness) = (Var::from(vreg), self.function.instrs[instr].block, self.liveness);
+        let (var, block, liveness) = (Var::from(vreg), self.function.parent(instr), self.liveness);
         let (slot, own) = (self.function.acting_slot(instr), &self.by_var[var]);
         match own.get(own.partition_point(|&(at, _)| at as usize <= slot)) {
             Some(&(next, index)) if self.function.slots(block).contains(&(next as usize)) => {

@@ -28,7 +28,7 @@ impl View<'_> {
 impl Document {
     pub(super) fn sheet(&self, function: usize) -> Arc<Sheet> {
         let chunk = self.function_chunk(function).1;
-        chunk.cached(self.setup(function).subtarget, || self.view(function).facts().sheet().clone())
+        chunk.cached(self.setup(function).subtarget, || Facts::sheet(&self.view(function)).clone())
     }
 
     /// `None` if the function has no baseline, or has the very same text there.

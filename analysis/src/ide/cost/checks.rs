@@ -38,7 +38,7 @@ pub(super) fn deltas(document: &Document, function: usize) -> Vec<Delta> {
 fn compare(document: &Document, function: usize, runs: &[Run]) -> Vec<Delta> {
     let view = document.view(function);
     let Some((name, _)) = view.chunk.name() else { return Vec::new() };
-    let own = &view.function().subtarget;
+    let own = &view.function.subtarget;
     let analyse = |text: ByteString, run: &Run| {
         Facts::new(Function::parse(text, ChunkKind::Function, run.subtarget.clone(), false), document.options.clone())
     };
@@ -54,7 +54,7 @@ fn compare(document: &Document, function: usize, runs: &[Run]) -> Vec<Delta> {
         }
         let Some(text) = check_lines::rebuild(view.text(), name, &run.prefixes) else { continue };
         let output = analyse(text.into(), run);
-        if !is_whole(&output.function, view.function()) {
+        if !is_whole(&output.function, &view.function) {
             continue;
         }
         let (input, name) = match is_same_model(own) {

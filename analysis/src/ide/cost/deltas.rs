@@ -88,7 +88,7 @@ pub(super) fn diagnostics(document: &Document, function: usize) -> Vec<Diagnosti
 
 /// [`diagnostics`] will want the costs of every printing, and by then the facts of most of a dump are gone.
 pub(super) fn prepare_dump(view: &View<'_>, _: &mut Vec<Diagnostic>) {
-    if view.function().syntax.is_dump {
+    if view.function.syntax.is_dump {
         view.sheet();
     }
 }

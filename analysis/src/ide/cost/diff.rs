@@ -28,7 +28,7 @@ impl Document {
     pub fn diff(&self, function: usize, old: &Document, old_function: usize) -> FunctionDiff {
         let view = self.view(function);
         let comparison = self.compare(function, old.function_chunk(old_function).1);
-        let sides = Sides::new(&comparison, Some(view.facts()), &self.options);
+        let sides = Sides::new(&comparison, Some(&view), &self.options);
         let (ours, theirs) = (&comparison.ours, &comparison.theirs);
         let mut budget = SCORED_INSTRUCTIONS;
         let mut regions = Vec::new();

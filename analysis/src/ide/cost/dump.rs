@@ -46,9 +46,7 @@ impl Document {
 fn point(document: &Document, function: usize, line: u32, pass: String) -> PassPoint {
     let view = document.view(function);
     let total = view.sheet().tally(Region::Function);
-    let peak = view
-        .chunk
-        .cached(document.setup(function), || view.facts().peaks(view.function().instrs.ids()).first().copied());
+    let peak = view.chunk.cached(document.setup(function), || view.peaks(view.function.instrs.ids()).first().copied());
     PassPoint {
         line,
         pass,

@@ -8,7 +8,6 @@ use super::baseline::Delta;
 use super::{checks, wording};
 use crate::document::{Baseline, View};
 use crate::ide::feature::Hint;
-use crate::ir::Role;
 use crate::passes::cost::{Region, Sheet};
 use crate::target::Cost;
 use crate::wording::number;
@@ -19,13 +18,13 @@ const SHOWN_CHECKS: usize = 3;
 pub(super) fn regions(view: &View<'_>, range: TextRange, out: &mut Vec<Hint>) {
     let (sheet, delta) = (view.sheet(), view.document.delta(view.index));
     let delta = delta.as_ref();
-    if let Some(name) = view.name_in(range).filter(|_| !view.function().instrs.is_empty()) {
+    if let Some(name) = view.name_in(range).filter(|_| !view.function.instrs.is_empty()) {
         out.push(Hint::new(name, function_label(view, &sheet, delta)));
     }
     for region in sheet.marked_regions().filter(|&region| sheet.head(region).intersect(range).is_some()) {
         out.push(Hint::new(sheet.head(region), label("region cost", &sheet, region, delta)));
     }
-    for block in view.function().headers_in(range) {
+    for block in view.function.headers_in(range) {
         let region = Region::Block(block);
         let (tally, head) = (sheet.tally(region), sheet.head(region));
         let is_telling = tally.cost > 0.0 && sheet.subtarget.target().is_known();
@@ -35,7 +34,7 @@ pub(super) fn regions(view: &View<'_>, range: TextRange, out: &mut Vec<Hint>) {
         if let Some(cycle) = sheet.cycles.headed_by(block) {
             let noun = if sheet.is_echo(region) { "cost" } else { "loop cost" };
             out.push(Hint::new(head, label(noun, &sheet, Region::Loop(cycle), delta)));
-            out.extend(view.facts().iteration(cycle).map(|iteration| {
+            out.extend(view.iteration(cycle).map(|iteration| {
                 Hint::new(head, format!("{}/iteration ({})", wording::turn(iteration), wording::bottleneck(iteration)))
             }));
         }
@@ -56,7 +55,7 @@ fn function_label(view: &View<'_>, sheet: &Sheet, delta: Option<&Delta>) -> Stri
     let is_shown_elsewhere = !matches!(view.document.baseline, Baseline::Text { .. });
     let mut label = label("cost", sheet, Region::Function, delta.filter(|_| !is_shown_elsewhere));
     let total = sheet.tally(Region::Function);
-    if sheet.cycles.len() > 0 && !wording::is_unknown(sheet, total) {
+    if sheet.cycles.len() > 0 && !sheet.is_unknown(total) {
         _ = write!(label, " · weighted {}{}", if total.estimated > 0 { "~" } else { "" }, number(total.weighted));
     }
     let checks = checks::deltas(view.document, view.index);
@@ -70,8 +69,8 @@ fn function_label(view: &View<'_>, sheet: &Sheet, delta: Option<&Delta>) -> Stri
 }
 
 pub(super) fn instructions(view: &View<'_>, range: TextRange, out: &mut Vec<Hint>) {
-    let function = view.function();
-    for instr in function.instrs_in(range).filter(|&instr| function.instrs[instr].role != Role::Debug) {
+    let function = &view.function;
+    for instr in function.instrs_in(range).filter(|&instr| !function.is_debug(instr)) {
         let label = match function.cost(instr) {
             Cost::Unknown => "cost unknown".to_owned(),
             Cost::Known(timing) | Cost::Estimated(timing) if timing == Default::default() => continue,

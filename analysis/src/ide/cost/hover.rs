@@ -34,10 +34,10 @@ pub(super) fn hover(view: &View<'_>, Cursor { offset, spot }: Cursor, out: &mut 
         }
         Spot::Instr(instr) => {
             // The opcode's own section gives a known cost.
-            if view.function().cost(instr).timing().is_none() {
+            if view.function.cost(instr).timing().is_none() {
                 out.push("**Cost** unknown, so it is left out of every sum".to_owned());
             }
-            regions.extend(marked_on_line(view, view.function().instr_syntax(instr).range.start()));
+            regions.extend(marked_on_line(view, view.function.instr_syntax(instr).range.start()));
         }
         Spot::Elsewhere => regions.extend(marked_on_line(view, offset)),
         Spot::Operand(_) => {}
@@ -60,7 +60,7 @@ pub(super) fn hover(view: &View<'_>, Cursor { offset, spot }: Cursor, out: &mut 
         }
         out.push(text);
         if let Region::Loop(cycle) = region {
-            out.extend(view.facts().iteration(cycle).map(|found| iteration(view, found)));
+            out.extend(view.iteration(cycle).map(|found| iteration(view, found)));
         }
     }
 }
@@ -68,7 +68,7 @@ pub(super) fn hover(view: &View<'_>, Cursor { offset, spot }: Cursor, out: &mut 
 /// The regions that a comment on the line of `offset` names or ends.
 fn marked_on_line(view: &View<'_>, offset: TextSize) -> Vec<Region> {
     let line = line_at(view.text(), offset).range();
-    let regions = view.facts().markers().regions.iter().enumerate();
+    let regions = view.markers().regions.iter().enumerate();
     let is_on_line = |comments: &[TextRange]| comments.iter().any(|&comment| line.contains_range(comment));
     regions.filter(|(_, region)| is_on_line(&region.comments)).map(|(index, _)| Region::Marked(index)).collect()
 }
@@ -88,7 +88,7 @@ fn totals(view: &View<'_>, region: Region) -> String {
     let sheet = view.sheet();
     let (tally, title) = (sheet.tally(region), wording::title(&sheet, region, code));
     let size = plural(tally.instructions, "instruction");
-    if wording::is_unknown(&sheet, tally) {
+    if sheet.is_unknown(tally) {
         return format!("**Cost of the** {title}: unknown for {} of its {size}", tally.unknown);
     }
     let cycles = plural(number(tally.cost), "cycle");
@@ -101,7 +101,7 @@ fn totals(view: &View<'_>, region: Region) -> String {
         _ = write!(text, "\n- Left out, as their cost is unknown: {}", plural(tally.unknown, "instruction"));
     }
     if let Region::Marked(index) = region
-        && let auxiliaries @ [_, ..] = &view.facts().markers().regions[index].auxiliaries[..]
+        && let auxiliaries @ [_, ..] = &view.markers().regions[index].auxiliaries[..]
     {
         _ = write!(
             text,
@@ -136,8 +136,8 @@ pub(super) fn changes(view: &View<'_>, delta: &Delta, region: Region) -> String 
     if score.erased.is_empty() && score.added.is_empty() {
         text += "\n- Nothing was erased or added: code moved, or a branch's probability changed";
     }
-    let is_own_cpu = comparison.ours.subtarget == view.function().subtarget;
-    let sides = Sides::new(comparison, is_own_cpu.then(|| view.facts()), &view.document.options);
+    let is_own_cpu = comparison.ours.subtarget == view.function.subtarget;
+    let sides = Sides::new(comparison, is_own_cpu.then(|| &**view), &view.document.options);
     for peak in sides.peaks(region) {
         _ = write!(text, "\n- Peak pressure in {}: from {} to {}", code(peak.set), peak.old, peak.new);
     }
@@ -163,8 +163,7 @@ fn instructions(text: &mut String, verb: &str, all: &[InstrId], tally: Tally, si
         let written = sheet.instr_text(instr);
         let cut = written.char_indices().nth(SHOWN_CHARS).map(|(end, _)| format!("{}…", &written[..end]));
         let label = cut.as_deref().unwrap_or(written);
-        let shown =
-            view.map_or_else(|| code(label), |view| view.link(label, view.function().instr_syntax(instr).range));
+        let shown = view.map_or_else(|| code(label), |view| view.link(label, view.function.instr_syntax(instr).range));
         _ = write!(text, "\n  - {shown}: {}", wording::cost(sheet, sheet.sum([instr])));
     }
     if all.len() > SHOWN {
@@ -197,7 +196,7 @@ fn iteration(view: &View<'_>, found: &Iteration) -> String {
     }
     let resource = found.resource.map_or_else(|| "the instructions that no model has".to_owned(), code);
     _ = write!(text, "\n- Port pressure: {} on {resource}", number(found.port));
-    let width = plural(view.function().subtarget.issue_width(), "micro-op");
+    let width = plural(view.function.subtarget.issue_width(), "micro-op");
     _ = write!(text, "\n- Issue width: {} at {width} a cycle", number(found.issue));
     if let Some(cycles) = found.in_order {
         _ = write!(text, "\n- With every stall, as this core issues in order: {}", number(cycles));

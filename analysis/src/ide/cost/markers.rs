@@ -1,7 +1,7 @@
 //! Mistakes in the comments that mark regions, and the action that writes such comments.
 
 use mir_syntax::line_at;
-use mir_syntax::regions::{FORMAT_VERSION, MarkerFault};
+use mir_syntax::regions::MarkerErrorKind;
 use rustc_hash::FxHashSet;
 use text_size::TextRange;
 
@@ -31,30 +31,14 @@ pub(super) const REGION_FORMAT: Code = Code {
 };
 
 pub(super) fn diagnostics(view: &View<'_>, out: &mut Vec<Diagnostic>) {
-    for (range, fault) in &view.facts().markers().faults {
-        let marker = |message: &str| Diagnostic::new(&REGION_MARKER, *range, message);
-        let aux = |message: &str| Diagnostic::new(&REGION_AUX, *range, message);
-        out.push(match fault {
-            MarkerFault::Malformed(form) => marker(&format!("expected {form}")),
-            MarkerFault::NeedsOwnLine => marker("this marker needs a line of its own"),
-            MarkerFault::NeedsInstruction => marker("this marker goes after an instruction, on the same line"),
-            MarkerFault::NeverEnded => marker("this region has no `; mir-region-end`"),
-            MarkerFault::NeverBegun => marker("no region is open here"),
-            MarkerFault::EndsOther(name) => marker(&format!("the innermost open region is `{name}`")),
-            MarkerFault::TooDeep(limit) => marker(&format!("regions nest at most {limit} deep")),
-            MarkerFault::AuxOutsideRegion => aux("an auxiliary instruction must be in a region"),
-            MarkerFault::AuxGap { missing } => aux(&format!("this region has no `mir-aux {missing}`")),
-            MarkerFault::AuxRepeated { index, first } => {
-                aux(&format!("this region already has a `mir-aux {index}`")).with_related(*first, "the first one")
-            }
-            MarkerFault::OtherFormat(version) => {
-                let message = format!(
-                    "this function's regions are ignored: they are in format {version}, and this release reads format \
-                     {FORMAT_VERSION}"
-                );
-                Diagnostic::new(&REGION_FORMAT, *range, message)
-            }
-        });
+    for error in &view.markers().errors {
+        let code = match error.kind {
+            MarkerErrorKind::Region => &REGION_MARKER,
+            MarkerErrorKind::Aux => &REGION_AUX,
+            MarkerErrorKind::Format => &REGION_FORMAT,
+        };
+        let diagnostic = Diagnostic::new(code, error.range, &error.message);
+        out.push(error.first.into_iter().fold(diagnostic, |it, first| it.with_related(first, "the first one")));
     }
 }
 
@@ -63,7 +47,7 @@ pub(super) fn mark_selection(view: &View<'_>, selection: TextRange) -> Option<Ac
     if selection.is_empty() || view.document.is_dump() {
         return None;
     }
-    let (function, markers) = (view.function(), view.facts().markers());
+    let (function, markers) = (&view.function, view.markers());
     let ranges = function.instrs_in(selection).map(|instr| function.instr_syntax(instr).range);
     let mut selected = ranges.filter(|range| range.intersect(selection).is_some_and(|common| !common.is_empty()));
     let first = selected.next()?;
@@ -72,7 +56,7 @@ pub(super) fn mark_selection(view: &View<'_>, selection: TextRange) -> Option<Ac
     let lines = top.range().cover(bottom.range());
     let nests =
         |&span: &TextRange| span.intersect(lines).is_none() || span.contains_range(lines) || lines.contains_range(span);
-    if !markers.faults.is_empty() || !markers.spans.iter().all(nests) {
+    if !markers.errors.is_empty() || !markers.spans.iter().all(nests) {
         return None;
     }
     let taken: FxHashSet<_> = markers.regions.iter().map(|region| region.name.as_str()).collect();

@@ -19,7 +19,7 @@ use super::feature::Feature;
 use crate::options::Hints;
 
 pub(super) const FEATURE: Feature = Feature {
-    codes: &[&deltas::REGION_COST, &markers::REGION_MARKER, &markers::REGION_AUX, &markers::REGION_FORMAT],
+    codes: || vec![&deltas::REGION_COST, &markers::REGION_MARKER, &markers::REGION_AUX, &markers::REGION_FORMAT],
     diagnostics: &[markers::diagnostics, deltas::prepare_dump],
     uncached_diagnostics: deltas::diagnostics,
     hints: &[(Hints::COST, hints::regions), (Hints::INSTRUCTION_COST, hints::instructions)],

@@ -1,6 +1,6 @@
 //! This feature's fields in a function's JSON.
 
-use super::{checks, wording};
+use super::checks;
 use crate::document::{Document, View};
 use crate::ids::{Id, InstrId};
 use crate::json::{CheckReport, FunctionReport, IterationReport, RegionReport, Totals};
@@ -11,21 +11,15 @@ impl Document {
         let sheet = self.sheet(function);
         totals(&sheet, sheet.tally(Region::Function))
     }
-
-    /// The CPU whose scheduling model gives the function's costs, and whether it only stands in.
-    pub fn cost_cpu(&self, function: usize) -> Option<(&'static str, bool)> {
-        let subtarget = self.setup(function).subtarget;
-        Some((subtarget.cost_cpu()?, subtarget.costs_are_fallback()))
-    }
 }
 
 pub(super) fn report(view: &View<'_>, out: &mut FunctionReport) {
-    let sheet = view.facts().sheet();
+    let sheet = &view.sheet();
     let regions = sheet.regions().filter(|&region| region != Region::Function).map(|region| RegionReport {
         name: sheet.name(region),
         kind: region.kind(),
         totals: totals(sheet, sheet.tally(region)),
-        iteration: if let Region::Loop(cycle) = region { view.facts().iteration(cycle).map(iteration) } else { None },
+        iteration: if let Region::Loop(cycle) = region { view.iteration(cycle).map(iteration) } else { None },
     });
     let checks = checks::deltas(view.document, view.index).into_iter().map(|delta| {
         let change = delta.comparison.change(Region::Function);
@@ -43,7 +37,7 @@ pub(super) fn report(view: &View<'_>, out: &mut FunctionReport) {
 }
 
 fn totals(sheet: &Sheet, tally: Tally) -> Totals {
-    let is_known = !wording::is_unknown(sheet, tally);
+    let is_known = !sheet.is_unknown(tally);
     Totals {
         cost: is_known.then(|| rounded(tally.cost)),
         weighted_cost: is_known.then(|| rounded(tally.weighted)),

@@ -8,14 +8,9 @@ pub(super) fn cost(sheet: &Sheet, tally: Tally) -> String {
     let known = format!("{}{}", if tally.estimated > 0 { "~" } else { "" }, number(tally.cost));
     match tally.unknown {
         0 => known,
-        _ if is_unknown(sheet, tally) => "unknown".to_owned(),
+        _ if sheet.is_unknown(tally) => "unknown".to_owned(),
         unknown => format!("{known} + {unknown} unknown"),
     }
-}
-
-/// The copies of a target without a description have estimates, which would be a poor sample of the whole.
-pub(super) fn is_unknown(sheet: &Sheet, tally: Tally) -> bool {
-    tally.unknown > 0 && (tally.cost == 0.0 || !sheet.subtarget.target().is_known())
 }
 
 /// `−0.5`, or `−0.5 ± unknown` if instructions of unknown cost came or went.

@@ -16,14 +16,14 @@ use crate::target::InstrFlags;
 use crate::wording::{list, number, plural};
 
 pub(super) fn instruction(view: &View<'_>, instr: InstrId) -> Vec<String> {
-    let repeats = view.facts().repeats();
+    let repeats = view.repeats();
     if let Some(&repeat) = repeats.at(instr) {
         return vec![explain(view, repeat)];
     }
     let later: Vec<_> = repeats.all.iter().filter(|repeat| repeat.original == instr).collect();
     let links = || list(later.iter().map(|repeat| view.instr_link(repeat.instr)));
     let repeated = (!later.is_empty()).then(|| format!("**Repeated by** {}", links()));
-    let refused = cse::look_alike(view.facts(), instr).map(|found| {
+    let refused = cse::look_alike(view, instr).map(|found| {
         let (subject, at) = if found.is_in_earlier { ("the earlier one", found.earlier) } else { ("it", instr) };
         format!(
             "**Not a repeat** of {}: {}.",
@@ -36,22 +36,22 @@ pub(super) fn instruction(view: &View<'_>, instr: InstrId) -> Vec<String> {
 
 /// The function's repeats by opcode, the commonest first.
 pub(super) fn counts(view: &View<'_>) -> Option<String> {
-    let all = Some(&view.facts().repeats().all).filter(|all| !all.is_empty())?;
+    let all = Some(&view.repeats().all).filter(|all| !all.is_empty())?;
     let mut by_opcode = BTreeMap::<_, (usize, InstrId)>::new();
     for repeat in all {
-        by_opcode.entry(view.function().opcode_name(repeat.instr)).or_insert((0, repeat.instr)).0 += 1;
+        by_opcode.entry(view.function.opcode_name(repeat.instr)).or_insert((0, repeat.instr)).0 += 1;
     }
     let mut rows: Vec<_> = by_opcode.into_iter().collect();
     rows.sort_by_key(|&(_, (count, _))| std::cmp::Reverse(count));
     let rows = rows.into_iter().map(|(opcode, (count, first))| {
-        format!("{count} × {}", view.link(opcode, view.function().instr_syntax(first).range))
+        format!("{count} × {}", view.link(opcode, view.function.instr_syntax(first).range))
     });
     let title = plural(all.len(), "repeated computation");
     Some(format!("**{title}**: {}\n\n- Removal saves: {}", list(rows), savings(view, all)))
 }
 
 fn explain(view: &View<'_>, repeat: Repeat) -> String {
-    let (facts, function) = (view.facts(), view.function());
+    let (facts, function) = (view, &view.function);
     let mut text = format!("**Repeats** {}\n", view.instr_link(repeat.original));
     _ = write!(text, "\n- Legal: {}", legality(view, repeat).join("; "));
     _ = write!(text, "\n- LLVM: {}", mechanism(function, repeat));
@@ -85,8 +85,8 @@ fn explain(view: &View<'_>, repeat: Repeat) -> String {
 }
 
 fn legality(view: &View<'_>, repeat: Repeat) -> Vec<String> {
-    let function = view.function();
-    let (home, info) = (function.instrs[repeat.original].block, function.instrs[repeat.instr]);
+    let function = &view.function;
+    let (home, info) = (function.parent(repeat.original), function.instrs[repeat.instr]);
     let sorted_sources = |instr| {
         let mut sources: Vec<_> = cse::sources(function, instr).collect();
         sources.sort_unstable();
@@ -141,8 +141,8 @@ fn mechanism(function: &Function, repeat: Repeat) -> String {
 }
 
 fn savings(view: &View<'_>, repeats: &[Repeat]) -> String {
-    let (facts, function) = (view.facts(), view.function());
-    let frequency = |repeat: Repeat| facts.frequency(function.instrs[repeat.instr].block);
+    let (facts, function) = (view, &view.function);
+    let frequency = |repeat: Repeat| facts.frequency(function.parent(repeat.instr));
     let Some(((once, mark), (weighted, _))) =
         saving(function, repeats, |_| 1.0).zip(saving(function, repeats, frequency))
     else {
@@ -177,7 +177,7 @@ fn mends(function: &Function, repeat: Repeat) -> Vec<String> {
 
 /// `subject` is the word for `instr`.
 fn reason(view: &View<'_>, instr: InstrId, subject: &str, obstacle: Obstacle) -> String {
-    let function = view.function();
+    let function = &view.function;
     let opcode = code(function.opcode_name(instr));
     match obstacle {
         Obstacle::Unknown if function.instrs[instr].opcode.is_none() => {
@@ -200,7 +200,7 @@ fn reason(view: &View<'_>, instr: InstrId, subject: &str, obstacle: Obstacle) ->
         Obstacle::SharedResult(vreg) => {
             format!("{} is not defined once, whole and before its uses", code(function.vreg_name(vreg)))
         }
-        Obstacle::Mode => match view.facts().options.cse_mode {
+        Obstacle::Mode => match view.options.cse_mode {
             CseMode::Constants => "the CSE mode `constants` takes only equal constants in one block".to_owned(),
             _ => "the CSE mode `globalisel` takes only GlobalISel's opcodes, with equal profiles in one block".into(),
         },

@@ -29,7 +29,7 @@ const REDUNDANT_COMPUTATION: Code = Code {
 const OFFERED_FIXES: usize = 4;
 
 pub(super) const FEATURE: Feature = Feature {
-    codes: &[&REDUNDANT_COMPUTATION],
+    codes: || vec![&REDUNDANT_COMPUTATION],
     diagnostics: &[diagnostics],
     hints: &[(Hints::CSE, hints)],
     hover,
@@ -40,8 +40,8 @@ pub(super) const FEATURE: Feature = Feature {
 };
 
 fn diagnostics(view: &View<'_>, out: &mut Vec<Diagnostic>) {
-    let function = view.function();
-    out.extend(view.facts().repeats().all.iter().map(|&repeat| {
+    let function = &view.function;
+    out.extend(view.repeats().all.iter().map(|&repeat| {
         let message = match repeat.results(function).next() {
             Some((kept, removed)) => {
                 format!("`{}` repeats `{}`", function.vreg_name(removed), function.vreg_name(kept))
@@ -56,8 +56,8 @@ fn diagnostics(view: &View<'_>, out: &mut Vec<Diagnostic>) {
 
 fn hints(view: &View<'_>, range: TextRange, out: &mut Vec<Hint>) {
     out.extend(repeats_in(view, range).map(|repeat| {
-        let label = format!("same as {}", original_name(view.function(), repeat));
-        Hint::new(view.function().instr_syntax(repeat.instr).range, label)
+        let label = format!("same as {}", original_name(&view.function, repeat));
+        Hint::new(view.function.instr_syntax(repeat.instr).range, label)
     }));
 }
 
@@ -66,7 +66,7 @@ fn hover(view: &View<'_>, Cursor { spot, .. }: Cursor, out: &mut Vec<String>) {
         Spot::Function => out.extend(hover::counts(view)),
         Spot::Instr(instr) => out.extend(hover::instruction(view, instr)),
         Spot::Operand(site) => {
-            let operand = view.function().operands(site.instr)[site.index as usize].reg();
+            let operand = view.function.operand(site).reg();
             if operand.is_some_and(|operand| operand.is_def()) {
                 out.extend(hover::instruction(view, site.instr));
             }
@@ -76,7 +76,7 @@ fn hover(view: &View<'_>, Cursor { spot, .. }: Cursor, out: &mut Vec<String>) {
 }
 
 fn actions(view: &View<'_>, range: TextRange, out: &mut Vec<Action>) {
-    let (function, text) = (view.function(), view.text());
+    let (function, text) = (&view.function, view.text());
     let line = |offset| mir_syntax::line_at(text, offset).range();
     let mut selected = repeats_in(view, line(range.start()).cover(range).cover(line(range.end()))).peekable();
     if selected.peek().is_none() || !is_editable(function) {
@@ -84,7 +84,7 @@ fn actions(view: &View<'_>, range: TextRange, out: &mut Vec<Action>) {
     }
     let mut largest = 0;
     for repeat in selected.take(OFFERED_FIXES) {
-        let chain = removal::with_prerequisites(view.facts(), repeat);
+        let chain = removal::with_prerequisites(view, repeat);
         let name = original_name(function, repeat);
         let title = match chain.len() - 1 {
             0 => format!("Remove the repeat of {name}"),
@@ -93,7 +93,7 @@ fn actions(view: &View<'_>, range: TextRange, out: &mut Vec<Action>) {
         largest = largest.max(chain.len());
         out.push(Action { kind: ActionKind::QuickFix, fix: fix(view, &title, &chain) });
     }
-    let all = &view.facts().repeats().all;
+    let all = &view.repeats().all;
     if all.len() > largest {
         let title = format!("Remove all {} repeats in this function", all.len());
         out.push(Action { kind: ActionKind::QuickFix, fix: fix(view, &title, all) });
@@ -101,21 +101,21 @@ fn actions(view: &View<'_>, range: TextRange, out: &mut Vec<Action>) {
 }
 
 fn safe_fixes(view: &View<'_>) -> Option<Fix> {
-    let all = &view.facts().repeats().all;
-    (!all.is_empty() && is_editable(view.function()))
+    let all = &view.repeats().all;
+    (!all.is_empty() && is_editable(&view.function))
         .then(|| fix(view, &format!("Remove {}", plural(all.len(), "repeat")), all))
 }
 
 fn repeats_in<'a>(view: &'a View<'_>, range: TextRange) -> impl Iterator<Item = Repeat> + 'a {
-    view.function().instrs_in(range).filter_map(|instr| view.facts().repeats().at(instr).copied())
+    view.function.instrs_in(range).filter_map(|instr| view.repeats().at(instr).copied())
 }
 
 /// `%5`, or for a comparison `the CMP32rr in bb.1`.
 fn original_name(function: &Function, repeat: Repeat) -> String {
-    let (opcode, block) = (function.opcode_name(repeat.original), function.instrs[repeat.original].block);
+    let (opcode, block) = (function.opcode_name(repeat.original), function.parent(repeat.original));
     match repeat.results(function).next() {
         Some((kept, _)) => function.vreg_name(kept).to_string(),
-        None if block == function.instrs[repeat.instr].block => format!("the {opcode} above"),
+        None if block == function.parent(repeat.instr) => format!("the {opcode} above"),
         None => format!("the {opcode} in {}", function.block_name(block)),
     }
 }
@@ -126,11 +126,11 @@ fn is_editable(function: &Function) -> bool {
 }
 
 fn fix(view: &View<'_>, title: &str, repeats: &[Repeat]) -> Fix {
-    let delta = match saving(view.function(), repeats, |_| 1.0) {
+    let delta = match saving(&view.function, repeats, |_| 1.0) {
         Some((cycles, mark)) => format!("cost {mark}{}", signed(-cycles)),
         None => "cost unknown".to_owned(),
     };
-    Fix { title: format!("{title} ({delta})"), edits: removal::edits(view.function(), repeats) }
+    Fix { title: format!("{title} ({delta})"), edits: removal::edits(&view.function, repeats) }
 }
 
 /// The weighted cycles of reciprocal throughput that `repeats` take, and `~` if that is an estimate.
@@ -148,5 +148,5 @@ fn report(view: &View<'_>, out: &mut FunctionReport) {
         original: repeat.original.index(),
         commuted: repeat.is_commuted,
     };
-    out.cse = view.facts().repeats().all.iter().map(one).collect();
+    out.cse = view.repeats().all.iter().map(one).collect();
 }

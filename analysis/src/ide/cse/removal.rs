@@ -133,7 +133,7 @@ fn merge_registers(function: &Function, kept: VReg, removed: &[VReg], edits: &mu
     let name = function.vreg_name(kept).to_string();
     let gained = removed.iter().flat_map(|&vreg| function.uses(vreg));
     let lives_longer = gained.clone().any(|&site| function.reg_at(site).reads());
-    edits.extend(gained.clone().map(|&site| TextEdit::replace(function.register_syntax(site).name, &name)));
+    edits.extend(gained.clone().map(|&site| TextEdit::replace(function.name_range(site), &name)));
     for &site in function.defs(kept).iter().chain(function.uses(kept)).chain(gained) {
         edits.extend(restate(function.register_syntax(site).class));
         if lives_longer {
@@ -162,7 +162,7 @@ fn keep_physical_results(
     live_ins: &mut BTreeMap<BlockId, Vec<PhysReg>>,
     edits: &mut Vec<TextEdit>,
 ) {
-    let (from, to) = (function.instrs[carrier].block, function.instrs[repeat.instr].block);
+    let (from, to) = (function.parent(carrier), function.parent(repeat.instr));
     let (start, end) = (carrier.index() + 1, repeat.instr.index());
     let between = match from == to {
         true => [start..end, 0..0],

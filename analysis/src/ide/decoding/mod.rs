@@ -25,21 +25,20 @@ pub(super) const FEATURE: Feature = Feature {
 };
 
 fn hints(view: &View<'_>, range: TextRange, out: &mut Vec<Hint>) {
-    let function = view.function();
+    let function = &view.function;
     probabilities::list_hints(function, range, out);
     for instr in function.instrs_in(range).filter(|&instr| !function.instrs[instr].is_opaque) {
         let shown = decoded(function, instr).filter(|found| !is_explained(function, instr, found.operands.start));
         let summaries = shown.filter_map(|found| found.summary).filter(|summary| summary.len() <= LONGEST_SUMMARY);
-        let labels =
-            summaries.chain(probabilities::branch_hint(view.facts(), instr)).chain(inline_asm::hint(function, instr));
+        let labels = summaries.chain(probabilities::branch_hint(view, instr)).chain(inline_asm::hint(function, instr));
         out.extend(labels.map(|label| Hint::new(function.instr_syntax(instr).range, label)));
     }
 }
 
 fn hover(view: &View<'_>, Cursor { offset, spot }: Cursor) -> Option<String> {
-    let function = view.function();
+    let function = &view.function;
     match spot {
-        Spot::Operand(site) => match function.operands(site.instr)[site.index as usize] {
+        Spot::Operand(site) => match *function.operand(site) {
             Operand::Mask(mask) => Some(masks::hover(function, mask)),
             _ if function.instrs[site.instr].is_opaque => None,
             Operand::Block(Some(to)) => probabilities::branch_hover(function, site.instr, to),

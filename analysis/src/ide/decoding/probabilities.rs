@@ -30,7 +30,7 @@ pub(super) fn list_hints(function: &Function, range: TextRange, out: &mut Vec<Hi
 }
 
 pub(super) fn list_hover(view: &View<'_>, offset: TextSize) -> Option<String> {
-    let function = view.function();
+    let function = &view.function;
     let block = function.block_at(offset).filter(|&block| !function.has_uncertain_successors[block])?;
     function.block_syntax(block).successor_list?.intersect(line_at(view.text(), offset).range())?;
     let edges = function.cfg.successors(block).iter().zip(shares(function, block));

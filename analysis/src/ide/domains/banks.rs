@@ -15,8 +15,8 @@ use crate::passes::domains::BankCopy;
 use crate::wording::{list, plural};
 
 pub(super) fn diagnostics(view: &View<'_>, out: &mut Vec<Diagnostic>) {
-    let function = view.function();
-    for copy in &view.facts().bank_copies().found {
+    let function = &view.function;
+    for copy in &view.bank_copies().found {
         let chain = if copy.is_loop_carried == Some(true) { " on a loop-carried chain" } else { "" };
         let mut message = format!("{} copy, {}{chain}", direction(view, copy), delay(copy.penalty));
         if let Some(first) = copy.undoes {
@@ -33,7 +33,7 @@ pub(super) fn diagnostics(view: &View<'_>, out: &mut Vec<Diagnostic>) {
 }
 
 pub(super) fn hints(view: &View<'_>, range: TextRange, out: &mut Vec<Hint>) {
-    let (function, copies) = (view.function(), view.facts().bank_copies());
+    let (function, copies) = (&view.function, view.bank_copies());
     for copy in function.instrs_in(range).filter_map(|instr| copies.at(instr)) {
         let chain = if copy.is_loop_carried == Some(true) { " per turn" } else { "" };
         let note = match copy {
@@ -47,10 +47,10 @@ pub(super) fn hints(view: &View<'_>, range: TextRange, out: &mut Vec<Hint>) {
 }
 
 pub(super) fn hover(view: &View<'_>, instr: InstrId) -> Option<String> {
-    let (facts, function) = (view.facts(), view.function());
+    let (facts, function) = (view, &view.function);
     let copy = facts.bank_copies().at(instr)?;
     let [from, to] = [copy.from, copy.to].map(|bank| code(function.target().bank_name(bank)));
-    let block = function.instrs[instr].block;
+    let block = function.parent(instr);
     let mut text = format!("**Bank crossing** from {from} to {to}");
     if let Some(producer) = copy.producer {
         _ = write!(text, ", of the result of {}", view.instr_link(producer));
@@ -72,8 +72,8 @@ pub(super) fn hover(view: &View<'_>, instr: InstrId) -> Option<String> {
 }
 
 pub(super) fn summary(view: &View<'_>) -> Option<String> {
-    let (facts, copies) = (view.facts(), &view.facts().bank_copies().found);
-    let weight = |c: &BankCopy| f64::from(c.penalty.cycles) * facts.frequency(facts.function.instrs[c.instr].block);
+    let (facts, copies) = (view, &view.bank_copies().found);
+    let weight = |c: &BankCopy| f64::from(c.penalty.cycles) * facts.frequency(facts.function.parent(c.instr));
     let total = copies.iter().map(weight).reduce(|a, b| a + b)?;
     let mut text = format!("**{}**, {} per call\n", plural(copies.len(), "bank crossing"), cycles(total));
     let mut item = |title: &str, applies: fn(&&BankCopy) -> bool| {
@@ -88,6 +88,6 @@ pub(super) fn summary(view: &View<'_>) -> Option<String> {
 }
 
 fn direction(view: &View<'_>, copy: &BankCopy) -> String {
-    let target = view.function().target();
+    let target = view.function.target();
     format!("{}→{}", target.bank_name(copy.from), target.bank_name(copy.to))
 }

@@ -18,7 +18,7 @@ use crate::wording::{list, plural};
 const SHOWN: usize = 4;
 
 pub(super) fn diagnostics(view: &View<'_>, out: &mut Vec<Diagnostic>) {
-    let (facts, function) = (view.facts(), view.function());
+    let (facts, function) = (view, &view.function);
     for crossing in by_consumer(&facts.crossings().found).flat_map(worst_first) {
         let is_carried = crossing.is_loop_carried == Some(true);
         let message = format!(
@@ -39,7 +39,7 @@ pub(super) fn diagnostics(view: &View<'_>, out: &mut Vec<Diagnostic>) {
 }
 
 pub(super) fn hints(view: &View<'_>, range: TextRange, out: &mut Vec<Hint>) {
-    let (facts, function) = (view.facts(), view.function());
+    let (facts, function) = (view, &view.function);
     for instr in function.instrs_in(range) {
         let Some(worst) = worst_first(into(view, instr)).next() else { continue };
         let note = match worst.verdict {
@@ -56,7 +56,7 @@ pub(super) fn hints(view: &View<'_>, range: TextRange, out: &mut Vec<Hint>) {
 
 pub(super) fn hover(view: &View<'_>, instr: InstrId) -> Option<String> {
     let mut parts: Vec<_> = worst_first(into(view, instr)).map(|crossing| describe(view, crossing)).collect();
-    let readers: Vec<_> = view.facts().crossings().found.iter().filter(|crossing| crossing.from == instr).collect();
+    let readers: Vec<_> = view.crossings().found.iter().filter(|crossing| crossing.from == instr).collect();
     if let Some(first) = readers.first() {
         let links = list(readers.iter().map(|crossing| view.instr_link(crossing.to)));
         parts.push(format!("Its result **crosses** to the {} unit at {links}.", unit(first.leaves.other())));
@@ -65,7 +65,7 @@ pub(super) fn hover(view: &View<'_>, instr: InstrId) -> Option<String> {
 }
 
 pub(super) fn summary(view: &View<'_>) -> Option<String> {
-    let crossings = view.facts().crossings();
+    let crossings = view.crossings();
     let totals = crossings.totals;
     if crossings.found.is_empty() && totals.after_llvm == 0.0 {
         return None;
@@ -79,14 +79,14 @@ pub(super) fn summary(view: &View<'_>) -> Option<String> {
         }
     }
     let [written, after_llvm, best] = [totals.written, totals.after_llvm, totals.best].map(cycles);
-    let about = if view.facts().domain_prediction().is_exact { "" } else { "about " };
+    let about = if view.domain_prediction().is_exact { "" } else { "about " };
     _ = write!(text, "\n\nPer call: {written} as written, {about}{after_llvm} after LLVM's pass, {best} at best.");
     Some(text)
 }
 
 /// The crossings whose consumer is `instr`.
 pub(super) fn into<'a>(view: &'a View<'_>, instr: InstrId) -> &'a [Crossing] {
-    let found = &view.facts().crossings().found;
+    let found = &view.crossings().found;
     let rest = &found[found.partition_point(|crossing| crossing.to < instr)..];
     &rest[..rest.partition_point(|crossing| crossing.to == instr)]
 }
@@ -102,7 +102,7 @@ fn worst_first(crossings: &[Crossing]) -> impl Iterator<Item = &Crossing> {
 }
 
 fn describe(view: &View<'_>, crossing: &Crossing) -> String {
-    let facts = view.facts();
+    let facts = view;
     let mut text = format!(
         "**Domain crossing**, {}: {} runs in the {} unit, and this reads its result in the {} unit.\n",
         label(view, crossing.verdict),
@@ -120,7 +120,7 @@ fn describe(view: &View<'_>, crossing: &Crossing) -> String {
     }
     text += match crossing.verdict {
         Verdict::Forced => "\n- No choice of equivalent opcodes removes it without adding as much elsewhere",
-        Verdict::Missed if view.function().is_optnone => "\n- LLVM's pass skips `optnone` functions",
+        Verdict::Missed if view.function.is_optnone => "\n- LLVM's pass skips `optnone` functions",
         Verdict::Missed => "\n- LLVM's pass chooses greedily, and may undo the change if it runs afterwards",
         Verdict::Undecided => "\n- Too many flexible instructions depend on each other to solve within the work budget",
         Verdict::Removed => "",
@@ -130,7 +130,7 @@ fn describe(view: &View<'_>, crossing: &Crossing) -> String {
 
 /// Before allocation, what LLVM's pass will do is an estimate.
 fn is_exact(view: &View<'_>) -> bool {
-    view.facts().domain_prediction().is_exact || view.function().is_optnone
+    view.domain_prediction().is_exact || view.function.is_optnone
 }
 
 fn label(view: &View<'_>, verdict: Verdict) -> &'static str {

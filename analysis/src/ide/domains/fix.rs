@@ -13,7 +13,7 @@ use crate::wording::{plural, signed};
 
 /// One action for each group that has a crossing or a rewrite on the lines of `range`.
 pub(super) fn actions(view: &View<'_>, range: TextRange, out: &mut Vec<Action>) {
-    let (function, groups) = (view.function(), &view.facts().crossings().groups);
+    let (function, groups) = (&view.function, &view.crossings().groups);
     let lines = line_at(view.text(), range.start()).range().cover(line_at(view.text(), range.end()).range());
     let instrs = function.instrs_in(lines);
     let mut is_offered = IdVec::filled(groups.len(), false);
@@ -27,11 +27,11 @@ pub(super) fn actions(view: &View<'_>, range: TextRange, out: &mut Vec<Action>) 
 }
 
 pub(super) fn all(view: &View<'_>) -> Option<Fix> {
-    fix(view, &view.facts().crossings().groups)
+    fix(view, &view.crossings().groups)
 }
 
 fn fix(view: &View<'_>, groups: &[Group]) -> Option<Fix> {
-    let function = view.function();
+    let function = &view.function;
     let rewrites: Vec<_> = groups.iter().flat_map(|group| &group.rewrites).collect();
     let change = match rewrites[..] {
         [] => return None,

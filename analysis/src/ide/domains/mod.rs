@@ -32,7 +32,7 @@ const DOMAIN_LIMIT: Code = Code {
 };
 
 pub(super) const FEATURE: Feature = Feature {
-    codes: &[&DOMAIN_CROSSING, &DOMAIN_LIMIT],
+    codes: || vec![&DOMAIN_CROSSING, &DOMAIN_LIMIT],
     diagnostics: &[crossings::diagnostics, banks::diagnostics, report_limit],
     hints: &[(Hints::DOMAINS, crossings::hints), (Hints::DOMAINS, banks::hints), (Hints::DOMAINS, prediction::hints)],
     hover,
@@ -43,9 +43,9 @@ pub(super) const FEATURE: Feature = Feature {
 };
 
 fn report_limit(view: &View<'_>, out: &mut Vec<Diagnostic>) {
-    if view.facts().crossings().gave_up || view.facts().bank_copies().gave_up {
+    if view.crossings().gave_up || view.bank_copies().gave_up {
         let message = "the data flow is too tangled for the work budget: some domain crossings are not analysed";
-        out.push(Diagnostic::new(&DOMAIN_LIMIT, view.function().syntax.name_range.unwrap_or_default(), message));
+        out.push(Diagnostic::new(&DOMAIN_LIMIT, view.function.syntax.name_range.unwrap_or_default(), message));
     }
 }
 

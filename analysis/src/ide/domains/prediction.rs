@@ -14,9 +14,9 @@ use crate::passes::domains::{Decision, Exemption, Units};
 use crate::wording::list;
 
 pub(super) fn hints(view: &View<'_>, range: TextRange, out: &mut Vec<Hint>) {
-    let function = view.function();
+    let function = &view.function;
     let Some(model) = Model::new(function).filter(|_| !function.mentions_vregs()) else { return };
-    let prediction = view.facts().domain_prediction();
+    let prediction = view.domain_prediction();
     let verb = if prediction.is_exact { "becomes" } else { "may become" };
     for decision in function.instrs_in(range).filter_map(|instr| prediction.decision(instr)) {
         if let Some(rewrite) = model.rewrite(decision.instr, decision.domain) {
@@ -27,7 +27,7 @@ pub(super) fn hints(view: &View<'_>, range: TextRange, out: &mut Vec<Hint>) {
 }
 
 pub(super) fn hover(view: &View<'_>, instr: InstrId) -> Option<String> {
-    let model = Model::new(view.function())?;
+    let model = Model::new(&view.function)?;
     let execution = model.execution(instr)?;
     let mut text = format!("**Execution domain**: {}", model.hooks.name(execution.domain));
     let mut others: Vec<_> = execution.choices.iter().filter_map(|domain| model.rewrite(instr, domain)).collect();
@@ -50,11 +50,11 @@ pub(super) fn hover(view: &View<'_>, instr: InstrId) -> Option<String> {
 }
 
 fn outcome(view: &View<'_>, model: Model<'_>, instr: InstrId) -> String {
-    if view.function().is_optnone {
+    if view.function.is_optnone {
         return "LLVM's pass skips `optnone` functions".to_owned();
     }
-    let prediction = view.facts().domain_prediction();
-    let subject = match (prediction.is_exact, !view.function().mentions_vregs()) {
+    let prediction = view.domain_prediction();
+    let subject = match (prediction.is_exact, !view.function.mentions_vregs()) {
         (true, _) => "LLVM's pass will",
         (false, true) => "LLVM's pass will probably",
         (false, false) => "After register allocation, LLVM's pass will probably",

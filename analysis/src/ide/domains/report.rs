@@ -8,7 +8,7 @@ use crate::passes::Facts;
 use crate::passes::domains::{Unit, Verdict};
 
 pub(super) fn report(view: &View<'_>, out: &mut FunctionReport) {
-    let facts = view.facts();
+    let facts = view;
     let (crossings, totals) = (facts.crossings(), facts.crossings().totals);
     let mut best_rewrites: Vec<_> =
         crossings.groups.iter().flat_map(|group| &group.rewrites).map(|&r| rewrite(facts, r, None)).collect();
@@ -79,7 +79,7 @@ fn bank_crossings(facts: &Facts) -> impl Iterator<Item = CrossingReport> {
         leaves: target.bank_name(copy.from),
         enters: target.bank_name(copy.to),
         estimated: copy.penalty.is_estimate(),
-        frequency: facts.frequency(facts.function.instrs[copy.instr].block),
+        frequency: facts.frequency(facts.function.parent(copy.instr)),
         loop_carried: copy.is_loop_carried,
     })
 }

@@ -17,7 +17,7 @@ pub(super) fn cycles(count: f64) -> String {
 
 /// A list item that gives a penalty, its source and its total.
 pub(super) fn cost_item(view: &View<'_>, penalty: Penalty, frequency: f64) -> String {
-    let subtarget = &view.function().subtarget;
+    let subtarget = &view.function.subtarget;
     let basis = match penalty.basis {
         Basis::Setting => "from the setting `domains.penalties`".to_owned(),
         Basis::Source(source) => format!("on {}; source: {source}", code(subtarget.tune_cpu())),
@@ -44,6 +44,6 @@ pub(super) fn chain_item(is_loop_carried: Option<bool>) -> &'static str {
 
 /// `BLENDPSrri with immediate 12`, with the opcode passed through `show`.
 pub(super) fn new_form(view: &View<'_>, rewrite: Rewrite, show: impl Fn(&str) -> String) -> String {
-    let opcode = show(view.function().target().opcode_name(rewrite.opcode));
+    let opcode = show(view.function.target().opcode_name(rewrite.opcode));
     rewrite.immediate.map_or_else(|| opcode.clone(), |(_, value)| format!("{opcode} with immediate {value}"))
 }

@@ -22,11 +22,11 @@ const QUOTED: usize = 160;
 
 /// The description of the register, stack object, global, IR value or other name at `offset`.
 pub(super) fn hover(view: &View<'_>, Cursor { offset, spot }: Cursor) -> Option<String> {
-    let function = view.function();
+    let function = &view.function;
     let (name, range) = name_at(function, offset).or_else(|| {
         let Spot::Operand(site) = spot else { return None };
-        function.operands(site.instr)[site.index as usize].reg()?;
-        Some((register_name(function, site)?, function.register_syntax(site).name))
+        function.operand(site).reg()?;
+        Some((register_name(function, site)?, function.name_range(site)))
     })?;
     match name {
         Name::Virtual(vreg) => Some(virtual_register(view, vreg)),
@@ -40,7 +40,7 @@ pub(super) fn hover(view: &View<'_>, Cursor { offset, spot }: Cursor) -> Option<
 }
 
 fn virtual_register(view: &View<'_>, vreg: VReg) -> String {
-    let (function, target) = (view.function(), view.function().target());
+    let (function, target) = (&view.function, view.function.target());
     let info = function.vregs[vreg];
     let mut text = format!("**Virtual register** {}: ", code(function.vreg_name(vreg)));
     text += &match info.class {
@@ -57,7 +57,7 @@ fn virtual_register(view: &View<'_>, vreg: VReg) -> String {
     _ = match function.defs(vreg) {
         [] => write!(text, "\n\n- Never defined"),
         [def] => {
-            let (range, block) = (function.instr_syntax(def.instr).range, function.instrs[def.instr].block);
+            let (range, block) = (function.instr_syntax(def.instr).range, function.parent(def.instr));
             write!(
                 text,
                 "\n\n- Defined in {} by {}",
@@ -75,7 +75,7 @@ fn virtual_register(view: &View<'_>, vreg: VReg) -> String {
 }
 
 fn physical_register(view: &View<'_>, reg: PhysReg, mention: Option<Mention>) -> String {
-    let (function, target) = (view.function(), view.function().target());
+    let (function, target) = (&view.function, view.function.target());
     let (subtarget, spelled) = (&function.subtarget, |reg| code(function.physical_name(reg)));
     let mut facts = Vec::new();
     facts.extend(
@@ -91,7 +91,7 @@ fn physical_register(view: &View<'_>, reg: PhysReg, mention: Option<Mention>) ->
         _ = write!(text, "\n- Sub-registers: {}", list(parts.into_iter().map(spelled)));
     }
     let Some(mention) = mention.filter(|_| !subtarget.is_constant(reg)) else { return text };
-    let [definitions, uses] = chain(view.facts(), reg, mention);
+    let [definitions, uses] = chain(view, reg, mention);
     let links = |all: &[Mention]| {
         if all.is_empty() { "none".into() } else { list(all.iter().map(|&at| mention_link(view, at))) }
     };
@@ -120,7 +120,7 @@ fn mention_link(view: &View<'_>, mention: Mention) -> String {
     match mention {
         Mention::Operand(site) => view.instr_link(site.instr),
         Mention::LiveIn(block, name) => {
-            format!("{} of `{}`", view.link("liveins", name), view.function().block_name(block))
+            format!("{} of `{}`", view.link("liveins", name), view.function.block_name(block))
         }
     }
 }
@@ -134,7 +134,7 @@ fn declared_object(view: &View<'_>, object: &ast::Object) -> String {
         _ => "Metadata",
     };
     let name = view.link(format_args!("{}{}", object.kind.sigil(), object.number), object.id);
-    format!("**{title}** {name}\n\n{}", code(quote(&fields(view.function(), object))))
+    format!("**{title}** {name}\n\n{}", code(quote(&fields(&view.function, object))))
 }
 
 /// The object's row, without the keys that say nothing.

@@ -30,9 +30,9 @@ impl Document {
                 places.find(|place| !place.contains_inclusive(offset)).or(first).into_iter().collect()
             }
             (_, Name::Metadata(_) | Name::Local(_)) => in_module(self, view, name).into_iter().collect(),
-            (Some(view), Name::Virtual(vreg)) if !view.function().defs(*vreg).is_empty() => {
-                let function = view.function();
-                function.defs(*vreg).iter().map(|&site| function.register_syntax(site).name + view.start).collect()
+            (Some(view), Name::Virtual(vreg)) if !view.function.defs(*vreg).is_empty() => {
+                let function = &view.function;
+                function.defs(*vreg).iter().map(|&site| function.name_range(site) + view.start).collect()
             }
             _ => occurrences_of(self, view, name).iter().filter(|o| o.is_definition).map(|o| o.range).collect(),
         });
@@ -53,7 +53,7 @@ fn with_name<T>(
 ) -> Option<T> {
     if let Some(function) = document.function_at(offset) {
         let view = document.view(function);
-        return Some(answer(Some(&view), &name_at(view.function(), offset - view.start)?.0));
+        return Some(answer(Some(&view), &name_at(&view.function, offset - view.start)?.0));
     }
     let (start, chunk, _) = document.module()?;
     let offset = offset.checked_sub(start)?;
@@ -68,9 +68,9 @@ fn occurrences_of(document: &Document, view: Option<&View<'_>>, name: &Name<'_>)
         (Some(view), _) => {
             let found = match *name {
                 Name::Physical(reg, Some(mention)) => {
-                    let [definitions, uses] = chain(view.facts(), reg, mention);
+                    let [definitions, uses] = chain(view, reg, mention);
                     let all = definitions.iter().map(|it| (it, true)).chain(uses.iter().map(|it| (it, false)));
-                    all.map(|(it, is_definition)| Occurrence { range: it.range(view.function()), is_definition })
+                    all.map(|(it, is_definition)| Occurrence { range: it.range(&view.function), is_definition })
                         .collect()
                 }
                 _ => mentions(view, name),

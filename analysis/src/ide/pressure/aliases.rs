@@ -19,7 +19,7 @@ const IN_HINT: usize = 2;
 const IN_HOVER: usize = 16;
 
 pub(super) fn hints(view: &View<'_>, range: TextRange, out: &mut Vec<Hint>) {
-    let (function, aliases) = (view.function(), view.facts().aliases());
+    let (function, aliases) = (&view.function, view.aliases());
     if aliases.candidates.is_empty() {
         return;
     }
@@ -46,13 +46,13 @@ pub(super) fn hints(view: &View<'_>, range: TextRange, out: &mut Vec<Hint>) {
 }
 
 pub(super) fn instruction_hover(view: &View<'_>, instr: InstrId) -> Option<String> {
-    let candidates = view.facts().aliases().at(instr);
+    let candidates = view.aliases().at(instr);
     section(view, candidates.iter().collect(), candidates.first()?.root)
 }
 
 /// The place of an aliaser, or else the aliasers of a root, and the near misses of either.
 pub(super) fn register_hover(view: &View<'_>, vreg: VReg) -> Option<String> {
-    let aliases = view.facts().aliases();
+    let aliases = view.aliases();
     let root = aliases.admitted().find(|alias| alias.value == vreg).map_or(vreg, |alias| alias.root);
     let own = aliases.candidates.iter().filter(|alias| alias.value == vreg || alias.root == vreg);
     section(view, own.collect(), root)
@@ -87,8 +87,8 @@ fn section(view: &View<'_>, mut candidates: Vec<&Candidate>, root: VReg) -> Opti
 }
 
 fn consequences(view: &View<'_>, root: VReg) -> String {
-    let (function, aliases) = (view.function(), view.facts().aliases());
-    let start = match aliases.lifetime_start(view.facts(), root) {
+    let (function, aliases) = (&view.function, view.aliases());
+    let start = match aliases.lifetime_start(view, root) {
         Start::At(instr) => view.instr_link(instr),
         Start::EndOf(block) => format!("the end of {}", view.block_link(block)),
     };
@@ -115,12 +115,12 @@ fn consequences(view: &View<'_>, root: VReg) -> String {
 
 /// `%2[2..4]`.
 fn slice(view: &View<'_>, alias: &Candidate) -> String {
-    format!("{}[{}..{}]", view.function().vreg_name(alias.root), alias.offset, alias.offset + alias.elements)
+    format!("{}[{}..{}]", view.function.vreg_name(alias.root), alias.offset, alias.offset + alias.elements)
 }
 
 /// `%7 = %2[2..4]`.
 fn equation(view: &View<'_>, alias: &Candidate) -> String {
-    format!("{} = {}", view.function().vreg_name(alias.value), slice(view, alias))
+    format!("{} = {}", view.function.vreg_name(alias.value), slice(view, alias))
 }
 
 /// A word for the misses that are near enough for a hint.
@@ -134,7 +134,7 @@ fn brief(refusal: Refusal) -> Option<&'static str> {
 }
 
 fn reason(view: &View<'_>, alias: &Candidate, refusal: Refusal) -> String {
-    let function = view.function();
+    let function = &view.function;
     match refusal {
         Refusal::ElementSize => "their elements differ in size".to_owned(),
         Refusal::OtherFile => "they are in different register files".to_owned(),
@@ -147,7 +147,7 @@ fn reason(view: &View<'_>, alias: &Candidate, refusal: Refusal) -> String {
         Refusal::Interferes(other) => format!("{} holds another value there while it is live", vreg_link(view, other)),
         Refusal::Argument => "it is an argument, which arrives in a fixed register".to_owned(),
         Refusal::LargeBlock => {
-            let limit = plural(view.facts().options.scalar_alias_block_limit, "instruction");
+            let limit = plural(view.options.scalar_alias_block_limit, "instruction");
             format!("scalars are not aliased in a block of more than {limit}")
         }
         Refusal::Taken(owner) => format!("it is a part of {} already", vreg_link(view, owner)),

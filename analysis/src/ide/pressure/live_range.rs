@@ -8,11 +8,11 @@ use crate::dataflow::reaching::Source;
 use crate::document::View;
 use crate::ids::Id;
 use crate::ir::{Reg, Site, VReg};
-use crate::target::{InstrFlags, LaneMask, PhysReg};
+use crate::target::{LaneMask, PhysReg};
 use crate::wording::{list, plural};
 
 pub(super) fn hover(view: &View<'_>, site: Site) -> Option<String> {
-    let (function, operand) = (view.function(), view.function().reg_at(site));
+    let (function, operand) = (&view.function, view.function.reg_at(site));
     match operand.reg {
         Reg::Virtual(vreg) if !function.defs(vreg).is_empty() => of_virtual(view, vreg),
         Reg::Physical(reg)
@@ -27,7 +27,7 @@ pub(super) fn hover(view: &View<'_>, site: Site) -> Option<String> {
 }
 
 fn of_virtual(view: &View<'_>, vreg: VReg) -> Option<String> {
-    let (function, cycles, liveness) = (view.function(), view.facts().cycles(), view.facts().liveness()?);
+    let (function, cycles, liveness) = (&view.function, view.cycles(), view.liveness()?);
     let range = liveness.ranges(function).of(vreg);
     if range.segments.is_empty() {
         return Some("**Live range**: none, as nothing reads the value".to_owned());
@@ -46,7 +46,7 @@ fn of_virtual(view: &View<'_>, vreg: VReg) -> Option<String> {
     for site in
         function.defs(vreg).iter().chain(function.uses(vreg).iter().filter(|&&site| function.reg_at(site).reads()))
     {
-        let mut next = cycles.innermost(function.instrs[site.instr].block);
+        let mut next = cycles.innermost(function.parent(site.instr));
         while let Some(cycle) = next.filter(|cycle| !std::mem::replace(&mut is_mentioned[cycle.index()], true)) {
             next = cycles.parent(cycle);
         }
@@ -58,9 +58,8 @@ fn of_virtual(view: &View<'_>, vreg: VReg) -> Option<String> {
         let headers = list(passed.iter().map(|&block| view.block_link(block)));
         _ = write!(text, "\n- Passes unused through the {loops} at {headers}");
     }
-    let is_call = |instr| function.instrs[instr].flags.contains(InstrFlags::CALL);
     let calls: Vec<_> =
-        instrs.filter(|&instr| is_call(instr) && range.lanes_at(function.slot(instr) + 1) != 0).collect();
+        instrs.filter(|&instr| function.is_call(instr) && range.lanes_at(function.slot(instr) + 1) != 0).collect();
     if !calls.is_empty() {
         let links = list(calls.iter().map(|&call| view.instr_link(call)));
         _ = write!(text, "\n- Lives across {}: {links}", plural(calls.len(), "call"));
@@ -76,10 +75,10 @@ fn of_virtual(view: &View<'_>, vreg: VReg) -> Option<String> {
 }
 
 fn of_physical(view: &View<'_>, site: Site, reg: PhysReg) -> String {
-    let function = view.function();
-    let reaching = view.facts().reaching_defs();
+    let function = &view.function;
+    let reaching = view.reaching_defs();
     let value = PhysicalValue::at(reaching, site, reg);
-    let home = function.instrs[site.instr].block;
+    let home = function.parent(site.instr);
     let block = view.block_link(home);
     let written = reaching.physical_sources(function.point(site), reg).filter_map(Source::instr).max();
     let start = written.map_or_else(|| format!("the start of {block}"), |instr| view.instr_link(instr));

@@ -17,7 +17,7 @@ use crate::ir::VReg;
 use crate::options::Hints;
 
 pub(super) const FEATURE: Feature = Feature {
-    codes: &[&peaks::HIGH_PRESSURE],
+    codes: || vec![&peaks::HIGH_PRESSURE],
     diagnostics: &[peaks::diagnostics],
     hints: &[
         (Hints::PRESSURE, peaks::header_hints),
@@ -40,7 +40,7 @@ fn hover(view: &View<'_>, Cursor { spot, .. }: Cursor, out: &mut Vec<String>) {
             out.extend(peaks::instruction_hover(view, instr));
         }
         Spot::Operand(site) => {
-            let Some(operand) = view.function().operands(site.instr)[site.index as usize].reg() else { return };
+            let Some(operand) = view.function.operand(site).reg() else { return };
             out.extend(live_range::hover(view, site));
             if let Some(vreg) = operand.vreg() {
                 out.extend(aliases::register_hover(view, vreg));
@@ -53,7 +53,7 @@ fn hover(view: &View<'_>, Cursor { spot, .. }: Cursor, out: &mut Vec<String>) {
 
 /// A link to the slot's instruction, or words for a block's exit.
 fn slot_link(view: &View<'_>, slot: Slot) -> String {
-    match view.function().at_slot(slot) {
+    match view.function.at_slot(slot) {
         (_, Some(instr)) => view.instr_link(instr),
         (block, None) => format!("the end of {}", view.block_link(block)),
     }
@@ -61,9 +61,9 @@ fn slot_link(view: &View<'_>, slot: Slot) -> String {
 
 /// A link that reads `%4` and leads to its first definition.
 fn vreg_link(view: &View<'_>, vreg: VReg) -> String {
-    let function = view.function();
+    let function = &view.function;
     match function.defs(vreg).first() {
-        Some(&def) => view.link(function.vreg_name(vreg), function.register_syntax(def).name),
+        Some(&def) => view.link(function.vreg_name(vreg), function.name_range(def)),
         None => code(function.vreg_name(vreg)),
     }
 }

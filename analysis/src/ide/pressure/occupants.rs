@@ -32,8 +32,8 @@ struct Row {
 
 /// Those needed last come first, since they are the cheapest to spill.
 pub(super) fn list(view: &View<'_>, set: SetId, instr: InstrId) -> Option<String> {
-    let (function, cycles, liveness) = (view.function(), view.facts().cycles(), view.facts().liveness()?);
-    let (slot, block) = (function.acting_slot(instr), function.instrs[instr].block);
+    let (function, cycles, liveness) = (&view.function, view.cycles(), view.liveness()?);
+    let (slot, block) = (function.acting_slot(instr), function.parent(instr));
     let (ranges, distances, cycle) = (liveness.ranges(function), distances(function, block), cycles.innermost(block));
     let block_of = |slot| function.at_slot(slot).0;
     let mut rows: Vec<Row> = Vec::new();
@@ -46,7 +46,7 @@ pub(super) fn list(view: &View<'_>, set: SetId, instr: InstrId) -> Option<String
         let (name, defined, next_use) = match liveness.accesses.location(var) {
             Location::Virtual(vreg) => (vreg_link(view, vreg), latest.or_else(|| writes().next()), next_use),
             Location::Unit(unit) => {
-                let Some(reg) = register_holding(view.facts(), instr, unit) else { continue };
+                let Some(reg) = register_holding(view, instr, unit) else { continue };
                 let name = code(function.physical_name(reg));
                 (name, latest.filter(|&at| block_of(at) == block), next_use.filter(|&(distance, _)| distance == 0))
             }
@@ -88,7 +88,7 @@ pub(super) fn list(view: &View<'_>, set: SetId, instr: InstrId) -> Option<String
 
 /// A link to `slot`, with its block unless that is `here`.
 fn place(view: &View<'_>, slot: Slot, here: BlockId) -> String {
-    match view.function().at_slot(slot) {
+    match view.function.at_slot(slot) {
         (block, Some(instr)) if block != here => format!("{} in {}", view.instr_link(instr), view.block_link(block)),
         _ => slot_link(view, slot),
     }
@@ -111,10 +111,10 @@ fn distances(function: &Function, from: BlockId) -> IdVec<BlockId, Option<u32>> 
 /// The name under which `unit` got its value, or failing that the one under which it is read.
 fn register_holding(facts: &Facts, at: InstrId, unit: RegUnit) -> Option<PhysReg> {
     let function = &facts.function;
-    let block = function.instrs[at].block;
+    let block = function.parent(at);
     let after = Point { block, position: at.index() as u32 + 1 };
     let written = match facts.reaching_defs().unit_source(after, unit) {
-        Source::Def(def) => function.operands(def.instr)[def.index as usize].reg().and_then(RegOperand::physical),
+        Source::Def(def) => function.operand(def).reg().and_then(RegOperand::physical),
         Source::Earlier(..) => None,
     };
     let reads = ids(at.index()..function.span(block).end).flat_map(|instr| function.reads(instr));

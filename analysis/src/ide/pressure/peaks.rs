@@ -12,7 +12,6 @@ use crate::document::View;
 use crate::ide::feature::Hint;
 use crate::ide::markup::code;
 use crate::ids::{BlockId, InstrId};
-use crate::ir::Role;
 use crate::passes::pressure::Profile;
 use crate::wording::{list, plural};
 
@@ -31,11 +30,11 @@ pub(super) const HIGH_PRESSURE: Code = Code {
 const FUNCTION_SETS: usize = 2;
 
 pub(super) fn diagnostics(view: &View<'_>, out: &mut Vec<Diagnostic>) {
-    let function = view.function();
+    let function = &view.function;
     if function.vregs.is_empty() {
         return;
     }
-    let Some(profile) = view.facts().profile() else { return };
+    let Some(profile) = view.profile() else { return };
     let range = |slot| match function.at_slot(slot) {
         (_, Some(instr)) => function.instr_syntax(instr).opcode,
         (block, None) => function.block_syntax(block).label,
@@ -58,7 +57,7 @@ pub(super) fn diagnostics(view: &View<'_>, out: &mut Vec<Diagnostic>) {
 }
 
 pub(super) fn header_hints(view: &View<'_>, range: TextRange, out: &mut Vec<Hint>) {
-    let (facts, function, cycles) = (view.facts(), view.function(), view.facts().cycles());
+    let (facts, function, cycles) = (view, &view.function, view.cycles());
     let Some(profile) = facts.profile() else {
         out.extend(view.name_in(range).map(|name| Hint::new(name, "pressure unknown")));
         return;
@@ -79,8 +78,8 @@ pub(super) fn header_hints(view: &View<'_>, range: TextRange, out: &mut Vec<Hint
 }
 
 pub(super) fn instruction_hints(view: &View<'_>, range: TextRange, out: &mut Vec<Hint>) {
-    let (function, Some(profile)) = (view.function(), view.facts().profile()) else { return };
-    for instr in function.instrs_in(range).filter(|&instr| function.instrs[instr].role != Role::Debug) {
+    let (function, Some(profile)) = (&view.function, view.profile()) else { return };
+    for instr in function.instrs_in(range).filter(|&instr| !function.is_debug(instr)) {
         // A steady order reads better down a column than the fullest first.
         let mut sets = profile.peaks(std::iter::once(function.slot(instr)));
         sets.sort_unstable();
@@ -90,7 +89,7 @@ pub(super) fn instruction_hints(view: &View<'_>, range: TextRange, out: &mut Vec
 }
 
 pub(super) fn function_hover(view: &View<'_>) -> Option<String> {
-    let Some(profile) = view.facts().profile() else {
+    let Some(profile) = view.profile() else {
         let reason = "too many registers are live across too many blocks to follow within the work budget";
         return Some(format!("**Register pressure** is unknown: {reason}."));
     };
@@ -102,7 +101,7 @@ pub(super) fn function_hover(view: &View<'_>) -> Option<String> {
             _ = write!(text, " (LLVM's set {})", code(profile.sets[set].name));
         }
     }
-    let broken = view.function().syntax.instrs.iter().filter(|instr| instr.is_broken).count();
+    let broken = view.function.syntax.instrs.iter().filter(|instr| instr.is_broken).count();
     if broken > 0 {
         _ = write!(text, "\n\nThis is an estimate, as {} did not parse.", plural(broken, "line"));
     }
@@ -110,7 +109,7 @@ pub(super) fn function_hover(view: &View<'_>) -> Option<String> {
 }
 
 pub(super) fn block_hover(view: &View<'_>, block: BlockId) -> Option<String> {
-    let (facts, profile) = (view.facts(), view.facts().profile()?);
+    let (facts, profile) = (view, view.profile()?);
     let mut rows = String::new();
     let mut row = |title: &str, peaks: Vec<(SetId, Slot)>| {
         let peaks = peaks.into_iter().map(|peak| format!("{} at {}", sentence(profile, peak), slot_link(view, peak.1)));
@@ -118,7 +117,7 @@ pub(super) fn block_hover(view: &View<'_>, block: BlockId) -> Option<String> {
             _ = write!(rows, "\n- {title}: {}", peaks.collect::<Vec<_>>().join("; "));
         }
     };
-    row("Peak of the block", profile.peaks(view.function().slots(block)));
+    row("Peak of the block", profile.peaks(view.function.slots(block)));
     if let Some(cycle) = facts.cycles().innermost(block).filter(|&cycle| facts.cycles().blocks(cycle).len() > 1) {
         row("Peak of its loop", facts.loop_peaks(cycle));
     }
@@ -129,7 +128,7 @@ pub(super) fn block_hover(view: &View<'_>, block: BlockId) -> Option<String> {
 }
 
 pub(super) fn instruction_hover(view: &View<'_>, instr: InstrId) -> Option<String> {
-    let (function, profile) = (view.function(), view.facts().profile()?);
+    let (function, profile) = (&view.function, view.profile()?);
     let slot = function.slot(instr);
     let sets = Some(profile.peaks(std::iter::once(slot))).filter(|sets| !sets.is_empty())?;
     let here: Vec<_> = sets.iter().map(|&peak| sentence(profile, peak)).collect();
@@ -145,8 +144,8 @@ pub(super) fn instruction_hover(view: &View<'_>, instr: InstrId) -> Option<Strin
 
 /// The widest region that peaks at `instr`.
 fn peak_of(view: &View<'_>, profile: &Profile, set: SetId, instr: InstrId) -> Option<String> {
-    let (facts, function) = (view.facts(), view.function());
-    let (slot, block) = (function.slot(instr), function.instrs[instr].block);
+    let (facts, function) = (view, &view.function);
+    let (slot, block) = (function.slot(instr), function.parent(instr));
     let is_peak = |peaks: Vec<(SetId, Slot)>| peaks.contains(&(set, slot));
     if is_peak(profile.peaks(profile.slots())) {
         Some("the function".to_owned())

@@ -6,7 +6,7 @@ use crate::json::{AliasReport, CopyReport, FunctionReport, ReuseReport, SetRepor
 use crate::passes::pressure::reuse::{Tie, Verdict};
 
 pub(super) fn report(view: &View<'_>, out: &mut FunctionReport) {
-    let (facts, function) = (view.facts(), view.function());
+    let (facts, function) = (view, &view.function);
     let name = |vreg| function.vreg_name(vreg).to_string();
     out.pressure = facts.profile().map(|profile| {
         let peaks = profile.peaks(profile.slots()).into_iter().map(|(set, slot)| SetReport {

@@ -20,7 +20,7 @@ pub(super) fn best(verdicts: &[Reuse]) -> Option<&Reuse> {
 }
 
 pub(super) fn hints(view: &View<'_>, range: TextRange, out: &mut Vec<Hint>) {
-    let function = view.function();
+    let function = &view.function;
     let name = |vreg| function.vreg_name(vreg).to_string();
     for instr in function.instrs_in(range) {
         let verdicts = verdicts(view, instr);
@@ -58,7 +58,7 @@ pub(super) fn hover(view: &View<'_>, instr: InstrId, only: Option<VReg>) -> Opti
                 write!(text, "\n- Takes over the register of {source}, which dies here{}", why(calm))
             }
             Verdict::HeldBack { set, slot, threshold } => {
-                let peak = view.facts().profile()?.peak(set, slot);
+                let peak = view.profile()?.peak(set, slot);
                 let pressure = format!("{} pressure is {} at {}", peak.set, peak.registers, slot_link(view, slot));
                 write!(
                     text,
@@ -82,7 +82,7 @@ pub(super) fn hover(view: &View<'_>, instr: InstrId, only: Option<VReg>) -> Opti
 }
 
 fn verdicts<'a>(view: &'a View<'_>, instr: InstrId) -> &'a [Reuse] {
-    let all = view.facts().reuse();
+    let all = view.reuse();
     let rest = &all[all.partition_point(|reuse| reuse.user < instr)..];
     &rest[..rest.partition_point(|reuse| reuse.user == instr)]
 }

@@ -109,7 +109,7 @@ fn hovers_decode_operands() {
     check_hover(
         "bb.0:\n  JCC_1 %bb.0, <|>14, implicit $eflags",
         "Condition",
-        expect!["**Condition** 14 is `le`: less or equal (ZF = 1 or SF ≠ OF)"],
+        expect!["**Condition** `le`: less or equal (ZF = 1 or SF ≠ OF)"],
     );
     check_hover(
         "bb.0:\n  $eax = MOV32rm $rsp, 1, $noreg, <|>8, $noreg",

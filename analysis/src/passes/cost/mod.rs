@@ -18,29 +18,21 @@ use mir_syntax::regions::Markers;
 
 use super::Facts;
 use crate::graph::CycleId;
-use crate::ids::IdVec;
 use crate::lazy::Lazy;
-
-#[derive(Default)]
-pub(super) struct Cache {
-    markers: Lazy<Markers>,
-    sheet: Lazy<Arc<Sheet>>,
-    iterations: Lazy<IdVec<CycleId, Lazy<Option<Iteration>>>>,
-}
 
 impl Facts {
     /// The regions that comments mark.
     pub(crate) fn markers(&self) -> &Markers {
-        self.cache.cost.markers.get(|| Markers::read(&self.function.text, &self.function.syntax))
+        self.cache.markers.get(|| Markers::read(&self.function.text, &self.function.syntax))
     }
 
     pub(crate) fn sheet(&self) -> &Arc<Sheet> {
-        self.cache.cost.sheet.get(|| Arc::new(Sheet::new(self)))
+        self.cache.sheet.get(|| Arc::new(Sheet::new(self)))
     }
 
     /// The time for one turn of a natural loop that holds no other.
     pub(crate) fn iteration(&self, cycle: CycleId) -> Option<&Iteration> {
-        let all = self.cache.cost.iterations.get(|| self.cycles().ids().map(|_| Lazy::default()).collect());
+        let all = self.cache.iterations.get(|| self.cycles().ids().map(|_| Lazy::default()).collect());
         all[cycle].get(|| iteration::estimate(self, cycle)).as_ref()
     }
 }

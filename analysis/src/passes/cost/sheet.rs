@@ -153,6 +153,11 @@ impl Sheet {
         self.blocks.len() == 1 || self.cycles.innermost(block).is_some_and(|cycle| self.cycles.blocks(cycle).len() == 1)
     }
 
+    /// Whether the sum says nothing of the whole. The copies of an unknown target have estimates, but are a poor sample.
+    pub(crate) fn is_unknown(&self, tally: Tally) -> bool {
+        tally.unknown > 0 && (tally.cost == 0.0 || !self.subtarget.target().is_known())
+    }
+
     pub(crate) fn tally(&self, region: Region) -> Tally {
         match region {
             Region::Function => self.total,

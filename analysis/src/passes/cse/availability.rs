@@ -12,7 +12,7 @@ use super::Obstacle;
 use super::profile::Term;
 use crate::dataflow::physical::PhysicalValue;
 use crate::ids::{BlockId, Id, InstrId, ids};
-use crate::ir::{Function, Instr, Point, Reg, Role, Site};
+use crate::ir::{Function, Instr, Point, Reg, Site};
 use crate::passes::Facts;
 use crate::target::{InstrFlags, PhysReg};
 
@@ -34,9 +34,7 @@ impl<'a> Availability<'a> {
     pub(super) fn new(facts: &'a Facts) -> Self {
         let function = &facts.function;
 
-        let leaves = |&instr: &InstrId| {
-            function.instrs[instr].flags.contains(InstrFlags::CALL) || function.opcode_name(instr) == "INLINEASM_BR"
-        };
+        let leaves = |&instr: &InstrId| function.is_call(instr) || function.opcode_name(instr) == "INLINEASM_BR";
         let mut side_exits = FxHashMap::default();
         for &block in function
             .blocks()
@@ -52,8 +50,8 @@ impl<'a> Availability<'a> {
     /// Whether `original`, which dominates `repeat` and has the profile `terms` too, has run with the same inputs.
     pub(super) fn check_inputs(&self, original: InstrId, repeat: InstrId, terms: &[Term<'_>]) -> Result<(), Obstacle> {
         let function = &self.facts.function;
-        let block = function.instrs[original].block;
-        let is_local = block == function.instrs[repeat].block;
+        let block = function.parent(original);
+        let is_local = block == function.parent(repeat);
         if !is_local && !self.is_flow_certain {
             return Err(Obstacle::UncertainFlow);
         }
@@ -88,7 +86,7 @@ impl<'a> Availability<'a> {
         if results.clone().all(|(site, reg)| is_dead(self.facts, site, reg)) {
             return Ok(false);
         }
-        let (from, to, target) = (function.instrs[carrier].block, function.instrs[repeat].block, function.target());
+        let (from, to, target) = (function.parent(carrier), function.parent(repeat), function.target());
         results.try_for_each(|(_, reg)| {
             // Before allocation, only registers such as the flags may be live into a block.
             let can_enter = || {
@@ -118,7 +116,7 @@ impl<'a> Availability<'a> {
         let function = &self.facts.function;
         let span = |block| if block == home { start..function.span(block).end } else { function.span(block) };
         let reaching = self.facts.reaching_defs();
-        let last = function.instrs[end].block;
+        let last = function.parent(end);
         let write = reaching.possible_write(reg, span(last).start..end.index());
         if write.is_some() || last == home || reaching.possible_write(reg, 0..function.instrs.len()).is_none() {
             return Ok(write);
@@ -158,9 +156,9 @@ fn is_dead(facts: &Facts, site: Site, reg: PhysReg) -> bool {
         return false;
     }
     let value = PhysicalValue::at(facts.reaching_defs(), site, reg);
-    let block = function.instrs[site.instr].block;
+    let block = function.parent(site.instr);
     let rest = ids::<InstrId>(site.instr.index() + 1..function.span(block).end);
-    for (count, next) in rest.filter(|&next| function.instrs[next].role != Role::Debug).enumerate() {
+    for (count, next) in rest.filter(|&next| !function.is_debug(next)).enumerate() {
         if !function.is_inside_bundle(next) && !value.is_in(Point { block, position: next.index() as u32 }, reg) {
             return true;
         }

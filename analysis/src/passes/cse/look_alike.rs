@@ -34,7 +34,7 @@ pub(crate) fn look_alike(facts: &Facts, instr: InstrId) -> Option<LookAlike> {
         .filter(|&other| function.opcode_name(other) == name && (other < instr || numbering.dominates(other, instr)))
         .filter(|&other| !numbering.dominates(instr, other) && repeats.at(other).is_none() && inputs(other) == wanted)
         .max_by_key(|&other| {
-            let depth = facts.dominators().depth(function.instrs[other].block);
+            let depth = facts.dominators().depth(function.parent(other));
             (numbering.dominates(other, instr).then_some(depth), other.index())
         })?;
     let (obstacle, is_in_earlier) = match (numbering.check_alone(instr), numbering.check_alone(earlier)) {

@@ -49,7 +49,7 @@ pub(crate) fn global_isel(function: &Function, repeat: Repeat) -> Option<GlobalI
     let class = |vreg: VReg| function.vregs[vreg].class;
     let is_narrowed = |(a, b)| class(a) != class(b) && matches!(class(a), crate::ir::RegClass::Class(_));
     level(function.opcode_name(instr)).filter(|_| {
-        function.instrs[instr].block == function.instrs[original].block
+        function.parent(instr) == function.parent(original)
             && function.instr_syntax(instr).flags == function.instr_syntax(original).flags
             && sources(function, instr).eq(sources(function, original))
             && !repeat.results(function).any(is_narrowed)
@@ -61,7 +61,7 @@ pub(crate) fn machine_cse(function: &Function, repeat: Repeat) -> MachineCse {
         MachineCse::NotSsa
     } else if function.is_optnone {
         MachineCse::Optnone
-    } else if !function.cfg.is_reachable(function.instrs[repeat.instr].block) {
+    } else if !function.cfg.is_reachable(function.parent(repeat.instr)) {
         MachineCse::Unreachable
     } else if depends_on_physical(function, repeat) && !is_within_sight(function, repeat) {
         MachineCse::PhysicalTooFar
@@ -88,8 +88,8 @@ fn depends_on_physical(function: &Function, repeat: Repeat) -> bool {
 
 fn is_within_sight(function: &Function, repeat: Repeat) -> bool {
     let look_ahead = function.target().arch_tables().cse_look_ahead;
-    let (from, to) = (function.instrs[repeat.original].block, function.instrs[repeat.instr].block);
-    let count = |span| ids::<InstrId>(span).filter(|&instr| function.instrs[instr].role != Role::Debug).count();
+    let (from, to) = (function.parent(repeat.original), function.parent(repeat.instr));
+    let count = |span| ids::<InstrId>(span).filter(|&instr| !function.is_debug(instr)).count();
     let (start, end) = (repeat.original.index() + 1, repeat.instr.index());
     if from == to {
         return count(start..end) < look_ahead;
@@ -102,9 +102,9 @@ fn is_within_sight(function: &Function, repeat: Repeat) -> bool {
 /// MachineCSE's reasons to spare the register allocator a longer live range.
 fn objection(function: &Function, repeat: Repeat, (kept, removed): (VReg, VReg)) -> Option<MachineCse> {
     let role = |instr: InstrId| function.instrs[instr].role;
-    let users = |vreg| function.uses(vreg).iter().map(|site| site.instr).filter(|&user| role(user) != Role::Debug);
+    let users = |vreg| function.uses(vreg).iter().map(|site| site.instr).filter(|&user| !function.is_debug(user));
     let kept_users: FxHashSet<_> = users(kept).collect();
-    let (from, to) = (function.instrs[repeat.original].block, function.instrs[repeat.instr].block);
+    let (from, to) = (function.parent(repeat.original), function.parent(repeat.instr));
     let is_near = from == to || function.cfg.successors(from).contains(&to);
     if users(removed).all(|user| kept_users.contains(&user)) {
         None
@@ -115,7 +115,7 @@ fn objection(function: &Function, repeat: Repeat, (kept, removed): (VReg, VReg))
     {
         Some(MachineCse::OnlyCopied)
     } else {
-        let feeds_phi = users(kept).any(|user| role(user) == Role::Phi);
-        (feeds_phi && users(kept).all(|user| function.instrs[user].block != to)).then_some(MachineCse::FeedsPhi)
+        let feeds_phi = users(kept).any(|user| function.is_phi(user));
+        (feeds_phi && users(kept).all(|user| function.parent(user) != to)).then_some(MachineCse::FeedsPhi)
     }
 }

@@ -167,7 +167,7 @@ impl<'a> Numbering<'a> {
     }
 
     pub(super) fn dominates(&self, first: InstrId, second: InstrId) -> bool {
-        let (a, b) = (self.function.instrs[first].block, self.function.instrs[second].block);
+        let (a, b) = (self.function.parent(first), self.function.parent(second));
         if a == b { first < second } else { self.facts.dominators().dominates(a, b) }
     }
 
@@ -177,7 +177,7 @@ impl<'a> Numbering<'a> {
 
     fn is_in_scope(&self, original: InstrId, instr: InstrId) -> bool {
         self.dominates(original, instr)
-            && (self.is_thorough() || self.function.instrs[original].block == self.function.instrs[instr].block)
+            && (self.is_thorough() || self.function.parent(original) == self.function.parent(instr))
     }
 
     /// `None` unless the register's one definition always runs before `instr`.

@@ -133,11 +133,11 @@ fn explain(facts: &Facts, copies: &mut BankCopies) -> Option<()> {
         let source = Site::new(copy.instr, 1);
         direct.trace([source], &mut origins)?;
         copy.producer = origins.first().and_then(|origin| origin.instr());
-        if let Some(cycle) = cycles.innermost(function.instrs[copy.instr].block)
+        if let Some(cycle) = cycles.innermost(function.parent(copy.instr))
             && is_pure(copy.instr)
         {
             let mut defs = origins.iter().filter_map(|origin| origin.instr());
-            copy.is_invariant = defs.all(|def| !cycles.contains(cycle, function.instrs[def].block));
+            copy.is_invariant = defs.all(|def| !cycles.contains(cycle, function.parent(def)));
             if copy.is_invariant
                 && let reg @ Reg::Physical(_) = function.reg_at(source).reg
             {

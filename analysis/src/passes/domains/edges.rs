@@ -147,7 +147,7 @@ impl<'a> Units<'a> {
 /// ran out.
 pub(super) fn edges(facts: &Facts, units: Units<'_>) -> Option<Vec<Edge>> {
     let function = &facts.function;
-    let frequency = |instr: InstrId| facts.frequency(function.instrs[instr].block);
+    let frequency = |instr: InstrId| facts.frequency(function.parent(instr));
     let is_in_unit: IdVec<InstrId, _> = (function.instrs.entries())
         .map(|(id, instr)| units.unit(id).is_some() && function.cfg.is_reachable(instr.block))
         .collect();

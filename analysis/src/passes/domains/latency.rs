@@ -18,10 +18,10 @@ pub(super) fn delayed_edges(facts: &Facts, units: Units<'_>, crossings: &[Crossi
     let (mut reaching, mut origins) = (Vec::new(), Vec::new());
     for group in crossings.chunk_by(|a, b| a.to == b.to) {
         let to = group[0].to;
-        let cycle = cycles.innermost(function.instrs[to].block);
+        let cycle = cycles.innermost(function.parent(to));
         let recurs = |origin: InstrId| {
             group.binary_search_by_key(&origin, |crossing| crossing.from).is_ok()
-                && cycle.is_none_or(|cycle| cycles.contains(cycle, function.instrs[origin].block))
+                && cycle.is_none_or(|cycle| cycles.contains(cycle, function.parent(origin)))
         };
         if direct.trace(units.inputs(to), &mut reaching).is_none() {
             break;

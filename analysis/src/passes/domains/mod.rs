@@ -17,7 +17,6 @@ use super::Facts;
 use crate::arch::domains::Model;
 use crate::ids::InstrId;
 use crate::ir::Role;
-use crate::lazy::Lazy;
 
 pub(crate) use banks::{BankCopies, BankCopy};
 pub(crate) use crossings::{Crossing, Crossings, Group, Verdict};
@@ -25,29 +24,20 @@ pub(crate) use edges::{Exemption, Unit, Units};
 pub(crate) use penalty::{Basis, Penalty};
 pub(crate) use predict::{Decision, Prediction};
 
-#[derive(Default)]
-pub(super) struct Cache {
-    prediction: Lazy<Prediction>,
-    bypass_delay: Lazy<Penalty>,
-    crossings: Lazy<Crossings>,
-    delayed_edges: Lazy<FxHashSet<(InstrId, InstrId)>>,
-    bank_copies: Lazy<BankCopies>,
-}
-
 impl Facts {
     /// What LLVM's `ExecutionDomainFix` will do, on x86 and ARM.
     pub(crate) fn domain_prediction(&self) -> &Prediction {
-        self.cache.domains.prediction.get(|| Model::new(&self.function).map(predict::predict).unwrap_or_default())
+        self.cache.prediction.get(|| Model::new(&self.function).map(predict::predict).unwrap_or_default())
     }
 
     /// What one of [`Self::crossings`] costs.
     pub(crate) fn bypass_delay(&self) -> Penalty {
-        *self.cache.domains.bypass_delay.get(|| penalty::bypass_delay(&self.function, &self.options))
+        *self.cache.bypass_delay.get(|| penalty::bypass_delay(&self.function, &self.options))
     }
 
     /// The crossings between x86's vector units.
     pub(crate) fn crossings(&self) -> &Crossings {
-        self.cache.domains.crossings.get(|| match self.units() {
+        self.cache.crossings.get(|| match self.units() {
             Some(units) if self.bypass_delay().cycles > 0.0 && units.may_cross() => {
                 crossings::find(self, units, self.bypass_delay())
             }
@@ -56,7 +46,7 @@ impl Facts {
     }
 
     pub(crate) fn bank_copies(&self) -> &BankCopies {
-        self.cache.domains.bank_copies.get(|| banks::find(self))
+        self.cache.bank_copies.get(|| banks::find(self))
     }
 
     /// The cycles that a value pays between the instruction `from` that writes it and the instruction `to` that reads
@@ -66,7 +56,7 @@ impl Facts {
             let own = self.function.cost(to).timing().map_or(0.0, |timing| timing.latency);
             return self.bank_copies().at(to).map_or(0.0, |copy| (copy.penalty.cycles - own).max(0.0));
         }
-        let delayed = self.cache.domains.delayed_edges.get(|| match (&self.crossings().found[..], self.units()) {
+        let delayed = self.cache.delayed_edges.get(|| match (&self.crossings().found[..], self.units()) {
             (found @ [_, ..], Some(units)) => latency::delayed_edges(self, units, found),
             _ => FxHashSet::default(),
         });

@@ -14,7 +14,7 @@ use super::values::{PHYSICAL_SLOTS, ValueId, Values};
 use crate::arch::domains::{Execution, Model};
 use crate::cancel::checkpoint;
 use crate::ids::{BlockId, Id, IdVec, InstrId};
-use crate::ir::{Function, Operand, Reg, RegOperand, Role};
+use crate::ir::{Function, Operand, Reg, RegOperand};
 use crate::target::{Domain, DomainSet, InstrFlags};
 
 #[derive(Default)]
@@ -86,9 +86,7 @@ pub(super) fn predict(model: Model<'_>) -> Prediction {
 
 /// The instructions of `block` that the pass looks at.
 pub(super) fn visited_instrs(function: &Function, block: BlockId) -> impl Iterator<Item = InstrId> {
-    function
-        .instrs_of(block)
-        .filter(|&instr| function.instrs[instr].role != Role::Debug && !function.is_inside_bundle(instr))
+    function.instrs_of(block).filter(|&instr| !function.is_debug(instr) && !function.is_inside_bundle(instr))
 }
 
 /// The positions of the set bits.
@@ -137,7 +135,7 @@ impl Pass<'_> {
     fn visit_block(&mut self, Visit { block, is_first }: Visit, is_allocated: bool) {
         let (model, function) = (self.model, self.model.function);
         if !is_first {
-            for phi in visited_instrs(function, block).take_while(|&instr| function.instrs[instr].role == Role::Phi) {
+            for phi in visited_instrs(function, block).take_while(|&instr| function.is_phi(instr)) {
                 self.coalesce(phi);
             }
             return;
@@ -169,7 +167,7 @@ impl Pass<'_> {
         let Some((result, inputs)) = function.operands(instr).split_at_checked(1) else { return };
         let Some(result) = slots(model, result).next() else { return };
         let incoming: SmallVec<[ValueId; 4]> = slots(model, inputs).filter_map(|slot| self.values.get(slot)).collect();
-        if function.instrs[instr].role != Role::Phi {
+        if !function.is_phi(instr) {
             self.values.slots[result] = None;
         }
         incoming.into_iter().for_each(|value| self.values.join(result, value));
@@ -240,7 +238,7 @@ impl Pass<'_> {
         });
         if shared.is_empty() {
             let entries = self.entry_writes.get_or_insert_with(|| recency::at_entries(self.model, self.visits));
-            let before = &entries[self.model.function.instrs[instr].block];
+            let before = &entries[self.model.function.parent(instr)];
             inputs.sort_by_key(|&slot| self.writes.get(slot).max(before.get(slot)));
         }
         let (&latest, earlier) = inputs.split_last()?;

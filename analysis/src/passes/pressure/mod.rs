@@ -8,13 +8,12 @@ pub(crate) mod reuse;
 mod tests;
 
 use super::Facts;
-use crate::dataflow::liveness::{Liveness, Reading, Var};
+use crate::dataflow::liveness::{Liveness, Reading};
 use crate::dataflow::pressure_sets::SetId;
 use crate::dataflow::slots::Slot;
 use crate::graph::CycleId;
-use crate::ids::{BlockId, Id, IdVec, InstrId, Lists};
+use crate::ids::{BlockId, Id, IdVec, InstrId};
 use crate::ir::VReg;
-use crate::lazy::Lazy;
 pub(crate) use profile::{Peak, Profile};
 
 /// Lists of live-ins can be as large as blocks times registers. Past this many in all, there are none.
@@ -27,38 +26,26 @@ pub(crate) struct Extent {
     pub(crate) peak: Option<Peak>,
 }
 
-#[derive(Default)]
-pub(super) struct Cache {
-    liveness: Lazy<Option<Liveness>>,
-    profile: Lazy<Option<Profile>>,
-    live_ins: Lazy<Option<Lists<BlockId, Var>>>,
-    /// Per set and loop, the slot of the peak.
-    loop_peaks: Lazy<IdVec<SetId, IdVec<CycleId, Option<Slot>>>>,
-    reuse: Lazy<Vec<reuse::Reuse>>,
-    aliases: Lazy<aliases::Aliases>,
-}
-
 impl Facts {
     /// `None` if it ran out of its step budget.
     pub(crate) fn liveness(&self) -> Option<&Liveness> {
-        self.cache.pressure.liveness.get(|| Liveness::new(&self.function, Reading::default())).as_ref()
+        self.cache.liveness.get(|| Liveness::new(&self.function, Reading::default())).as_ref()
     }
 
     /// `None` if liveness ran out of its step budget. Most functions are asked for nothing else, so the liveness behind
     /// it, which is many times larger, is not kept.
     pub(crate) fn profile(&self) -> Option<&Profile> {
-        self.cache.pressure.profile.get(|| self.profile_of(Reading::default()).map(|(profile, _)| profile)).as_ref()
+        self.cache.profile.get(|| self.profile_of(Reading::default()).map(|(profile, _)| profile)).as_ref()
     }
 
     /// The virtual registers whose intervals LLVM has live into `block`; `None` if the lists are too large to make.
     pub(crate) fn live_in(&self, block: BlockId) -> Option<impl ExactSizeIterator<Item = VReg>> {
         let list = |liveness: &Liveness| liveness.live_ins(&self.function, LISTED_LIVE_INS);
-        let lists = self.cache.pressure.live_ins.get(|| {
-            match self.function.target().arch().tracks_lanes(&self.function.subtarget) {
+        let lists =
+            self.cache.live_ins.get(|| match self.function.target().arch().tracks_lanes(&self.function.subtarget) {
                 true => list(&Liveness::new(&self.function, Reading { whole_registers: true, merge: None })?),
                 false => list(self.liveness()?),
-            }
-        });
+            });
         Some(lists.as_ref()?[block].iter().map(|&var| VReg::new(var.index())))
     }
 
@@ -84,21 +71,18 @@ impl Facts {
     /// Where each set worth showing peaks in `cycle` and the loops inside it, the fullest first.
     pub(crate) fn loop_peaks(&self, cycle: CycleId) -> Vec<(SetId, Slot)> {
         let Some(profile) = self.profile() else { return Vec::new() };
-        let all = self
-            .cache
-            .pressure
-            .loop_peaks
-            .get(|| profile.sets.ids().map(|set| self.loop_peaks_of(profile, set)).collect());
+        let all =
+            self.cache.loop_peaks.get(|| profile.sets.ids().map(|set| self.loop_peaks_of(profile, set)).collect());
         profile.fullest_first(all.entries().filter_map(|(set, peaks)| Some((set, peaks[cycle]?))))
     }
 
     /// A verdict for each virtual register that an instruction with a virtual result reads, in text order.
     pub(crate) fn reuse(&self) -> &[reuse::Reuse] {
-        self.cache.pressure.reuse.get(|| reuse::decide(self).unwrap_or_default())
+        self.cache.reuse.get(|| reuse::decide(self).unwrap_or_default())
     }
 
     pub(crate) fn aliases(&self) -> &aliases::Aliases {
-        self.cache.pressure.aliases.get(|| aliases::find(self))
+        self.cache.aliases.get(|| aliases::find(self))
     }
 
     fn loop_peaks_of(&self, profile: &Profile, set: SetId) -> IdVec<CycleId, Option<Slot>> {

@@ -1,10 +1,9 @@
 //! Finds the values whose register the calling convention chooses: arguments and the results of calls.
 
 use crate::dataflow::reaching::Source;
-use crate::ids::{Id, InstrId};
+use crate::ids::Id;
 use crate::ir::{Role, Site, VReg};
 use crate::passes::Facts;
-use crate::target::InstrFlags;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Origin {
@@ -18,15 +17,14 @@ pub(super) enum Origin {
 /// A register with several definitions is `Other`.
 pub(super) fn origin(facts: &Facts, vreg: VReg) -> Origin {
     let function = &facts.function;
-    let is_call = |instr: InstrId| function.instrs[instr].flags.contains(InstrFlags::CALL);
     let Some(Site { instr, .. }) = function.single_def(vreg) else { return Origin::Other };
     let copied = function.reads(instr).next().and_then(|(site, source)| Some((site, source.physical()?)));
     match copied {
-        _ if is_call(instr) => Origin::CallResult,
+        _ if function.is_call(instr) => Origin::CallResult,
         Some((site, reg)) if function.instrs[instr].role == Role::Copy && !function.subtarget.is_reserved(reg) => {
             match facts.reaching_defs().physical_sources(function.point(site), reg).filter_map(Source::instr).max() {
-                Some(writer) if is_call(writer) => Origin::CallResult,
-                None if function.instrs[instr].block.index() == 0 => Origin::Argument,
+                Some(writer) if function.is_call(writer) => Origin::CallResult,
+                None if function.parent(instr).index() == 0 => Origin::Argument,
                 _ => Origin::Other,
             }
         }

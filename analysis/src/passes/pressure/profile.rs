@@ -10,7 +10,7 @@ use crate::dataflow::liveness::{Access, Accesses, Kind, Liveness, Var};
 use crate::dataflow::pressure_sets::{Set, SetId};
 use crate::dataflow::slots::Slot;
 use crate::ids::{Id, IdVec};
-use crate::ir::{Function, Role};
+use crate::ir::Function;
 use crate::target::LaneMask;
 
 pub(crate) struct Profile {
@@ -137,7 +137,7 @@ impl Profile {
 fn share_within_groups(function: &Function, weights: &mut [Vec<u32>]) {
     for block in function.blocks() {
         let (first, instrs) = (function.slots(block).start, function.instrs_of(block));
-        let phis = instrs.clone().take_while(|&instr| function.instrs[instr].role == Role::Phi).count();
+        let phis = instrs.clone().take_while(|&instr| function.is_phi(instr)).count();
         for weights in weights.iter_mut().filter(|_| phis > 1) {
             let most = weights[first..first + phis].iter().copied().max().unwrap_or_default();
             weights[first..first + phis].fill(most);

@@ -157,11 +157,10 @@ impl Rules<'_> {
         };
         let readers =
             function.uses(result).iter().filter(|&&site| function.reg_at(site).reads()).map(|site| site.instr);
-        let is_outside =
-            |reader: InstrId| function.instrs[reader].block != function.instrs[user].block || reader < user;
+        let is_outside = |reader: InstrId| function.parent(reader) != function.parent(user) || reader < user;
         let refusal = if function.reg_at(def).flags.contains(RegFlags::EARLY_CLOBBER) {
             Some(Refusal::EarlyClobber)
-        } else if readers.clone().any(|reader| function.instrs[reader].role == Role::Phi) {
+        } else if readers.clone().any(|reader| function.is_phi(reader)) {
             Some(Refusal::ResultFeedsPhi)
         } else {
             readers.clone().any(is_outside).then_some(Refusal::ResultLeavesBlock)
@@ -178,11 +177,11 @@ impl Rules<'_> {
         let def = function.single_def(source).ok_or(Refusal::NotSsa)?.instr;
         refuse_if(self.ranges.outlives(source, user), Refusal::SourceLivesOn)?;
         refuse_if(outcome.tied.is_some_and(|tied| !tied.contains(&Some(source))), Refusal::TiedToOther)?;
-        refuse_if(function.instrs[def].role == Role::Phi, Refusal::SourceIsPhi)?;
+        refuse_if(function.is_phi(def), Refusal::SourceIsPhi)?;
         refuse_if(origin(self.facts, source) == Origin::CallResult, Refusal::SourceIsCallResult)?;
         refuse_if(origin(self.facts, source) == Origin::Argument, Refusal::SourceIsArgument)?;
-        let block = function.instrs[user].block;
-        refuse_if(function.instrs[def].block != block || def > user, Refusal::SourceFromOtherBlock)?;
+        let block = function.parent(user);
+        refuse_if(function.parent(def) != block || def > user, Refusal::SourceFromOtherBlock)?;
         outcome.refusal.map_or(Ok(()), Err)?;
         let limited = outcome.set.and_then(|set| Some((set, &self.heat[set], self.heat[set].threshold?)));
         let Some((set, heat, threshold)) = limited else { return Ok(Verdict::Applied(Calm::Unlimited)) };

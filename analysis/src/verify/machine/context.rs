@@ -3,12 +3,12 @@
 use std::cell::{Cell, OnceCell};
 use std::fmt::Display;
 
-use mir_syntax::ast::{BlockFlags, OperandKind, RefKind};
+use mir_syntax::ast::{BlockFlags, RefKind};
 use text_size::TextRange;
 
 use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::ids::{BlockId, Id, IdVec, InstrId};
-use crate::ir::{Function, Mask, Operand, Reg, RegClass, Role, Site, VReg};
+use crate::ir::{Function, Mask, Operand, Reg, RegClass, VReg};
 use crate::passes::Facts;
 use crate::target::Target;
 use crate::verify::IrModule;
@@ -52,7 +52,7 @@ impl<'a> Context<'a> {
             is_opaque: opaque_instructions(function),
             has_doubtful_edges: function.has_uncertain_successors.iter().map(|&is| is || has_broken_labels).collect(),
             has_broken_labels,
-            first_phi: function.instrs.ids().find(|&instr| function.instrs[instr].role == Role::Phi),
+            first_phi: function.instrs.ids().find(|&instr| function.is_phi(instr)),
             is_blamed: IdVec::filled(function.vregs.len(), Cell::new(false)),
             is_disputed: OnceCell::new(),
         }
@@ -78,11 +78,6 @@ impl<'a> Context<'a> {
 
     pub(super) fn text(&self, range: TextRange) -> &'a str {
         &self.function.text[range]
-    }
-
-    /// Where the register at `site` is named.
-    pub(super) fn name_range(&self, site: Site) -> TextRange {
-        self.function.register_syntax(site).name
     }
 
     /// Whether a fault in the class or type of `vreg` is still news. It is not once the register has been blamed, or
@@ -121,18 +116,12 @@ fn opaque_instructions(function: &Function) -> IdVec<InstrId, bool> {
 
 fn disputed_registers(function: &Function) -> IdVec<VReg, bool> {
     let mut is_disputed = IdVec::filled(function.vregs.len(), false);
-    for instr in function.instrs.ids() {
-        for (operand, written) in function.operands(instr).iter().zip(function.operand_syntax(instr)) {
-            let (Some(vreg), OperandKind::Register(written)) =
-                (operand.reg().and_then(|reg| reg.vreg()), &written.kind)
-            else {
-                continue;
-            };
-            let info = function.vregs[vreg];
-            let class = written.class.map(|class| RegClass::resolve(&function.text, class, function.target()));
-            is_disputed[vreg] |=
-                class.is_some_and(|class| class != info.class) || written.ty.is_some_and(|ty| Some(ty) != info.ty);
-        }
+    for (written, operand) in function.register_operands() {
+        let Some(vreg) = operand.vreg() else { continue };
+        let info = function.vregs[vreg];
+        let class = written.class.map(|class| RegClass::resolve(&function.text, class, function.target()));
+        is_disputed[vreg] |=
+            class.is_some_and(|class| class != info.class) || written.ty.is_some_and(|ty| Some(ty) != info.ty);
     }
     is_disputed
 }

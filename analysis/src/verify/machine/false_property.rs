@@ -4,7 +4,7 @@ use text_size::TextRange;
 
 use super::context::Context;
 use crate::diagnostic::{Code, Diagnostic, Severity};
-use crate::ir::{RegClass, Role, Site, VReg};
+use crate::ir::{RegClass, Site, VReg};
 use crate::target::InstrFlags;
 
 pub(super) const CODE: Code = Code {
@@ -28,7 +28,7 @@ pub(super) fn check(cx: &Context<'_>, out: &mut Vec<Diagnostic>) {
     let register = |fault: &str, is_faulty: &dyn Fn(VReg) -> bool| {
         let site =
             function.vregs.ids().filter(|&vreg| is_faulty(vreg)).filter_map(|vreg| first_mention(cx, vreg)).min()?;
-        Some((cx.name_range(site), format!("`{}` {fault}", cx.text(cx.name_range(site)))))
+        Some((cx.function.name_range(site), format!("`{}` {fault}", cx.text(cx.function.name_range(site)))))
     };
     if properties.selected {
         let generic = function.instrs.entries().find(|&(id, instr)| {
@@ -66,7 +66,7 @@ fn untracked_phi(cx: &Context<'_>) -> Option<Diagnostic> {
         && !syntax.header.iter().any(|entry| is_misspelt(&entry.key));
     let phi = cx.first_phi.filter(|&phi| is_untracked && cx.target.is_known() && !cx.is_opaque[phi])?;
     let is_checked =
-        function.cfg.is_reachable(function.instrs[phi].block) && function.regs(phi).any(|(_, operand)| operand.reads());
+        function.cfg.is_reachable(function.parent(phi)) && function.regs(phi).any(|(_, operand)| operand.reads());
     let message = "a function with PHIs needs `tracksRegLiveness: true`";
     is_checked.then(|| cx.warn(&CODE, function.instr_syntax(phi).opcode, message))
 }
@@ -76,8 +76,7 @@ fn first_mention(cx: &Context<'_>, vreg: VReg) -> Option<Site> {
     let function = cx.function;
 
     function.defs(vreg).iter().chain(function.uses(vreg)).copied().find(|site| {
-        !cx.is_opaque[site.instr]
-            && (function.instrs[site.instr].role != Role::Debug || function.syntax.properties.tracks_debug_values)
+        !cx.is_opaque[site.instr] && (!function.is_debug(site.instr) || function.syntax.properties.tracks_debug_values)
     })
 }
 

@@ -3,7 +3,6 @@
 use super::context::Context;
 use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::ids::BlockId;
-use crate::ir::Role;
 use crate::target::InstrFlags;
 
 pub(super) const CODE: Code = Code {
@@ -28,7 +27,7 @@ pub(super) fn check(cx: &Context<'_>, block: BlockId) -> Option<Diagnostic> {
             }
             continue;
         }
-        if function.instrs[head].role != Role::Phi {
+        if !function.is_phi(head) {
             ordinary.get_or_insert(head);
         } else if let Some(ordinary) = ordinary {
             let message =

@@ -73,7 +73,7 @@ impl LiveIns {
                     format!("`{name}` must be live at the end of each predecessor, and in `{from}` it is not");
                 let found = cx.report(&CODE, range, message);
                 out.push(match walk.state(reg) {
-                    State::Ended(end) => found.with_related(cx.name_range(end), "its life ends here"),
+                    State::Ended(end) => found.with_related(cx.function.name_range(end), "its life ends here"),
                     _ => found.with_related(cx.function.block_syntax(block).label, "the predecessor"),
                 });
             }

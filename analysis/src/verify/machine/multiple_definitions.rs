@@ -20,12 +20,15 @@ pub(super) fn check(cx: &Context<'_>, out: &mut Vec<Diagnostic>) {
         let mut defs = function.defs(vreg).iter().copied().filter(|site| !cx.is_opaque[site.instr]);
         let (Some(first), name) = (defs.next(), function.vreg_name(vreg)) else { continue };
         if let Some(second) = defs.next() {
-            let found =
-                cx.report(&CODE, cx.name_range(second), format!("`{name}` is defined again in a function in SSA form"));
-            out.push(found.with_related(cx.name_range(first), "the first definition"));
+            let found = cx.report(
+                &CODE,
+                cx.function.name_range(second),
+                format!("`{name}` is defined again in a function in SSA form"),
+            );
+            out.push(found.with_related(cx.function.name_range(first), "the first definition"));
         } else if function.reg_at(first).subreg.is_some() && !function.syntax.is_dump {
             let message = format!("only a part of `{name}` is defined, in a function in SSA form");
-            out.push(cx.report(&CODE, cx.name_range(first), message));
+            out.push(cx.report(&CODE, cx.function.name_range(first), message));
         }
     }
 }

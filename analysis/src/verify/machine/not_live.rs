@@ -22,12 +22,12 @@ pub(super) const CODE: Code = Code {
 
 pub(super) fn missing_live_in(cx: &Context<'_>, read: Site, reg: PhysReg) -> Diagnostic {
     let function = cx.function;
-    let (name, id) = (cx.text(cx.name_range(read)), function.instrs[read.instr].block);
+    let (name, id) = (cx.text(cx.function.name_range(read)), function.parent(read.instr));
     let message = format!(
         "`{name}` is read, but it is neither a live-in of `{}` nor defined earlier in it",
         function.block_name(id)
     );
-    let found = cx.report(&CODE, cx.name_range(read), message);
+    let found = cx.report(&CODE, cx.function.name_range(read), message);
     if function.syntax.is_dump || invalid_live_in::is_barred(cx, id, reg) {
         return found;
     }
@@ -38,9 +38,10 @@ pub(super) fn missing_live_in(cx: &Context<'_>, read: Site, reg: PhysReg) -> Dia
 }
 
 pub(super) fn clobbered(cx: &Context<'_>, read: Site, call: InstrId) -> Diagnostic {
-    let (name, opcode) = (cx.text(cx.name_range(read)), cx.function.opcode_name(call));
+    let (name, opcode) = (cx.text(cx.function.name_range(read)), cx.function.opcode_name(call));
     let message = format!("`{name}` is read after the register mask of `{opcode}` clobbered it");
-    cx.report(&CODE, cx.name_range(read), message).with_related(cx.function.instr_syntax(call).opcode, "clobbered here")
+    cx.report(&CODE, cx.function.name_range(read), message)
+        .with_related(cx.function.instr_syntax(call).opcode, "clobbered here")
 }
 
 /// The registers that may be read without being live. Both kinds depend on more than the text says, so each is

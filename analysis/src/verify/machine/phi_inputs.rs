@@ -4,7 +4,7 @@ use super::context::Context;
 use crate::cancel::checkpoint;
 use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::ids::{BlockId, IdVec, InstrId};
-use crate::ir::{Operand, Role};
+use crate::ir::Operand;
 use crate::wording::list;
 
 pub(super) const CODE: Code = Code {
@@ -26,10 +26,8 @@ pub(super) fn check(cx: &Context<'_>, out: &mut Vec<Diagnostic>) {
         checkpoint();
         let predecessors = function.cfg.predecessors(block).iter().copied();
         let mut certain: Vec<BlockId> = Vec::new();
-        let mut phis = function
-            .instrs_of(block)
-            .filter(|&instr| function.instrs[instr].role == Role::Phi && !cx.is_opaque[instr])
-            .peekable();
+        let mut phis =
+            function.instrs_of(block).filter(|&instr| function.is_phi(instr) && !cx.is_opaque[instr]).peekable();
         if phis.peek().is_some() {
             certain.extend(predecessors.filter(|&from| !cx.has_doubtful_edges[from]));
             certain.iter().for_each(|&from| marks.precedes[from] = Some(block));
@@ -46,7 +44,7 @@ struct Marks {
 
 fn check_phi(cx: &Context<'_>, phi: InstrId, predecessors: &[BlockId], marks: &mut Marks) -> Option<Diagnostic> {
     let function = cx.function;
-    let block = function.instrs[phi].block;
+    let block = function.parent(phi);
     let mut stranger = None;
     for (operand, written) in function.operands(phi).iter().zip(function.operand_syntax(phi)) {
         let &Operand::Block(from) = operand else { continue };

@@ -11,7 +11,7 @@ use super::{invalid_live_in, not_live, stale_flag};
 use crate::cancel::checkpoint;
 use crate::diagnostic::Diagnostic;
 use crate::ids::{BlockId, IdVec, InstrId};
-use crate::ir::{Mask, Operand, Role, Site};
+use crate::ir::{Mask, Operand, Site};
 use crate::target::PhysReg;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -53,7 +53,7 @@ pub(super) fn check(cx: &Context<'_>, out: &mut Vec<Diagnostic>) {
                 walk.forget(true);
                 continue;
             }
-            let members = members.filter(|&member| function.instrs[member].role != Role::Debug);
+            let members = members.filter(|&member| !function.is_debug(member));
             members.clone().for_each(|member| walk.read(member, &exemptions, out));
             members.clone().for_each(|member| walk.end_lives(member));
             members.for_each(|member| walk.define(member));

@@ -19,10 +19,10 @@ pub(super) const CODE: Code = Code {
 pub(super) fn diagnostic(cx: &Context<'_>, read: Site, end: Site) -> Diagnostic {
     let function = cx.function;
     let flag = if function.reg_at(end).is_def() { "dead" } else { "killed" };
-    let (name, ended) = (cx.text(cx.name_range(read)), cx.text(cx.name_range(end)));
-    let (opcode, block) = (function.opcode_name(end.instr), function.instrs[end.instr].block);
+    let (name, ended) = (cx.text(cx.function.name_range(read)), cx.text(cx.function.name_range(end)));
+    let (opcode, block) = (function.opcode_name(end.instr), function.parent(end.instr));
     let what = if name == ended { "it".into() } else { format!("`{ended}`") };
-    let place = match block == function.instrs[read.instr].block {
+    let place = match block == function.parent(read.instr) {
         true if end < read => String::new(),
         true => " on the way round the loop".into(),
         false => format!(" in `{}`", function.block_name(block)),
@@ -34,8 +34,8 @@ pub(super) fn diagnostic(cx: &Context<'_>, read: Site, end: Site) -> Diagnostic 
         && function
             .reg_at(read)
             .vreg()
-            .is_some_and(|vreg| function.defs(vreg).len() > 1 || function.instrs[read.instr].block.index() == 0);
-    let range = cx.name_range(read);
+            .is_some_and(|vreg| function.defs(vreg).len() > 1 || function.parent(read.instr).index() == 0);
+    let range = cx.function.name_range(read);
     let found = if is_tolerated { cx.inform(&CODE, range, message) } else { cx.report(&CODE, range, message) };
     let found = found.with_related(operand, format!("marked `{flag}` here"));
     if function.syntax.is_dump {

@@ -37,11 +37,11 @@ pub(super) fn check(cx: &Context<'_>, out: &mut Vec<Diagnostic>) {
         out.push(match (reports <= SUGGESTIONS && !function.syntax.is_dump).then(|| meant(cx, vreg, site)).flatten() {
             Some(meant) => {
                 let name = function.vreg_name(meant).to_string();
-                let edits = uses.iter().map(|&site| TextEdit::replace(cx.name_range(site), &name)).collect();
-                cx.report(&CODE, cx.name_range(site), format!("{message}; did you mean `{name}`?"))
+                let edits = uses.iter().map(|&site| TextEdit::replace(cx.function.name_range(site), &name)).collect();
+                cx.report(&CODE, cx.function.name_range(site), format!("{message}; did you mean `{name}`?"))
                     .with_fix(format!("Replace with `{name}`"), edits)
             }
-            None => cx.report(&CODE, cx.name_range(site), message),
+            None => cx.report(&CODE, cx.function.name_range(site), message),
         });
     }
 }
@@ -64,7 +64,7 @@ fn meant(cx: &Context<'_>, vreg: VReg, site: Site) -> Option<VReg> {
         return distances.min().filter(|&(distance, _)| distance <= name.len() / 3).map(|(_, other)| other);
     }
     // One number is as like another as any, but a slip usually leaves the right register without a reader.
-    let start = (function.span(function.instrs[site.instr].block).start).max(site.instr.index().saturating_sub(REACH));
+    let start = (function.span(function.parent(site.instr)).start).max(site.instr.index().saturating_sub(REACH));
     let info = function.vregs[vreg];
     let mut unread =
         ids::<InstrId>(start..site.instr.index()).flat_map(|instr| function.regs(instr)).filter_map(|(_, operand)| {

@@ -17,7 +17,7 @@ pub(super) const CODE: Code = Code {
 pub(super) fn diagnostic(cx: &Context<'_>, vreg: VReg, read: Site) -> Diagnostic {
     let function = cx.function;
     let (name, defs) = (function.vreg_name(vreg), function.defs(vreg));
-    let block_of = |site: &Site| function.instrs[site.instr].block;
+    let block_of = |site: &Site| function.parent(site.instr);
     let incoming = function.phi_source(read);
     let message = match (incoming, defs) {
         (Some(from), _) => {
@@ -34,10 +34,10 @@ pub(super) fn diagnostic(cx: &Context<'_>, vreg: VReg, read: Site) -> Diagnostic
     };
     // LLVM accepts this in the entry block, and outside SSA form its own tests rely on that.
     let is_tolerated = !function.is_ssa && incoming.is_none() && block_of(&read).index() == 0;
-    let range = cx.name_range(read);
+    let range = cx.function.name_range(read);
     let found = if is_tolerated { cx.inform(&CODE, range, message) } else { cx.report(&CODE, range, message) };
     match defs.iter().find(|&&def| def != read) {
-        Some(&def) => found.with_related(cx.name_range(def), "defined here"),
+        Some(&def) => found.with_related(cx.function.name_range(def), "defined here"),
         None => found,
     }
 }

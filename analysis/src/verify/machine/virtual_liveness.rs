@@ -13,7 +13,7 @@ use super::{stale_flag, undefined_register, use_before_definition};
 use crate::cancel::checkpoint;
 use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::ids::{BlockId, Id, IdVec};
-use crate::ir::{Role, Site, VReg};
+use crate::ir::{Site, VReg};
 
 pub(super) const GAVE_UP: Code = Code {
     name: "liveness-unchecked",
@@ -87,7 +87,7 @@ impl Search<'_> {
             Err((read, end)) => return Some(stale_flag::diagnostic(self.cx, read, end)),
         };
         let function = self.cx.function;
-        let block_of = |site: Site| function.instrs[site.instr].block;
+        let block_of = |site: Site| function.parent(site.instr);
         let home = block_of(function.defs(vreg)[0]);
         for index in 0..self.needs.len() {
             let Need { read, from } = self.needs[index];
@@ -116,7 +116,7 @@ impl Search<'_> {
         let function = self.cx.function;
         let (mut defs, mut uses, mut ever_ends) = (function.defs(vreg), function.uses(vreg), false);
         while let Some(first) = defs.first().into_iter().chain(uses.first()).min() {
-            let (head, block) = (function.instrs[first.instr].bundle_head, function.instrs[first.instr].block);
+            let (head, block) = (function.instrs[first.instr].bundle_head, function.parent(first.instr));
             let in_bundle = |sites: &[Site]| {
                 sites.iter().take_while(|site| function.instrs[site.instr].bundle_head == head).count()
             };
@@ -129,7 +129,7 @@ impl Search<'_> {
                 if !operand.reads() || self.cx.is_opaque[site.instr] {
                     continue;
                 }
-                if function.instrs[site.instr].role == Role::Phi {
+                if function.is_phi(site.instr) {
                     self.needs.extend(function.phi_source(site).map(|from| Need { read: site, from: Some(from) }));
                     continue;
                 }

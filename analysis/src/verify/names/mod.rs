@@ -40,64 +40,44 @@ use check::Check;
 pub(crate) use function_names::across_functions;
 pub(super) use wrong_sigil::is_meant_as_physical;
 
+type Rule = (&'static [&'static Code], fn(&mut Check<'_>));
+
 /// These apply to dumps too, where they tell that another LLVM printed the text.
-const OF_ANY_TEXT: &[fn(&mut Check<'_>)] =
-    &[unknown_opcode::check, unknown_register::check, unknown_class::check, unknown_subreg::check];
-
-/// The header comes first, because a slip there excuses what the body then seems to lack.
-const OF_FILES: &[fn(&mut Check<'_>)] = &[
-    header::check,
-    unknown_flag::check,
-    unknown_intrinsic::check,
-    unknown_operand::check,
-    wrong_sigil::check,
-    misplaced_flag::check,
-    redefinition::check,
-    undefined_block::check,
-    undefined_object::check,
-    undefined_metadata::check,
-    undefined_ir_name::check,
-    name_mismatch::check,
-    wrong_referent::check,
-    conflicting_class::check,
-    conflicting_type::check,
-    missing_class::check,
-    missing_type::check,
-    unallocatable_class::check,
-    missing_implicit::check,
-    invalid_tie::check,
-    call_site::check,
+const OF_ANY_TEXT: &[Rule] = &[
+    (&[&unknown_opcode::CODE], unknown_opcode::check),
+    (&[&unknown_register::CODE], unknown_register::check),
+    (&[&unknown_class::CODE], unknown_class::check),
+    (&[&unknown_subreg::CODE], unknown_subreg::check),
 ];
 
-pub(crate) const CODES: &[&Code] = &[
-    &unknown_opcode::CODE,
-    &unknown_register::CODE,
-    &unknown_class::CODE,
-    &unknown_subreg::CODE,
-    &unknown_flag::CODE,
-    &unknown_intrinsic::CODE,
-    &unknown_operand::CODE,
-    &header::UNKNOWN_KEY,
-    &header::MISSING_KEY,
-    &header::INVALID_VALUE,
-    &wrong_sigil::CODE,
-    &misplaced_flag::CODE,
-    &redefinition::CODE,
-    &undefined_block::CODE,
-    &undefined_object::CODE,
-    &undefined_metadata::CODE,
-    &undefined_ir_name::CODE,
-    &name_mismatch::CODE,
-    &wrong_referent::CODE,
-    &conflicting_class::CODE,
-    &conflicting_type::CODE,
-    &missing_class::CODE,
-    &missing_type::CODE,
-    &unallocatable_class::CODE,
-    &missing_implicit::CODE,
-    &invalid_tie::CODE,
-    &call_site::CODE,
+/// The header comes first, because an error there excuses what the body then seems to lack.
+const OF_FILES: &[Rule] = &[
+    (&[&header::UNKNOWN_KEY, &header::MISSING_KEY, &header::INVALID_VALUE], header::check),
+    (&[&unknown_flag::CODE], unknown_flag::check),
+    (&[&unknown_intrinsic::CODE], unknown_intrinsic::check),
+    (&[&unknown_operand::CODE], unknown_operand::check),
+    (&[&wrong_sigil::CODE], wrong_sigil::check),
+    (&[&misplaced_flag::CODE], misplaced_flag::check),
+    (&[&redefinition::CODE], redefinition::check),
+    (&[&undefined_block::CODE], undefined_block::check),
+    (&[&undefined_object::CODE], undefined_object::check),
+    (&[&undefined_metadata::CODE], undefined_metadata::check),
+    (&[&undefined_ir_name::CODE], undefined_ir_name::check),
+    (&[&name_mismatch::CODE], name_mismatch::check),
+    (&[&wrong_referent::CODE], wrong_referent::check),
+    (&[&conflicting_class::CODE], conflicting_class::check),
+    (&[&conflicting_type::CODE], conflicting_type::check),
+    (&[&missing_class::CODE], missing_class::check),
+    (&[&missing_type::CODE], missing_type::check),
+    (&[&unallocatable_class::CODE], unallocatable_class::check),
+    (&[&missing_implicit::CODE], missing_implicit::check),
+    (&[&invalid_tie::CODE], invalid_tie::check),
+    (&[&call_site::CODE], call_site::check),
 ];
+
+pub(crate) fn codes() -> Vec<&'static Code> {
+    OF_ANY_TEXT.iter().chain(OF_FILES).flat_map(|rule| rule.0).copied().collect()
+}
 
 pub(crate) fn check(facts: &Facts, module: IrModule<'_>, out: &mut Vec<Diagnostic>) {
     let mut check = Check::new(&facts.function, module, out);
@@ -105,7 +85,7 @@ pub(crate) fn check(facts: &Facts, module: IrModule<'_>, out: &mut Vec<Diagnosti
         return;
     }
     let of_files = if check.syntax.is_dump { &[] } else { OF_FILES };
-    for run in OF_ANY_TEXT.iter().chain(of_files) {
+    for (_, run) in OF_ANY_TEXT.iter().chain(of_files) {
         checkpoint();
         run(&mut check);
     }
@@ -120,7 +100,7 @@ mod testing {
     #[track_caller]
     pub(super) fn check(source: &str) {
         check_diagnostics(source, |found| {
-            CODES.iter().any(|code| code.name == found.code)
+            codes().iter().any(|code| code.name == found.code)
                 || matches!(found.code, "syntax-error" | "invalid-yaml" | "unsupported-syntax")
         });
     }

@@ -15,7 +15,7 @@ pub(super) fn check(check: &mut Check<'_>) {
     let function = check.function;
     for vreg in function.vregs.ids().filter(|&vreg| is_meant_as_physical(function, vreg)) {
         for &site in function.defs(vreg).iter().chain(function.uses(vreg)) {
-            let range = function.register_syntax(site).name;
+            let range = function.name_range(site);
             let name = &check.text[range][1..];
             let diagnostic = Diagnostic::new(&CODE, range, "a physical register starts with `$`, not `%`");
             check.report(suggesting(diagnostic, &[range], &[format!("${name}")]));

@@ -80,7 +80,7 @@ proptest! {
         // The totals are checked against the instructions' own costs, and the blocks must add up to the function.
         let total = |document: &crate::Document| -> f64 {
             let view = document.view(0);
-            let timings = view.function().instrs.ids().filter_map(|instr| view.function().cost(instr).timing());
+            let timings = view.function.instrs.ids().filter_map(|instr| view.function.cost(instr).timing());
             timings.map(|timing| f64::from(timing.rthroughput)).sum()
         };
         let diff = new.diff(0, &old, 0);

@@ -180,7 +180,7 @@ fn a_value_that_enters_a_loop_delays_no_turn() {
           RET64",
     );
     let view = document.view(0);
-    let penalty = |(from, to)| view.facts().crossing_penalty(InstrId::new(from), InstrId::new(to));
+    let penalty = |(from, to)| view.crossing_penalty(InstrId::new(from), InstrId::new(to));
     assert_eq!([(1, 2), (2, 3), (3, 4), (0, 4)].map(penalty), [0.0, 0.0, 2.0, 0.0]);
 }
 
@@ -214,7 +214,7 @@ fn random_function(seed: u64) -> String {
 #[test]
 fn the_fix_reaches_the_best_of_all_texts_and_llvm_does_no_better() {
     const SWAPS: [(&str, &str); 3] = [("VPANDrr", "VANDPSrr"), ("VXORPSrr", "VPXORrr"), ("VPORrr", "VORPSrr")];
-    let totals = |text: &str| document(text).view(0).facts().crossings().totals;
+    let totals = |text: &str| document(text).view(0).crossings().totals;
     for seed in 0..40 {
         let text = random_function(seed);
         let mut variants = vec![String::new()];

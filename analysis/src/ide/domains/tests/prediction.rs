@@ -99,7 +99,7 @@ fn x86_equivalents_take_the_same_operands() {
     for features in ["+sse2", "+avx2", "+avx512dq"] {
         let document = document(&format!("# -mtriple=x86_64-- -mattr={features}\nbb.0:\n  RET64"));
         let view = document.view(0);
-        let (target, table) = (view.function().target(), view.function().subtarget.domain_table().unwrap());
+        let (target, table) = (view.function.target(), view.function.subtarget.domain_table().unwrap());
         let layout = |opcode| {
             let desc = target.desc(opcode);
             let operands: Vec<_> = desc.operands().map(|operand| (operand.ty, operand.tied_to)).collect();

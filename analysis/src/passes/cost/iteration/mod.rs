@@ -15,7 +15,7 @@ use crate::graph::CycleId;
 use crate::ids::{IdVec, InstrId, Lists, id};
 use crate::ir::{Function, Role};
 use crate::passes::Facts;
-use crate::target::{InstrFlags, ResourceId};
+use crate::target::ResourceId;
 
 /// The slowest chain is looked for over this many turns, after as many to settle.
 const TURNS: usize = 12;
@@ -86,9 +86,7 @@ pub(super) fn estimate(facts: &Facts, cycle: CycleId) -> Option<Iteration> {
     let inputs = inputs(facts, cycle, &body)?;
     let (latency, penalties, chain) = slowest_chain(&body, &inputs);
     let in_order = function.subtarget.is_in_order().then(|| in_order::cycles(function, &body, &inputs));
-    let is_partial = body.iter().any(|&(instr, _)| {
-        function.cost(instr).timing().is_none() || function.instrs[instr].flags.contains(InstrFlags::CALL)
-    });
+    let is_partial = body.iter().any(|&(instr, _)| function.cost(instr).timing().is_none() || function.is_call(instr));
     Some(Iteration { port, resource, issue, latency, penalties, chain, in_order, is_partial })
         .filter(|found| found.cycles() > 0.0)
 }

@@ -99,12 +99,12 @@ impl Aliases {
         let members = self.admitted().filter(|alias| alias.root == root).map(|alias| alias.value).chain([root]);
         let defs = members.map(|value| function.defs(value)[0].instr);
         let mut top = function.instrs[function.defs(root)[0].instr].block;
-        for block in defs.clone().map(|def| function.instrs[def].block) {
+        for block in defs.clone().map(|def| function.parent(def)) {
             while let Some(above) = dominators.idom(top).filter(|_| !dominators.dominates(top, block)) {
                 top = above;
             }
         }
-        defs.filter(|&def| function.instrs[def].block == top).min().map_or(Start::EndOf(top), Start::At)
+        defs.filter(|&def| function.parent(def) == top).min().map_or(Start::EndOf(top), Start::At)
     }
 }
 
@@ -231,7 +231,7 @@ impl Placer<'_> {
     fn admit(&mut self, made: &Move, value: VReg, place @ (root, offset): Place) -> Result<(), Refusal> {
         let function = &self.facts.function;
         let (span, element) = (Span { offset, bits: self.bits(value) }, self.element(root));
-        let block_size = function.instrs_of(function.instrs[made.instr].block).len();
+        let block_size = function.instrs_of(function.parent(made.instr)).len();
         if span.bits <= element && block_size > self.facts.options.scalar_alias_block_limit as usize {
             return Err(Refusal::LargeBlock);
         }

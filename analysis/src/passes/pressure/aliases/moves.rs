@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use super::layout::{Layouts, Span};
 use crate::cancel::checkpoint;
 use crate::ids::InstrId;
-use crate::ir::{Function, Operand, Role, VReg};
+use crate::ir::{Function, Instr, Instruction, Operand, Role, VReg};
 use crate::target::{InstrFlags, SubRegIdx};
 
 /// `result` is `base`, or undefined, with the pieces written over it. Every value in it is written exactly once.
@@ -38,9 +38,14 @@ pub(super) struct Piece {
 /// The moves of the reachable blocks. In SSA form, each comes after those of its operands.
 pub(super) fn moves(function: &Function, layouts: &mut Layouts<'_>) -> Vec<Move> {
     let mut moves = Vec::new();
+    let is_candidate = |instr: &Instr| instr.role.is_copy_like() || instr.flags.contains(InstrFlags::GENERIC);
     for &block in function.cfg.reverse_postorder() {
         checkpoint();
-        for instr in function.instrs_of(block).filter(|&instr| !function.instrs[instr].is_opaque) {
+        for instr in function
+            .instrs_of(block)
+            .filter(|&instr| is_candidate(&function.instrs[instr]))
+            .filter_map(|instr| Instruction::new(function, instr))
+        {
             Reader { function, layouts, instr }.read(&mut moves);
         }
     }
@@ -50,13 +55,13 @@ pub(super) fn moves(function: &Function, layouts: &mut Layouts<'_>) -> Vec<Move>
 struct Reader<'a, 'f> {
     function: &'a Function,
     layouts: &'a mut Layouts<'f>,
-    instr: InstrId,
+    instr: Instruction<'a>,
 }
 
 impl Reader<'_, '_> {
     fn read(&mut self, moves: &mut Vec<Move>) -> Option<()> {
-        let (instr, operands) = (self.function.instrs[self.instr], self.function.operands(self.instr));
-        let found = match instr.role {
+        let Instruction { role, operands, is_generic, .. } = self.instr;
+        let found = match role {
             Role::Copy if operands.get(1)?.reg()?.subreg.is_some() => self.extract(0, 1, 0)?,
             Role::ExtractSubreg if !operands.get(1)?.reg()?.is_partial() => {
                 let part = self.part(1, 2)?;
@@ -71,7 +76,7 @@ impl Reader<'_, '_> {
                 let parts: Vec<_> = parts.collect::<Option<_>>()?;
                 self.assemble(Form::Build, &parts)?
             }
-            _ if instr.flags.contains(InstrFlags::GENERIC) => return self.read_generic(moves),
+            _ if is_generic => return self.read_generic(moves),
             _ => return None,
         };
         moves.push(found);
@@ -79,8 +84,8 @@ impl Reader<'_, '_> {
     }
 
     fn read_generic(&mut self, moves: &mut Vec<Move>) -> Option<()> {
-        let last = self.function.operands(self.instr).len().checked_sub(1)?;
-        let found = match self.function.opcode_name(self.instr) {
+        let last = self.instr.operands.len().checked_sub(1)?;
+        let found = match self.instr.name() {
             "G_EXTRACT_VECTOR_ELT" | "G_EXTRACT_SUBVECTOR" => {
                 let offset = self.element_offset(1, 2)?;
                 self.extract(0, 1, offset)?
@@ -111,7 +116,7 @@ impl Reader<'_, '_> {
         let piece = self.piece(source, offset, to)?;
         let is_real = self.layouts.shape(piece.value)?.is_vector && self.reads(source);
         is_real.then(|| Move {
-            instr: self.instr,
+            instr: self.instr.id,
             form: Form::Extract,
             result,
             base: None,
@@ -136,7 +141,7 @@ impl Reader<'_, '_> {
         if form == Form::Insert && !self.is_undefined(1) {
             base = Some(self.value(1).filter(|_| self.bits(1) == Some(shape.bits) && self.subreg(1).is_none())?);
         }
-        Some(Move { instr: self.instr, form, result, base, pieces })
+        Some(Move { instr: self.instr.id, form, result, base, pieces })
     }
 
     fn piece(&mut self, index: usize, offset: u32, to: Span) -> Option<Piece> {
@@ -147,25 +152,25 @@ impl Reader<'_, '_> {
     }
 
     fn result(&self, index: usize) -> Option<VReg> {
-        self.value(index).filter(|&vreg| self.function.defs(vreg)[0].instr == self.instr)
+        self.value(index).filter(|&vreg| self.function.defs(vreg)[0].instr == self.instr.id)
     }
 
     fn value(&self, index: usize) -> Option<VReg> {
-        let operand = self.function.operands(self.instr).get(index)?.reg()?;
+        let operand = self.instr.reg(index)?;
         operand.vreg().filter(|&vreg| !operand.has_unknown_subreg && self.function.single_def(vreg).is_some())
     }
 
     fn subreg(&self, index: usize) -> Option<SubRegIdx> {
-        self.function.operands(self.instr).get(index)?.reg()?.subreg
+        self.instr.reg(index)?.subreg
     }
 
     fn bits(&mut self, index: usize) -> Option<u32> {
-        let vreg = self.function.operands(self.instr).get(index)?.reg()?.vreg()?;
+        let vreg = self.instr.reg(index)?.vreg()?;
         Some(self.layouts.shape(vreg)?.bits)
     }
 
     fn reads(&self, index: usize) -> bool {
-        self.function.operands(self.instr).get(index).and_then(Operand::reg).is_none_or(|reg| reg.reads())
+        self.instr.reg(index).is_none_or(|reg| reg.reads())
     }
 
     /// Whether the operand only fills a gap. An `IMPLICIT_DEF` that is taken apart stands for a real vector.
@@ -177,14 +182,14 @@ impl Reader<'_, '_> {
 
     /// The part of operand `vector` that the sub-register index in operand `index` selects.
     fn part(&mut self, vector: usize, index: usize) -> Option<Span> {
-        let &Operand::SubregIndex(Some(index)) = self.function.operands(self.instr).get(index)? else { return None };
+        let &Operand::SubregIndex(Some(index)) = self.instr.operands.get(index)? else { return None };
         self.layouts.part(self.value(vector)?, index)
     }
 
     /// The first bit of the element of operand `vector` that operand `index`, a constant, numbers.
     fn element_offset(&mut self, vector: usize, index: usize) -> Option<u32> {
         let function = self.function;
-        let number = function.operands(self.instr).get(index)?.imm().or_else(|| {
+        let number = self.instr.operands.get(index)?.imm().or_else(|| {
             let def = function.defs(self.value(index)?)[0].instr;
             match function.operand_syntax(def).get(1)?.kind {
                 OperandKind::TypedInt { value, .. } if function.opcode_name(def) == "G_CONSTANT" => value,

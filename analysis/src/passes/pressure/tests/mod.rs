@@ -21,9 +21,9 @@ fn ask_with<T>(target: &str, body: &str, change: impl FnOnce(&mut Options), ques
     let indented = lines.flat_map(|line| [if line.starts_with("bb.") { "" } else { "  " }, line, "\n"]);
     let document = document_with(&format!("# {target}\nbb.0:\n{}", indented.collect::<String>()), change);
     let view = document.view(0);
-    let function = view.function();
+    let function = &view.function;
     assert!(function.instrs.iter().all(|instr| !instr.is_opaque), "a line is not understood in:\n{body}");
-    question(view.facts())
+    question(&view)
 }
 
 fn ask<T>(target: &str, body: &str, question: impl FnOnce(&Facts) -> T) -> T {
