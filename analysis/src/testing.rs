@@ -102,7 +102,7 @@ pub(crate) fn check_diagnostics(source: &str, keep: impl Fn(&Diagnostic) -> bool
 
 /// [`check_diagnostics`] for errors and warnings.
 #[track_caller]
-pub(crate) fn check_faults(source: &str) {
+pub(crate) fn check_verifier(source: &str) {
     check_diagnostics(source, |found| found.severity <= Severity::Warning);
 }
 
@@ -132,8 +132,11 @@ pub(crate) fn check_action(source: &str, title: &str, after: &str) {
     let action = actions.iter().find(|action| action.fix.title.starts_with(title));
     let text = apply_edits(&before.text(), &action.unwrap_or_else(|| panic!("no `{title}` in {titles:?}")).fix.edits);
     assert_eq!(text, file(after));
-    let faults = |document: &Document| {
+    let errors = |document: &Document| {
         document.diagnostics(usize::MAX).into_iter().filter(|found| found.severity <= Severity::Warning).count()
     };
-    assert!(faults(&Document::new(&*text, OPTIONS.clone())) <= faults(&before), "the action adds a fault");
+    assert!(
+        errors(&Document::new(&*text, OPTIONS.clone())) <= errors(&before),
+        "the action adds an error or a warning"
+    );
 }

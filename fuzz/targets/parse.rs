@@ -8,10 +8,10 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     assert_eq!(chunks.concat(), text);
     for chunk in chunks {
         for function in [mir_syntax::parse_function(chunk), mir_syntax::parse_dumped(chunk)] {
-            let problems = function.problems.iter().map(|problem| problem.range);
+            let diagnostics = function.diagnostics.iter().map(|diagnostic| diagnostic.range);
             let operands = function.operands.iter().map(|operand| operand.range);
             let references = function.references.iter().map(|reference| reference.range);
-            let mut ranges = problems.chain(operands).chain(references);
+            let mut ranges = diagnostics.chain(operands).chain(references);
             assert!(ranges.all(|range| chunk.get(range.start().into()..range.end().into()).is_some()));
         }
         for definition in Module::parse(chunk).globals.iter().filter_map(|global| global.definition) {

@@ -100,7 +100,7 @@ pub(crate) enum BaselineKind {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub(crate) struct Cse {
-    /// Which repeated computations are reported.
+    /// Which common subexpressions are reported.
     pub(crate) mode: CseMode,
 }
 
@@ -181,7 +181,7 @@ impl Settings {
     /// These settings with `changes` laid over them, and a message for each change that could not be made. One bad
     /// setting costs that setting alone.
     pub(crate) fn with(&self, changes: &Value) -> (Self, Vec<String>) {
-        let (mut settings, mut faults) = (self.clone(), Vec::new());
+        let (mut settings, mut errors) = (self.clone(), Vec::new());
         let changes = changes.get(SECTION).unwrap_or(changes);
         let mut leaves = Vec::new();
         for (key, value) in changes.as_object().into_iter().flatten() {
@@ -189,7 +189,7 @@ impl Settings {
             match (key.split_once('.').map_or(key, |(group, _)| group), value) {
                 ("version", version) if version.as_u64() == Some(VERSION.into()) => {}
                 ("version", _) => {
-                    faults.push(format!("settings version {value} is unknown; this program reads {VERSION}"))
+                    errors.push(format!("settings version {value} is unknown; this program reads {VERSION}"))
                 }
                 // These are the editor extension's own.
                 ("server" | "trace", _) => {}
@@ -200,17 +200,17 @@ impl Settings {
             }
         }
         if !changes.is_object() && !changes.is_null() && changes.as_array().is_none_or(|items| !items.is_empty()) {
-            faults.push(format!("the settings must be an object, not {changes}"));
+            errors.push(format!("the settings must be an object, not {changes}"));
         }
         // Lua cannot tell an empty table from an empty list.
         for (path, value) in leaves.into_iter().filter(|(_, value)| !value.is_null() && **value != Value::Array(vec![]))
         {
             match settings.with_one(&path, value) {
                 Ok(changed) => settings = changed,
-                Err(error) => faults.push(format!("the setting `{path}` is ignored: {error}")),
+                Err(error) => errors.push(format!("the setting `{path}` is ignored: {error}")),
             }
         }
-        (settings, faults)
+        (settings, errors)
     }
 
     fn with_one(&self, path: &str, value: &Value) -> anyhow::Result<Self> {
@@ -241,12 +241,12 @@ impl Settings {
         options.region_cost_threshold = self.cost.threshold;
         options.reuse_threshold = self.reuse.threshold;
         options.scalar_alias_block_limit = self.reuse.scalar_block_limit;
-        let mut load = |path| options.add_description(std::fs::read(path)?).map_err(|fault| anyhow!(fault));
+        let mut load = |path| options.add_description(std::fs::read(path)?).map_err(|error| anyhow!(error));
         let describe =
             |path: &PathBuf, error| format!("cannot load the target description {}: {error}", path.display());
-        let faults =
+        let errors =
             self.target.descriptions.iter().filter_map(|path| Some(describe(path, load(path).err()?))).collect();
-        (options, faults)
+        (options, errors)
     }
 }
 

@@ -14,7 +14,7 @@ const GROUPS: [(&str, &str); 7] = [
     ("target", "Target"),
     ("hints", "Inlay hints"),
     ("cost", "Cost deltas"),
-    ("cse", "Repeated computations"),
+    ("cse", "Common subexpressions"),
     ("domains", "Execution domains"),
     ("reuse", "Register reuse"),
     ("diagnostics", "Diagnostics"),

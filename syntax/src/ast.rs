@@ -35,7 +35,7 @@ pub struct Function {
     pub references: Vec<Reference>,
     /// The `;` comments of the body.
     pub comments: Vec<TextRange>,
-    pub problems: Vec<Problem>,
+    pub diagnostics: Vec<Diagnostic>,
 }
 
 impl Function {
@@ -79,8 +79,8 @@ impl Function {
         self.header.iter().find(|entry| *entry.key == *key).map(|entry| &entry.value)
     }
 
-    pub(crate) fn report(&mut self, kind: ProblemKind, range: TextRange, message: impl Into<String>) {
-        self.problems.push(Problem::new(kind, range, message));
+    pub(crate) fn report(&mut self, kind: DiagnosticKind, range: TextRange, message: impl Into<String>) {
+        self.diagnostics.push(Diagnostic::new(kind, range, message));
     }
 }
 
@@ -433,33 +433,33 @@ impl RefKind {
 }
 
 #[derive(Clone, Debug)]
-pub struct Problem {
-    pub kind: ProblemKind,
+pub struct Diagnostic {
+    pub kind: DiagnosticKind,
     pub range: TextRange,
     pub message: String,
-    pub mend: Option<Mend>,
+    pub fix: Option<Fix>,
 }
 
-/// An edit that removes a problem.
+/// An edit that removes a diagnostic.
 #[derive(Clone, Debug)]
-pub struct Mend {
+pub struct Fix {
     pub title: String,
     pub range: TextRange,
     pub text: String,
 }
 
-impl Problem {
-    pub(crate) fn new(kind: ProblemKind, range: TextRange, message: impl Into<String>) -> Self {
-        Self { kind, range, message: message.into(), mend: None }
+impl Diagnostic {
+    pub(crate) fn new(kind: DiagnosticKind, range: TextRange, message: impl Into<String>) -> Self {
+        Self { kind, range, message: message.into(), fix: None }
     }
 
-    pub(crate) fn mended(self, title: impl Into<String>, range: TextRange, text: impl Into<String>) -> Self {
-        Self { mend: Some(Mend { title: title.into(), range, text: text.into() }), ..self }
+    pub(crate) fn with_fix(self, title: impl Into<String>, range: TextRange, text: impl Into<String>) -> Self {
+        Self { fix: Some(Fix { title: title.into(), range, text: text.into() }), ..self }
     }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ProblemKind {
+pub enum DiagnosticKind {
     /// Wrong in every LLVM version.
     Syntax,
     Yaml,

@@ -58,7 +58,7 @@ pub(crate) fn heading(text: &str) -> Option<(&str, &str)> {
     Some(rest.rsplit_once(':').unwrap_or((rest, "")))
 }
 
-/// Parses a chunk of kind [`Dumped`](crate::ChunkKind::Dumped). It has no problems, since nobody typed it.
+/// Parses a chunk of kind [`Dumped`](crate::ChunkKind::Dumped). It has no diagnostics, since nobody typed it.
 pub fn parse_dumped(text: &str) -> Function {
     let mut function = Function { is_dump: true, ..Function::default() };
     if let Some((name, list)) = heading(text) {
@@ -78,7 +78,7 @@ pub fn parse_dumped(text: &str) -> Function {
     // Anything else at the margin is log text.
     let mut function =
         body::parse(function, lines.filter(|line| line.text.starts_with([' ', '\t']) || line.text.starts_with("bb.")));
-    function.problems.clear();
+    function.diagnostics.clear();
     function
 }
 

@@ -3,7 +3,7 @@
 //! The YAML library stops at its first error and is slower than the body's parser, so it gets one top-level entry at a
 //! time, and never those that grow with the function: the body, and the plain rows of `registers`.
 
-use crate::ast::{Function, Problem, ProblemKind};
+use crate::ast::{Diagnostic, DiagnosticKind, Function};
 use crate::chunks::{content_lines, is_marker};
 use crate::lines::{Line, line_at, lines_from, unindented_lines};
 use crate::yaml::{self, Entry, Node, Value};
@@ -105,24 +105,25 @@ pub fn key_of(content: &str) -> Option<(&str, &str)> {
 }
 
 fn parse_entry(text: &str, part: &Part<'_>, function: &mut Function) {
-    let (node, problem) = yaml::parse(text, part.range());
+    let (node, diagnostic) = yaml::parse(text, part.range());
     let is_mapping = matches!(node, Some(Node { value: Value::Mapping(_), .. }));
-    function.header_is_broken |= problem.is_some() || !is_mapping;
+    function.header_is_broken |= diagnostic.is_some() || !is_mapping;
     if let Some(Node { value: Value::Mapping(entries), .. }) = node {
         function.header.extend(entries);
     }
     let line = part.first.content_range();
-    match problem {
+    match diagnostic {
         _ if part.first.content().starts_with(';') => {
-            let problem = Problem::new(ProblemKind::Yaml, line, "a comment outside a body starts with `#`, not `;`");
-            function.problems.push(problem.mended("Change to `#`", TextRange::at(line.start(), 1.into()), "#"));
+            let diagnostic =
+                Diagnostic::new(DiagnosticKind::Yaml, line, "a comment outside a body starts with `#`, not `;`");
+            function.diagnostics.push(diagnostic.with_fix("Change to `#`", TextRange::at(line.start(), 1.into()), "#"));
         }
         _ if matches!(part.key, Some(("body", ""))) && content_lines(&text[part.below()]).next().is_some() => {
-            let problem = Problem::new(ProblemKind::Yaml, line, "a body is a block of text: write `body: |`");
-            function.problems.push(problem.mended("Add `|`", TextRange::empty(line.end()), " |"));
+            let diagnostic = Diagnostic::new(DiagnosticKind::Yaml, line, "a body is a block of text: write `body: |`");
+            function.diagnostics.push(diagnostic.with_fix("Add `|`", TextRange::empty(line.end()), " |"));
         }
-        Some(problem) => function.problems.push(problem),
-        None if !is_mapping => function.report(ProblemKind::Yaml, line, "expected `key: value`"),
+        Some(diagnostic) => function.diagnostics.push(diagnostic),
+        None if !is_mapping => function.report(DiagnosticKind::Yaml, line, "expected `key: value`"),
         None => {}
     }
 }
@@ -132,7 +133,7 @@ fn parse_body(text: &str, range: TextRange, mut function: Function) -> Function 
     function.body = Some(range);
     let all = lines_from(&text[..range.end().into()], range.start().into()).filter(|line| !line.content().is_empty());
     let margin = all.clone().next().map_or(0, |first| first.indent()).max(1);
-    let (mut outdented_comment, mut problems) = (None, Vec::new());
+    let (mut outdented_comment, mut diagnostics) = (None, Vec::new());
     let lines = all.filter(|line| {
         let indent = line.text.bytes().take(margin).take_while(|&b| b == b' ').count();
         if indent < margin && line.is_blank_or_comment() {
@@ -142,20 +143,28 @@ fn parse_body(text: &str, range: TextRange, mut function: Function) -> Function 
         if let Some(comment) = outdented_comment.take() {
             let message = "this `#` comment ends the body; indent it and start it with `;`";
             let start = line_at(text, comment.start()).range().start();
-            let (lead, mended) = (TextRange::new(start, comment.start() + TextSize::new(1)), " ".repeat(margin) + ";");
-            problems.push(Problem::new(ProblemKind::Yaml, comment, message).mended("Change to `;`", lead, mended));
+            let (lead, fixed) = (TextRange::new(start, comment.start() + TextSize::new(1)), " ".repeat(margin) + ";");
+            diagnostics.push(Diagnostic::new(DiagnosticKind::Yaml, comment, message).with_fix(
+                "Change to `;`",
+                lead,
+                fixed,
+            ));
         } else if indent < margin {
             let message = match line.text.as_bytes()[indent] {
                 b'\t' => "YAML does not allow a tab as indentation",
                 _ => "this line is indented less than the first line of the body",
             };
             let depth = margin + if line.content().starts_with("bb.") { 0 } else { 2 };
-            let problem = Problem::new(ProblemKind::Yaml, line.content_range(), message);
-            problems.push(problem.mended("Indent the line", span(line.start, line.indent()), " ".repeat(depth)));
+            let diagnostic = Diagnostic::new(DiagnosticKind::Yaml, line.content_range(), message);
+            diagnostics.push(diagnostic.with_fix(
+                "Indent the line",
+                span(line.start, line.indent()),
+                " ".repeat(depth),
+            ));
         }
         true
     });
     let mut function = body::parse(function, lines);
-    function.problems.append(&mut problems);
+    function.diagnostics.append(&mut diagnostics);
     function
 }

@@ -1,7 +1,7 @@
 //! The rows of `registers:`. There is one per virtual register, so the form that `llc` writes is read directly, and
 //! only other forms go to the YAML library.
 
-use crate::ast::{Function, ProblemKind, RegisterRow};
+use crate::ast::{DiagnosticKind, Function, RegisterRow};
 use crate::lines::lines_from;
 use crate::yaml::{self, Node};
 use crate::{TextRange, range_of, span};
@@ -37,7 +37,7 @@ fn plain_row(text: &str, range: TextRange) -> Option<RegisterRow> {
 }
 
 fn any_rows(text: &str, lines: TextRange, range: TextRange, function: &mut Function) {
-    let (node, problem) = yaml::parse(text, lines);
+    let (node, diagnostic) = yaml::parse(text, lines);
     let rows = node.as_ref().map_or(&[][..], Node::items);
     let mut is_whole = matches!(node, Some(Node { value: yaml::Value::Sequence(_), .. }));
     for row in rows {
@@ -45,11 +45,11 @@ fn any_rows(text: &str, lines: TextRange, range: TextRange, function: &mut Funct
         is_whole &= found.is_some();
         function.registers.extend(found);
     }
-    function.header_is_broken |= problem.is_some() || !is_whole;
-    match problem {
-        Some(problem) => function.problems.push(problem),
+    function.header_is_broken |= diagnostic.is_some() || !is_whole;
+    match diagnostic {
+        Some(diagnostic) => function.diagnostics.push(diagnostic),
         None if !is_whole => {
-            function.report(ProblemKind::Yaml, range, "expected a row such as `- { id: 0, class: _ }`")
+            function.report(DiagnosticKind::Yaml, range, "expected a row such as `- { id: 0, class: _ }`")
         }
         None => {}
     }

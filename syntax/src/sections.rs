@@ -1,5 +1,5 @@
-//! Where a function's top-level YAML entries and its body lie, found from indentation alone. Requests that must not wait
-//! for a parse use this.
+//! Where a function's top-level YAML entries and its body lie, found from indentation alone. Requests that must not
+//! wait for a parse use this.
 
 use crate::chunks::content_lines;
 use crate::envelope::parts;

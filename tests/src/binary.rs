@@ -12,8 +12,8 @@ pub fn workspace() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("a workspace")
 }
 
-/// The binary that `MIR_LSP_BINARY` names, or else a fresh build in the caller's profile. Cargo does not build one package's
-/// binary for another's tests.
+/// The binary that `MIR_LSP_BINARY` names, or else a fresh build in the caller's profile. Cargo does not build one
+/// package's binary for another's tests.
 pub fn binary() -> &'static Path {
     static BINARY: OnceLock<PathBuf> = OnceLock::new();
     BINARY.get_or_init(|| std::env::var_os("MIR_LSP_BINARY").map_or_else(build, PathBuf::from))

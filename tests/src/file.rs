@@ -123,7 +123,7 @@ impl Client {
     }
 
     /// The same, each as ``code `marked text` message``.
-    pub fn findings(&mut self, file: &File) -> Vec<String> {
+    pub fn diagnostic_lines(&mut self, file: &File) -> Vec<String> {
         let line = |found: &Value| {
             format!("{} `{}` {}", text(&found["code"]), file.slice(&found["range"]), text(&found["message"]))
         };

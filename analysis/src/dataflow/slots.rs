@@ -6,21 +6,21 @@ use crate::ids::{BlockId, Id, InstrId};
 use crate::ir::Function;
 
 /// An instruction or a block's exit, in text order. As a point in the function, it is the moment just before.
-pub(crate) type Slot = usize;
+pub(crate) type SlotIndex = usize;
 
 impl Function {
-    pub(crate) fn slot(&self, instr: InstrId) -> Slot {
+    pub(crate) fn slot(&self, instr: InstrId) -> SlotIndex {
         instr.index() + self.instrs[instr].block.index()
     }
 
     /// The block's instructions, and last its exit.
-    pub(crate) fn slots(&self, block: BlockId) -> Range<Slot> {
+    pub(crate) fn slots(&self, block: BlockId) -> Range<SlotIndex> {
         let instrs = &self.block_syntax(block).instrs;
         instrs.start as usize + block.index()..instrs.end as usize + block.index() + 1
     }
 
     /// The slot's block, and its instruction unless it is the exit.
-    pub(crate) fn at_slot(&self, slot: Slot) -> (BlockId, Option<InstrId>) {
+    pub(crate) fn at_slot(&self, slot: SlotIndex) -> (BlockId, Option<InstrId>) {
         let (mut low, mut high) = (0, self.syntax.blocks.len() - 1);
         while low < high {
             let middle = low.midpoint(high);
@@ -31,7 +31,7 @@ impl Function {
     }
 
     /// The slot at which `instr` reads and writes: its own, or its bundle's.
-    pub(crate) fn acting_slot(&self, instr: InstrId) -> Slot {
+    pub(crate) fn acting_slot(&self, instr: InstrId) -> SlotIndex {
         self.slot(self.instrs[instr].bundle_head)
     }
 }

@@ -28,8 +28,8 @@ pub enum Shortfall {
     /// A dump cannot be read back.
     Dump,
     /// The first of its most severe errors and warnings.
-    Fault(Diagnostic),
-    /// The fix with this title would have added a fault, which is a bug.
+    Invalid(Diagnostic),
+    /// The fix with this title would have added an error or a warning, which is a bug.
     Withheld(String),
     /// Fixes were still on offer after the last round.
     Unsettled,
@@ -64,7 +64,7 @@ impl Document {
             let Fix { title, mut edits } = fix;
             let mut next = current.clone();
             next.edit(TextRange::at(start, TextSize::of(view.text())), &apply_edits(view.text(), &edits));
-            if next.function_count() != self.function_count() || next.has_faults(function) {
+            if next.function_count() != self.function_count() || next.has_errors_or_warnings(function) {
                 fixed.shortfall = Some(Shortfall::Withheld(title));
                 features.remove(at);
                 continue;
@@ -84,13 +84,13 @@ impl Document {
             return Some(Shortfall::Dump);
         }
         let diagnostics = self.function_diagnostics(function);
-        let faults = diagnostics.iter().filter(|found| found.severity <= Severity::Warning);
-        let worst = faults.min_by_key(|found| (found.severity, found.range.start()))?;
-        Some(Shortfall::Fault(worst.clone().shifted(self.function_chunk(function).0)))
+        let serious = diagnostics.iter().filter(|found| found.severity <= Severity::Warning);
+        let worst = serious.min_by_key(|found| (found.severity, found.range.start()))?;
+        Some(Shortfall::Invalid(worst.clone().shifted(self.function_chunk(function).0)))
     }
 }
 
-/// A stretch of text that no round has touched. Tracking these gives edits as small as the fixes' own, without a diff.
+/// A run of text that no round has touched. Tracking these gives edits as small as the fixes' own, without a diff.
 #[derive(Clone, Copy)]
 struct Kept {
     /// Where it started in the first text.

@@ -1,4 +1,4 @@
-//! A function's control-flow graph with its loops, costs and findings, worded for drawing.
+//! A function's control-flow graph with its loops, costs and diagnostics, worded for drawing.
 
 use text_size::TextSize;
 
@@ -9,11 +9,11 @@ use crate::graph::{CycleId, Cycles};
 use crate::ids::{BlockId, Id};
 use crate::json::{FlowBlock, FlowEdge, FlowEdgeKind, FlowFindings, FlowGraph, FlowLoop};
 use crate::passes::Facts;
-use crate::passes::cost::{Region, Tally};
+use crate::passes::cost::{CostSum, Region};
 use crate::wording::{number, percent, plural};
 
-/// How many of a block's findings are quoted.
-const QUOTED_FINDINGS: usize = 5;
+/// How many of a block's diagnostics are quoted.
+const QUOTED_MESSAGES: usize = 5;
 
 impl Document {
     /// How many blocks and edges [`Self::flow_graph`] would give, without analysing the function.
@@ -29,20 +29,20 @@ impl Document {
         let facts: &Facts = &view;
         let code = &view.function;
         let uncached = self.uncached_diagnostics(function);
-        let mut findings = vec![Vec::new(); code.cfg.len()];
+        let mut by_block = vec![Vec::new(); code.cfg.len()];
         for found in diagnostics.iter().chain(&uncached) {
             let is_in_body = code.syntax.body.is_some_and(|body| body.contains_inclusive(found.range.start()));
             if let Some(block) = code.block_at(found.range.start()).filter(|_| is_in_body) {
-                findings[block.index()].push(found);
+                by_block[block.index()].push(found);
             }
         }
-        let hottest = code.blocks().map(|id| facts.sheet().tally(Region::Block(id)).weighted).fold(0.0, f64::max);
+        let hottest = code.blocks().map(|id| facts.costs().total(Region::Block(id)).weighted).fold(0.0, f64::max);
         FlowGraph {
             function: code.syntax.name.clone(),
             pass: self.pass_name(function),
             caption: summary(facts),
             refusal: None,
-            blocks: code.blocks().zip(findings).map(|(id, found)| block(&view, id, hottest, found, &line_of)).collect(),
+            blocks: code.blocks().zip(by_block).map(|(id, found)| block(&view, id, hottest, found, &line_of)).collect(),
             edges: code.blocks().flat_map(|from| edges(facts, from)).collect(),
             loops: facts.cycles().ids().map(|cycle| flow_loop(facts, cycle)).collect(),
             order: facts.cycles().flow_order().iter().map(|block| block.index()).collect(),
@@ -51,12 +51,12 @@ impl Document {
 }
 
 fn summary(facts: &Facts) -> String {
-    let (total, loops) = (facts.sheet().tally(Region::Function), facts.cycles().len());
+    let (total, loops) = (facts.costs().total(Region::Function), facts.cycles().len());
     let mut parts = vec![plural(facts.function.cfg.len(), "block")];
     parts.extend((loops > 0).then(|| plural(loops, "loop")));
     parts.push(format!("cost {}", figure(facts, total, total.cost)));
     parts.extend(
-        (!facts.sheet().is_unknown(total)).then(|| format!("weighted {}", figure(facts, total, total.weighted))),
+        (!facts.costs().is_unknown(total)).then(|| format!("weighted {}", figure(facts, total, total.weighted))),
     );
     parts.join(" · ")
 }
@@ -65,40 +65,40 @@ fn block(
     view: &View<'_>,
     id: BlockId,
     hottest: f64,
-    mut findings: Vec<&Diagnostic>,
+    mut diagnostics: Vec<&Diagnostic>,
     line_of: impl Fn(TextSize) -> u32,
 ) -> FlowBlock {
     checkpoint();
     let (facts, function) = (view, &view.function);
-    let (written, tally) = (function.block_syntax(id), facts.sheet().tally(Region::Block(id)));
+    let (written, sum) = (function.block_syntax(id), facts.costs().total(Region::Block(id)));
     let (is_reachable, innermost) = (function.cfg.is_reachable(id), facts.cycles().innermost(id));
     let times = format!("{}{}", if facts.frequencies_are_estimated() { "~" } else { "" }, number(facts.frequency(id)));
     let runs = if is_reachable { format!("×{times}") } else { "unreachable".to_owned() };
 
-    let mut description = plural(tally.instructions, "instruction");
-    if tally.unknown > 0 {
-        description += &format!(" ({} of unknown cost)", tally.unknown);
+    let mut description = plural(sum.instructions, "instruction");
+    if sum.unknown > 0 {
+        description += &format!(" ({} of unknown cost)", sum.unknown);
     }
     if is_reachable {
         description += &format!(", run {} per call", plural(times, "time"));
     }
-    if let Some(share) = share(facts, tally) {
+    if let Some(share) = share(facts, sum) {
         description += &format!(": {share} of the weighted cost");
     }
-    findings.sort_by_key(|found| found.severity);
+    diagnostics.sort_by_key(|found| found.severity);
     FlowBlock {
         name: if written.number.is_some() { view.text()[written.label].to_owned() } else { "bb.?".to_owned() },
         line: line_of(view.start + written.range.start()),
-        caption: format!("{runs} · cost {}", figure(facts, tally, tally.cost)),
+        caption: format!("{runs} · cost {}", figure(facts, sum, sum.cost)),
         description,
-        heat: if hottest > 0.0 && !facts.sheet().is_unknown(tally) { tally.weighted / hottest } else { 0.0 },
+        heat: if hottest > 0.0 && !facts.costs().is_unknown(sum) { sum.weighted / hottest } else { 0.0 },
         innermost: innermost.map(Id::index),
         is_reachable,
         is_irreducible_entry: nearest_irreducible(facts.cycles(), id).any(|cycle| facts.cycles().is_entry(cycle, id)),
-        findings: findings.first().map(|worst| FlowFindings {
-            count: findings.len(),
+        findings: diagnostics.first().map(|worst| FlowFindings {
+            count: diagnostics.len(),
             severity: worst.severity.name(),
-            messages: findings.iter().take(QUOTED_FINDINGS).map(|found| found.message.clone()).collect(),
+            messages: diagnostics.iter().take(QUOTED_MESSAGES).map(|found| found.message.clone()).collect(),
         }),
     }
 }
@@ -135,7 +135,7 @@ fn flow_loop(facts: &Facts, cycle: CycleId) -> FlowLoop {
         parent: cycles.parent(cycle).map(Id::index),
         depth: cycles.depth(cycle) as usize,
         is_reducible: cycles.is_reducible(cycle),
-        caption: match share(facts, facts.sheet().tally(Region::Loop(cycle))) {
+        caption: match share(facts, facts.costs().total(Region::Loop(cycle))) {
             Some(share) => format!("{kind} · {share}"),
             None => kind.to_owned(),
         },
@@ -143,18 +143,18 @@ fn flow_loop(facts: &Facts, cycle: CycleId) -> FlowLoop {
 }
 
 /// `3.5`, `~3.5` if any of it is estimated, `≥3.5` if any is unknown, or `unknown`.
-fn figure(facts: &Facts, tally: Tally, value: f64) -> String {
-    match tally {
-        _ if facts.sheet().is_unknown(tally) => "unknown".to_owned(),
-        Tally { unknown: 1.., .. } => format!("≥{}", number(value)),
-        Tally { estimated: 1.., .. } => format!("~{}", number(value)),
+fn figure(facts: &Facts, sum: CostSum, value: f64) -> String {
+    match sum {
+        _ if facts.costs().is_unknown(sum) => "unknown".to_owned(),
+        CostSum { unknown: 1.., .. } => format!("≥{}", number(value)),
+        CostSum { estimated: 1.., .. } => format!("~{}", number(value)),
         _ => number(value),
     }
 }
 
-fn share(facts: &Facts, tally: Tally) -> Option<String> {
-    let share = tally.weighted / facts.sheet().tally(Region::Function).weighted;
-    (!facts.sheet().is_unknown(tally) && share > 0.0).then(|| percent(share))
+fn share(facts: &Facts, sum: CostSum) -> Option<String> {
+    let share = sum.weighted / facts.costs().total(Region::Function).weighted;
+    (!facts.costs().is_unknown(sum) && share > 0.0).then(|| percent(share))
 }
 
 #[cfg(test)]

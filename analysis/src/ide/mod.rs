@@ -8,7 +8,7 @@ mod cse;
 mod decoding;
 mod domains;
 mod feature;
-mod file_notices;
+mod file_diagnostics;
 mod fix;
 mod flow_graph;
 mod folds;

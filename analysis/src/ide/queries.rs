@@ -7,7 +7,7 @@ use mir_syntax::line_at;
 use text_size::{TextRange, TextSize};
 
 use super::feature::{Cursor, Feature, Hint, Spot};
-use super::file_notices::{INTERNAL_ERROR, TOO_MANY_FINDINGS};
+use super::file_diagnostics::{INTERNAL_ERROR, TOO_MANY_FINDINGS};
 use super::markup::Hover;
 use crate::cancel::{checkpoint, isolate};
 use crate::diagnostic::{Action, ActionKind, Diagnostic, Severity};
@@ -17,7 +17,7 @@ use crate::options::Hints;
 
 /// In the order in which their hints and hovers are shown.
 pub(super) const FEATURES: &[Feature] = &[
-    super::file_notices::FEATURE,
+    super::file_diagnostics::FEATURE,
     super::verifier::SYNTAX,
     super::verifier::NAMES,
     super::verifier::MACHINE,
@@ -46,7 +46,7 @@ impl Document {
         );
     }
 
-    /// In text order. Past `limit` the most severe are kept, and a notice says so.
+    /// In text order. Past `limit` the most severe are kept, and one more says so.
     pub fn diagnostics(&self, limit: usize) -> Vec<Diagnostic> {
         self.diagnostics_down_to(Severity::Hint, limit)
     }
@@ -71,7 +71,7 @@ impl Document {
         }
         let mut kept: Vec<_> = all.into_iter().map(|(start, found)| found.clone().shifted(start)).collect();
         if total > limit {
-            let message = format!("only {limit} of {total} findings are shown, errors first");
+            let message = format!("only {limit} of {total} diagnostics are shown, errors first");
             kept.push(Diagnostic::new(&TOO_MANY_FINDINGS, TextRange::default(), message));
         }
         kept.sort_by_key(|found| (found.range.start(), found.severity));
@@ -136,7 +136,7 @@ impl Document {
     }
 
     /// Whether LLVM would refuse the function, or some of it is unknown to us.
-    pub(super) fn has_faults(&self, function: usize) -> bool {
+    pub(super) fn has_errors_or_warnings(&self, function: usize) -> bool {
         self.function_diagnostics(function).iter().any(|found| found.severity <= Severity::Warning)
     }
 

@@ -36,7 +36,7 @@ pub struct FunctionReport {
     pub totals: Totals,
     pub regions: Vec<RegionReport>,
     pub checks: Vec<CheckReport>,
-    pub cse: Vec<RepeatReport>,
+    pub cse: Vec<CseReport>,
     pub domains: DomainsReport,
     /// `None` if liveness ran out of its step budget.
     pub pressure: Option<Vec<SetReport>>,
@@ -131,7 +131,7 @@ pub struct CheckReport {
 }
 
 #[derive(Serialize)]
-pub struct RepeatReport {
+pub struct CseReport {
     pub instruction: usize,
     pub original: usize,
     pub commuted: bool,

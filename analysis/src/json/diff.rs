@@ -47,7 +47,7 @@ pub struct RegionDiff {
     pub status: &'static str,
     /// It is a block that is a whole loop or the whole function.
     #[serde(skip)]
-    pub is_echo: bool,
+    pub is_duplicate: bool,
     #[serde(flatten)]
     pub figures: Figures,
 }

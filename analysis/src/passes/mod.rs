@@ -15,7 +15,7 @@ use rustc_hash::FxHashSet;
 use crate::dataflow::liveness::{Liveness, Var};
 use crate::dataflow::pressure_sets::SetId;
 use crate::dataflow::reaching::{ReachingDefs, Writers};
-use crate::dataflow::slots::Slot;
+use crate::dataflow::slots::SlotIndex;
 use crate::graph::{self, CycleId, Cycles, Dominators, Precision};
 use crate::ids::{BlockId, IdVec, InstrId, Lists};
 use crate::ir::Function;
@@ -35,9 +35,9 @@ struct Cache {
     cycles: Lazy<Cycles>,
     frequencies: Lazy<(IdVec<BlockId, f64>, Precision)>,
     writers: Lazy<Writers>,
-    repeats: Lazy<cse::Repeats>,
+    subexprs: Lazy<cse::CommonSubexprs>,
     markers: Lazy<Markers>,
-    sheet: Lazy<Arc<cost::Sheet>>,
+    costs: Lazy<Arc<cost::FunctionCosts>>,
     iterations: Lazy<IdVec<CycleId, Lazy<Option<cost::Iteration>>>>,
     prediction: Lazy<domains::Prediction>,
     bypass_delay: Lazy<domains::Penalty>,
@@ -48,7 +48,7 @@ struct Cache {
     profile: Lazy<Option<pressure::Profile>>,
     live_ins: Lazy<Option<Lists<BlockId, Var>>>,
     /// Per set and loop, the slot of the peak.
-    loop_peaks: Lazy<IdVec<SetId, IdVec<CycleId, Option<Slot>>>>,
+    loop_peaks: Lazy<IdVec<SetId, IdVec<CycleId, Option<SlotIndex>>>>,
     reuse: Lazy<Vec<pressure::reuse::Reuse>>,
     aliases: Lazy<pressure::aliases::Aliases>,
 }

@@ -1,6 +1,6 @@
-//! The parser's problems, as diagnostics.
+//! The parser's diagnostics, with their codes.
 
-use mir_syntax::ast::ProblemKind;
+use mir_syntax::ast::DiagnosticKind;
 
 use crate::diagnostic::{Code, Diagnostic, Severity, TextEdit};
 use crate::ir::Function;
@@ -29,17 +29,17 @@ const UNSUPPORTED_SYNTAX: Code = Code {
 pub(crate) const CODES: &[&Code] = &[&SYNTAX_ERROR, &INVALID_YAML, &UNSUPPORTED_SYNTAX];
 
 pub(crate) fn check(function: &Function, out: &mut Vec<Diagnostic>) {
-    for problem in &function.syntax.problems {
-        let found = match problem.kind {
-            ProblemKind::Syntax => Diagnostic::new(&SYNTAX_ERROR, problem.range, &problem.message),
-            ProblemKind::Yaml => Diagnostic::new(&INVALID_YAML, problem.range, &problem.message),
-            ProblemKind::Version => {
-                let message = format!("in LLVM {}, {}", function.target().llvm_version(), problem.message);
-                Diagnostic::new(&UNSUPPORTED_SYNTAX, problem.range, message)
+    for error in &function.syntax.diagnostics {
+        let found = match error.kind {
+            DiagnosticKind::Syntax => Diagnostic::new(&SYNTAX_ERROR, error.range, &error.message),
+            DiagnosticKind::Yaml => Diagnostic::new(&INVALID_YAML, error.range, &error.message),
+            DiagnosticKind::Version => {
+                let message = format!("in LLVM {}, {}", function.target().llvm_version(), error.message);
+                Diagnostic::new(&UNSUPPORTED_SYNTAX, error.range, message)
             }
         };
-        out.push(match &problem.mend {
-            Some(mend) => found.with_fix(&mend.title, vec![TextEdit::replace(mend.range, &mend.text)]),
+        out.push(match &error.fix {
+            Some(fix) => found.with_fix(&fix.title, vec![TextEdit::replace(fix.range, &fix.text)]),
             None => found,
         });
     }

@@ -63,7 +63,7 @@ fn json(source: &Source) -> serde_json::Result<String> {
         + "\n")
 }
 
-/// The lines of the functions' bodies and any other line with something to say, with hints and faults.
+/// The lines of the functions' bodies and any other line with something to say, with hints and diagnostics.
 fn listing(source: &Source, settings: &Settings) -> String {
     let document = &source.document;
     let per_function = (0..document.function_count()).into_par_iter().map(|function| {
@@ -77,7 +77,7 @@ fn listing(source: &Source, settings: &Settings) -> String {
     let (hints, bodies): (Vec<_>, Vec<_>) = per_function.unzip();
     let mut hints = hints.into_iter().flatten().peekable();
     let mut bodies = bodies.into_iter().flatten().peekable();
-    // The findings of the analyses have hints, so only faults and notices are added.
+    // The analyses speak through their hints, so their diagnostics are left out.
     let mut diagnostics = document.diagnostics_down_to(Severity::Information, settings.diagnostics.limit);
     diagnostics.retain(|found| found.severity <= Severity::Warning || found.is_about_file());
     let mut diagnostics = diagnostics.iter().peekable();
@@ -87,11 +87,11 @@ fn listing(source: &Source, settings: &Settings) -> String {
     for (index, &line) in source.lines().iter().enumerate() {
         while bodies.next_if(|body| body.end() <= line.start()).is_some() {}
         let hint = std::iter::from_fn(|| hints.next_if(|hint| hint.offset <= line.end())).last();
-        let faults: Vec<_> =
+        let errors: Vec<_> =
             std::iter::from_fn(|| diagnostics.next_if(|found| found.range.start() <= line.end())).collect();
         let code = printable(source.text[line].trim_end());
         let is_code = is_in(bodies.peek(), line) && !code.is_empty() && !is_check_line(&code);
-        if !is_code && hint.is_none() && faults.is_empty() {
+        if !is_code && hint.is_none() && errors.is_empty() {
             continue;
         }
         _ = write!(text, "{dim}{:>5}{dim:#}  {code}", index + 1);
@@ -100,7 +100,7 @@ fn listing(source: &Source, settings: &Settings) -> String {
             _ = write!(text, "{:gap$}{cyan}{}{cyan:#}", "", printable(&hint.label));
         }
         text.push('\n');
-        faults.into_iter().for_each(|found| write_fault(&mut text, source, found));
+        errors.into_iter().for_each(|found| write_diagnostic(&mut text, source, found));
     }
     if document.function_count() == 0 {
         text += "This file holds no machine function.\n";
@@ -118,7 +118,7 @@ fn is_check_line(line: &str) -> bool {
     prefix.is_some_and(|(prefix, _)| !prefix.contains(|c: char| c.is_lowercase() || c == ' '))
 }
 
-fn write_fault(text: &mut String, source: &Source, found: &Diagnostic) {
+fn write_diagnostic(text: &mut String, source: &Source, found: &Diagnostic) {
     let colour = match found.severity {
         Severity::Error => AnsiColor::Red,
         Severity::Warning => AnsiColor::Yellow,

@@ -64,10 +64,10 @@ fn summary(source: &Source, results: &[Fixed]) -> Output {
             Some(Shortfall::Dump) => {
                 return Output { notes: format!("{file}: left alone, as LLVM cannot read a dump back\n"), ..output };
             }
-            Some(Shortfall::Fault(fault)) => {
-                let severity = fault.severity.name();
-                note(fault.range.start(), &format!("left alone because of this {severity}: {}", fault.message));
-                if fault.severity == Severity::Error {
+            Some(Shortfall::Invalid(error)) => {
+                let severity = error.severity.name();
+                note(error.range.start(), &format!("left alone because of this {severity}: {}", error.message));
+                if error.severity == Severity::Error {
                     output.status = Status::Found;
                 }
             }

@@ -58,7 +58,7 @@ struct Overrides {
     /// A target description extracted from another LLVM; may be repeated
     #[arg(long, global = true, value_name = "FILE")]
     description: Vec<PathBuf>,
-    /// Which repeated computations to find
+    /// Which common subexpressions to find
     #[arg(long, global = true, value_name = "MODE")]
     cse: Option<CseMode>,
     /// A JSON file with any of the editor's settings
@@ -70,7 +70,7 @@ struct Overrides {
 enum Command {
     /// List the code with the editor's hints beside it, or for a dump each function's cost pass by pass
     Analyze(analyze::Args),
-    /// Report mistakes and findings with source excerpts
+    /// Report diagnostics with source excerpts
     Check(check::Args),
     /// Show the cost deltas between two files
     Diff(diff::Args),
@@ -105,8 +105,8 @@ pub(crate) fn run() -> ExitCode {
 fn dispatch(cli: Cli) -> anyhow::Result<ExitCode> {
     let settings = cli.overrides.into_settings()?;
     let Some(command) = cli.command else { return crate::lsp::serve(settings) };
-    let (options, faults) = settings.options();
-    anyhow::ensure!(faults.is_empty(), faults.join("; "));
+    let (options, errors) = settings.options();
+    anyhow::ensure!(errors.is_empty(), errors.join("; "));
     let environment = Environment { settings, options: Arc::new(options) };
     let status = match command {
         Command::Analyze(args) => analyze::run(&args, &environment),
@@ -140,7 +140,7 @@ impl Overrides {
 
 fn read_settings(path: &PathBuf) -> anyhow::Result<Settings> {
     let text = std::fs::read_to_string(path)?;
-    let (settings, faults) = Settings::default().with(&serde_json::from_str(text.trim_start_matches('\u{feff}'))?);
-    anyhow::ensure!(faults.is_empty(), faults.join("; "));
+    let (settings, errors) = Settings::default().with(&serde_json::from_str(text.trim_start_matches('\u{feff}'))?);
+    anyhow::ensure!(errors.is_empty(), errors.join("; "));
     Ok(settings)
 }

@@ -17,7 +17,7 @@ pub(super) fn write_stdout(text: &str) -> io::Result<()> {
     }
 }
 
-/// A reader that has left, as `head` does, is no fault, and does not change the exit status.
+/// A reader that has left, as `head` does, is no error, and does not change the exit status.
 pub(super) fn write_exactly(text: &str) -> io::Result<()> {
     let mut stdout = io::stdout().lock();
     match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {

@@ -26,14 +26,14 @@ pub(super) fn hints(snapshot: &Snapshot, range: Range) -> Vec<InlayHint> {
 }
 
 pub(super) fn hover(snapshot: &Snapshot, position: Position) -> Option<Hover> {
-    let Snapshot { text, uri, abilities, .. } = snapshot;
+    let Snapshot { text, uri, capabilities, .. } = snapshot;
     let hover = snapshot.document.hover(text.offset(position))?;
     // Following a link of these schemes would run something.
-    let can_link = abilities.markdown && !matches!(uri.scheme(), "command" | "javascript");
+    let can_link = capabilities.markdown && !matches!(uri.scheme(), "command" | "javascript");
     let base = uri.as_str().split('#').next().unwrap_or_default();
     let base = base.replace('\\', "%5C").replace('<', "%3C").replace('>', "%3E").replace('|', "%7C");
     let value = hover.markdown(|offset| can_link.then(|| format!("{base}#L{}", text.line(offset) + 1)));
-    let kind = if abilities.markdown { MarkupKind::Markdown } else { MarkupKind::PlainText };
+    let kind = if capabilities.markdown { MarkupKind::Markdown } else { MarkupKind::PlainText };
     Some(Hover { contents: HoverContents::Markup(MarkupContent { kind, value }), range: Some(text.range(hover.range)) })
 }
 

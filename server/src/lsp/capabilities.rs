@@ -7,7 +7,7 @@ use super::positions::Encoding;
 use super::{analyses, language};
 
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Abilities {
+pub(super) struct ClientCapabilities {
     pub(super) encoding: Encoding,
     pub(super) pulls_diagnostics: bool,
     pub(super) answers_configuration: bool,
@@ -20,8 +20,8 @@ pub(super) struct Abilities {
     pub(super) refreshes_lenses: bool,
 }
 
-impl Abilities {
-    pub(super) fn new(client: &ClientCapabilities) -> Self {
+impl ClientCapabilities {
+    pub(super) fn new(client: &tower_lsp::lsp_types::ClientCapabilities) -> Self {
         let json = serde_json::to_value(client).unwrap_or_default();
         let has = |path| json.pointer(path).is_some_and(|value| value == true);
         let lists = |path, item: &str| {

@@ -20,7 +20,7 @@ impl Server {
     pub(super) fn check_soon(&self, uri: &Url, is_edit: bool) {
         tokio::spawn(self.clone().update_head(uri.clone()));
         let session = self.session();
-        let Some(file) = session.files.get(uri).filter(|_| !session.abilities.pulls_diagnostics) else { return };
+        let Some(file) = session.files.get(uri).filter(|_| !session.capabilities.pulls_diagnostics) else { return };
         let wait = if is_edit { AFTER_EDIT } else { PER_MEGABYTE * (file.len() >> 20) as u32 };
         let (server, uri, mut changes) = (self.clone(), uri.clone(), file.watch());
         tokio::spawn(async move {

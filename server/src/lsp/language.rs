@@ -52,7 +52,7 @@ pub(super) fn highlights(snapshot: &Snapshot, position: Position) -> Vec<Documen
 
 pub(super) fn outline(snapshot: &Snapshot) -> DocumentSymbolResponse {
     let symbols = snapshot.document.outline();
-    if snapshot.abilities.nested_symbols {
+    if snapshot.capabilities.nested_symbols {
         return DocumentSymbolResponse::Nested(symbols.into_iter().map(|symbol| nested(snapshot, symbol)).collect());
     }
     let (mut all, mut stack) = (Vec::new(), Vec::from_iter(symbols.iter().rev().map(|symbol| (symbol, None))));
@@ -147,7 +147,7 @@ pub(super) fn completions(snapshot: &Snapshot, position: Position) -> Completion
     let found = snapshot.document.completions(snapshot.text.offset(position));
     let range = snapshot.text.range(found.range);
     let items = found.items.into_iter().enumerate().map(|(index, item)| {
-        let snippet = item.snippet.filter(|_| snapshot.abilities.snippets);
+        let snippet = item.snippet.filter(|_| snapshot.capabilities.snippets);
         CompletionItem {
             insert_text_format: snippet.is_some().then_some(InsertTextFormat::SNIPPET),
             text_edit: Some(TextEdit::new(range, snippet.or(item.text).unwrap_or_else(|| item.label.clone())).into()),

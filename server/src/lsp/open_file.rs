@@ -8,7 +8,7 @@ use tokio::sync::watch;
 use tower_lsp::lsp_types::{TextDocumentContentChangeEvent, Url};
 
 use super::baseline::Baselines;
-use super::capabilities::Abilities;
+use super::capabilities::ClientCapabilities;
 use super::positions::{Encoding, Text};
 use super::snapshot::Snapshot;
 use crate::settings::Settings;
@@ -88,11 +88,16 @@ impl OpenFile {
         self.baselines.set_options(options);
     }
 
-    pub(super) fn snapshot(&mut self, uri: &Url, abilities: Abilities, settings: &Arc<Settings>) -> Snapshot {
+    pub(super) fn snapshot(
+        &mut self,
+        uri: &Url,
+        capabilities: ClientCapabilities,
+        settings: &Arc<Settings>,
+    ) -> Snapshot {
         let mut document = self.document().clone();
         document.set_baseline(self.baselines.current(settings.cost.baseline, document.is_dump()));
         let (uri, text, settings) = (uri.clone(), self.text.clone(), settings.clone());
-        Snapshot { uri, version: self.version, text, document, abilities, settings }
+        Snapshot { uri, version: self.version, text, document, capabilities, settings }
     }
 
     pub(super) fn len(&self) -> usize {

@@ -10,7 +10,7 @@ use tokio::sync::watch;
 use tower_lsp::Client;
 use tower_lsp::lsp_types::*;
 
-use super::capabilities::Abilities;
+use super::capabilities::ClientCapabilities;
 use super::heap;
 use super::open_file::{OpenFile, TooLarge};
 use super::snapshot::Snapshot;
@@ -23,15 +23,15 @@ pub(super) struct Server {
 }
 
 pub(super) struct Session {
-    pub(super) abilities: Abilities,
+    pub(super) capabilities: ClientCapabilities,
     /// The flags and the initialization options, which the editor's settings are laid over.
     base: Settings,
     pub(super) settings: Arc<Settings>,
     pub(super) options: Arc<Options>,
     /// Relative paths in settings start here.
     root: PathBuf,
-    /// Faults in the initialization options, which cannot be shown until the client is ready.
-    early_faults: Vec<String>,
+    /// Errors in the initialization options, which cannot be shown until the client is ready.
+    early_errors: Vec<String>,
     pub(super) files: BTreeMap<Url, OpenFile>,
 }
 
@@ -40,27 +40,27 @@ impl Session {
     fn adopt(&mut self, mut settings: Settings) -> Vec<String> {
         self.settings = Arc::new(settings.clone());
         settings.target.descriptions.iter_mut().for_each(|path| *path = self.root.join(&*path));
-        let (options, faults) = settings.options();
+        let (options, errors) = settings.options();
         self.options = Arc::new(options);
         self.files.values_mut().for_each(|file| file.set_options(&self.options));
-        faults
+        errors
     }
 
     pub(super) fn snapshot(&mut self, uri: &Url) -> Option<(Snapshot, watch::Receiver<()>)> {
         let file = self.files.get_mut(uri)?;
-        Some((file.snapshot(uri, self.abilities, &self.settings), file.watch()))
+        Some((file.snapshot(uri, self.capabilities, &self.settings), file.watch()))
     }
 }
 
 impl Server {
     pub(super) fn new(client: Client, base: Settings) -> Self {
         let session = Session {
-            abilities: Abilities::default(),
+            capabilities: ClientCapabilities::default(),
             settings: Arc::new(base.clone()),
             base,
             options: Arc::default(),
             root: PathBuf::new(),
-            early_faults: Vec::new(),
+            early_errors: Vec::new(),
             files: BTreeMap::new(),
         };
         Self { client, session: Arc::new(Mutex::new(session)) }
@@ -73,19 +73,19 @@ impl Server {
 
     pub(super) fn start(&self, params: &InitializeParams) -> ServerCapabilities {
         let mut session = self.session();
-        session.abilities = Abilities::new(&params.capabilities);
+        session.capabilities = ClientCapabilities::new(&params.capabilities);
         let folder = params.workspace_folders.iter().flatten().next().map(|folder| &folder.uri);
         session.root = folder.or(params.root_uri.as_ref()).and_then(|uri| uri.to_file_path().ok()).unwrap_or_default();
-        let (base, mut faults) = session.base.with(params.initialization_options.as_ref().unwrap_or(&Value::Null));
+        let (base, mut errors) = session.base.with(params.initialization_options.as_ref().unwrap_or(&Value::Null));
         session.base = base.clone();
-        faults.extend(session.adopt(base));
-        session.early_faults = faults;
-        session.abilities.offer()
+        errors.extend(session.adopt(base));
+        session.early_errors = errors;
+        session.capabilities.offer()
     }
 
     pub(super) fn started(&self) {
-        let faults = std::mem::take(&mut self.session().early_faults);
-        self.warn(faults);
+        let errors = std::mem::take(&mut self.session().early_errors);
+        self.warn(errors);
         self.ask_for_settings();
     }
 
@@ -98,7 +98,7 @@ impl Server {
     }
 
     fn ask_for_settings(&self) -> bool {
-        let can_ask = self.session().abilities.answers_configuration;
+        let can_ask = self.session().capabilities.answers_configuration;
         let server = self.clone();
         can_ask.then(|| {
             tokio::spawn(async move {
@@ -114,19 +114,20 @@ impl Server {
 
     fn configure(&self, changes: &Value) {
         let mut session = self.session();
-        let (settings, mut faults) = session.base.with(changes);
+        let (settings, mut errors) = session.base.with(changes);
         if settings != *session.settings {
-            faults.extend(session.adopt(settings));
+            errors.extend(session.adopt(settings));
             let open: Vec<_> = session.files.keys().cloned().collect();
             drop(session);
             self.refresh(&open);
         }
-        self.warn(faults);
+        self.warn(errors);
     }
 
     pub(super) fn open(&self, item: TextDocumentItem) {
         let mut session = self.session();
-        let file = OpenFile::new(item.text.into(), item.version, session.abilities.encoding, session.options.clone());
+        let file =
+            OpenFile::new(item.text.into(), item.version, session.capabilities.encoding, session.options.clone());
         let result = file.map(|file| _ = session.files.insert(item.uri.clone(), file));
         drop(session);
         self.text_changed(item.uri, result, false);
@@ -159,7 +160,7 @@ impl Server {
 
     pub(super) fn close(&self, uri: Url) {
         let mut session = self.session();
-        if session.files.remove(&uri).is_some() && !session.abilities.pulls_diagnostics {
+        if session.files.remove(&uri).is_some() && !session.capabilities.pulls_diagnostics {
             let client = self.client.clone();
             tokio::spawn(async move { client.publish_diagnostics(uri, Vec::new(), None).await });
         }
@@ -172,18 +173,18 @@ impl Server {
             self.session().files.get(uri).inspect(|file| file.outdate());
             self.check_soon(uri, false);
         }
-        let (abilities, client) = (self.session().abilities, self.client.clone());
+        let (capabilities, client) = (self.session().capabilities, self.client.clone());
         tokio::spawn(async move {
             tokio::join!(
-                async { abilities.refreshes_hints && client.inlay_hint_refresh().await.is_ok() },
-                async { abilities.refreshes_lenses && client.code_lens_refresh().await.is_ok() },
-                async { abilities.refreshes_diagnostics && client.workspace_diagnostic_refresh().await.is_ok() },
+                async { capabilities.refreshes_hints && client.inlay_hint_refresh().await.is_ok() },
+                async { capabilities.refreshes_lenses && client.code_lens_refresh().await.is_ok() },
+                async { capabilities.refreshes_diagnostics && client.workspace_diagnostic_refresh().await.is_ok() },
             )
         });
     }
 
-    pub(super) fn warn(&self, faults: impl IntoIterator<Item = String>) {
-        let (message, client) = (faults.into_iter().collect::<Vec<_>>().join("; "), self.client.clone());
+    pub(super) fn warn(&self, errors: impl IntoIterator<Item = String>) {
+        let (message, client) = (errors.into_iter().collect::<Vec<_>>().join("; "), self.client.clone());
         if !message.is_empty() {
             log::warn!("{message}");
             tokio::spawn(async move { client.show_message(MessageType::WARNING, format!("mir-lsp: {message}")).await });

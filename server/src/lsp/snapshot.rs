@@ -5,7 +5,7 @@ use std::sync::Arc;
 use mir_analysis::{Document, TextRange};
 use tower_lsp::lsp_types::*;
 
-use super::capabilities::Abilities;
+use super::capabilities::ClientCapabilities;
 use super::positions::Text;
 use crate::settings::Settings;
 
@@ -14,7 +14,7 @@ pub(super) struct Snapshot {
     pub(super) version: i32,
     pub(super) text: Text,
     pub(super) document: Document,
-    pub(super) abilities: Abilities,
+    pub(super) capabilities: ClientCapabilities,
     pub(super) settings: Arc<Settings>,
 }
 
@@ -27,7 +27,7 @@ impl Snapshot {
     pub(super) fn workspace_edit(&self, mut edits: Vec<mir_analysis::TextEdit>) -> WorkspaceEdit {
         edits.sort_by_key(|edit| (edit.range.start(), edit.range.end()));
         let edits = edits.into_iter().map(|edit| TextEdit::new(self.text.range(edit.range), edit.text));
-        if !self.abilities.versioned_edits {
+        if !self.capabilities.versioned_edits {
             return WorkspaceEdit::new([(self.uri.clone(), edits.collect())].into());
         }
         let text_document = OptionalVersionedTextDocumentIdentifier::new(self.uri.clone(), self.version);

@@ -1,21 +1,21 @@
-//! Words a statement's parse error, and proposes a mend where the slip is plain.
+//! Words a statement's parse error, and proposes a fix where the mistake is plain.
 
 use chumsky::error::{Rich, RichPattern};
 
 use super::grammar::{Statement, Tokens};
-use crate::ast::{Problem, ProblemKind};
+use crate::ast::{Diagnostic, DiagnosticKind};
 use crate::lexer::{Token, TokenKind, cover};
 use crate::lines::Line;
 use crate::{TextRange, TextSize};
 
-pub(super) fn explain<'t>(error: &Rich<'t, Token<'t>>, statement: Statement, tokens: Tokens<'t>) -> Problem {
+pub(super) fn explain<'t>(error: &Rich<'t, Token<'t>>, statement: Statement, tokens: Tokens<'t>) -> Diagnostic {
     let labels: Vec<&str> = error
         .expected()
         .filter_map(|pattern| if let RichPattern::Label(label) = pattern { Some(&**label) } else { None })
         .collect();
     let (read, rest) = tokens.split_at(error.span().start.min(tokens.len()));
-    if let Some(problem) = known_slip(statement, read, rest, &labels) {
-        return problem;
+    if let Some(diagnostic) = known_mistake(statement, read, rest, &labels) {
+        return diagnostic;
     }
     let expected = match labels.as_slice() {
         [] => None,
@@ -24,42 +24,42 @@ pub(super) fn explain<'t>(error: &Rich<'t, Token<'t>>, statement: Statement, tok
     };
     let found = rest.first();
     let at = found.unwrap_or(&tokens[tokens.len() - 1]);
-    let message = match (found.and_then(slip), found, expected) {
-        (Some(slip), ..) => return syntax(at.range(), slip),
+    let message = match (found.and_then(mistake), found, expected) {
+        (Some(mistake), ..) => return syntax(at.range(), mistake),
         (None, Some(_), Some(expected)) => format!("expected {expected}, found {}", quote(at.text)),
         (None, Some(_), None) => format!("unexpected {}", quote(at.text)),
         (None, None, Some(expected)) => format!("expected {expected} after {}", quote(at.text)),
         (None, None, None) => format!("the line ends too early, after {}", quote(at.text)),
     };
-    let problem = syntax(at.range(), message);
+    let diagnostic = syntax(at.range(), message);
     match (missing_punctuation(&labels, read, rest), read.last()) {
         (Some(text), Some(last)) => {
-            problem.mended(format!("Insert `{}`", text.trim()), TextRange::empty(last.range().end()), text)
+            diagnostic.with_fix(format!("Insert `{}`", text.trim()), TextRange::empty(last.range().end()), text)
         }
-        _ => problem,
+        _ => diagnostic,
     }
 }
 
-/// The problem with `token` if it starts a comment as YAML or C++ writes them. `#1` is more likely an immediate.
-pub(super) fn foreign_comment(token: &Token<'_>, line: Line<'_>) -> Option<Problem> {
+/// The error for `token` if it starts a comment as YAML or C++ writes them. `#1` is more likely an immediate.
+pub(super) fn foreign_comment(token: &Token<'_>, line: Line<'_>) -> Option<Diagnostic> {
     let rest = &line.text[usize::from(token.range().start()) - line.start..];
     let marker = ["#", "//"].into_iter().find(|marker| rest.starts_with(marker))?;
     let range = TextRange::at(token.range().start(), TextSize::of(marker));
-    let problem = || syntax(range, format!("a comment in a body starts with `;`, not `{marker}`"));
+    let diagnostic = || syntax(range, format!("a comment in a body starts with `;`, not `{marker}`"));
     (!rest[1..].starts_with(|c: char| c.is_ascii_digit() || c == '-'))
-        .then(|| problem().mended("Change to `;`", range, ";"))
+        .then(|| diagnostic().with_fix("Change to `;`", range, ";"))
 }
 
-fn syntax(range: TextRange, message: impl Into<String>) -> Problem {
-    Problem::new(ProblemKind::Syntax, range, message)
+fn syntax(range: TextRange, message: impl Into<String>) -> Diagnostic {
+    Diagnostic::new(DiagnosticKind::Syntax, range, message)
 }
 
-/// The slips that show in the tokens around the error. `read` are those before it.
-fn known_slip(statement: Statement, read: Tokens<'_>, rest: Tokens<'_>, labels: &[&str]) -> Option<Problem> {
+/// The mistakes that show in the tokens around the error. `read` are those before it.
+fn known_mistake(statement: Statement, read: Tokens<'_>, rest: Tokens<'_>, labels: &[&str]) -> Option<Diagnostic> {
     use TokenKind::*;
     let found = rest.first()?;
     let change = |message: &str, text: std::string::String| {
-        syntax(found.range(), message).mended(format!("Change to `{text}`"), found.range(), text)
+        syntax(found.range(), message).with_fix(format!("Change to `{text}`"), found.range(), text)
     };
     Some(match (read, found.kind) {
         ([], Block) if statement == Statement::Header => change("a label has no `%`", found.text[1..].to_owned()),
@@ -69,7 +69,7 @@ fn known_slip(statement: Statement, read: Tokens<'_>, rest: Tokens<'_>, labels: 
             let range = label.range().cover(cover(name.split(|token| token.kind == Open).next()?));
             let message =
                 format!("LLVM cannot read a label with {} in its name, though it writes them", quote(found.text));
-            syntax(range, message).mended(format!("Shorten to `{number}`"), range, number)
+            syntax(range, message).with_fix(format!("Shorten to `{number}`"), range, number)
         }
         ([word], Colon) if statement == Statement::Instruction => {
             syntax(word.range(), format!("a block has `successors:` and `liveins:`, but no {}", quote(word.text)))
@@ -86,16 +86,20 @@ fn known_slip(statement: Statement, read: Tokens<'_>, rest: Tokens<'_>, labels: 
             change("a physical register starts with `$`", format!("${}", found.text))
         }
         ([.., colon], Open) if colon.kind == Colon && statement != Statement::Header => {
-            syntax(colon.range(), "memory operands follow `::`").mended("Change to `::`", colon.range(), "::")
+            syntax(colon.range(), "memory operands follow `::`").with_fix("Change to `::`", colon.range(), "::")
         }
         ([.., opcode, word], _) if opcode.is_word("CFI_INSTRUCTION") && word.kind == Word && labels.is_empty() => {
-            Problem::new(ProblemKind::Version, word.range(), format!("{} is not a CFI directive", quote(word.text)))
+            Diagnostic::new(
+                DiagnosticKind::Version,
+                word.range(),
+                format!("{} is not a CFI directive", quote(word.text)),
+            )
         }
         ([.., word], _) if word.kind == Word && labels.is_empty() => {
             syntax(word.range(), format!("no operand starts with {}", quote(word.text)))
         }
         (_, Invalid) if found.text == "#" => {
-            syntax(found.range(), "an immediate has no `#`").mended("Remove `#`", found.range(), "")
+            syntax(found.range(), "an immediate has no `#`").with_fix("Remove `#`", found.range(), "")
         }
         ([.., dot], Dot) if dot.kind == Dot => {
             let dots = rest.iter().take_while(|token| token.kind == Dot).count();
@@ -121,7 +125,7 @@ fn missing_punctuation(labels: &[&str], read: Tokens<'_>, rest: Tokens<'_>) -> O
 }
 
 /// The cause, where the token alone shows it.
-fn slip(token: &Token<'_>) -> Option<&'static str> {
+fn mistake(token: &Token<'_>) -> Option<&'static str> {
     Some(match token.kind {
         TokenKind::Invalid if token.text.contains('"') && !token.text.ends_with('"') || token.text == "\"" => {
             "this string has no closing `\"`"

@@ -10,7 +10,7 @@ use chumsky::error::{EmptyErr, Rich};
 use chumsky::inspector::SimpleState;
 
 use crate::TextRange;
-use crate::ast::{Block, BlockFlags, Bundle, Function, Instr, MiFlags, Problem, ProblemKind, RefKind, Reference};
+use crate::ast::{Block, BlockFlags, Bundle, Diagnostic, DiagnosticKind, Function, Instr, MiFlags, RefKind, Reference};
 use crate::lexer::{Token, TokenKind, cover, tokens};
 use crate::lines::Line;
 use grammar::{Grammar, State, Statement, Tokens};
@@ -60,9 +60,9 @@ fn lex<'a>(line: Line<'a>, batch: &mut Vec<Token<'a>>, function: &mut Function) 
                 token.kind = TokenKind::MetadataString;
                 batch.push(token);
             }
-            // The rest of the line is left out, so that this is its only problem and it hides no instruction.
+            // The rest of the line is left out, so that this is its only diagnostic and it hides no instruction.
             TokenKind::Invalid if explain::foreign_comment(&token, line).is_some() => {
-                return function.problems.extend(explain::foreign_comment(&token, line));
+                return function.diagnostics.extend(explain::foreign_comment(&token, line));
             }
             kind => {
                 use TokenKind::{AbbreviatedMask, AsmProperty, MetadataString, Opaque};
@@ -124,7 +124,7 @@ impl Body {
             // A dump is compiler output, so a line that does not parse is no mistake of the user's.
             let error = (!self.state.is_dump).then(|| grammars.telling.parse(statement, tokens, &mut self.state));
             mark.restore(&mut self.state);
-            self.state.problems.extend(error.flatten().map(|error| explain::explain(&error, statement, tokens)));
+            self.state.diagnostics.extend(error.flatten().map(|error| explain::explain(&error, statement, tokens)));
             salvage::salvage(statement, tokens, &mut self.state);
         }
         self.finish(tokens, &mark);
@@ -139,7 +139,7 @@ impl Body {
             return self.begin_block(Block { number, label: first.range(), header: range, range, ..Block::default() });
         }
         if self.state.blocks.is_empty() {
-            self.state.report(ProblemKind::Syntax, first.range(), "a block label such as `bb.0:` must come first");
+            self.state.report(DiagnosticKind::Syntax, first.range(), "a block label such as `bb.0:` must come first");
             let start = TextRange::empty(range.start());
             let flags = BlockFlags::BROKEN_HEADER;
             self.begin_block(Block { label: start, header: start, range, flags, ..Block::default() });
@@ -164,15 +164,15 @@ impl Body {
         *list = Some(range);
         let keyword = if statement == Statement::Successors { "successors" } else { "liveins" };
         if first.text != keyword {
-            let problem = Problem::new(
-                ProblemKind::Syntax,
+            let diagnostic = Diagnostic::new(
+                DiagnosticKind::Syntax,
                 first.range(),
                 format!("expected `{keyword}`, found `{}`", first.text),
             );
-            function.problems.push(problem.mended(format!("Change to `{keyword}`"), first.range(), keyword));
+            function.diagnostics.push(diagnostic.with_fix(format!("Change to `{keyword}`"), first.range(), keyword));
         } else if function.instrs[block.instrs.start as usize..].last().is_some_and(|above| !above.is_broken) {
             let message = format!("`{}:` must come before the block's instructions", first.text);
-            function.report(ProblemKind::Syntax, first.range(), message);
+            function.report(DiagnosticKind::Syntax, first.range(), message);
         }
     }
 
@@ -197,7 +197,7 @@ impl Body {
             }
             let number = by_number.then(|| token.number());
             if number == Some(None) {
-                function.report(ProblemKind::Syntax, token.range(), "this number does not fit in 32 bits");
+                function.report(DiagnosticKind::Syntax, token.range(), "this number does not fit in 32 bits");
             } else {
                 function.references.push(Reference { kind, range: token.range(), number: number.flatten() });
             }
@@ -210,7 +210,7 @@ impl Body {
     fn brace(&mut self, brace: &Token<'_>) {
         let function = &mut self.state.0;
         let first_of_block = function.blocks.last().map_or(0, |block| block.instrs.start as usize);
-        let problem = match (brace.kind, self.open_bundle, function.instrs[first_of_block..].last_mut()) {
+        let diagnostic = match (brace.kind, self.open_bundle, function.instrs[first_of_block..].last_mut()) {
             (TokenKind::OpenBrace, None, Some(header)) => {
                 header.bundle = Bundle::Header;
                 self.open_bundle = Some(brace.range());
@@ -225,7 +225,7 @@ impl Body {
             (_, None, _) => "this `}` closes no bundle",
             (_, Some(_), _) => return self.open_bundle = None,
         };
-        function.report(ProblemKind::Syntax, brace.range(), problem);
+        function.report(DiagnosticKind::Syntax, brace.range(), diagnostic);
     }
 
     fn begin_block(&mut self, block: Block) {
@@ -240,9 +240,9 @@ impl Body {
         if let Some(brace) = self.open_bundle.take() {
             match next_label {
                 Some(label) => {
-                    function.report(ProblemKind::Syntax, label, "a bundle in the block above has no closing `}`")
+                    function.report(DiagnosticKind::Syntax, label, "a bundle in the block above has no closing `}`")
                 }
-                None => function.report(ProblemKind::Syntax, brace, "this bundle has no closing `}`"),
+                None => function.report(DiagnosticKind::Syntax, brace, "this bundle has no closing `}`"),
             }
         }
         self.nested_bundles = 0;

@@ -1,4 +1,5 @@
-//! Picks out of a broken statement what the rest of the function depends on, so that its error has no echoes.
+//! Picks out of a broken statement what the rest of the function depends on, so that its error causes no further
+//! errors.
 
 use super::grammar::{Statement, Tokens, bare_register};
 use crate::ast::{BlockFlags, Function, LiveIn, MiFlags, Operand, OperandKind, RegFlags, Successor};
@@ -12,7 +13,7 @@ pub(super) struct Mark {
     attachments: usize,
     pub(super) successors: usize,
     live_ins: usize,
-    problems: usize,
+    diagnostics: usize,
 }
 
 impl Mark {
@@ -24,7 +25,7 @@ impl Mark {
             attachments: function.attachments.len(),
             successors: function.successors.len(),
             live_ins: function.live_ins.len(),
-            problems: function.problems.len(),
+            diagnostics: function.diagnostics.len(),
         }
     }
 
@@ -35,7 +36,7 @@ impl Mark {
         function.attachments.truncate(self.attachments);
         function.successors.truncate(self.successors);
         function.live_ins.truncate(self.live_ins);
-        function.problems.truncate(self.problems);
+        function.diagnostics.truncate(self.diagnostics);
     }
 }
 

@@ -4,7 +4,7 @@ mod printed;
 
 use granit_parser::{Event, Parser, ScalarStyle};
 
-use crate::ast::{Problem, ProblemKind};
+use crate::ast::{Diagnostic, DiagnosticKind};
 use crate::{TextRange, TextSize, span};
 
 #[derive(Clone, Debug)]
@@ -88,7 +88,7 @@ pub fn parse_integer(text: &str) -> Option<i128> {
 }
 
 /// Parses the part `range` of `text`. On an error the tree holds what came before it.
-pub(crate) fn parse(text: &str, range: TextRange) -> (Option<Node>, Option<Problem>) {
+pub(crate) fn parse(text: &str, range: TextRange) -> (Option<Node>, Option<Diagnostic>) {
     if let Some(node) = printed::parse(text, range) {
         return (Some(node), None);
     }
@@ -126,15 +126,15 @@ fn as_llvm_reads_it(source: &str) -> String {
 }
 
 /// `source` stands for the part `range` of `text`.
-fn parse_source(source: &str, text: &str, range: TextRange) -> (Option<Node>, Option<Problem>) {
+fn parse_source(source: &str, text: &str, range: TextRange) -> (Option<Node>, Option<Diagnostic>) {
     let mut tree = Tree::default();
-    let mut problem = None;
+    let mut diagnostic = None;
     for event in Parser::new_from_str_with_options(source, granit_parser::options! { emit_comments: false }) {
         let (event, at) = match event {
             Ok((event, at)) => (event, at.byte_range().unwrap_or_default()),
             Err(error) => {
                 let at = offending_word(source, error.marker().byte_offset().unwrap_or(0)) + range.start();
-                problem = Some(explain(text, at, error.info()));
+                diagnostic = Some(explain(text, at, error.info()));
                 break;
             }
         };
@@ -153,7 +153,7 @@ fn parse_source(source: &str, text: &str, range: TextRange) -> (Option<Node>, Op
     while !tree.open.is_empty() {
         tree.close(None);
     }
-    (tree.root, problem)
+    (tree.root, diagnostic)
 }
 
 fn scalar(value: &str, style: ScalarStyle, at: TextRange, text: &str) -> Node {
@@ -173,15 +173,15 @@ fn scalar(value: &str, style: ScalarStyle, at: TextRange, text: &str) -> Node {
     Node { range, value: Value::Scalar(value.into()) }
 }
 
-/// The library's `message` about the word at `range`, unless the slip is one that MIR invites.
-fn explain(text: &str, range: TextRange, message: String) -> Problem {
+/// The library's `message` about the word at `range`, unless the mistake is one that MIR invites.
+fn explain(text: &str, range: TextRange, message: String) -> Diagnostic {
     let Some(word) = text.get(std::ops::Range::<usize>::from(range)).filter(|word| word.starts_with(['%', '@'])) else {
-        return Problem::new(ProblemKind::Yaml, range, message);
+        return Diagnostic::new(DiagnosticKind::Yaml, range, message);
     };
     let value = word.split([',', ']', '}']).next().unwrap_or(word);
     let range = crate::range_of(text, value);
     let message = format!("in YAML, a value that starts with `{}` needs quotes", &value[..1]);
-    Problem::new(ProblemKind::Yaml, range, message).mended("Add quotes", range, format!("'{value}'"))
+    Diagnostic::new(DiagnosticKind::Yaml, range, message).with_fix("Add quotes", range, format!("'{value}'"))
 }
 
 /// The word at `offset`, or the last one if the text ends there.

@@ -26,7 +26,7 @@ callSites:
 ",
     );
     let (text, function) = (&parsed.text, &parsed.function);
-    assert_eq!(parsed.problems(), [""; 0]);
+    assert_eq!(parsed.diagnostics(), [""; 0]);
     let properties = function.properties;
     assert_eq!((properties.tracks_liveness, properties.is_ssa, properties.no_phis), (true, Some(false), None));
     let rows: Vec<_> = function.registers.iter().map(|row| (row.number, row.class.map(|class| &text[class]))).collect();
@@ -40,13 +40,13 @@ callSites:
 #[test]
 fn a_broken_entry_costs_that_entry_alone() {
     let parsed = Parsed::new("name: f\nstack: [ { id: 0 ]\nlegalized: true\nbody: |\n  bb.0:\n    RET\n");
-    assert_eq!(parsed.problems().len(), 1);
+    assert_eq!(parsed.diagnostics().len(), 1);
     assert!(parsed.function.header_is_broken && parsed.function.properties.legalized);
     assert_eq!(parsed.opcodes(), ["RET"]);
 }
 
 #[test]
-fn slips_of_layout_are_mended() {
+fn mistakes_of_layout_are_fixed() {
     for (before, after) in [
         ("; note\nname: f\n", "# note\nname: f\n"),
         ("blocks: [ %bb.0, '%bb.1' ]\n", "blocks: [ '%bb.0', '%bb.1' ]\n"),
@@ -55,14 +55,14 @@ fn slips_of_layout_are_mended() {
         ("body: |\n  bb.0:\n bb.1:\n", "body: |\n  bb.0:\n  bb.1:\n"),
         ("body: |\n  bb.0:\n# note\n    RET\n", "body: |\n  bb.0:\n  ; note\n    RET\n"),
     ] {
-        assert_eq!(Parsed::new(before).mended(), after);
-        assert_eq!(Parsed::new(after).problems(), [""; 0]);
+        assert_eq!(Parsed::new(before).with_fix(), after);
+        assert_eq!(Parsed::new(after).diagnostics(), [""; 0]);
     }
 }
 
 #[test]
 fn a_comment_may_follow_the_body() {
-    assert_eq!(Parsed::new("body: |\n  bb.0:\n    RET\n# CHECK: RET\n...\n").problems(), [""; 0]);
+    assert_eq!(Parsed::new("body: |\n  bb.0:\n    RET\n# CHECK: RET\n...\n").diagnostics(), [""; 0]);
 }
 
 #[test]

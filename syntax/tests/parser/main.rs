@@ -34,11 +34,11 @@ impl Parsed {
     }
 
     /// Each as the text that it is on, then its message.
-    fn problems(&self) -> Vec<String> {
+    fn diagnostics(&self) -> Vec<String> {
         self.function
-            .problems
+            .diagnostics
             .iter()
-            .map(|problem| format!("{}: {}", &self.text[problem.range], problem.message))
+            .map(|diagnostic| format!("{}: {}", &self.text[diagnostic.range], diagnostic.message))
             .collect()
     }
 
@@ -46,12 +46,12 @@ impl Parsed {
         self.function.instrs.iter().map(|instr| &self.text[instr.opcode]).collect()
     }
 
-    /// The text after the first problem's mend.
+    /// The text after the first diagnostic's fix.
     #[track_caller]
-    fn mended(&self) -> String {
-        let mend = self.function.problems[0].mend.as_ref().expect("a mend");
+    fn with_fix(&self) -> String {
+        let fix = self.function.diagnostics[0].fix.as_ref().expect("a fix");
         let mut text = self.text.clone();
-        text.replace_range(std::ops::Range::<usize>::from(mend.range), &mend.text);
+        text.replace_range(std::ops::Range::<usize>::from(fix.range), &fix.text);
         text
     }
 }

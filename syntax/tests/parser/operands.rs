@@ -44,7 +44,7 @@ pub(super) const OPERANDS: &[(&str, &str)] = &[
 fn every_kind_of_operand_is_told_apart() {
     for &(written, kind) in OPERANDS {
         let parsed = Parsed::block(&format!("OP {written} /* note */ ; comment"));
-        assert_eq!(parsed.problems(), [""; 0], "{written}");
+        assert_eq!(parsed.diagnostics(), [""; 0], "{written}");
         let operands = parsed.function.operands.iter();
         let found: Vec<_> =
             operands.map(|operand| (&parsed.text[operand.range], format!("{:?}", operand.kind))).collect();
@@ -84,7 +84,7 @@ fn attachments_and_memory_operands_are_not_operands() {
          (volatile load store syncscope(\"agent\") seq_cst monotonic 4 on %stack.1 + 8, align 8, !tbaa !4), \
          (load unknown-size from got)",
     );
-    assert_eq!((parsed.problems().len(), parsed.function.operands.len()), (0, 1));
+    assert_eq!((parsed.diagnostics().len(), parsed.function.operands.len()), (0, 1));
     let found: Vec<_> = parsed.function.memory.iter().map(|m| (m.flags, m.ordering, m.size, m.source)).collect();
     let both = MemFlags::VOLATILE | MemFlags::LOAD | MemFlags::STORE;
     assert_eq!(
@@ -116,5 +116,5 @@ fn a_bundle_may_share_lines() {
     let parsed = Parsed::block("BUNDLE { A\nB }\nC");
     let bundles: Vec<_> = parsed.function.instrs.iter().map(|instr| instr.bundle).collect();
     assert_eq!(bundles, [Bundle::Header, Bundle::Inside, Bundle::Inside, Bundle::Outside]);
-    assert_eq!(parsed.problems(), [""; 0]);
+    assert_eq!(parsed.diagnostics(), [""; 0]);
 }

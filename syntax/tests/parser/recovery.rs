@@ -1,11 +1,11 @@
-//! What a slip is called, how it is mended, and what survives it.
+//! What a mistake is called, how it is fixed, and what survives it.
 
 use super::Parsed;
 use mir_syntax::ast::{BlockFlags, OperandKind, RegFlags};
 
 #[test]
-fn a_slip_has_one_plain_message() {
-    for (line, problem) in [
+fn a_mistake_has_one_plain_message() {
+    for (line, diagnostic) in [
         ("OP 1 2", "2: expected `,`, found `2`"),
         ("%0:gr32 =", "=: expected an opcode after `=`"),
         ("%0:gr32 = COPY ...", "...: these dots are not an operand"),
@@ -22,12 +22,12 @@ fn a_slip_has_one_plain_message() {
         ("A {\nB {\n}\n}", "{: a bundle cannot hold another; is a `}` missing above?"),
         ("A {\nB\nbb.1:", "bb.1: a bundle in the block above has no closing `}`"),
     ] {
-        assert_eq!(Parsed::block(line).problems(), [problem]);
+        assert_eq!(Parsed::block(line).diagnostics(), [diagnostic]);
     }
 }
 
 #[test]
-fn a_plain_slip_is_mended() {
+fn a_plain_mistake_is_fixed() {
     for (before, after) in [
         ("OP %0 %1", "OP %0, %1"),
         ("OP #1", "OP 1"),
@@ -46,8 +46,8 @@ fn a_plain_slip_is_mended() {
         ("bb.1.left, right:", "bb.1:"),
     ] {
         let (before, after) = (Parsed::block(before), Parsed::block(after));
-        assert_eq!((before.problems().len(), after.problems().len()), (1, 0), "{}", before.text);
-        assert_eq!(before.mended(), after.text);
+        assert_eq!((before.diagnostics().len(), after.diagnostics().len()), (1, 0), "{}", before.text);
+        assert_eq!(before.with_fix(), after.text);
     }
 }
 
@@ -74,5 +74,5 @@ fn broken_headers_and_lists_keep_their_numbers() {
 #[test]
 fn a_comment_in_the_wrong_style_is_no_instruction() {
     let parsed = Parsed::block("# $a = OP\nliveins: $a\nRET");
-    assert_eq!((parsed.problems().len(), parsed.opcodes()), (1, vec!["RET"]));
+    assert_eq!((parsed.diagnostics().len(), parsed.opcodes()), (1, vec!["RET"]));
 }

@@ -32,9 +32,9 @@ fn every_prefix_of_a_function_parses_with_ranges_inside_it() {
     for whole in lines.chain([FUNCTION.to_owned()]) {
         for text in prefixes(&whole) {
             let parsed = Parsed::new(text);
-            let problems = parsed.function.problems.iter();
-            let ranges =
-                problems.flat_map(|problem| [Some(problem.range), problem.mend.as_ref().map(|mend| mend.range)]);
+            let diagnostics = parsed.function.diagnostics.iter();
+            let ranges = diagnostics
+                .flat_map(|diagnostic| [Some(diagnostic.range), diagnostic.fix.as_ref().map(|fix| fix.range)]);
             let mut ranges = ranges.flatten().chain(parsed.function.references.iter().map(|reference| reference.range));
             assert!(ranges.all(|range| text.get(std::ops::Range::<usize>::from(range)).is_some()), "{text}");
         }
@@ -49,7 +49,7 @@ fn every_prefix_of_a_file_is_covered_by_its_chunks() {
     for text in prefixes(&whole) {
         let chunks: Vec<_> = split(text).into_iter().map(|(range, _)| &text[range]).collect();
         assert_eq!(chunks.concat(), text);
-        assert!(chunks.iter().all(|chunk| parse_dumped(chunk).problems.is_empty()) && run_lines(text).len() <= 1);
+        assert!(chunks.iter().all(|chunk| parse_dumped(chunk).diagnostics.is_empty()) && run_lines(text).len() <= 1);
         for definition in Module::parse(text).globals.iter().filter_map(|global| global.definition) {
             assert!(Locals::parse(text, definition).get("p").is_some());
         }
@@ -64,10 +64,10 @@ fn line_ends_and_trailing_blanks_change_nothing() {
         let ranges = operands.chain(function.references.iter().map(|reference| reference.range));
         let texts: Vec<_> =
             ranges.chain(function.registers.iter().map(|row| row.range)).map(|r| &parsed.text[r]).collect();
-        format!("{} {:?} {:?} {texts:?}", function.name, parsed.opcodes(), parsed.problems())
+        format!("{} {:?} {:?} {texts:?}", function.name, parsed.opcodes(), parsed.diagnostics())
     };
     let clean = Parsed::new(FUNCTION);
-    assert_eq!(clean.problems(), [""; 0]);
+    assert_eq!(clean.diagnostics(), [""; 0]);
     for line_end in ["\r\n", "\r", " \t\n"] {
         assert_eq!(summary(&Parsed::new(&FUNCTION.replace('\n', line_end))), summary(&clean));
     }

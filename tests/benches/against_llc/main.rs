@@ -45,11 +45,16 @@ fn check() {
     header("File | Size | `check` | `llc` | Ratio | `check` memory | `llc` memory");
     for path in [inputs::real_ssa(), inputs::real_allocated()] {
         // Taking turns, so that a change in the machine's load falls on both.
-        let turn = |_| (ours(&path, 1), llc(&path, 1));
-        let (ours, theirs) = (0..9).map(turn).unzip();
-        let (ours, theirs) = (median(ours), median(theirs));
-        let times = format!("{:.3} s | {:.2} s | {:.1}×", ours.seconds, theirs.seconds, theirs.seconds / ours.seconds);
-        println!("| {} | {times} | {:.0} MB | {:.0} MB |", title(&path), ours.megabytes, theirs.megabytes);
+        let round = |_| (mir_lsp(&path, 1), llc(&path, 1));
+        let (mir_lsp, llc_usage) = (0..9).map(round).unzip();
+        let (mir_lsp, llc_usage) = (median(mir_lsp), median(llc_usage));
+        let times = format!(
+            "{:.3} s | {:.2} s | {:.1}×",
+            mir_lsp.seconds,
+            llc_usage.seconds,
+            llc_usage.seconds / mir_lsp.seconds
+        );
+        println!("| {} | {times} | {:.0} MB | {:.0} MB |", title(&path), mir_lsp.megabytes, llc_usage.megabytes);
     }
 }
 
@@ -66,9 +71,9 @@ fn keystroke() {
 fn start() {
     header("File | Size | Start to diagnostics | `llc` | Ratio");
     for path in inputs::small() {
-        let ours = percentile((0..21).map(|_| editor::first_diagnostics(&path)).collect(), 50);
+        let mir_lsp = percentile((0..21).map(|_| editor::first_diagnostics(&path)).collect(), 50);
         let llc = llc(&path, 21).seconds;
-        println!("| {} | {:.1} ms | {:.1} ms | {:.1}× |", title(&path), ours * 1e3, llc * 1e3, llc / ours);
+        println!("| {} | {:.1} ms | {:.1} ms | {:.1}× |", title(&path), mir_lsp * 1e3, llc * 1e3, llc / mir_lsp);
     }
 }
 
@@ -85,7 +90,7 @@ fn shapes() {
     header("File | Size | `check` | `llc` | Memory | Time at 10× the size | Memory at 10× the size");
     for shape in inputs::SHAPES {
         let path = inputs::shape(shape, 20_000);
-        let (small, large) = (ours(&path, 5), ours(&inputs::shape(shape, 200_000), 5));
+        let (small, large) = (mir_lsp(&path, 5), mir_lsp(&inputs::shape(shape, 200_000), 5));
         let flags = ["-mtriple=x86_64--", "-mcpu=skylake", &path.to_string_lossy()];
         let llc = measure(&[&["timeout", PATIENCE][..], &LLC, &flags].concat());
         let llc = llc.map_or(format!("fails, or over {PATIENCE} s"), |llc| format!("{:.2} s", llc.seconds));
@@ -114,7 +119,7 @@ fn size(path: &Path) -> f64 {
     path.metadata().expect("an input").len() as f64 / 1e6
 }
 
-fn ours(path: &Path, runs: usize) -> Usage {
+fn mir_lsp(path: &Path, runs: usize) -> Usage {
     let check = || measure(&[&binary().to_string_lossy(), "check", &path.to_string_lossy()]).expect("a clean file");
     median((0..runs).map(|_| check()).collect())
 }

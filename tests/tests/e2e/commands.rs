@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 const BROKEN: &str = "bb.0:\n  INLINEASM &\"é😀\", 1 2\n  RET64";
 
 #[test]
-fn the_example_shows_loops_repeats_crossings_and_costs() {
+fn the_example_shows_loops_subexprs_crossings_and_costs() {
     let listing = run(&["analyze", "examples/damp.mir"], "");
     assert_eq!((listing.code, &*listing.stderr), (0, ""));
     let line = |code: &str| listing.stdout.lines().find(|line| line.contains(code)).unwrap();

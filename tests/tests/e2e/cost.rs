@@ -46,7 +46,7 @@ fn deltas_follow_an_edit_and_its_undoing() {
     "#]]
     .assert_eq(&lenses(&mut client, &file));
     let message = "region-cost `bb.1:` loop at bb.1 is dearer: +0.75 cycles since opened, from 0.75 to 1.5";
-    assert_eq!(client.findings(&file), [message]);
+    assert_eq!(client.diagnostic_lines(&file), [message]);
     let hover = client.hover(&file, "bb.1:");
     assert!(
         hover.contains("- Erased, cost 0.25:\n  - `%2:gr32 = ADD32ri") && hover.contains("- Added, cost 1:"),
@@ -55,7 +55,7 @@ fn deltas_follow_an_edit_and_its_undoing() {
     client.replace(&mut file, DEAR, CHEAP);
     client.replace(&mut file, "%1, 6", "killed %1, 6");
     assert_eq!((client.hints(&file), lenses(&mut client, &file)), (at_first, String::new()));
-    assert_eq!(client.findings(&file), [""; 0]);
+    assert_eq!(client.diagnostic_lines(&file), [""; 0]);
 }
 
 #[test]
@@ -72,7 +72,7 @@ fn a_marked_selection_is_scored_and_a_lost_marker_is_an_error() {
     assert_eq!(client.hint(&file, "mir-region-begin"), "region cost 1 (+0.75 since opened, weighted +3)");
     client.replace(&mut file, "; mir-region-end", "");
     let error = "region-marker `mir-region-begin region-1` this region has no `; mir-region-end`";
-    assert!(client.findings(&file).iter().any(|found| found == error));
+    assert!(client.diagnostic_lines(&file).iter().any(|found| found == error));
 }
 
 #[test]

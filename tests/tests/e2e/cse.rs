@@ -15,7 +15,7 @@ const TWICE: &str = "
       RET 0, $eax";
 
 #[test]
-fn a_repeat_is_faded_and_linked_until_an_edit_makes_it_differ() {
+fn a_subexpr_is_faded_and_linked_until_an_edit_makes_it_differ() {
     let mut client = Client::start();
     let mut file = client.open(&x86_function(TWICE));
     let [found] = &client.diagnostics(&file)[..] else { panic!("not one diagnostic") };
@@ -24,11 +24,11 @@ fn a_repeat_is_faded_and_linked_until_an_edit_makes_it_differ() {
     assert!(file.slice(&found["range"]).starts_with("%3:gr32"));
     assert!(file.slice(&found["relatedInformation"][0]["location"]["range"]).starts_with("%2:gr32"));
     assert_eq!(client.hint(&file, "%3:gr32"), "same as %2");
-    let link = format!("**Repeats** [`%2 = IMUL32rr`](<{}#L10>)", file.uri);
+    let link = format!("**Recomputes** [`%2 = IMUL32rr`](<{}#L10>)", file.uri);
     assert!(client.hover(&file, "IMUL32rr %1").contains(&link));
 
     client.replace(&mut file, "IMUL32rr %1, %0", "IMUL32rr %1, %1");
-    assert_eq!(client.findings(&file), [""; 0]);
+    assert_eq!(client.diagnostic_lines(&file), [""; 0]);
     assert_eq!(client.hint(&file, "%3:gr32"), "");
 }
 
@@ -38,12 +38,12 @@ fn twice_fixed() -> String {
 }
 
 #[test]
-fn the_quick_fix_gives_its_cost_and_removes_the_repeat() {
+fn the_quick_fix_gives_its_cost_and_removes_the_subexpr() {
     let mut client = Client::start();
     let mut file = client.open(&x86_function(TWICE));
-    client.act(&mut file, "IMUL32rr %1", "Remove the repeat of %2 (cost −1)");
+    client.act(&mut file, "IMUL32rr %1", "Remove the recomputation of %2 (cost −1)");
     assert_eq!(file.text, twice_fixed());
-    assert_eq!(client.findings(&file), [""; 0]);
+    assert_eq!(client.diagnostic_lines(&file), [""; 0]);
 }
 
 #[test]

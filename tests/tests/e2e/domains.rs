@@ -21,7 +21,7 @@ fn the_quick_fix_removes_both_crossings_of_a_loop() {
     let mut client = Client::start();
     let mut file = client.open(&x86_function(MASKED_PRODUCT));
     assert_eq!(
-        client.findings(&file),
+        client.diagnostic_lines(&file),
         [
             "domain-crossing `VMULPSrr` int→fp crossing from $xmm0 = VPXORrr, ~1 cycle on a loop-carried chain: \
              removed by LLVM's pass",
@@ -30,7 +30,7 @@ fn the_quick_fix_removes_both_crossings_of_a_loop() {
         ]
     );
     client.act(&mut file, "VPXORrr", "Avoid domain crossings: change VPXORrr to VXORPSrr (−8 cycles per call)");
-    assert_eq!(client.findings(&file), [""; 0]);
+    assert_eq!(client.diagnostic_lines(&file), [""; 0]);
     assert_eq!(client.hint(&file, "VXORPSrr"), "");
 }
 
@@ -38,11 +38,11 @@ fn the_quick_fix_removes_both_crossings_of_a_loop() {
 fn hints_and_hovers_follow_an_edit_and_a_setting() {
     let mut client = Client::start();
     let mut file = client.open(&x86_function(MASKED_PRODUCT));
-    assert_eq!(client.hint(&file, "VPXORrr"), "fp→int ~1 cycle per turn, LLVM removes it · becomes VXORPSrr");
+    assert_eq!(client.hint(&file, "VPXORrr"), "fp→int ~1 cycle per iteration, LLVM removes it · becomes VXORPSrr");
     client.replace(&mut file, "VPXORrr", "VPSUBDrr");
-    assert_eq!(client.hint(&file, "VPSUBDrr"), "fp→int ~1 cycle per turn");
+    assert_eq!(client.hint(&file, "VPSUBDrr"), "fp→int ~1 cycle per iteration");
     client.configure(json!({"domains": {"penalties": {"skylake": 3}}}));
-    assert_eq!(client.hint(&file, "VPSUBDrr"), "fp→int +3 cycles per turn");
+    assert_eq!(client.hint(&file, "VPSUBDrr"), "fp→int +3 cycles per iteration");
     let hover = client.hover(&file, "VPSUBDrr");
     assert!(hover.contains("3 cycles (from the setting `domains.penalties`), ×4: 12 cycles per call"), "{hover}");
 }

@@ -69,7 +69,7 @@ fn a_banner_after_a_pass_shows_what_it_did() {
     let hover = client.hover(&file, "Peephole");
     assert!(hover.contains("**+0.75 cycles** since machine-sink: weighted +3") && hover.contains(DEAR), "{hover}");
     let message = "loop at bb.1 is dearer: +0.75 cycles since machine-sink, from ~0.75 to ~1.5";
-    assert_eq!(client.findings(&file), [format!("region-cost `bb.1 (%ir-block.2):` {message}")]);
+    assert_eq!(client.diagnostic_lines(&file), [format!("region-cost `bb.1 (%ir-block.2):` {message}")]);
 }
 
 #[test]
@@ -129,7 +129,7 @@ fn the_dump_in_a_verifier_failure_is_costed() {
     let mut client = client("auto");
     let file = client.open(&text);
     assert_eq!(client.hint(&file, "bb.1 ("), "cost ~1.5 · ≈3 cycles/iteration (latency chain)");
-    assert_eq!(client.findings(&file), [""; 0]);
+    assert_eq!(client.diagnostic_lines(&file), [""; 0]);
     let earlier = dump(&[("# *** IR Dump After Machine code sinking (machine-sink) ***:", CHEAP)]);
     expect![[r#"
         # After Peephole Optimizations  « cost +0.75 since machine-sink, weighted +3 · loop at bb.1 +0.75

@@ -39,7 +39,7 @@ fn the_graph_has_the_nest_its_heat_and_the_lines() {
 }
 
 #[test]
-fn an_edit_that_jumps_into_a_loop_marks_its_entries_and_badges_the_finding() {
+fn an_edit_that_jumps_into_a_loop_marks_its_entries_and_badges_the_diagnostic() {
     let mut client = Client::start();
     let mut file = client.open(&x86_function(NEST));
     client.replace(&mut file, "NOOP", "JCC_1 %bb.30, 4, implicit undef $eflags");

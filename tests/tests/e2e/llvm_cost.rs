@@ -105,7 +105,8 @@ fn compare(triple: &str, cpu: &str, comment: &str) -> f64 {
     let estimated = estimates(&run_in(folder, &["analyze", "--json", "--cpu", cpu, "loops.mir"], "").json());
     assert_eq!(estimated.len(), simulated.len());
     assert!(estimated.len() >= 100, "only {} loops", estimated.len());
-    let mut errors: Vec<_> = estimated.iter().zip(&simulated).map(|(ours, mca)| (ours - mca).abs() / mca).collect();
+    let mut errors: Vec<_> =
+        estimated.iter().zip(&simulated).map(|(mir_lsp, mca)| (mir_lsp - mca).abs() / mca).collect();
     errors.sort_by(f64::total_cmp);
     let percentile = |part: usize| 100.0 * errors[errors.len() * part / 100];
     eprintln!(

@@ -143,5 +143,5 @@ fn generic_code_prints_the_same_after_the_fix() {
 fn a_vector_program_prints_the_same_after_the_fix() {
     let notes =
         on_every_core(&cases(), |&(cpu, is_optimised)| compare_runs("vector.c", cpu, is_optimised, &[], PASSES));
-    assert!(notes.concat().contains("repeat") && notes.concat().contains("crossing"), "{notes:?}");
+    assert!(notes.concat().contains("common subexpression") && notes.concat().contains("crossing"), "{notes:?}");
 }

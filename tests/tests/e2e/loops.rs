@@ -56,7 +56,7 @@ fn the_hover_on_a_block_gives_its_nest_with_links() {
 fn a_jump_into_a_loop_makes_it_irreducible() {
     let mut client = client();
     let mut file = client.open(&x86_function(NEST));
-    assert_eq!(client.findings(&file), [""; 0]);
+    assert_eq!(client.diagnostic_lines(&file), [""; 0]);
     client.replace(&mut file, "NOOP", "JCC_1 %bb.30, 4, implicit undef $eflags");
     let [found] = &client.diagnostics(&file)[..] else { panic!("not one diagnostic") };
     assert_eq!((&found["code"], &found["severity"]), (&json!("irreducible-cycle"), &json!(3)));

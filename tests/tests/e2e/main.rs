@@ -2,6 +2,7 @@
 //!
 //! Tests that need LLVM or git are ignored unless asked for, as `.ci/run` does.
 
+mod bad_input;
 mod baselines;
 mod commands;
 mod cost;
@@ -10,7 +11,6 @@ mod detection;
 mod diff;
 mod domains;
 mod dumps;
-mod faults;
 mod fix;
 mod graph;
 mod language;

@@ -117,7 +117,7 @@ fn hints_are_given_for_the_range_asked_for() {
 }
 
 #[test]
-fn findings_are_capped_with_errors_first_and_a_notice() {
+fn diagnostics_are_capped_with_errors_first_and_a_notice() {
     let mut client = Client::with_settings(json!({"diagnostics": {"limit": 2}}));
     let body = "bb.0:\n  %0:_(i8) = G_IMPLICIT_DEF\n  %1:_(i8) = G_IMPLICIT_DEF\n  NOOP ?\n  NOOP ?\n  RET64";
     let file = client.open(&x86_function(body));
@@ -182,12 +182,12 @@ fn after_any_edits_every_answer_is_that_of_a_fresh_open() {
 }
 
 #[test]
-fn a_file_as_people_save_it_gives_the_same_findings_at_the_right_columns() {
+fn a_file_as_people_save_it_gives_the_same_diagnostics_at_the_right_columns() {
     let clean = example("damp.mir").replace("%20, 13,", "%20 13,");
     let mut client = Client::start();
     let mut results = |text: &str| {
         let file = client.open(text);
-        (client.findings(&file), client.hints(&file))
+        (client.diagnostic_lines(&file), client.hints(&file))
     };
     let expected = results(&clean);
     assert!(expected.0.iter().any(|found| found.starts_with("syntax-error `13`")), "{expected:?}");

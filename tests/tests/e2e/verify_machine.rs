@@ -3,14 +3,14 @@
 use mir_lsp_tests::{Client, File, x86_function};
 use serde_json::Value;
 
-fn faults(client: &mut Client, file: &File) -> Vec<Value> {
+fn errors(client: &mut Client, file: &File) -> Vec<Value> {
     client.diagnostics(file).into_iter().filter(|found| found["severity"].as_u64() <= Some(2)).collect()
 }
 
 /// The code and the marked text of each error and warning.
 pub(crate) fn summary(client: &mut Client, file: &File) -> Vec<String> {
     let line = |found: &Value| format!("{} {}", found["code"].as_str().unwrap(), file.slice(&found["range"]));
-    faults(client, file).iter().map(line).collect()
+    errors(client, file).iter().map(line).collect()
 }
 
 const SOUND: &str = "
@@ -28,7 +28,7 @@ const SOUND: &str = "
       RET 0, $eax";
 
 #[test]
-fn each_slip_is_reported_once_on_its_token() {
+fn each_mistake_is_reported_once_on_its_token() {
     let mut client = Client::start();
     let mut file = client.open(&x86_function(SOUND));
     for (old, new, expected) in [
@@ -57,7 +57,7 @@ fn quick_fixes_restore_the_function() {
     ] {
         for line_end in ["\n", "\r\n"] {
             let mut file = client.open(&x86_function(&SOUND.replace(old, new)).replace('\n', line_end));
-            assert_eq!(faults(&mut client, &file).len(), 1, "{title}");
+            assert_eq!(errors(&mut client, &file).len(), 1, "{title}");
             client.act(&mut file, place, title);
             assert_eq!(file.text, x86_function(SOUND).replace('\n', line_end));
             assert_eq!(summary(&mut client, &file), [""; 0]);
@@ -78,7 +78,7 @@ fn a_warning_names_the_version_and_a_stale_flag_is_linked() {
     let mut client = Client::start();
     let body = "bb.0:\n  $eax = MOV32r0 implicit-def dead $eflags\n  $cl = SETCCr 4, implicit $eflags\n  NOOP 1";
     let file = client.open(&x86_function(body));
-    let [stale, count] = &faults(&mut client, &file)[..] else { panic!("not two faults") };
+    let [stale, count] = &errors(&mut client, &file)[..] else { panic!("not two errors") };
     assert_eq!(file.slice(&stale["relatedInformation"][0]["location"]["range"]), "implicit-def dead $eflags");
     assert!(count["message"].as_str().unwrap().starts_with("in LLVM "), "{count}");
 }

@@ -5,7 +5,7 @@ use mir_lsp_tests::{Client, x86_function};
 use crate::verify_machine::summary;
 
 #[test]
-fn each_slip_is_on_its_token_and_its_fix_removes_it() {
+fn each_mistake_is_on_its_token_and_its_fix_removes_it() {
     let mut client = Client::start();
     let mut file = client.open(&x86_function(
         "

@@ -95,11 +95,11 @@ fn is_literal(value: i64) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use crate::testing::check_faults;
+    use crate::testing::check_verifier;
 
     #[test]
     fn a_round_number_is_a_literal() {
-        check_faults(
+        check_verifier(
             "
             # -mtriple=amdgcn -mcpu=gfx900
             bb.0:
@@ -117,7 +117,7 @@ mod tests {
 
     #[test]
     fn the_width_depends_on_the_generation() {
-        check_faults(
+        check_verifier(
             "
             # -mtriple=amdgcn -mcpu=gfx900
             bb.0:
@@ -131,7 +131,7 @@ mod tests {
               $sgpr2 = S_AND_B32 100, 64, implicit-def $scc
             ",
         );
-        check_faults(
+        check_verifier(
             "
             # -mtriple=amdgcn -mcpu=gfx1030
             bb.0:

@@ -1,7 +1,7 @@
 //! The effects of each instruction, laid out for liveness.
 //!
-//! A bundle acts at its first slot. A block's exit reads what its successors' PHIs take from it, and the units that they
-//! list as live-in. Reserved registers are left out, and so are reads of units that hold no value.
+//! A bundle acts at its first slot. A block's exit reads what its successors' PHIs take from it, and the units that
+//! they list as live-in. Reserved registers are left out, and so are reads of units that hold no value.
 
 use std::ops::Range;
 
@@ -10,7 +10,7 @@ use mir_syntax::ast::RegFlags;
 use crate::cancel::checkpoint;
 use crate::dataflow::Location;
 use crate::dataflow::pressure_sets::{Footprint, FootprintId, Sets, WHOLE};
-use crate::dataflow::slots::Slot;
+use crate::dataflow::slots::SlotIndex;
 use crate::ids::{BlockId, Id, IdVec, InstrId, Lists, id};
 use crate::ir::{Effect, Function, Mask, Reg, RegOperand, VReg};
 use crate::target::{LaneMask, PhysReg, RegUnit};
@@ -39,7 +39,7 @@ pub(crate) enum Kind {
 
 /// A variation on the function as written.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Reading {
+pub(crate) struct LivenessOptions {
     /// Follow no lanes, which gives what LLVM calls an interval's main range.
     pub(crate) whole_registers: bool,
     /// The first register takes over the uses of the second, whose definition goes.
@@ -69,9 +69,9 @@ impl Access {
 }
 
 impl Accesses {
-    pub(super) fn new(function: &Function, reading: Reading) -> Self {
+    pub(super) fn new(function: &Function, options: LivenessOptions) -> Self {
         let mut sets = Sets::default();
-        let by_lane = !reading.whole_registers && function.target().arch().tracks_lanes(&function.subtarget);
+        let by_lane = !options.whole_registers && function.target().arch().tracks_lanes(&function.subtarget);
         let footprints = function.vregs.entries().map(|(vreg, info)| {
             let mut sites = function.defs(vreg).iter().chain(function.uses(vreg));
             let by_lane = by_lane && sites.any(|&site| function.reg_at(site).subreg.is_some());
@@ -87,7 +87,7 @@ impl Accesses {
             starts: Vec::with_capacity(function.instrs.len() + function.cfg.len() + 1),
         };
         let units = vec![Unit::default(); function.target().num_units()];
-        Collector { function, reading, accesses, units, writes: Vec::new(), entry: 0, masks: Vec::new() }.collect()
+        Collector { function, options, accesses, units, writes: Vec::new(), entry: 0, masks: Vec::new() }.collect()
     }
 
     pub(crate) fn vars(&self) -> usize {
@@ -99,12 +99,12 @@ impl Accesses {
     }
 
     #[inline]
-    pub(super) fn range(&self, slots: Range<Slot>) -> Range<usize> {
+    pub(super) fn range(&self, slots: Range<SlotIndex>) -> Range<usize> {
         self.starts[slots.start] as usize..self.starts[slots.end] as usize
     }
 
     #[inline]
-    pub(crate) fn at(&self, slot: Slot) -> &[Access] {
+    pub(crate) fn at(&self, slot: SlotIndex) -> &[Access] {
         &self.list[self.range(slot..slot + 1)]
     }
 
@@ -138,19 +138,19 @@ struct Unit {
     /// `None` if it is in no set.
     var: Option<Var>,
     /// The latest slot before which it is known to hold a value.
-    valid_at: Option<Slot>,
+    valid_at: Option<SlotIndex>,
 }
 
 struct Collector<'a> {
     function: &'a Function,
-    reading: Reading,
+    options: LivenessOptions,
     accesses: Accesses,
     units: Vec<Unit>,
     /// The present slot's writes, which wait for its reads.
     writes: Vec<&'a RegOperand>,
     /// The present block's first slot, and its register masks so far.
-    entry: Slot,
-    masks: Vec<(Slot, Mask)>,
+    entry: SlotIndex,
+    masks: Vec<(SlotIndex, Mask)>,
 }
 
 impl<'a> Collector<'a> {
@@ -185,7 +185,7 @@ impl<'a> Collector<'a> {
     fn instr(&mut self, instr: InstrId) {
         let function = self.function;
         let is_merged = |(_, removed)| function.defs(removed).first().is_some_and(|def| def.instr == instr);
-        if self.reading.merge.is_some_and(is_merged) {
+        if self.options.merge.is_some_and(is_merged) {
             return;
         }
         let is_phi = function.is_phi(instr);
@@ -237,7 +237,7 @@ impl<'a> Collector<'a> {
     /// The variable of an operand on `vreg`, the lanes that the operand names, and whether lanes are followed.
     #[inline]
     fn lanes(&self, vreg: VReg, operand: &RegOperand) -> (Var, LaneMask, bool) {
-        let merge = self.reading.merge.filter(|&(_, repeat)| repeat == vreg);
+        let merge = self.options.merge.filter(|&(_, repeat)| repeat == vreg);
         let var = merge.map_or(vreg, |(original, _)| original).into();
         let all = self.accesses.footprint(var).lanes;
         let part =
@@ -257,7 +257,7 @@ impl<'a> Collector<'a> {
         }
     }
 
-    fn write(&mut self, operand: &RegOperand, slot: Slot) {
+    fn write(&mut self, operand: &RegOperand, slot: SlotIndex) {
         let is_early_clobber = operand.flags.contains(RegFlags::EARLY_CLOBBER);
         match operand.reg {
             Reg::Virtual(vreg) => {

@@ -18,7 +18,7 @@ use crate::ir::{Function, VReg};
 use crate::target::LaneMask;
 use flow::Flow;
 
-pub(crate) use accesses::{Access, Accesses, Kind, Reading, Var};
+pub(crate) use accesses::{Access, Accesses, Kind, LivenessOptions, Var};
 pub(crate) use queries::{LiveRange, Ranges};
 
 /// How many edges the batches may follow in all. 100,000 registers live across 20,000 blocks take a quarter of it.
@@ -65,12 +65,12 @@ impl Field {
 
 impl Liveness {
     /// `None` if it runs out of its step budget.
-    pub(crate) fn new(function: &Function, reading: Reading) -> Option<Self> {
-        Self::within(function, reading, STEP_BUDGET)
+    pub(crate) fn new(function: &Function, options: LivenessOptions) -> Option<Self> {
+        Self::within(function, options, STEP_BUDGET)
     }
 
-    pub(crate) fn within(function: &Function, reading: Reading, budget: usize) -> Option<Self> {
-        let accesses = Accesses::new(function, reading);
+    pub(crate) fn within(function: &Function, options: LivenessOptions, budget: usize) -> Option<Self> {
+        let accesses = Accesses::new(function, options);
         let (mentions, first_mention, crossing) = mentions(function, &accesses);
         let leaving = vec![0; function.cfg.len() * accesses.sets.sets.len()];
         let mut liveness = Self { accesses, mentions, first_mention, crossing, leaving };

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::flow::Flow;
 use super::{Field, Kind, Liveness, Var, batches};
 use crate::dataflow::pressure_sets::{Set, SetId};
-use crate::dataflow::slots::Slot;
+use crate::dataflow::slots::SlotIndex;
 use crate::ids::{BlockId, IdVec, InstrId, Lists};
 use crate::ir::{Function, VReg};
 use crate::target::LaneMask;
@@ -14,11 +14,11 @@ use crate::target::LaneMask;
 #[derive(Debug, Default)]
 pub(crate) struct LiveRange {
     /// The points, in order, with the lanes that are live there. No segment leaves its block.
-    pub(crate) segments: Vec<(Range<Slot>, LaneMask)>,
+    pub(crate) segments: Vec<(Range<SlotIndex>, LaneMask)>,
     /// In text order.
     pub(crate) live_in: Vec<BlockId>,
     /// The slots that read it for the last time on their path.
-    pub(crate) ends: Vec<Slot>,
+    pub(crate) ends: Vec<SlotIndex>,
 }
 
 /// Finds live ranges, each in time that grows with its own size only.
@@ -38,7 +38,7 @@ impl LiveRange {
     }
 
     /// The lanes that are live just before `slot`.
-    pub(crate) fn lanes_at(&self, slot: Slot) -> LaneMask {
+    pub(crate) fn lanes_at(&self, slot: SlotIndex) -> LaneMask {
         let found = self.segments.get(self.segments.partition_point(|(points, _)| points.end <= slot));
         found.filter(|(points, _)| points.contains(&slot)).map_or(0, |&(_, lanes)| lanes)
     }
@@ -61,7 +61,7 @@ impl Liveness {
     }
 
     /// The lanes of every variable that are live just before `slot`.
-    pub(crate) fn live_before(&self, function: &Function, slot: Slot) -> IdVec<Var, LaneMask> {
+    pub(crate) fn live_before(&self, function: &Function, slot: SlotIndex) -> IdVec<Var, LaneMask> {
         let (block, _) = function.at_slot(slot);
         let (mut flow, mut live) = (Flow::new(&function.cfg), IdVec::filled(self.accesses.vars(), 0));
         for batch in batches(&self.fields()) {
@@ -78,7 +78,7 @@ impl Liveness {
     }
 
     /// Who holds registers of `set` at the fuller of the slot's two moments, each with the whole registers it takes.
-    pub(crate) fn occupants(&self, function: &Function, set: SetId, slot: Slot) -> Vec<(Var, u32)> {
+    pub(crate) fn occupants(&self, function: &Function, set: SetId, slot: SlotIndex) -> Vec<(Var, u32)> {
         let (accesses, is_exit) = (self.accesses.at(slot), function.at_slot(slot).1.is_none());
         let mut ending = self.live_before(function, slot + usize::from(!is_exit));
         let mut starting = ending.clone();
@@ -153,7 +153,7 @@ impl Ranges<'_> {
     }
 
     /// The slots that read or write `var`, in order.
-    pub(crate) fn mentions(&self, var: Var) -> impl DoubleEndedIterator<Item = (Slot, Kind)> {
+    pub(crate) fn mentions(&self, var: Var) -> impl DoubleEndedIterator<Item = (SlotIndex, Kind)> {
         self.by_var[var].iter().map(|&(slot, index)| (slot as usize, self.liveness.accesses.list[index as usize].kind))
     }
 

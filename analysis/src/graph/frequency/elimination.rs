@@ -10,7 +10,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::ops::Range;
 
-use super::{ENDLESS_TURNS, Flow, product};
+use super::{Flow, INFINITE_LOOP_SCALE, product};
 use crate::graph::CycleId;
 use crate::ids::{BlockId, IdVec};
 
@@ -118,7 +118,7 @@ impl Elimination {
         self.row_of[block] = Some(self.rows.len() as u32);
         self.rows.push(Row {
             block,
-            repeats: if leaving > 0.0 { 1.0 / leaving } else { ENDLESS_TURNS },
+            repeats: if leaving > 0.0 { 1.0 / leaving } else { INFINITE_LOOP_SCALE },
             onward: onward..self.onward.len(),
             through: through..self.through.len(),
         });

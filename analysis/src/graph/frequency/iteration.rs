@@ -1,10 +1,10 @@
 //! An estimate of the flow through one outermost cycle, in linear time, for when elimination takes too long.
 //!
-//! Iterating the flow equations as they stand needs as many sweeps as the cycle has turns. So whatever leaves the cycle
-//! is fed back to its entries, and the sweeps only have to find how the flow is spread. The result is then scaled so
-//! that as much leaves as enters, which keeps the code after the cycle right in total however rough the estimate is.
+//! Iterating the flow equations as they stand needs as many sweeps as the cycle has iterations. So whatever leaves the
+//! cycle is fed back to its entries, and the sweeps only have to find how the flow is spread. The result is then scaled
+//! so that as much leaves as enters, which keeps the code after the cycle right in total however rough the estimate is.
 
-use super::{ENDLESS_TURNS, Flow, TINY, product};
+use super::{Flow, INFINITE_LOOP_SCALE, TINY, product};
 use crate::graph::CycleId;
 use crate::ids::{BlockId, IdVec};
 
@@ -51,7 +51,7 @@ impl Sweeps {
             }
         }
 
-        let turns = if leaving > 0.0 { 1.0 / leaving } else { ENDLESS_TURNS / frequency[blocks[0]].max(TINY) };
+        let turns = if leaving > 0.0 { 1.0 / leaving } else { INFINITE_LOOP_SCALE / frequency[blocks[0]].max(TINY) };
         for &block in blocks {
             for (exit, probability) in flow.edges(block).filter(|&(to, _)| !flow.cycles.contains(cycle, to)) {
                 frequency[exit] += product(product(frequency[block], probability) * turns, entering);

@@ -4,7 +4,7 @@
 //! time: exactly by `elimination`, or by `iteration` if that runs out of steps.
 //!
 //! The conventions are those of LLVM's `MachineBlockFrequencyInfo`: no edge is quite impossible, a loop without an exit
-//! turns 4,096 times, and an unreachable block never runs. LLVM only approximates irreducible flow, so there the
+//! iterates 4,096 times, and an unreachable block never runs. LLVM only approximates irreducible flow, so there the
 //! results differ. They also differ where LLVM's integers run out of digits and it flattens the coldest blocks; here
 //! the hottest saturate instead.
 
@@ -19,8 +19,8 @@ use crate::ids::{BlockId, IdVec};
 /// The highest frequency, which is also the largest ratio between two blocks that LLVM can hold.
 const SATURATED: f64 = (1u64 << 54) as f64;
 
-/// How often a loop without an exit is taken to turn.
-const ENDLESS_TURNS: f64 = 4096.0;
+/// How often a loop without an exit is taken to iterate.
+const INFINITE_LOOP_SCALE: f64 = 4096.0;
 
 /// Intermediate values stay between this and its reciprocal, so that no product of two overflows or vanishes.
 const TINY: f64 = 1e-150;

@@ -9,7 +9,7 @@ use crate::document::chunk::Chunk;
 use crate::document::{Baseline, Document, View};
 use crate::ir::Function;
 use crate::passes::Facts;
-use crate::passes::cost::{Comparison, Sheet};
+use crate::passes::cost::{Comparison, FunctionCosts};
 
 /// A function compared with its baseline.
 #[derive(Clone)]
@@ -20,15 +20,15 @@ pub(super) struct Delta {
 }
 
 impl View<'_> {
-    pub(super) fn sheet(&self) -> Arc<Sheet> {
-        self.document.sheet(self.index)
+    pub(super) fn costs(&self) -> Arc<FunctionCosts> {
+        self.document.costs(self.index)
     }
 }
 
 impl Document {
-    pub(super) fn sheet(&self, function: usize) -> Arc<Sheet> {
+    pub(super) fn costs(&self, function: usize) -> Arc<FunctionCosts> {
         let chunk = self.function_chunk(function).1;
-        chunk.cached(self.setup(function).subtarget, || Facts::sheet(&self.view(function)).clone())
+        chunk.cached(self.setup(function).subtarget, || Facts::costs(&self.view(function)).clone())
     }
 
     /// `None` if the function has no baseline, or has the very same text there.
@@ -46,13 +46,13 @@ impl Document {
 
     /// `earlier` is costed on the function's own CPU, whatever its file said.
     pub(super) fn compare(&self, function: usize, earlier: &Chunk) -> Arc<Comparison> {
-        let ours = self.sheet(function);
-        let theirs = earlier.cached(ours.subtarget.clone(), || {
-            let lowered = Function::parse(earlier.text.clone(), earlier.kind, ours.subtarget.clone(), false);
-            Facts::new(lowered, self.options.clone()).sheet().clone()
+        let current = self.costs(function);
+        let baseline = earlier.cached(current.subtarget.clone(), || {
+            let lowered = Function::parse(earlier.text.clone(), earlier.kind, current.subtarget.clone(), false);
+            Facts::new(lowered, self.options.clone()).costs().clone()
         });
-        let key = [ByAddress(ours.clone()), ByAddress(theirs.clone())];
-        self.function_chunk(function).1.cached(key, || Arc::new(Comparison::new(ours, theirs, false)))
+        let key = [ByAddress(current.clone()), ByAddress(baseline.clone())];
+        self.function_chunk(function).1.cached(key, || Arc::new(Comparison::new(current, baseline, false)))
     }
 }
 

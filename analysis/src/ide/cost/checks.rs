@@ -49,7 +49,7 @@ fn compare(document: &Document, function: usize, runs: &[Run]) -> Vec<Delta> {
         let is_same_model = |other: &Subtarget| {
             std::ptr::eq(other.target(), run.subtarget.target()) && other.cost_cpu() == run.subtarget.cost_cpu()
         };
-        if found.iter().any(|(other, delta)| other == prefix && is_same_model(&delta.comparison.theirs.subtarget)) {
+        if found.iter().any(|(other, delta)| other == prefix && is_same_model(&delta.comparison.baseline.subtarget)) {
             continue;
         }
         let Some(text) = check_lines::rebuild(view.text(), name, &run.prefixes) else { continue };
@@ -58,14 +58,14 @@ fn compare(document: &Document, function: usize, runs: &[Run]) -> Vec<Delta> {
             continue;
         }
         let (input, name) = match is_same_model(own) {
-            true => (view.sheet(), format!("expected by {prefix}")),
+            true => (view.costs(), format!("expected by {prefix}")),
             false => {
                 let cpu = run.subtarget.cost_cpu().unwrap_or(run.subtarget.cpu());
-                (analyse(view.chunk.text.clone(), run).sheet().clone(), format!("expected by {prefix} on {cpu}"))
+                (analyse(view.chunk.text.clone(), run).costs().clone(), format!("expected by {prefix} on {cpu}"))
             }
         };
         found
-            .push((prefix, Delta { comparison: Arc::new(Comparison::new(input, output.sheet().clone(), true)), name }));
+            .push((prefix, Delta { comparison: Arc::new(Comparison::new(input, output.costs().clone(), true)), name }));
     }
     found.into_iter().map(|(_, delta)| delta).collect()
 }

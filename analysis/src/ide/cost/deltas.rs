@@ -32,8 +32,8 @@ impl Delta {
 
     /// The changed regions, without the blocks that only repeat their loop or function.
     pub(super) fn changed_regions(&self) -> impl Iterator<Item = Region> {
-        let sheet = &self.comparison.ours;
-        sheet.regions().filter(|&region| self.comparison.has_changed(region) && !sheet.is_echo(region))
+        let costs = &self.comparison.current;
+        costs.regions().filter(|&region| self.comparison.has_changed(region) && !costs.is_duplicate(region))
     }
 }
 
@@ -45,11 +45,11 @@ impl Document {
         for function in (0..self.function_count()).filter(|_| !matches!(self.baseline, Baseline::PreviousPass)) {
             checkpoint();
             let Some(delta) = self.delta(function) else { continue };
-            let (start, sheet) = (self.function_chunk(function).0, &delta.comparison.ours);
+            let (start, costs) = (self.function_chunk(function).0, &delta.comparison.current);
             lenses.extend(delta.changed_regions().map(|region| {
-                let (name, change) = (wording::title(sheet, region, |name| name), delta.comparison.change(region));
+                let (name, change) = (wording::title(costs, region, |name| name), delta.comparison.change(region));
                 let title = format!("{name}: {}{}", delta.words(region), wording::size(&change, " · "));
-                Lens { range: sheet.head(region) + start, title }
+                Lens { range: costs.head(region) + start, title }
             }));
         }
         lenses.sort_by_key(|lens| lens.range.start());
@@ -61,26 +61,26 @@ impl Document {
 /// edit, so it must cost nearly nothing where neither the function nor its baseline changed.
 pub(super) fn diagnostics(document: &Document, function: usize) -> Vec<Diagnostic> {
     let Some(Delta { comparison, name }) = document.delta(function) else { return Vec::new() };
-    let (sheet, threshold) = (&comparison.ours, document.options.region_cost_threshold.into());
-    let regions = sheet.marked_regions().chain(sheet.cycles.ids().map(Region::Loop));
+    let (costs, threshold) = (&comparison.current, document.options.region_cost_threshold.into());
+    let regions = costs.marked_regions().chain(costs.cycles.ids().map(Region::Loop));
     let found = regions.filter_map(|region| {
         let change = comparison.change(region);
-        // The loops around a dearer one would only echo it.
+        // The loops around a dearer one would only report the same change.
         let explains = |&inner: &_| {
             let inner = comparison.change(Region::Loop(inner));
             inner.exceeds(threshold) && inner.delta() >= change.delta() - 1e-6
         };
-        let is_explained = matches!(region, Region::Loop(cycle) if sheet.cycles.children(cycle).iter().any(explains));
+        let is_explained = matches!(region, Region::Loop(cycle) if costs.cycles.children(cycle).iter().any(explains));
         (change.exceeds(threshold) && !is_explained).then(|| {
             let message = format!(
                 "{} is dearer: {}{} {name}, from {} to {}",
-                wording::title(sheet, region, |name| name),
+                wording::title(costs, region, |name| name),
                 if change.is_partial() { "at least " } else { "" },
                 plural(signed(change.delta()), "cycle"),
-                wording::cost(sheet, change.old),
-                wording::cost(sheet, change.new),
+                wording::cost(costs, change.old),
+                wording::cost(costs, change.new),
             );
-            Diagnostic::new(&REGION_COST, sheet.head(region), message)
+            Diagnostic::new(&REGION_COST, costs.head(region), message)
         })
     });
     found.collect()
@@ -89,6 +89,6 @@ pub(super) fn diagnostics(document: &Document, function: usize) -> Vec<Diagnosti
 /// [`diagnostics`] will want the costs of every printing, and by then the facts of most of a dump are gone.
 pub(super) fn prepare_dump(view: &View<'_>, _: &mut Vec<Diagnostic>) {
     if view.function.syntax.is_dump {
-        view.sheet();
+        view.costs();
     }
 }

@@ -9,7 +9,7 @@ use crate::document::Document;
 use crate::json::{Figures, FunctionDiff, PeakMove, RegionDiff};
 use crate::options::Options;
 use crate::passes::Facts;
-use crate::passes::cost::{Change, Comparison, Iteration, Region, Tally};
+use crate::passes::cost::{Change, Comparison, CostSum, Iteration, Region};
 
 /// Each loop is scored on its own, which is quadratic in a deep nest. This bounds the instructions visited.
 const SCORED_INSTRUCTIONS: usize = 5_000_000;
@@ -19,8 +19,8 @@ pub(super) struct Sides<'a> {
     comparison: &'a Comparison,
     options: &'a Arc<Options>,
     at_hand: Option<&'a Facts>,
-    ours: OnceCell<Facts>,
-    theirs: OnceCell<Facts>,
+    current: OnceCell<Facts>,
+    baseline: OnceCell<Facts>,
 }
 
 impl Document {
@@ -29,10 +29,10 @@ impl Document {
         let view = self.view(function);
         let comparison = self.compare(function, old.function_chunk(old_function).1);
         let sides = Sides::new(&comparison, Some(&view), &self.options);
-        let (ours, theirs) = (&comparison.ours, &comparison.theirs);
+        let (current, baseline) = (&comparison.current, &comparison.baseline);
         let mut budget = SCORED_INSTRUCTIONS;
         let mut regions = Vec::new();
-        for region in ours.regions().filter(|&region| region != Region::Function) {
+        for region in current.regions().filter(|&region| region != Region::Function) {
             let change = comparison.change(region);
             let status = match (change.is_matched, comparison.has_changed(region)) {
                 (false, _) => "added",
@@ -42,21 +42,21 @@ impl Document {
             };
             if let Region::Loop(cycle) = region {
                 let instructions = (change.old.instructions + change.new.instructions) as usize;
-                budget = budget.saturating_sub(instructions + ours.cycles.blocks(cycle).len());
+                budget = budget.saturating_sub(instructions + current.cycles.blocks(cycle).len());
             }
             let is_scored = budget > 0 || !matches!(region, Region::Loop(_));
             let figures = if is_scored { sides.figures(region) } else { Figures { itemised: false, ..whole(change) } };
-            let (name, is_echo) = (ours.name(region), ours.is_echo(region));
-            regions.push(RegionDiff { name, kind: region.kind(), status, is_echo, figures });
+            let (name, is_duplicate) = (current.name(region), current.is_duplicate(region));
+            regions.push(RegionDiff { name, kind: region.kind(), status, is_duplicate, figures });
         }
         regions.extend(comparison.unmatched().map(|region| RegionDiff {
-            name: theirs.name(region),
+            name: baseline.name(region),
             kind: region.kind(),
             status: "removed",
-            is_echo: theirs.is_echo(region),
-            figures: whole(Change { old: theirs.tally(region), new: Tally::default(), is_matched: false }),
+            is_duplicate: baseline.is_duplicate(region),
+            figures: whole(Change { old: baseline.total(region), new: CostSum::default(), is_matched: false }),
         }));
-        let (name, cost_cpu) = (ours.name(Region::Function), ours.subtarget.cost_cpu());
+        let (name, cost_cpu) = (current.name(Region::Function), current.subtarget.cost_cpu());
         FunctionDiff { name, cost_cpu, figures: sides.figures(Region::Function), regions }
     }
 }
@@ -85,35 +85,35 @@ fn whole(change: Change) -> Figures {
 }
 
 impl<'a> Sides<'a> {
-    /// `at_hand` are the facts of our sheet, if the caller has them.
+    /// `at_hand` are the facts of the current version, if the caller has them.
     pub(super) fn new(comparison: &'a Comparison, at_hand: Option<&'a Facts>, options: &'a Arc<Options>) -> Self {
-        Self { comparison, options, at_hand, ours: OnceCell::new(), theirs: OnceCell::new() }
+        Self { comparison, options, at_hand, current: OnceCell::new(), baseline: OnceCell::new() }
     }
 
-    fn ours(&self) -> &Facts {
-        self.at_hand.unwrap_or_else(|| self.ours.get_or_init(|| self.comparison.ours.facts(self.options)))
+    fn current(&self) -> &Facts {
+        self.at_hand.unwrap_or_else(|| self.current.get_or_init(|| self.comparison.current.facts(self.options)))
     }
 
-    fn theirs(&self) -> &Facts {
-        self.theirs.get_or_init(|| self.comparison.theirs.facts(self.options))
+    fn baseline(&self) -> &Facts {
+        self.baseline.get_or_init(|| self.comparison.baseline.facts(self.options))
     }
 
     /// Check lines do not say which definition a use above it reads, so chains and live ranges may be broken there.
     fn has_data_flow(&self) -> bool {
-        !self.comparison.looks_ahead || checks::undefined_reads(&self.theirs().function).next().is_none()
+        !self.comparison.looks_ahead || checks::undefined_reads(&self.baseline().function).next().is_none()
     }
 
     fn figures(&self, region: Region) -> Figures {
         let (score, has_changed) = (self.comparison.score(region), self.comparison.has_changed(region));
-        let (old_turn, new_turn) = self.iterations(region);
+        let (old_iteration, new_iteration) = self.iterations(region);
         Figures {
             before: rounded(score.before.cost),
             after: rounded(score.after.cost),
             unknown_erased: score.before.unknown,
             unknown_added: score.after.unknown,
             estimated: score.before.estimated + score.after.estimated > 0,
-            old_cycles_per_iteration: old_turn.map(|turn| rounded(turn.cycles())),
-            new_cycles_per_iteration: new_turn.map(|turn| rounded(turn.cycles())),
+            old_cycles_per_iteration: old_iteration.map(|it| rounded(it.cycles())),
+            new_cycles_per_iteration: new_iteration.map(|it| rounded(it.cycles())),
             peaks: if has_changed { self.peaks(region) } else { Vec::new() },
             has_changed,
             ..whole(self.comparison.change(region))
@@ -122,14 +122,14 @@ impl<'a> Sides<'a> {
 
     /// Nothing where either version has no instruction to measure at.
     pub(super) fn peaks(&self, region: Region) -> Vec<PeakMove> {
-        let (our_members, their_members) =
-            (self.comparison.ours.members(region), self.comparison.their_members(region));
-        if our_members.is_empty() || their_members.is_empty() || !self.has_data_flow() {
+        let (current_members, baseline_members) =
+            (self.comparison.current.members(region), self.comparison.baseline_members(region));
+        if current_members.is_empty() || baseline_members.is_empty() || !self.has_data_flow() {
             return Vec::new();
         }
-        let (ours, theirs) =
-            (self.ours().peaks(our_members.into_iter()), self.theirs().peaks(their_members.into_iter()));
-        let (old, new) = self.comparison.in_order(ours, theirs);
+        let (current, baseline) =
+            (self.current().peaks(current_members.into_iter()), self.baseline().peaks(baseline_members.into_iter()));
+        let (old, new) = self.comparison.in_order(current, baseline);
         // A set that only one version shows may merely be not worth showing in the other.
         let both = new.iter().filter_map(|new| Some((old.iter().find(|old| old.set == new.set)?, new)));
         let moves = both.map(|(old, new)| PeakMove { set: new.set, old: old.registers, new: new.registers });
@@ -139,10 +139,10 @@ impl<'a> Sides<'a> {
     /// The old and the new, if `region` is an innermost loop.
     pub(super) fn iterations(&self, region: Region) -> (Option<&Iteration>, Option<&Iteration>) {
         let Region::Loop(cycle) = region else { return (None, None) };
-        let theirs = match self.comparison.counterpart(region) {
-            Some(Region::Loop(partner)) if self.has_data_flow() => self.theirs().iteration(partner),
+        let baseline = match self.comparison.counterpart(region) {
+            Some(Region::Loop(partner)) if self.has_data_flow() => self.baseline().iteration(partner),
             _ => None,
         };
-        self.comparison.in_order(self.ours().iteration(cycle), theirs)
+        self.comparison.in_order(self.current().iteration(cycle), baseline)
     }
 }

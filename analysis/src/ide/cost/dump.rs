@@ -45,7 +45,7 @@ impl Document {
 
 fn point(document: &Document, function: usize, line: u32, pass: String) -> PassPoint {
     let view = document.view(function);
-    let total = view.sheet().tally(Region::Function);
+    let total = view.costs().total(Region::Function);
     let peak = view.chunk.cached(document.setup(function), || view.peaks(view.function.instrs.ids()).first().copied());
     PassPoint {
         line,
@@ -61,12 +61,12 @@ fn point(document: &Document, function: usize, line: u32, pass: String) -> PassP
 }
 
 fn loop_deltas(Delta { comparison, .. }: &Delta) -> Vec<LoopDelta> {
-    let loops = comparison.ours.cycles.ids().map(Region::Loop).map(|region| (region, comparison.change(region)));
+    let loops = comparison.current.cycles.ids().map(Region::Loop).map(|region| (region, comparison.change(region)));
     let mut changed: Vec<_> = loops.filter(|(_, change)| change.is_matched && change.delta() != 0.0).collect();
     changed.sort_by(|a, b| b.1.weighted_delta().total_cmp(&a.1.weighted_delta()));
     changed
         .iter()
-        .map(|(region, change)| LoopDelta { name: comparison.ours.name(*region), delta: change.delta() })
+        .map(|(region, change)| LoopDelta { name: comparison.current.name(*region), delta: change.delta() })
         .collect()
 }
 
@@ -115,7 +115,7 @@ fn since(document: &Document, previous: usize) -> String {
 pub(super) fn since_previous(document: &Document, function: usize) -> Option<Delta> {
     let previous = previous(document, function).filter(|&previous| !are_same(document, previous, function))?;
     // Through the document, so that facts that are at hand are used.
-    document.sheet(previous);
+    document.costs(previous);
     let comparison = document.compare(function, document.function_chunk(previous).1);
     Some(Delta { comparison, name: since(document, previous) })
 }

@@ -8,7 +8,7 @@ use super::baseline::Delta;
 use super::{checks, wording};
 use crate::document::{Baseline, View};
 use crate::ide::feature::Hint;
-use crate::passes::cost::{Region, Sheet};
+use crate::passes::cost::{FunctionCosts, Region};
 use crate::target::Cost;
 use crate::wording::number;
 
@@ -16,46 +16,50 @@ use crate::wording::number;
 const SHOWN_CHECKS: usize = 3;
 
 pub(super) fn regions(view: &View<'_>, range: TextRange, out: &mut Vec<Hint>) {
-    let (sheet, delta) = (view.sheet(), view.document.delta(view.index));
+    let (costs, delta) = (view.costs(), view.document.delta(view.index));
     let delta = delta.as_ref();
     if let Some(name) = view.name_in(range).filter(|_| !view.function.instrs.is_empty()) {
-        out.push(Hint::new(name, function_label(view, &sheet, delta)));
+        out.push(Hint::new(name, function_label(view, &costs, delta)));
     }
-    for region in sheet.marked_regions().filter(|&region| sheet.head(region).intersect(range).is_some()) {
-        out.push(Hint::new(sheet.head(region), label("region cost", &sheet, region, delta)));
+    for region in costs.marked_regions().filter(|&region| costs.head(region).intersect(range).is_some()) {
+        out.push(Hint::new(costs.head(region), label("region cost", &costs, region, delta)));
     }
     for block in view.function.headers_in(range) {
         let region = Region::Block(block);
-        let (tally, head) = (sheet.tally(region), sheet.head(region));
-        let is_telling = tally.cost > 0.0 && sheet.subtarget.target().is_known();
-        if !sheet.is_echo(region) && (is_telling || delta.is_some_and(|delta| delta.comparison.has_changed(region))) {
-            out.push(Hint::new(head, label("cost", &sheet, region, delta)));
+        let (sum, head) = (costs.total(region), costs.head(region));
+        let has_cost = sum.cost > 0.0 && costs.subtarget.target().is_known();
+        if !costs.is_duplicate(region) && (has_cost || delta.is_some_and(|delta| delta.comparison.has_changed(region)))
+        {
+            out.push(Hint::new(head, label("cost", &costs, region, delta)));
         }
-        if let Some(cycle) = sheet.cycles.headed_by(block) {
-            let noun = if sheet.is_echo(region) { "cost" } else { "loop cost" };
-            out.push(Hint::new(head, label(noun, &sheet, Region::Loop(cycle), delta)));
+        if let Some(cycle) = costs.cycles.headed_by(block) {
+            let noun = if costs.is_duplicate(region) { "cost" } else { "loop cost" };
+            out.push(Hint::new(head, label(noun, &costs, Region::Loop(cycle), delta)));
             out.extend(view.iteration(cycle).map(|iteration| {
-                Hint::new(head, format!("{}/iteration ({})", wording::turn(iteration), wording::bottleneck(iteration)))
+                Hint::new(
+                    head,
+                    format!("{}/iteration ({})", wording::cycles(iteration), wording::bottleneck(iteration)),
+                )
             }));
         }
     }
 }
 
 /// `cost 3.5 (−0.5 since opened)`
-fn label(noun: &str, sheet: &Sheet, region: Region, delta: Option<&Delta>) -> String {
-    let mut label = format!("{noun} {}", wording::cost(sheet, sheet.tally(region)));
+fn label(noun: &str, costs: &FunctionCosts, region: Region, delta: Option<&Delta>) -> String {
+    let mut label = format!("{noun} {}", wording::cost(costs, costs.total(region)));
     if let Some(delta) = delta.filter(|delta| delta.comparison.has_changed(region)) {
         _ = write!(label, " ({})", delta.words(region));
     }
     label
 }
 
-fn function_label(view: &View<'_>, sheet: &Sheet, delta: Option<&Delta>) -> String {
+fn function_label(view: &View<'_>, costs: &FunctionCosts, delta: Option<&Delta>) -> String {
     // The checks are always shown, and a pass's delta is on its banner.
     let is_shown_elsewhere = !matches!(view.document.baseline, Baseline::Text { .. });
-    let mut label = label("cost", sheet, Region::Function, delta.filter(|_| !is_shown_elsewhere));
-    let total = sheet.tally(Region::Function);
-    if sheet.cycles.len() > 0 && !sheet.is_unknown(total) {
+    let mut label = label("cost", costs, Region::Function, delta.filter(|_| !is_shown_elsewhere));
+    let total = costs.total(Region::Function);
+    if costs.cycles.len() > 0 && !costs.is_unknown(total) {
         _ = write!(label, " · weighted {}{}", if total.estimated > 0 { "~" } else { "" }, number(total.weighted));
     }
     let checks = checks::deltas(view.document, view.index);

@@ -13,7 +13,7 @@ use crate::document::{Baseline, View};
 use crate::ide::feature::{Cursor, Spot};
 use crate::ide::markup::code;
 use crate::ids::{Id, InstrId};
-use crate::passes::cost::{Iteration, Region, Sheet, Tally};
+use crate::passes::cost::{CostSum, FunctionCosts, Iteration, Region};
 use crate::target::Subtarget;
 use crate::wording::{list, number, plural, signed};
 
@@ -27,8 +27,8 @@ pub(super) fn hover(view: &View<'_>, Cursor { offset, spot }: Cursor, out: &mut 
     match spot {
         Spot::Function => regions.push(Region::Function),
         Spot::Block(block) => {
-            let cycle = view.sheet().cycles.headed_by(block);
-            let is_the_loop = cycle.is_some() && view.sheet().is_echo(Region::Block(block));
+            let cycle = view.costs().cycles.headed_by(block);
+            let is_the_loop = cycle.is_some() && view.costs().is_duplicate(Region::Block(block));
             regions.extend((!is_the_loop).then_some(Region::Block(block)));
             regions.extend(cycle.map(Region::Loop));
         }
@@ -85,20 +85,20 @@ fn model(subtarget: &Subtarget) -> String {
 }
 
 fn totals(view: &View<'_>, region: Region) -> String {
-    let sheet = view.sheet();
-    let (tally, title) = (sheet.tally(region), wording::title(&sheet, region, code));
-    let size = plural(tally.instructions, "instruction");
-    if sheet.is_unknown(tally) {
-        return format!("**Cost of the** {title}: unknown for {} of its {size}", tally.unknown);
+    let costs = view.costs();
+    let (sum, title) = (costs.total(region), wording::title(&costs, region, code));
+    let size = plural(sum.instructions, "instruction");
+    if costs.is_unknown(sum) {
+        return format!("**Cost of the** {title}: unknown for {} of its {size}", sum.unknown);
     }
-    let cycles = plural(number(tally.cost), "cycle");
-    let mut text = format!("**Cost of the** {title}: {cycles} of reciprocal throughput{}\n", model(&sheet.subtarget));
-    _ = write!(text, "\n- Weighted by frequency: {} per call\n- Size: {size}", plural(number(tally.weighted), "cycle"));
-    if tally.estimated > 0 && !sheet.subtarget.costs_are_fallback() || sheet.subtarget.cost_cpu().is_none() {
-        _ = write!(text, "\n- Estimated, as no model has them: {}", plural(tally.estimated, "instruction"));
+    let cycles = plural(number(sum.cost), "cycle");
+    let mut text = format!("**Cost of the** {title}: {cycles} of reciprocal throughput{}\n", model(&costs.subtarget));
+    _ = write!(text, "\n- Weighted by frequency: {} per call\n- Size: {size}", plural(number(sum.weighted), "cycle"));
+    if sum.estimated > 0 && !costs.subtarget.costs_are_fallback() || costs.subtarget.cost_cpu().is_none() {
+        _ = write!(text, "\n- Estimated, as no model has them: {}", plural(sum.estimated, "instruction"));
     }
-    if tally.unknown > 0 {
-        _ = write!(text, "\n- Left out, as their cost is unknown: {}", plural(tally.unknown, "instruction"));
+    if sum.unknown > 0 {
+        _ = write!(text, "\n- Left out, as their cost is unknown: {}", plural(sum.unknown, "instruction"));
     }
     if let Region::Marked(index) = region
         && let auxiliaries @ [_, ..] = &view.markers().regions[index].auxiliaries[..]
@@ -130,19 +130,19 @@ pub(super) fn changes(view: &View<'_>, delta: &Delta, region: Region) -> String 
         _ = write!(text, "; the {} is {}", region.kind(), if comparison.looks_ahead { "removed" } else { "new" });
     }
     text.push('\n');
-    let (old, new) = comparison.in_order((&comparison.ours, Some(view)), (&comparison.theirs, None));
+    let (old, new) = comparison.in_order((&comparison.current, Some(view)), (&comparison.baseline, None));
     instructions(&mut text, "Erased", &score.erased, score.before, old);
     instructions(&mut text, "Added", &score.added, score.after, new);
     if score.erased.is_empty() && score.added.is_empty() {
         text += "\n- Nothing was erased or added: code moved, or a branch's probability changed";
     }
-    let is_own_cpu = comparison.ours.subtarget == view.function.subtarget;
+    let is_own_cpu = comparison.current.subtarget == view.function.subtarget;
     let sides = Sides::new(comparison, is_own_cpu.then(|| &**view), &view.document.options);
     for peak in sides.peaks(region) {
         _ = write!(text, "\n- Peak pressure in {}: from {} to {}", code(peak.set), peak.old, peak.new);
     }
     if let (Some(old), Some(new)) = sides.iterations(region) {
-        let [old, new] = [old, new].map(|found| format!("{} ({})", wording::turn(found), wording::bottleneck(found)));
+        let [old, new] = [old, new].map(|found| format!("{} ({})", wording::cycles(found), wording::bottleneck(found)));
         if old != new {
             _ = write!(text, "\n- Per iteration: from {old} to {new}");
         }
@@ -153,18 +153,24 @@ pub(super) fn changes(view: &View<'_>, delta: &Delta, region: Region) -> String 
     text
 }
 
-/// Instructions of our own text are links.
-fn instructions(text: &mut String, verb: &str, all: &[InstrId], tally: Tally, side: (&Arc<Sheet>, Option<&View<'_>>)) {
-    let (sheet, view) = side;
+/// Instructions of the current text are links.
+fn instructions(
+    text: &mut String,
+    verb: &str,
+    all: &[InstrId],
+    sum: CostSum,
+    side: (&Arc<FunctionCosts>, Option<&View<'_>>),
+) {
+    let (costs, view) = side;
     if !all.is_empty() {
-        _ = write!(text, "\n- {verb}, cost {}:", wording::cost(sheet, tally));
+        _ = write!(text, "\n- {verb}, cost {}:", wording::cost(costs, sum));
     }
     for &instr in all.iter().take(SHOWN) {
-        let written = sheet.instr_text(instr);
+        let written = costs.instr_text(instr);
         let cut = written.char_indices().nth(SHOWN_CHARS).map(|(end, _)| format!("{}…", &written[..end]));
         let label = cut.as_deref().unwrap_or(written);
         let shown = view.map_or_else(|| code(label), |view| view.link(label, view.function.instr_syntax(instr).range));
-        _ = write!(text, "\n  - {shown}: {}", wording::cost(sheet, sheet.sum([instr])));
+        _ = write!(text, "\n  - {shown}: {}", wording::cost(costs, costs.sum([instr])));
     }
     if all.len() > SHOWN {
         _ = write!(text, "\n  - and {} more", all.len() - SHOWN);
@@ -173,12 +179,12 @@ fn instructions(text: &mut String, verb: &str, all: &[InstrId], tally: Tally, si
 
 /// Where in the function the change lies, the weightiest first.
 fn dearest_regions(view: &View<'_>, delta: &Delta) -> String {
-    let (comparison, sheet) = (&delta.comparison, &delta.comparison.ours);
+    let (comparison, costs) = (&delta.comparison, &delta.comparison.current);
     let weight = |region| comparison.change(region).weighted_delta().abs();
     let mut regions: Vec<_> = delta.changed_regions().filter(|&region| region != Region::Function).collect();
     regions.sort_by(|&a, &b| weight(b).total_cmp(&weight(a)));
     let one = |&region: &Region| {
-        let title = wording::title(sheet, region, |name| view.link(name, sheet.head(region)));
+        let title = wording::title(costs, region, |name| view.link(name, costs.head(region)));
         format!("{title} ({})", wording::delta(&comparison.change(region)))
     };
     if regions.is_empty() { String::new() } else { format!("\n- Changed: {}", list(regions.iter().map(one))) }
@@ -186,7 +192,7 @@ fn dearest_regions(view: &View<'_>, delta: &Delta) -> String {
 
 fn iteration(view: &View<'_>, found: &Iteration) -> String {
     let mut text =
-        format!("**{} per iteration**; the bottleneck: {}\n", wording::turn(found), wording::bottleneck(found));
+        format!("**{} per iteration**; the bottleneck: {}\n", wording::cycles(found), wording::bottleneck(found));
     _ = write!(text, "\n- Loop-carried latency chain: {}", number(found.latency));
     if found.penalties > 0.0 {
         _ = write!(text, ", of which {} for crossing domains", number(found.penalties));

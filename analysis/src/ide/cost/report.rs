@@ -4,46 +4,46 @@ use super::checks;
 use crate::document::{Document, View};
 use crate::ids::{Id, InstrId};
 use crate::json::{CheckReport, FunctionReport, IterationReport, RegionReport, Totals};
-use crate::passes::cost::{Bottleneck, Iteration, Region, Sheet, Tally};
+use crate::passes::cost::{Bottleneck, CostSum, FunctionCosts, Iteration, Region};
 
 impl Document {
     pub fn totals(&self, function: usize) -> Totals {
-        let sheet = self.sheet(function);
-        totals(&sheet, sheet.tally(Region::Function))
+        let costs = self.costs(function);
+        totals(&costs, costs.total(Region::Function))
     }
 }
 
 pub(super) fn report(view: &View<'_>, out: &mut FunctionReport) {
-    let sheet = &view.sheet();
-    let regions = sheet.regions().filter(|&region| region != Region::Function).map(|region| RegionReport {
-        name: sheet.name(region),
+    let costs = &view.costs();
+    let regions = costs.regions().filter(|&region| region != Region::Function).map(|region| RegionReport {
+        name: costs.name(region),
         kind: region.kind(),
-        totals: totals(sheet, sheet.tally(region)),
+        totals: totals(costs, costs.total(region)),
         iteration: if let Region::Loop(cycle) = region { view.iteration(cycle).map(iteration) } else { None },
     });
     let checks = checks::deltas(view.document, view.index).into_iter().map(|delta| {
         let change = delta.comparison.change(Region::Function);
         CheckReport {
-            cost_cpu: delta.comparison.theirs.subtarget.cost_cpu(),
+            cost_cpu: delta.comparison.baseline.subtarget.cost_cpu(),
             baseline: delta.name.clone(),
             delta: rounded(change.delta()),
             weighted_delta: rounded(change.weighted_delta()),
-            expected: totals(&delta.comparison.theirs, change.new),
+            expected: totals(&delta.comparison.baseline, change.new),
         }
     });
-    out.totals = totals(sheet, sheet.tally(Region::Function));
+    out.totals = totals(costs, costs.total(Region::Function));
     out.regions = regions.collect();
     out.checks = checks.collect();
 }
 
-fn totals(sheet: &Sheet, tally: Tally) -> Totals {
-    let is_known = !sheet.is_unknown(tally);
+fn totals(costs: &FunctionCosts, sum: CostSum) -> Totals {
+    let is_known = !costs.is_unknown(sum);
     Totals {
-        cost: is_known.then(|| rounded(tally.cost)),
-        weighted_cost: is_known.then(|| rounded(tally.weighted)),
-        size: tally.instructions,
-        estimated_costs: tally.estimated,
-        unknown_costs: tally.unknown,
+        cost: is_known.then(|| rounded(sum.cost)),
+        weighted_cost: is_known.then(|| rounded(sum.weighted)),
+        size: sum.instructions,
+        estimated_costs: sum.estimated,
+        unknown_costs: sum.unknown,
     }
 }
 

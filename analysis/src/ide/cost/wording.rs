@@ -1,14 +1,14 @@
 //! How costs and their changes are put in a few words.
 
-use crate::passes::cost::{Bottleneck, Change, Iteration, Region, Sheet, Tally};
+use crate::passes::cost::{Bottleneck, Change, CostSum, FunctionCosts, Iteration, Region};
 use crate::wording::{number, plural, signed};
 
 /// `3.5`, `~3.5` if any of it is estimated, `3.5 + 2 unknown` or `unknown`.
-pub(super) fn cost(sheet: &Sheet, tally: Tally) -> String {
-    let known = format!("{}{}", if tally.estimated > 0 { "~" } else { "" }, number(tally.cost));
-    match tally.unknown {
+pub(super) fn cost(costs: &FunctionCosts, sum: CostSum) -> String {
+    let known = format!("{}{}", if sum.estimated > 0 { "~" } else { "" }, number(sum.cost));
+    match sum.unknown {
         0 => known,
-        _ if sheet.is_unknown(tally) => "unknown".to_owned(),
+        _ if costs.is_unknown(sum) => "unknown".to_owned(),
         unknown => format!("{known} + {unknown} unknown"),
     }
 }
@@ -29,14 +29,14 @@ pub(super) fn change(change: &Change, baseline: &str, looks_ahead: bool) -> Stri
 }
 
 /// `loop at bb.3`, with the name written by `quote`.
-pub(super) fn title(sheet: &Sheet, region: Region, quote: impl Fn(String) -> String) -> String {
+pub(super) fn title(costs: &FunctionCosts, region: Region, quote: impl Fn(String) -> String) -> String {
     let kind = match region {
         Region::Function => "function",
         Region::Marked(_) => "region",
         Region::Loop(_) => "loop at",
         Region::Block(_) => "block",
     };
-    format!("{kind} {}", quote(sheet.name(region)))
+    format!("{kind} {}", quote(costs.name(region)))
 }
 
 /// `+2 instructions` after `separator`, or nothing if the size is the same.
@@ -48,7 +48,7 @@ pub(super) fn size(change: &Change, separator: &str) -> String {
 }
 
 /// `≈4 cycles`, or `≥4 cycles` if some of the time is unknown.
-pub(super) fn turn(iteration: &Iteration) -> String {
+pub(super) fn cycles(iteration: &Iteration) -> String {
     format!("{}{}", if iteration.is_partial { '≥' } else { '≈' }, plural(number(iteration.cycles()), "cycle"))
 }
 

@@ -1,4 +1,4 @@
-//! What a hover says about a repeat, its original, a look-alike, and a function's repeats.
+//! What a hover says about a common subexpression, its original, a look-alike, and a function's common subexpressions.
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
@@ -11,52 +11,52 @@ use crate::ide::markup::code;
 use crate::ids::InstrId;
 use crate::ir::{Function, Reg, RegClass};
 use crate::options::CseMode;
-use crate::passes::cse::{self, GlobalIsel, MachineCse, Obstacle, Repeat};
+use crate::passes::cse::{self, CommonSubexpr, GlobalIsel, MachineCse, Obstacle};
 use crate::target::InstrFlags;
 use crate::wording::{list, number, plural};
 
 pub(super) fn instruction(view: &View<'_>, instr: InstrId) -> Vec<String> {
-    let repeats = view.repeats();
-    if let Some(&repeat) = repeats.at(instr) {
-        return vec![explain(view, repeat)];
+    let subexprs = view.common_subexprs();
+    if let Some(&subexpr) = subexprs.at(instr) {
+        return vec![explain(view, subexpr)];
     }
-    let later: Vec<_> = repeats.all.iter().filter(|repeat| repeat.original == instr).collect();
-    let links = || list(later.iter().map(|repeat| view.instr_link(repeat.instr)));
-    let repeated = (!later.is_empty()).then(|| format!("**Repeated by** {}", links()));
+    let later: Vec<_> = subexprs.all.iter().filter(|subexpr| subexpr.original == instr).collect();
+    let links = || list(later.iter().map(|subexpr| view.instr_link(subexpr.instr)));
+    let recomputed = (!later.is_empty()).then(|| format!("**Recomputed by** {}", links()));
     let refused = cse::look_alike(view, instr).map(|found| {
         let (subject, at) = if found.is_in_earlier { ("the earlier one", found.earlier) } else { ("it", instr) };
         format!(
-            "**Not a repeat** of {}: {}.",
+            "**Not a common subexpression** of {}: {}.",
             view.instr_link(found.earlier),
             reason(view, at, subject, found.obstacle)
         )
     });
-    repeated.into_iter().chain(refused).collect()
+    recomputed.into_iter().chain(refused).collect()
 }
 
-/// The function's repeats by opcode, the commonest first.
+/// The function's common subexpressions by opcode, the commonest first.
 pub(super) fn counts(view: &View<'_>) -> Option<String> {
-    let all = Some(&view.repeats().all).filter(|all| !all.is_empty())?;
+    let all = Some(&view.common_subexprs().all).filter(|all| !all.is_empty())?;
     let mut by_opcode = BTreeMap::<_, (usize, InstrId)>::new();
-    for repeat in all {
-        by_opcode.entry(view.function.opcode_name(repeat.instr)).or_insert((0, repeat.instr)).0 += 1;
+    for subexpr in all {
+        by_opcode.entry(view.function.opcode_name(subexpr.instr)).or_insert((0, subexpr.instr)).0 += 1;
     }
     let mut rows: Vec<_> = by_opcode.into_iter().collect();
     rows.sort_by_key(|&(_, (count, _))| std::cmp::Reverse(count));
     let rows = rows.into_iter().map(|(opcode, (count, first))| {
         format!("{count} × {}", view.link(opcode, view.function.instr_syntax(first).range))
     });
-    let title = plural(all.len(), "repeated computation");
+    let title = plural(all.len(), "common subexpression");
     Some(format!("**{title}**: {}\n\n- Removal saves: {}", list(rows), savings(view, all)))
 }
 
-fn explain(view: &View<'_>, repeat: Repeat) -> String {
+fn explain(view: &View<'_>, subexpr: CommonSubexpr) -> String {
     let (facts, function) = (view, &view.function);
-    let mut text = format!("**Repeats** {}\n", view.instr_link(repeat.original));
-    _ = write!(text, "\n- Legal: {}", legality(view, repeat).join("; "));
-    _ = write!(text, "\n- LLVM: {}", mechanism(function, repeat));
-    _ = write!(text, "\n- Saves: {}", savings(view, &[repeat]));
-    if let Some((kept, removed)) = repeat.results(function).next()
+    let mut text = format!("**Recomputes** {}\n", view.instr_link(subexpr.original));
+    _ = write!(text, "\n- Legal: {}", legality(view, subexpr).join("; "));
+    _ = write!(text, "\n- LLVM: {}", mechanism(function, subexpr));
+    _ = write!(text, "\n- Saves: {}", savings(view, &[subexpr]));
+    if let Some((kept, removed)) = subexpr.results(function).next()
         && let Some([before, after]) = facts.live_range_extension(kept, removed)
     {
         _ = write!(text, "\n- Live range of {}: ", code(function.vreg_name(kept)));
@@ -77,39 +77,39 @@ fn explain(view: &View<'_>, repeat: Repeat) -> String {
             text.extend(after.limit.map(|limit| format!(" of {limit}")));
         }
     }
-    let mends = mends(function, repeat);
-    if !mends.is_empty() {
-        _ = write!(text, "\n- The fix {}", mends.join(", and "));
+    let changes = changes(function, subexpr);
+    if !changes.is_empty() {
+        _ = write!(text, "\n- The fix {}", changes.join(", and "));
     }
     text
 }
 
-fn legality(view: &View<'_>, repeat: Repeat) -> Vec<String> {
+fn legality(view: &View<'_>, subexpr: CommonSubexpr) -> Vec<String> {
     let function = &view.function;
-    let (home, info) = (function.parent(repeat.original), function.instrs[repeat.instr]);
+    let (home, info) = (function.parent(subexpr.original), function.instrs[subexpr.instr]);
     let sorted_sources = |instr| {
         let mut sources: Vec<_> = cse::sources(function, instr).collect();
         sources.sort_unstable();
         sources
     };
-    let mut operands = match sorted_sources(repeat.instr) == sorted_sources(repeat.original) {
+    let mut operands = match sorted_sources(subexpr.instr) == sorted_sources(subexpr.original) {
         true => "the same operands",
-        false => "the same values, through copies or other repeats",
+        false => "the same values, through copies or other common subexpressions",
     }
     .to_owned();
-    operands.extend(repeat.is_commuted.then_some(", commuted"));
+    operands.extend(subexpr.is_commuted.then_some(", commuted"));
     let mut reasons = vec![operands];
     reasons.push(match home == info.block {
         true => "the original is earlier in the block".to_owned(),
         false => format!("the original's block {} dominates this one", view.block_link(home)),
     });
-    reasons.push(match function.memory(repeat.instr).is_empty() {
+    reasons.push(match function.memory(subexpr.instr).is_empty() {
         true => "no side effects".to_owned(),
         false => "the memory never changes".to_owned(),
     });
-    for (_, operand) in function.regs(repeat.instr) {
+    for (_, operand) in function.regs(subexpr.instr) {
         let Some(reg) = operand.physical().filter(|&reg| !function.subtarget.is_constant(reg)) else { continue };
-        let state = match (operand.is_def(), repeat.carrier) {
+        let state = match (operand.is_def(), subexpr.available) {
             (false, _) => "reads the same at both",
             (true, None) => "is not read afterwards",
             (true, Some(_)) => "still holds what the original set",
@@ -119,8 +119,8 @@ fn legality(view: &View<'_>, repeat: Repeat) -> Vec<String> {
     reasons
 }
 
-fn mechanism(function: &Function, repeat: Repeat) -> String {
-    let machine = match cse::machine_cse(function, repeat) {
+fn mechanism(function: &Function, subexpr: CommonSubexpr) -> String {
+    let machine = match cse::machine_cse(function, subexpr) {
         MachineCse::Removes => "would remove it",
         MachineCse::NotSsa => "does not run on this function, which is not in SSA form",
         MachineCse::Optnone => "skips this `optnone` function",
@@ -130,23 +130,23 @@ fn mechanism(function: &Function, repeat: Repeat) -> String {
         MachineCse::OnlyCopied => "would keep it, as it reads no virtual register and is only copied",
         MachineCse::FeedsPhi => "would keep it, as the original feeds a PHI and is not used in this block",
     };
-    match cse::global_isel(function, repeat) {
+    match cse::global_isel(function, subexpr) {
         Some(GlobalIsel::Always) => "GlobalISel's `CSEMIRBuilder` would reuse the original, even at `-O0`".to_owned(),
         Some(GlobalIsel::Optimising) => "GlobalISel's `CSEMIRBuilder` would reuse the original, above `-O0`".to_owned(),
-        None if function.instrs[repeat.instr].flags.contains(InstrFlags::GENERIC) => {
+        None if function.instrs[subexpr.instr].flags.contains(InstrFlags::GENERIC) => {
             format!("GlobalISel's `CSEMIRBuilder` misses it; `machine-cse` {machine}")
         }
         None => format!("`machine-cse` {machine}"),
     }
 }
 
-fn savings(view: &View<'_>, repeats: &[Repeat]) -> String {
+fn savings(view: &View<'_>, subexprs: &[CommonSubexpr]) -> String {
     let (facts, function) = (view, &view.function);
-    let frequency = |repeat: Repeat| facts.frequency(function.parent(repeat.instr));
+    let frequency = |subexpr: CommonSubexpr| facts.frequency(function.parent(subexpr.instr));
     let Some(((once, mark), (weighted, _))) =
-        saving(function, repeats, |_| 1.0).zip(saving(function, repeats, frequency))
+        saving(function, subexprs, |_| 1.0).zip(saving(function, subexprs, frequency))
     else {
-        return format!("{}, of unknown cost", plural(repeats.len(), "instruction"));
+        return format!("{}, of unknown cost", plural(subexprs.len(), "instruction"));
     };
     let mut text = format!("{mark}{}", plural(number(once), "cycle"));
     if number(weighted) != number(once) {
@@ -156,23 +156,23 @@ fn savings(view: &View<'_>, repeats: &[Repeat]) -> String {
 }
 
 /// What the fix changes on the original.
-fn mends(function: &Function, repeat: Repeat) -> Vec<String> {
-    let lost = repeat.lost_flags(function);
+fn changes(function: &Function, subexpr: CommonSubexpr) -> Vec<String> {
+    let lost = subexpr.lost_flags(function);
     let words: Vec<_> = MiFlags::WORDS.iter().filter(|(_, flag)| lost.contains(*flag)).map(|it| code(it.0)).collect();
-    let mut mends = Vec::new();
+    let mut changes = Vec::new();
     if !words.is_empty() {
-        mends.push(format!("drops {} from the original, as the repeat makes no such promise", words.join(", ")));
+        changes.push(format!("drops {} from the original, as this instruction lacks it", words.join(", ")));
     }
-    for (kept, removed) in repeat.results(function) {
+    for (kept, removed) in subexpr.results(function) {
         let class = function.vregs[kept].class;
         if let Some(RegClass::Class(common)) = cse::common_class(function, class, function.vregs[removed].class)
             && class != RegClass::Class(common)
         {
             let name = function.target().class_name(common);
-            mends.push(format!("narrows {} to {}", code(function.vreg_name(kept)), code(name)));
+            changes.push(format!("narrows {} to {}", code(function.vreg_name(kept)), code(name)));
         }
     }
-    mends
+    changes
 }
 
 /// `subject` is the word for `instr`.

@@ -1,4 +1,4 @@
-//! Repeated computations: `redundant-computation`, its hint, its hover and its fixes.
+//! Common subexpressions: `redundant-computation`, its hint, its hover and its fixes.
 
 mod hover;
 mod removal;
@@ -12,9 +12,9 @@ use crate::diagnostic::{Action, ActionKind, Code, Diagnostic, Fix, Severity};
 use crate::document::View;
 use crate::ids::Id;
 use crate::ir::Function;
-use crate::json::{FunctionReport, RepeatReport};
+use crate::json::{CseReport, FunctionReport};
 use crate::options::Hints;
-use crate::passes::cse::Repeat;
+use crate::passes::cse::CommonSubexpr;
 use crate::target::Cost;
 use crate::wording::{plural, signed};
 
@@ -25,7 +25,7 @@ const REDUNDANT_COMPUTATION: Code = Code {
     example: "bb.0:\n  %0:gr32 = MOV32ri 7\n  %1:gr32 = MOV32ri 7\n  RET 0, implicit %0, implicit %1\n",
 };
 
-/// A selection offers a fix of their own for this many of its repeats.
+/// A selection offers a fix of their own for this many of its common subexpressions.
 const OFFERED_FIXES: usize = 4;
 
 pub(super) const FEATURE: Feature = Feature {
@@ -41,23 +41,23 @@ pub(super) const FEATURE: Feature = Feature {
 
 fn diagnostics(view: &View<'_>, out: &mut Vec<Diagnostic>) {
     let function = &view.function;
-    out.extend(view.repeats().all.iter().map(|&repeat| {
-        let message = match repeat.results(function).next() {
+    out.extend(view.common_subexprs().all.iter().map(|&subexpr| {
+        let message = match subexpr.results(function).next() {
             Some((kept, removed)) => {
                 format!("`{}` repeats `{}`", function.vreg_name(removed), function.vreg_name(kept))
             }
-            None => format!("this repeats an earlier `{}`", function.opcode_name(repeat.original)),
+            None => format!("this repeats an earlier `{}`", function.opcode_name(subexpr.original)),
         };
-        Diagnostic::new(&REDUNDANT_COMPUTATION, function.instr_syntax(repeat.instr).range, message)
+        Diagnostic::new(&REDUNDANT_COMPUTATION, function.instr_syntax(subexpr.instr).range, message)
             .faded()
-            .with_related(function.instr_syntax(repeat.original).range, "first computed here")
+            .with_related(function.instr_syntax(subexpr.original).range, "first computed here")
     }));
 }
 
 fn hints(view: &View<'_>, range: TextRange, out: &mut Vec<Hint>) {
-    out.extend(repeats_in(view, range).map(|repeat| {
-        let label = format!("same as {}", original_name(&view.function, repeat));
-        Hint::new(view.function.instr_syntax(repeat.instr).range, label)
+    out.extend(subexprs_in(view, range).map(|subexpr| {
+        let label = format!("same as {}", original_name(&view.function, subexpr));
+        Hint::new(view.function.instr_syntax(subexpr.instr).range, label)
     }));
 }
 
@@ -78,44 +78,44 @@ fn hover(view: &View<'_>, Cursor { spot, .. }: Cursor, out: &mut Vec<String>) {
 fn actions(view: &View<'_>, range: TextRange, out: &mut Vec<Action>) {
     let (function, text) = (&view.function, view.text());
     let line = |offset| mir_syntax::line_at(text, offset).range();
-    let mut selected = repeats_in(view, line(range.start()).cover(range).cover(line(range.end()))).peekable();
+    let mut selected = subexprs_in(view, line(range.start()).cover(range).cover(line(range.end()))).peekable();
     if selected.peek().is_none() || !is_editable(function) {
         return;
     }
     let mut largest = 0;
-    for repeat in selected.take(OFFERED_FIXES) {
-        let chain = removal::with_prerequisites(view, repeat);
-        let name = original_name(function, repeat);
+    for subexpr in selected.take(OFFERED_FIXES) {
+        let chain = removal::with_prerequisites(view, subexpr);
+        let name = original_name(function, subexpr);
         let title = match chain.len() - 1 {
-            0 => format!("Remove the repeat of {name}"),
-            more => format!("Remove the repeat of {name} and {more} that it builds on"),
+            0 => format!("Remove the recomputation of {name}"),
+            more => format!("Remove the recomputation of {name} and {more} that it builds on"),
         };
         largest = largest.max(chain.len());
         out.push(Action { kind: ActionKind::QuickFix, fix: fix(view, &title, &chain) });
     }
-    let all = &view.repeats().all;
+    let all = &view.common_subexprs().all;
     if all.len() > largest {
-        let title = format!("Remove all {} repeats in this function", all.len());
+        let title = format!("Remove all {} common subexpressions in this function", all.len());
         out.push(Action { kind: ActionKind::QuickFix, fix: fix(view, &title, all) });
     }
 }
 
 fn safe_fixes(view: &View<'_>) -> Option<Fix> {
-    let all = &view.repeats().all;
+    let all = &view.common_subexprs().all;
     (!all.is_empty() && is_editable(&view.function))
-        .then(|| fix(view, &format!("Remove {}", plural(all.len(), "repeat")), all))
+        .then(|| fix(view, &format!("Remove {}", plural(all.len(), "common subexpression")), all))
 }
 
-fn repeats_in<'a>(view: &'a View<'_>, range: TextRange) -> impl Iterator<Item = Repeat> + 'a {
-    view.function.instrs_in(range).filter_map(|instr| view.repeats().at(instr).copied())
+fn subexprs_in<'a>(view: &'a View<'_>, range: TextRange) -> impl Iterator<Item = CommonSubexpr> + 'a {
+    view.function.instrs_in(range).filter_map(|instr| view.common_subexprs().at(instr).copied())
 }
 
 /// `%5`, or for a comparison `the CMP32rr in bb.1`.
-fn original_name(function: &Function, repeat: Repeat) -> String {
-    let (opcode, block) = (function.opcode_name(repeat.original), function.parent(repeat.original));
-    match repeat.results(function).next() {
+fn original_name(function: &Function, subexpr: CommonSubexpr) -> String {
+    let (opcode, block) = (function.opcode_name(subexpr.original), function.parent(subexpr.original));
+    match subexpr.results(function).next() {
         Some((kept, _)) => function.vreg_name(kept).to_string(),
-        None if block == function.parent(repeat.instr) => format!("the {opcode} above"),
+        None if block == function.parent(subexpr.instr) => format!("the {opcode} above"),
         None => format!("the {opcode} in {}", function.block_name(block)),
     }
 }
@@ -125,28 +125,32 @@ fn is_editable(function: &Function) -> bool {
     !function.syntax.is_dump && !function.syntax.instrs.iter().any(|instr| instr.is_broken)
 }
 
-fn fix(view: &View<'_>, title: &str, repeats: &[Repeat]) -> Fix {
-    let delta = match saving(&view.function, repeats, |_| 1.0) {
+fn fix(view: &View<'_>, title: &str, subexprs: &[CommonSubexpr]) -> Fix {
+    let delta = match saving(&view.function, subexprs, |_| 1.0) {
         Some((cycles, mark)) => format!("cost {mark}{}", signed(-cycles)),
         None => "cost unknown".to_owned(),
     };
-    Fix { title: format!("{title} ({delta})"), edits: removal::edits(&view.function, repeats) }
+    Fix { title: format!("{title} ({delta})"), edits: removal::edits(&view.function, subexprs) }
 }
 
-/// The weighted cycles of reciprocal throughput that `repeats` take, and `~` if that is an estimate.
-fn saving(function: &Function, repeats: &[Repeat], weight: impl Fn(Repeat) -> f64) -> Option<(f64, &'static str)> {
-    repeats.iter().try_fold((0.0, ""), |(sum, mark), &repeat| {
-        let cost = function.cost(repeat.instr);
+/// The weighted cycles of reciprocal throughput that `subexprs` take, and `~` if that is an estimate.
+fn saving(
+    function: &Function,
+    subexprs: &[CommonSubexpr],
+    weight: impl Fn(CommonSubexpr) -> f64,
+) -> Option<(f64, &'static str)> {
+    subexprs.iter().try_fold((0.0, ""), |(sum, mark), &subexpr| {
+        let cost = function.cost(subexpr.instr);
         let mark = if matches!(cost, Cost::Estimated(_)) { "~" } else { mark };
-        Some((sum + f64::from(cost.timing()?.rthroughput) * weight(repeat), mark))
+        Some((sum + f64::from(cost.timing()?.rthroughput) * weight(subexpr), mark))
     })
 }
 
 fn report(view: &View<'_>, out: &mut FunctionReport) {
-    let one = |repeat: &Repeat| RepeatReport {
-        instruction: repeat.instr.index(),
-        original: repeat.original.index(),
-        commuted: repeat.is_commuted,
+    let one = |subexpr: &CommonSubexpr| CseReport {
+        instruction: subexpr.instr.index(),
+        original: subexpr.original.index(),
+        commuted: subexpr.is_commuted,
     };
-    out.cse = view.repeats().all.iter().map(one).collect();
+    out.cse = view.common_subexprs().all.iter().map(one).collect();
 }

@@ -1,4 +1,4 @@
-//! The edits that remove repeats, and leave the function as valid as it was.
+//! The edits that remove common subexpressions, and leave the function as valid as it was.
 
 use std::collections::BTreeMap;
 
@@ -13,27 +13,27 @@ use crate::diagnostic::edits::{add_live_ins, append_operands, delete_word, remov
 use crate::ids::{BlockId, Id, InstrId, ids};
 use crate::ir::{Function, RegClass, Role, Site, VReg};
 use crate::passes::Facts;
-use crate::passes::cse::{Repeat, common_class, sources};
+use crate::passes::cse::{CommonSubexpr, common_class, sources};
 use crate::target::PhysReg;
 
-/// `repeat`, and the repeats without which it would not be one, in text order.
+/// `subexpr`, and the common subexpressions without which it would not be one, in text order.
 ///
 /// Two operands may be equal only because one repeats the other. Unless those are merged too, a flag such as `nsw` on
 /// one of them could make poison of the other's users.
-pub(super) fn with_prerequisites(facts: &Facts, repeat: Repeat) -> Vec<Repeat> {
+pub(super) fn with_prerequisites(facts: &Facts, subexpr: CommonSubexpr) -> Vec<CommonSubexpr> {
     let function = &facts.function;
-    let (mut chain, mut pending, mut seen) = (Vec::new(), vec![repeat.instr], FxHashSet::default());
+    let (mut chain, mut pending, mut seen) = (Vec::new(), vec![subexpr.instr], FxHashSet::default());
     let def = |vreg| function.single_def(vreg).map(|site| site.instr);
     while let Some(instr) = pending.pop() {
         if !seen.insert(instr) {
             continue;
         }
-        if let Some(&repeat) = facts.repeats().at(instr) {
-            chain.push(repeat);
-            pending.extend(repeat.carrier);
+        if let Some(&subexpr) = facts.common_subexprs().at(instr) {
+            chain.push(subexpr);
+            pending.extend(subexpr.available);
             let [mut first, mut second] =
-                [repeat.original, instr].map(|instr| sources(function, instr).collect::<Vec<_>>());
-            if repeat.is_commuted {
+                [subexpr.original, instr].map(|instr| sources(function, instr).collect::<Vec<_>>());
+            if subexpr.is_commuted {
                 first.sort_unstable();
                 second.sort_unstable();
             }
@@ -43,33 +43,33 @@ pub(super) fn with_prerequisites(facts: &Facts, repeat: Repeat) -> Vec<Repeat> {
             pending.extend(sources(function, instr).filter_map(def));
         }
     }
-    chain.sort_unstable_by_key(|repeat| repeat.instr);
+    chain.sort_unstable_by_key(|subexpr| subexpr.instr);
     chain
 }
 
-/// `repeats` are in text order, and include their prerequisites.
-pub(super) fn edits(function: &Function, repeats: &[Repeat]) -> Vec<TextEdit> {
+/// `subexprs` are in text order, and include their prerequisites.
+pub(super) fn edits(function: &Function, subexprs: &[CommonSubexpr]) -> Vec<TextEdit> {
     let mut merged = BTreeMap::<VReg, Vec<VReg>>::new();
     let (mut edits, mut deletions) = (Vec::new(), Vec::new());
     let mut live_ins = BTreeMap::<BlockId, Vec<PhysReg>>::new();
-    for &repeat in repeats {
+    for &subexpr in subexprs {
         checkpoint();
-        deletions.push(delete_instr(function, repeat.instr));
-        edits.extend(remove_flags(function, repeat.original, repeat.lost_flags(function)));
-        for (kept, removed) in repeat.results(function) {
+        deletions.push(delete_instr(function, subexpr.instr));
+        edits.extend(remove_flags(function, subexpr.original, subexpr.lost_flags(function)));
+        for (kept, removed) in subexpr.results(function) {
             merged.entry(kept).or_default().push(removed);
             let row = function.vregs[removed].row.map(|row| function.syntax.registers[row as usize].range);
             deletions.extend(row.into_iter().flat_map(|row| delete_row(&function.text, row)));
         }
-        if let Some(carrier) = repeat.carrier {
-            keep_physical_results(function, repeat, carrier, &mut live_ins, &mut edits);
+        if let Some(available) = subexpr.available {
+            keep_physical_results(function, subexpr, available, &mut live_ins, &mut edits);
         }
     }
     for (&kept, removed) in &merged {
         merge_registers(function, kept, removed, &mut edits);
     }
     rename_in_header(function, &merged, &mut edits);
-    move_debug_numbers(function, repeats, &mut edits);
+    move_debug_numbers(function, subexprs, &mut edits);
 
     deletions.sort_unstable_by_key(|range| range.start());
     edits.retain(|edit| {
@@ -154,21 +154,21 @@ fn rename_in_header(function: &Function, merged: &BTreeMap<VReg, Vec<VReg>>, edi
     }
 }
 
-/// Makes the original's physical results live from `carrier` to the repeat.
+/// Makes the original's physical results live from `available` to the redundant instruction.
 fn keep_physical_results(
     function: &Function,
-    repeat: Repeat,
-    carrier: InstrId,
+    subexpr: CommonSubexpr,
+    available: InstrId,
     live_ins: &mut BTreeMap<BlockId, Vec<PhysReg>>,
     edits: &mut Vec<TextEdit>,
 ) {
-    let (from, to) = (function.parent(carrier), function.parent(repeat.instr));
-    let (start, end) = (carrier.index() + 1, repeat.instr.index());
+    let (from, to) = (function.parent(available), function.parent(subexpr.instr));
+    let (start, end) = (available.index() + 1, subexpr.instr.index());
     let between = match from == to {
         true => [start..end, 0..0],
         false => [start..function.span(from).end, function.span(to).start..end],
     };
-    for (def, result) in function.writes(repeat.original) {
+    for (def, result) in function.writes(subexpr.original) {
         let Some(reg) = result.physical() else { continue };
         edits.extend(remove_register_flag(function, def, RegFlags::DEAD));
         for instr in between.clone().into_iter().flat_map(ids::<InstrId>) {
@@ -185,15 +185,16 @@ fn keep_physical_results(
     }
 }
 
-/// Points what referred to a repeat's `debug-instr-number` at the original, which takes the number if it has none.
-fn move_debug_numbers(function: &Function, repeats: &[Repeat], edits: &mut Vec<TextEdit>) {
+/// Points what referred to a common subexpression's `debug-instr-number` at the original, which takes the number if it
+/// has none.
+fn move_debug_numbers(function: &Function, subexprs: &[CommonSubexpr], edits: &mut Vec<TextEdit>) {
     let number_of = |instr| function.instr_number(instr).map(|(number, _)| number);
     let (mut numbers, mut renumbered) = (FxHashMap::default(), FxHashMap::default());
-    for repeat in repeats {
-        let Some(old) = number_of(repeat.instr) else { continue };
-        let new = *numbers.entry(repeat.original).or_insert_with(|| {
-            number_of(repeat.original).unwrap_or_else(|| {
-                edits.push(append_operands(function, repeat.original, &format!("debug-instr-number {old}")));
+    for subexpr in subexprs {
+        let Some(old) = number_of(subexpr.instr) else { continue };
+        let new = *numbers.entry(subexpr.original).or_insert_with(|| {
+            number_of(subexpr.original).unwrap_or_else(|| {
+                edits.push(append_operands(function, subexpr.original, &format!("debug-instr-number {old}")));
                 old
             })
         });

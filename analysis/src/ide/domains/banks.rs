@@ -35,7 +35,7 @@ pub(super) fn diagnostics(view: &View<'_>, out: &mut Vec<Diagnostic>) {
 pub(super) fn hints(view: &View<'_>, range: TextRange, out: &mut Vec<Hint>) {
     let (function, copies) = (&view.function, view.bank_copies());
     for copy in function.instrs_in(range).filter_map(|instr| copies.at(instr)) {
-        let chain = if copy.is_loop_carried == Some(true) { " per turn" } else { "" };
+        let chain = if copy.is_loop_carried == Some(true) { " per iteration" } else { "" };
         let note = match copy {
             BankCopy { undoes: Some(_), .. } => ", round trip",
             BankCopy { is_invariant: true, .. } => ", loop-invariant",

@@ -48,7 +48,7 @@ pub(super) fn hints(view: &View<'_>, range: TextRange, out: &mut Vec<Hint>) {
             Verdict::Missed => ", avoidable",
             Verdict::Forced | Verdict::Undecided => "",
         };
-        let chain = if worst.is_loop_carried == Some(true) { " per turn" } else { "" };
+        let chain = if worst.is_loop_carried == Some(true) { " per iteration" } else { "" };
         let label = format!("{} {}{chain}{note}", direction(worst), delay(facts.bypass_delay()));
         out.push(Hint::new(function.instr_syntax(instr).opcode, label));
     }

@@ -36,7 +36,7 @@ pub(super) fn cost_item(view: &View<'_>, penalty: Penalty, frequency: f64) -> St
 /// A list item that says whether the delay lengthens a loop.
 pub(super) fn chain_item(is_loop_carried: Option<bool>) -> &'static str {
     match is_loop_carried {
-        Some(true) => "\n- It is on a loop-carried dependence chain, so every turn waits for it",
+        Some(true) => "\n- It is on a loop-carried dependence chain, so every iteration waits for it",
         Some(false) => "\n- It is on no loop-carried dependence chain, so other work may hide it",
         None => "",
     }

@@ -142,11 +142,11 @@ fn fields(function: &Function, object: &ast::Object) -> String {
     let lists = function.syntax.header.iter().map(|entry| entry.value.get("entries").unwrap_or(&entry.value));
     let row = lists.flat_map(|list| list.items()).find(|row| row.range == object.range && !row.entries().is_empty());
     let Some(row) = row else { return function.text[object.range].into() };
-    let telling = row.entries().iter().filter(|entry| {
+    let entries = row.entries().iter().filter(|entry| {
         !matches!(&*entry.key, "id" | "callee-saved-restored")
             && !matches!(entry.value.scalar(), Some("" | "default" | "false"))
     });
-    telling.map(|entry| format!("{}: {}", entry.key, &function.text[entry.value.range])).collect::<Vec<_>>().join(", ")
+    entries.map(|entry| format!("{}: {}", entry.key, &function.text[entry.value.range])).collect::<Vec<_>>().join(", ")
 }
 
 fn ir_declaration(view: &View<'_>, name: &Name<'_>) -> Option<String> {

@@ -25,9 +25,9 @@ pub(super) fn hints(view: &View<'_>, range: TextRange, out: &mut Vec<Hint>) {
     }
     for instr in function.instrs_in(range) {
         // That one element comes out of its vector is what the line itself says.
-        let is_news =
+        let is_new =
             |alias: &&Candidate| alias.role != Part::Base && (alias.form != Form::Extract || alias.elements > 1);
-        let candidates = aliases.at(instr).iter().filter(is_news);
+        let candidates = aliases.at(instr).iter().filter(is_new);
         let admitted = candidates.clone().filter(|alias| alias.refusal.is_none());
         let mut label =
             admitted.clone().take(IN_HINT).map(|alias| equation(view, alias)).collect::<Vec<_>>().join(", ");

@@ -16,9 +16,7 @@ pub(super) fn hover(view: &View<'_>, site: Site) -> Option<String> {
     match operand.reg {
         Reg::Virtual(vreg) if !function.defs(vreg).is_empty() => of_virtual(view, vreg),
         Reg::Physical(reg)
-            if (operand.is_def() || operand.reads())
-                && !function.subtarget.is_reserved(reg)
-                && !function.subtarget.is_constant(reg) =>
+            if !function.subtarget.is_reserved(reg) && function.effects(site.instr).any(|(at, _)| at == site) =>
         {
             Some(of_physical(view, site, reg))
         }

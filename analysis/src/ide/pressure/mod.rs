@@ -11,7 +11,7 @@ mod tests;
 
 use super::feature::{Cursor, Feature, Spot};
 use super::markup::code;
-use crate::dataflow::slots::Slot;
+use crate::dataflow::slots::SlotIndex;
 use crate::document::View;
 use crate::ir::VReg;
 use crate::options::Hints;
@@ -52,7 +52,7 @@ fn hover(view: &View<'_>, Cursor { spot, .. }: Cursor, out: &mut Vec<String>) {
 }
 
 /// A link to the slot's instruction, or words for a block's exit.
-fn slot_link(view: &View<'_>, slot: Slot) -> String {
+fn slot_link(view: &View<'_>, slot: SlotIndex) -> String {
     match view.function.at_slot(slot) {
         (_, Some(instr)) => view.instr_link(instr),
         (block, None) => format!("the end of {}", view.block_link(block)),

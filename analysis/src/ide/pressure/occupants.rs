@@ -8,7 +8,7 @@ use crate::dataflow::Location;
 use crate::dataflow::liveness::Kind;
 use crate::dataflow::pressure_sets::SetId;
 use crate::dataflow::reaching::Source;
-use crate::dataflow::slots::Slot;
+use crate::dataflow::slots::SlotIndex;
 use crate::document::View;
 use crate::ide::markup::code;
 use crate::ids::{BlockId, Id, IdVec, InstrId, ids};
@@ -24,9 +24,9 @@ struct Row {
     name: String,
     registers: u32,
     /// `None` for a physical register that comes from before the block.
-    defined: Option<Slot>,
+    defined: Option<SlotIndex>,
     /// How far away the next use is, and its slot.
-    next_use: Option<(u32, Slot)>,
+    next_use: Option<(u32, SlotIndex)>,
     passes_through: bool,
 }
 
@@ -87,7 +87,7 @@ pub(super) fn list(view: &View<'_>, set: SetId, instr: InstrId) -> Option<String
 }
 
 /// A link to `slot`, with its block unless that is `here`.
-fn place(view: &View<'_>, slot: Slot, here: BlockId) -> String {
+fn place(view: &View<'_>, slot: SlotIndex, here: BlockId) -> String {
     match view.function.at_slot(slot) {
         (block, Some(instr)) if block != here => format!("{} in {}", view.instr_link(instr), view.block_link(block)),
         _ => slot_link(view, slot),

@@ -6,7 +6,7 @@ use text_size::TextRange;
 
 use super::{occupants, slot_link, vreg_link};
 use crate::dataflow::pressure_sets::SetId;
-use crate::dataflow::slots::Slot;
+use crate::dataflow::slots::SlotIndex;
 use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::document::View;
 use crate::ide::feature::Hint;
@@ -19,7 +19,7 @@ pub(super) const HIGH_PRESSURE: Code = Code {
     name: "high-pressure",
     severity: Severity::Information,
     summary: "More registers of one kind are live than the target has, so the allocator must spill or rematerialise \
-              some. It marks the peak of each stretch above the limit; hover there to see who is live.",
+              some. It marks the peak of each range above the limit; hover there to see who is live.",
     example: "bb.0:\n  %0:vr64 = MMX_SET0\n  %1:vr64 = MMX_SET0\n  %2:vr64 = MMX_SET0\n  %3:vr64 = MMX_SET0\n  \
               %4:vr64 = MMX_SET0\n  %5:vr64 = MMX_SET0\n  %6:vr64 = MMX_SET0\n  %7:vr64 = MMX_SET0\n  \
               %8:vr64 = MMX_SET0\n  RET 0, implicit %0, implicit %1, implicit %2, implicit %3, implicit %4, \
@@ -41,13 +41,13 @@ pub(super) fn diagnostics(view: &View<'_>, out: &mut Vec<Diagnostic>) {
     };
     for (id, set) in profile.sets.entries().filter(|&(id, set)| set.is_worth_showing() && !profile.is_allocated(id)) {
         let Some(limit) = set.limit else { continue };
-        for stretch in profile.stretches(id) {
-            let live = profile.at(id, stretch.peak);
+        for excess in profile.excesses(id) {
+            let live = profile.at(id, excess.peak);
             let message = format!("{} pressure peaks at {live}, {} over the limit of {limit}", set.label, live - limit);
-            let mut found = Diagnostic::new(&HIGH_PRESSURE, range(stretch.peak), message);
-            let last = stretch.slots.clone().rev().take(2).find(|&slot| function.at_slot(slot).1.is_some());
-            for (slot, words) in [(Some(stretch.slots.start), "over the limit from here"), (last, "to here")] {
-                if let Some(slot) = slot.filter(|_| stretch.slots.len() > 2) {
+            let mut found = Diagnostic::new(&HIGH_PRESSURE, range(excess.peak), message);
+            let last = excess.slots.clone().rev().take(2).find(|&slot| function.at_slot(slot).1.is_some());
+            for (slot, words) in [(Some(excess.slots.start), "over the limit from here"), (last, "to here")] {
+                if let Some(slot) = slot.filter(|_| excess.slots.len() > 2) {
                     found = found.with_related(range(slot), words);
                 }
             }
@@ -62,7 +62,7 @@ pub(super) fn header_hints(view: &View<'_>, range: TextRange, out: &mut Vec<Hint
         out.extend(view.name_in(range).map(|name| Hint::new(name, "pressure unknown")));
         return;
     };
-    let mut hint = |at, peaks: Vec<(SetId, Slot)>, most| {
+    let mut hint = |at, peaks: Vec<(SetId, SlotIndex)>, most| {
         let shown = peaks.into_iter().enumerate().filter(|&(rank, peak)| rank < most || is_over(profile, peak));
         let shown: Vec<_> = shown.map(|(_, peak)| fraction(profile, peak)).collect();
         out.extend((!shown.is_empty()).then(|| Hint::new(at, format!("peak {}", shown.join(", ")))));
@@ -111,7 +111,7 @@ pub(super) fn function_hover(view: &View<'_>) -> Option<String> {
 pub(super) fn block_hover(view: &View<'_>, block: BlockId) -> Option<String> {
     let (facts, profile) = (view, view.profile()?);
     let mut rows = String::new();
-    let mut row = |title: &str, peaks: Vec<(SetId, Slot)>| {
+    let mut row = |title: &str, peaks: Vec<(SetId, SlotIndex)>| {
         let peaks = peaks.into_iter().map(|peak| format!("{} at {}", sentence(profile, peak), slot_link(view, peak.1)));
         if peaks.len() > 0 {
             _ = write!(rows, "\n- {title}: {}", peaks.collect::<Vec<_>>().join("; "));
@@ -146,24 +146,24 @@ pub(super) fn instruction_hover(view: &View<'_>, instr: InstrId) -> Option<Strin
 fn peak_of(view: &View<'_>, profile: &Profile, set: SetId, instr: InstrId) -> Option<String> {
     let (facts, function) = (view, &view.function);
     let (slot, block) = (function.slot(instr), function.parent(instr));
-    let is_peak = |peaks: Vec<(SetId, Slot)>| peaks.contains(&(set, slot));
+    let is_peak = |peaks: Vec<(SetId, SlotIndex)>| peaks.contains(&(set, slot));
     if is_peak(profile.peaks(profile.slots())) {
         Some("the function".to_owned())
     } else if let Some(cycle) = facts.cycles().innermost(block).filter(|&cycle| is_peak(facts.loop_peaks(cycle))) {
         Some(format!("the loop at {}", view.block_link(facts.cycles().header(cycle))))
-    } else if profile.stretches(set).iter().any(|stretch| stretch.peak == slot) {
-        Some("a stretch over the limit".to_owned())
+    } else if profile.excesses(set).iter().any(|excess| excess.peak == slot) {
+        Some("a range over the limit".to_owned())
     } else {
         is_peak(profile.peaks(function.slots(block))).then(|| view.block_link(block))
     }
 }
 
-fn is_over(profile: &Profile, (set, slot): (SetId, Slot)) -> bool {
+fn is_over(profile: &Profile, (set, slot): (SetId, SlotIndex)) -> bool {
     profile.sets[set].limit.is_some_and(|limit| profile.at(set, slot) > limit)
 }
 
 /// `9/15 GPR`, or `4 unassigned` without a limit.
-fn fraction(profile: &Profile, (set, slot): (SetId, Slot)) -> String {
+fn fraction(profile: &Profile, (set, slot): (SetId, SlotIndex)) -> String {
     let peak = profile.peak(set, slot);
     match peak.limit {
         Some(limit) => format!("{}/{limit} {}", peak.registers, peak.set),
@@ -172,7 +172,7 @@ fn fraction(profile: &Profile, (set, slot): (SetId, Slot)) -> String {
 }
 
 /// `9 of 15 GPR`, or by how much it is over.
-fn sentence(profile: &Profile, (set, slot): (SetId, Slot)) -> String {
+fn sentence(profile: &Profile, (set, slot): (SetId, SlotIndex)) -> String {
     let peak = profile.peak(set, slot);
     match peak.limit {
         Some(limit) if peak.registers > limit => {

@@ -9,7 +9,7 @@ use crate::document::View;
 use crate::ide::feature::Hint;
 use crate::ids::InstrId;
 use crate::ir::VReg;
-use crate::passes::pressure::reuse::{Calm, Refusal, Reuse, Tie, Verdict};
+use crate::passes::pressure::reuse::{LowPressure, Refusal, Reuse, Tie, Verdict};
 
 /// How many sources of one instruction a hover goes through.
 const SHOWN: usize = 8;
@@ -54,8 +54,8 @@ pub(super) fn hover(view: &View<'_>, instr: InstrId, only: Option<VReg>) -> Opti
             Verdict::Applied(_) if reuse.source != best.source => {
                 write!(text, "\n- Could take over the register of {source} instead of {}", vreg_link(view, best.source))
             }
-            Verdict::Applied(calm) => {
-                write!(text, "\n- Takes over the register of {source}, which dies here{}", why(calm))
+            Verdict::Applied(low) => {
+                write!(text, "\n- Takes over the register of {source}, which dies here{}", why(low))
             }
             Verdict::HeldBack { set, slot, threshold } => {
                 let peak = view.profile()?.peak(set, slot);
@@ -87,12 +87,12 @@ fn verdicts<'a>(view: &'a View<'_>, instr: InstrId) -> &'a [Reuse] {
     &rest[..rest.partition_point(|reuse| reuse.user == instr)]
 }
 
-fn why(calm: Calm) -> &'static str {
-    match calm {
-        Calm::Unlimited => "",
-        Calm::Function => "; pressure is low in the whole function",
-        Calm::Block => "; pressure is low in this block",
-        Calm::Range => "; pressure stays under the threshold from its definition and at each use of the result",
+fn why(low: LowPressure) -> &'static str {
+    match low {
+        LowPressure::Unlimited => "",
+        LowPressure::Function => "; pressure is low in the whole function",
+        LowPressure::Block => "; pressure is low in this block",
+        LowPressure::Range => "; pressure stays under the threshold from its definition and at each use of the result",
     }
 }
 

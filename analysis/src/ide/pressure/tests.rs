@@ -50,7 +50,7 @@ fn check_pressure(source: &str) {
 }
 
 #[test]
-fn each_stretch_over_the_limit_is_marked_once_at_its_peak() {
+fn each_range_over_the_limit_is_marked_once_at_its_peak() {
     let [a, b, c, d, e] = [(0, 16), (20, 15), (40, 18), (60, 14), (80, 16)].map(|(at, n)| defining("gr32", at, n));
     check_pressure(&format!(
         "

@@ -133,14 +133,14 @@ fn every_request_is_answered_at_every_offset() {
 
 #[test]
 fn every_request_is_answered_while_the_text_is_typed_or_damaged() {
-    const SLIPS: [&str; 12] = ["", "\n", "%", "$", ":", "{", "é", ".", "(", "'", ", ", "\nbb."];
+    const MISTAKES: [&str; 12] = ["", "\n", "%", "$", ":", "{", "é", ".", "(", "'", ", ", "\nbb."];
     for whole in [file(WHOLE_FILE), DUMP.into()] {
         for (at, _) in whole.char_indices() {
-            let slip = SLIPS[at % SLIPS.len()];
+            let mistake = MISTAKES[at % MISTAKES.len()];
             let rest = if at % 5 == 0 { "" } else { &whole[whole.ceil_char_boundary(at + at % 3)..] };
-            let text = format!("{}{slip}{rest}", &whole[..at]);
+            let text = format!("{}{mistake}{rest}", &whole[..at]);
             let document = Document::new(&*text, document("").options);
-            ask_everything(&document, &text, TextSize::new((at + slip.len()) as u32));
+            ask_everything(&document, &text, TextSize::new((at + mistake.len()) as u32));
             assert_nested(&document.outline(), document.range(), 1);
             assert!(document.folds().iter().all(|fold| document.range().contains_range(fold.range)));
             assert!(document.highlights(document.range()).is_sorted_by(|a, b| a.range.end() <= b.range.start()));

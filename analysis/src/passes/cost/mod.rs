@@ -1,16 +1,16 @@
 //! What a function costs, region by region, and how that differs from another version of it.
 
+mod comparison;
+mod function_costs;
 mod iteration;
 mod matching;
 mod pairing;
-mod scoreboard;
-mod sheet;
-mod tally;
+mod sum;
 
+pub(crate) use comparison::{Change, Comparison};
+pub(crate) use function_costs::{FunctionCosts, Region};
 pub(crate) use iteration::{Bottleneck, Iteration};
-pub(crate) use scoreboard::{Change, Comparison};
-pub(crate) use sheet::{Region, Sheet};
-pub(crate) use tally::Tally;
+pub(crate) use sum::CostSum;
 
 use std::sync::Arc;
 
@@ -26,11 +26,11 @@ impl Facts {
         self.cache.markers.get(|| Markers::read(&self.function.text, &self.function.syntax))
     }
 
-    pub(crate) fn sheet(&self) -> &Arc<Sheet> {
-        self.cache.sheet.get(|| Arc::new(Sheet::new(self)))
+    pub(crate) fn costs(&self) -> &Arc<FunctionCosts> {
+        self.cache.costs.get(|| Arc::new(FunctionCosts::new(self)))
     }
 
-    /// The time for one turn of a natural loop that holds no other.
+    /// The time for one iteration of a natural loop that holds no other.
     pub(crate) fn iteration(&self, cycle: CycleId) -> Option<&Iteration> {
         let all = self.cache.iterations.get(|| self.cycles().ids().map(|_| Lazy::default()).collect());
         all[cycle].get(|| iteration::estimate(self, cycle)).as_ref()

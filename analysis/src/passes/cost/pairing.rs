@@ -7,43 +7,43 @@ use similar::{Algorithm, DiffOp};
 
 use crate::ids::{Id, IdVec};
 
-/// Myers' algorithm is quadratic, so longer changed stretches are left to the later rounds.
+/// Myers' algorithm is quadratic, so longer runs of changes are left to the later rounds.
 const ALIGNED_ITEMS: usize = 4000;
 
 pub(super) struct Pairing<I> {
-    /// For each of our items, theirs.
-    pub(super) theirs: IdVec<I, Option<I>>,
-    /// For each of their items, ours.
-    pub(super) ours: IdVec<I, Option<I>>,
+    /// The old partner of each new item.
+    pub(super) to_old: IdVec<I, Option<I>>,
+    /// The new partner of each old item.
+    pub(super) to_new: IdVec<I, Option<I>>,
 }
 
 impl<I: Id> Pairing<I> {
-    pub(super) fn new(our_count: usize, their_count: usize) -> Self {
-        Self { theirs: IdVec::filled(our_count, None), ours: IdVec::filled(their_count, None) }
+    pub(super) fn new(new_count: usize, old_count: usize) -> Self {
+        Self { to_old: IdVec::filled(new_count, None), to_new: IdVec::filled(old_count, None) }
     }
 
     /// Pairs the two if both are still free, and says whether they were.
-    pub(super) fn pair(&mut self, ours: I, theirs: I) -> bool {
-        let are_free = self.theirs[ours].is_none() && self.ours[theirs].is_none();
+    pub(super) fn pair(&mut self, new: I, old: I) -> bool {
+        let are_free = self.to_old[new].is_none() && self.to_new[old].is_none();
         if are_free {
-            (self.theirs[ours], self.ours[theirs]) = (Some(theirs), Some(ours));
+            (self.to_old[new], self.to_new[old]) = (Some(old), Some(new));
         }
         are_free
     }
 
-    /// Pairs the free items of equal keys, first with first. Returns our newly paired items.
+    /// Pairs the free items of equal keys, first with first. Returns the new items that it paired.
     pub(super) fn pair_in_order<K: Hash + Eq>(
         &mut self,
-        ours: impl Iterator<Item = (I, K)>,
-        theirs: impl DoubleEndedIterator<Item = (I, K)>,
+        new: impl Iterator<Item = (I, K)>,
+        old: impl DoubleEndedIterator<Item = (I, K)>,
     ) -> Vec<I> {
         let mut waiting: FxHashMap<K, smallvec::SmallVec<[I; 4]>> = FxHashMap::default();
-        for (item, key) in theirs.rev().filter(|&(item, _)| self.ours[item].is_none()) {
+        for (item, key) in old.rev().filter(|&(item, _)| self.to_new[item].is_none()) {
             waiting.entry(key).or_default().push(item);
         }
         let mut paired = Vec::new();
-        for (item, key) in ours {
-            if self.theirs[item].is_none()
+        for (item, key) in new {
+            if self.to_old[item].is_none()
                 && let Some(partner) = waiting.get_mut(&key).and_then(|items| items.pop())
                 && self.pair(item, partner)
             {
@@ -54,7 +54,7 @@ impl<I: Id> Pairing<I> {
     }
 
     /// Pairs the free items whose key occurs once on each side.
-    pub(super) fn pair_unique<K: Hash + Eq>(&mut self, ours: impl Fn(I) -> Option<K>, theirs: impl Fn(I) -> Option<K>) {
+    pub(super) fn pair_unique<K: Hash + Eq>(&mut self, new: impl Fn(I) -> Option<K>, old: impl Fn(I) -> Option<K>) {
         let singles = |partners: &IdVec<I, Option<I>>, key: &dyn Fn(I) -> Option<K>| {
             let mut found = FxHashMap::default();
             for (item, key) in
@@ -64,10 +64,10 @@ impl<I: Id> Pairing<I> {
             }
             found
         };
-        let (our_singles, their_singles) = (singles(&self.theirs, &ours), singles(&self.ours, &theirs));
-        for item in self.theirs.ids() {
-            if let Some(key) = ours(item)
-                && let (Some(&Some(single)), Some(&Some(partner))) = (our_singles.get(&key), their_singles.get(&key))
+        let (new_singles, old_singles) = (singles(&self.to_old, &new), singles(&self.to_new, &old));
+        for item in self.to_old.ids() {
+            if let Some(key) = new(item)
+                && let (Some(&Some(single)), Some(&Some(partner))) = (new_singles.get(&key), old_singles.get(&key))
             {
                 self.pair(single, partner);
             }
@@ -75,21 +75,20 @@ impl<I: Id> Pairing<I> {
     }
 
     /// Pairs a longest common subsequence of the two lists of keys.
-    pub(super) fn pair_aligned(&mut self, ours: &[u64], theirs: &[u64]) {
-        let start = ours.iter().zip(theirs).take_while(|(a, b)| a == b).count();
-        let end = ours[start..].iter().rev().zip(theirs[start..].iter().rev()).take_while(|(a, b)| a == b).count();
-        let (our_end, their_end) = (ours.len() - end, theirs.len() - end);
-        let mut runs = vec![(0, 0, start), (our_end, their_end, end)];
-        if our_end + their_end - 2 * start <= ALIGNED_ITEMS {
-            let steps =
-                similar::capture_diff_slices(Algorithm::Myers, &ours[start..our_end], &theirs[start..their_end]);
+    pub(super) fn pair_aligned(&mut self, new: &[u64], old: &[u64]) {
+        let start = new.iter().zip(old).take_while(|(a, b)| a == b).count();
+        let end = new[start..].iter().rev().zip(old[start..].iter().rev()).take_while(|(a, b)| a == b).count();
+        let (new_end, old_end) = (new.len() - end, old.len() - end);
+        let mut runs = vec![(0, 0, start), (new_end, old_end, end)];
+        if new_end + old_end - 2 * start <= ALIGNED_ITEMS {
+            let steps = similar::capture_diff_slices(Algorithm::Myers, &new[start..new_end], &old[start..old_end]);
             runs.extend(steps.into_iter().filter_map(|step| match step {
                 DiffOp::Equal { old_index, new_index, len } => Some((start + old_index, start + new_index, len)),
                 _ => None,
             }));
         }
-        for (our_start, their_start, len) in runs {
-            (0..len).for_each(|offset| _ = self.pair(I::new(our_start + offset), I::new(their_start + offset)));
+        for (new_start, old_start, len) in runs {
+            (0..len).for_each(|offset| _ = self.pair(I::new(new_start + offset), I::new(old_start + offset)));
         }
     }
 }

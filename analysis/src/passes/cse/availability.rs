@@ -1,4 +1,4 @@
-//! Whether what the original saw and left behind is still there at the repeat.
+//! Whether what the original saw and left behind is still there at the redundant instruction.
 //!
 //! Values in SSA form need only dominance. For physical registers and for virtual ones with several definitions, the
 //! blocks between the two instructions are searched backwards, with a binary search among the writes for each.
@@ -47,11 +47,11 @@ impl<'a> Availability<'a> {
         Self { facts, is_flow_certain, side_exits, thread_changes: OnceCell::new() }
     }
 
-    /// Whether `original`, which dominates `repeat` and has the profile `terms` too, has run with the same inputs.
-    pub(super) fn check_inputs(&self, original: InstrId, repeat: InstrId, terms: &[Term<'_>]) -> Result<(), Obstacle> {
+    /// Whether `original`, which dominates `subexpr` and has the profile `terms` too, has run with the same inputs.
+    pub(super) fn check_inputs(&self, original: InstrId, subexpr: InstrId, terms: &[Term<'_>]) -> Result<(), Obstacle> {
         let function = &self.facts.function;
         let block = function.parent(original);
-        let is_local = block == function.parent(repeat);
+        let is_local = block == function.parent(subexpr);
         if !is_local && !self.is_flow_certain {
             return Err(Obstacle::UncertainFlow);
         }
@@ -62,8 +62,8 @@ impl<'a> Availability<'a> {
             function.instrs[instr].flags.contains(InstrFlags::CONVERGENT)
                 && !function.instr_syntax(instr).flags.contains(MiFlags::NO_CONVERGENT)
         };
-        if (is_convergent(original) || is_convergent(repeat))
-            && (!is_local || self.threads_may_change(original, repeat))
+        if (is_convergent(original) || is_convergent(subexpr))
+            && (!is_local || self.threads_may_change(original, subexpr))
         {
             return Err(Obstacle::Convergent);
         }
@@ -74,19 +74,19 @@ impl<'a> Availability<'a> {
                 _ => return Ok(()),
             };
             // The original's own writes count: it may change what it reads.
-            let write = self.write_between(reg, block, original.index(), repeat)?;
+            let write = self.write_between(reg, block, original.index(), subexpr)?;
             write.map_or(Ok(()), |write| Err(Obstacle::Changed(reg, write)))
         })
     }
 
-    /// Whether the physical results of `repeat` are needed, in which case those of `carrier` must serve.
-    pub(super) fn check_results(&self, carrier: InstrId, repeat: InstrId) -> Result<bool, Obstacle> {
+    /// Whether the physical results of `subexpr` are needed, in which case those of `available` must serve.
+    pub(super) fn check_results(&self, available: InstrId, subexpr: InstrId) -> Result<bool, Obstacle> {
         let function = &self.facts.function;
-        let mut results = function.writes(repeat).filter_map(|(site, operand)| Some((site, operand.physical()?)));
+        let mut results = function.writes(subexpr).filter_map(|(site, operand)| Some((site, operand.physical()?)));
         if results.clone().all(|(site, reg)| is_dead(self.facts, site, reg)) {
             return Ok(false);
         }
-        let (from, to, target) = (function.parent(carrier), function.parent(repeat), function.target());
+        let (from, to, target) = (function.parent(available), function.parent(subexpr), function.target());
         results.try_for_each(|(_, reg)| {
             // Before allocation, only registers such as the flags may be live into a block.
             let can_enter = || {
@@ -96,7 +96,7 @@ impl<'a> Availability<'a> {
             if function.subtarget.is_reserved(reg) || (from != to && !can_enter()) {
                 return Err(Obstacle::LiveResult(reg, None));
             }
-            let write = self.write_between(Reg::Physical(reg), from, carrier.index() + 1, repeat)?;
+            let write = self.write_between(Reg::Physical(reg), from, available.index() + 1, subexpr)?;
             write.map_or(Ok(()), |write| Err(Obstacle::LiveResult(reg, Some(write))))
         })?;
         Ok(true)

@@ -1,4 +1,4 @@
-//! Why an instruction that looks like an earlier one is no repeat. It costs one scan of the function.
+//! Why an instruction that looks like an earlier one is not redundant. It costs one scan of the function.
 
 use super::numbering::Numbering;
 use super::profile::Term;
@@ -16,12 +16,12 @@ pub(crate) struct LookAlike {
 
 /// The nearest earlier instruction with the opcode and the operands of `instr`, in any order, and what parts the two.
 pub(crate) fn look_alike(facts: &Facts, instr: InstrId) -> Option<LookAlike> {
-    let (function, repeats) = (&facts.function, facts.repeats());
-    if !eligibility::is_computation(function, instr) || repeats.at(instr).is_some() {
+    let (function, subexprs) = (&facts.function, facts.common_subexprs());
+    if !eligibility::is_computation(function, instr) || subexprs.at(instr).is_some() {
         return None;
     }
     let mut numbering = Numbering::new(facts);
-    numbering.values.clone_from(&repeats.values);
+    numbering.values.clone_from(&subexprs.values);
     let inputs = |instr| {
         let mut terms = Vec::new();
         numbering.describe(instr, &mut terms);
@@ -32,7 +32,7 @@ pub(crate) fn look_alike(facts: &Facts, instr: InstrId) -> Option<LookAlike> {
     let (name, wanted) = (function.opcode_name(instr), inputs(instr));
     let earlier = ids::<InstrId>(0..function.instrs.len())
         .filter(|&other| function.opcode_name(other) == name && (other < instr || numbering.dominates(other, instr)))
-        .filter(|&other| !numbering.dominates(instr, other) && repeats.at(other).is_none() && inputs(other) == wanted)
+        .filter(|&other| !numbering.dominates(instr, other) && subexprs.at(other).is_none() && inputs(other) == wanted)
         .max_by_key(|&other| {
             let depth = facts.dominators().depth(function.parent(other));
             (numbering.dominates(other, instr).then_some(depth), other.index())
@@ -53,10 +53,14 @@ fn between(facts: &Facts, numbering: &Numbering<'_>, earlier: InstrId, instr: In
     if !first.iter().filter(is_shape).eq(second.iter().filter(is_shape)) {
         Some(Obstacle::Shapes)
     } else if first == second {
-        let carriers =
-            facts.repeats().all.iter().filter(|repeat| repeat.original == earlier && repeat.carrier.is_some());
-        let carrier = carriers.map(|repeat| repeat.instr).rfind(|&carrier| numbering.dominates(carrier, instr));
-        numbering.check_pair(earlier, carrier.unwrap_or(earlier), instr, &second).err()
+        let available_defs = facts
+            .common_subexprs()
+            .all
+            .iter()
+            .filter(|subexpr| subexpr.original == earlier && subexpr.available.is_some());
+        let available =
+            available_defs.map(|subexpr| subexpr.instr).rfind(|&available| numbering.dominates(available, instr));
+        numbering.check_pair(earlier, available.unwrap_or(earlier), instr, &second).err()
     } else if facts.options.cse_mode == CseMode::Dominator {
         Some(Obstacle::Swapped)
     } else {

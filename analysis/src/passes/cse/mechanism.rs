@@ -1,10 +1,10 @@
-//! Which of LLVM's two mechanisms would remove a repeat.
+//! Which of LLVM's two mechanisms would remove a common subexpression.
 //!
 //! MachineCSE also asks the target whether an instruction is as cheap as a move. Only the opcode's flag is known here.
 
 use rustc_hash::FxHashSet;
 
-use super::{Repeat, availability, sources};
+use super::{CommonSubexpr, availability, sources};
 use crate::ids::{Id, InstrId, ids};
 use crate::ir::{Function, Role, VReg};
 use crate::target::InstrFlags;
@@ -18,7 +18,7 @@ pub(crate) enum GlobalIsel {
     Optimising,
 }
 
-/// What MachineCSE does with a repeat, and why.
+/// What MachineCSE does with a common subexpression, and why.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum MachineCse {
     Removes,
@@ -44,53 +44,54 @@ pub(super) fn level(opcode: &str) -> Option<GlobalIsel> {
 }
 
 /// `None` unless the two have the same GlobalISel profile, which takes in the block, the flags and the classes.
-pub(crate) fn global_isel(function: &Function, repeat: Repeat) -> Option<GlobalIsel> {
-    let Repeat { instr, original, .. } = repeat;
+pub(crate) fn global_isel(function: &Function, subexpr: CommonSubexpr) -> Option<GlobalIsel> {
+    let CommonSubexpr { instr, original, .. } = subexpr;
     let class = |vreg: VReg| function.vregs[vreg].class;
     let is_narrowed = |(a, b)| class(a) != class(b) && matches!(class(a), crate::ir::RegClass::Class(_));
     level(function.opcode_name(instr)).filter(|_| {
         function.parent(instr) == function.parent(original)
             && function.instr_syntax(instr).flags == function.instr_syntax(original).flags
             && sources(function, instr).eq(sources(function, original))
-            && !repeat.results(function).any(is_narrowed)
+            && !subexpr.results(function).any(is_narrowed)
     })
 }
 
-pub(crate) fn machine_cse(function: &Function, repeat: Repeat) -> MachineCse {
+pub(crate) fn machine_cse(function: &Function, subexpr: CommonSubexpr) -> MachineCse {
     if !function.is_ssa {
         MachineCse::NotSsa
     } else if function.is_optnone {
         MachineCse::Optnone
-    } else if !function.cfg.is_reachable(function.parent(repeat.instr)) {
+    } else if !function.cfg.is_reachable(function.parent(subexpr.instr)) {
         MachineCse::Unreachable
-    } else if depends_on_physical(function, repeat) && !is_within_sight(function, repeat) {
+    } else if depends_on_physical(function, subexpr) && !is_within_sight(function, subexpr) {
         MachineCse::PhysicalTooFar
     } else {
-        let mut objections = repeat.results(function).filter_map(|pair| objection(function, repeat, pair));
+        let mut objections = subexpr.results(function).filter_map(|pair| objection(function, subexpr, pair));
         objections.next().unwrap_or(MachineCse::Removes)
     }
 }
 
-/// LLVM passes over a register that no operand in the function defines, and over the uses that the target calls ignorable.
-fn depends_on_physical(function: &Function, repeat: Repeat) -> bool {
+/// LLVM passes over a register that no operand in the function defines, and over the uses that the target calls
+/// ignorable.
+fn depends_on_physical(function: &Function, subexpr: CommonSubexpr) -> bool {
     let target = function.target();
     let is_defined = |reg| {
         let mut defs = function.instrs.ids().flat_map(|instr| function.writes(instr));
         defs.any(|(_, def)| def.physical().is_some_and(|other| target.overlap(other, reg)))
     };
-    let read = function.reads(repeat.instr).filter_map(|(_, operand)| operand.physical());
+    let read = function.reads(subexpr.instr).filter_map(|(_, operand)| operand.physical());
     let mut read = read.filter(|&reg| {
         !availability::is_constant(function, reg)
             && Some(target.register_name(reg)) != target.arch_tables().ignorable_use
     });
-    repeat.carrier.is_some() || read.any(|reg| !function.subtarget.is_reserved(reg) || is_defined(reg))
+    subexpr.available.is_some() || read.any(|reg| !function.subtarget.is_reserved(reg) || is_defined(reg))
 }
 
-fn is_within_sight(function: &Function, repeat: Repeat) -> bool {
+fn is_within_sight(function: &Function, subexpr: CommonSubexpr) -> bool {
     let look_ahead = function.target().arch_tables().cse_look_ahead;
-    let (from, to) = (function.parent(repeat.original), function.parent(repeat.instr));
+    let (from, to) = (function.parent(subexpr.original), function.parent(subexpr.instr));
     let count = |span| ids::<InstrId>(span).filter(|&instr| !function.is_debug(instr)).count();
-    let (start, end) = (repeat.original.index() + 1, repeat.instr.index());
+    let (start, end) = (subexpr.original.index() + 1, subexpr.instr.index());
     if from == to {
         return count(start..end) < look_ahead;
     }
@@ -100,17 +101,17 @@ fn is_within_sight(function: &Function, repeat: Repeat) -> bool {
 }
 
 /// MachineCSE's reasons to spare the register allocator a longer live range.
-fn objection(function: &Function, repeat: Repeat, (kept, removed): (VReg, VReg)) -> Option<MachineCse> {
+fn objection(function: &Function, subexpr: CommonSubexpr, (kept, removed): (VReg, VReg)) -> Option<MachineCse> {
     let role = |instr: InstrId| function.instrs[instr].role;
     let users = |vreg| function.uses(vreg).iter().map(|site| site.instr).filter(|&user| !function.is_debug(user));
     let kept_users: FxHashSet<_> = users(kept).collect();
-    let (from, to) = (function.parent(repeat.original), function.parent(repeat.instr));
+    let (from, to) = (function.parent(subexpr.original), function.parent(subexpr.instr));
     let is_near = from == to || function.cfg.successors(from).contains(&to);
     if users(removed).all(|user| kept_users.contains(&user)) {
         None
-    } else if function.instrs[repeat.instr].flags.contains(InstrFlags::CHEAP_AS_A_MOVE) && !is_near {
+    } else if function.instrs[subexpr.instr].flags.contains(InstrFlags::CHEAP_AS_A_MOVE) && !is_near {
         Some(MachineCse::Cheap)
-    } else if sources(function, repeat.instr).next().is_none()
+    } else if sources(function, subexpr.instr).next().is_none()
         && users(removed).all(|user| matches!(role(user), Role::Copy | Role::SubregToReg))
     {
         Some(MachineCse::OnlyCopied)

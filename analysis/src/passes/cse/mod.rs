@@ -20,8 +20,8 @@ use crate::target::PhysReg;
 pub(crate) use look_alike::look_alike;
 pub(crate) use mechanism::{GlobalIsel, MachineCse, global_isel, machine_cse};
 
-/// The flags that promise something about the values. What stands for two instructions keeps those that both have.
-pub(crate) const PROMISES: MiFlags = MiFlags::all().difference(
+/// The flags that make a result poison if they do not hold. A merged instruction keeps those that both had.
+pub(crate) const POISON_FLAGS: MiFlags = MiFlags::all().difference(
     MiFlags::FRAME_SETUP
         .union(MiFlags::FRAME_DESTROY)
         .union(MiFlags::NO_FP_EXCEPT)
@@ -31,21 +31,21 @@ pub(crate) const PROMISES: MiFlags = MiFlags::all().difference(
 );
 
 #[derive(Default)]
-pub(crate) struct Repeats {
+pub(crate) struct CommonSubexprs {
     /// In text order.
-    pub(crate) all: Vec<Repeat>,
+    pub(crate) all: Vec<CommonSubexpr>,
     /// The first register to hold each register's value.
     values: IdVec<VReg, VReg>,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Repeat {
+pub(crate) struct CommonSubexpr {
     pub(crate) instr: InstrId,
-    /// It dominates `instr`, and is no repeat itself.
+    /// It dominates `instr`, and is not redundant itself.
     pub(crate) original: InstrId,
-    /// Where `instr` sets a physical register that is read later: the original, or the last repeat of it, whose
+    /// Where `instr` sets a physical register that is read later: the original, or its last recomputation, whose
     /// setting is still there. It lies in the same block or in the only predecessor.
-    pub(crate) carrier: Option<InstrId>,
+    pub(crate) available: Option<InstrId>,
     pub(crate) is_commuted: bool,
 }
 
@@ -86,26 +86,26 @@ pub(crate) enum Obstacle {
 }
 
 impl Facts {
-    pub(crate) fn repeats(&self) -> &Repeats {
-        self.cache.repeats.get(|| numbering::find_repeats(self))
+    pub(crate) fn common_subexprs(&self) -> &CommonSubexprs {
+        self.cache.subexprs.get(|| numbering::find(self))
     }
 }
 
-impl Repeats {
-    pub(crate) fn at(&self, instr: InstrId) -> Option<&Repeat> {
-        self.all.binary_search_by_key(&instr, |repeat| repeat.instr).ok().map(|found| &self.all[found])
+impl CommonSubexprs {
+    pub(crate) fn at(&self, instr: InstrId) -> Option<&CommonSubexpr> {
+        self.all.binary_search_by_key(&instr, |subexpr| subexpr.instr).ok().map(|found| &self.all[found])
     }
 }
 
-impl Repeat {
-    /// Each virtual result of the original, with the repeat's that it stands for.
+impl CommonSubexpr {
+    /// Each virtual result of the original, with the redundant instruction's that it stands for.
     pub(crate) fn results(self, function: &Function) -> impl Iterator<Item = (VReg, VReg)> {
         results(function, self.original).zip(results(function, self.instr))
     }
 
-    /// The original's flags that do not hold for the repeat.
+    /// The original's flags that do not hold for the redundant instruction.
     pub(crate) fn lost_flags(self, function: &Function) -> MiFlags {
-        (function.instr_syntax(self.original).flags - function.instr_syntax(self.instr).flags) & PROMISES
+        (function.instr_syntax(self.original).flags - function.instr_syntax(self.instr).flags) & POISON_FLAGS
     }
 }
 

@@ -1,8 +1,9 @@
 //! Value numbering down the dominator tree, as LLVM's MachineCSE does it, in one pass and in linear time.
 //!
-//! A register's value is the first register that held it. A copy and a repeat pass that on, so a chain of repeats is
-//! found in one walk. This is right because a definition dominates its uses: on any path, the original runs after the
-//! last definition of its operands and before the repeat. Unlike MachineCSE, it does not ask whether a merge pays.
+//! A register's value is the first register that held it. A copy and a common subexpression pass that on, so a chain of
+//! common subexpressions is found in one walk. This is right because a definition dominates its uses: on any path, the
+//! original runs after the last definition of its operands and before the redundant instruction. Unlike MachineCSE, it
+//! does not ask whether a merge pays.
 
 use std::hash::BuildHasher;
 
@@ -11,7 +12,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::availability::Availability;
 use super::profile::{self, Term};
-use super::{GlobalIsel, Obstacle, Repeat, Repeats, common_class, eligibility, mechanism, results};
+use super::{CommonSubexpr, CommonSubexprs, GlobalIsel, Obstacle, common_class, eligibility, mechanism, results};
 use crate::cancel::checkpoint;
 use crate::ids::{Id, IdVec, InstrId};
 use crate::ir::{Function, Operand, RegClass, Role, VReg};
@@ -29,7 +30,7 @@ pub(super) struct Numbering<'a> {
     /// The only definition of each register that has just one, which is whole.
     defs: IdVec<VReg, Option<InstrId>>,
     pub(super) values: IdVec<VReg, VReg>,
-    /// The classes of the originals that serve repeats of narrower classes.
+    /// The classes of the originals that serve common subexpressions of narrower classes.
     narrowed: FxHashMap<VReg, RegClass>,
 }
 
@@ -37,16 +38,16 @@ pub(super) struct Numbering<'a> {
 #[derive(Clone, Copy)]
 struct Available {
     original: InstrId,
-    /// The original, or a repeat that has kept its physical results alive.
-    carrier: InstrId,
+    /// The original, or a common subexpression that has kept its physical results alive.
+    available: InstrId,
     /// The entry with the same hash that this one hides.
     hidden: Option<u32>,
 }
 
-pub(super) fn find_repeats(facts: &Facts) -> Repeats {
+pub(super) fn find(facts: &Facts) -> CommonSubexprs {
     let function = &facts.function;
     if function.vregs.is_empty() {
-        return Repeats::default();
+        return CommonSubexprs::default();
     }
     let mut numbering = Numbering::new(facts);
     let mut latest = FxHashMap::<u64, Option<u32>>::with_capacity_and_hasher(function.instrs.len() / 2, FxBuildHasher);
@@ -74,27 +75,27 @@ pub(super) fn find_repeats(facts: &Facts) -> Repeats {
         }
         let mut chain = std::iter::successors(*head, |&at| entries[at as usize].hidden).take(TRIED_ORIGINALS);
         let verdict = chain.find_map(|at| {
-            let Available { original, carrier, .. } = entries[at as usize];
+            let Available { original, available, .. } = entries[at as usize];
             numbering.profile(original, &mut scratch);
             let is_equal = function.instrs[original].opcode == function.instrs[instr].opcode && scratch == terms;
-            let carrier = if numbering.dominates(carrier, instr) { carrier } else { original };
-            match is_equal.then(|| numbering.check_pair(original, carrier, instr, &terms))? {
+            let available = if numbering.dominates(available, instr) { available } else { original };
+            match is_equal.then(|| numbering.check_pair(original, available, instr, &terms))? {
                 Err(Obstacle::Shapes | Obstacle::Mode | Obstacle::Marked | Obstacle::SideExit) => None,
                 verdict => Some((at, verdict)),
             }
         });
-        if let Some((at, Ok(repeat))) = verdict {
-            if repeat.carrier.is_some() {
-                entries[at as usize].carrier = instr;
+        if let Some((at, Ok(subexpr))) = verdict {
+            if subexpr.available.is_some() {
+                entries[at as usize].available = instr;
             }
-            numbering.merge(repeat);
-            all.push(repeat);
+            numbering.merge(subexpr);
+            all.push(subexpr);
         } else {
-            entries.push(Available { original: instr, carrier: instr, hidden: head.replace(entries.len() as u32) });
+            entries.push(Available { original: instr, available: instr, hidden: head.replace(entries.len() as u32) });
         }
     }
-    all.sort_unstable_by_key(|repeat| repeat.instr);
-    Repeats { all, values: numbering.values }
+    all.sort_unstable_by_key(|subexpr| subexpr.instr);
+    CommonSubexprs { all, values: numbering.values }
 }
 
 impl<'a> Numbering<'a> {
@@ -137,12 +138,12 @@ impl<'a> Numbering<'a> {
     pub(super) fn check_pair(
         &self,
         original: InstrId,
-        carrier: InstrId,
+        available: InstrId,
         instr: InstrId,
         terms: &[Term<'_>],
-    ) -> Result<Repeat, Obstacle> {
+    ) -> Result<CommonSubexpr, Obstacle> {
         let function = self.function;
-        let mut repeat = Repeat { instr, original, carrier: None, is_commuted: false };
+        let mut subexpr = CommonSubexpr { instr, original, available: None, is_commuted: false };
         if !self.dominates(original, instr) {
             return Err(Obstacle::NotDominated);
         }
@@ -150,20 +151,20 @@ impl<'a> Numbering<'a> {
         if differing.intersects(MiFlags::FRAME_SETUP | MiFlags::FRAME_DESTROY) {
             return Err(Obstacle::Marked);
         }
-        if repeat.results(function).any(|(kept, removed)| self.merged_class(kept, removed).is_none()) {
+        if subexpr.results(function).any(|(kept, removed)| self.merged_class(kept, removed).is_none()) {
             return Err(Obstacle::Shapes);
         }
-        if !self.is_thorough() && mechanism::global_isel(function, repeat).is_none() {
+        if !self.is_thorough() && mechanism::global_isel(function, subexpr).is_none() {
             return Err(Obstacle::Mode);
         }
         self.availability.check_inputs(original, instr, terms)?;
-        repeat.carrier = self.availability.check_results(carrier, instr)?.then_some(carrier);
+        subexpr.available = self.availability.check_results(available, instr)?.then_some(available);
         if let Some(shared) = results(function, instr).find(|&vreg| self.is_read_early(vreg)) {
             return Err(Obstacle::SharedResult(shared));
         }
         let values = |at| super::sources(function, at).map(move |vreg| self.value_at(vreg, at));
-        repeat.is_commuted = !values(original).eq(values(instr));
-        Ok(repeat)
+        subexpr.is_commuted = !values(original).eq(values(instr));
+        Ok(subexpr)
     }
 
     pub(super) fn dominates(&self, first: InstrId, second: InstrId) -> bool {
@@ -185,7 +186,7 @@ impl<'a> Numbering<'a> {
         self.defs[vreg].filter(|&def| self.dominates(def, instr)).map(|_| self.values[vreg])
     }
 
-    /// Whether some use may see the value of an earlier turn of a loop, which the original has since replaced.
+    /// Whether some use may see the value of an earlier iteration of a loop, which the original has since replaced.
     fn is_read_early(&self, vreg: VReg) -> bool {
         let function = self.function;
         function.uses(vreg).iter().any(|&site| {
@@ -206,8 +207,8 @@ impl<'a> Numbering<'a> {
         common_class(function, class, function.vregs[removed].class).filter(|_| !has_flags(kept) && !has_flags(removed))
     }
 
-    fn merge(&mut self, repeat: Repeat) {
-        for (kept, removed) in repeat.results(self.function) {
+    fn merge(&mut self, subexpr: CommonSubexpr) {
+        for (kept, removed) in subexpr.results(self.function) {
             if self.is_thorough() {
                 self.values[removed] = self.values[kept];
             }

@@ -1,7 +1,7 @@
 //! Which instructions copy a value from one register bank to another, and which of them are wasted?
 //!
-//! Where `arch` lists the moves between banks, this covers code at any stage. On other targets it covers the registers that
-//! GlobalISel has given a bank, where the copy is an artefact of that choice.
+//! Where `arch` lists the moves between banks, this covers code at any stage. On other targets it covers the registers
+//! that GlobalISel has given a bank, where the copy is an artefact of that choice.
 
 use rustc_hash::FxHashMap;
 

@@ -94,8 +94,8 @@ impl<'a> Units<'a> {
                 return false;
             };
             let unit = Unit::of(domain);
-            let is_news = first != Some(unit) || choices.contains(Domain::INTEGER);
-            is_news && self.exemption(id).is_none() && {
+            let is_new = first != Some(unit) || choices.contains(Domain::INTEGER);
+            is_new && self.exemption(id).is_none() && {
                 *first.get_or_insert(unit) != unit || choices.contains(Domain::INTEGER)
             }
         })

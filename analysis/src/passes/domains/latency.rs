@@ -9,7 +9,7 @@ use crate::ids::InstrId;
 use crate::passes::Facts;
 
 /// The pairs of a directly reaching definition and a consumer. A value that enters a loop through a copy or a PHI
-/// crosses once, not on every turn, so it is left out.
+/// crosses once, not on every iteration, so it is left out.
 pub(super) fn delayed_edges(facts: &Facts, units: Units<'_>, crossings: &[Crossing]) -> FxHashSet<(InstrId, InstrId)> {
     let (function, cycles) = (&facts.function, facts.cycles());
     let mut direct = Tracer::new(facts.reaching_defs(), |_| false);

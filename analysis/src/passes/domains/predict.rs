@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 
 use super::order::{Visit, visits};
 use super::recency::{self, NEVER, Writes};
-use super::values::{PHYSICAL_SLOTS, ValueId, Values};
+use super::values::{TRACKED_REGS, ValueId, Values};
 use crate::arch::domains::{Execution, Model};
 use crate::cancel::checkpoint;
 use crate::ids::{BlockId, Id, IdVec, InstrId};
@@ -52,25 +52,25 @@ pub(super) fn predict(model: Model<'_>) -> Prediction {
     let mut pass = Pass {
         model,
         visits: &visits,
-        values: Values::new(PHYSICAL_SLOTS + function.vregs.len()),
+        values: Values::new(TRACKED_REGS + function.vregs.len()),
         decisions: Vec::new(),
         pending: Vec::new(),
         writes: NEVER,
         entry_writes: None,
     };
-    let mut exits = IdVec::<BlockId, _>::filled(function.cfg.len(), [None; PHYSICAL_SLOTS]);
+    let mut exits = IdVec::<BlockId, _>::filled(function.cfg.len(), [None; TRACKED_REGS]);
     for &visit in &visits {
         checkpoint();
-        pass.values.slots[..PHYSICAL_SLOTS].fill(None);
+        pass.values.live_regs[..TRACKED_REGS].fill(None);
         for &predecessor in function.cfg.predecessors(visit.block) {
-            for (slot, incoming) in exits[predecessor].into_iter().enumerate() {
+            for (index, incoming) in exits[predecessor].into_iter().enumerate() {
                 if let Some(incoming) = incoming {
-                    pass.values.join(slot, incoming);
+                    pass.values.join(index, incoming);
                 }
             }
         }
         pass.visit_block(visit, is_allocated);
-        exits[visit.block].copy_from_slice(&pass.values.slots[..PHYSICAL_SLOTS]);
+        exits[visit.block].copy_from_slice(&pass.values.live_regs[..TRACKED_REGS]);
     }
     prediction.decisions = pass.decisions;
     for (instr, value) in pass.pending {
@@ -98,17 +98,17 @@ pub(super) fn bits(mut mask: u32) -> impl Iterator<Item = usize> {
     })
 }
 
-fn slots_of(model: Model<'_>, operand: &RegOperand) -> impl Iterator<Item = usize> + use<> {
+fn indices_of(model: Model<'_>, operand: &RegOperand) -> impl Iterator<Item = usize> + use<> {
     let (tracked, virtual_slot) = match operand.reg {
         Reg::Physical(reg) => (model.table.tracked(reg), None),
-        Reg::Virtual(vreg) if model.is_vector(operand) => (0, Some(PHYSICAL_SLOTS + vreg.index())),
+        Reg::Virtual(vreg) if model.is_vector(operand) => (0, Some(TRACKED_REGS + vreg.index())),
         _ => (0, None),
     };
     bits(tracked).chain(virtual_slot)
 }
 
-fn slots<'a>(model: Model<'a>, operands: &'a [Operand]) -> impl Iterator<Item = usize> + use<'a> {
-    operands.iter().filter_map(Operand::reg).flat_map(move |operand| slots_of(model, operand))
+fn indices<'a>(model: Model<'a>, operands: &'a [Operand]) -> impl Iterator<Item = usize> + use<'a> {
+    operands.iter().filter_map(Operand::reg).flat_map(move |operand| indices_of(model, operand))
 }
 
 /// The declared definitions and the declared uses.
@@ -157,7 +157,7 @@ impl Pass<'_> {
         let kills_all = function.instrs[instr].is_opaque || function.instrs[instr].flags.contains(InstrFlags::VARIADIC);
         let operands = if kills_all { function.operands(instr) } else { declared(function, instr).0 };
         for def in operands.iter().filter_map(Operand::reg).filter(|operand| operand.is_def()) {
-            slots_of(self.model, def).for_each(|slot| self.values.slots[slot] = None);
+            indices_of(self.model, def).for_each(|index| self.values.live_regs[index] = None);
         }
     }
 
@@ -165,22 +165,23 @@ impl Pass<'_> {
     fn coalesce(&mut self, instr: InstrId) {
         let (model, function) = (self.model, self.model.function);
         let Some((result, inputs)) = function.operands(instr).split_at_checked(1) else { return };
-        let Some(result) = slots(model, result).next() else { return };
-        let incoming: SmallVec<[ValueId; 4]> = slots(model, inputs).filter_map(|slot| self.values.get(slot)).collect();
+        let Some(result) = indices(model, result).next() else { return };
+        let incoming: SmallVec<[ValueId; 4]> =
+            indices(model, inputs).filter_map(|index| self.values.get(index)).collect();
         if !function.is_phi(instr) {
-            self.values.slots[result] = None;
+            self.values.live_regs[result] = None;
         }
         incoming.into_iter().for_each(|value| self.values.join(result, value));
     }
 
     fn hard(&mut self, instr: InstrId, domain: Domain, cause: Option<InstrId>) {
         let (defs, uses) = declared(self.model.function, instr);
-        for slot in slots(self.model, uses) {
-            self.values.force(slot, domain, cause);
+        for index in indices(self.model, uses) {
+            self.values.force(index, domain, cause);
         }
-        for slot in slots(self.model, defs) {
-            self.values.slots[slot] = None;
-            self.values.force(slot, domain, cause);
+        for index in indices(self.model, defs) {
+            self.values.live_regs[index] = None;
+            self.values.force(index, domain, cause);
         }
     }
 
@@ -188,12 +189,12 @@ impl Pass<'_> {
         let (model, function) = (self.model, self.model.function);
         let (defs, uses) = declared(function, instr);
         let (mut open, mut narrowed_by) = (SmallVec::<[usize; 4]>::new(), None);
-        for slot in slots(model, uses) {
-            let Some(value) = self.values.get(slot) else { continue };
+        for index in indices(model, uses) {
+            let Some(value) = self.values.get(index) else { continue };
             let common = self.values.available(value).common(available);
             match (self.values.is_open(value), common.is_empty()) {
-                (true, false) => open.push(slot),
-                (true, true) => self.values.slots[slot] = None,
+                (true, false) => open.push(index),
+                (true, true) => self.values.live_regs[index] = None,
                 (false, false) if common != available => (available, narrowed_by) = (common, Some(value)),
                 (false, _) => {}
             }
@@ -204,16 +205,16 @@ impl Pass<'_> {
             let cause = cause.or(Some(instr));
 
             if model.hooks.reads_result(function.opcode_name(instr), domain) {
-                slots(model, defs).for_each(|slot| self.values.force(slot, domain, cause));
+                indices(model, defs).for_each(|index| self.values.force(index, domain, cause));
             }
             return self.hard(instr, domain, cause);
         }
         let value = self.merge_inputs(instr, open, available).unwrap_or_else(|| self.values.open(available, instr));
         self.pending.push((instr, value));
         for (_, operand) in function.regs(instr) {
-            for slot in slots_of(model, operand) {
-                if operand.is_def() || self.values.slots[slot].is_none() {
-                    self.values.set(slot, value);
+            for index in indices_of(model, operand) {
+                if operand.is_def() || self.values.live_regs[index].is_none() {
+                    self.values.set(index, value);
                 }
             }
         }
@@ -227,28 +228,28 @@ impl Pass<'_> {
         available: DomainSet,
     ) -> Option<ValueId> {
         let mut shared = available;
-        inputs.retain(|&mut slot| {
-            let domains = self.values.get(slot).map(|value| self.values.available(value).common(available));
+        inputs.retain(|&mut index| {
+            let domains = self.values.get(index).map(|value| self.values.available(value).common(available));
             let domains = domains.filter(|domains| !domains.is_empty());
             match domains {
                 Some(domains) => shared = shared.common(domains),
-                None => self.values.slots[slot] = None,
+                None => self.values.live_regs[index] = None,
             }
             domains.is_some()
         });
         if shared.is_empty() {
             let entries = self.entry_writes.get_or_insert_with(|| recency::at_entries(self.model, self.visits));
             let before = &entries[self.model.function.parent(instr)];
-            inputs.sort_by_key(|&slot| self.writes.get(slot).max(before.get(slot)));
+            inputs.sort_by_key(|&index| self.writes.get(index).max(before.get(index)));
         }
         let (&latest, earlier) = inputs.split_last()?;
         let merged = self.values.get(latest)?;
         self.values.restrict(merged, available);
-        for &slot in earlier.iter().rev() {
-            let Some(value) = self.values.get(slot) else { continue };
+        for &index in earlier.iter().rev() {
+            let Some(value) = self.values.get(index) else { continue };
             if !self.values.merge(merged, value) {
-                for &slot in &inputs {
-                    self.values.slots[slot] = self.values.get(slot).filter(|&held| held != value);
+                for &index in &inputs {
+                    self.values.live_regs[index] = self.values.get(index).filter(|&held| held != value);
                 }
             }
         }

@@ -4,14 +4,14 @@
 
 use super::order::Visit;
 use super::predict::{bits, visited_instrs};
-use super::values::PHYSICAL_SLOTS;
+use super::values::TRACKED_REGS;
 use crate::arch::domains::Model;
 use crate::ids::{BlockId, Id, IdVec, InstrId};
 
-/// For each slot, the position of its last write. The block's first instruction is at 0.
-pub(super) type Writes = [i32; PHYSICAL_SLOTS];
+/// For each tracked register, the position of its last write. The block's first instruction is at 0.
+pub(super) type Writes = [i32; TRACKED_REGS];
 
-pub(super) const NEVER: Writes = [i32::MIN; PHYSICAL_SLOTS];
+pub(super) const NEVER: Writes = [i32::MIN; TRACKED_REGS];
 
 /// The nearest writes before each block, which are at negative positions.
 pub(super) fn at_entries(model: Model<'_>, visits: &[Visit]) -> IdVec<BlockId, Writes> {
@@ -39,6 +39,6 @@ pub(super) fn at_entries(model: Model<'_>, visits: &[Visit]) -> IdVec<BlockId, W
 
 pub(super) fn note(model: Model<'_>, instr: InstrId, position: i32, writes: &mut Writes) {
     for (_, operand) in model.function.regs(instr).filter(|(_, operand)| operand.is_def()) {
-        bits(operand.physical().map_or(0, |reg| model.table.tracked(reg))).for_each(|slot| writes[slot] = position);
+        bits(operand.physical().map_or(0, |reg| model.table.tracked(reg))).for_each(|index| writes[index] = position);
     }
 }

@@ -11,8 +11,8 @@ id! {
     ValueId
 }
 
-/// How many physical registers the pass tracks. Further slots are virtual registers.
-pub(super) const PHYSICAL_SLOTS: usize = 32;
+/// How many physical registers the pass tracks. Higher indices are virtual registers.
+pub(super) const TRACKED_REGS: usize = 32;
 
 /// A domain, and the instruction that settled on it. There is none where any domain would have done.
 pub(super) type Choice = (Domain, Option<InstrId>);
@@ -33,12 +33,12 @@ struct Value {
 
 pub(super) struct Values {
     values: IdVec<ValueId, Value>,
-    pub(super) slots: Vec<Option<ValueId>>,
+    pub(super) live_regs: Vec<Option<ValueId>>,
 }
 
 impl Values {
-    pub(super) fn new(slots: usize) -> Self {
-        Self { values: IdVec::default(), slots: vec![None; slots] }
+    pub(super) fn new(live_regs: usize) -> Self {
+        Self { values: IdVec::default(), live_regs: vec![None; live_regs] }
     }
 
     pub(super) fn open(&mut self, available: DomainSet, opener: InstrId) -> ValueId {
@@ -61,31 +61,31 @@ impl Values {
         self.values[value].causes[domain.index()]
     }
 
-    pub(super) fn get(&mut self, slot: usize) -> Option<ValueId> {
-        let value = self.resolve(self.slots[slot]?);
-        self.slots[slot] = Some(value);
+    pub(super) fn get(&mut self, index: usize) -> Option<ValueId> {
+        let value = self.resolve(self.live_regs[index]?);
+        self.live_regs[index] = Some(value);
         // There may be too many virtual registers for `collapse` to visit, so they take their own value here.
-        if slot >= PHYSICAL_SLOTS && self.values[value].outcome.is_some() {
-            self.separate(slot, value);
+        if index >= TRACKED_REGS && self.values[value].outcome.is_some() {
+            self.separate(index, value);
         }
-        self.slots[slot]
+        self.live_regs[index]
     }
 
-    pub(super) fn set(&mut self, slot: usize, value: ValueId) {
+    pub(super) fn set(&mut self, index: usize, value: ValueId) {
         self.values[value].was_held = true;
-        self.slots[slot] = Some(value);
+        self.live_regs[index] = Some(value);
     }
 
-    /// Makes the value in `slot` available in `domain`.
-    pub(super) fn force(&mut self, slot: usize, domain: Domain, cause: Option<InstrId>) {
-        if let Some(value) = self.get(slot).filter(|&value| self.is_open(value)) {
+    /// Makes the value in `index` available in `domain`.
+    pub(super) fn force(&mut self, index: usize, domain: Domain, cause: Option<InstrId>) {
+        if let Some(value) = self.get(index).filter(|&value| self.is_open(value)) {
             match self.available(value) {
                 available if available.contains(domain) => self.collapse(value, (domain, cause)),
                 available => self.collapse(value, (available.first().unwrap_or(domain), None)),
             }
         }
-        let value = self.get(slot).unwrap_or_else(|| self.values.push(Value::default()));
-        self.slots[slot] = Some(value);
+        let value = self.get(index).unwrap_or_else(|| self.values.push(Value::default()));
+        self.live_regs[index] = Some(value);
         let value = &mut self.values[value];
         if !value.available.contains(domain) {
             value.available = value.available.with(domain);
@@ -103,15 +103,15 @@ impl Values {
         !common.is_empty()
     }
 
-    /// Takes in what a predecessor leaves in `slot`.
-    pub(super) fn join(&mut self, slot: usize, incoming: ValueId) {
+    /// Takes in what a predecessor leaves in `index`.
+    pub(super) fn join(&mut self, index: usize, incoming: ValueId) {
         let incoming = self.resolve(incoming);
-        let Some(held) = self.get(slot) else { return self.set(slot, incoming) };
+        let Some(held) = self.get(index) else { return self.set(index, incoming) };
         match (self.is_open(held), self.is_open(incoming)) {
             (true, true) => _ = self.merge(held, incoming),
             (true, false) => {
                 if let Some(domain) = self.available(incoming).first() {
-                    self.force(slot, domain, self.cause(incoming, domain));
+                    self.force(index, domain, self.cause(incoming, domain));
                 }
             }
             (false, true) => {
@@ -134,16 +134,16 @@ impl Values {
         let value = &mut self.values[id];
         value.causes[domain.index()] = cause.or(value.opener);
         (value.available, value.opener, value.outcome) = (DomainSet::of(domain), None, Some((domain, cause)));
-        for slot in 0..PHYSICAL_SLOTS {
-            if self.get(slot) == Some(id) {
-                self.separate(slot, id);
+        for index in 0..TRACKED_REGS {
+            if self.get(index) == Some(id) {
+                self.separate(index, id);
             }
         }
     }
 
-    /// Gives `slot` its own copy of a collapsed value, so that forcing it leaves the other holders as they are.
-    fn separate(&mut self, slot: usize, value: ValueId) {
-        self.slots[slot] = Some(self.values.push(Value { outcome: None, ..self.values[value] }));
+    /// Gives `index` its own copy of a collapsed value, so that forcing it leaves the other holders as they are.
+    fn separate(&mut self, index: usize, value: ValueId) {
+        self.live_regs[index] = Some(self.values.push(Value { outcome: None, ..self.values[value] }));
     }
 
     fn resolve(&mut self, mut value: ValueId) -> ValueId {

@@ -8,9 +8,9 @@ pub(crate) mod reuse;
 mod tests;
 
 use super::Facts;
-use crate::dataflow::liveness::{Liveness, Reading};
+use crate::dataflow::liveness::{Liveness, LivenessOptions};
 use crate::dataflow::pressure_sets::SetId;
-use crate::dataflow::slots::Slot;
+use crate::dataflow::slots::SlotIndex;
 use crate::graph::CycleId;
 use crate::ids::{BlockId, Id, IdVec, InstrId};
 use crate::ir::VReg;
@@ -29,13 +29,13 @@ pub(crate) struct Extent {
 impl Facts {
     /// `None` if it ran out of its step budget.
     pub(crate) fn liveness(&self) -> Option<&Liveness> {
-        self.cache.liveness.get(|| Liveness::new(&self.function, Reading::default())).as_ref()
+        self.cache.liveness.get(|| Liveness::new(&self.function, LivenessOptions::default())).as_ref()
     }
 
     /// `None` if liveness ran out of its step budget. Most functions are asked for nothing else, so the liveness behind
     /// it, which is many times larger, is not kept.
     pub(crate) fn profile(&self) -> Option<&Profile> {
-        self.cache.profile.get(|| self.profile_of(Reading::default()).map(|(profile, _)| profile)).as_ref()
+        self.cache.profile.get(|| self.profile_of(LivenessOptions::default()).map(|(profile, _)| profile)).as_ref()
     }
 
     /// The virtual registers whose intervals LLVM has live into `block`; `None` if the lists are too large to make.
@@ -43,7 +43,7 @@ impl Facts {
         let list = |liveness: &Liveness| liveness.live_ins(&self.function, LISTED_LIVE_INS);
         let lists =
             self.cache.live_ins.get(|| match self.function.target().arch().tracks_lanes(&self.function.subtarget) {
-                true => list(&Liveness::new(&self.function, Reading { whole_registers: true, merge: None })?),
+                true => list(&Liveness::new(&self.function, LivenessOptions { whole_registers: true, merge: None })?),
                 false => list(self.liveness()?),
             });
         Some(lists.as_ref()?[block].iter().map(|&var| VReg::new(var.index())))
@@ -58,7 +58,8 @@ impl Facts {
 
     /// Before and after `kept` takes over every use of `removed`. It analyses the whole function again.
     pub(crate) fn live_range_extension(&self, kept: VReg, removed: VReg) -> Option<[Extent; 2]> {
-        let (profile, liveness) = self.profile_of(Reading { whole_registers: false, merge: Some((kept, removed)) })?;
+        let (profile, liveness) =
+            self.profile_of(LivenessOptions { whole_registers: false, merge: Some((kept, removed)) })?;
         let extent = |profile: &Profile, liveness: &Liveness| {
             let range = liveness.ranges(&self.function).of(kept);
             let set = liveness.accesses.footprint(kept.into()).set;
@@ -69,7 +70,7 @@ impl Facts {
     }
 
     /// Where each set worth showing peaks in `cycle` and the loops inside it, the fullest first.
-    pub(crate) fn loop_peaks(&self, cycle: CycleId) -> Vec<(SetId, Slot)> {
+    pub(crate) fn loop_peaks(&self, cycle: CycleId) -> Vec<(SetId, SlotIndex)> {
         let Some(profile) = self.profile() else { return Vec::new() };
         let all =
             self.cache.loop_peaks.get(|| profile.sets.ids().map(|set| self.loop_peaks_of(profile, set)).collect());
@@ -85,7 +86,7 @@ impl Facts {
         self.cache.aliases.get(|| aliases::find(self))
     }
 
-    fn loop_peaks_of(&self, profile: &Profile, set: SetId) -> IdVec<CycleId, Option<Slot>> {
+    fn loop_peaks_of(&self, profile: &Profile, set: SetId) -> IdVec<CycleId, Option<SlotIndex>> {
         let cycles = self.cycles();
         let mut peaks = IdVec::filled(cycles.len(), None);
         for block in self.function.blocks() {
@@ -101,8 +102,8 @@ impl Facts {
         peaks
     }
 
-    fn profile_of(&self, reading: Reading) -> Option<(Profile, Liveness)> {
-        let liveness = Liveness::new(&self.function, reading)?;
+    fn profile_of(&self, options: LivenessOptions) -> Option<(Profile, Liveness)> {
+        let liveness = Liveness::new(&self.function, options)?;
         Some((Profile::new(&self.function, &liveness), liveness))
     }
 }

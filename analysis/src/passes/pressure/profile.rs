@@ -8,7 +8,7 @@ use std::ops::Range;
 use crate::cancel::checkpoint;
 use crate::dataflow::liveness::{Access, Accesses, Kind, Liveness, Var};
 use crate::dataflow::pressure_sets::{Set, SetId};
-use crate::dataflow::slots::Slot;
+use crate::dataflow::slots::SlotIndex;
 use crate::ids::{Id, IdVec};
 use crate::ir::Function;
 use crate::target::LaneMask;
@@ -31,9 +31,9 @@ pub(crate) struct Peak {
 }
 
 /// Slots that start and end with a set over its limit, and in which it has no register free.
-pub(crate) struct Stretch {
-    pub(crate) slots: Range<Slot>,
-    pub(crate) peak: Slot,
+pub(crate) struct Excess {
+    pub(crate) slots: Range<SlotIndex>,
+    pub(crate) peak: SlotIndex,
 }
 
 impl Profile {
@@ -69,36 +69,36 @@ impl Profile {
     }
 
     /// In whole registers.
-    pub(crate) fn at(&self, set: SetId, slot: Slot) -> u32 {
+    pub(crate) fn at(&self, set: SetId, slot: SlotIndex) -> u32 {
         self.sets[set].registers(self.weights[set][slot])
     }
 
     /// The first of `slots` with the most pressure.
-    pub(crate) fn fullest(&self, set: SetId, slots: impl Iterator<Item = Slot>) -> Option<Slot> {
+    pub(crate) fn fullest(&self, set: SetId, slots: impl Iterator<Item = SlotIndex>) -> Option<SlotIndex> {
         slots.min_by_key(|&slot| (!self.weights[set][slot], slot))
     }
 
-    pub(crate) fn peak(&self, set: SetId, slot: Slot) -> Peak {
+    pub(crate) fn peak(&self, set: SetId, slot: SlotIndex) -> Peak {
         Peak { set: self.sets[set].label, registers: self.at(set, slot), limit: self.sets[set].limit }
     }
 
     /// Where each set worth showing peaks among `slots`, the fullest first. Empty sets are left out.
-    pub(crate) fn peaks(&self, slots: impl Iterator<Item = Slot> + Clone) -> Vec<(SetId, Slot)> {
+    pub(crate) fn peaks(&self, slots: impl Iterator<Item = SlotIndex> + Clone) -> Vec<(SetId, SlotIndex)> {
         self.fullest_first(self.sets.ids().filter_map(|set| Some((set, self.fullest(set, slots.clone())?))))
     }
 
     /// Orders sets by how much of their limit they take at their slots. Empty and minor sets are dropped.
-    pub(super) fn fullest_first(&self, peaks: impl Iterator<Item = (SetId, Slot)>) -> Vec<(SetId, Slot)> {
+    pub(super) fn fullest_first(&self, peaks: impl Iterator<Item = (SetId, SlotIndex)>) -> Vec<(SetId, SlotIndex)> {
         let mut peaks: Vec<_> =
             peaks.filter(|&(set, slot)| self.at(set, slot) > 0 && self.sets[set].is_worth_showing()).collect();
-        let fill = |&(set, slot): &(SetId, Slot)| {
+        let fill = |&(set, slot): &(SetId, SlotIndex)| {
             self.sets[set].limit.map_or(0.0, |limit| f64::from(self.at(set, slot)) / f64::from(limit))
         };
         peaks.sort_by(|a, b| fill(b).total_cmp(&fill(a)));
         peaks
     }
 
-    pub(crate) fn slots(&self) -> Range<Slot> {
+    pub(crate) fn slots(&self) -> Range<SlotIndex> {
         0..self.weights.first().map_or(0, Vec::len)
     }
 
@@ -112,24 +112,24 @@ impl Profile {
         !self.has_virtual[set]
     }
 
-    /// In text order. A stretch runs on from one block into the next, and ends only when a register comes free, so
-    /// that pressure which wavers at the limit makes one stretch.
-    pub(crate) fn stretches(&self, set: SetId) -> Vec<Stretch> {
-        let (weights, mut stretches, mut is_open) = (&self.weights[set], Vec::<Stretch>::new(), false);
+    /// In text order. A range runs on from one block into the next, and ends only when a register comes free, so
+    /// that pressure which wavers at the limit makes one range.
+    pub(crate) fn excesses(&self, set: SetId) -> Vec<Excess> {
+        let (weights, mut excesses, mut is_open) = (&self.weights[set], Vec::<Excess>::new(), false);
         let capacity = self.sets[set].capacity().unwrap_or(u32::MAX);
         for (slot, &weight) in weights.iter().enumerate() {
             is_open &= weight >= capacity;
-            match stretches.last_mut() {
+            match excesses.last_mut() {
                 _ if weight <= capacity => continue,
                 Some(last) if is_open => {
                     last.slots.end = slot + 1;
                     last.peak = if weight > weights[last.peak] { slot } else { last.peak };
                 }
-                _ => stretches.push(Stretch { slots: slot..slot + 1, peak: slot }),
+                _ => excesses.push(Excess { slots: slot..slot + 1, peak: slot }),
             }
             is_open = true;
         }
-        stretches
+        excesses
     }
 }
 

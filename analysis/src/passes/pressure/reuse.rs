@@ -10,7 +10,7 @@ use super::{Facts, Profile};
 use crate::cancel::checkpoint;
 use crate::dataflow::liveness::{Liveness, Ranges};
 use crate::dataflow::pressure_sets::{SetId, element_bits};
-use crate::dataflow::slots::Slot;
+use crate::dataflow::slots::SlotIndex;
 use crate::ids::{IdVec, InstrId};
 use crate::ir::{Function, RegClass, RegOperand, Role, VReg};
 
@@ -26,11 +26,11 @@ pub(crate) struct Reuse {
 /// From best to worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Verdict {
-    Applied(Calm),
+    Applied(LowPressure),
     /// Legal, but the pressure at this slot reaches the threshold.
     HeldBack {
         set: SetId,
-        slot: Slot,
+        slot: SlotIndex,
         threshold: u32,
     },
     Refused(Refusal),
@@ -38,7 +38,7 @@ pub(crate) enum Verdict {
 
 /// Where the pressure is low enough.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Calm {
+pub(crate) enum LowPressure {
     /// The set has no limit, and no threshold is set.
     Unlimited,
     Function,
@@ -81,8 +81,8 @@ pub(super) fn decide(facts: &Facts) -> Option<Vec<Reuse>> {
         return None;
     }
     let (liveness, profile) = (facts.liveness()?, facts.profile()?);
-    let heat = profile.sets.ids().map(|set| Heat::new(facts, profile, set)).collect();
-    let rules = Rules { function, liveness, ranges: liveness.ranges(function), facts, heat };
+    let high = profile.sets.ids().map(|set| HighPressure::new(facts, profile, set)).collect();
+    let rules = Rules { function, liveness, ranges: liveness.ranges(function), facts, high };
     let (mut all, mut judged) = (Vec::new(), IdVec::filled(function.vregs.len(), None));
     for (user, instr) in function.instrs.entries() {
         checkpoint();
@@ -105,14 +105,14 @@ pub(super) fn decide(facts: &Facts) -> Option<Vec<Reuse>> {
 }
 
 /// Where one set's pressure is high.
-struct Heat {
+struct HighPressure {
     threshold: Option<u32>,
     /// The slots that reach the threshold, and those that pass it, in order.
-    reaching: Vec<Slot>,
-    passing: Vec<Slot>,
+    reaching: Vec<SlotIndex>,
+    passing: Vec<SlotIndex>,
 }
 
-impl Heat {
+impl HighPressure {
     fn new(facts: &Facts, profile: &Profile, set: SetId) -> Self {
         let threshold = facts.options.reuse_threshold.or(profile.sets[set].limit);
         let bound = threshold.unwrap_or(u32::MAX);
@@ -122,7 +122,7 @@ impl Heat {
     }
 }
 
-fn first_within(slots: &[Slot], range: std::ops::Range<Slot>) -> Option<Slot> {
+fn first_within(slots: &[SlotIndex], range: std::ops::Range<SlotIndex>) -> Option<SlotIndex> {
     slots.get(slots.partition_point(|&slot| slot < range.start)).copied().filter(|&slot| slot < range.end)
 }
 
@@ -131,7 +131,7 @@ struct Rules<'a> {
     liveness: &'a Liveness,
     ranges: Ranges<'a>,
     facts: &'a Facts,
-    heat: IdVec<SetId, Heat>,
+    high: IdVec<SetId, HighPressure>,
 }
 
 /// What holds of a result, whichever source is asked about.
@@ -141,7 +141,7 @@ struct Outcome {
     set: Option<SetId>,
     refusal: Option<Refusal>,
     /// A use of the result that reaches the threshold.
-    hot_use: Option<Slot>,
+    hot_use: Option<SlotIndex>,
     /// The sources that are tied to the result, or can swap places with the one that is.
     tied: Option<[Option<VReg>; 2]>,
 }
@@ -165,7 +165,7 @@ impl Rules<'_> {
         } else {
             readers.clone().any(is_outside).then_some(Refusal::ResultLeavesBlock)
         };
-        let is_hot = |slot: &Slot| set.is_some_and(|set| self.heat[set].reaching.binary_search(slot).is_ok());
+        let is_hot = |slot: &SlotIndex| set.is_some_and(|set| self.high[set].reaching.binary_search(slot).is_ok());
         let hot_use = readers.map(|reader| function.slot(reader)).find(is_hot);
         Outcome { user, result, set, refusal, hot_use, tied }
     }
@@ -183,15 +183,15 @@ impl Rules<'_> {
         let block = function.parent(user);
         refuse_if(function.parent(def) != block || def > user, Refusal::SourceFromOtherBlock)?;
         outcome.refusal.map_or(Ok(()), Err)?;
-        let limited = outcome.set.and_then(|set| Some((set, &self.heat[set], self.heat[set].threshold?)));
-        let Some((set, heat, threshold)) = limited else { return Ok(Verdict::Applied(Calm::Unlimited)) };
-        Ok(if heat.passing.is_empty() {
-            Verdict::Applied(Calm::Function)
-        } else if first_within(&heat.passing, function.slots(block)).is_none() {
-            Verdict::Applied(Calm::Block)
+        let limited = outcome.set.and_then(|set| Some((set, &self.high[set], self.high[set].threshold?)));
+        let Some((set, high, threshold)) = limited else { return Ok(Verdict::Applied(LowPressure::Unlimited)) };
+        Ok(if high.passing.is_empty() {
+            Verdict::Applied(LowPressure::Function)
+        } else if first_within(&high.passing, function.slots(block)).is_none() {
+            Verdict::Applied(LowPressure::Block)
         } else {
-            let hot = first_within(&heat.reaching, function.slot(def)..function.slot(user) + 1).or(outcome.hot_use);
-            hot.map_or(Verdict::Applied(Calm::Range), |slot| Verdict::HeldBack { set, slot, threshold })
+            let hot = first_within(&high.reaching, function.slot(def)..function.slot(user) + 1).or(outcome.hot_use);
+            hot.map_or(Verdict::Applied(LowPressure::Range), |slot| Verdict::HeldBack { set, slot, threshold })
         })
     }
 

@@ -29,7 +29,7 @@ pub(super) struct Context<'a> {
     /// A label is malformed, missing or repeated, so that a reference may mean another block.
     pub(super) has_broken_labels: bool,
     pub(super) first_phi: Option<InstrId>,
-    is_blamed: IdVec<VReg, Cell<bool>>,
+    is_reported: IdVec<VReg, Cell<bool>>,
     is_disputed: OnceCell<IdVec<VReg, bool>>,
 }
 
@@ -53,7 +53,7 @@ impl<'a> Context<'a> {
             has_doubtful_edges: function.has_uncertain_successors.iter().map(|&is| is || has_broken_labels).collect(),
             has_broken_labels,
             first_phi: function.instrs.ids().find(|&instr| function.is_phi(instr)),
-            is_blamed: IdVec::filled(function.vregs.len(), Cell::new(false)),
+            is_reported: IdVec::filled(function.vregs.len(), Cell::new(false)),
             is_disputed: OnceCell::new(),
         }
     }
@@ -80,15 +80,14 @@ impl<'a> Context<'a> {
         &self.function.text[range]
     }
 
-    /// Whether a fault in the class or type of `vreg` is still news. It is not once the register has been blamed, or
-    /// if it is given two classes or types.
-    pub(super) fn can_blame(&self, vreg: VReg) -> bool {
-        !self.is_blamed[vreg].get() && !self.is_disputed.get_or_init(|| disputed_registers(self.function))[vreg]
+    /// Returns `false` if the class or type of `vreg` has already been reported, or is stated in two ways.
+    pub(super) fn can_report(&self, vreg: VReg) -> bool {
+        !self.is_reported[vreg].get() && !self.is_disputed.get_or_init(|| disputed_registers(self.function))[vreg]
     }
 
-    /// Blames `vreg`; `None` if that is no news.
-    pub(super) fn blame(&self, vreg: VReg) -> Option<()> {
-        self.can_blame(vreg).then(|| self.is_blamed[vreg].set(true))
+    /// Returns `None` if `vreg` has already been reported.
+    pub(super) fn mark_reported(&self, vreg: VReg) -> Option<()> {
+        self.can_report(vreg).then(|| self.is_reported[vreg].set(true))
     }
 }
 
@@ -108,7 +107,7 @@ fn opaque_instructions(function: &Function) -> IdVec<InstrId, bool> {
         function.defs(vreg).iter().chain(function.uses(vreg)).for_each(|site| is_opaque[site.instr] = true);
     }
     let unknown_flags = syntax.references.iter().filter(|reference| reference.kind == RefKind::UnknownRegisterFlag);
-    for range in unknown_flags.map(|flag| flag.range).chain(syntax.problems.iter().map(|problem| problem.range)) {
+    for range in unknown_flags.map(|flag| flag.range).chain(syntax.diagnostics.iter().map(|error| error.range)) {
         function.instrs_in(TextRange::empty(range.start())).for_each(|instr| is_opaque[instr] = true);
     }
     is_opaque

@@ -18,18 +18,18 @@ pub(super) fn check(cx: &Context<'_>, instr: &Instruction<'_>) -> Option<Diagnos
     }
     let message = match (instr.ty(0), instr.ty(1)) {
         (Some(to), Some(from)) if to != from => format!("`COPY` cannot turn `{from}` into `{to}`"),
-        (Some(_), None) => size_fault(cx, instr, 0, 1)?,
-        (None, Some(_)) => size_fault(cx, instr, 1, 0)?,
+        (Some(_), None) => size_mismatch(cx, instr, 0, 1)?,
+        (None, Some(_)) => size_mismatch(cx, instr, 1, 0)?,
         _ => return None,
     };
-    if !instr.vreg(1).is_none_or(|source| cx.can_blame(source)) {
+    if !instr.vreg(1).is_none_or(|source| cx.can_report(source)) {
         return None;
     }
-    instr.vreg(0).map_or(Some(()), |result| cx.blame(result))?;
+    instr.vreg(0).map_or(Some(()), |result| cx.mark_reported(result))?;
     Some(cx.report(&CODE, instr.range(1), message))
 }
 
-fn size_fault(cx: &Context<'_>, instr: &Instruction<'_>, typed: usize, untyped: usize) -> Option<String> {
+fn size_mismatch(cx: &Context<'_>, instr: &Instruction<'_>, typed: usize, untyped: usize) -> Option<String> {
     if cx.function.is_mode_guessed() || instr.reg(0)?.is_partial() || instr.reg(1)?.is_partial() {
         return None;
     }
@@ -57,11 +57,11 @@ fn size_fault(cx: &Context<'_>, instr: &Instruction<'_>, typed: usize, untyped: 
 
 #[cfg(test)]
 mod tests {
-    use crate::testing::check_faults;
+    use crate::testing::check_verifier;
 
     #[test]
     fn only_some_classes_take_a_narrower_type() {
-        check_faults(
+        check_verifier(
             "
             # -mtriple=armv8
             bb.0:
@@ -77,7 +77,7 @@ mod tests {
 
     #[test]
     fn a_copy_keeps_the_type_or_the_size() {
-        check_faults(
+        check_verifier(
             "
             bb.0:
               liveins: $edi, $xmm0

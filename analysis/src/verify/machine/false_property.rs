@@ -17,18 +17,18 @@ pub(super) const CODE: Code = Code {
 
 pub(super) fn check(cx: &Context<'_>, out: &mut Vec<Diagnostic>) {
     let (function, properties) = (cx.function, cx.function.syntax.properties);
-    let mut report = |key: &str, fault: Option<(TextRange, String)>| {
-        let Some((range, fault)) = fault else { return };
-        let found = cx.report(&CODE, range, format!("{fault}, but the function declares `{key}`"));
+    let mut report = |key: &str, violation: Option<(TextRange, String)>| {
+        let Some((range, violation)) = violation else { return };
+        let found = cx.report(&CODE, range, format!("{violation}, but the function declares `{key}`"));
         out.push(match function.syntax.header_value(key) {
             Some(value) => found.with_related(value.range, "declared here"),
             None => found,
         });
     };
-    let register = |fault: &str, is_faulty: &dyn Fn(VReg) -> bool| {
+    let register = |violation: &str, violates: &dyn Fn(VReg) -> bool| {
         let site =
-            function.vregs.ids().filter(|&vreg| is_faulty(vreg)).filter_map(|vreg| first_mention(cx, vreg)).min()?;
-        Some((cx.function.name_range(site), format!("`{}` {fault}", cx.text(cx.function.name_range(site)))))
+            function.vregs.ids().filter(|&vreg| violates(vreg)).filter_map(|vreg| first_mention(cx, vreg)).min()?;
+        Some((cx.function.name_range(site), format!("`{}` {violation}", cx.text(cx.function.name_range(site)))))
     };
     if properties.selected {
         let generic = function.instrs.entries().find(|&(id, instr)| {
@@ -39,10 +39,10 @@ pub(super) fn check(cx: &Context<'_>, out: &mut Vec<Diagnostic>) {
         let generic = generic
             .map(|(id, _)| (function.instr_syntax(id).opcode, format!("`{}` is generic", function.opcode_name(id))));
         let has_no_class =
-            |vreg| matches!(function.vregs[vreg].class, RegClass::Generic | RegClass::Bank(_)) && cx.can_blame(vreg);
+            |vreg| matches!(function.vregs[vreg].class, RegClass::Generic | RegClass::Bank(_)) && cx.can_report(vreg);
         report("selected", generic.or_else(|| register("has no class", &has_no_class)));
     } else if properties.reg_bank_selected {
-        let has_no_bank = |vreg| function.vregs[vreg].class == RegClass::Generic && cx.can_blame(vreg);
+        let has_no_bank = |vreg| function.vregs[vreg].class == RegClass::Generic && cx.can_report(vreg);
         report("regBankSelected", register("has no bank", &has_no_bank));
     }
     if properties.no_phis == Some(true) {
@@ -82,11 +82,11 @@ fn first_mention(cx: &Context<'_>, vreg: VReg) -> Option<Site> {
 
 #[cfg(test)]
 mod tests {
-    use crate::testing::check_faults;
+    use crate::testing::check_verifier;
 
     #[test]
     fn each_is_reported_once() {
-        check_faults(
+        check_verifier(
             "
             # RUN: llc -mtriple=x86_64-- %s
             ---
@@ -99,7 +99,7 @@ mod tests {
                 %1:_(s32) = G_ADD %0, %0
             ",
         );
-        check_faults(
+        check_verifier(
             "
             # RUN: llc -mtriple=x86_64-- %s
             ---
@@ -113,7 +113,7 @@ mod tests {
                 %2:_(s32) = G_ADD %1, %1
             ",
         );
-        check_faults(
+        check_verifier(
             "
             # RUN: llc -mtriple=x86_64-- %s
             ---
@@ -129,7 +129,7 @@ mod tests {
 
     #[test]
     fn true_ones_are_silent() {
-        check_faults(
+        check_verifier(
             "
             # RUN: llc -mtriple=x86_64-- %s
             ---
@@ -146,7 +146,7 @@ mod tests {
 
     #[test]
     fn phis_need_liveness() {
-        check_faults(
+        check_verifier(
             "
             # RUN: llc -mtriple=x86_64-- %s
             ---

@@ -38,11 +38,11 @@ fn limit(opcode: &str, index: usize) -> Option<(RangeInclusive<i64>, &'static st
 
 #[cfg(test)]
 mod tests {
-    use crate::testing::check_faults;
+    use crate::testing::check_verifier;
 
     #[test]
     fn x86_conditions_and_addresses() {
-        check_faults(
+        check_verifier(
             "
             bb.0:
               liveins: $rdi, $eflags
@@ -61,7 +61,7 @@ mod tests {
 
     #[test]
     fn other_targets() {
-        check_faults(
+        check_verifier(
             "
             # -mtriple=aarch64
             bb.0:
@@ -71,7 +71,7 @@ mod tests {
               $w0 = ADDWri $w0, 16, 0
             ",
         );
-        check_faults(
+        check_verifier(
             "
             # -mtriple=riscv32
             bb.0:
@@ -82,7 +82,7 @@ mod tests {
             ;                 ^^ error[immediate-range]
             ",
         );
-        check_faults(
+        check_verifier(
             "
             # -mtriple=mips -mcpu=mips32r2
             bb.0:

@@ -41,11 +41,11 @@ fn has_subprogram(cx: &Context<'_>) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use crate::testing::check_faults;
+    use crate::testing::check_verifier;
 
     #[test]
     fn an_instruction_without_code_has_no_number() {
-        check_faults(
+        check_verifier(
             "
             bb.0:
               $eax = IMPLICIT_DEF debug-instr-number 1

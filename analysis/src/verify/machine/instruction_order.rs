@@ -56,11 +56,11 @@ pub(super) fn check(cx: &Context<'_>, block: BlockId) -> Option<Diagnostic> {
 
 #[cfg(test)]
 mod tests {
-    use crate::testing::check_faults;
+    use crate::testing::check_verifier;
 
     #[test]
     fn the_first_misplaced_instruction_is_reported() {
-        check_faults(
+        check_verifier(
             "
             bb.0:
               %0:gr32 = MOV32ri 1
@@ -79,7 +79,7 @@ mod tests {
 
     #[test]
     fn a_bundle_counts_as_one() {
-        check_faults(
+        check_verifier(
             "
             bb.0:
               BUNDLE {

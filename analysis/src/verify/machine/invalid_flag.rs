@@ -19,10 +19,10 @@ pub(super) fn check(cx: &Context<'_>, instr: &Instruction<'_>) -> Option<Diagnos
         let message = format!("`{}` is never convergent, so it cannot be `noconvergent`", instr.name());
         return Some(cx.report(&CODE, instr.syntax.opcode, message));
     }
-    instr.regs().find_map(|(index, operand)| Some(cx.report(&CODE, instr.range(index), fault(cx, instr, operand)?)))
+    instr.regs().find_map(|(index, operand)| Some(cx.report(&CODE, instr.range(index), violation(cx, instr, operand)?)))
 }
 
-fn fault(cx: &Context<'_>, instr: &Instruction<'_>, operand: &RegOperand) -> Option<&'static str> {
+fn violation(cx: &Context<'_>, instr: &Instruction<'_>, operand: &RegOperand) -> Option<&'static str> {
     let has = |flag| operand.flags.contains(flag);
     match operand.reg {
         _ if has(RegFlags::DEBUG) && instr.role != Role::Debug => Some("only a debug instruction has a `debug-use`"),
@@ -43,11 +43,11 @@ fn fault(cx: &Context<'_>, instr: &Instruction<'_>, operand: &RegOperand) -> Opt
 
 #[cfg(test)]
 mod tests {
-    use crate::testing::check_faults;
+    use crate::testing::check_verifier;
 
     #[test]
     fn undef_needs_a_part_or_a_class() {
-        check_faults(
+        check_verifier(
             "
             bb.0:
               undef %0:gr32 = MOV32ri 1

@@ -100,11 +100,11 @@ fn has_aliases(target: &Target, reg: PhysReg) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use crate::testing::check_faults;
+    use crate::testing::check_verifier;
 
     #[test]
     fn flags_come_from_every_predecessor() {
-        check_faults(
+        check_verifier(
             "
             bb.0:
               $eax = MOV32r0 implicit-def $eflags
@@ -120,7 +120,7 @@ mod tests {
 
     #[test]
     fn phis_rule_out_allocatable_live_ins() {
-        check_faults(
+        check_verifier(
             "
             bb.0:
               liveins: $edi

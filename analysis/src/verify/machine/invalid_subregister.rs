@@ -31,7 +31,7 @@ pub(super) fn check(cx: &Context<'_>, instr: &Instruction<'_>) -> Option<Diagnos
             RegClass::Bank(_) | RegClass::Generic => "a generic register has no sub-registers".into(),
             RegClass::Unknown(_) | RegClass::Unstated => return None,
         };
-        cx.blame(vreg)?;
+        cx.mark_reported(vreg)?;
         Some(cx.report(&CODE, instr.range(index), reason))
     });
     unsupported.or_else(|| oversized_insertion(cx, instr))
@@ -49,18 +49,18 @@ fn oversized_insertion(cx: &Context<'_>, instr: &Instruction<'_>) -> Option<Diag
         _ => return None,
     };
     let room = subtarget.subreg_size(part).filter(|&room| room < size)?;
-    cx.blame(value.vreg()?)?;
+    cx.mark_reported(value.vreg()?)?;
     let part = cx.target.subreg_index_name(part);
     Some(cx.report(&CODE, instr.range(2), format!("`{}` has {size} bits, but `{part}` holds {room}", instr.text(2))))
 }
 
 #[cfg(test)]
 mod tests {
-    use crate::testing::check_faults;
+    use crate::testing::check_verifier;
 
     #[test]
     fn the_whole_class_must_have_the_part() {
-        check_faults(
+        check_verifier(
             "
             bb.0:
               %0:gr32 = MOV32ri 1

@@ -45,13 +45,13 @@ pub(super) fn check(cx: &Context<'_>, instr: &Instruction<'_>) -> Option<Diagnos
     let reason = match memory {
         [store, load] => (bytes(store)? != bytes(load)?).then(|| "loads as many bytes as it stores".into()),
         [_] if matches!(name, "G_MEMSET" | "G_BZERO") => None,
-        [access] => ordering_fault(access).or_else(|| size_fault(cx, instr, access)),
+        [access] => invalid_ordering(access).or_else(|| size_mismatch(cx, instr, access)),
         _ => None,
     };
     Some(cx.report(&CODE, memory.last()?.range, format!("`{name}` {}", reason?)))
 }
 
-fn ordering_fault(access: &MemOperand) -> Option<String> {
+fn invalid_ordering(access: &MemOperand) -> Option<String> {
     let (barred, verb) = if access.flags.contains(MemFlags::LOAD) {
         (Ordering::Release, "release")
     } else {
@@ -60,14 +60,14 @@ fn ordering_fault(access: &MemOperand) -> Option<String> {
     [barred, Ordering::AcquireRelease].contains(&access.ordering?).then(|| format!("cannot {verb}"))
 }
 
-fn size_fault(cx: &Context<'_>, instr: &Instruction<'_>, access: &MemOperand) -> Option<String> {
+fn size_mismatch(cx: &Context<'_>, instr: &Instruction<'_>, access: &MemOperand) -> Option<String> {
     let (ty, accessed) = (instr.ty(0).filter(|ty| !ty.is_scalable)?, size(access)?);
     let reason = match instr.name() {
         "G_LOAD" | "G_STORE" if accessed.div_ceil(8) > bits(ty)?.div_ceil(8) => "accesses no more than",
         "G_SEXTLOAD" | "G_ZEXTLOAD" if accessed >= bits(ty)? => "loads less than",
         _ => return None,
     };
-    cx.blame(instr.vreg(0)?)?;
+    cx.mark_reported(instr.vreg(0)?)?;
     Some(format!("{reason} its `{ty}` value, but this is {accessed} bits"))
 }
 
@@ -86,11 +86,11 @@ fn bytes(access: &MemOperand) -> Option<u64> {
 
 #[cfg(test)]
 mod tests {
-    use crate::testing::check_faults;
+    use crate::testing::check_verifier;
 
     #[test]
     fn an_access_fits_its_instruction() {
-        check_faults(
+        check_verifier(
             "
             bb.0:
               %0:_(p0) = G_IMPLICIT_DEF

@@ -61,11 +61,11 @@ fn with_fixes(cx: &Context<'_>, exit: &Exit, missing: BlockId, found: Diagnostic
 
 #[cfg(test)]
 mod tests {
-    use crate::testing::{check_action, check_faults};
+    use crate::testing::{check_action, check_verifier};
 
     #[test]
     fn branches_and_conditional_fall_through_are_listed() {
-        check_faults(
+        check_verifier(
             "
             bb.0:
               successors: %bb.1
@@ -83,8 +83,8 @@ mod tests {
     }
 
     #[test]
-    fn a_block_may_just_stop_and_generic_branches_are_no_fault() {
-        check_faults(
+    fn a_block_may_just_stop_and_generic_branches_are_no_error() {
+        check_verifier(
             "
             bb.0:
               successors:

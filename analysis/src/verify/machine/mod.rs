@@ -1,7 +1,7 @@
 //! What LLVM's machine verifier checks. Each diagnostic has a file; `docs/verifier.md` gives the rules and limits.
 //!
 //! The checks run from the local to the global. An instruction gets at most one diagnostic about its form, and what
-//! one check finds malformed the later ones treat as unknown, so that a mistake has no echoes.
+//! one check finds malformed the later ones treat as unknown, so that a mistake causes no further errors.
 
 mod block_exit;
 mod context;
@@ -120,11 +120,11 @@ fn check_control_flow(cx: &mut Context<'_>, out: &mut Vec<Diagnostic>) {
 
 #[cfg(test)]
 mod tests {
-    use crate::testing::check_faults;
+    use crate::testing::check_verifier;
 
     #[test]
     fn a_function_that_fails_verification_is_left_alone() {
-        check_faults(
+        check_verifier(
             "
             # RUN: llc -mtriple=x86_64-- %s
             ---
@@ -141,7 +141,7 @@ mod tests {
 
     #[test]
     fn liveness_is_checked_only_where_it_is_tracked() {
-        check_faults(
+        check_verifier(
             "
             # RUN: llc -mtriple=x86_64-- %s
             ---

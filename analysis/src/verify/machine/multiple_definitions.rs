@@ -35,11 +35,11 @@ pub(super) fn check(cx: &Context<'_>, out: &mut Vec<Diagnostic>) {
 
 #[cfg(test)]
 mod tests {
-    use crate::testing::check_faults;
+    use crate::testing::check_verifier;
 
     #[test]
     fn only_declared_ssa_form_forbids_them() {
-        check_faults(
+        check_verifier(
             "
             # RUN: llc -mtriple=x86_64-- %s
             ---
@@ -52,7 +52,7 @@ mod tests {
               ; ^^ error[multiple-definitions] `%0` is defined again
             ",
         );
-        check_faults(
+        check_verifier(
             "
             bb.0:
               %0:gr32 = MOV32ri 1

@@ -107,11 +107,11 @@ fn pristine(cx: &Context<'_>) -> Pristine {
 
 #[cfg(test)]
 mod tests {
-    use crate::testing::{check_action, check_diagnostics, check_faults};
+    use crate::testing::{check_action, check_diagnostics, check_verifier};
 
     #[test]
     fn a_register_needs_a_value_unless_it_is_reserved() {
-        check_faults(
+        check_verifier(
             "
             bb.0:
               liveins: $al, $ebx, $ecx
@@ -130,7 +130,7 @@ mod tests {
 
     #[test]
     fn an_unsaved_callee_saved_register_is_live_after_the_prologue() {
-        check_faults(
+        check_verifier(
             "
             # RUN: llc -mtriple=x86_64-- %s
             ---

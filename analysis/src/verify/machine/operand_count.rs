@@ -123,11 +123,11 @@ fn asm_groups(cx: &Context<'_>, instr: &Instruction<'_>) -> Option<Diagnostic> {
 
 #[cfg(test)]
 mod tests {
-    use crate::testing::check_faults;
+    use crate::testing::check_verifier;
 
     #[test]
     fn results_and_operands_are_counted() {
-        check_faults(
+        check_verifier(
             r#"
             bb.0:
               %0:gr32 = MOV32ri 1
@@ -149,7 +149,7 @@ mod tests {
 
     #[test]
     fn variadic_implicit_and_mask_operands_are_no_excess() {
-        check_faults(
+        check_verifier(
             r#"
             bb.0:
               %0:_(s64) = G_IMPLICIT_DEF
@@ -162,8 +162,8 @@ mod tests {
     }
 
     #[test]
-    fn half_a_phi_input_has_no_echo() {
-        check_faults(
+    fn half_a_phi_input_has_no_second_error() {
+        check_verifier(
             "
             bb.0:
               %0:gr32 = MOV32ri 1

@@ -172,11 +172,11 @@ impl Kind {
 
 #[cfg(test)]
 mod tests {
-    use crate::testing::check_faults;
+    use crate::testing::check_verifier;
 
     #[test]
     fn each_operand_has_its_kind() {
-        check_faults(
+        check_verifier(
             "
             bb.0:
               %0:gr32 = MOV32ri 1
@@ -196,7 +196,7 @@ mod tests {
 
     #[test]
     fn a_frame_index_or_no_register_stands_for_a_register() {
-        check_faults(
+        check_verifier(
             "
             # RUN: llc -mtriple=riscv64 %s
             ---

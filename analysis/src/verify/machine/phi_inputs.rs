@@ -14,7 +14,7 @@ pub(super) const CODE: Code = Code {
     example: "bb.0:\n  %0:gr32 = MOV32ri 1\nbb.1:\n  %1:gr32 = PHI %0, %bb.0\n  JMP_1 %bb.1\n",
 };
 
-/// Reports the first faulty PHI of each block, since a wrong edge makes all of them wrong.
+/// Reports the first wrong PHI of each block, since a wrong edge makes all of them wrong.
 pub(super) fn check(cx: &Context<'_>, out: &mut Vec<Diagnostic>) {
     let function = cx.function;
     if cx.first_phi.is_none() || cx.has_broken_labels {
@@ -78,11 +78,11 @@ fn check_phi(cx: &Context<'_>, phi: InstrId, predecessors: &[BlockId], marks: &m
 
 #[cfg(test)]
 mod tests {
-    use crate::testing::check_faults;
+    use crate::testing::check_verifier;
 
     #[test]
     fn inputs_are_the_predecessors() {
-        check_faults(
+        check_verifier(
             "
             bb.0:
               %0:gr32 = MOV32ri 1
@@ -99,8 +99,8 @@ mod tests {
     }
 
     #[test]
-    fn a_missing_successor_has_no_echo() {
-        check_faults(
+    fn a_missing_successor_has_no_second_error() {
+        check_verifier(
             "
             bb.0:
               successors:

@@ -39,7 +39,7 @@ fn misfit(cx: &Context<'_>, operand: &RegOperand, wanted: ClassId) -> Option<Str
     };
     let class = match cx.function.vregs[vreg].class {
         RegClass::Class(class) => class,
-        RegClass::Bank(_) | RegClass::Generic => return cx.blame(vreg).map(|()| "has no class".into()),
+        RegClass::Bank(_) | RegClass::Generic => return cx.mark_reported(vreg).map(|()| "has no class".into()),
         RegClass::Unknown(_) | RegClass::Unstated => return None,
     };
     let fits = match operand.subreg {
@@ -57,7 +57,7 @@ fn misfit(cx: &Context<'_>, operand: &RegOperand, wanted: ClassId) -> Option<Str
     if fits || (cx.function.is_mode_guessed() && (target.common_subclass(class, wanted).is_some() || is_related())) {
         return None;
     }
-    cx.blame(vreg)?;
+    cx.mark_reported(vreg)?;
     let name = target.class_name(class);
     Some(match operand.subreg {
         None => format!("is a `{name}`"),
@@ -71,11 +71,11 @@ fn overlaps_class(target: &Target, reg: PhysReg, class: ClassId) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use crate::testing::check_faults;
+    use crate::testing::check_verifier;
 
     #[test]
     fn a_wrong_class_is_reported_once() {
-        check_faults(
+        check_verifier(
             "
             bb.0:
               liveins: $rdi
@@ -93,7 +93,7 @@ mod tests {
 
     #[test]
     fn sub_classes_and_sub_registers_fit() {
-        check_faults(
+        check_verifier(
             "
             bb.0:
               %0:gr64_nosp = MOV64ri 1

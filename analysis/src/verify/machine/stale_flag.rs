@@ -50,11 +50,11 @@ pub(super) fn diagnostic(cx: &Context<'_>, read: Site, end: Site) -> Diagnostic 
 
 #[cfg(test)]
 mod tests {
-    use crate::testing::{check_action, check_faults};
+    use crate::testing::{check_action, check_verifier};
 
     #[test]
     fn physical_registers_end_with_their_parts() {
-        check_faults(
+        check_verifier(
             "
             bb.0:
               liveins: $rdi
@@ -72,7 +72,7 @@ mod tests {
 
     #[test]
     fn virtual_registers_are_followed_round_loops() {
-        check_faults(
+        check_verifier(
             "
             bb.0:
               %0:gr32 = MOV32ri 1

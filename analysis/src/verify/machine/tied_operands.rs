@@ -46,11 +46,11 @@ fn untied_relocation(cx: &Context<'_>, instr: &Instruction<'_>) -> Option<Diagno
 
 #[cfg(test)]
 mod tests {
-    use crate::testing::check_faults;
+    use crate::testing::check_verifier;
 
     #[test]
     fn only_physical_registers_must_match() {
-        check_faults(
+        check_verifier(
             "
             bb.0:
               liveins: $edi, $esi

@@ -63,7 +63,7 @@ fn meant(cx: &Context<'_>, vreg: VReg, site: Site) -> Option<VReg> {
         });
         return distances.min().filter(|&(distance, _)| distance <= name.len() / 3).map(|(_, other)| other);
     }
-    // One number is as like another as any, but a slip usually leaves the right register without a reader.
+    // One number is as like another as any, but a mistake usually leaves the right register without a reader.
     let start = (function.span(function.parent(site.instr)).start).max(site.instr.index().saturating_sub(REACH));
     let info = function.vregs[vreg];
     let mut unread =
@@ -79,11 +79,11 @@ fn meant(cx: &Context<'_>, vreg: VReg, site: Site) -> Option<VReg> {
 
 #[cfg(test)]
 mod tests {
-    use crate::testing::{check_action, check_faults};
+    use crate::testing::{check_action, check_verifier};
 
     #[test]
     fn it_is_reported_once_with_what_was_meant() {
-        check_faults(
+        check_verifier(
             "
             bb.0:
               %sum:gr32 = MOV32ri 1

@@ -53,11 +53,11 @@ pub(super) fn check(cx: &Context<'_>, exit: &Exit) -> Option<Diagnostic> {
 
 #[cfg(test)]
 mod tests {
-    use crate::testing::{check_action, check_faults};
+    use crate::testing::{check_action, check_verifier};
 
     #[test]
     fn a_successor_needs_a_reason() {
-        check_faults(
+        check_verifier(
             "
             bb.0:
               successors: %bb.1, %bb.2

@@ -44,11 +44,11 @@ pub(super) fn diagnostic(cx: &Context<'_>, vreg: VReg, read: Site) -> Diagnostic
 
 #[cfg(test)]
 mod tests {
-    use crate::testing::check_faults;
+    use crate::testing::check_verifier;
 
     #[test]
     fn a_definition_dominates_its_uses() {
-        check_faults(
+        check_verifier(
             "
             bb.0:
               %1:gr32 = COPY %0
@@ -69,7 +69,7 @@ mod tests {
 
     #[test]
     fn several_definitions_may_cover_the_paths_and_dead_code_needs_none() {
-        check_faults(
+        check_verifier(
             "
             bb.0:
               JCC_1 %bb.2, 4, implicit undef $eflags

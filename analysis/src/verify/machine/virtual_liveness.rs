@@ -79,7 +79,7 @@ pub(super) fn check(cx: &Context<'_>, out: &mut Vec<Diagnostic>) {
 }
 
 impl Search<'_> {
-    /// The first fault of `vreg`.
+    /// The first error in `vreg`.
     fn register(&mut self, vreg: VReg) -> Option<Diagnostic> {
         self.needs.clear();
         let ever_ends = match self.scan(vreg) {

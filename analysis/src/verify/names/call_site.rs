@@ -1,4 +1,5 @@
-//! An entry of `callSites` or `calledGlobals` that points at no call, as happens when an instruction is added above one.
+//! An entry of `callSites` or `calledGlobals` that points at no call, as happens when an instruction is added above
+//! one.
 
 use mir_syntax::ast::{CallSite, Position};
 
@@ -17,17 +18,17 @@ pub(super) const CODE: Code = Code {
 
 pub(super) fn check(check: &mut Check<'_>) {
     let (function, syntax) = (check.function, check.syntax);
-    if !syntax.problems.is_empty() {
+    if !syntax.diagnostics.is_empty() {
         return;
     }
     for &row in &syntax.call_sites {
-        if let Some(diagnostic) = fault(function, row) {
+        if let Some(diagnostic) = violation(function, row) {
             check.report(diagnostic);
         }
     }
 }
 
-fn fault(function: &Function, row: CallSite) -> Option<Diagnostic> {
+fn violation(function: &Function, row: CallSite) -> Option<Diagnostic> {
     let Position { value: block, range: block_range } = row.block;
     let Position { value: offset, range } = row.offset;
     if block >= function.blocks().len() {

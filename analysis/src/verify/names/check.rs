@@ -2,7 +2,7 @@
 
 use std::hash::Hash;
 
-use mir_syntax::ast::{self, ProblemKind, RefKind, Reference};
+use mir_syntax::ast::{self, DiagnosticKind, RefKind, Reference};
 use mir_syntax::{line_at, range_of};
 use rustc_hash::FxHashMap;
 use text_size::TextRange;
@@ -25,7 +25,7 @@ pub(super) struct Check<'a> {
     pub(super) text: &'a str,
     pub(super) target: &'static Target,
     pub(super) ir: IrScope<'a>,
-    /// The header has a slip that may hide a declaration.
+    /// The header has a mistake that may hide a declaration.
     pub(super) may_lack_declarations: bool,
     /// Sorted. Such a line has its syntax error alone.
     broken_lines: Vec<TextRange>,
@@ -36,8 +36,8 @@ pub(super) struct Check<'a> {
 impl<'a> Check<'a> {
     pub(super) fn new(function: &'a Function, module: IrModule<'a>, out: &'a mut Vec<Diagnostic>) -> Self {
         let (syntax, text) = (&function.syntax, &*function.text);
-        let problems = syntax.problems.iter().filter(|problem| problem.kind != ProblemKind::Version);
-        let mut starts: Vec<_> = problems.map(|problem| problem.range.start()).collect();
+        let errors = syntax.diagnostics.iter().filter(|error| error.kind != DiagnosticKind::Version);
+        let mut starts: Vec<_> = errors.map(|error| error.range.start()).collect();
         starts.sort_unstable();
         let mut broken_lines = Vec::<TextRange>::new();
         for start in starts {

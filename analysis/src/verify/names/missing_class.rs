@@ -20,7 +20,7 @@ pub(super) fn check(check: &mut Check<'_>) {
         return;
     }
     for vreg in function.vregs.ids().filter(|&vreg| function.vregs[vreg].class == RegClass::Unstated) {
-        let Some(site) = site_to_blame(function, vreg) else { continue };
+        let Some(site) = site_to_report(function, vreg) else { continue };
         let written = function.register_syntax(site);
         let message = format!("`{}` has no register class or bank", function.vreg_name(vreg));
         let mut diagnostic = Diagnostic::new(&CODE, written.name, message);
@@ -40,7 +40,7 @@ pub(super) fn check(check: &mut Check<'_>) {
 }
 
 /// Its first definition. One that is read and never defined is reported as that instead.
-fn site_to_blame(function: &Function, vreg: VReg) -> Option<Site> {
+fn site_to_report(function: &Function, vreg: VReg) -> Option<Site> {
     let (defs, uses) = (function.defs(vreg), function.uses(vreg));
     let has_other_cause = is_meant_as_physical(function, vreg)
         || defs.iter().chain(uses).any(|site| function.instr_syntax(site.instr).is_broken)

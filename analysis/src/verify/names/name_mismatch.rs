@@ -27,14 +27,14 @@ pub(super) fn check(check: &mut Check<'_>) {
         if !declared.is_empty() && check.ir.locals().is_some_and(|locals| locals.get(&unquote(declared)).is_none()) {
             continue;
         }
-        let (message, mended) = match declared {
+        let (message, corrected) = match declared {
             "" => (format!("`{sigil}{number}` has no name"), format!("{sigil}{number}")),
             _ if declared.contains('"') => {
                 (format!("`{sigil}{number}` is named `{declared}`"), format!("{sigil}{number}"))
             }
             _ => (format!("`{sigil}{number}` is named `{declared}`"), format!("{sigil}{number}.{declared}")),
         };
-        check.report(suggesting(Diagnostic::new(&CODE, reference.range, message), &[reference.range], &[mended]));
+        check.report(suggesting(Diagnostic::new(&CODE, reference.range, message), &[reference.range], &[corrected]));
     }
 }
 

@@ -31,9 +31,9 @@ pub(super) fn check(check: &mut Check<'_>) {
     // Rows give registers their ids, so there are as many such registers as rows unless one is repeated.
     if function.vregs.iter().filter(|info| info.row.is_some()).count() < syntax.registers.len() {
         let rows = syntax.registers.iter().map(|row| (("%", row.number), row.id));
-        report_repeats(check, rows);
+        report(check, rows);
     }
-    report_repeats(check, syntax.objects.iter().map(|object| ((object.kind.sigil(), object.number), object.id)));
+    report(check, syntax.objects.iter().map(|object| ((object.kind.sigil(), object.number), object.id)));
     for object in syntax.objects.iter().filter(|object| object.kind == RefKind::Metadata) {
         if check.ir.module.is_some_and(|(module, _)| module.metadata(object.number).is_some()) {
             let message = format!("`!{}` is already defined in the IR module", object.number);
@@ -54,7 +54,7 @@ pub(super) fn repeated(name: &str, range: TextRange, first: TextRange) -> Diagno
     Diagnostic::new(&CODE, range, format!("`{name}` is already defined")).with_related(first, "first defined here")
 }
 
-fn report_repeats<'s>(check: &mut Check<'_>, declarations: impl Iterator<Item = ((&'s str, u32), TextRange)>) {
+fn report<'s>(check: &mut Check<'_>, declarations: impl Iterator<Item = ((&'s str, u32), TextRange)>) {
     let mut firsts = FxHashMap::default();
     for ((sigil, number), range) in declarations {
         let first = *firsts.entry((sigil, number)).or_insert(range);

@@ -51,7 +51,7 @@ mod tests {
     }
 
     #[test]
-    fn the_fix_mends_the_case() {
+    fn the_fix_corrects_the_case() {
         check_action("bb.0:\n  $E<|>AX = MOV32ri 1", "Change to", "bb.0:\n  $eax = MOV32ri 1");
     }
 }

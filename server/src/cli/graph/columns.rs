@@ -8,7 +8,7 @@ const SORTING_SWEEPS: usize = 7;
 const SWEEPS: usize = 13;
 const GAP: f64 = 18.0;
 
-pub(super) struct Slot {
+pub(super) struct Extent {
     pub(super) row: usize,
     pub(super) width: f64,
 }
@@ -20,30 +20,30 @@ pub(super) struct Tie {
 }
 
 /// The left side of each slot. The least is 0.
-pub(super) fn lefts(slots: &[Slot], ties: &[Tie]) -> Vec<f64> {
-    let mut rows = vec![Vec::new(); slots.iter().map(|slot| slot.row + 1).max().unwrap_or(0)];
-    slots.iter().enumerate().for_each(|(index, slot)| rows[slot.row].push(index));
+pub(super) fn lefts(extents: &[Extent], ties: &[Tie]) -> Vec<f64> {
+    let mut rows = vec![Vec::new(); extents.iter().map(|extent| extent.row + 1).max().unwrap_or(0)];
+    extents.iter().enumerate().for_each(|(index, extent)| rows[extent.row].push(index));
     // For each slot, its neighbours, and how far to the right of each it would like to be.
-    let (mut above, mut below) = (vec![Vec::new(); slots.len()], vec![Vec::new(); slots.len()]);
+    let (mut above, mut below) = (vec![Vec::new(); extents.len()], vec![Vec::new(); extents.len()]);
     for &Tie { upper, lower } in ties {
         above[lower.0].push((upper.0, upper.1 - lower.1));
         below[upper.0].push((lower.0, lower.1 - upper.1));
     }
 
-    let (mut lefts, mut wishes) = (vec![0.0; slots.len()], vec![0.0; slots.len()]);
+    let (mut lefts, mut wishes) = (vec![0.0; extents.len()], vec![0.0; extents.len()]);
     for sweep in 0..SWEEPS {
         let neighbours = if sweep % 2 == 0 { &above } else { &below };
         for row in &mut rows {
-            for &slot in row.iter() {
-                let sum: f64 = neighbours[slot].iter().map(|&(other, shift)| lefts[other] + shift).sum();
-                wishes[slot] =
-                    if neighbours[slot].is_empty() { lefts[slot] } else { sum / neighbours[slot].len() as f64 };
+            for &extent in row.iter() {
+                let sum: f64 = neighbours[extent].iter().map(|&(other, shift)| lefts[other] + shift).sum();
+                wishes[extent] =
+                    if neighbours[extent].is_empty() { lefts[extent] } else { sum / neighbours[extent].len() as f64 };
             }
             if sweep < SORTING_SWEEPS {
-                let centre = |slot: usize| wishes[slot] + slots[slot].width / 2.0;
+                let centre = |extent: usize| wishes[extent] + extents[extent].width / 2.0;
                 row.sort_by(|&a, &b| centre(a).total_cmp(&centre(b)));
             }
-            separate(row, slots, &wishes, &mut lefts);
+            separate(row, extents, &wishes, &mut lefts);
         }
         rows.reverse();
     }
@@ -52,19 +52,19 @@ pub(super) fn lefts(slots: &[Slot], ties: &[Tie]) -> Vec<f64> {
 }
 
 /// Slots that would overlap are joined in a run, which moves as one to the mean of their wishes.
-fn separate(row: &[usize], slots: &[Slot], wishes: &[f64], lefts: &mut [f64]) {
+fn separate(row: &[usize], extents: &[Extent], wishes: &[f64], lefts: &mut [f64]) {
     // Each run has a length, and a shift from where its slots are when the row is packed from 0.
     let (mut runs, mut packed) = (Vec::<(usize, f64)>::new(), 0.0);
-    for &slot in row {
-        let (mut length, mut shift) = (1, wishes[slot] - packed);
+    for &extent in row {
+        let (mut length, mut shift) = (1, wishes[extent] - packed);
         while let Some((other_length, other_shift)) = runs.pop_if(|run| run.1 > shift) {
             shift = (shift * length as f64 + other_shift * other_length as f64) / (length + other_length) as f64;
             length += other_length;
         }
         runs.push((length, shift));
-        lefts[slot] = packed;
-        packed += slots[slot].width + GAP;
+        lefts[extent] = packed;
+        packed += extents[extent].width + GAP;
     }
     let shifts = runs.into_iter().flat_map(|(length, shift)| std::iter::repeat_n(shift, length));
-    row.iter().zip(shifts).for_each(|(&slot, shift)| lefts[slot] += shift);
+    row.iter().zip(shifts).for_each(|(&extent, shift)| lefts[extent] += shift);
 }

@@ -50,7 +50,7 @@ pub(super) fn render(graph: &FlowGraph) -> String {
 }
 
 fn node(text: &mut String, depth: usize, index: usize, block: &FlowBlock) {
-    let findings = block.findings.as_ref().map(|found| format!("findings: {}", found.count));
+    let findings = block.findings.as_ref().map(|found| format!("diagnostics: {}", found.count));
     let label = quoted([&block.name, &block.caption].into_iter().chain(&findings));
     let (fill, (colour, width)) = (style::fill(block), style::border(block));
     _ = write!(

@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use mir_analysis::json::{FlowEdge, FlowEdgeKind, FlowGraph};
 
-use super::columns::{self, Slot, Tie};
+use super::columns::{self, Extent, Tie};
 
 pub(super) const BLOCK: Point = Point { x: 148.0, y: 40.0 };
 pub(super) const ROW_GAP: f64 = 34.0;
@@ -172,12 +172,12 @@ fn arrange(rows: &BTreeMap<Node, usize>, hops: &BTreeSet<Hop>, levels: &[Level],
         _ => size(node).x / 2.0,
     };
     let indices: BTreeMap<_, _> = rows.keys().copied().zip(0..).collect();
-    let slots: Vec<_> = rows.iter().map(|(&node, &row)| Slot { row, width: size(node).x }).collect();
+    let extents: Vec<_> = rows.iter().map(|(&node, &row)| Extent { row, width: size(node).x }).collect();
     let tie = |&(from, to, link): &Hop| Tie {
         upper: (indices[&from], offset(from, Node::Exit(link))),
         lower: (indices[&to], offset(to, Node::Entry(link))),
     };
-    let lefts = columns::lefts(&slots, &hops.iter().map(tie).collect::<Vec<_>>());
+    let lefts = columns::lefts(&extents, &hops.iter().map(tie).collect::<Vec<_>>());
     let corner = |node| Point::new(lefts[indices[&node]] + MARGIN, tops[rows[&node]]);
     let port = |node, port| corner(node).x + offset(node, port);
     let wire = |&(from, to, link): &Hop| {

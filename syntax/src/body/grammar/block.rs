@@ -2,11 +2,11 @@
 
 use chumsky::prelude::*;
 
-use super::{BoxedRule, Fault, Rule, alignment, comma, integer, matching, parenthesised, token, word};
-use crate::ast::{BlockFlags, LiveIn, ProblemKind, Successor};
+use super::{BoxedRule, ParseError, Rule, alignment, comma, integer, matching, parenthesised, token, word};
+use crate::ast::{BlockFlags, DiagnosticKind, LiveIn, Successor};
 use crate::lexer::TokenKind::*;
 
-pub(super) fn header<'t, E: Fault<'t>>() -> BoxedRule<'t, (), E> {
+pub(super) fn header<'t, E: ParseError<'t>>() -> BoxedRule<'t, (), E> {
     let argument = matching(|token| matches!(token.kind, Integer | Word | IrBlock | Opaque).then_some(()));
     let named = token(Word).build(|token, range, function| {
         let flag = match token.text {
@@ -16,7 +16,7 @@ pub(super) fn header<'t, E: Fault<'t>>() -> BoxedRule<'t, (), E> {
         };
         match (flag, function.blocks.last_mut()) {
             (Some(flag), Some(block)) => block.flags |= flag,
-            _ => function.report(ProblemKind::Version, range, format!("`{}` is not a block attribute", token.text)),
+            _ => function.report(DiagnosticKind::Version, range, format!("`{}` is not a block attribute", token.text)),
         }
     });
     let attribute = choice((
@@ -30,7 +30,7 @@ pub(super) fn header<'t, E: Fault<'t>>() -> BoxedRule<'t, (), E> {
     label.then(attributes.or_not()).then(token(Colon).labelled("`:`")).ignored().boxed()
 }
 
-pub(super) fn successors<'t, E: Fault<'t>>() -> BoxedRule<'t, (), E> {
+pub(super) fn successors<'t, E: ParseError<'t>>() -> BoxedRule<'t, (), E> {
     let weight = token(Open).rewind().ignore_then(parenthesised(integer::<u32, E>()));
     let successor = token(Block).labelled("a block such as `%bb.1`").then(weight.or_not()).build(
         |(block, weight), range, function| {
@@ -45,7 +45,7 @@ pub(super) fn successors<'t, E: Fault<'t>>() -> BoxedRule<'t, (), E> {
     list(successor)
 }
 
-pub(super) fn live_ins<'t, E: Fault<'t>>() -> BoxedRule<'t, (), E> {
+pub(super) fn live_ins<'t, E: ParseError<'t>>() -> BoxedRule<'t, (), E> {
     let lanes = token(Colon).ignore_then(integer::<u64, E>());
     let register = token(PhysicalRegister).labelled("a physical register");
     list(register.then(lanes.or_not()).build(|(register, lanes), _, function| {
@@ -53,6 +53,6 @@ pub(super) fn live_ins<'t, E: Fault<'t>>() -> BoxedRule<'t, (), E> {
     }))
 }
 
-fn list<'t, E: Fault<'t>>(item: impl Rule<'t, (), E>) -> BoxedRule<'t, (), E> {
+fn list<'t, E: ParseError<'t>>(item: impl Rule<'t, (), E>) -> BoxedRule<'t, (), E> {
     token(Word).then(token(Colon).labelled("`:`")).ignore_then(item.separated_by(comma())).boxed()
 }

@@ -5,19 +5,19 @@ use chumsky::prelude::*;
 use super::memory::memory_operand;
 use super::operand::other_operand;
 use super::register::register;
-use super::{BoxedRule, Fault, Rule, any_word, comma, integer, matching, metadata, token, unknown_flag, word};
-use crate::ast::{Attachment, AttachmentKind, MiFlags, Operand, OperandKind, ProblemKind, RefKind, RegFlags};
+use super::{BoxedRule, ParseError, Rule, any_word, comma, integer, matching, metadata, token, unknown_flag, word};
+use crate::ast::{Attachment, AttachmentKind, DiagnosticKind, MiFlags, Operand, OperandKind, RefKind, RegFlags};
 use crate::body::looks_like_opcode;
 use crate::lexer::TokenKind::*;
 
 /// The rules for an instruction with `=` and without. Both fill in the last instruction.
-pub(super) fn rules<'t, E: Fault<'t>>() -> (BoxedRule<'t, (), E>, BoxedRule<'t, (), E>) {
+pub(super) fn rules<'t, E: ParseError<'t>>() -> (BoxedRule<'t, (), E>, BoxedRule<'t, (), E>) {
     let definitions = register(RegFlags::DEF).labelled("a register").separated_by(comma()).allow_trailing().at_least(1);
     let operation = operation();
     (definitions.then(token(Equals).labelled("`=`")).ignore_then(operation.clone()).boxed(), operation)
 }
 
-fn operation<'t, E: Fault<'t>>() -> BoxedRule<'t, (), E> {
+fn operation<'t, E: ParseError<'t>>() -> BoxedRule<'t, (), E> {
     let known_flag = matching(|token| MiFlags::from_word(token.text));
     let unknown = unknown_flag(RefKind::UnknownInstrFlag, |next| {
         next.kind == Word && (looks_like_opcode(next.text) || MiFlags::from_word(next.text).is_some())
@@ -36,12 +36,12 @@ fn operation<'t, E: Fault<'t>>() -> BoxedRule<'t, (), E> {
     opcode.then(operands).then(memory.or_not()).ignored().boxed()
 }
 
-fn immediate<'t, E: Fault<'t>>() -> impl Rule<'t, (), E> {
+fn immediate<'t, E: ParseError<'t>>() -> impl Rule<'t, (), E> {
     token(Integer).build(|token, range, function| {
         // An unsigned 64-bit literal is the immediate with the same bits.
         let value =
             token.text.parse().or_else(|_| token.text.parse::<u64>().map(u64::cast_signed)).unwrap_or_else(|_| {
-                function.report(ProblemKind::Syntax, range, "this immediate does not fit in 64 bits");
+                function.report(DiagnosticKind::Syntax, range, "this immediate does not fit in 64 bits");
                 0
             });
         function.operands.push(Operand { range, kind: OperandKind::Immediate(value) });
@@ -49,7 +49,7 @@ fn immediate<'t, E: Fault<'t>>() -> impl Rule<'t, (), E> {
 }
 
 /// What follows the operands without being one, such as `debug-location !4`.
-fn attachment<'t, E: Fault<'t>>() -> BoxedRule<'t, (), E> {
+fn attachment<'t, E: ParseError<'t>>() -> BoxedRule<'t, (), E> {
     let symbol = token(McSymbol).labelled("a symbol such as `<mcsymbol name>`");
     let extra_info = choice((
         any_word(&["heap-alloc-marker", "pcsections", "mmra"]).ignore_then(metadata()),

@@ -4,16 +4,16 @@ use chumsky::prelude::*;
 
 use super::register::llt;
 use super::{
-    BoxedRule, Fault, Rule, alignment, any_word, close, comma, integer, matching, metadata, offset, reference, token,
-    word,
+    BoxedRule, ParseError, Rule, alignment, any_word, close, comma, integer, matching, metadata, offset, reference,
+    token, word,
 };
-use crate::ast::{MemFlags, MemOperand, MemSize, MemSource, Ordering, ProblemKind, RefKind};
+use crate::ast::{DiagnosticKind, MemFlags, MemOperand, MemSize, MemSource, Ordering, RefKind};
 use crate::lexer::Token;
 use crate::lexer::TokenKind::*;
 
 const METADATA_KINDS: &[&str] = &["!tbaa", "!alias.scope", "!noalias", "!range", "!noalias.addrspace"];
 
-pub(super) fn memory_operand<'t, E: Fault<'t>>() -> BoxedRule<'t, (), E> {
+pub(super) fn memory_operand<'t, E: ParseError<'t>>() -> BoxedRule<'t, (), E> {
     let scope = word("syncscope").then(super::parenthesised(token(String).labelled("a quoted scope")));
     let orderings = matching(ordering).then_ignore(matching(ordering).or_not());
     let size = choice((
@@ -31,7 +31,7 @@ pub(super) fn memory_operand<'t, E: Fault<'t>>() -> BoxedRule<'t, (), E> {
         .build(|(flags, ordering, size, address, (align, has_range)), range, function| {
             if let Some((_, offset)) = address.filter(|(_, offset)| offset % align != 0) {
                 let message = format!("an offset of {offset} cannot have `align {align}`; the base's is `basealign`");
-                function.report(ProblemKind::Version, range, message);
+                function.report(DiagnosticKind::Version, range, message);
             }
             let address = address.map(|(address, _)| address);
             let right = match (flags.contains(MemFlags::LOAD), flags.contains(MemFlags::STORE)) {
@@ -40,7 +40,7 @@ pub(super) fn memory_operand<'t, E: Fault<'t>>() -> BoxedRule<'t, (), E> {
                 (false, _) => "into",
             };
             if let Some((written, _)) = address.filter(|(written, _)| written.text != right) {
-                function.report(ProblemKind::Syntax, written.range(), format!("expected `{right}` for this access"));
+                function.report(DiagnosticKind::Syntax, written.range(), format!("expected `{right}` for this access"));
             }
             let source = address.map_or(MemSource::Value, |(_, source)| source);
             function.memory.push(MemOperand { range, flags, ordering, size, source, has_range });
@@ -49,7 +49,7 @@ pub(super) fn memory_operand<'t, E: Fault<'t>>() -> BoxedRule<'t, (), E> {
 }
 
 /// The flags, then `load`, `store` or both.
-fn access<'t, E: Fault<'t>>() -> impl Rule<'t, MemFlags, E> {
+fn access<'t, E: ParseError<'t>>() -> impl Rule<'t, MemFlags, E> {
     let flag = matching(|token| MemFlags::from_word(token.text))
         .or(reference(String, RefKind::MemoryFlag).to(MemFlags::empty()));
     let flags = empty()
@@ -59,7 +59,7 @@ fn access<'t, E: Fault<'t>>() -> impl Rule<'t, MemFlags, E> {
     let load = word("load").ignore_then(store().or_not()).map(|store| MemFlags::LOAD | store.unwrap_or_default());
     flags.then(load.or(store()).labelled("`load` or `store`")).build(|((flags, twice), access), range, function| {
         if twice {
-            function.report(ProblemKind::Syntax, range, "this memory operand has the same flag twice");
+            function.report(DiagnosticKind::Syntax, range, "this memory operand has the same flag twice");
         }
         flags | access
     })
@@ -77,7 +77,7 @@ fn ordering(token: Token<'_>) -> Option<Ordering> {
     })
 }
 
-fn source<'t, E: Fault<'t>>() -> impl Rule<'t, MemSource, E> {
+fn source<'t, E: ParseError<'t>>() -> impl Rule<'t, MemSource, E> {
     let simple = matching(|token| {
         Some(match (token.kind, token.text) {
             (IrValue | IrConstant | Global | Opaque, _) | (Word, "unknown-address") => MemSource::Value,
@@ -100,10 +100,10 @@ fn source<'t, E: Fault<'t>>() -> impl Rule<'t, MemSource, E> {
 }
 
 /// The output is the value of `align`, or 1 for the others, and whether this is `!range`.
-fn detail<'t, E: Fault<'t>>() -> impl Rule<'t, (u64, bool), E> {
+fn detail<'t, E: ParseError<'t>>() -> impl Rule<'t, (u64, bool), E> {
     let kind = token(MetadataWord).build(|kind, range, function| {
         if !METADATA_KINDS.contains(&kind.text) {
-            function.report(ProblemKind::Version, range, format!("a memory operand takes no `{}`", kind.text));
+            function.report(DiagnosticKind::Version, range, format!("a memory operand takes no `{}`", kind.text));
         }
         (1, kind.text == "!range")
     });

@@ -1,8 +1,8 @@
 //! The grammar of one statement of a body, in chumsky.
 //!
 //! Rules append to the function being built instead of returning trees, so they allocate nothing. They are generic in
-//! the error: every line is first tried with one that costs nothing, and only a line that fails is parsed again to learn
-//! what was expected. A token that is required has a label, and an optional one has none.
+//! the error: every line is first tried with one that costs nothing, and only a line that fails is parsed again to
+//! learn what was expected. A token that is required has a label, and an optional one has none.
 
 mod block;
 mod instruction;
@@ -16,7 +16,7 @@ use chumsky::prelude::*;
 use chumsky::primitive::select;
 
 use crate::TextRange;
-use crate::ast::{Function, ProblemKind, RefKind, Reference};
+use crate::ast::{DiagnosticKind, Function, RefKind, Reference};
 use crate::lexer::{Token, TokenKind, cover};
 
 pub(super) use register::bare_register;
@@ -26,11 +26,11 @@ pub(super) type State = SimpleState<Function>;
 type Extra<E> = extra::Full<E, State, ()>;
 type BoxedRule<'t, O, E> = Boxed<'t, 't, Tokens<'t>, O, Extra<E>>;
 
-pub(super) trait Fault<'t>:
+pub(super) trait ParseError<'t>:
     chumsky::error::Error<'t, Tokens<'t>> + LabelError<'t, Tokens<'t>, &'static str> + 't
 {
 }
-impl<'t, E> Fault<'t> for E where
+impl<'t, E> ParseError<'t> for E where
     E: chumsky::error::Error<'t, Tokens<'t>> + LabelError<'t, Tokens<'t>, &'static str> + 't
 {
 }
@@ -45,9 +45,9 @@ pub(super) enum Statement {
     Instruction,
 }
 
-pub(super) struct Grammar<'t, E: Fault<'t>>([BoxedRule<'t, (), E>; 5]);
+pub(super) struct Grammar<'t, E: ParseError<'t>>([BoxedRule<'t, (), E>; 5]);
 
-impl<'t, E: Fault<'t>> Grammar<'t, E> {
+impl<'t, E: ParseError<'t>> Grammar<'t, E> {
     pub(super) fn new() -> Self {
         let (assignment, instruction) = instruction::rules();
         Self([block::header(), block::successors(), block::live_ins(), assignment, instruction])
@@ -59,7 +59,7 @@ impl<'t, E: Fault<'t>> Grammar<'t, E> {
     }
 }
 
-trait Rule<'t, O, E: Fault<'t>>: Parser<'t, Tokens<'t>, O, Extra<E>> + Clone + 't {
+trait Rule<'t, O, E: ParseError<'t>>: Parser<'t, Tokens<'t>, O, Extra<E>> + Clone + 't {
     /// Maps the output with the rule's range and the function at hand. Unlike `map`, it runs even where the output is
     /// ignored.
     fn build<U: 't>(self, f: impl Fn(O, TextRange, &mut Function) -> U + Clone + 't) -> impl Rule<'t, U, E>
@@ -72,38 +72,38 @@ trait Rule<'t, O, E: Fault<'t>>: Parser<'t, Tokens<'t>, O, Extra<E>> + Clone + '
         })
     }
 }
-impl<'t, O, E: Fault<'t>, P: Parser<'t, Tokens<'t>, O, Extra<E>> + Clone + 't> Rule<'t, O, E> for P {}
+impl<'t, O, E: ParseError<'t>, P: Parser<'t, Tokens<'t>, O, Extra<E>> + Clone + 't> Rule<'t, O, E> for P {}
 
-fn matching<'t, O: 't, E: Fault<'t>>(f: impl Fn(Token<'t>) -> Option<O> + Clone + 't) -> impl Rule<'t, O, E> {
+fn matching<'t, O: 't, E: ParseError<'t>>(f: impl Fn(Token<'t>) -> Option<O> + Clone + 't) -> impl Rule<'t, O, E> {
     select(move |token, _| f(token))
 }
 
-fn token<'t, E: Fault<'t>>(kind: TokenKind) -> impl Rule<'t, Token<'t>, E> {
+fn token<'t, E: ParseError<'t>>(kind: TokenKind) -> impl Rule<'t, Token<'t>, E> {
     matching(move |token| (token.kind == kind).then_some(token))
 }
 
-fn word<'t, E: Fault<'t>>(text: &'static str) -> impl Rule<'t, (), E> {
+fn word<'t, E: ParseError<'t>>(text: &'static str) -> impl Rule<'t, (), E> {
     matching(move |token| token.is_word(text).then_some(()))
 }
 
-fn any_word<'t, E: Fault<'t>>(words: &'static [&'static str]) -> impl Rule<'t, Token<'t>, E> {
+fn any_word<'t, E: ParseError<'t>>(words: &'static [&'static str]) -> impl Rule<'t, Token<'t>, E> {
     matching(move |token| (token.kind == TokenKind::Word && words.contains(&token.text)).then_some(token))
 }
 
-fn comma<'t, E: Fault<'t>>() -> impl Rule<'t, (), E> {
+fn comma<'t, E: ParseError<'t>>() -> impl Rule<'t, (), E> {
     token(TokenKind::Comma).ignored().labelled("`,`")
 }
 
-fn close<'t, E: Fault<'t>>() -> impl Rule<'t, (), E> {
+fn close<'t, E: ParseError<'t>>() -> impl Rule<'t, (), E> {
     token(TokenKind::Close).ignored().labelled("`)`")
 }
 
-fn parenthesised<'t, O: 't, E: Fault<'t>>(inner: impl Rule<'t, O, E>) -> impl Rule<'t, O, E> {
+fn parenthesised<'t, O: 't, E: ParseError<'t>>(inner: impl Rule<'t, O, E>) -> impl Rule<'t, O, E> {
     inner.delimited_by(token(TokenKind::Open).labelled("`(`"), close())
 }
 
 /// An integer literal that fits `T`. One that does not is reported and read as zero.
-fn integer<'t, T: TryFrom<i128> + Default + 't, E: Fault<'t>>() -> impl Rule<'t, T, E> {
+fn integer<'t, T: TryFrom<i128> + Default + 't, E: ParseError<'t>>() -> impl Rule<'t, T, E> {
     matching(|token| matches!(token.kind, TokenKind::Integer | TokenKind::Hex).then_some(token))
         .labelled("an integer")
         .build(|token, range, function| {
@@ -112,34 +112,34 @@ fn integer<'t, T: TryFrom<i128> + Default + 't, E: Fault<'t>>() -> impl Rule<'t,
                     true => "this number cannot be negative".to_owned(),
                     false => format!("this number does not fit in {} bits", 8 * size_of::<T>()),
                 };
-                function.report(ProblemKind::Syntax, range, message);
+                function.report(DiagnosticKind::Syntax, range, message);
                 T::default()
             })
         })
 }
 
-fn alignment<'t, E: Fault<'t>>() -> impl Rule<'t, u64, E> {
+fn alignment<'t, E: ParseError<'t>>() -> impl Rule<'t, u64, E> {
     integer::<i128, E>().build(|value, range, function| {
         u64::try_from(value).ok().filter(|value| value.is_power_of_two()).unwrap_or_else(|| {
-            function.report(ProblemKind::Syntax, range, "an alignment is a power of two");
+            function.report(DiagnosticKind::Syntax, range, "an alignment is a power of two");
             1
         })
     })
 }
 
 /// An optional `+ 8` or `- 8`. The output has no sign.
-fn offset<'t, E: Fault<'t>>() -> impl Rule<'t, u64, E> {
+fn offset<'t, E: ParseError<'t>>() -> impl Rule<'t, u64, E> {
     let sign = matching(|token| matches!(token.kind, TokenKind::Plus | TokenKind::Minus).then_some(()));
     sign.ignore_then(integer::<u64, E>()).or_not().map(Option::unwrap_or_default)
 }
 
 /// A token that is a name of the given kind because of where it stands.
-fn reference<'t, E: Fault<'t>>(token_kind: TokenKind, kind: RefKind) -> impl Rule<'t, (), E> {
+fn reference<'t, E: ParseError<'t>>(token_kind: TokenKind, kind: RefKind) -> impl Rule<'t, (), E> {
     token(token_kind).build(move |_, range, function| function.references.push(Reference { kind, range, number: None }))
 }
 
 /// `!12`, or a node written in place, such as `!DIExpression(…)`, whose arguments are not examined.
-fn metadata<'t, E: Fault<'t>>() -> BoxedRule<'t, (), E> {
+fn metadata<'t, E: ParseError<'t>>() -> BoxedRule<'t, (), E> {
     use TokenKind::*;
     let arguments = custom(|input| {
         let mut depth = 0usize;
@@ -159,8 +159,8 @@ fn metadata<'t, E: Fault<'t>>() -> BoxedRule<'t, (), E> {
     named.or(in_place).labelled("a metadata node").boxed()
 }
 
-/// A word in lower case that stands where a flag can. It is a slip, or a flag of another LLVM version.
-fn unknown_flag<'t, E: Fault<'t>>(
+/// A word in lower case that stands where a flag can. It is a mistake, or a flag of another LLVM version.
+fn unknown_flag<'t, E: ParseError<'t>>(
     kind: RefKind,
     next: impl Fn(Token<'t>) -> bool + Clone + 't,
 ) -> impl Rule<'t, (), E> {

@@ -3,9 +3,10 @@
 use chumsky::prelude::*;
 
 use super::{
-    BoxedRule, Fault, Rule, any_word, comma, integer, matching, metadata, offset, parenthesised, reference, token, word,
+    BoxedRule, ParseError, Rule, any_word, comma, integer, matching, metadata, offset, parenthesised, reference, token,
+    word,
 };
-use crate::ast::{FloatType, Operand, OperandKind, ProblemKind, RefKind};
+use crate::ast::{DiagnosticKind, FloatType, Operand, OperandKind, RefKind};
 use crate::lexer::TokenKind::*;
 use crate::lexer::{Token, TokenKind};
 
@@ -23,7 +24,7 @@ const FLOAT_PREDICATES: &[&str] = &[
     "false", "oeq", "ogt", "oge", "olt", "ole", "one", "ord", "uno", "ueq", "ugt", "uge", "ult", "ule", "une", "true",
 ];
 
-pub(super) fn other_operand<'t, E: Fault<'t>>() -> BoxedRule<'t, (), E> {
+pub(super) fn other_operand<'t, E: ParseError<'t>>() -> BoxedRule<'t, (), E> {
     let flag = reference(Word, RefKind::TargetFlag).or(token(Opaque).ignored()).labelled("a target flag");
     let target_flags = word("target-flags").then(parenthesised(flag.separated_by(comma()).at_least(1))).boxed();
     let value = choice((
@@ -80,7 +81,7 @@ fn float_type(token: Token<'_>) -> Option<&'static FloatType> {
     FLOAT_TYPES.iter().find(|ty| token.is_word(ty.0))
 }
 
-fn typed_integer<'t, E: Fault<'t>>() -> impl Rule<'t, OperandKind, E> {
+fn typed_integer<'t, E: ParseError<'t>>() -> impl Rule<'t, OperandKind, E> {
     let value = matching(|token| match token.text {
         "true" => Some(Some(1)),
         "false" => Some(Some(0)),
@@ -92,7 +93,7 @@ fn typed_integer<'t, E: Fault<'t>>() -> impl Rule<'t, OperandKind, E> {
     })
 }
 
-fn typed_float<'t, E: Fault<'t>>() -> impl Rule<'t, OperandKind, E> {
+fn typed_float<'t, E: ParseError<'t>>() -> impl Rule<'t, OperandKind, E> {
     let literal = matching(|token| matches!(token.kind, Float | Hex).then_some(token));
     matching(float_type).then(literal.labelled("a floating-point literal")).build(|(ty, literal), range, function| {
         let written_for = match literal.text.get(..3) {
@@ -104,7 +105,11 @@ fn typed_float<'t, E: Fault<'t>>() -> impl Rule<'t, OperandKind, E> {
             _ => ty.0,
         };
         if written_for != ty.0 {
-            function.report(ProblemKind::Syntax, range, format!("this literal is a `{written_for}`, not a `{}`", ty.0));
+            function.report(
+                DiagnosticKind::Syntax,
+                range,
+                format!("this literal is a `{written_for}`, not a `{}`", ty.0),
+            );
         }
         OperandKind::Float { ty, value: float_value(literal.text) }
     })
@@ -128,13 +133,13 @@ fn widen(bits: u16, fraction_bits: i32) -> Option<f64> {
     (exponent < largest).then_some(if bits >> 15 == 0 { size } else { -size })
 }
 
-fn physical_register<'t, E: Fault<'t>>() -> impl Rule<'t, (), E> {
+fn physical_register<'t, E: ParseError<'t>>() -> impl Rule<'t, (), E> {
     reference(PhysicalRegister, RefKind::PhysicalRegister).or(token(Opaque).ignored()).labelled("a physical register")
 }
 
 /// The operands of the form `name(arguments)`.
-fn call_like<'t, E: Fault<'t>>() -> BoxedRule<'t, OperandKind, E> {
-    fn call<'t, O: 't, E: Fault<'t>>(
+fn call_like<'t, E: ParseError<'t>>() -> BoxedRule<'t, OperandKind, E> {
+    fn call<'t, O: 't, E: ParseError<'t>>(
         name: &'static str,
         arguments: impl Rule<'t, O, E>,
         kind: OperandKind,
@@ -147,7 +152,7 @@ fn call_like<'t, E: Fault<'t>>() -> BoxedRule<'t, OperandKind, E> {
     let lanes = lane.labelled("an integer or `undef`").separated_by(comma()).at_least(1).count();
     let mask = lanes.build(|lanes, range, function| {
         if lanes == 1 {
-            function.report(ProblemKind::Version, range, "a shuffle mask has at least two elements");
+            function.report(DiagnosticKind::Version, range, "a shuffle mask has at least two elements");
         }
     });
     let block = required(Global, "a function").then(comma()).then(required(IrBlock, "an IR block"));
@@ -168,10 +173,10 @@ fn call_like<'t, E: Fault<'t>>() -> BoxedRule<'t, OperandKind, E> {
     .boxed()
 }
 
-fn cfi<'t, E: Fault<'t>>() -> BoxedRule<'t, (), E> {
+fn cfi<'t, E: ParseError<'t>>() -> BoxedRule<'t, (), E> {
     let label = token(McSymbol).build(|_, range, function| {
         function.report(
-            ProblemKind::Version,
+            DiagnosticKind::Version,
             range,
             "the label of a CFI directive is written, but cannot be read back",
         );
@@ -193,7 +198,7 @@ fn cfi<'t, E: Fault<'t>>() -> BoxedRule<'t, (), E> {
 }
 
 /// A word that ends the operand. Any other word starts one of the forms above, whose error says more.
-fn named_mask<'t, E: Fault<'t>>() -> impl Rule<'t, OperandKind, E> {
+fn named_mask<'t, E: ParseError<'t>>() -> impl Rule<'t, OperandKind, E> {
     let is_name = |token: Token<'t>| token.kind == Word && integer_type(token).is_none() && float_type(token).is_none();
     let ends = custom(|input| Ok(input.peek().is_none_or(|next: Token<'t>| matches!(next.kind, Comma | DoubleColon))));
     let alone = matching(move |token| is_name(token).then_some(())).then(ends.filter(|&ends| ends)).rewind();

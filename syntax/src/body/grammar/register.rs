@@ -2,14 +2,14 @@
 
 use chumsky::prelude::*;
 
-use super::{BoxedRule, Fault, Rule, close, integer, matching, token, unknown_flag, word};
+use super::{BoxedRule, ParseError, Rule, close, integer, matching, token, unknown_flag, word};
 use crate::TextRange;
-use crate::ast::{Function, Llt, Operand, OperandKind, ProblemKind, RefKind, RegFlags, Register, RegisterKind};
+use crate::ast::{DiagnosticKind, Function, Llt, Operand, OperandKind, RefKind, RegFlags, Register, RegisterKind};
 use crate::lexer::Token;
 use crate::lexer::TokenKind::*;
 
 /// A register operand, which has the flags `given` by where it stands.
-pub(super) fn register<'t, E: Fault<'t>>(given: RegFlags) -> impl Rule<'t, (), E> {
+pub(super) fn register<'t, E: ParseError<'t>>(given: RegFlags) -> impl Rule<'t, (), E> {
     let known = matching(|token| token.register_flag());
     let unknown = unknown_flag(RefKind::UnknownRegisterFlag, |next| next.is_register() || next.kind == RegisterFlag);
     let flags =
@@ -29,7 +29,7 @@ pub(super) fn register<'t, E: Fault<'t>>(given: RegFlags) -> impl Rule<'t, (), E
         |((flags, twice), name, subreg, class, (tied_def, ty)), range, function| {
             let register = Register { flags, subreg, class, ty, tied_def, ..bare_register(name, function) };
             if let Some(message) = misuse(&register, twice) {
-                function.report(ProblemKind::Syntax, range, message);
+                function.report(DiagnosticKind::Syntax, range, message);
             }
             function.operands.push(Operand { range, kind: OperandKind::Register(register) });
         },
@@ -40,7 +40,7 @@ pub(super) fn register<'t, E: Fault<'t>>(given: RegFlags) -> impl Rule<'t, (), E
 pub(in crate::body) fn bare_register(name: Token<'_>, function: &mut Function) -> Register {
     let kind = match name.kind {
         NumberedRegister => name.number().map(RegisterKind::Numbered).unwrap_or_else(|| {
-            function.report(ProblemKind::Syntax, name.range(), "this register number does not fit in 32 bits");
+            function.report(DiagnosticKind::Syntax, name.range(), "this register number does not fit in 32 bits");
             RegisterKind::None
         }),
         NamedRegister => RegisterKind::Named,
@@ -63,7 +63,7 @@ fn misuse(register: &Register, flag_twice: bool) -> Option<&'static str> {
     })
 }
 
-pub(super) fn llt<'t, E: Fault<'t>>() -> BoxedRule<'t, Llt, E> {
+pub(super) fn llt<'t, E: ParseError<'t>>() -> BoxedRule<'t, Llt, E> {
     let element = matching(|token| {
         let (letters, digits) = token.text.split_at(token.text.find(|c: char| c.is_ascii_digit())?);
         let size = digits.parse::<u64>().ok()?;
@@ -78,7 +78,7 @@ pub(super) fn llt<'t, E: Fault<'t>>() -> BoxedRule<'t, Llt, E> {
         .build(|(is_scalable, lanes, element), range, function| {
             let lanes = u16::try_from(lanes).unwrap_or(0);
             if lanes == 0 || (element.element == 0 && !element.is_pointer) {
-                function.report(ProblemKind::Syntax, range, "a vector has 1 to 65535 elements, of at least one bit");
+                function.report(DiagnosticKind::Syntax, range, "a vector has 1 to 65535 elements, of at least one bit");
             }
             // LLVM reads a fixed vector of one element as that element.
             Llt { lanes: if lanes == 1 && !is_scalable { 0 } else { lanes }, is_scalable, ..element }
@@ -88,10 +88,10 @@ pub(super) fn llt<'t, E: Fault<'t>>() -> BoxedRule<'t, Llt, E> {
 
 fn element(letters: &str, size: u64, range: TextRange, function: &mut Function) -> Llt {
     match letters {
-        "p" if size >= 1 << 24 => function.report(ProblemKind::Syntax, range, "an address space fits in 24 bits"),
-        "s" if size >= 1 << 16 => function.report(ProblemKind::Version, range, "a scalar has at most 65535 bits"),
+        "p" if size >= 1 << 24 => function.report(DiagnosticKind::Syntax, range, "an address space fits in 24 bits"),
+        "s" if size >= 1 << 16 => function.report(DiagnosticKind::Version, range, "a scalar has at most 65535 bits"),
         "s" | "p" => {}
-        _ => function.report(ProblemKind::Version, range, format!("a scalar type is written `s{size}`")),
+        _ => function.report(DiagnosticKind::Version, range, format!("a scalar type is written `s{size}`")),
     }
     Llt { element: size as u32, lanes: 0, is_pointer: letters == "p", is_scalable: false }
 }

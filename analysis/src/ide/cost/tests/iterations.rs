@@ -16,14 +16,14 @@ fn estimate(cpu: &str, body: &str) -> String {
 }
 
 #[test]
-fn only_a_chain_that_reaches_the_next_turn_counts() {
+fn only_a_chain_that_reaches_the_next_iteration_counts() {
     let carried = "%1:gr32 = PHI %0, %bb.0, %3, %bb.1\n%2:gr32 = IMUL32rri %1, 3\n%3:gr32 = IMUL32rri %2, 3";
     assert_eq!(estimate("skylake", carried), "≈6 cycles/iteration (latency chain)");
     assert_eq!(estimate("skylake", &carried.replace("rri %1", "rri %0")), "≈2 cycles/iteration (SKLPort1)");
 }
 
 #[test]
-fn a_chain_over_two_turns_counts_half() {
+fn a_chain_over_two_iterations_counts_half() {
     let body = "%1:gr32 = PHI %0, %bb.0, %3, %bb.1\n%2:gr32 = PHI %0, %bb.0, %1, %bb.1\n%3:gr32 = IMUL32rri %2, 3";
     assert_eq!(estimate("skylake", body), "≈1.5 cycles/iteration (latency chain)");
 }

@@ -14,9 +14,9 @@ fn check(title: &str, diff: &str) {
 }
 
 #[test]
-fn kills_deaths_and_promises_are_mended_and_comments_stay() {
+fn kills_deaths_and_poison_flags_are_fixed_and_comments_stay() {
     check(
-        "Remove the repeat of %1 (cost −0.25)",
+        "Remove the recomputation of %1 (cost −0.25)",
         "
          bb.0:
            liveins: $edi
@@ -35,7 +35,7 @@ fn kills_deaths_and_promises_are_mended_and_comments_stay() {
 #[test]
 fn the_class_narrows_wherever_it_is_written_and_the_row_goes() {
     check(
-        "Remove the repeat",
+        "Remove the recomputation",
         "
          # RUN: llc -mtriple=x86_64-- %s
          ---
@@ -63,7 +63,7 @@ fn the_class_narrows_wherever_it_is_written_and_the_row_goes() {
 #[test]
 fn flags_stay_alive_into_the_next_block() {
     check(
-        "Remove the repeat of the CMP32ri in bb.0",
+        "Remove the recomputation of the CMP32ri in bb.0",
         "
          bb.0:
            liveins: $edi
@@ -83,7 +83,7 @@ fn flags_stay_alive_into_the_next_block() {
 #[test]
 fn dead_flags_come_alive() {
     check(
-        "Remove the repeat",
+        "Remove the recomputation",
         "
          bb.0:
            liveins: $edi
@@ -97,9 +97,9 @@ fn dead_flags_come_alive() {
 }
 
 #[test]
-fn a_repeat_takes_those_that_it_builds_on_and_no_others() {
+fn a_subexpr_takes_those_that_it_builds_on_and_no_others() {
     check(
-        "Remove the repeat of %2 and 1 that it builds on",
+        "Remove the recomputation of %2 and 1 that it builds on",
         "
          bb.0:
            liveins: $edi
@@ -118,7 +118,7 @@ fn a_repeat_takes_those_that_it_builds_on_and_no_others() {
 #[test]
 fn debug_numbers_move_to_the_original() {
     check(
-        "Remove all 2 repeats in this function (cost −0.5)",
+        "Remove all 2 common subexpressions in this function (cost −0.5)",
         "
          bb.0:
         -  %0:gr32 = MOV32ri 7

@@ -1,4 +1,4 @@
-//! The hovers on a repeat, its original and its function.
+//! The hovers on a common subexpression, its original and its function.
 
 use expect_test::expect;
 
@@ -19,28 +19,28 @@ const IN_A_LOOP: &str = "
       RET 0";
 
 #[test]
-fn a_repeat_says_why_who_what_it_saves_and_what_it_stretches() {
+fn a_subexpr_says_why_who_what_it_saves_and_what_it_extends() {
     check_hover(
         &IN_A_LOOP.replace("%3:", "<|>%3:"),
-        "**Repeats**",
+        "**Recomputes**",
         expect![[r#"
-        **Repeats** `%2 = IMUL32rr`
+        **Recomputes** `%2 = IMUL32rr`
 
         - Legal: the same operands, commuted; the original's block `bb.0` dominates this one; no side effects; `$eflags` is not read afterwards
         - LLVM: `machine-cse` would remove it
         - Saves: 1 cycle, or 2 per call by frequency
         - Live range of `%2`: 1 → 4 instructions, 1 → 2 blocks; the `GPR` peak stays at 3 of 15
-        - The fix drops `nsw` from the original, as the repeat makes no such promise, and narrows `%2` to `gr32_nosp`"#]],
+        - The fix drops `nsw` from the original, as this instruction lacks it, and narrows `%2` to `gr32_nosp`"#]],
     );
 }
 
 #[test]
-fn an_original_lists_its_repeats() {
-    check_hover(&IN_A_LOOP.replace("%2:", "<|>%2:"), "**Repeated", expect!["**Repeated by** `%3 = IMUL32rr`"]);
+fn an_original_lists_its_subexprs() {
+    check_hover(&IN_A_LOOP.replace("%2:", "<|>%2:"), "**Recomputed", expect!["**Recomputed by** `%3 = IMUL32rr`"]);
 }
 
 #[test]
-fn a_function_counts_its_repeats_by_opcode() {
+fn a_function_counts_its_subexprs_by_opcode() {
     check_hover(
         "
         # RUN: llc -mtriple=x86_64-- -mcpu=skylake %s
@@ -53,9 +53,9 @@ fn a_function_counts_its_repeats_by_opcode() {
             %2:gr32 = NOT32r %0
             %3:gr32 = NOT32r %0
             %4:gr32 = NOT32r %1",
-        "repeated computation",
+        "common subexpression",
         expect![[r#"
-            **3 repeated computations**: 2 × `NOT32r`, 1 × `MOV32ri`
+            **3 common subexpressions**: 2 × `NOT32r`, 1 × `MOV32ri`
 
             - Removal saves: 0.75 cycles"#]],
     );

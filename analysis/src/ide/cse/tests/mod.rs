@@ -1,5 +1,5 @@
-//! What is a repeat and what only looks like one, what the hover says, and what the fix writes.
+//! What is a common subexpression and what only looks like one, what the hover says, and what the fix writes.
 
-mod findings;
+mod diagnostics;
 mod fixes;
 mod hovers;

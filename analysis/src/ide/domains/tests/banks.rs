@@ -30,8 +30,8 @@ fn round_trips_invariants_and_carried_copies_are_told_apart() {
         &LOOP.replace("<|>", ""),
         expect![[r#"
         %3:fpr64 = COPY %1  « gpr→fpr +3 cycles, loop-invariant
-        %4:fpr64 = FMOVXDr %2  « gpr→fpr +3 cycles per turn
-        %6:gpr64 = COPY %5  « fpr→gpr +2 cycles per turn
+        %4:fpr64 = FMOVXDr %2  « gpr→fpr +3 cycles per iteration
+        %6:gpr64 = COPY %5  « fpr→gpr +2 cycles per iteration
         $d0 = COPY %7  « gpr→fpr +3 cycles, round trip
     "#]],
     );

@@ -164,7 +164,7 @@ fn no_fix_needs_a_narrower_class_a_missing_feature_or_a_coarser_blend() {
 }
 
 #[test]
-fn a_value_that_enters_a_loop_delays_no_turn() {
+fn a_value_that_enters_a_loop_delays_no_iteration() {
     let document = document(
         "
         # -mtriple=x86_64-- -mcpu=nehalem

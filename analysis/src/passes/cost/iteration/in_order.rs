@@ -6,28 +6,29 @@
 use rustc_hash::FxHashMap;
 
 use super::latencies::Input;
-use super::{Body, Node, TURNS};
+use super::{Body, ITERATIONS, Node};
 use crate::cancel::checkpoint;
 use crate::ids::{IdVec, InstrId, Lists};
 use crate::ir::Function;
 use crate::target::{IssueRules, ResourceId};
 
-/// The cycles per turn in the steady state. A block that does not run in every turn runs in its share of them.
+/// The cycles per iteration in the steady state. A block that does not run in every iteration runs in its share of
+/// them.
 pub(super) fn cycles(function: &Function, body: &Body, inputs: &Lists<Node, Input>) -> f64 {
     let (mut core, mut settled) = (Core::default(), 0.0);
     let mut start = IdVec::<Node, f64>::filled(body.len(), f64::NEG_INFINITY);
-    for turn in 1..=2 * TURNS {
+    for iteration in 1..=2 * ITERATIONS {
         checkpoint();
-        let runs = |share: f64| (share * turn as f64).round() > (share * (turn - 1) as f64).round();
+        let runs = |share: f64| (share * iteration as f64).round() > (share * (iteration - 1) as f64).round();
         for (node, &(instr, _)) in body.entries().filter(|(_, (_, share))| runs(*share)) {
             let ready = inputs[node].iter().map(|edge| start[edge.from] + edge.cycles).fold(0.0, f64::max);
             start[node] = core.issue(function, instr, ready);
         }
-        if turn == TURNS {
+        if iteration == ITERATIONS {
             settled = core.cycle;
         }
     }
-    (core.cycle - settled) / TURNS as f64
+    (core.cycle - settled) / ITERATIONS as f64
 }
 
 #[derive(Default)]

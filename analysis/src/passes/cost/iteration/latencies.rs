@@ -16,7 +16,7 @@ pub(super) struct Input {
     /// With the penalty.
     pub(super) cycles: f64,
     pub(super) penalty: f64,
-    /// The value comes from the turn before.
+    /// The value comes from the previous iteration.
     pub(super) is_carried: bool,
 }
 

@@ -1,10 +1,10 @@
-//! How many cycles one turn of an innermost loop takes in the steady state.
+//! How many cycles one iteration of an innermost loop takes in the steady state.
 //!
 //! It is the largest of three lower bounds: the busiest resource, the issue width, and the slowest chain of register
-//! dependences that runs from one turn into the next. Like `llvm-mca` it assumes perfect branch prediction, cache hits
-//! and no dependences through memory; unlike it, it adds bypass delays and has no queues or buffers to fill. A block
-//! counts by how often it runs per turn. An in-order core has a fourth bound, from [`in_order`]. The work is linear in
-//! the size of the loop.
+//! dependences that runs from one iteration into the next. Like `llvm-mca` it assumes perfect branch prediction, cache
+//! hits and no dependences through memory; unlike it, it adds bypass delays and has no queues or buffers to fill. A
+//! block counts by how often it runs per iteration. An in-order core has a fourth bound, from [`in_order`]. The work is
+//! linear in the size of the loop.
 
 mod in_order;
 mod latencies;
@@ -17,8 +17,8 @@ use crate::ir::{Function, Role};
 use crate::passes::Facts;
 use crate::target::ResourceId;
 
-/// The slowest chain is looked for over this many turns, after as many to settle.
-const TURNS: usize = 12;
+/// The slowest chain is looked for over this many iterations, after as many to settle.
+const ITERATIONS: usize = 12;
 
 #[derive(Debug)]
 pub(crate) struct Iteration {
@@ -52,7 +52,7 @@ id! {
     Node
 }
 
-/// Each instruction with how often it runs per turn.
+/// Each instruction with how often it runs per iteration.
 type Body = IdVec<Node, (InstrId, f64)>;
 
 impl Iteration {
@@ -75,10 +75,10 @@ pub(super) fn estimate(facts: &Facts, cycle: CycleId) -> Option<Iteration> {
     if !cycles.children(cycle).is_empty() || !cycles.is_reducible(cycle) || !function.target().is_known() {
         return None;
     }
-    let turns = facts.frequency(cycles.header(cycle));
+    let iterations = facts.frequency(cycles.header(cycle));
     let mut body = Body::default();
     for &block in cycles.blocks(cycle) {
-        let share = if turns > 0.0 { (facts.frequency(block) / turns).min(1.0) } else { 1.0 };
+        let share = if iterations > 0.0 { (facts.frequency(block) / iterations).min(1.0) } else { 1.0 };
         let runs = |&instr: &InstrId| !matches!(function.instrs[instr].role, Role::Debug | Role::Bundle);
         function.instrs_of(block).filter(runs).for_each(|instr| _ = body.push((instr, share)));
     }
@@ -119,15 +119,15 @@ fn micro_ops(function: &Function, instr: InstrId) -> u32 {
     modelled.unwrap_or_else(|| function.cost(instr).timing().is_some_and(|timing| timing.rthroughput > 0.0).into())
 }
 
-/// Runs the loop on a machine without limits, and returns the cycles per turn by which the slowest instruction falls
-/// behind, the penalties among them, and the circle of dependences that holds it up.
+/// Runs the loop on a machine without limits, and returns the cycles per iteration by which the slowest instruction
+/// falls behind, the penalties among them, and the circle of dependences that holds it up.
 fn slowest_chain(body: &Body, inputs: &Lists<Node, Input>) -> (f64, f64, Vec<InstrId>) {
     let share = |edge: &Input| body[edge.from].1;
     let mut start = IdVec::<Node, f64>::filled(body.len(), 0.0);
     let mut previous = start.clone();
     let mut settled = start.clone();
     let mut critical = IdVec::<Node, Option<Input>>::filled(body.len(), None);
-    for turn in 1..=2 * TURNS {
+    for iteration in 1..=2 * ITERATIONS {
         checkpoint();
         std::mem::swap(&mut start, &mut previous);
         for node in body.ids() {
@@ -136,20 +136,20 @@ fn slowest_chain(body: &Body, inputs: &Lists<Node, Input>) -> (f64, f64, Vec<Ins
             let last = inputs[node].iter().max_by(|a, b| ready(a).total_cmp(&ready(b)));
             (start[node], critical[node]) = (last.map_or(0.0, ready), last.copied());
         }
-        if turn == TURNS {
+        if iteration == ITERATIONS {
             settled.clone_from(&start);
         }
     }
-    let lag = |node: Node| (start[node] - settled[node]) / TURNS as f64;
+    let lag = |node: Node| (start[node] - settled[node]) / ITERATIONS as f64;
     let Some(slowest) = body.ids().max_by(|&a, &b| lag(a).total_cmp(&lag(b))) else { return Default::default() };
     let back = |node: &Node| critical[*node].map(|edge| edge.from);
     let Some(on_circle) = std::iter::successors(Some(slowest), back).nth(body.len()) else { return Default::default() };
     let mut circle = vec![on_circle];
     circle.extend(std::iter::successors(back(&on_circle), back).take_while(|node| *node != on_circle));
     let edges = || circle.iter().filter_map(|&node| critical[node]);
-    let spanned_turns = edges().filter(|edge| edge.is_carried).count().max(1) as f64;
+    let distance = edges().filter(|edge| edge.is_carried).count().max(1) as f64;
     let mut chain: Vec<_> = circle.iter().map(|&node| body[node].0).collect();
     chain.sort_unstable();
-    let per_turn = |part: fn(Input) -> f64| edges().map(|edge| share(&edge) * part(edge)).sum::<f64>() / spanned_turns;
-    (per_turn(|edge| edge.cycles), per_turn(|edge| edge.penalty), chain)
+    let per_iteration = |part: fn(Input) -> f64| edges().map(|edge| share(&edge) * part(edge)).sum::<f64>() / distance;
+    (per_iteration(|edge| edge.cycles), per_iteration(|edge| edge.penalty), chain)
 }

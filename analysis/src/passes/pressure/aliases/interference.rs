@@ -10,7 +10,7 @@ use super::layout::Span;
 use super::moves::{Move, Piece};
 use super::{Facts, Refusal};
 use crate::dataflow::liveness::{LiveRange, Ranges};
-use crate::dataflow::slots::Slot;
+use crate::dataflow::slots::SlotIndex;
 use crate::ids::{IdVec, InstrId};
 use crate::ir::{Role, VReg};
 
@@ -93,7 +93,7 @@ impl<'a> Interference<'a> {
 
     /// Whether this bit of `value` is certainly not needed from `point` on, although others are: all that can still
     /// read the value are insertions that replace the bit.
-    fn is_spent(&mut self, value: VReg, bit: u32, point: Slot) -> bool {
+    fn is_spent(&mut self, value: VReg, bit: u32, point: SlotIndex) -> bool {
         let function = &self.facts.function;
         self.steps += function.uses(value).len();
         let home = function.instrs[function.defs(value)[0].instr].block;
@@ -110,7 +110,7 @@ impl<'a> Interference<'a> {
         readers.all(|site| is_past(site.instr) || replaces(site.instr))
     }
 
-    fn is_live(&mut self, value: VReg, slot: Slot) -> Result<bool, Refusal> {
+    fn is_live(&mut self, value: VReg, slot: SlotIndex) -> Result<bool, Refusal> {
         let liveness = self.facts.liveness().ok_or(Refusal::Budget)?;
         let ranges = self.ranges.get_or_insert_with(|| liveness.ranges(&self.facts.function));
         Ok(self.known.entry(value).or_insert_with(|| ranges.of(value)).lanes_at(slot) != 0)

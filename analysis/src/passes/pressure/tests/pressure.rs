@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use super::{AARCH64, GFX90A, X86, ask};
-use crate::dataflow::liveness::{Liveness, Reading};
+use crate::dataflow::liveness::{Liveness, LivenessOptions};
 use crate::ids::{BlockId, Id};
 
 /// The function's peaks, as `2/15 GPR`.
@@ -100,7 +100,7 @@ fn a_phi_input_is_live_out_of_its_own_predecessor_only() {
 }
 
 #[test]
-fn merging_a_repeat_lengthens_the_original() {
+fn merging_a_subexpr_lengthens_the_original() {
     let change = |body: &str| {
         ask(X86, body, |facts| {
             let [original, repeat] = ["%0", "%2"].map(|name| facts.function.vreg_named(name).unwrap());
@@ -121,8 +121,8 @@ fn work_grows_with_a_sixty_fourth_of_blocks_times_registers_and_stops_at_its_bud
     (1..=100).for_each(|number| _ = writeln!(body, "bb.{number}:"));
     (0..640).for_each(|number| _ = writeln!(body, "NOOP implicit %{number}"));
     ask(X86, &body, |facts| {
-        assert!(Liveness::within(&facts.function, Reading::default(), 1000).is_some());
-        assert!(Liveness::within(&facts.function, Reading::default(), 999).is_none());
+        assert!(Liveness::within(&facts.function, LivenessOptions::default(), 1000).is_some());
+        assert!(Liveness::within(&facts.function, LivenessOptions::default(), 999).is_none());
         assert!(facts.liveness().unwrap().live_ins(&facts.function, 1000).is_none());
         assert_eq!(facts.profile().unwrap().at(Id::new(0), facts.function.slots(BlockId::new(50)).start), 640);
     });

@@ -2,10 +2,10 @@
 
 use super::super::reuse::Refusal::*;
 use super::super::reuse::Verdict::{Applied, HeldBack, Refused};
-use super::super::reuse::{Calm, Reuse, Tie, Verdict};
+use super::super::reuse::{LowPressure, Reuse, Tie, Verdict};
 use super::{AARCH64, X86, ask, ask_with};
 
-const ADMITTED: Verdict = Applied(Calm::Function);
+const ADMITTED: Verdict = Applied(LowPressure::Function);
 const SOURCE: &str = "%s:gr32 = MOV32ri 1";
 const USER: &str = "%r:gr32 = MOV32rr %s";
 
@@ -99,10 +99,10 @@ fn a_tied_source_that_lives_on_needs_a_copy() {
 fn high_pressure_holds_reuse_back_only_where_the_pair_crosses_it() {
     const BUMP: &str = "NOOP implicit-def %0:gr32, implicit-def %1:gr32, implicit-def %2:gr32, implicit-def %3:gr32";
     let under = |threshold, lines: &[&str]| judge(X86, lines, Some(threshold)).verdict;
-    assert_eq!(under(5, &[SOURCE, BUMP, USER]), Applied(Calm::Function));
-    assert_eq!(under(3, &[SOURCE, USER, "bb.1:", BUMP]), Applied(Calm::Block));
-    assert_eq!(under(3, &[BUMP, SOURCE, USER]), Applied(Calm::Range));
-    assert_eq!(under(3, &[SOURCE, USER, BUMP, "NOOP implicit %r"]), Applied(Calm::Range));
+    assert_eq!(under(5, &[SOURCE, BUMP, USER]), Applied(LowPressure::Function));
+    assert_eq!(under(3, &[SOURCE, USER, "bb.1:", BUMP]), Applied(LowPressure::Block));
+    assert_eq!(under(3, &[BUMP, SOURCE, USER]), Applied(LowPressure::Range));
+    assert_eq!(under(3, &[SOURCE, USER, BUMP, "NOOP implicit %r"]), Applied(LowPressure::Range));
     assert!(matches!(under(3, &[SOURCE, BUMP, USER]), HeldBack { slot: 1, threshold: 3, .. }));
     assert!(matches!(under(3, &[SOURCE, USER, &format!("{BUMP}, implicit %r")]), HeldBack { slot: 2, .. }));
 }

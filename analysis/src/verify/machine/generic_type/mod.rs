@@ -1,4 +1,5 @@
-//! GlobalISel's type rules: those that a generic opcode declares, and in `scalars` and `vectors` those that it does not.
+//! GlobalISel's type rules: those that a generic opcode declares, and in `scalars` and `vectors` those that it does
+//! not.
 //!
 //! A pointer's size is in the data layout, which most files leave to the target, so no rule here depends on it.
 
@@ -24,7 +25,7 @@ pub(super) const CODE: Code = Code {
 enum Stop {
     /// A type that a rule needs is not known.
     Unknown,
-    /// The operand at fault, and what the opcode does or needs, as the rest of a sentence that starts with its name.
+    /// The wrong operand, and what the opcode does or needs, as the rest of a sentence that starts with its name.
     Broken(usize, String),
 }
 
@@ -37,13 +38,13 @@ pub(super) fn check(cx: &Context<'_>, instr: &Instruction<'_>) -> Option<Diagnos
     let rules = Rules { cx, instr };
     let outcome = rules.declared().and_then(|()| rules.scalars()).and_then(|()| rules.vectors());
     let Err(Stop::Broken(index, rule)) = outcome else { return None };
-    if !instr.regs().filter_map(|(_, operand)| operand.vreg()).all(|vreg| cx.can_blame(vreg)) {
+    if !instr.regs().filter_map(|(_, operand)| operand.vreg()).all(|vreg| cx.can_report(vreg)) {
         return None;
     }
     // Either the operand or the result has the wrong type, and its other uses would say so again.
     for vreg in [index, 0].into_iter().filter(|&at| at == index || instr.results() > 0).filter_map(|at| instr.vreg(at))
     {
-        cx.blame(vreg);
+        cx.mark_reported(vreg);
     }
     Some(cx.report(&CODE, instr.range(index), format!("`{}` {rule}", instr.name())))
 }
@@ -96,7 +97,8 @@ impl Rules<'_> {
         bits(self.ty(index)?).ok_or(Stop::Unknown)
     }
 
-    /// `rule` says what the opcode needs; the types of the operands at `shown` follow it, and the first is at fault.
+    /// `rule` says what the opcode needs; the types of the operands at `shown` follow it, and the first is the wrong
+    /// one.
     fn need(&self, holds: bool, shown: &[usize], rule: &str) -> Outcome {
         if holds {
             return Ok(());
@@ -153,7 +155,7 @@ impl Rules<'_> {
 #[cfg(test)]
 mod tests {
     use crate::Severity;
-    use crate::testing::{check_faults, document};
+    use crate::testing::{check_verifier, document};
 
     const VALUES: [(&str, &str); 9] = [
         ("b", "s1"),
@@ -171,20 +173,20 @@ mod tests {
     #[track_caller]
     pub(super) fn check_rules(pairs: &[(&str, &str)]) {
         let values: String = VALUES.iter().map(|(name, ty)| format!("  %{name}:_({ty}) = G_IMPLICIT_DEF\n")).collect();
-        let faults = |line: &str| -> Vec<_> {
+        let errors = |line: &str| -> Vec<_> {
             let found =
                 document(&format!("bb.0:\n{values}  %r:_{line}")).diagnostics_down_to(Severity::Warning, usize::MAX);
             found.iter().map(|found| found.code).collect()
         };
-        for (sound, faulty) in pairs {
-            assert_eq!(faults(sound), [""; 0], "{sound}");
-            assert_eq!(faults(faulty), ["generic-type"], "{faulty}");
+        for (sound, invalid) in pairs {
+            assert_eq!(errors(sound), [""; 0], "{sound}");
+            assert_eq!(errors(invalid), ["generic-type"], "{invalid}");
         }
     }
 
     #[test]
     fn a_wrong_type_is_reported_once() {
-        check_faults(
+        check_verifier(
             "
             bb.0:
               %0:_(s32) = G_IMPLICIT_DEF

@@ -66,7 +66,7 @@ fn a_lone_surrogate_keeps_the_text_in_step() {
     let message = json!({"jsonrpc": "2.0", "method": "textDocument/didChange", "params": change(&mut file, changes)});
     client.send_frame(&message.to_string().replace("LONE", r"\ud83d"));
     file.text.insert_str(at, "/* \u{fffd} */ ? ");
-    assert!(client.findings(&file)[0].starts_with("syntax-error `?`"));
+    assert!(client.diagnostic_lines(&file)[0].starts_with("syntax-error `?`"));
 }
 
 #[test]
@@ -100,8 +100,11 @@ fn positions_and_edits_past_the_end_mean_the_end() {
     let params = change(&mut file, changes);
     client.notify("textDocument/didChange", params);
     file.text = file.text.replace("%bb.1\n", "%bb.1 ?\n") + "---\nname: g\nbody: |\n  !\n";
-    let findings = client.findings(&file);
-    assert!(findings[0].starts_with("syntax-error `?`") && findings[1].starts_with("syntax-error `!`"), "{findings:?}");
+    let diagnostic_lines = client.diagnostic_lines(&file);
+    assert!(
+        diagnostic_lines[0].starts_with("syntax-error `?`") && diagnostic_lines[1].starts_with("syntax-error `!`"),
+        "{diagnostic_lines:?}"
+    );
 }
 
 #[test]
@@ -134,7 +137,7 @@ fn a_burst_of_edits_is_applied_in_order_and_every_request_in_it_is_answered() {
     for id in requests {
         assert!(client.reply(id).err().is_none_or(|error| error["code"] == -32801));
     }
-    assert_eq!(client.findings(&file), [""; 0]);
+    assert_eq!(client.diagnostic_lines(&file), [""; 0]);
     assert!(sees_the_loop(&mut client, &file));
 }
 

@@ -14,7 +14,7 @@ use mir_syntax::ast::OperandKind;
 use rustc_hash::{FxBuildHasher, FxHasher};
 use text_size::TextRange;
 
-use super::tally::Tally;
+use super::sum::CostSum;
 use crate::cancel::checkpoint;
 use crate::graph::{Cfg, CycleId, Cycles};
 use crate::ids::{BlockId, Id, IdVec, InstrId, ids};
@@ -32,7 +32,7 @@ pub(crate) enum Region {
     Block(BlockId),
 }
 
-pub(crate) struct Sheet {
+pub(crate) struct FunctionCosts {
     pub(crate) subtarget: Arc<Subtarget>,
     pub(crate) cycles: Cycles,
     pub(super) cfg: Cfg,
@@ -43,8 +43,8 @@ pub(crate) struct Sheet {
     name: String,
     name_range: TextRange,
     instrs: IdVec<InstrId, InstrRow>,
-    loops: IdVec<CycleId, Tally>,
-    total: Tally,
+    loops: IdVec<CycleId, CostSum>,
+    total: CostSum,
 }
 
 struct InstrRow {
@@ -56,7 +56,7 @@ struct InstrRow {
 }
 
 pub(super) struct BlockRow {
-    pub(super) tally: Tally,
+    pub(super) sum: CostSum,
     /// A hash of the name of the IR block that it comes from.
     pub(super) origin: Option<u64>,
     number: Option<u32>,
@@ -70,10 +70,10 @@ pub(super) struct MarkedRow {
     /// Without the auxiliary ones.
     pub(super) members: Vec<InstrId>,
     comment: TextRange,
-    tally: Tally,
+    sum: CostSum,
 }
 
-impl Sheet {
+impl FunctionCosts {
     pub(super) fn new(facts: &Facts) -> Self {
         let (function, cycles) = (&facts.function, facts.cycles());
         let instrs = function.instrs.entries().map(|(id, instr)| InstrRow {
@@ -85,7 +85,7 @@ impl Sheet {
         let blocks = function.blocks().map(|block| {
             let written = function.block_syntax(block);
             BlockRow {
-                tally: Tally::default(),
+                sum: CostSum::default(),
                 origin: function.ir_block_name(block).map(|name| FxBuildHasher.hash_one(name)),
                 number: written.number,
                 header: written.header,
@@ -93,7 +93,7 @@ impl Sheet {
                 frequency: facts.frequency(block),
             }
         });
-        let mut sheet = Self {
+        let mut costs = Self {
             subtarget: function.subtarget.clone(),
             cycles: cycles.clone(),
             cfg: function.cfg.clone(),
@@ -104,31 +104,31 @@ impl Sheet {
             name: function.syntax.name.clone(),
             name_range: function.syntax.name_range.unwrap_or_default(),
             instrs: instrs.collect(),
-            loops: IdVec::filled(cycles.len(), Tally::default()),
-            total: Tally::default(),
+            loops: IdVec::filled(cycles.len(), CostSum::default()),
+            total: CostSum::default(),
         };
         for block in function.blocks() {
             checkpoint();
-            let tally = sheet.sum(sheet.members_of(block));
-            sheet.blocks[block].tally = tally;
-            sheet.total += tally;
+            let sum = costs.sum(costs.members_of(block));
+            costs.blocks[block].sum = sum;
+            costs.total += sum;
             if let Some(cycle) = cycles.innermost(block) {
-                sheet.loops[cycle] += tally;
+                costs.loops[cycle] += sum;
             }
         }
         for cycle in cycles.ids().rev() {
             if let Some(parent) = cycles.parent(cycle) {
-                let inner = sheet.loops[cycle];
-                sheet.loops[parent] += inner;
+                let inner = costs.loops[cycle];
+                costs.loops[parent] += inner;
             }
         }
         for region in &facts.markers().regions {
             let members: Vec<_> =
-                region.counted.iter().copied().map(InstrId::new).filter(|&id| sheet.is_counted(id)).collect();
-            let tally = sheet.sum(members.iter().copied());
-            sheet.marked.push(MarkedRow { name: region.name.clone(), members, comment: region.comments[0], tally });
+                region.counted.iter().copied().map(InstrId::new).filter(|&id| costs.is_counted(id)).collect();
+            let sum = costs.sum(members.iter().copied());
+            costs.marked.push(MarkedRow { name: region.name.clone(), members, comment: region.comments[0], sum });
         }
-        sheet
+        costs
     }
 
     /// Analyses the text again, for the few questions that a sheet cannot answer.
@@ -148,22 +148,23 @@ impl Sheet {
     }
 
     /// Whether `region` is a block that is a whole loop or the whole function, and so has nothing to add.
-    pub(crate) fn is_echo(&self, region: Region) -> bool {
+    pub(crate) fn is_duplicate(&self, region: Region) -> bool {
         let Region::Block(block) = region else { return false };
         self.blocks.len() == 1 || self.cycles.innermost(block).is_some_and(|cycle| self.cycles.blocks(cycle).len() == 1)
     }
 
-    /// Whether the sum says nothing of the whole. The copies of an unknown target have estimates, but are a poor sample.
-    pub(crate) fn is_unknown(&self, tally: Tally) -> bool {
-        tally.unknown > 0 && (tally.cost == 0.0 || !self.subtarget.target().is_known())
+    /// Whether the sum says nothing of the whole. The copies of an unknown target have estimates, but are a poor
+    /// sample.
+    pub(crate) fn is_unknown(&self, sum: CostSum) -> bool {
+        sum.unknown > 0 && (sum.cost == 0.0 || !self.subtarget.target().is_known())
     }
 
-    pub(crate) fn tally(&self, region: Region) -> Tally {
+    pub(crate) fn total(&self, region: Region) -> CostSum {
         match region {
             Region::Function => self.total,
-            Region::Marked(index) => self.marked[index].tally,
+            Region::Marked(index) => self.marked[index].sum,
             Region::Loop(cycle) => self.loops[cycle],
-            Region::Block(block) => self.blocks[block].tally,
+            Region::Block(block) => self.blocks[block].sum,
         }
     }
 
@@ -206,10 +207,10 @@ impl Sheet {
         &self.text[self.instrs[instr].range]
     }
 
-    pub(crate) fn sum(&self, instrs: impl IntoIterator<Item = InstrId>) -> Tally {
+    pub(crate) fn sum(&self, instrs: impl IntoIterator<Item = InstrId>) -> CostSum {
         let one = |id| {
             let row: &InstrRow = &self.instrs[id];
-            Tally::of(row.cost, self.shape(id), self.blocks[row.block].frequency)
+            CostSum::of(row.cost, self.shape(id), self.blocks[row.block].frequency)
         };
         instrs.into_iter().map(one).sum()
     }

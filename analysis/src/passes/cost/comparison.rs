@@ -9,31 +9,31 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::function_costs::{FunctionCosts, Region};
 use super::matching::{self, Projection};
 use super::pairing::Pairing;
-use super::sheet::{Region, Sheet};
-use super::tally::Tally;
+use super::sum::CostSum;
 use crate::cancel::checkpoint;
 use crate::graph::CycleId;
 use crate::ids::{BlockId, InstrId, id, ids};
 
-/// Regions are those of our sheet, which is the text on the screen.
+/// Regions are those of `current`, which is the text on the screen.
 pub(crate) struct Comparison {
-    pub(crate) ours: Arc<Sheet>,
-    pub(crate) theirs: Arc<Sheet>,
-    /// Theirs is what a pass makes of ours, so a change runs from ours to theirs.
+    pub(crate) current: Arc<FunctionCosts>,
+    pub(crate) baseline: Arc<FunctionCosts>,
+    /// `baseline` is what a pass makes of `current`, and so the later of the two.
     pub(crate) looks_ahead: bool,
     blocks: Pairing<BlockId>,
     loops: Pairing<CycleId>,
-    /// Their side of each of our marked regions.
-    marked: Vec<(Vec<InstrId>, Tally)>,
+    /// The baseline's side of each marked region.
+    marked: Vec<(Vec<InstrId>, CostSum)>,
 }
 
 /// A region's totals in the earlier and the later version.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Change {
-    pub(crate) old: Tally,
-    pub(crate) new: Tally,
+    pub(crate) old: CostSum,
+    pub(crate) new: CostSum,
     /// Both versions have the region.
     pub(crate) is_matched: bool,
 }
@@ -42,8 +42,8 @@ pub(crate) struct Change {
 pub(crate) struct Score {
     pub(crate) erased: Vec<InstrId>,
     pub(crate) added: Vec<InstrId>,
-    pub(crate) before: Tally,
-    pub(crate) after: Tally,
+    pub(crate) before: CostSum,
+    pub(crate) after: CostSum,
 }
 
 id! {
@@ -52,45 +52,45 @@ id! {
 }
 
 impl Comparison {
-    pub(crate) fn new(ours: Arc<Sheet>, theirs: Arc<Sheet>, looks_ahead: bool) -> Self {
-        let blocks = matching::blocks(&ours, &theirs);
-        let loops = matching::loops(&ours, &theirs, &blocks);
-        let marked = marked_counterparts(&ours, &theirs, &blocks);
-        Self { ours, theirs, looks_ahead, blocks, loops, marked }
+    pub(crate) fn new(current: Arc<FunctionCosts>, baseline: Arc<FunctionCosts>, looks_ahead: bool) -> Self {
+        let blocks = matching::blocks(&current, &baseline);
+        let loops = matching::loops(&current, &baseline, &blocks);
+        let marked = marked_counterparts(&current, &baseline, &blocks);
+        Self { current, baseline, looks_ahead, blocks, loops, marked }
     }
 
-    /// Puts something of ours and something of theirs in order of time.
-    pub(crate) fn in_order<T>(&self, ours: T, theirs: T) -> (T, T) {
-        if self.looks_ahead { (ours, theirs) } else { (theirs, ours) }
+    /// Returns the two as `(old, new)`.
+    pub(crate) fn in_order<T>(&self, current: T, baseline: T) -> (T, T) {
+        if self.looks_ahead { (current, baseline) } else { (baseline, current) }
     }
 
-    /// The region of their sheet that is our function, loop or block.
+    /// The baseline's region for a function, loop or block.
     pub(crate) fn counterpart(&self, region: Region) -> Option<Region> {
         match region {
             Region::Function => Some(region),
             Region::Marked(_) => None,
-            Region::Loop(cycle) => self.loops.theirs[cycle].map(Region::Loop),
-            Region::Block(block) => self.blocks.theirs[block].map(Region::Block),
+            Region::Loop(cycle) => self.loops.to_old[cycle].map(Region::Loop),
+            Region::Block(block) => self.blocks.to_old[block].map(Region::Block),
         }
     }
 
     /// Their loops and blocks that we lack.
     pub(crate) fn unmatched(&self) -> impl Iterator<Item = Region> {
-        self.theirs.regions().filter(|&region| match region {
-            Region::Loop(cycle) => self.loops.ours[cycle].is_none(),
-            Region::Block(block) => self.blocks.ours[block].is_none(),
+        self.baseline.regions().filter(|&region| match region {
+            Region::Loop(cycle) => self.loops.to_new[cycle].is_none(),
+            Region::Block(block) => self.blocks.to_new[block].is_none(),
             _ => false,
         })
     }
 
     /// In constant time.
     pub(crate) fn change(&self, region: Region) -> Change {
-        let theirs = match region {
+        let baseline = match region {
             Region::Marked(index) => Some(self.marked[index].1),
-            _ => self.counterpart(region).map(|partner| self.theirs.tally(partner)),
+            _ => self.counterpart(region).map(|partner| self.baseline.total(partner)),
         };
-        let (old, new) = self.in_order(self.ours.tally(region), theirs.unwrap_or_default());
-        Change { old, new, is_matched: theirs.is_some() }
+        let (old, new) = self.in_order(self.current.total(region), baseline.unwrap_or_default());
+        Change { old, new, is_matched: baseline.is_some() }
     }
 
     /// Whether the region's instructions changed. A function also changes with how often they run; that would mark
@@ -101,24 +101,24 @@ impl Comparison {
             || (region == Region::Function && change.weighted_delta() != 0.0)
     }
 
-    /// Their instructions in our region.
-    pub(crate) fn their_members(&self, region: Region) -> Vec<InstrId> {
+    /// The baseline's instructions in `region`.
+    pub(crate) fn baseline_members(&self, region: Region) -> Vec<InstrId> {
         match region {
             Region::Marked(index) => self.marked[index].0.clone(),
-            _ => self.counterpart(region).map_or_else(Vec::new, |partner| self.theirs.members(partner)),
+            _ => self.counterpart(region).map_or_else(Vec::new, |partner| self.baseline.members(partner)),
         }
     }
 
     /// In time linear in the size of the region.
     pub(crate) fn score(&self, region: Region) -> Score {
         checkpoint();
-        let (old_sheet, new_sheet) = self.in_order(&*self.ours, &*self.theirs);
-        let (old, new) = self.in_order(self.ours.members(region), self.their_members(region));
+        let (old_costs, new_costs) = self.in_order(&*self.current, &*self.baseline);
+        let (old, new) = self.in_order(self.current.members(region), self.baseline_members(region));
         let mut pairs = Pairing::<Member>::new(old.len(), new.len());
         // Where only some of one shape went, the ones that are still spelt the same are taken to have stayed.
-        pairs.pair_in_order(spellings(old_sheet, &old), spellings(new_sheet, &new));
+        pairs.pair_in_order(spellings(old_costs, &old), spellings(new_costs, &new));
         let shape = |(member, (shape, _))| (member, shape);
-        pairs.pair_in_order(spellings(old_sheet, &old).map(shape), spellings(new_sheet, &new).map(shape));
+        pairs.pair_in_order(spellings(old_costs, &old).map(shape), spellings(new_costs, &new).map(shape));
         let single = |members: Vec<InstrId>, partners: &[Option<Member>]| -> Vec<_> {
             members
                 .into_iter()
@@ -126,27 +126,31 @@ impl Comparison {
                 .filter_map(|(instr, partner)| partner.is_none().then_some(instr))
                 .collect()
         };
-        let (erased, added) = (single(old, &pairs.theirs), single(new, &pairs.ours));
-        let (before, after) = (old_sheet.sum(erased.iter().copied()), new_sheet.sum(added.iter().copied()));
+        let (erased, added) = (single(old, &pairs.to_old), single(new, &pairs.to_new));
+        let (before, after) = (old_costs.sum(erased.iter().copied()), new_costs.sum(added.iter().copied()));
         Score { erased, added, before, after }
     }
 }
 
 fn spellings<'a>(
-    sheet: &'a Sheet,
+    costs: &'a FunctionCosts,
     members: &'a [InstrId],
 ) -> impl DoubleEndedIterator<Item = (Member, (u64, &'a str))> {
-    ids(0..members.len()).zip(members.iter().map(|&instr| (sheet.shape(instr), sheet.instr_text(instr))))
+    ids(0..members.len()).zip(members.iter().map(|&instr| (costs.shape(instr), costs.instr_text(instr))))
 }
 
 /// Marking a region changes no cost, so one that they lack is compared with the code that stood in its place.
-fn marked_counterparts(ours: &Sheet, theirs: &Sheet, blocks: &Pairing<BlockId>) -> Vec<(Vec<InstrId>, Tally)> {
-    let by_name: FxHashMap<_, _> = theirs.marked.iter().map(|region| (&region.name, &region.members)).collect();
-    let projection = LazyCell::new(|| Projection::new(ours, theirs, blocks));
-    let counterparts = ours.marked.iter().map(|region| {
+fn marked_counterparts(
+    current: &FunctionCosts,
+    baseline: &FunctionCosts,
+    blocks: &Pairing<BlockId>,
+) -> Vec<(Vec<InstrId>, CostSum)> {
+    let by_name: FxHashMap<_, _> = baseline.marked.iter().map(|region| (&region.name, &region.members)).collect();
+    let projection = LazyCell::new(|| Projection::new(current, baseline, blocks));
+    let counterparts = current.marked.iter().map(|region| {
         let members = by_name.get(&region.name).map_or_else(|| projection.apply(&region.members), |all| all.to_vec());
-        let tally = theirs.sum(members.iter().copied());
-        (members, tally)
+        let sum = baseline.sum(members.iter().copied());
+        (members, sum)
     });
     counterparts.collect()
 }

@@ -34,7 +34,7 @@ pub(super) const UNKNOWN_CPU: Code = Code {
 pub(super) const TOO_MANY_FINDINGS: Code = Code {
     name: "too-many-findings",
     severity: Severity::Information,
-    summary: "The file has more findings than the limit. The most severe are shown.",
+    summary: "The file has more diagnostics than the limit. The most severe are shown.",
     example: "",
 };
 
@@ -45,27 +45,28 @@ pub(super) const INTERNAL_ERROR: Code = Code {
     example: "",
 };
 
-pub(super) const FEATURE: Feature = Feature { codes: || CODES.to_vec(), file_diagnostics: notices, ..Feature::EMPTY };
+pub(super) const FEATURE: Feature =
+    Feature { codes: || CODES.to_vec(), file_diagnostics: diagnostics, ..Feature::EMPTY };
 
 const CODES: &[&Code] = &[&NOT_MACHINE_IR, &UNKNOWN_TARGET, &UNKNOWN_CPU, &TOO_MANY_FINDINGS, &INTERNAL_ERROR];
 
 impl Diagnostic {
-    /// Whether this is a notice about the file or the analysis of it, and not about a line.
+    /// Whether this is about the file or the analysis of it, and not about a line.
     pub fn is_about_file(&self) -> bool {
         CODES.iter().any(|code| code.name == self.code)
     }
 }
 
-fn notices(document: &Document) -> Vec<Diagnostic> {
+fn diagnostics(document: &Document) -> Vec<Diagnostic> {
     let texts = document.chunks().filter(|(_, chunk)| chunk.kind == ChunkKind::Text && !document.is_dump());
-    let mut notices: Vec<_> = if document.function_count() == 0 && document.module().is_none() {
+    let mut diagnostics: Vec<_> = if document.function_count() == 0 && document.module().is_none() {
         texts.take(1).map(|(start, chunk)| foreign(chunk, first_line(start, chunk))).collect()
     } else {
         let message = "expected a function, which starts with `name:`";
         texts.map(|(start, chunk)| Diagnostic::new(&INVALID_YAML, first_line(start, chunk), message)).collect()
     };
-    notices.extend(target_notice(document));
-    notices
+    diagnostics.extend(target_diagnostic(document));
+    diagnostics
 }
 
 fn foreign(chunk: &Chunk, range: TextRange) -> Diagnostic {
@@ -85,7 +86,7 @@ fn first_line(start: TextSize, chunk: &Chunk) -> TextRange {
         + start
 }
 
-fn target_notice(document: &Document) -> Option<Diagnostic> {
+fn target_diagnostic(document: &Document) -> Option<Diagnostic> {
     let (start, chunk) = (document.function_count() > 0).then(|| document.function_chunk(0))?;
     let (file, chosen) = (document.file_target(), function_target(document, chunk));
     let subtarget = &chosen.setup.subtarget;

@@ -7,7 +7,7 @@ use crate::target::Cost;
 
 /// Costs are in cycles of reciprocal throughput. An unknown cost is counted apart, and adds nothing to the sums.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Tally {
+pub(crate) struct CostSum {
     pub(crate) cost: f64,
     /// Each cost times the frequency of its block.
     pub(crate) weighted: f64,
@@ -20,7 +20,7 @@ pub(crate) struct Tally {
     pub(super) unknown_fingerprint: u64,
 }
 
-impl Tally {
+impl CostSum {
     pub(super) fn of(cost: Cost, shape: u64, frequency: f64) -> Self {
         let cycles = cost.timing().map_or(0.0, |timing| f64::from(timing.rthroughput));
         let is_unknown = cost == Cost::Unknown;
@@ -36,7 +36,7 @@ impl Tally {
     }
 }
 
-impl AddAssign for Tally {
+impl AddAssign for CostSum {
     fn add_assign(&mut self, other: Self) {
         self.cost += other.cost;
         self.weighted += other.weighted;
@@ -48,7 +48,7 @@ impl AddAssign for Tally {
     }
 }
 
-impl Sum for Tally {
+impl Sum for CostSum {
     fn sum<I: Iterator<Item = Self>>(parts: I) -> Self {
         let mut total = Self::default();
         parts.for_each(|part| total += part);

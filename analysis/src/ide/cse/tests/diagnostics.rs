@@ -1,4 +1,5 @@
-//! Each line that is a repeat ends in `; same as …`, and each look-alike in `; not: …` with words from its hover.
+//! Each line that is a common subexpression ends in `; same as …`, and each look-alike in `; not: …` with words from
+//! its hover.
 
 use mir_syntax::lines;
 
@@ -17,7 +18,11 @@ fn check_in(mode: CseMode, source: &str) {
         if let Some(words) = remark.strip_prefix("not: ") {
             let hover = document.hover(line.content_range().start()).map(|hover| hover.markdown(|_| None));
             let hover = hover.unwrap_or_default();
-            assert!(hover.contains("**Not a repeat**") && hover.contains(words), "{}\n{hover}", line.text);
+            assert!(
+                hover.contains("**Not a common subexpression**") && hover.contains(words),
+                "{}\n{hover}",
+                line.text
+            );
         }
     }
 }
@@ -28,7 +33,7 @@ fn check(source: &str) {
 }
 
 #[test]
-fn the_diagnostic_covers_the_repeat() {
+fn the_diagnostic_covers_the_subexpr() {
     check_diagnostics(
         "
         bb.0:
@@ -295,7 +300,7 @@ fn constants_are_compared_by_value_type_and_bank() {
 }
 
 #[test]
-fn an_unknown_target_keeps_its_generic_repeats() {
+fn an_unknown_target_keeps_its_generic_subexprs() {
     check(
         "
         # -mtriple=zork
