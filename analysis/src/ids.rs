@@ -52,6 +52,12 @@ pub(crate) fn ids<I: Id>(
     range.map(I::new)
 }
 
+/// The items for `id`, in a table that is sorted by `key`.
+pub(crate) fn items_of<I: Ord, T>(sorted: &[T], id: I, key: impl Fn(&T) -> I) -> &[T] {
+    let rest = &sorted[sorted.partition_point(|item| key(item) < id)..];
+    &rest[..rest.partition_point(|item| key(item) == id)]
+}
+
 /// A vector indexed by one kind of id.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct IdVec<I, T>(Vec<T>, PhantomData<fn(I)>);

@@ -2,6 +2,8 @@
 
 use std::fmt::Display;
 
+use itertools::Itertools;
+
 /// About three significant digits, without trailing zeros: `0.25`, `3.5`, `400`, `1.8e16`.
 pub fn number(value: f64) -> String {
     let size = value.abs();
@@ -16,14 +18,7 @@ pub fn number(value: f64) -> String {
 /// A difference, always with its sign: `+1`, `−0.5`, `±0`.
 pub fn signed(value: f64) -> String {
     let size = number(value.abs());
-    let sign = if size == "0" {
-        '±'
-    } else if value < 0.0 {
-        '−'
-    } else {
-        '+'
-    };
-    format!("{sign}{size}")
+    if size == "0" { "±0".into() } else { format!("{}{size}", if value < 0.0 { '−' } else { '+' }) }
 }
 
 /// Rounding never makes a possible edge look impossible, nor a likely one certain.
@@ -41,11 +36,21 @@ pub fn plural(count: impl Display, noun: &str) -> String {
     format!("{count} {noun}{}", if matches!(count.trim_start_matches(['+', '−']), "1") { "" } else { "s" })
 }
 
+/// `1 cycle`, `0.25 cycles`.
+pub(crate) fn cycles(count: f64) -> String {
+    plural(number(count), "cycle")
+}
+
+/// The mark before an estimate.
+pub(crate) fn tilde(is_estimate: bool) -> &'static str {
+    if is_estimate { "~" } else { "" }
+}
+
 /// The first few of `items`, and how many more there are: `a, b, c and 12 more`.
-pub(crate) fn list(items: impl ExactSizeIterator<Item = String>) -> String {
+pub fn list(items: impl ExactSizeIterator<Item = impl Display>) -> String {
     const SHOWN: usize = 12;
     let more = items.len().saturating_sub(SHOWN);
-    let shown = items.take(SHOWN).collect::<Vec<_>>().join(", ");
+    let shown = items.take(SHOWN).join(", ");
     if more > 0 { format!("{shown} and {more} more") } else { shown }
 }
 

@@ -181,7 +181,8 @@ impl Settings {
     /// These settings with `changes` laid over them, and a message for each change that could not be made. One bad
     /// setting costs that setting alone.
     pub(crate) fn with(&self, changes: &Value) -> (Self, Vec<String>) {
-        let (mut settings, mut errors) = (self.clone(), Vec::new());
+        let mut settings = self.clone();
+        let mut errors = Vec::new();
         let changes = changes.get(SECTION).unwrap_or(changes);
         let mut leaves = Vec::new();
         for (key, value) in changes.as_object().into_iter().flatten() {

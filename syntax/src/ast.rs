@@ -325,7 +325,8 @@ pub struct Llt {
 
 impl fmt::Display for Llt {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (kind, element) = (if self.is_pointer { 'p' } else { 's' }, self.element);
+        let kind = if self.is_pointer { 'p' } else { 's' };
+        let element = self.element;
         match (self.lanes, self.is_scalable) {
             (0, _) => write!(f, "{kind}{element}"),
             (lanes, false) => write!(f, "<{lanes} x {kind}{element}>"),

@@ -24,7 +24,8 @@ pub enum ChunkKind {
 
 /// Chunks that cover `text` in order.
 pub fn split(text: &str) -> Vec<(TextRange, ChunkKind)> {
-    let (mut starts, mut in_module) = (vec![0], false);
+    let mut starts = vec![0];
+    let mut in_module = false;
     for line in unindented_lines(text, 0) {
         // LLVM lets a function follow the module with no marker between them.
         let ends_module = in_module && line.text.starts_with("name:");

@@ -101,7 +101,8 @@ fn properties(list: &str) -> Properties {
 /// Drops the `16B` and the tab that start a line once instructions are numbered.
 pub fn without_slot_index(line: Line<'_>) -> Line<'_> {
     let rest = line.text.trim_start_matches(|c: char| c.is_ascii_digit());
-    let text = match rest.strip_prefix('B').filter(|_| rest.len() < line.text.len()) {
+    let text = match rest.strip_prefix('B') {
+        _ if rest.len() == line.text.len() => line.text,
         Some(rest) if rest.trim_ascii_start().starts_with("bb.") => rest.trim_ascii_start(),
         Some(rest) => rest,
         None => line.text,

@@ -133,7 +133,8 @@ fn parse_body(text: &str, range: TextRange, mut function: Function) -> Function 
     function.body = Some(range);
     let all = lines_from(&text[..range.end().into()], range.start().into()).filter(|line| !line.content().is_empty());
     let margin = all.clone().next().map_or(0, |first| first.indent()).max(1);
-    let (mut outdented_comment, mut diagnostics) = (None, Vec::new());
+    let mut outdented_comment = None;
+    let mut diagnostics = Vec::new();
     let lines = all.filter(|line| {
         let indent = line.text.bytes().take(margin).take_while(|&b| b == b' ').count();
         if indent < margin && line.is_blank_or_comment() {
@@ -143,7 +144,8 @@ fn parse_body(text: &str, range: TextRange, mut function: Function) -> Function 
         if let Some(comment) = outdented_comment.take() {
             let message = "this `#` comment ends the body; indent it and start it with `;`";
             let start = line_at(text, comment.start()).range().start();
-            let (lead, fixed) = (TextRange::new(start, comment.start() + TextSize::new(1)), " ".repeat(margin) + ";");
+            let lead = TextRange::new(start, comment.start() + TextSize::new(1));
+            let fixed = " ".repeat(margin) + ";";
             diagnostics.push(Diagnostic::new(DiagnosticKind::Yaml, comment, message).with_fix(
                 "Change to `;`",
                 lead,

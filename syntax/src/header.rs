@@ -66,8 +66,10 @@ fn objects(entry: &Entry) -> impl Iterator<Item = Object> {
         let (number, id) = match row.get("id") {
             Some(id) => (id.integer()?.try_into().ok()?, id.range),
             None => {
-                let id = tokens(row.scalar()?, row.range.start().into()).next()?;
-                (id.number().filter(|_| id.kind == TokenKind::Metadata)?, id.range())
+                let id = tokens(row.scalar()?, row.range.start().into())
+                    .next()
+                    .filter(|id| id.kind == TokenKind::Metadata)?;
+                (id.number()?, id.range())
             }
         };
         let name = row.get("name").and_then(Node::scalar).unwrap_or_default().to_owned();

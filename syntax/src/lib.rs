@@ -28,7 +28,7 @@ pub use chunks::{ChunkKind, function_name, split};
 pub use dump::{Banner, banner_at_end, parse_dumped, without_slot_index};
 pub use envelope::{key_of, parse_function};
 pub use lexer::{Token, TokenKind, tokens};
-pub use lines::{Line, line_at, lines, lines_touching};
+pub use lines::{Line, line_at, lines, lines_touching, whole_lines};
 pub use run_lines::{RunLine, run_lines};
 pub use sections::{Section, Sections};
 pub use text_size::{TextRange, TextSize};

@@ -94,3 +94,8 @@ fn line_from(text: &str, start: usize) -> Line<'_> {
     let line_end = if rest[len..].starts_with("\r\n") { 2 } else { usize::from(len < rest.len()) };
     Line { start, text: &rest[..len], next: start + len + line_end }
 }
+
+/// From the start of the first line that `range` touches to the end of the last.
+pub fn whole_lines(text: &str, range: TextRange) -> TextRange {
+    line_at(text, range.start()).range().cover(line_at(text, range.end()).range()).cover(range)
+}

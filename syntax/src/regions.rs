@@ -162,7 +162,7 @@ impl<'a> Reader<'a> {
         if self.open.len() == MAX_DEPTH {
             self.markers.errors.push(error(Region, comment, format!("regions nest at most {MAX_DEPTH} deep")));
         }
-        let region = name.filter(|_| self.open.len() < MAX_DEPTH).map(|name| self.region(name, comment));
+        let region = if self.open.len() < MAX_DEPTH { name.map(|name| self.region(name, comment)) } else { None };
         self.open.push(Open { region, comment, first });
     }
 
@@ -210,7 +210,8 @@ impl<'a> Reader<'a> {
             region.auxiliaries.sort_by_key(|aux| aux.index);
             let mut missing = 0;
             for equals in region.auxiliaries.chunk_by(|a, b| a.index == b.index) {
-                let (index, first) = (equals[0].index, equals[0].comment);
+                let index = equals[0].index;
+                let first = equals[0].comment;
                 markers.errors.extend(
                     (index > missing).then(|| error(Aux, first, format!("this region has no `mir-aux {missing}`"))),
                 );

@@ -32,7 +32,8 @@ fn plain_row(text: &str, range: TextRange) -> Option<RegisterRow> {
         rest = rest.strip_prefix(',').and_then(|rest| rest.trim_ascii_start().strip_prefix(key)).unwrap_or(rest);
     }
     (rest == " }" && !class.is_empty()).then_some(())?;
-    let (number, class) = (id.parse().ok()?, Some(range_of(text, class)));
+    let number = id.parse().ok()?;
+    let class = Some(range_of(text, class));
     Some(RegisterRow { range, number, id: range_of(text, id), class, node: None })
 }
 

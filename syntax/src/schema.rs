@@ -56,8 +56,8 @@ pub fn header_keys(under: Option<&str>) -> Vec<&'static str> {
         return FUNCTION.iter().map(|key| key.name).filter(|&name| name != EARLIER_KEY).collect();
     };
     let top = FUNCTION.iter().find(|key| key.name == under).map(|key| &key.shape);
-    let (mut names, mut shapes) =
-        (Vec::new(), Vec::from_iter(if under == "registers" { Some(&REGISTER) } else { top }));
+    let mut names = Vec::new();
+    let mut shapes = Vec::from_iter(if under == "registers" { Some(&REGISTER) } else { top });
     while let Some(shape) = shapes.pop() {
         match shape {
             List(inner) | ListOr(inner, _) => shapes.push(inner),

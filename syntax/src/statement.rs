@@ -78,7 +78,9 @@ impl<'a> Statement<'a> {
     /// Without an `=`, the operands after the opcode are counted from `declared_defs`.
     pub fn operand_at(self, offset: TextSize, declared_defs: usize) -> Option<(usize, &'a [Token<'a>])> {
         let opcode = self.opcode()?;
-        let (mut position, mut start, mut has_equals) = (0, 0, false);
+        let mut position = 0;
+        let mut start = 0;
+        let mut has_equals = false;
         let mut is_inside = true;
         for (index, token) in self.outermost() {
             let is_operand_end = matches!(token.kind, TokenKind::Comma | TokenKind::Equals | TokenKind::DoubleColon);

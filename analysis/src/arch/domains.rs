@@ -61,6 +61,11 @@ impl<'a> Model<'a> {
         Some(Self { function, table: function.subtarget.domain_table()?, hooks })
     }
 
+    /// `None` also for a function with virtual registers, which LLVM's pass never sees.
+    pub(crate) fn after_allocation(function: &'a Function) -> Option<Self> {
+        if function.mentions_vregs() { None } else { Self::new(function) }
+    }
+
     /// The domain alone, which is quicker to find.
     pub(crate) fn opcode_domain(self, instr: InstrId) -> Option<Domain> {
         self.table.domain(self.opcode(instr)?).map(|(domain, _)| domain)
@@ -93,6 +98,6 @@ impl<'a> Model<'a> {
 
     fn opcode(self, instr: InstrId) -> Option<Opcode> {
         let instr = &self.function.instrs[instr];
-        instr.opcode.filter(|_| !instr.is_opaque)
+        instr.described_opcode()
     }
 }

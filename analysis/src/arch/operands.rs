@@ -51,7 +51,8 @@ impl OperandRole {
 /// The declared operands, definitions first.
 pub(crate) fn roles(subtarget: &Subtarget, opcode: Opcode) -> Vec<OperandRole> {
     const TYPES: [&str; 6] = ["type0", "type1", "type2", "type3", "type4", "type5"];
-    let (target, desc) = (subtarget.target(), subtarget.target().desc(opcode));
+    let target = subtarget.target();
+    let desc = subtarget.target().desc(opcode);
     let is_direct_branch = desc.flags.contains(InstrFlags::BRANCH)
         && !desc.flags.intersects(InstrFlags::INDIRECT_BRANCH | InstrFlags::CALL);
     let mut all = Vec::new();
@@ -79,7 +80,7 @@ pub(crate) fn roles(subtarget: &Subtarget, opcode: Opcode) -> Vec<OperandRole> {
 
 /// The implicit operands as they are written, definitions first.
 pub(crate) fn implicit_operands(subtarget: &Subtarget, opcode: Opcode) -> Vec<String> {
-    let (target, desc) = (subtarget.target(), subtarget.target().desc(opcode));
-    let defs = desc.implicit_defs().map(|reg| format!("implicit-def ${}", target.register_name(reg)));
-    defs.chain(desc.implicit_uses().map(|reg| format!("implicit ${}", target.register_name(reg)))).collect()
+    let desc = subtarget.target().desc(opcode);
+    let defs = desc.implicit_defs().map(|reg| format!("implicit-def ${}", subtarget.target().register_name(reg)));
+    defs.chain(desc.implicit_uses().map(|reg| format!("implicit ${}", subtarget.target().register_name(reg)))).collect()
 }

@@ -114,7 +114,8 @@ impl ReachingDefs<'_> {
         // Of one instruction's definitions, the first is the real one. A later one only widens it to a super-register.
         let def = defs.last().map(|last| defs[defs.partition_point(|def| def.instr < last.instr)]);
         let masks = self.writers.by_mask.iter().filter_map(|(mask, calls)| {
-            within(calls, &span).last().filter(|_| !self.writers.is_reserved[unit] && function.clobbers(*mask, unit))
+            let call = within(calls, &span).last()?;
+            (!self.writers.is_reserved[unit] && function.clobbers(*mask, unit)).then_some(call)
         });
         // On a tie the definition wins, since it comes last.
         let last = masks.copied().chain(def).max_by_key(|site| function.instrs[site.instr].bundle_head);

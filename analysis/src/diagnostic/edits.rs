@@ -31,7 +31,8 @@ impl TextEdit {
 pub fn apply_edits(text: &str, edits: &[TextEdit]) -> String {
     let mut edits: Vec<_> = edits.iter().collect();
     edits.sort_by_key(|edit| (edit.range.start(), edit.range.end()));
-    let (mut result, mut done) = (String::with_capacity(text.len()), 0);
+    let mut result = String::with_capacity(text.len());
+    let mut done = 0;
     for edit in edits {
         result.push_str(&text[done..edit.range.start().into()]);
         result.push_str(&edit.text);

@@ -82,8 +82,8 @@ impl Severity {
 
 impl Diagnostic {
     pub(crate) fn new(code: &Code, range: TextRange, message: impl Into<String>) -> Self {
-        let (severity, message) = (code.severity, message.into());
-        Self { range, severity, code: code.name, message, related: Vec::new(), is_faded: false, fixes: Vec::new() }
+        let Code { name: code, severity, .. } = *code;
+        Self { range, severity, code, message: message.into(), related: Vec::new(), is_faded: false, fixes: Vec::new() }
     }
 
     pub(crate) fn with_severity(self, severity: Severity) -> Self {
@@ -100,8 +100,14 @@ impl Diagnostic {
         self
     }
 
-    pub(crate) fn with_fix(mut self, title: impl Into<String>, edits: Vec<TextEdit>) -> Self {
-        self.fixes.push(Fix { title: title.into(), edits });
+    pub(crate) fn with_each_related(self, ranges: impl IntoIterator<Item = TextRange>, message: &str) -> Self {
+        ranges.into_iter().fold(self, |diagnostic, range| diagnostic.with_related(range, message))
+    }
+
+    /// Without edits there is no fix.
+    pub(crate) fn with_fix(mut self, title: impl Into<String>, edits: impl IntoIterator<Item = TextEdit>) -> Self {
+        let edits: Vec<_> = edits.into_iter().collect();
+        self.fixes.extend((!edits.is_empty()).then(|| Fix { title: title.into(), edits }));
         self
     }
 

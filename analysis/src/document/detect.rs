@@ -3,6 +3,7 @@
 //! The triple comes from the options, the first `RUN:` line that calls `llc`, the IR module, or the names that the
 //! functions use, in that order. A function's `target-cpu` attribute beats `-mcpu`, and the options beat both.
 
+use itertools::Itertools;
 use mir_syntax::statement::{lex, statements};
 use mir_syntax::{RunLine, TokenKind};
 use text_size::TextRange;
@@ -38,9 +39,10 @@ pub(crate) struct FunctionTarget {
 }
 
 pub(crate) fn file_target(document: &Document) -> FileTarget {
-    let run_line = document.chunks().filter(|_| !document.is_dump()).find_map(|(start, chunk)| {
-        chunk.run_lines().first().map(|run| RunLine { range: run.range + start, ..run.clone() })
-    });
+    let run_line =
+        document.chunks().take(if document.is_dump() { 0 } else { usize::MAX }).find_map(|(start, chunk)| {
+            chunk.run_lines().first().map(|run| RunLine { range: run.range + start, ..run.clone() })
+        });
     let of_module = || document.module().and_then(|(.., module)| module.triple.clone());
     let (triple, source) = (document.options.triple.clone().map(|triple| (triple, Source::Setting)))
         .or_else(|| Some((run_triple(document, run_line.as_ref()?, of_module())?, Source::RunLine)))
@@ -89,14 +91,12 @@ fn choose(document: &Document, chunk: &Chunk, triple: &str, run: Option<&RunLine
     .find(|(cpu, _)| cpu.is_some_and(|cpu| !cpu.is_empty()))
     .unwrap_or((None, Source::Default));
     // The attributes' features and tuning describe the CPU that they name, so they go with it.
-    let is_overridden = cpu_source == Source::Setting;
-    let tune = attributes.tune_cpu.as_deref().filter(|_| !is_overridden);
-    let lists = [
-        attributes.features.as_deref().filter(|_| !is_overridden),
-        run.map(|run| run.features.as_str()),
-        options.features.as_deref(),
-    ];
-    let features = lists.into_iter().flatten().filter(|list| !list.is_empty()).collect::<Vec<_>>().join(",");
+    let (tune, own_features) = match cpu_source {
+        Source::Setting => (None, None),
+        _ => (attributes.tune_cpu.as_deref(), attributes.features.as_deref()),
+    };
+    let lists = [own_features, run.map(|run| run.features.as_str()), options.features.as_deref()];
+    let features = lists.into_iter().flatten().filter(|list| !list.is_empty()).join(",");
     let subtarget = options.targets.subtarget(triple, cpu, tune, &features);
     let setup = Setup { subtarget, options: options.clone(), is_optnone: attributes.is_optnone };
     FunctionTarget { setup, cpu_source, features }
@@ -121,6 +121,6 @@ fn infer(document: &Document) -> Option<&'static str> {
 impl FileTarget {
     /// Where the choice is written, in the document.
     pub(crate) fn range(&self) -> Option<TextRange> {
-        self.run_line.as_ref().filter(|_| self.source == Source::RunLine).map(|run| run.range)
+        (self.source == Source::RunLine).then_some(self.run_line.as_ref()?.range)
     }
 }

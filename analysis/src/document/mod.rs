@@ -129,7 +129,8 @@ impl Document {
 
     /// The functions whose chunks touch `range`.
     pub fn functions_in(&self, range: TextRange) -> Range<usize> {
-        let (chunks, functions) = (self.chunk_positions(range), &self.layout().functions);
+        let chunks = self.chunk_positions(range);
+        let functions = &self.layout().functions;
         functions.partition_point(|&at| at < chunks.start)..functions.partition_point(|&at| at < chunks.end)
     }
 
@@ -183,9 +184,9 @@ impl Document {
     pub(crate) fn banner(&self, function: usize) -> Option<mir_syntax::Banner> {
         let position = self.layout().functions[function];
         let (at, before) = &self.chunks[position.checked_sub(1)?];
-        let banner =
-            mir_syntax::banner_at_end(&before.text).filter(|_| self.chunks[position].1.kind == ChunkKind::Dumped)?;
-        Some(mir_syntax::Banner { range: banner.range + at, ..banner })
+        let banner = mir_syntax::banner_at_end(&before.text)?;
+        let is_dumped = self.chunks[position].1.kind == ChunkKind::Dumped;
+        is_dumped.then(|| mir_syntax::Banner { range: banner.range + at, ..banner })
     }
 
     /// The IR module, with the offset and the chunk that its ranges are relative to.

@@ -94,7 +94,8 @@ pub(crate) enum Spot {
 impl Spot {
     /// What is at `offset`, and its range.
     pub(crate) fn at(view: &View<'_>, offset: TextSize) -> (Self, TextRange) {
-        let (function, line) = (&view.function, line_at(view.text(), offset).range());
+        let function = &view.function;
+        let line = line_at(view.text(), offset).range();
         let holding = function.instrs_in(TextRange::empty(offset)).next();
         if let Some(instr) = holding.or_else(|| function.instrs_in(line).next_back()) {
             let operands = function.operand_syntax(instr);

@@ -88,7 +88,8 @@ fn first_line(start: TextSize, chunk: &Chunk) -> TextRange {
 
 fn target_diagnostic(document: &Document) -> Option<Diagnostic> {
     let (start, chunk) = (document.function_count() > 0).then(|| document.function_chunk(0))?;
-    let (file, chosen) = (document.file_target(), function_target(document, chunk));
+    let file = document.file_target();
+    let chosen = function_target(document, chunk);
     let subtarget = &chosen.setup.subtarget;
     let version = subtarget.target().llvm_version();
     let first_function = chunk.name().map_or_else(|| first_line(start, chunk), |(_, name)| name + start);
@@ -101,7 +102,7 @@ fn target_diagnostic(document: &Document) -> Option<Diagnostic> {
         return Some(Diagnostic::new(&UNKNOWN_TARGET, file.range().unwrap_or(first_function), message));
     }
     (!subtarget.is_cpu_recognized()).then(|| {
-        let run_line = file.run_line.as_ref().filter(|_| chosen.cpu_source == Source::RunLine);
+        let run_line = if chosen.cpu_source == Source::RunLine { file.run_line.as_ref() } else { None };
         let message =
             format!("LLVM {version} has no CPU `{}` for this target, so the default is used", subtarget.cpu());
         Diagnostic::new(&UNKNOWN_CPU, run_line.map_or(first_function, |run| run.range), message)

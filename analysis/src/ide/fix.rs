@@ -47,7 +47,8 @@ impl Document {
             return Fixed { shortfall: Some(shortfall), ..Fixed::default() };
         }
         let (start, chunk) = self.function_chunk(function);
-        let (mut current, mut fixed) = (self.clone(), Fixed::default());
+        let mut current = self.clone();
+        let mut fixed = Fixed::default();
         let mut kept = vec![Kept { old: 0.into(), new: TextRange::up_to(TextSize::of(&*chunk.text)) }];
         let mut features = Vec::from_iter(FEATURES);
         loop {
@@ -100,7 +101,8 @@ struct Kept {
 
 /// What is left of `kept` after `edits`, which are in text order.
 fn surviving(kept: &[Kept], edits: &[TextEdit]) -> Vec<Kept> {
-    let (mut left, mut edits) = (Vec::new(), edits.iter().peekable());
+    let mut left = Vec::new();
+    let mut edits = edits.iter().peekable();
     let (mut done, mut added, mut removed) = (TextSize::new(0), TextSize::new(0), TextSize::new(0));
     for piece in kept {
         loop {
@@ -120,9 +122,12 @@ fn surviving(kept: &[Kept], edits: &[TextEdit]) -> Vec<Kept> {
 /// The edits that turn `old` into `new`, which have `kept` in common.
 fn gaps(kept: &[Kept], old: &str, new: &str) -> Vec<TextEdit> {
     let end = Kept { old: TextSize::of(old), new: TextRange::empty(TextSize::of(new)) };
-    let (mut edits, mut old_done, mut new_done) = (Vec::new(), TextSize::new(0), TextSize::new(0));
+    let mut edits = Vec::new();
+    let mut old_done = TextSize::new(0);
+    let mut new_done = TextSize::new(0);
     for piece in kept.iter().chain([&end]) {
-        let (range, text) = (TextRange::new(old_done, piece.old), &new[TextRange::new(new_done, piece.new.start())]);
+        let range = TextRange::new(old_done, piece.old);
+        let text = &new[TextRange::new(new_done, piece.new.start())];
         edits.extend((&old[range] != text).then(|| TextEdit::replace(range, text)));
         (old_done, new_done) = (piece.old + piece.new.len(), piece.new.end());
     }
@@ -146,7 +151,8 @@ mod tests {
             let mut text = first.clone();
             let mut kept = vec![Kept { old: 0.into(), new: TextRange::up_to(TextSize::of(&first)) }];
             for round in rounds {
-                let (mut at, len) = (0, text.len() as u32);
+                let mut at = 0;
+                let len = text.len() as u32;
                 let edits: Vec<_> = round.into_iter().map(|(gap, replaced, new)| {
                     let start = len.min(at + gap);
                     at = len.min(start + replaced);

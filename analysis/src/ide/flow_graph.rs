@@ -10,7 +10,7 @@ use crate::ids::{BlockId, Id};
 use crate::json::{FlowBlock, FlowEdge, FlowEdgeKind, FlowFindings, FlowGraph, FlowLoop};
 use crate::passes::Facts;
 use crate::passes::cost::{CostSum, Region};
-use crate::wording::{number, percent, plural};
+use crate::wording::{number, percent, plural, tilde};
 
 /// How many of a block's diagnostics are quoted.
 const QUOTED_MESSAGES: usize = 5;
@@ -24,40 +24,40 @@ impl Document {
 
     /// `line_of` gives the line number of an offset in the document.
     pub fn flow_graph(&self, function: usize, line_of: impl Fn(TextSize) -> u32) -> FlowGraph {
-        let view = self.view(function);
+        let view = &self.view(function);
         let diagnostics = self.function_diagnostics(function);
-        let facts: &Facts = &view;
         let code = &view.function;
         let uncached = self.uncached_diagnostics(function);
         let mut by_block = vec![Vec::new(); code.cfg.len()];
         for found in diagnostics.iter().chain(&uncached) {
             let is_in_body = code.syntax.body.is_some_and(|body| body.contains_inclusive(found.range.start()));
-            if let Some(block) = code.block_at(found.range.start()).filter(|_| is_in_body) {
+            if is_in_body && let Some(block) = code.block_at(found.range.start()) {
                 by_block[block.index()].push(found);
             }
         }
-        let hottest = code.blocks().map(|id| facts.costs().total(Region::Block(id)).weighted).fold(0.0, f64::max);
+        let hottest = code.blocks().map(|id| view.costs().total(Region::Block(id)).weighted).fold(0.0, f64::max);
         FlowGraph {
             function: code.syntax.name.clone(),
             pass: self.pass_name(function),
-            caption: summary(facts),
+            caption: summary(view),
             refusal: None,
-            blocks: code.blocks().zip(by_block).map(|(id, found)| block(&view, id, hottest, found, &line_of)).collect(),
-            edges: code.blocks().flat_map(|from| edges(facts, from)).collect(),
-            loops: facts.cycles().ids().map(|cycle| flow_loop(facts, cycle)).collect(),
-            order: facts.cycles().flow_order().iter().map(|block| block.index()).collect(),
+            blocks: code.blocks().zip(by_block).map(|(id, found)| block(view, id, hottest, found, &line_of)).collect(),
+            edges: code.blocks().flat_map(|from| edges(view, from)).collect(),
+            loops: view.cycles().ids().map(|cycle| flow_loop(view, cycle)).collect(),
+            order: view.cycles().flow_order().iter().map(|block| block.index()).collect(),
         }
     }
 }
 
 fn summary(facts: &Facts) -> String {
-    let (total, loops) = (facts.costs().total(Region::Function), facts.cycles().len());
+    let total = facts.costs().total(Region::Function);
+    let loops = facts.cycles().len();
     let mut parts = vec![plural(facts.function.cfg.len(), "block")];
     parts.extend((loops > 0).then(|| plural(loops, "loop")));
     parts.push(format!("cost {}", figure(facts, total, total.cost)));
-    parts.extend(
-        (!facts.costs().is_unknown(total)).then(|| format!("weighted {}", figure(facts, total, total.weighted))),
-    );
+    if !facts.costs().is_unknown(total) {
+        parts.push(format!("weighted {}", figure(facts, total, total.weighted)));
+    }
     parts.join(" · ")
 }
 
@@ -69,10 +69,11 @@ fn block(
     line_of: impl Fn(TextSize) -> u32,
 ) -> FlowBlock {
     checkpoint();
-    let (facts, function) = (view, &view.function);
-    let (written, sum) = (function.block_syntax(id), facts.costs().total(Region::Block(id)));
-    let (is_reachable, innermost) = (function.cfg.is_reachable(id), facts.cycles().innermost(id));
-    let times = format!("{}{}", if facts.frequencies_are_estimated() { "~" } else { "" }, number(facts.frequency(id)));
+    let written = view.function.block_syntax(id);
+    let sum = view.costs().total(Region::Block(id));
+    let is_reachable = view.function.cfg.is_reachable(id);
+    let innermost = view.cycles().innermost(id);
+    let times = format!("{}{}", tilde(view.frequencies_are_estimated()), number(view.frequency(id)));
     let runs = if is_reachable { format!("×{times}") } else { "unreachable".to_owned() };
 
     let mut description = plural(sum.instructions, "instruction");
@@ -82,19 +83,19 @@ fn block(
     if is_reachable {
         description += &format!(", run {} per call", plural(times, "time"));
     }
-    if let Some(share) = share(facts, sum) {
+    if let Some(share) = share(view, sum) {
         description += &format!(": {share} of the weighted cost");
     }
     diagnostics.sort_by_key(|found| found.severity);
     FlowBlock {
         name: if written.number.is_some() { view.text()[written.label].to_owned() } else { "bb.?".to_owned() },
         line: line_of(view.start + written.range.start()),
-        caption: format!("{runs} · cost {}", figure(facts, sum, sum.cost)),
+        caption: format!("{runs} · cost {}", figure(view, sum, sum.cost)),
         description,
-        heat: if hottest > 0.0 && !facts.costs().is_unknown(sum) { sum.weighted / hottest } else { 0.0 },
+        heat: if hottest > 0.0 && !view.costs().is_unknown(sum) { sum.weighted / hottest } else { 0.0 },
         innermost: innermost.map(Id::index),
         is_reachable,
-        is_irreducible_entry: nearest_irreducible(facts.cycles(), id).any(|cycle| facts.cycles().is_entry(cycle, id)),
+        is_irreducible_entry: nearest_irreducible(view.cycles(), id).any(|cycle| view.cycles().is_entry(cycle, id)),
         findings: diagnostics.first().map(|worst| FlowFindings {
             count: diagnostics.len(),
             severity: worst.severity.name(),
@@ -112,7 +113,8 @@ fn nearest_irreducible(cycles: &Cycles, block: BlockId) -> impl Iterator<Item = 
 }
 
 fn edges(facts: &Facts, from: BlockId) -> impl Iterator<Item = FlowEdge> {
-    let (function, cycles) = (&facts.function, facts.cycles());
+    let function = &facts.function;
+    let cycles = facts.cycles();
     let probabilities = &function.probabilities[function.cfg.edge_range(from)];
     function.cfg.successors(from).iter().zip(probabilities).map(move |(&to, &probability)| {
         let enters = |cycle| function.cfg.is_reachable(from) && !cycles.contains(cycle, from);

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use mir_syntax::{ChunkKind, Line, line_at, lines, lines_touching};
+use mir_syntax::{ChunkKind, line_at, lines, lines_touching};
 use text_size::{TextRange, TextSize};
 
 use crate::cancel::checkpoint;
@@ -21,7 +21,8 @@ pub struct Fold {
 
 impl Document {
     pub fn folds(&self) -> Vec<Fold> {
-        let (mut all, mut budget) = (Vec::new(), MAX_INNER_FOLDS);
+        let mut all = Vec::new();
+        let mut budget = MAX_INNER_FOLDS;
         for (start, chunk) in self.chunks() {
             checkpoint();
             let shifted = |fold: &Fold| Fold { range: fold.range + start, ..*fold };
@@ -68,7 +69,8 @@ fn inner(chunk: &Chunk) -> Vec<Fold> {
 
 /// The keys between the name and the body as one fold, and each key that has lines below it.
 fn header(chunk: &Chunk, out: &mut Vec<Fold>) {
-    let (text, sections) = (&*chunk.text, &chunk.sections().all);
+    let text = &*chunk.text;
+    let sections = &chunk.sections().all;
     let trimmed = |range: TextRange| TextRange::at(range.start(), TextSize::of(text[range].trim_ascii_end()));
     let keys = sections.iter().take_while(|section| text[section.key] != *"body");
     let header =
@@ -92,14 +94,12 @@ fn blocks(chunk: &Chunk, out: &mut Vec<Fold>) {
 }
 
 fn ir_functions(text: &str, out: &mut Vec<Fold>) {
-    let mut open: Option<Line<'_>> = None;
+    let mut open = None;
     for line in lines(text) {
         if line.content().starts_with("define ") {
-            open = Some(line);
+            open = Some(line.content_range());
         } else if line.content() == "}" {
-            out.extend(
-                open.take().and_then(|first| fold(text, first.content_range().cover(line.content_range()), false)),
-            );
+            out.extend(open.take().and_then(|first| fold(text, first.cover(line.content_range()), false)));
         }
     }
 }

@@ -60,7 +60,8 @@ impl Document {
 }
 
 fn add_statement(statement: Statement<'_>, out: &mut Vec<Highlight>) {
-    let (opcode, equals) = (statement.opcode(), statement.equals().unwrap_or(0));
+    let opcode = statement.opcode();
+    let equals = statement.equals().unwrap_or(0);
     let mut has_def_flag = false;
     for (index, token) in statement.0.iter().enumerate() {
         let kind = match token.kind {
@@ -79,21 +80,15 @@ fn add_statement(statement: Statement<'_>, out: &mut Vec<Highlight>) {
 fn word_kind(statement: Statement<'_>, index: usize, token: &Token<'_>) -> Option<HighlightKind> {
     let word = token.text;
     let is_type = word.strip_prefix(['s', 'p', 'i']).is_some_and(|bits| bits.parse::<u32>().is_ok());
+    let keywords = ["successors", "liveins", "target-flags", "tied-def", "load", "store", "debug-location"];
     let is_flag = || {
-        MiFlags::from_word(word).is_some()
+        keywords.contains(&word)
+            || MiFlags::from_word(word).is_some()
             || MemFlags::from_word(word).is_some()
             || BlockFlags::from_word(word).is_some()
-            || matches!(
-                word,
-                "successors" | "liveins" | "target-flags" | "tied-def" | "load" | "store" | "debug-location"
-            )
     };
-    let follows_register = || {
-        matches!(
-            statement.kind_before(index - 1),
-            Some(TokenKind::NumberedRegister | TokenKind::NamedRegister | TokenKind::Word)
-        )
-    };
+    let names = [TokenKind::NumberedRegister, TokenKind::NamedRegister, TokenKind::Word];
+    let follows_register = || statement.kind_before(index - 1).is_some_and(|kind| names.contains(&kind));
     match statement.kind_before(index) {
         Some(TokenKind::Colon) if follows_register() => Some(HighlightKind::Type),
         Some(TokenKind::Dot) => Some(HighlightKind::SubregIndex),

@@ -2,20 +2,21 @@
 
 use std::fmt::Write;
 
+use itertools::Itertools;
 use text_size::TextRange;
 
 use super::feature::{Cursor, Feature, Hint, Spot};
 use super::report::positions;
 use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::document::View;
-use crate::graph::CycleId;
+use crate::graph::{CycleId, Cycles};
+use crate::ide::markup::more;
 use crate::ids::{BlockId, Id};
 use crate::ir::Operand;
 use crate::json::{CycleMembers, CycleReport, FunctionReport};
 use crate::options::Hints;
-use crate::passes::Facts;
 use crate::target::InstrFlags;
-use crate::wording::{list, number, plural};
+use crate::wording::{list, number, plural, tilde};
 
 const IRREDUCIBLE_CYCLE: Code = Code {
     name: "irreducible-cycle",
@@ -39,7 +40,8 @@ pub(super) const FEATURE: Feature = Feature {
 };
 
 fn diagnostics(view: &View<'_>, out: &mut Vec<Diagnostic>) {
-    let (function, cycles) = (&view.function, view.cycles());
+    let function = &view.function;
+    let cycles = view.cycles();
     for cycle in cycles.ids().filter(|&cycle| !cycles.is_reducible(cycle)) {
         let mut entries: Vec<_> = cycles.unsorted_entries(cycle).take(RELATED_ENTRIES).collect();
         entries[1..].sort_unstable();
@@ -52,22 +54,22 @@ fn diagnostics(view: &View<'_>, out: &mut Vec<Diagnostic>) {
         }
         let label = |block| function.block_syntax(block).label;
         let found = Diagnostic::new(&IRREDUCIBLE_CYCLE, label(entries[0]), message);
-        out.push(entries[1..].iter().fold(found, |found, &entry| found.with_related(label(entry), "another entry")));
+        out.push(found.with_each_related(entries[1..].iter().map(|&entry| label(entry)), "another entry"));
     }
 }
 
 fn hints(view: &View<'_>, range: TextRange, out: &mut Vec<Hint>) {
-    let (facts, function, cycles) = (view, &view.function, view.cycles());
-    for block in function.headers_in(range) {
+    let cycles = view.cycles();
+    for block in view.function.headers_in(range) {
         let Some(cycle) = cycles.innermost(block) else { continue };
-        let kind = if cycles.is_reducible(cycle) { "loop" } else { "irreducible loop" };
+        let kind = kind(cycles, cycle);
         let role = match cycles.is_entry(cycle, block) {
             true if cycles.header(cycle) == block => " header,",
             true => " entry,",
             false => "",
         };
-        let label = format!("{kind}{role} depth {} · {}", cycles.depth(cycle), times(facts, block));
-        out.push(Hint::new(function.block_syntax(block).header, label));
+        let label = format!("{kind}{role} depth {} · {}", cycles.depth(cycle), times(view, block));
+        out.push(Hint::new(view.function.block_syntax(block).header, label));
     }
 }
 
@@ -79,9 +81,9 @@ fn hover(view: &View<'_>, Cursor { spot, .. }: Cursor, out: &mut Vec<String>) {
             out.extend(view.cycles().innermost(block).map(|cycle| nest(view, cycle)));
         }
         Spot::Operand(site) => {
-            let (function, from) = (&view.function, view.function.parent(site.instr));
-            if let Operand::Block(Some(to)) = *function.operand(site)
-                && function.instrs[site.instr].flags.contains(InstrFlags::BRANCH)
+            let from = view.function.parent(site.instr);
+            if let Operand::Block(Some(to)) = *view.function.operand(site)
+                && view.function.instrs[site.instr].flags.contains(InstrFlags::BRANCH)
             {
                 out.extend(edge(view, from, to));
             }
@@ -91,8 +93,8 @@ fn hover(view: &View<'_>, Cursor { spot, .. }: Cursor, out: &mut Vec<String>) {
 }
 
 /// `×400`: how often the block runs per call.
-fn times(facts: &Facts, block: BlockId) -> String {
-    format!("{}×{}", if facts.frequencies_are_estimated() { "~" } else { "" }, number(facts.frequency(block)))
+fn times(view: &View<'_>, block: BlockId) -> String {
+    format!("{}×{}", tilde(view.frequencies_are_estimated()), number(view.frequency(block)))
 }
 
 fn links(view: &View<'_>, blocks: &[BlockId]) -> String {
@@ -100,46 +102,44 @@ fn links(view: &View<'_>, blocks: &[BlockId]) -> String {
 }
 
 fn block_summary(view: &View<'_>, block: BlockId) -> String {
-    let (facts, cfg) = (view, &view.function.cfg);
+    let cfg = &view.function.cfg;
     let mut text = format!("**Block** {}", view.block_link(block));
     if !cfg.is_reachable(block) {
         text += " is unreachable";
-    } else if facts.frequencies_are_estimated() {
-        let runs = number(facts.frequency(block));
+    } else if view.frequencies_are_estimated() {
+        let runs = number(view.frequency(block));
         _ = write!(text, " runs about {runs} times per call (the flow is too tangled to solve within the work budget)");
     } else {
-        _ = write!(text, " runs {} per call", plural(number(facts.frequency(block)), "time"));
+        _ = write!(text, " runs {} per call", plural(number(view.frequency(block)), "time"));
     }
     _ = write!(text, "\n\n- Predecessors: {}", links(view, cfg.predecessors(block)));
     _ = write!(text, "\n- Successors: {}", links(view, cfg.successors(block)));
-    if let Some(idom) = facts.dominators().idom(block) {
+    if let Some(idom) = view.dominators().idom(block) {
         _ = write!(text, "\n- Immediate dominator: {}", view.block_link(idom));
     }
     text
 }
 
+pub(super) fn kind(cycles: &Cycles, cycle: CycleId) -> &'static str {
+    if cycles.is_reducible(cycle) { "loop" } else { "irreducible loop" }
+}
+
 fn loop_name(view: &View<'_>, cycle: CycleId) -> String {
-    let cycles = view.cycles();
-    let kind = if cycles.is_reducible(cycle) { "loop" } else { "irreducible loop" };
-    format!("{kind} at {}", view.block_link(cycles.header(cycle)))
+    format!("{} at {}", kind(view.cycles(), cycle), view.block_link(view.cycles().header(cycle)))
 }
 
 fn loop_line(view: &View<'_>, cycle: CycleId) -> String {
-    let (facts, cycles) = (view, view.cycles());
+    let cycles = view.cycles();
     let blocks = plural(cycles.blocks(cycle).len(), "block");
-    format!(
-        "{}: depth {}, {blocks}, {}",
-        loop_name(view, cycle),
-        cycles.depth(cycle),
-        times(facts, cycles.header(cycle))
-    )
+    let runs = times(view, cycles.header(cycle));
+    format!("{}: depth {}, {blocks}, {runs}", loop_name(view, cycle), cycles.depth(cycle))
 }
 
 fn nest(view: &View<'_>, cycle: CycleId) -> String {
-    let (cycles, cfg) = (view.cycles(), &view.function.cfg);
+    let cycles = view.cycles();
+    let cfg = &view.function.cfg;
     let mut text = format!("**In the** {}\n", loop_line(view, cycle));
-    let mut blocks = cycles.blocks(cycle).to_vec();
-    blocks.sort_unstable();
+    let blocks = cycles.blocks(cycle).iter().copied().sorted().collect_vec();
     let is_one_block = blocks.len() == 1;
     let mut rows = vec![("Blocks", blocks)];
     if !cycles.is_reducible(cycle) {
@@ -170,10 +170,7 @@ fn forest(view: &View<'_>) -> Option<String> {
     for cycle in cycles.ids().take(SHOWN) {
         _ = write!(text, "\n{}- {}", "  ".repeat(cycles.depth(cycle) as usize - 1), loop_line(view, cycle));
     }
-    if cycles.len() > SHOWN {
-        _ = write!(text, "\n- and {} more", cycles.len() - SHOWN);
-    }
-    Some(text)
+    Some(text + &more(cycles.len(), SHOWN))
 }
 
 /// What a branch does to the nest, told by the smallest loop that holds both its ends.
@@ -182,8 +179,8 @@ fn edge(view: &View<'_>, from: BlockId, to: BlockId) -> Option<String> {
     let (source, target) = (cycles.innermost(from), cycles.innermost(to));
     let common = source.zip(target).and_then(|(source, target)| cycles.smallest_common(source, target));
     let mut steps = Vec::new();
-    steps.extend(source.filter(|_| source != common).map(|cycle| format!("leaves the {}", loop_name(view, cycle))));
-    steps.extend(target.filter(|_| target != common).map(|cycle| format!("enters the {}", loop_name(view, cycle))));
+    steps.extend(source.filter(|&it| Some(it) != common).map(|cycle| format!("leaves the {}", loop_name(view, cycle))));
+    steps.extend(target.filter(|&it| Some(it) != common).map(|cycle| format!("enters the {}", loop_name(view, cycle))));
     steps.extend(common.map(|cycle| match cycles.header(cycle) == to {
         true => format!("is a back edge of the {}", loop_name(view, cycle)),
         false => format!("stays in the {}", loop_name(view, cycle)),
@@ -195,8 +192,8 @@ fn edge(view: &View<'_>, from: BlockId, to: BlockId) -> Option<String> {
 const LISTED_CYCLE_BLOCKS: usize = 10_000_000;
 
 fn report(view: &View<'_>, out: &mut FunctionReport) {
-    let facts = view;
-    let (cycles, cfg) = (facts.cycles(), &facts.function.cfg);
+    let cycles = view.cycles();
+    let cfg = &view.function.cfg;
     let is_listed = cycles.ids().map(|cycle| cycles.blocks(cycle).len()).sum::<usize>() <= LISTED_CYCLE_BLOCKS;
     let report = |cycle| CycleReport {
         depth: cycles.depth(cycle),
@@ -207,7 +204,7 @@ fn report(view: &View<'_>, out: &mut FunctionReport) {
             latches: positions(&cycles.latches(cfg, cycle)),
             exiting: positions(&cycles.exiting(cfg, cycle)),
             exits: positions(&cycles.exits(cfg, cycle)),
-            preheader: facts.preheader(cycle).map(Id::index),
+            preheader: view.preheader(cycle).map(Id::index),
         }),
     };
     out.cycles = cycles.ids().map(report).collect();

@@ -1,10 +1,10 @@
 //! The Markdown of hovers.
 //!
-//! Whatever comes from the user's file goes through [`code`] or [`View::link`], so that it
-//! stays text.
+//! Whatever comes from the user's file goes through [`code`] or [`View::link`], so that it stays text.
 
 use std::fmt::{Display, Write};
 
+use itertools::Itertools;
 use text_size::{TextRange, TextSize};
 
 use crate::document::View;
@@ -24,7 +24,7 @@ pub struct Hover {
 impl Hover {
     /// `address` gives the URI of an offset in the document; without one, a link is just its label.
     pub fn markdown(&self, address: impl Fn(TextSize) -> Option<String>) -> String {
-        let text = self.sections.iter().map(|section| section.trim_end()).collect::<Vec<_>>().join("\n\n---\n\n");
+        let text = self.sections.iter().map(|section| section.trim_end()).join("\n\n---\n\n");
         let mut pieces = text.split(LINK_START);
         let mut result = pieces.next().unwrap_or_default().to_owned();
         for piece in pieces {
@@ -43,7 +43,8 @@ impl Hover {
 pub(crate) fn code(text: impl Display) -> String {
     let text = text.to_string().replace(|c: char| c.is_control(), " ");
     let longest_run = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
-    let (fence, pad) = ("`".repeat(longest_run + 1), if longest_run > 0 || text.is_empty() { " " } else { "" });
+    let fence = "`".repeat(longest_run + 1);
+    let pad = if longest_run > 0 || text.is_empty() { " " } else { "" };
     format!("{fence}{pad}{text}{pad}{fence}")
 }
 
@@ -79,6 +80,11 @@ impl View<'_> {
             _ => opcode.to_owned(),
         }
     }
+}
+
+/// A list item for those of `count` things that come after the first `shown`.
+pub(super) fn more(count: usize, shown: usize) -> String {
+    if count > shown { format!("\n- and {} more", count - shown) } else { String::new() }
 }
 
 #[cfg(test)]

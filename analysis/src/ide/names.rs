@@ -75,7 +75,7 @@ pub(super) fn name_at(function: &Function, offset: TextSize) -> Option<(Name<'_>
             return Some((Name::Block(written.number?), written.label));
         }
         if let Some((live_in, reg)) = function.written_live_ins(block).find(|(live_in, _)| holds(live_in.name)) {
-            return Some((Name::Physical(reg?, Some(Mention::LiveIn(block, live_in.name))), live_in.name));
+            return Some((physical(function, reg?, Mention::LiveIn(block, live_in.name)), live_in.name));
         }
     }
     if let Some(row) = syntax.registers.iter().find(|row| holds(row.id)) {
@@ -91,10 +91,14 @@ pub(super) fn name_at(function: &Function, offset: TextSize) -> Option<(Name<'_>
 pub(super) fn register_name(function: &Function, site: Site) -> Option<Name<'static>> {
     match function.reg_at(site).reg {
         Reg::Virtual(vreg) => Some(Name::Virtual(vreg)),
-        Reg::Physical(reg) if function.subtarget.is_constant(reg) => Some(Name::Physical(reg, None)),
-        Reg::Physical(reg) => Some(Name::Physical(reg, Some(Mention::Operand(site)))),
+        Reg::Physical(reg) => Some(physical(function, reg, Mention::Operand(site))),
         Reg::None | Reg::Unknown => None,
     }
+}
+
+/// A constant register has no definitions to follow from a mention.
+fn physical(function: &Function, reg: PhysReg, mention: Mention) -> Name<'static> {
+    Name::Physical(reg, (!function.subtarget.is_constant(reg)).then_some(mention))
 }
 
 pub(super) fn referent<'a>(function: &'a Function, reference: &Reference) -> Option<Name<'a>> {
@@ -148,14 +152,15 @@ pub(super) fn all_references(view: &View<'_>) -> Vec<Reference> {
 /// Every place in the function that declares or mentions `name`, in no order. For a physical register, these are all
 /// the operands that spell it.
 pub(super) fn mentions(view: &View<'_>, name: &Name<'_>) -> Vec<Occurrence> {
-    let (function, syntax) = (&view.function, &view.function.syntax);
+    let function = &view.function;
+    let syntax = &view.function.syntax;
     let mut all = Vec::new();
     let mut add = |range, is_definition| all.push(Occurrence { range, is_definition });
     match *name {
         Name::Virtual(vreg) => {
             function.defs(vreg).iter().for_each(|&site| add(function.name_range(site), true));
             function.uses(vreg).iter().for_each(|&site| add(function.name_range(site), false));
-            let number = function.vregs[vreg].row.map(|row| syntax.registers[row as usize].number);
+            let number = function.vreg_row(vreg).map(|row| row.number);
             syntax.registers.iter().filter(|row| Some(row.number) == number).for_each(|row| add(row.id, true));
         }
         Name::Physical(reg, _) => {

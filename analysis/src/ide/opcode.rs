@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 
+use itertools::Itertools;
 use mir_syntax::statement::{lex, statements};
 use text_size::{TextRange, TextSize};
 
@@ -10,7 +11,7 @@ use super::signature::of_opcode;
 use crate::document::View;
 use crate::ide::markup::code;
 use crate::target::{Cost, InstrFlags, Opcode, ResourceId, Subtarget};
-use crate::wording::{number, plural};
+use crate::wording::{cycles, number, plural};
 
 const PROPERTIES: [(InstrFlags, &str); 25] = [
     (InstrFlags::GENERIC, "generic"),
@@ -54,10 +55,9 @@ fn line_hover(view: &View<'_>, offset: TextSize) -> Option<(TextRange, String)> 
 fn describe(subtarget: &Subtarget, opcode: Opcode) -> String {
     let desc = subtarget.target().desc(opcode);
     let mut text = format!("**Opcode** {}\n", code(of_opcode(subtarget, opcode).label));
-    let properties: Vec<_> =
-        PROPERTIES.iter().filter(|(flag, _)| desc.flags.contains(*flag)).map(|row| row.1).collect();
+
     let rows = [
-        ("Properties", properties.join(", ")),
+        ("Properties", PROPERTIES.iter().filter(|row| desc.flags.contains(row.0)).map(|row| row.1).join(", ")),
         ("Size", if desc.size > 0 { plural(desc.size, "byte") } else { String::new() }),
         ("Timing", timing(subtarget, opcode)),
         ("Ports", ports(subtarget, opcode)),
@@ -72,11 +72,8 @@ fn timing(subtarget: &Subtarget, opcode: Opcode) -> String {
     let cost = subtarget.cost(opcode);
     let Some(timing) = cost.timing() else { return "unknown".into() };
     let micro_ops = subtarget.micro_ops(opcode);
-    let mut text = format!(
-        "latency {}, reciprocal throughput {}",
-        plural(number(timing.latency.into()), "cycle"),
-        number(timing.rthroughput.into())
-    );
+    let latency = cycles(timing.latency.into());
+    let mut text = format!("latency {latency}, reciprocal throughput {}", number(timing.rthroughput.into()));
     text.extend(micro_ops.map(|count| format!(", {}", plural(count, "micro-op"))));
     _ = match (cost, micro_ops.and(subtarget.cost_cpu())) {
         (Cost::Known(_), Some(cpu)) => write!(text, " on {}", code(cpu)),
@@ -89,8 +86,7 @@ fn timing(subtarget: &Subtarget, opcode: Opcode) -> String {
 
 /// LLVM counts a resource's cycles again on each group that contains it. They are shown once, on the smallest.
 fn ports(subtarget: &Subtarget, opcode: Opcode) -> String {
-    let mut used: Vec<_> = subtarget.resources(opcode).collect();
-    used.sort_by_key(|&(resource, _)| subtarget.sub_units(resource).len());
+    let mut used = subtarget.resources(opcode).sorted_by_key(|it| subtarget.sub_units(it.0).len()).collect_vec();
     let is_within = |inner: ResourceId, group: ResourceId| {
         let is_member = |unit| subtarget.sub_units(group).any(|member| member == unit);
         is_member(inner) || (subtarget.sub_units(inner).len() > 0 && subtarget.sub_units(inner).all(is_member))
@@ -104,5 +100,5 @@ fn ports(subtarget: &Subtarget, opcode: Opcode) -> String {
         1 => code(subtarget.resource_name(resource)),
         _ => format!("{} for {cycles} cycles", code(subtarget.resource_name(resource))),
     });
-    shown.collect::<Vec<_>>().join(", ")
+    shown.format(", ").to_string()
 }

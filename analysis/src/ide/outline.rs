@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use itertools::Itertools;
 use mir_syntax::{ChunkKind, line_at};
 use text_size::{TextRange, TextSize};
 
@@ -49,7 +50,8 @@ impl Document {
             // Loops depend on the target, which tells what falls through.
             let members =
                 chunk.cached(self.setup(function), || Arc::<[_]>::from(members(&self.passing_view(function))));
-            let children = members.iter().map(|member| shifted(member, start)).collect();
+            let mut children = members.to_vec();
+            shift(&mut children, start);
             all.push(Symbol { children, ..function_symbol(self, function) });
         }
         all
@@ -99,26 +101,25 @@ fn function_symbol(document: &Document, function: usize) -> Symbol {
 
 /// A loop's blocks need not lie together, so its range runs from its first to its last.
 fn members(facts: &Facts) -> Vec<Symbol> {
-    let (function, cycles) = (&facts.function, facts.cycles());
+    let function = &facts.function;
+    let cycles = facts.cycles();
     // The children of each loop, then those of the function; and the list that each loop's blocks go to.
     let top = cycles.len();
     let mut children = vec![Vec::new(); top + 1];
     let mut owner = IdVec::filled(top, top);
     for cycle in cycles.ids() {
-        let hidden_in = cycles.parent(cycle).filter(|_| cycles.depth(cycle) > SHOWN_DEPTH);
+        let hidden_in = if cycles.depth(cycle) > SHOWN_DEPTH { cycles.parent(cycle) } else { None };
         owner[cycle] = hidden_in.map_or(cycle.index(), |parent| owner[parent]);
     }
     for block in function.blocks() {
         children[cycles.innermost(block).map_or(top, |cycle| owner[cycle])].push(block_symbol(function, block));
     }
-    let in_order = |mut symbols: Vec<Symbol>| {
-        symbols.sort_by_key(|symbol| symbol.range.start());
-        symbols
-    };
+    let in_order = |symbols: Vec<Symbol>| symbols.into_iter().sorted_by_key(|it| it.range.start()).collect_vec();
     let shown: Vec<_> = cycles.ids().filter(|&cycle| cycles.depth(cycle) <= SHOWN_DEPTH).collect();
     for cycle in shown.into_iter().rev() {
-        let (header, inside) = (cycles.header(cycle), in_order(std::mem::take(&mut children[cycle.index()])));
-        let kind = if cycles.is_reducible(cycle) { "loop" } else { "irreducible loop" };
+        let header = cycles.header(cycle);
+        let inside = in_order(std::mem::take(&mut children[cycle.index()]));
+        let kind = super::loops::kind(cycles, cycle);
         let label = function.block_syntax(header).label;
         let range = inside.iter().fold(label, |range, child| range.cover(child.range));
         let detail = Some(format!("depth {}, {}", cycles.depth(cycle), plural(cycles.blocks(cycle).len(), "block")));
@@ -139,13 +140,10 @@ fn symbol(name: String, kind: SymbolKind, range: TextRange, selection: TextRange
     Symbol { name, detail: None, kind, range: range.cover(selection), selection, children: Vec::new() }
 }
 
-fn shifted(symbol: &Symbol, by: TextSize) -> Symbol {
-    Symbol {
-        name: symbol.name.clone(),
-        detail: symbol.detail.clone(),
-        kind: symbol.kind,
-        range: symbol.range + by,
-        selection: symbol.selection + by,
-        children: symbol.children.iter().map(|child| shifted(child, by)).collect(),
+fn shift(symbols: &mut [Symbol], by: TextSize) {
+    for symbol in symbols {
+        symbol.range += by;
+        symbol.selection += by;
+        shift(&mut symbol.children, by);
     }
 }

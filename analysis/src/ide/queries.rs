@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use by_address::ByAddress;
-use mir_syntax::line_at;
+use mir_syntax::{line_at, whole_lines};
 use text_size::{TextRange, TextSize};
 
 use super::feature::{Cursor, Feature, Hint, Spot};
@@ -40,10 +40,8 @@ impl Document {
     /// Computes and keeps a function's diagnostics. Calling this on several threads spreads the work of
     /// [`Self::diagnostics`].
     pub fn prepare_diagnostics(&self, function: usize) {
-        self.diagnostics_through(
-            function,
-            if self.function_count() > KEPT_FUNCTIONS { Self::passing_view } else { Self::view },
-        );
+        let view = if self.function_count() > KEPT_FUNCTIONS { Self::passing_view } else { Self::view };
+        self.diagnostics_through(function, view);
     }
 
     /// In text order. Past `limit` the most severe are kept, and one more says so.
@@ -159,11 +157,8 @@ impl Document {
                 checkpoint();
                 if let Err(cause) = isolate(|| check(&view, &mut all)) {
                     let range = chunk.name().map_or_else(TextRange::default, |(_, name)| name);
-                    all.push(Diagnostic::new(
-                        &INTERNAL_ERROR,
-                        range,
-                        format!("an analysis of this function failed: {cause}"),
-                    ));
+                    let message = format!("an analysis of this function failed: {cause}");
+                    all.push(Diagnostic::new(&INTERNAL_ERROR, range, message));
                 }
             }
             all.dedup_by(|next, first| next.code == INTERNAL_ERROR.name && next == first);
@@ -175,7 +170,7 @@ impl Document {
 /// The whole lines of the function that `range` touches, relative to the function.
 fn lines_in(view: &View<'_>, range: TextRange) -> Option<TextRange> {
     let inside = range.intersect(TextRange::at(view.start, TextSize::of(view.text())))? - view.start;
-    Some(line_at(view.text(), inside.start()).range().cover(line_at(view.text(), inside.end()).range()).cover(inside))
+    Some(whole_lines(view.text(), inside))
 }
 
 fn shown<T>(providers: &[(Hints, T)], families: Hints) -> impl Iterator<Item = &T> {

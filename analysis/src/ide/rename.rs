@@ -52,10 +52,8 @@ pub(super) fn changing_part(text: &str, name: &Name<'_>, range: TextRange) -> Te
 }
 
 fn replace_all(view: &View<'_>, name: &Name<'_>, new: &str) -> Vec<TextEdit> {
-    mentions(view, name)
-        .iter()
-        .map(|found| TextEdit::replace(changing_part(view.text(), name, found.range), new))
-        .collect()
+    let parts = mentions(view, name).into_iter().map(|found| changing_part(view.text(), name, found.range));
+    parts.map(|part| TextEdit::replace(part, new)).collect()
 }
 
 fn block(view: &View<'_>, old: u32, new_name: &str) -> Result<Vec<TextEdit>, String> {
@@ -72,21 +70,20 @@ fn block(view: &View<'_>, old: u32, new_name: &str) -> Result<Vec<TextEdit>, Str
 }
 
 fn register(view: &View<'_>, vreg: VReg, new_name: &str) -> Result<Vec<TextEdit>, String> {
-    let (function, bare) = (&view.function, new_name.strip_prefix('%').unwrap_or(new_name));
+    const NAME_RULE: &str =
+        "A virtual register takes a number, or a name of letters, digits, _ and - that starts with no digit.";
+    let function = &view.function;
+    let bare = new_name.strip_prefix('%').unwrap_or(new_name);
     let written = format!("%{bare}");
     let kind = tokens(&written, 0).next().filter(|token| token.text == written).map(|token| token.kind);
-    let is_named =
-        match kind {
-            Some(TokenKind::NumberedRegister) if bare.parse::<u32>().is_ok() => false,
-            Some(TokenKind::NamedRegister) if RESERVED_NAMES.contains(&bare) => {
-                return Err(format!("{written} is reserved: {written}.… is another kind of operand."));
-            }
-            Some(TokenKind::NamedRegister) if !bare.starts_with('$') => true,
-            _ => return Err(
-                "A virtual register takes a number, or a name of letters, digits, _ and - that starts with no digit."
-                    .into(),
-            ),
-        };
+    let is_named = match kind {
+        Some(TokenKind::NumberedRegister) if bare.parse::<u32>().is_ok() => false,
+        Some(TokenKind::NamedRegister) if RESERVED_NAMES.contains(&bare) => {
+            return Err(format!("{written} is reserved: {written}.… is another kind of operand."));
+        }
+        Some(TokenKind::NamedRegister) if !bare.starts_with('$') => true,
+        _ => return Err(NAME_RULE.into()),
+    };
     match function.vreg_named(&written) {
         Some(other) if other == vreg => return Ok(Vec::new()),
         Some(_) => return Err(format!("{written} is already used in this function.")),
@@ -103,7 +100,7 @@ fn register(view: &View<'_>, vreg: VReg, new_name: &str) -> Result<Vec<TextEdit>
             "{old} cannot take a name: the YAML header refers to it, and LLVM reads only numbers there."
         ));
     }
-    if let Some(row) = function.vregs[vreg].row.map(|row| &function.syntax.registers[row as usize]) {
+    if let Some(row) = function.vreg_row(vreg) {
         let lines = removable_lines(function, row).map_err(|why| format!("{old} cannot take a name: {why}."))?;
         edits.retain(|edit| !lines.contains_range(edit.range));
         edits.push(TextEdit::delete(lines));

@@ -1,5 +1,6 @@
 //! The actions that number a function's registers, or its blocks, in the order of the text.
 
+use itertools::Itertools;
 use mir_syntax::ast::{Bundle, RefKind};
 use mir_syntax::line_at;
 use rustc_hash::FxHashMap;
@@ -52,19 +53,14 @@ fn set_number(function: &Function, range: TextRange, number: u32) -> Option<Text
 /// that refers to nothing would come to mean something.
 fn registers(view: &View<'_>) -> Option<Vec<TextEdit>> {
     let function = &view.function;
-    let mut order: Vec<_> =
-        function.vregs.ids().filter(|&vreg| matches!(function.vregs[vreg].name, VRegName::Number(_))).collect();
-    order.sort_by_key(|&vreg| {
-        let (def, first_use) = (function.defs(vreg).first(), function.uses(vreg).first());
-        (def.is_none(), def, first_use.is_none(), first_use)
-    });
+    let numbered = function.vregs.ids().filter(|&vreg| matches!(function.vregs[vreg].name, VRegName::Number(_)));
+    let rank = |sites: &[Site]| (sites.is_empty(), sites.first().copied());
+    let order = numbered.sorted_by_key(|&vreg| (rank(function.defs(vreg)), rank(function.uses(vreg)))).collect_vec();
     let mut numbers = IdVec::<VReg, u32>::filled(function.vregs.len(), 0);
     let mut edits = Vec::new();
     for (number, &vreg) in (0..).zip(&order) {
         numbers[vreg] = number;
-        let name = |&site: &Site| function.name_range(site);
-        let sites = function.defs(vreg).iter().chain(function.uses(vreg));
-        edits.extend(sites.filter_map(|site| set_number(function, name(site), number)));
+        edits.extend(function.sites(vreg).filter_map(|site| set_number(function, function.name_range(site), number)));
     }
     let new_number = |old: u32| function.vreg_named(&format!("%{old}")).map(|vreg| numbers[vreg]);
     let mut header = Vec::new();
@@ -88,7 +84,8 @@ fn with_rows_sorted(function: &Function, edits: Vec<TextEdit>, numbers: &[u32]) 
     if function.syntax.header_is_broken || !rows.is_sorted_by(|a, b| a.range.end() <= b.range.start()) {
         return edits;
     }
-    let (mut in_rows, mut result) = (vec![Vec::new(); rows.len()], Vec::new());
+    let mut in_rows = vec![Vec::new(); rows.len()];
+    let mut result = Vec::new();
     for edit in edits {
         let at = rows.partition_point(|row| row.range.end() < edit.range.end());
         match rows.get(at).filter(|row| row.range.contains_range(edit.range)) {
@@ -96,9 +93,8 @@ fn with_rows_sorted(function: &Function, edits: Vec<TextEdit>, numbers: &[u32]) 
             None => result.push(edit),
         }
     }
-    let mut order: Vec<_> = (0..rows.len()).collect();
-    order.sort_by_key(|&row| numbers[row]);
-    for (place, row) in rows.iter().zip(order) {
+
+    for (place, row) in rows.iter().zip((0..rows.len()).sorted_by_key(|&row| numbers[row])) {
         let text = apply_edits(&function.text[rows[row].range], &in_rows[row]);
         result.extend((text != function.text[place.range]).then(|| TextEdit::replace(place.range, text)));
     }
@@ -109,7 +105,9 @@ fn with_rows_sorted(function: &Function, edits: Vec<TextEdit>, numbers: &[u32]) 
 fn blocks(view: &View<'_>) -> Option<Vec<TextEdit>> {
     let function = &view.function;
     let labels = function.syntax.blocks.iter().filter_map(|block| Some((block.number?, block.label)));
-    let (mut numbers, mut edits, mut count) = (FxHashMap::default(), Vec::new(), 0);
+    let mut numbers = FxHashMap::default();
+    let mut edits = Vec::new();
+    let mut count = 0;
     for (old, label) in labels {
         numbers.entry(old).or_insert(count);
         edits.extend(set_number(function, label, count));

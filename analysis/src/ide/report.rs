@@ -6,7 +6,6 @@ use super::queries::FEATURES;
 use crate::document::Document;
 use crate::ids::{BlockId, Id};
 use crate::json::{BlockReport, FunctionReport, InstrReport};
-use crate::target::Cost;
 
 impl Document {
     /// `line_of` gives the line number of an offset in the document.
@@ -22,7 +21,7 @@ impl Document {
                 opcode: function.opcode_name(id).to_owned(),
                 latency: cost.timing().map(|timing| timing.latency),
                 rthroughput: cost.timing().map(|timing| timing.rthroughput),
-                estimated: matches!(cost, Cost::Estimated(_)),
+                estimated: cost.is_estimate(),
             }
         });
         let blocks = function.blocks().map(|block| BlockReport {

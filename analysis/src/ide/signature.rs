@@ -26,7 +26,8 @@ impl Document {
         let statement = statement_at(&line, offset)?;
         let subtarget = self.setup(function).subtarget;
         let opcode = subtarget.target().opcode(statement.0[statement.opcode()?].text)?;
-        let (signature, desc) = (of_opcode(&subtarget, opcode), subtarget.target().desc(opcode));
+        let signature = of_opcode(&subtarget, opcode);
+        let desc = subtarget.target().desc(opcode);
 
         let declared = desc.operands().len();
         let active = statement.operand_at(offset, desc.num_defs).and_then(|(position, tokens)| {
@@ -48,7 +49,8 @@ impl Document {
 
 /// `gr32 = ADD32rr gr32 (tied to 0), gr32, implicit-def $eflags`.
 pub(super) fn of_opcode(subtarget: &Subtarget, opcode: Opcode) -> Signature {
-    let (name, desc) = (subtarget.target().opcode_name(opcode), subtarget.target().desc(opcode));
+    let name = subtarget.target().opcode_name(opcode);
+    let desc = subtarget.target().desc(opcode);
     let mut operands: Vec<_> = roles(subtarget, opcode).iter().map(|role| role.label()).collect();
     let defs = desc.num_defs.min(operands.len());
     operands.extend(desc.flags.contains(InstrFlags::VARIADIC).then(|| "...".into()));

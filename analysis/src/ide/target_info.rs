@@ -67,12 +67,8 @@ fn hover(view: &View<'_>, Cursor { spot, .. }: Cursor, out: &mut Vec<String>) {
     if info.arch == "unknown" {
         return out.push(text + "The target is unknown, so only the analyses that need none are shown.");
     }
-    text += &format!(
-        "- Target {}, {}, as LLVM {} describes it\n",
-        code(&info.triple),
-        info.triple_source,
-        info.llvm_version
-    );
+    let version = info.llvm_version;
+    text += &format!("- Target {}, {}, as LLVM {version} describes it\n", code(&info.triple), info.triple_source);
     if !info.cpu.is_empty() {
         text += &format!("- CPU {}, {}\n", code(&info.cpu), info.cpu_source);
     }

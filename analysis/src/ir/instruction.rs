@@ -3,7 +3,7 @@
 use mir_syntax::ast::{self, Llt, OperandKind};
 use text_size::TextRange;
 
-use super::{Function, Operand, RegOperand, Role, VReg};
+use super::{Function, Instr, Operand, RegOperand, Role, VReg};
 use crate::ids::InstrId;
 use crate::target::{InstrDesc, InstrFlags, Opcode, OperandInfo};
 
@@ -27,8 +27,9 @@ pub(crate) struct Instruction<'a> {
 impl<'a> Instruction<'a> {
     /// `None` where the operands cannot be matched with the description.
     pub(crate) fn new(function: &'a Function, id: InstrId) -> Option<Self> {
-        let opcode = function.instrs[id].opcode.filter(|_| !function.instrs[id].is_opaque)?;
-        let (desc, operands) = (function.target().desc(opcode), function.operands(id));
+        let opcode = function.instrs[id].described_opcode()?;
+        let desc = function.target().desc(opcode);
+        let operands = function.operands(id);
         let is_implicit = |operand: &Operand| operand.reg().is_some_and(RegOperand::is_implicit);
         let explicit = operands.iter().position(is_implicit).unwrap_or(operands.len());
         let declared = desc.operands().len();
@@ -102,5 +103,12 @@ impl<'a> Instruction<'a> {
             Some(OperandKind::Register(register)) => &self.function.text[register.name],
             _ => &self.function.text[self.range(index)],
         }
+    }
+}
+
+impl Instr {
+    /// `None` where the opcode's description says nothing about the operands as they are written.
+    pub(crate) fn described_opcode(&self) -> Option<Opcode> {
+        if self.is_opaque { None } else { self.opcode }
     }
 }

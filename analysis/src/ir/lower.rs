@@ -29,11 +29,11 @@ impl Function {
         let (mut defs, mut uses) = (Vec::new(), Vec::new());
         for (index, block) in syntax.blocks.iter().enumerate() {
             for written in &syntax.instrs[block.instrs.start as usize..block.instrs.end as usize] {
-                let above = instrs.last().filter(|_| written.bundle == ast::Bundle::Inside);
+                let above = if written.bundle == ast::Bundle::Inside { instrs.last() } else { None };
                 let bundle_head = above.map_or(InstrId::new(instrs.len()), |above| above.bundle_head);
                 let instr = lower_instr(&text, &syntax, written, BlockId::new(index), bundle_head, target);
                 let id = instrs.push(instr);
-                let desc = instr.opcode.filter(|_| !instr.is_opaque).map(|opcode| target.desc(opcode));
+                let desc = instr.described_opcode().map(|opcode| target.desc(opcode));
                 for (index, operand) in syntax.operands_of(written).iter().enumerate() {
                     operands.push(match &operand.kind {
                         OperandKind::Register(register) => {
@@ -149,7 +149,7 @@ fn lower_register(
     };
     let mut flags = register.flags;
     let is_def = flags.contains(RegFlags::DEF);
-    let info = info.filter(|_| !flags.contains(RegFlags::IMPLICIT));
+    let info = if flags.contains(RegFlags::IMPLICIT) { None } else { info };
     if is_def && info.is_some_and(|info| info.is_early_clobber) {
         flags |= RegFlags::EARLY_CLOBBER;
     }
@@ -157,6 +157,6 @@ fn lower_register(
         flags |= RegFlags::DEBUG;
     }
     let subreg = register.subreg.and_then(|name| target.subreg_index(&text[name]));
-    let tied_to = info.and_then(|info| info.tied_to).map(|def| def as u16).or(register.tied_def).filter(|_| !is_def);
+    let tied_to = if is_def { None } else { info.and_then(|info| Some(info.tied_to? as u16)).or(register.tied_def) };
     RegOperand { reg, flags, subreg, has_unknown_subreg: subreg.is_none() && register.subreg.is_some(), tied_to }
 }

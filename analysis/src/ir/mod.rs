@@ -303,6 +303,21 @@ impl Function {
         &self.uses[vreg]
     }
 
+    /// The definitions, and then the uses.
+    pub(crate) fn sites(&self, vreg: VReg) -> impl Iterator<Item = Site> + Clone {
+        self.defs(vreg).iter().chain(self.uses(vreg)).copied()
+    }
+
+    /// The uses that need the register's value.
+    pub(crate) fn readers(&self, vreg: VReg) -> impl Iterator<Item = Site> + Clone {
+        self.uses(vreg).iter().copied().filter(|&site| self.reg_at(site).reads())
+    }
+
+    /// Whether the register is read, and never written.
+    pub(crate) fn is_undefined(&self, vreg: VReg) -> bool {
+        self.defs(vreg).is_empty() && self.readers(vreg).next().is_some()
+    }
+
     /// The definition of a register that has exactly one, which is whole.
     pub(crate) fn single_def(&self, vreg: VReg) -> Option<Site> {
         if let [site] = self.defs(vreg) { Some(*site).filter(|&site| !self.reg_at(site).is_partial()) } else { None }

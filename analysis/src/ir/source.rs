@@ -71,6 +71,11 @@ impl Function {
         }
     }
 
+    /// The register's row in `registers:`.
+    pub(crate) fn vreg_row(&self, vreg: VReg) -> Option<&ast::RegisterRow> {
+        self.vregs[vreg].row.map(|row| &self.syntax.registers[row as usize])
+    }
+
     /// Where the register at `site` is named.
     pub(crate) fn name_range(&self, site: Site) -> TextRange {
         self.register_syntax(site).name

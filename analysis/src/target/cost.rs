@@ -46,6 +46,14 @@ impl Cost {
             Self::Unknown => None,
         }
     }
+
+    pub(crate) fn rthroughput(self) -> Option<f64> {
+        self.timing().map(|timing| timing.rthroughput.into())
+    }
+
+    pub(crate) fn is_estimate(self) -> bool {
+        matches!(self, Self::Estimated(_))
+    }
 }
 
 /// The CPU whose model stands in, per architecture.

@@ -63,7 +63,7 @@ impl DomainSet {
     }
 
     pub(crate) fn only(self) -> Option<Domain> {
-        self.first().filter(|_| self.0.is_power_of_two())
+        if self.0.is_power_of_two() { self.first() } else { None }
     }
 }
 

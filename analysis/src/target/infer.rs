@@ -15,7 +15,8 @@ pub(super) fn infer(
     if total == 0 {
         return None;
     }
-    let (mut best, mut best_score) = (None, total / 2);
+    let mut best = None;
+    let mut best_score = total / 2;
     for target in targets {
         // Registers come first because their table is the smaller one to decode.
         let known_registers = registers.iter().filter(|name| target.register(name).is_some()).count();

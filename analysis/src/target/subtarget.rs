@@ -188,7 +188,7 @@ fn hardware_mode(target: &Target, setup: usize, features: &[bool]) -> usize {
     let probed = target.table(Table::SetupFeatures).set(setup);
     let changed = selectors.clone().any(|feature| features[feature] != probed.contains(feature));
     let combination = selectors.rfold(0, |bits, feature| bits << 1 | usize::from(features[feature]));
-    let chosen = target.table(Table::ModeChoice).cell(0, combination).filter(|_| changed);
+    let chosen = if changed { target.table(Table::ModeChoice).cell(0, combination) } else { None };
     chosen.or(target.table(Table::Setup).cell(setup, 2)).unwrap_or_default()
 }
 

@@ -38,9 +38,8 @@ pub(crate) fn check(function: &Function, out: &mut Vec<Diagnostic>) {
                 Diagnostic::new(&UNSUPPORTED_SYNTAX, error.range, message)
             }
         };
-        out.push(match &error.fix {
-            Some(fix) => found.with_fix(&fix.title, vec![TextEdit::replace(fix.range, &fix.text)]),
-            None => found,
-        });
+        out.push(
+            error.fix.iter().fold(found, |it, fix| it.with_fix(&fix.title, [TextEdit::replace(fix.range, &fix.text)])),
+        );
     }
 }

@@ -67,22 +67,22 @@ fn json(source: &Source) -> serde_json::Result<String> {
 fn listing(source: &Source, settings: &Settings) -> String {
     let document = &source.document;
     let per_function = (0..document.function_count()).into_par_iter().map(|function| {
-        let found = (
-            document.hints(document.function_range(function), settings.hints.families()),
-            document.body_range(function),
-        );
+        let hints = document.hints(document.function_range(function), settings.hints.families());
+        let body = document.body_range(function);
         document.prepare_diagnostics(function);
-        found
+        (hints, body)
     });
     let (hints, bodies): (Vec<_>, Vec<_>) = per_function.unzip();
     let mut hints = hints.into_iter().flatten().peekable();
     let mut bodies = bodies.into_iter().flatten().peekable();
-    // The analyses speak through their hints, so their diagnostics are left out.
+    // What the analyses report is in their hints already.
     let mut diagnostics = document.diagnostics_down_to(Severity::Information, settings.diagnostics.limit);
     diagnostics.retain(|found| found.severity <= Severity::Warning || found.is_about_file());
     let mut diagnostics = diagnostics.iter().peekable();
 
-    let (bold, dim, cyan) = (Style::new().bold(), Style::new().dimmed(), AnsiColor::Cyan.on_default());
+    let bold = Style::new().bold();
+    let dim = Style::new().dimmed();
+    let cyan = AnsiColor::Cyan.on_default();
     let mut text = format!("{bold}{}{bold:#}\n", source.name());
     for (index, &line) in source.lines().iter().enumerate() {
         while bodies.next_if(|body| body.end() <= line.start()).is_some() {}
@@ -124,7 +124,9 @@ fn write_diagnostic(text: &mut String, source: &Source, found: &Diagnostic) {
         Severity::Warning => AnsiColor::Yellow,
         _ => AnsiColor::Blue,
     };
-    let (style, column) = (colour.on_default(), source.column_of(found.range.start()).min(200) as usize);
-    let (severity, message) = (found.severity.name(), printable(&found.message));
+    let style = colour.on_default();
+    let column = source.column_of(found.range.start()).min(200) as usize;
+    let severity = found.severity.name();
+    let message = printable(&found.message);
     _ = writeln!(text, "{:6}{:column$}{style}^ {severity}[{}]: {message}{style:#}", "", "", found.code);
 }

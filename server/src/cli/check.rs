@@ -42,11 +42,8 @@ pub(super) fn run(args: &Args, environment: &Environment) -> anyhow::Result<Stat
         let diagnostics = diagnostics(source, least, environment.settings.diagnostics.limit);
         let status =
             if diagnostics.iter().any(|found| found.severity <= failing) { Status::Found } else { Status::Clean };
-        Ok(Output {
-            status,
-            text: diagnostics.par_iter().map(|found| render(&renderer, source, found)).collect(),
-            ..Output::default()
-        })
+        let text = diagnostics.par_iter().map(|found| render(&renderer, source, found)).collect();
+        Ok(Output { status, text, ..Output::default() })
     })
 }
 

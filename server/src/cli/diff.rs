@@ -129,7 +129,7 @@ fn render(report: &DiffReport) -> String {
     let changed: Vec<_> = report.functions.iter().filter(|found| has_changed(&found.function)).collect();
     for InFile { path, function } in &changed {
         rows.push(row(&qualified(path.as_ref(), &function.name), &function.figures, function.cost_cpu));
-        for region in function.regions.iter().filter(|region| !region.is_echo) {
+        for region in function.regions.iter().filter(|region| !region.is_duplicate) {
             let status = Some(region.status).filter(|&status| status != "changed");
             rows.push(row(&format!("  {}", title(region.kind, &region.name)), &region.figures, status));
         }

@@ -52,7 +52,9 @@ pub(super) fn run(args: &Args, environment: &Environment) -> anyhow::Result<Stat
 
 /// A line for each function that is fixed or left alone.
 fn summary(source: &Source, results: &[Fixed]) -> Output {
-    let (document, file, mut output) = (&source.document, source.name(), Output::default());
+    let document = &source.document;
+    let file = source.name();
+    let mut output = Output::default();
     for (function, fixed) in results.iter().enumerate() {
         let (name, range) = document.function_name(function).unwrap_or(("?", document.function_range(function)));
         let mut note = |offset, words: &str| {
@@ -82,8 +84,8 @@ fn summary(source: &Source, results: &[Fixed]) -> Output {
 
 /// Exact for `patch`, or coloured and printable for a terminal.
 fn diff(source: &Source, fixed: &str) -> String {
-    let (lines, name) =
-        (similar::TextDiff::configure().timeout(DIFF_PATIENCE).diff_lines(&*source.text, fixed), source.name());
+    let lines = similar::TextDiff::configure().timeout(DIFF_PATIENCE).diff_lines(&*source.text, fixed);
+    let name = source.name();
     let text = lines.unified_diff().header(&name, &name).to_string();
     if !std::io::stdout().is_terminal() {
         return text;

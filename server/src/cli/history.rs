@@ -1,9 +1,9 @@
 //! What `mir-lsp analyze` prints for a dump: each function's cost, pass by pass.
 
-use std::collections::HashSet;
 use std::fmt::Write;
 
 use anstyle::Style;
+use itertools::Itertools;
 use mir_analysis::Document;
 use mir_analysis::json::PassPoint;
 use mir_analysis::wording::{number, signed};
@@ -17,10 +17,11 @@ use super::table::{self, Cell};
 const SHOWN_LOOPS: usize = 3;
 
 pub(super) fn render(source: &Source) -> String {
-    let (document, bold) = (&source.document, Style::new().bold());
-    let mut seen = HashSet::new();
+    let document = &source.document;
+    let bold = Style::new().bold();
+
     let name = |function| document.function_name(function).map(|(name, _)| name);
-    let firsts: Vec<_> = (0..document.function_count()).filter(|&function| seen.insert(name(function))).collect();
+    let firsts: Vec<_> = (0..document.function_count()).unique_by(|&function| name(function)).collect();
     let mut text = format!("{bold}{}{bold:#}\n", source.name());
     text.par_extend(firsts.into_par_iter().with_max_len(1).map(|function| history(source, function)));
     if document.function_count() == 0 {
@@ -35,7 +36,8 @@ pub(super) fn render(source: &Source) -> String {
 }
 
 fn history(source: &Source, function: usize) -> String {
-    let (document, bold) = (&source.document, Style::new().bold());
+    let document = &source.document;
+    let bold = Style::new().bold();
     let points = document.history(function, |offset| source.line_of(offset));
     if points.is_empty() {
         return String::new();
@@ -88,6 +90,6 @@ fn row(point: &PassPoint, earlier: Option<&PassPoint>) -> Option<[Cell; 9]> {
         delta(|point| point.weighted_cost),
         Cell::plain(point.instructions),
         Cell::plain(peak.unwrap_or_default()),
-        Cell::plain(loops.chain(more).collect::<Vec<_>>().join(", ")).coloured_by(dearest),
+        Cell::plain(loops.chain(more).join(", ")).coloured_by(dearest),
     ])
 }

@@ -48,11 +48,8 @@ pub(super) fn lenses(snapshot: &Snapshot) -> Vec<CodeLens> {
 
 pub(super) fn actions(snapshot: &Snapshot, range: Range, context: &CodeActionContext) -> CodeActionResponse {
     let is_asked_for = |kind: &CodeActionKind| {
-        context
-            .only
-            .iter()
-            .flatten()
-            .any(|asked| format!("{}.", kind.as_str()).starts_with(&format!("{}.", asked.as_str())))
+        let kind = format!("{}.", kind.as_str());
+        context.only.iter().flatten().any(|asked| kind.starts_with(&format!("{}.", asked.as_str())))
     };
     let mut actions = Vec::new();
     for action in snapshot.document.actions(snapshot.text.offsets(range)) {

@@ -123,7 +123,8 @@ impl Server {
 }
 
 fn read_head(uri: &Url) -> anyhow::Result<String> {
-    let path = uri.to_file_path().ok().filter(|_| uri.scheme() == "file").context("it is not a file on disk")?;
+    ensure!(uri.scheme() == "file", "it is not a file on disk");
+    let path = uri.to_file_path().unwrap_or_default();
     let (folder, name) = path.parent().zip(path.file_name()).context("it is not a file on disk")?;
     let mut object = std::ffi::OsString::from("HEAD:./");
     object.push(name);
@@ -131,11 +132,8 @@ fn read_head(uri: &Url) -> anyhow::Result<String> {
     let mut git = Command::new("git");
     git.current_dir(folder).env("GIT_NO_LAZY_FETCH", "1").args(["cat-file", "blob"]).arg(object).stdin(Stdio::null());
     let output = git.output().context("cannot run git")?;
-    ensure!(
-        output.status.success(),
-        "{}",
-        String::from_utf8_lossy(&output.stderr).trim().trim_start_matches("fatal: ")
-    );
+    let complaint = String::from_utf8_lossy(&output.stderr);
+    ensure!(output.status.success(), "{}", complaint.trim().trim_start_matches("fatal: "));
     ensure!(output.stdout.len() <= Document::MAX_LEN, "it is too large");
     String::from_utf8(output.stdout).context("it is not UTF-8 there")
 }

@@ -20,9 +20,14 @@ impl Server {
     pub(super) fn check_soon(&self, uri: &Url, is_edit: bool) {
         tokio::spawn(self.clone().update_head(uri.clone()));
         let session = self.session();
-        let Some(file) = session.files.get(uri).filter(|_| !session.capabilities.pulls_diagnostics) else { return };
+        if session.capabilities.pulls_diagnostics {
+            return;
+        }
+        let Some(file) = session.files.get(uri) else { return };
         let wait = if is_edit { AFTER_EDIT } else { PER_MEGABYTE * (file.len() >> 20) as u32 };
-        let (server, uri, mut changes) = (self.clone(), uri.clone(), file.watch());
+        let server = self.clone();
+        let uri = uri.clone();
+        let mut changes = file.watch();
         tokio::spawn(async move {
             tokio::select! {
                 biased;
@@ -48,11 +53,8 @@ pub(super) fn compute(snapshot: &Snapshot, cancel: &Cancel) -> Vec<Diagnostic> {
     let document = &snapshot.document;
     let functions = (0..document.function_count()).into_par_iter();
     functions.for_each(|function| _ = cancel.run(|| document.prepare_diagnostics(function)));
-    document
-        .diagnostics(snapshot.settings.diagnostics.limit)
-        .into_iter()
-        .map(|found| convert(snapshot, found))
-        .collect()
+    let diagnostics = document.diagnostics(snapshot.settings.diagnostics.limit);
+    diagnostics.into_iter().map(|found| convert(snapshot, found)).collect()
 }
 
 fn convert(snapshot: &Snapshot, found: mir_analysis::Diagnostic) -> Diagnostic {

@@ -45,7 +45,8 @@ pub(super) fn spawn_writer() -> (mpsc::UnboundedSender<String>, JoinHandle<io::R
 
 /// `None` at the end of the input. After garbage, reading resumes at the next `Content-Length`.
 fn read(input: &mut impl BufRead) -> io::Result<Option<Incoming>> {
-    let (mut length, mut has_header) = (None, false);
+    let mut length = None;
+    let mut has_header = false;
     loop {
         let mut line = Vec::new();
         if input.take(MAX_HEADER).read_until(b'\n', &mut line)? == 0 {
@@ -79,7 +80,8 @@ fn parse(body: &[u8]) -> Incoming {
 /// U+FFFD is one UTF-16 unit too, so the client's columns stay right.
 fn without_lone_surrogates(json: &str) -> String {
     let unit = |text: &str| u16::from_str_radix(text.strip_prefix("\\u")?.get(..4)?, 16).ok();
-    let (mut repaired, mut rest) = (String::with_capacity(json.len()), json);
+    let mut repaired = String::with_capacity(json.len());
+    let mut rest = json;
     while let Some(at) = rest.find('\\') {
         let (before, escape) = rest.split_at(at);
         let (text, length) = match (unit(escape), escape.get(6..).and_then(unit)) {

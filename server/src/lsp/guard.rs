@@ -1,4 +1,4 @@
-//! Feeds messages to tower-lsp's service, and keeps the promises that it does not keep as shipped: handlers start in
+//! Feeds messages to tower-lsp's service, and adds the guarantees that it lacks: handlers start in
 //! order, a bad message or a panic costs that message alone, and `exit` ends the process.
 
 use std::panic::AssertUnwindSafe;
@@ -38,7 +38,8 @@ pub(super) async fn serve(
             send(&forwarded, &request);
         }
     });
-    let (mut running, mut status) = (JoinSet::new(), ExitCode::FAILURE);
+    let mut running = JoinSet::new();
+    let mut status = ExitCode::FAILURE;
     loop {
         let frame = tokio::select! {
             frame = input.recv() => frame,
@@ -70,7 +71,8 @@ async fn start(service: &mut LspService<Server>, request: Request, output: &Outp
     if future::poll_fn(|context| service.poll_ready(context)).await.is_err() {
         return;
     }
-    let (id, output) = (request.id().cloned(), output.clone());
+    let id = request.id().cloned();
+    let output = output.clone();
     let mut handler = AssertUnwindSafe(service.call(request)).catch_unwind().map(move |result| {
         let response = match result {
             // tower-lsp leaves an unknown request unanswered if its name starts with `$/`.

@@ -55,7 +55,8 @@ pub(super) fn outline(snapshot: &Snapshot) -> DocumentSymbolResponse {
     if snapshot.capabilities.nested_symbols {
         return DocumentSymbolResponse::Nested(symbols.into_iter().map(|symbol| nested(snapshot, symbol)).collect());
     }
-    let (mut all, mut stack) = (Vec::new(), Vec::from_iter(symbols.iter().rev().map(|symbol| (symbol, None))));
+    let mut all = Vec::new();
+    let mut stack = Vec::from_iter(symbols.iter().rev().map(|symbol| (symbol, None)));
     while let Some((symbol, container)) = stack.pop() {
         all.push(flat(snapshot, &symbol.name, symbol_kind(symbol), symbol.range, container));
         stack.extend(symbol.children.iter().rev().map(|child| (child, Some(symbol.name.clone()))));
@@ -147,7 +148,7 @@ pub(super) fn completions(snapshot: &Snapshot, position: Position) -> Completion
     let found = snapshot.document.completions(snapshot.text.offset(position));
     let range = snapshot.text.range(found.range);
     let items = found.items.into_iter().enumerate().map(|(index, item)| {
-        let snippet = item.snippet.filter(|_| snapshot.capabilities.snippets);
+        let snippet = if snapshot.capabilities.snippets { item.snippet } else { None };
         CompletionItem {
             insert_text_format: snippet.is_some().then_some(InsertTextFormat::SNIPPET),
             text_edit: Some(TextEdit::new(range, snippet.or(item.text).unwrap_or_else(|| item.label.clone())).into()),

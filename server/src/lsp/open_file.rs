@@ -40,14 +40,8 @@ impl OpenFile {
         }
         let (rope, document) = rayon::join(|| Rope::from_str(&text), || Document::new(text.clone(), options));
         let baselines = Baselines::new(&document);
-        Ok(Self {
-            text: Text { rope, encoding },
-            version,
-            document,
-            unchanged: None,
-            baselines,
-            changes: watch::Sender::new(()),
-        })
+        let text = Text { rope, encoding };
+        Ok(Self { text, version, document, unchanged: None, baselines, changes: watch::Sender::new(()) })
     }
 
     pub(super) fn change(
@@ -88,16 +82,10 @@ impl OpenFile {
         self.baselines.set_options(options);
     }
 
-    pub(super) fn snapshot(
-        &mut self,
-        uri: &Url,
-        capabilities: ClientCapabilities,
-        settings: &Arc<Settings>,
-    ) -> Snapshot {
+    pub(super) fn snapshot(&mut self, uri: Url, capabilities: ClientCapabilities, settings: Arc<Settings>) -> Snapshot {
         let mut document = self.document().clone();
         document.set_baseline(self.baselines.current(settings.cost.baseline, document.is_dump()));
-        let (uri, text, settings) = (uri.clone(), self.text.clone(), settings.clone());
-        Snapshot { uri, version: self.version, text, document, capabilities, settings }
+        Snapshot { uri, version: self.version, text: self.text.clone(), document, capabilities, settings }
     }
 
     pub(super) fn len(&self) -> usize {

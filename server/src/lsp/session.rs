@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use itertools::Itertools;
 use mir_analysis::{Document, Options};
 use serde_json::Value;
 use tokio::sync::watch;
@@ -48,7 +49,7 @@ impl Session {
 
     pub(super) fn snapshot(&mut self, uri: &Url) -> Option<(Snapshot, watch::Receiver<()>)> {
         let file = self.files.get_mut(uri)?;
-        Some((file.snapshot(uri, self.capabilities, &self.settings), file.watch()))
+        Some((file.snapshot(uri.clone(), self.capabilities, self.settings.clone()), file.watch()))
     }
 }
 
@@ -173,7 +174,8 @@ impl Server {
             self.session().files.get(uri).inspect(|file| file.outdate());
             self.check_soon(uri, false);
         }
-        let (capabilities, client) = (self.session().capabilities, self.client.clone());
+        let capabilities = self.session().capabilities;
+        let client = self.client.clone();
         tokio::spawn(async move {
             tokio::join!(
                 async { capabilities.refreshes_hints && client.inlay_hint_refresh().await.is_ok() },
@@ -184,7 +186,8 @@ impl Server {
     }
 
     pub(super) fn warn(&self, errors: impl IntoIterator<Item = String>) {
-        let (message, client) = (errors.into_iter().collect::<Vec<_>>().join("; "), self.client.clone());
+        let message = errors.into_iter().join("; ");
+        let client = self.client.clone();
         if !message.is_empty() {
             log::warn!("{message}");
             tokio::spawn(async move { client.show_message(MessageType::WARNING, format!("mir-lsp: {message}")).await });

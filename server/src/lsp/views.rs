@@ -28,17 +28,13 @@ impl Server {
             session.files.get(&params.text_document.uri).map(|file| file.baselines.kind(session.settings.cost.baseline))
         };
         self.query_at(params, move |file, position| {
-            let (document, function) = (&file.document, nearest_function(file, position)?);
-            let (target, cpus) = (document.target_info(function), document.cpu_names(function));
+            let document = &file.document;
+            let function = nearest_function(file, position)?;
+            let target = document.target_info(function);
+            let cpus = document.cpu_names(function);
             let line = file.text.line(document.function_range(function).start());
-            Some(Status {
-                function: name(file, function),
-                line,
-                target,
-                cpus,
-                baseline: baseline?,
-                is_dump: document.is_dump(),
-            })
+            let is_dump = document.is_dump();
+            Some(Status { function: name(file, function), line, target, cpus, baseline: baseline?, is_dump })
         })
         .await
     }

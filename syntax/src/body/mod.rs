@@ -28,7 +28,8 @@ pub(crate) fn parse<'a>(mut function: Function, lines: impl Iterator<Item = Line
     function.operands.reserve(bytes / 14);
     let mut body = Body { state: SimpleState(function), open_bundle: None, nested_bundles: 0 };
     let mut lines = lines.peekable();
-    let (mut batch, mut ends) = (Vec::with_capacity((bytes / 4).min(BATCH_TOKENS + 64)), Vec::new());
+    let mut batch = Vec::with_capacity((bytes / 4).min(BATCH_TOKENS + 64));
+    let mut ends = Vec::new();
     while lines.peek().is_some() {
         while batch.len() < BATCH_TOKENS
             && let Some(line) = lines.next()
@@ -133,9 +134,10 @@ impl Body {
 
     /// Adds the block or the instruction that the grammar then fills in.
     fn begin(&mut self, statement: Statement, tokens: Tokens<'_>) {
-        let (first, range) = (tokens[0], cover(tokens));
+        let first = tokens[0];
+        let range = cover(tokens);
         if statement == Statement::Header {
-            let number = first.number().filter(|_| matches!(first.kind, TokenKind::Label | TokenKind::Block));
+            let number = if matches!(first.kind, TokenKind::Label | TokenKind::Block) { first.number() } else { None };
             return self.begin_block(Block { number, label: first.range(), header: range, range, ..Block::default() });
         }
         if self.state.blocks.is_empty() {

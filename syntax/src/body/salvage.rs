@@ -67,10 +67,11 @@ fn instruction(tokens: Tokens<'_>, function: &mut Function) {
     let kind_at = |index: usize| tokens.get(index).map(|token| token.kind);
     let word_after = |index: usize, punctuation| {
         let name = tokens.get(index + 2).filter(|name| matches!(name.kind, TokenKind::Word | TokenKind::Underscore));
-        name.filter(|_| kind_at(index + 1) == Some(punctuation)).map(|name| name.range())
+        (kind_at(index + 1)? == punctuation).then_some(name?.range())
     };
     let is_opcode = |index: &usize| {
-        let (token, before) = (tokens[*index], index.checked_sub(1).and_then(kind_at));
+        let token = tokens[*index];
+        let before = index.checked_sub(1).and_then(kind_at);
         token.kind == TokenKind::Word
             && MiFlags::from_word(token.text).is_none()
             && !matches!(before, Some(TokenKind::Colon | TokenKind::Dot | TokenKind::Open))
@@ -91,7 +92,7 @@ fn instruction(tokens: Tokens<'_>, function: &mut Function) {
             register.class = word_after(index + 2 * usize::from(register.subreg.is_some()), TokenKind::Colon);
             Some(OperandKind::Register(register))
         } else {
-            token.number().filter(|_| token.kind == TokenKind::Block).map(OperandKind::Block)
+            if token.kind == TokenKind::Block { token.number().map(OperandKind::Block) } else { None }
         };
         function.operands.extend(kind.map(|kind| Operand { range: token.range(), kind }));
         flags = RegFlags::empty();

@@ -74,7 +74,8 @@ pub fn unquote(name: &str) -> Cow<'_, str> {
     if !inner.contains('\\') {
         return inner.into();
     }
-    let (mut bytes, mut at) = (Vec::new(), 0);
+    let mut bytes = Vec::new();
+    let mut at = 0;
     while let Some(&byte) = inner.as_bytes().get(at) {
         let escaped = inner.get(at + 1..at + 3).and_then(|digits| u8::from_str_radix(digits, 16).ok());
         let (byte, length) = match (byte, escaped) {

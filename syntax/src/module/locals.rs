@@ -58,7 +58,8 @@ impl<'a> Locals<'a> {
         let Some(brace) = tokens.find(|token| token.text == "{") else { return locals };
         // Whether the next statement starts a block, and whether that is the entry block.
         let (mut needs_label, mut is_entry) = (true, true);
-        let (mut depth, mut at_start) = (0usize, true);
+        let mut depth = 0usize;
+        let mut at_start = true;
         while let Some(token) = tokens.next() {
             let starts_statement = at_start && depth == 0;
             at_start = matches!(token.kind, Kind::LineEnd | Kind::Label);
@@ -116,12 +117,14 @@ impl<'a> Locals<'a> {
 
     /// Adds the parameters, and returns how many have a number for a name.
     fn parameters(&mut self, text: &'a str, tokens: &mut impl Iterator<Item = Token<'a>>) -> u32 {
-        let (mut depth, mut unnamed) = (0usize, 0);
+        let mut depth = 0usize;
+        let mut unnamed = 0;
         // The last token of the current parameter, and how many it has.
-        let (mut last, mut length) = (None::<Token<'a>>, 0);
+        let mut last = None::<Token<'a>>;
+        let mut length = 0;
         for token in tokens.filter(|token| token.kind != Kind::LineEnd) {
             let ends_parameter = depth == 1 && matches!(token.kind, Kind::Comma | Kind::Close);
-            match last.filter(|_| ends_parameter) {
+            match if ends_parameter { last } else { None } {
                 Some(name) if name.kind == Kind::Local && length > 1 => {
                     unnamed += u32::from(name.text[1..].parse::<u32>().is_ok());
                     self.add(text, name.text, 1, false);

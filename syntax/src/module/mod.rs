@@ -100,7 +100,7 @@ impl Module {
             (Kind::Word, "attributes", group) => _ = self.groups.insert(group.into(), attributes(rest)),
             (Kind::Metadata, id, "=") => {
                 let kind = rest.iter().take(2).find(|token| token.kind == Kind::Metadata && !token.text.ends_with('"'));
-                let kind = kind.filter(|_| rest[0].text != "!").map(|kind| range_of(text, &kind.text[1..]));
+                let kind = kind.and_then(|kind| (rest[0].text != "!").then(|| range_of(text, &kind.text[1..])));
                 self.metadata
                     .extend(id[1..].parse().ok().map(|n| (n, MetadataNode { range: range_of(text, id), kind })));
             }
@@ -113,7 +113,8 @@ impl Module {
 
     fn add_global(&mut self, text: &str, statement: &[Token<'_>], body_end: Option<usize>) {
         let Some(at) = statement.iter().position(|token| token.kind == Kind::Global) else { return };
-        let (name, rest) = (statement[at].text, &statement[at + 1..]);
+        let name = statement[at].text;
+        let rest = &statement[at + 1..];
         let range = range_of(text, name);
         let name: Box<str> = unquote(&name[1..]).into();
         self.by_name.entry(name.clone()).or_insert(self.globals.len());
@@ -133,7 +134,8 @@ impl Module {
 /// text after them.
 fn next_statement<'a>(text: &'a str, statement: &mut Vec<Token<'a>>) -> &'a str {
     statement.clear();
-    let (mut depth, mut is_named) = (0usize, false);
+    let mut depth = 0usize;
+    let mut is_named = false;
     for token in tokens(text) {
         let first = statement.first().map_or("", |first| first.text);
         let after = &text[range_of(text, token.text).end().into()..];
@@ -158,7 +160,8 @@ fn next_statement<'a>(text: &'a str, statement: &mut Vec<Token<'a>>) -> &'a str 
 /// The text after the brace that closes a body. Bodies are most of a module, so they are skipped without tokens.
 fn after_body(text: &str) -> &str {
     let bytes = text.as_bytes();
-    let (mut depth, mut at) = (1, 0);
+    let mut depth = 1;
+    let mut at = 0;
     while let Some(found) = next_special(&bytes[at..]) {
         at += found + 1;
         let skip_to = |end| memchr::memchr3(end, b'\n', b'\r', &bytes[at..]).map_or(bytes.len(), |n| at + n + 1);

@@ -107,7 +107,8 @@ pub(crate) fn parse(text: &str, range: TextRange) -> (Option<Node>, Option<Diagn
 fn as_llvm_reads_it(source: &str) -> String {
     let mut text = String::with_capacity(source.len());
     // The depth of braces, and that of the list being rewritten.
-    let (mut depth, mut list) = (0usize, None);
+    let mut depth = 0usize;
+    let mut list = None;
     for (at, c) in source.char_indices() {
         let is_dash = c == '-' && depth > 0 && text.ends_with(' ') && source[at + 1..].starts_with(' ');
         match c {
@@ -157,7 +158,8 @@ fn parse_source(source: &str, text: &str, range: TextRange) -> (Option<Node>, Op
 }
 
 fn scalar(value: &str, style: ScalarStyle, at: TextRange, text: &str) -> Node {
-    let (one, written) = (TextSize::new(1), &text[at]);
+    let one = TextSize::new(1);
+    let written = &text[at];
     let range = match style {
         ScalarStyle::SingleQuoted { .. } | ScalarStyle::DoubleQuoted { .. }
             if written.len() >= 2 && written.ends_with(['\'', '"']) =>

@@ -12,7 +12,8 @@ const LONGEST_WORD: usize = 256;
 /// The tree that the library would give for the part `range` of `text`.
 pub(super) fn parse(text: &str, range: TextRange) -> Option<Node> {
     let mut reader = Reader { text, rest: &text[range] };
-    reader.block_mapping(0).filter(|_| reader.rest.is_empty())
+    let node = reader.block_mapping(0)?;
+    reader.rest.is_empty().then_some(node)
 }
 
 struct Reader<'a> {
@@ -41,7 +42,8 @@ impl<'a> Reader<'a> {
             self.take(" ")?;
             self.rest = self.rest.trim_start_matches(' ');
             let empty_list = self.take("[]").map(|range| Node { range, value: Value::Sequence(Vec::new()) });
-            empty_list.or_else(|| self.scalar()).filter(|_| self.take("\n").is_some())?
+            let value = empty_list.or_else(|| self.scalar())?;
+            self.take("\n").and(Some(value))?
         };
         Some(Entry { key: key.into(), key_range: range_of(self.text, key), value })
     }
@@ -61,7 +63,8 @@ impl<'a> Reader<'a> {
 
     /// `{ key: value, key: value }`, wrapped as `llc` wraps the rows of a top-level list.
     fn row(&mut self, indent: usize) -> Option<Node> {
-        let (open, mut entries) = (self.take("{ ")?, Vec::with_capacity(12));
+        let open = self.take("{ ")?;
+        let mut entries = Vec::with_capacity(12);
         loop {
             let key = self.word()?;
             self.take(": ")?;
@@ -78,9 +81,9 @@ impl<'a> Reader<'a> {
 
     fn scalar(&mut self) -> Option<Node> {
         let value = match self.take("'") {
-            Some(_) => {
-                self.take_while(|b| (b' '..=b'~').contains(&b) && b != b'\'').filter(|_| self.take("'").is_some())
-            }
+            Some(_) => self
+                .take_while(|b| (b' '..=b'~').contains(&b) && b != b'\'')
+                .and_then(|text| self.take("'").and(Some(text))),
             None => self.word(),
         }?;
         Some(Node { range: range_of(self.text, value), value: Value::Scalar(value.into()) })

@@ -26,7 +26,8 @@ pub(super) fn rule(function: &Function) -> Check<'_> {
 /// `width` is how many scalar sources a vector instruction may have.
 fn check(instr: &Instruction<'_>, width: usize) -> Option<Violation> {
     let function = instr.function;
-    let (name, encoding) = (instr.name(), instr.desc.ts_flags);
+    let name = instr.name();
+    let encoding = instr.desc.ts_flags;
     let is_vector = name.starts_with("V_DUAL_") || (encoding & VECTOR != 0 && !name.starts_with("V_WRITELANE"));
     if !is_vector && encoding & SCALAR == 0 {
         return None;

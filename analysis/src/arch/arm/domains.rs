@@ -33,13 +33,12 @@ impl ExecutionDomains for Arm {
 
     /// The opcode alone: LLVM also widens the registers, and puts a second `VEXTd32` before the first.
     fn rewrite(&self, model: Model<'_>, instr: InstrId, opcode: Opcode, domain: Domain) -> Option<Rewrite> {
-        let (function, target) = (model.function, model.function.target());
-        let register = |index: usize| function.operands(instr).get(index)?.reg()?.physical();
-        let new = match target.opcode_name(opcode) {
+        let register = |index: usize| model.function.operands(instr).get(index)?.reg()?.physical();
+        let new = match model.function.target().opcode_name(opcode) {
             _ if domain != Domain::NEON => return None,
             "VMOVSR" if !knows_other_half(model, instr, register(0)?) => return None,
             "VMOVS" if model.table.tracked(register(0)?) != model.table.tracked(register(1)?) => {
-                target.opcode("VEXTd32")
+                model.function.target().opcode("VEXTd32")
             }
             _ => model.table.replacement(opcode, domain),
         };
@@ -54,7 +53,8 @@ impl ExecutionDomains for Arm {
 
 /// Whether LLVM can tell if the register that shares a double register with `single` is live at `instr`.
 fn knows_other_half(model: Model<'_>, instr: InstrId, single: PhysReg) -> bool {
-    let (function, target) = (model.function, model.function.target());
+    let function = model.function;
+    let target = model.function.target();
     let Some(double) = target.register(&format!("d{}", model.table.tracked(single).trailing_zeros())) else {
         return true;
     };

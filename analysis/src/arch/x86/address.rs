@@ -1,5 +1,7 @@
 //! The five operands of an address: their roles, their decoding and their limits.
 
+use itertools::Itertools;
+
 use crate::arch::operands::{Decoded, Decoder, OperandRole};
 use crate::arch::rules::{Violation, ViolationKind, check_range};
 use crate::ir::{Instruction, Reg};
@@ -63,7 +65,7 @@ fn base_operand(subtarget: &Subtarget, opcode: Opcode) -> Option<usize> {
 /// `$fs:[base + index*4 + 16]`, from the parts as written. An absent register is empty.
 fn text([base, scale, index, displacement, segment]: [&str; 5]) -> String {
     let scaled = if scale == "1" || index.is_empty() { index.to_owned() } else { format!("{index}*{scale}") };
-    let mut sum = [base, &scaled].into_iter().filter(|term| !term.is_empty()).collect::<Vec<_>>().join(" + ");
+    let mut sum = [base, &scaled].into_iter().filter(|term| !term.is_empty()).join(" + ");
     match displacement.strip_prefix('-') {
         _ if sum.is_empty() => sum += displacement,
         Some(size) => sum.extend([" - ", size]),

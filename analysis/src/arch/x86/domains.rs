@@ -37,7 +37,8 @@ impl ExecutionDomains for X86 {
     }
 
     fn rewrite(&self, model: Model<'_>, instr: InstrId, opcode: Opcode, domain: Domain) -> Option<Rewrite> {
-        let (function, target) = (model.function, model.function.target());
+        let function = model.function;
+        let target = model.function.target();
         let name = target.opcode_name(opcode);
         // With equal inputs, these two both repeat the high half.
         if matches!(name, "MOVHLPSrr" | "UNPCKHPDrr") && domain != Domain::INTEGER && has_equal_inputs(function, instr)
@@ -65,10 +66,11 @@ fn has_equal_inputs(function: &Function, instr: InstrId) -> bool {
 
 /// Whether each register of `instr` is of the class that `new` wants in its place.
 fn registers_fit(function: &Function, instr: InstrId, old: Opcode, new: Opcode) -> bool {
-    let (target, subtarget) = (function.target(), &function.subtarget);
+    let target = function.target();
+    let subtarget = &function.subtarget;
     function.regs(instr).all(|(index, operand)| {
-        let wanted = subtarget.operand_class(new, index);
-        let Some(wanted) = wanted.filter(|_| wanted != subtarget.operand_class(old, index)) else { return true };
+        let is_changed = |&class: &_| Some(class) != subtarget.operand_class(old, index);
+        let Some(wanted) = subtarget.operand_class(new, index).filter(is_changed) else { return true };
         match operand.reg {
             Reg::Physical(reg) => target.class_contains(wanted, reg),
             Reg::Virtual(vreg) => {

@@ -237,12 +237,11 @@ impl<'a> Collector<'a> {
     /// The variable of an operand on `vreg`, the lanes that the operand names, and whether lanes are followed.
     #[inline]
     fn lanes(&self, vreg: VReg, operand: &RegOperand) -> (Var, LaneMask, bool) {
-        let merge = self.options.merge.filter(|&(_, repeat)| repeat == vreg);
+        let merge = self.options.merge.filter(|&(_, removed)| removed == vreg);
         let var = merge.map_or(vreg, |(original, _)| original).into();
         let all = self.accesses.footprint(var).lanes;
-        let part =
-            operand.subreg.filter(|_| all != WHOLE).map(|index| self.function.target().subreg_lanes(index) & all);
-        let part = part.filter(|&lanes| lanes != 0);
+        let subreg = if all == WHOLE { None } else { operand.subreg };
+        let part = subreg.map(|index| self.function.target().subreg_lanes(index) & all).filter(|&lanes| lanes != 0);
         (var, part.unwrap_or(all), part.is_some())
     }
 
@@ -305,7 +304,8 @@ impl<'a> Collector<'a> {
     }
 
     fn unit_var(&mut self, unit: RegUnit) -> Option<Var> {
-        let (state, accesses) = (&mut self.units[unit.index()], &mut self.accesses);
+        let state = &mut self.units[unit.index()];
+        let accesses = &mut self.accesses;
         if !std::mem::replace(&mut state.is_seen, true) {
             let footprint = accesses.sets.of_unit(&self.function.subtarget, unit);
             if accesses.sets.footprints[footprint].weight > 0 {

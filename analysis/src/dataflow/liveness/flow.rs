@@ -61,7 +61,8 @@ impl<'a> Flow<'a> {
     pub(super) fn solve(&mut self, by_lane: u64) {
         while let Some((_, block)) = self.queue.pop() {
             self.states[block].is_queued = false;
-            let (live, predecessors) = (self.states[block].live_in, self.cfg.predecessors(block));
+            let live = self.states[block].live_in;
+            let predecessors = self.cfg.predecessors(block);
             self.steps += predecessors.len();
             for &before in predecessors {
                 let state = self.touch(before);
@@ -88,7 +89,8 @@ impl<'a> Flow<'a> {
         let leaving = |state: &State| state.reached & !state.killed | state.defined;
         while let Some((_, block)) = self.queue.pop() {
             self.states[block].is_queued = false;
-            let (defined, successors) = (leaving(&self.states[block]) & by_lane, self.cfg.successors(block));
+            let defined = leaving(&self.states[block]) & by_lane;
+            let successors = self.cfg.successors(block);
             self.steps += successors.len();
             for &next in successors {
                 let state = &mut self.states[next];

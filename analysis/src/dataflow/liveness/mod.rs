@@ -131,7 +131,8 @@ impl Liveness {
 
     fn record(&mut self, flow: &Flow<'_>, batch: &[Field]) {
         // Whole registers of one weight and set are counted together.
-        let (mut groups, mut by_lane) = (Vec::<(SetId, u32, u64)>::new(), Vec::new());
+        let mut groups = Vec::<(SetId, u32, u64)>::new();
+        let mut by_lane = Vec::new();
         for &field in batch {
             for &index in &self.crossing[field.var] {
                 let mention = &mut self.mentions[index as usize];
@@ -181,7 +182,8 @@ fn batches(fields: &[Field]) -> impl Iterator<Item = &[Field]> {
 }
 
 fn mentions(function: &Function, accesses: &Accesses) -> (Vec<Mention>, Vec<u32>, Lists<Var, u32>) {
-    let (mut mentions, mut first_mention) = (Vec::<Mention>::with_capacity(2 * function.vregs.len()), vec![0]);
+    let mut mentions = Vec::<Mention>::with_capacity(2 * function.vregs.len());
+    let mut first_mention = vec![0];
     // One more than the position of each register's latest mention, and whether any is exposed.
     let mut latest = IdVec::<Var, (u32, bool)>::filled(function.vregs.len(), (0, false));
     for block in function.blocks() {

@@ -47,7 +47,8 @@ impl LiveRange {
 impl Liveness {
     /// Every block's live-in virtual registers; `None` if there are more than `most` in all.
     pub(crate) fn live_ins(&self, function: &Function, most: usize) -> Option<Lists<BlockId, Var>> {
-        let (mut flow, mut pairs) = (Flow::new(&function.cfg), Vec::new());
+        let mut flow = Flow::new(&function.cfg);
+        let mut pairs = Vec::new();
         for batch in batches(&self.fields()) {
             self.solve(&mut flow, batch);
             for (block, state) in flow.touched().filter(|(_, state)| state.live_in != 0) {
@@ -63,7 +64,8 @@ impl Liveness {
     /// The lanes of every variable that are live just before `slot`.
     pub(crate) fn live_before(&self, function: &Function, slot: SlotIndex) -> IdVec<Var, LaneMask> {
         let (block, _) = function.at_slot(slot);
-        let (mut flow, mut live) = (Flow::new(&function.cfg), IdVec::filled(self.accesses.vars(), 0));
+        let mut flow = Flow::new(&function.cfg);
+        let mut live = IdVec::filled(self.accesses.vars(), 0);
         for batch in batches(&self.fields()) {
             self.solve(&mut flow, batch);
             batch.iter().for_each(|field| live[field.var] = field.of(flow.state(block).live_out));
@@ -79,7 +81,8 @@ impl Liveness {
 
     /// Who holds registers of `set` at the fuller of the slot's two moments, each with the whole registers it takes.
     pub(crate) fn occupants(&self, function: &Function, set: SetId, slot: SlotIndex) -> Vec<(Var, u32)> {
-        let (accesses, is_exit) = (self.accesses.at(slot), function.at_slot(slot).1.is_none());
+        let accesses = self.accesses.at(slot);
+        let is_exit = function.at_slot(slot).1.is_none();
         let mut ending = self.live_before(function, slot + usize::from(!is_exit));
         let mut starting = ending.clone();
         let writes = accesses.iter().filter(|access| access.kind != Kind::Read);
@@ -120,7 +123,8 @@ impl Liveness {
 
 impl Ranges<'_> {
     pub(crate) fn of(&mut self, vreg: VReg) -> LiveRange {
-        let (var, accesses) = (Var::from(vreg), &self.liveness.accesses);
+        let var = Var::from(vreg);
+        let accesses = &self.liveness.accesses;
         self.liveness.solve(&mut self.flow, &[Field { var, shift: 0, lanes: accesses.footprint(var).lanes }]);
         let mut own = &self.by_var[var];
         let mut blocks: Vec<_> = self.flow.touched().map(|(block, _)| block).collect();
@@ -133,14 +137,15 @@ impl Ranges<'_> {
             let slots = self.function.slots(block);
             let (before, inside) = own.split_at(own.partition_point(|&(slot, _)| (slot as usize) < slots.start));
             own = before;
-            let (mut live, mut end) = (self.flow.state(block).live_out, slots.end);
+            let mut live = self.flow.state(block).live_out;
+            let mut end = slots.end;
             for at_slot in inside.chunk_by(|a, b| a.0 == b.0).rev() {
-                let (slot, after) = (at_slot[0].0 as usize, live);
+                let slot = at_slot[0].0 as usize;
                 range.segments.extend((live != 0 && slot + 1 < end).then_some((slot + 1..end, live)));
                 for access in at_slot.iter().rev().map(|&(_, index)| accesses.list[index as usize]) {
                     live = if access.kind == Kind::Read { live | access.lanes } else { live & !access.killed() };
                 }
-                range.ends.extend((after == 0 && live != 0).then_some(slot));
+                range.ends.extend((live == 0 && live != 0).then_some(slot));
                 end = slot + 1;
             }
             range.segments.extend((live != 0).then_some((slots.start..end, live)));
@@ -159,8 +164,11 @@ impl Ranges<'_> {
 
     /// Whether a register that is written once is still needed after `instr`.
     pub(crate) fn outlives(&self, vreg: VReg, instr: InstrId) -> bool {
-        let (var, block, liveness) = (Var::from(vreg), self.function.parent(instr), self.liveness);
-        let (slot, own) = (self.function.acting_slot(instr), &self.by_var[var]);
+        let var = Var::from(vreg);
+        let block = self.function.parent(instr);
+        let liveness = self.liveness;
+        let slot = self.function.acting_slot(instr);
+        let own = &self.by_var[var];
         match own.get(own.partition_point(|&(at, _)| at as usize <= slot)) {
             Some(&(next, index)) if self.function.slots(block).contains(&(next as usize)) => {
                 liveness.accesses.list[index as usize].kind == Kind::Read

@@ -263,7 +263,8 @@ fn number_cycles(nesting: &Nesting, places: &mut IdVec<BlockId, Place>) -> IdVec
         let header = search.block[visit];
         let (depth, jump) = parent.map_or((1, id), |parent: CycleId| {
             // Two jumps of equal length merge into one, as the digits of a skew binary number do.
-            let (once, depth) = (&cycles[cycles[parent].jump], cycles[parent].depth);
+            let once = &cycles[cycles[parent].jump];
+            let depth = cycles[parent].depth;
             let equal = depth - once.depth == once.depth - cycles[once.jump].depth;
             (depth + 1, if equal { once.jump } else { parent })
         });
@@ -271,8 +272,8 @@ fn number_cycles(nesting: &Nesting, places: &mut IdVec<BlockId, Place>) -> IdVec
         places[header].innermost = Some(id);
         stack.extend(nested[visit].iter().map(|&child| (child, Some(id))));
     }
-    for (visit, &block) in search.block.entries() {
-        if let Some(header) = enclosing[visit].filter(|_| !is_header[visit]) {
+    for (visit, &block) in search.block.entries().filter(|&(visit, _)| !is_header[visit]) {
+        if let Some(header) = enclosing[visit] {
             places[block].innermost = places[search.block[header]].innermost;
         }
     }

@@ -10,7 +10,8 @@ use crate::ide::HighlightKind::{self, Flag, PhysicalRegister, SubregIndex};
 use crate::target::{InstrFlags, Opcode};
 
 pub(super) fn complete(request: &Request<'_>, line: Line<'_>, list: &mut List<'_>) {
-    let (target, tokens) = (request.subtarget.target(), lex(line));
+    let target = request.subtarget.target();
+    let tokens = lex(line);
     let Some(statement) = statement_at(&tokens, request.offset) else { return };
     let before = statement.before(list.range.start());
     let has = |kind| before.0.iter().any(|token| token.kind == kind);
@@ -66,12 +67,9 @@ fn operands(request: &Request<'_>, before: Statement<'_>, operand: Option<(Opcod
     if let Some((opcode, position)) = operand {
         if let Some(all @ [_, ..]) = roles(request.subtarget, opcode).get(position).map(|role| role.values) {
             // A condition is found by its number or by its mnemonic.
+            let is_word = list.typed.starts_with(char::is_alphabetic);
             for (value, condition) in all.iter().enumerate() {
-                let label = if list.typed.starts_with(char::is_alphabetic) {
-                    condition.mnemonic.into()
-                } else {
-                    value.to_string()
-                };
+                let label = if is_word { condition.mnemonic.into() } else { value.to_string() };
                 if let Some(item) = list.add(&label, HighlightKind::Number) {
                     item.detail = Some(format!("{value}, {}: {}", condition.mnemonic, condition.meaning));
                     item.text = Some(value.to_string());
@@ -79,9 +77,8 @@ fn operands(request: &Request<'_>, before: Statement<'_>, operand: Option<(Opcod
             }
             return;
         }
-        if target.desc(opcode).flags.contains(InstrFlags::CALL)
-            && before.0.last().is_some_and(|t| t.kind == TokenKind::Comma)
-        {
+        let follows_comma = before.0.last().is_some_and(|last| last.kind == TokenKind::Comma);
+        if follows_comma && target.desc(opcode).flags.contains(InstrFlags::CALL) {
             list.add_all("", target.mask_names(), HighlightKind::Symbol);
         }
     }

@@ -8,7 +8,8 @@ use crate::document::chunk::Chunk;
 use crate::ide::HighlightKind::Flag;
 
 pub(super) fn complete(request: &Request<'_>, list: &mut List<'_>) {
-    let (text, sections) = (&*request.chunk.text, request.chunk.sections());
+    let text = &*request.chunk.text;
+    let sections = request.chunk.sections();
     let line = line_at(text, request.offset);
     let before = &text[line.start..list.range.start().into()];
     let section = sections.all.iter().find(|section| section.range.contains_inclusive(request.offset));
@@ -31,7 +32,8 @@ pub(super) fn complete(request: &Request<'_>, list: &mut List<'_>) {
 
 /// The top-level keys that the function lacks. None belongs in the middle of the body.
 pub(super) fn keys(chunk: &Chunk, section: Option<&Section>, list: &mut List<'_>) {
-    let (text, cursor) = (&*chunk.text, list.range);
+    let text = &*chunk.text;
+    let cursor = list.range;
     let is_inside_body = section.is_some_and(|section| {
         let below = line_at(text, cursor.end()).full_range().end().min(section.range.end());
         text[section.key] == *"body"
@@ -47,7 +49,8 @@ pub(super) fn keys(chunk: &Chunk, section: Option<&Section>, list: &mut List<'_>
 
 fn add_keys<'a>(chunk: &Chunk, keys: impl Iterator<Item = &'a str>, list: &mut List<'_>) {
     let has_colon = chunk.text[usize::from(list.range.end())..].starts_with(':');
-    for item in list.add_all("", keys, Flag).iter_mut().filter(|_| !has_colon) {
-        item.text = Some(if item.label == "body" { "body: |".into() } else { format!("{}: ", item.label) });
+    for item in list.add_all("", keys, Flag) {
+        let rest = if item.label == "body" { ": |" } else { ": " };
+        item.text = (!has_colon).then(|| format!("{}{rest}", item.label));
     }
 }

@@ -61,7 +61,8 @@ impl Document {
 
     fn completions_at(&self, offset: TextSize) -> Option<Completions> {
         let (start, chunk) = self.chunks().take_while(|(start, _)| *start <= offset).last()?;
-        let (function, offset) = (self.function_at(offset), offset - start);
+        let function = self.function_at(offset);
+        let offset = offset - start;
         let mut list = List::new(&chunk.text, offset)?;
         match function {
             Some(function) => {

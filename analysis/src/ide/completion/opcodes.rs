@@ -11,7 +11,8 @@ use crate::ide::HighlightKind;
 use crate::ide::signature::of_opcode;
 
 pub(super) fn complete(request: &Request<'_>, statement: Statement<'_>, list: &mut List<'_>) {
-    let (subtarget, target) = (request.subtarget, request.subtarget.target());
+    let subtarget = request.subtarget;
+    let target = request.subtarget.target();
     let is_first = statement.before(list.range.start()).0.is_empty();
     let mut after = statement.0.iter().filter(|token| token.range().start() >= list.range.end());
     let has_operands = after.any(|token| !matches!(token.kind, TokenKind::Comment | TokenKind::CloseBrace));
@@ -25,8 +26,8 @@ pub(super) fn complete(request: &Request<'_>, statement: Statement<'_>, list: &m
         let roles = roles(subtarget, opcode);
         let (defs, uses) = roles.split_at(target.desc(opcode).num_defs.min(roles.len()));
         // Definitions stand before the flags, so they can be added only where nothing is written yet.
-        let defs = defs.iter().filter(|_| is_first).zip(0..).map(|(role, n)| definition(role, *unused + n));
-        let defs: Vec<_> = defs.collect();
+        let defs = if is_first { defs } else { &[] };
+        let defs: Vec<_> = defs.iter().zip(0..).map(|(role, n)| definition(role, *unused + n)).collect();
         let uses: Vec<_> = uses.iter().map(|role| role.neutral.unwrap_or(role.name).to_owned()).collect();
         let implicit = implicit_operands(subtarget, opcode);
         item.text = Some(instruction(&defs, &item.label, &[&uses[..], &implicit].concat()));

@@ -31,11 +31,13 @@ pub(super) fn percent_names(request: &Request<'_>, list: &mut List<'_>) {
 
 /// The virtual registers, those above the cursor first and the nearest of them at the top.
 fn registers(request: &Request<'_>, list: &mut List<'_>) {
-    let (text, cursor) = (&*request.chunk.text, usize::from(list.range.start()));
+    let text = &*request.chunk.text;
+    let cursor = usize::from(list.range.start());
     let above = memrchr_iter(b'%', &text.as_bytes()[..cursor]);
     let below =
         memchr_iter(b'%', &text.as_bytes()[list.range.end().into()..]).map(|at| at + usize::from(list.range.end()));
-    let (mut order, mut classes) = (Vec::new(), FxHashMap::default());
+    let mut order = Vec::new();
+    let mut classes = FxHashMap::default();
     for at in above.chain(below) {
         let Some(name) = register_at(text, at).filter(|name| list.matches("", name)) else { continue };
         let class = text[at + name.len()..]
@@ -58,10 +60,7 @@ fn registers(request: &Request<'_>, list: &mut List<'_>) {
 /// A number above that of every virtual register.
 pub(super) fn first_unused_register(request: &Request<'_>) -> u64 {
     let text = &*request.chunk.text;
-    let written = memchr_iter(b'%', text.as_bytes()).map(|at| {
-        let rest = &text[at + 1..];
-        &rest[..rest.bytes().take_while(u8::is_ascii_digit).count()]
-    });
+    let written = memchr_iter(b'%', text.as_bytes()).map(|at| leading_digits(&text[at + 1..]));
     let numbers = written.chain(ids(request, "registers")).filter_map(|number| number.parse::<u32>().ok());
     numbers.max().map_or(0, |highest| u64::from(highest) + 1)
 }
@@ -111,12 +110,12 @@ fn ids<'a>(request: &Request<'a>, key: &str) -> impl Iterator<Item = &'a str> + 
     let text = &*request.chunk.text;
     let section = request.chunk.sections().all.iter().find(|section| text[section.key] == *key);
     let rows = section.map_or("", |section| &text[section.range]);
-    memmem::find_iter(rows.as_bytes(), "id:").filter(move |&at| rows[..at].ends_with([' ', '{', ','])).filter_map(
-        move |at| {
-            let value = rows[at + "id:".len()..].trim_start_matches(' ');
-            Some(&value[..value.bytes().take_while(u8::is_ascii_digit).count()]).filter(|id| !id.is_empty())
-        },
-    )
+    let keys = memmem::find_iter(rows.as_bytes(), "id:").filter(move |&at| rows[..at].ends_with([' ', '{', ',']));
+    keys.map(move |at| leading_digits(rows[at + "id:".len()..].trim_start_matches(' '))).filter(|id| !id.is_empty())
+}
+
+fn leading_digits(text: &str) -> &str {
+    &text[..text.bytes().take_while(u8::is_ascii_digit).count()]
 }
 
 /// The virtual register whose `%` is at `at`.

@@ -62,7 +62,8 @@ pub(super) fn has_same_text(a: &Chunk, b: &Chunk) -> bool {
 
 /// Edits move a function little, so the search spreads out from its own position.
 fn namesake<'a>(document: &Document, function: usize, old: &'a Document) -> Option<&'a Arc<Chunk>> {
-    let (name, count) = (document.function_name(function)?.0, old.function_count());
+    let name = document.function_name(function)?.0;
+    let count = old.function_count();
     let outwards = (0..count.max(function + 1)).flat_map(|step| [Some(function + step), function.checked_sub(step)]);
     let is_namesake = |&other: &usize| other < count && old.function_name(other).is_some_and(|found| found.0 == name);
     outwards.flatten().find(is_namesake).map(|other| old.function_chunk(other).1)

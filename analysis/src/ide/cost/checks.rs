@@ -64,15 +64,15 @@ fn compare(document: &Document, function: usize, runs: &[Run]) -> Vec<Delta> {
                 (analyse(view.chunk.text.clone(), run).costs().clone(), format!("expected by {prefix} on {cpu}"))
             }
         };
-        found
-            .push((prefix, Delta { comparison: Arc::new(Comparison::new(input, output.costs().clone(), true)), name }));
+        let comparison = Arc::new(Comparison::new(input, output.costs().clone(), true));
+        found.push((prefix, Delta { comparison, name }));
     }
     found.into_iter().map(|(_, delta)| delta).collect()
 }
 
 /// Whether the rebuilt function shows no sign of lost lines: every line parses, every block that it names is there,
-/// every variable that it reads is set,
-/// and it does not run off its end (the last two unless the input is like that too).
+/// every variable that it reads is set, and it does not run off its end (the last two unless the input is like that
+/// too).
 fn is_whole(output: &Function, input: &Function) -> bool {
     let lacks_block = |instr| output.operands(instr).contains(&Operand::Block(None));
     let ends = |function: &Function| {
@@ -92,7 +92,6 @@ fn is_whole(output: &Function, input: &Function) -> bool {
 
 /// The registers that are read and never written.
 pub(super) fn undefined_reads(function: &Function) -> impl Iterator<Item = VRegName> {
-    let is_read = |vreg| function.uses(vreg).iter().any(|&site| function.reg_at(site).reads());
-    let undefined = function.vregs.ids().filter(move |&vreg| function.defs(vreg).is_empty() && is_read(vreg));
+    let undefined = function.vregs.ids().filter(|&vreg| function.is_undefined(vreg));
     undefined.map(|vreg| function.vregs[vreg].name)
 }

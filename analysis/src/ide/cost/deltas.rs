@@ -42,14 +42,16 @@ impl Document {
     /// are none: they would need all of a dump analysed, and its banners say the same.
     pub fn lenses(&self) -> Vec<Lens> {
         let mut lenses = Vec::new();
-        for function in (0..self.function_count()).filter(|_| !matches!(self.baseline, Baseline::PreviousPass)) {
+        let count = if matches!(self.baseline, Baseline::PreviousPass) { 0 } else { self.function_count() };
+        for function in 0..count {
             checkpoint();
             let Some(delta) = self.delta(function) else { continue };
-            let (start, costs) = (self.function_chunk(function).0, &delta.comparison.current);
+            let start = self.function_chunk(function).0;
             lenses.extend(delta.changed_regions().map(|region| {
-                let (name, change) = (wording::title(costs, region, |name| name), delta.comparison.change(region));
+                let name = wording::title(&delta.comparison.current, region, |name| name);
+                let change = delta.comparison.change(region);
                 let title = format!("{name}: {}{}", delta.words(region), wording::size(&change, " · "));
-                Lens { range: costs.head(region) + start, title }
+                Lens { range: delta.comparison.current.head(region) + start, title }
             }));
         }
         lenses.sort_by_key(|lens| lens.range.start());
@@ -61,7 +63,8 @@ impl Document {
 /// edit, so it must cost nearly nothing where neither the function nor its baseline changed.
 pub(super) fn diagnostics(document: &Document, function: usize) -> Vec<Diagnostic> {
     let Some(Delta { comparison, name }) = document.delta(function) else { return Vec::new() };
-    let (costs, threshold) = (&comparison.current, document.options.region_cost_threshold.into());
+    let costs = &comparison.current;
+    let threshold = document.options.region_cost_threshold.into();
     let regions = costs.marked_regions().chain(costs.cycles.ids().map(Region::Loop));
     let found = regions.filter_map(|region| {
         let change = comparison.change(region);

@@ -46,8 +46,8 @@ impl Document {
             }
             let is_scored = budget > 0 || !matches!(region, Region::Loop(_));
             let figures = if is_scored { sides.figures(region) } else { Figures { itemised: false, ..whole(change) } };
-            let (name, is_duplicate) = (current.name(region), current.is_duplicate(region));
-            regions.push(RegionDiff { name, kind: region.kind(), status, is_duplicate, figures });
+            let is_duplicate = current.is_duplicate(region);
+            regions.push(RegionDiff { name: current.name(region), kind: region.kind(), status, is_duplicate, figures });
         }
         regions.extend(comparison.unmatched().map(|region| RegionDiff {
             name: baseline.name(region),
@@ -56,7 +56,8 @@ impl Document {
             is_duplicate: baseline.is_duplicate(region),
             figures: whole(Change { old: baseline.total(region), new: CostSum::default(), is_matched: false }),
         }));
-        let (name, cost_cpu) = (current.name(Region::Function), current.subtarget.cost_cpu());
+        let name = current.name(Region::Function);
+        let cost_cpu = current.subtarget.cost_cpu();
         FunctionDiff { name, cost_cpu, figures: sides.figures(Region::Function), regions }
     }
 }
@@ -104,7 +105,8 @@ impl<'a> Sides<'a> {
     }
 
     fn figures(&self, region: Region) -> Figures {
-        let (score, has_changed) = (self.comparison.score(region), self.comparison.has_changed(region));
+        let score = self.comparison.score(region);
+        let has_changed = self.comparison.has_changed(region);
         let (old_iteration, new_iteration) = self.iterations(region);
         Figures {
             before: rounded(score.before.cost),
@@ -122,14 +124,12 @@ impl<'a> Sides<'a> {
 
     /// Nothing where either version has no instruction to measure at.
     pub(super) fn peaks(&self, region: Region) -> Vec<PeakMove> {
-        let (current_members, baseline_members) =
-            (self.comparison.current.members(region), self.comparison.baseline_members(region));
-        if current_members.is_empty() || baseline_members.is_empty() || !self.has_data_flow() {
+        let (current, baseline) = (self.comparison.current.members(region), self.comparison.baseline_members(region));
+        if current.is_empty() || baseline.is_empty() || !self.has_data_flow() {
             return Vec::new();
         }
-        let (current, baseline) =
-            (self.current().peaks(current_members.into_iter()), self.baseline().peaks(baseline_members.into_iter()));
-        let (old, new) = self.comparison.in_order(current, baseline);
+        let current = self.current().peaks(current.into_iter());
+        let (old, new) = self.comparison.in_order(current, self.baseline().peaks(baseline.into_iter()));
         // A set that only one version shows may merely be not worth showing in the other.
         let both = new.iter().filter_map(|new| Some((old.iter().find(|old| old.set == new.set)?, new)));
         let moves = both.map(|(old, new)| PeakMove { set: new.set, old: old.registers, new: new.registers });

@@ -2,6 +2,7 @@
 //!
 //! A banner needs two printings of one function and no others, so a screen of a large dump costs little.
 
+use itertools::Itertools;
 use mir_syntax::{Banner, ChunkKind, line_at};
 use text_size::{TextRange, TextSize};
 
@@ -62,12 +63,9 @@ fn point(document: &Document, function: usize, line: u32, pass: String) -> PassP
 
 fn loop_deltas(Delta { comparison, .. }: &Delta) -> Vec<LoopDelta> {
     let loops = comparison.current.cycles.ids().map(Region::Loop).map(|region| (region, comparison.change(region)));
-    let mut changed: Vec<_> = loops.filter(|(_, change)| change.is_matched && change.delta() != 0.0).collect();
-    changed.sort_by(|a, b| b.1.weighted_delta().total_cmp(&a.1.weighted_delta()));
-    changed
-        .iter()
-        .map(|(region, change)| LoopDelta { name: comparison.current.name(*region), delta: change.delta() })
-        .collect()
+    let changed = loops.filter(|(_, change)| change.is_matched && change.delta() != 0.0);
+    let sorted = changed.sorted_by(|a, b| b.1.weighted_delta().total_cmp(&a.1.weighted_delta()));
+    sorted.map(|(region, change)| LoopDelta { name: comparison.current.name(region), delta: change.delta() }).collect()
 }
 
 fn are_same(document: &Document, a: usize, b: usize) -> bool {

@@ -9,16 +9,18 @@ use super::{checks, wording};
 use crate::document::{Baseline, View};
 use crate::ide::feature::Hint;
 use crate::passes::cost::{FunctionCosts, Region};
-use crate::target::Cost;
-use crate::wording::number;
+use crate::wording::{number, tilde};
 
 /// A test may be run on dozens of CPUs. The hover has them all.
 const SHOWN_CHECKS: usize = 3;
 
 pub(super) fn regions(view: &View<'_>, range: TextRange, out: &mut Vec<Hint>) {
-    let (costs, delta) = (view.costs(), view.document.delta(view.index));
+    let costs = view.costs();
+    let delta = view.document.delta(view.index);
     let delta = delta.as_ref();
-    if let Some(name) = view.name_in(range).filter(|_| !view.function.instrs.is_empty()) {
+    if !view.function.instrs.is_empty()
+        && let Some(name) = view.name_in(range)
+    {
         out.push(Hint::new(name, function_label(view, &costs, delta)));
     }
     for region in costs.marked_regions().filter(|&region| costs.head(region).intersect(range).is_some()) {
@@ -26,7 +28,8 @@ pub(super) fn regions(view: &View<'_>, range: TextRange, out: &mut Vec<Hint>) {
     }
     for block in view.function.headers_in(range) {
         let region = Region::Block(block);
-        let (sum, head) = (costs.total(region), costs.head(region));
+        let sum = costs.total(region);
+        let head = costs.head(region);
         let has_cost = sum.cost > 0.0 && costs.subtarget.target().is_known();
         if !costs.is_duplicate(region) && (has_cost || delta.is_some_and(|delta| delta.comparison.has_changed(region)))
         {
@@ -35,12 +38,8 @@ pub(super) fn regions(view: &View<'_>, range: TextRange, out: &mut Vec<Hint>) {
         if let Some(cycle) = costs.cycles.headed_by(block) {
             let noun = if costs.is_duplicate(region) { "cost" } else { "loop cost" };
             out.push(Hint::new(head, label(noun, &costs, Region::Loop(cycle), delta)));
-            out.extend(view.iteration(cycle).map(|iteration| {
-                Hint::new(
-                    head,
-                    format!("{}/iteration ({})", wording::cycles(iteration), wording::bottleneck(iteration)),
-                )
-            }));
+            let time = |it| format!("{}/iteration ({})", wording::time(it), wording::bottleneck(it));
+            out.extend(view.iteration(cycle).map(|iteration| Hint::new(head, time(iteration))));
         }
     }
 }
@@ -57,10 +56,10 @@ fn label(noun: &str, costs: &FunctionCosts, region: Region, delta: Option<&Delta
 fn function_label(view: &View<'_>, costs: &FunctionCosts, delta: Option<&Delta>) -> String {
     // The checks are always shown, and a pass's delta is on its banner.
     let is_shown_elsewhere = !matches!(view.document.baseline, Baseline::Text { .. });
-    let mut label = label("cost", costs, Region::Function, delta.filter(|_| !is_shown_elsewhere));
+    let mut label = label("cost", costs, Region::Function, if is_shown_elsewhere { None } else { delta });
     let total = costs.total(Region::Function);
     if costs.cycles.len() > 0 && !costs.is_unknown(total) {
-        _ = write!(label, " · weighted {}{}", if total.estimated > 0 { "~" } else { "" }, number(total.weighted));
+        _ = write!(label, " · weighted {}{}", tilde(total.estimated > 0), number(total.weighted));
     }
     let checks = checks::deltas(view.document, view.index);
     for check in checks.iter().take(SHOWN_CHECKS) {
@@ -75,13 +74,13 @@ fn function_label(view: &View<'_>, costs: &FunctionCosts, delta: Option<&Delta>)
 pub(super) fn instructions(view: &View<'_>, range: TextRange, out: &mut Vec<Hint>) {
     let function = &view.function;
     for instr in function.instrs_in(range).filter(|&instr| !function.is_debug(instr)) {
-        let label = match function.cost(instr) {
-            Cost::Unknown => "cost unknown".to_owned(),
-            Cost::Known(timing) | Cost::Estimated(timing) if timing == Default::default() => continue,
-            cost @ (Cost::Known(timing) | Cost::Estimated(timing)) => {
-                let about = if matches!(cost, Cost::Estimated(_)) { "~" } else { "" };
-                let (cycles, latency) = (number(timing.rthroughput.into()), number(timing.latency.into()));
-                format!("cost {about}{cycles} · latency {about}{latency}")
+        let cost = function.cost(instr);
+        let label = match cost.timing() {
+            None => "cost unknown".to_owned(),
+            Some(timing) if timing == Default::default() => continue,
+            Some(timing) => {
+                let [cycles, latency] = [timing.rthroughput, timing.latency].map(|it| number(it.into()));
+                format!("cost {0}{cycles} · latency {0}{latency}", tilde(cost.is_estimate()))
             }
         };
         out.push(Hint::new(function.instr_syntax(instr).range, label));

@@ -3,6 +3,7 @@
 use std::fmt::Write;
 use std::sync::Arc;
 
+use itertools::Itertools;
 use mir_syntax::line_at;
 use text_size::{TextRange, TextSize};
 
@@ -11,11 +12,11 @@ use super::diff::Sides;
 use super::{checks, wording};
 use crate::document::{Baseline, View};
 use crate::ide::feature::{Cursor, Spot};
-use crate::ide::markup::code;
+use crate::ide::markup::{code, more};
 use crate::ids::{Id, InstrId};
 use crate::passes::cost::{CostSum, FunctionCosts, Iteration, Region};
 use crate::target::Subtarget;
-use crate::wording::{list, number, plural, signed};
+use crate::wording::{cycles, list, number, plural, signed};
 
 /// How many instructions or regions a list shows.
 const SHOWN: usize = 12;
@@ -86,14 +87,15 @@ fn model(subtarget: &Subtarget) -> String {
 
 fn totals(view: &View<'_>, region: Region) -> String {
     let costs = view.costs();
-    let (sum, title) = (costs.total(region), wording::title(&costs, region, code));
+    let sum = costs.total(region);
+    let title = wording::title(&costs, region, code);
     let size = plural(sum.instructions, "instruction");
     if costs.is_unknown(sum) {
         return format!("**Cost of the** {title}: unknown for {} of its {size}", sum.unknown);
     }
-    let cycles = plural(number(sum.cost), "cycle");
-    let mut text = format!("**Cost of the** {title}: {cycles} of reciprocal throughput{}\n", model(&costs.subtarget));
-    _ = write!(text, "\n- Weighted by frequency: {} per call\n- Size: {size}", plural(number(sum.weighted), "cycle"));
+    let cost = cycles(sum.cost);
+    let mut text = format!("**Cost of the** {title}: {cost} of reciprocal throughput{}\n", model(&costs.subtarget));
+    _ = write!(text, "\n- Weighted by frequency: {} per call\n- Size: {size}", cycles(sum.weighted));
     if sum.estimated > 0 && !costs.subtarget.costs_are_fallback() || costs.subtarget.cost_cpu().is_none() {
         _ = write!(text, "\n- Estimated, as no model has them: {}", plural(sum.estimated, "instruction"));
     }
@@ -103,11 +105,8 @@ fn totals(view: &View<'_>, region: Region) -> String {
     if let Region::Marked(index) = region
         && let auxiliaries @ [_, ..] = &view.markers().regions[index].auxiliaries[..]
     {
-        _ = write!(
-            text,
-            "\n- Auxiliary, not counted: {}",
-            list(auxiliaries.iter().map(|aux| view.instr_link(InstrId::new(aux.instr))))
-        );
+        let links = list(auxiliaries.iter().map(|aux| view.instr_link(InstrId::new(aux.instr))));
+        _ = write!(text, "\n- Auxiliary, not counted: {links}");
     }
     text
 }
@@ -115,15 +114,14 @@ fn totals(view: &View<'_>, region: Region) -> String {
 /// A name may hold a pass or a prefix from the file.
 fn baseline_name(delta: &Delta) -> String {
     let is_plain = |word: &str| word.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-');
-    let words: Vec<_> =
-        delta.name.split(' ').map(|word| if is_plain(word) { word.to_owned() } else { code(word) }).collect();
-    words.join(" ")
+    delta.name.split(' ').map(|word| if is_plain(word) { word.to_owned() } else { code(word) }).join(" ")
 }
 
-/// The scoreboard of `region`, which belongs to the function of `view`.
+/// What was erased and added in `region`, which belongs to the function of `view`.
 pub(super) fn changes(view: &View<'_>, delta: &Delta, region: Region) -> String {
     let comparison = &delta.comparison;
-    let (change, score) = (comparison.change(region), comparison.score(region));
+    let change = comparison.change(region);
+    let score = comparison.score(region);
     let mut text = format!("**{}** {}", plural(wording::delta(&change), "cycle"), baseline_name(delta));
     _ = write!(text, ": weighted {}{}", signed(change.weighted_delta()), wording::size(&change, ", "));
     if !change.is_matched {
@@ -142,7 +140,7 @@ pub(super) fn changes(view: &View<'_>, delta: &Delta, region: Region) -> String 
         _ = write!(text, "\n- Peak pressure in {}: from {} to {}", code(peak.set), peak.old, peak.new);
     }
     if let (Some(old), Some(new)) = sides.iterations(region) {
-        let [old, new] = [old, new].map(|found| format!("{} ({})", wording::cycles(found), wording::bottleneck(found)));
+        let [old, new] = [old, new].map(|found| format!("{} ({})", wording::time(found), wording::bottleneck(found)));
         if old != new {
             _ = write!(text, "\n- Per iteration: from {old} to {new}");
         }
@@ -153,15 +151,10 @@ pub(super) fn changes(view: &View<'_>, delta: &Delta, region: Region) -> String 
     text
 }
 
-/// Instructions of the current text are links.
-fn instructions(
-    text: &mut String,
-    verb: &str,
-    all: &[InstrId],
-    sum: CostSum,
-    side: (&Arc<FunctionCosts>, Option<&View<'_>>),
-) {
-    let (costs, view) = side;
+/// A version of the function, with a view if it is the text on the screen, whose instructions are links.
+type Side<'a> = (&'a Arc<FunctionCosts>, Option<&'a View<'a>>);
+
+fn instructions(text: &mut String, verb: &str, all: &[InstrId], sum: CostSum, (costs, view): Side<'_>) {
     if !all.is_empty() {
         _ = write!(text, "\n- {verb}, cost {}:", wording::cost(costs, sum));
     }
@@ -172,27 +165,25 @@ fn instructions(
         let shown = view.map_or_else(|| code(label), |view| view.link(label, view.function.instr_syntax(instr).range));
         _ = write!(text, "\n  - {shown}: {}", wording::cost(costs, costs.sum([instr])));
     }
-    if all.len() > SHOWN {
-        _ = write!(text, "\n  - and {} more", all.len() - SHOWN);
-    }
+    *text += &more(all.len(), SHOWN).replace('-', "  -");
 }
 
 /// Where in the function the change lies, the weightiest first.
 fn dearest_regions(view: &View<'_>, delta: &Delta) -> String {
-    let (comparison, costs) = (&delta.comparison, &delta.comparison.current);
-    let weight = |region| comparison.change(region).weighted_delta().abs();
+    let costs = &delta.comparison.current;
+    let weight = |region| delta.comparison.change(region).weighted_delta().abs();
     let mut regions: Vec<_> = delta.changed_regions().filter(|&region| region != Region::Function).collect();
     regions.sort_by(|&a, &b| weight(b).total_cmp(&weight(a)));
     let one = |&region: &Region| {
         let title = wording::title(costs, region, |name| view.link(name, costs.head(region)));
-        format!("{title} ({})", wording::delta(&comparison.change(region)))
+        format!("{title} ({})", wording::delta(&delta.comparison.change(region)))
     };
     if regions.is_empty() { String::new() } else { format!("\n- Changed: {}", list(regions.iter().map(one))) }
 }
 
 fn iteration(view: &View<'_>, found: &Iteration) -> String {
     let mut text =
-        format!("**{} per iteration**; the bottleneck: {}\n", wording::cycles(found), wording::bottleneck(found));
+        format!("**{} per iteration**; the bottleneck: {}\n", wording::time(found), wording::bottleneck(found));
     _ = write!(text, "\n- Loop-carried latency chain: {}", number(found.latency));
     if found.penalties > 0.0 {
         _ = write!(text, ", of which {} for crossing domains", number(found.penalties));

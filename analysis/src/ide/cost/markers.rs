@@ -1,7 +1,7 @@
 //! Mistakes in the comments that mark regions, and the action that writes such comments.
 
-use mir_syntax::line_at;
 use mir_syntax::regions::MarkerErrorKind;
+use mir_syntax::{line_at, whole_lines};
 use rustc_hash::FxHashSet;
 use text_size::TextRange;
 
@@ -37,8 +37,7 @@ pub(super) fn diagnostics(view: &View<'_>, out: &mut Vec<Diagnostic>) {
             MarkerErrorKind::Aux => &REGION_AUX,
             MarkerErrorKind::Format => &REGION_FORMAT,
         };
-        let diagnostic = Diagnostic::new(code, error.range, &error.message);
-        out.push(error.first.into_iter().fold(diagnostic, |it, first| it.with_related(first, "the first one")));
+        out.push(Diagnostic::new(code, error.range, &error.message).with_each_related(error.first, "the first one"));
     }
 }
 
@@ -47,13 +46,13 @@ pub(super) fn mark_selection(view: &View<'_>, selection: TextRange) -> Option<Ac
     if selection.is_empty() || view.document.is_dump() {
         return None;
     }
-    let (function, markers) = (&view.function, view.markers());
-    let ranges = function.instrs_in(selection).map(|instr| function.instr_syntax(instr).range);
+    let markers = view.markers();
+    let ranges = view.function.instrs_in(selection).map(|instr| view.function.instr_syntax(instr).range);
     let mut selected = ranges.filter(|range| range.intersect(selection).is_some_and(|common| !common.is_empty()));
     let first = selected.next()?;
     let last = selected.next_back().unwrap_or(first);
-    let (top, bottom) = (line_at(view.text(), first.start()), line_at(view.text(), last.end()));
-    let lines = top.range().cover(bottom.range());
+    let top = line_at(view.text(), first.start());
+    let lines = whole_lines(view.text(), first.cover(last));
     let nests =
         |&span: &TextRange| span.intersect(lines).is_none() || span.contains_range(lines) || lines.contains_range(span);
     if !markers.errors.is_empty() || !markers.spans.iter().all(nests) {
@@ -61,7 +60,8 @@ pub(super) fn mark_selection(view: &View<'_>, selection: TextRange) -> Option<Ac
     }
     let taken: FxHashSet<_> = markers.regions.iter().map(|region| region.name.as_str()).collect();
     let name = (1..).map(|number| format!("region-{number}")).find(|name| !taken.contains(name.as_str()))?;
-    let (indent, end) = (&top.text[..top.indent()], line_end(view.text()));
+    let indent = &top.text[..top.indent()];
+    let end = line_end(view.text());
     let edits = vec![
         TextEdit::insert(lines.start(), format!("{indent}; mir-region-begin {name}{end}")),
         TextEdit::insert(lines.end(), format!("{end}{indent}; mir-region-end")),

@@ -1,11 +1,11 @@
 //! How costs and their changes are put in a few words.
 
 use crate::passes::cost::{Bottleneck, Change, CostSum, FunctionCosts, Iteration, Region};
-use crate::wording::{number, plural, signed};
+use crate::wording::{cycles, number, plural, signed, tilde};
 
 /// `3.5`, `~3.5` if any of it is estimated, `3.5 + 2 unknown` or `unknown`.
 pub(super) fn cost(costs: &FunctionCosts, sum: CostSum) -> String {
-    let known = format!("{}{}", if sum.estimated > 0 { "~" } else { "" }, number(sum.cost));
+    let known = format!("{}{}", tilde(sum.estimated > 0), number(sum.cost));
     match sum.unknown {
         0 => known,
         _ if costs.is_unknown(sum) => "unknown".to_owned(),
@@ -48,8 +48,8 @@ pub(super) fn size(change: &Change, separator: &str) -> String {
 }
 
 /// `≈4 cycles`, or `≥4 cycles` if some of the time is unknown.
-pub(super) fn cycles(iteration: &Iteration) -> String {
-    format!("{}{}", if iteration.is_partial { '≥' } else { '≈' }, plural(number(iteration.cycles()), "cycle"))
+pub(super) fn time(iteration: &Iteration) -> String {
+    format!("{}{}", if iteration.is_partial { '≥' } else { '≈' }, cycles(iteration.cycles()))
 }
 
 pub(super) fn bottleneck(iteration: &Iteration) -> &'static str {

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
+use itertools::Itertools;
 use mir_syntax::ast::MiFlags;
 
 use super::saving;
@@ -13,7 +14,7 @@ use crate::ir::{Function, Reg, RegClass};
 use crate::options::CseMode;
 use crate::passes::cse::{self, CommonSubexpr, GlobalIsel, MachineCse, Obstacle};
 use crate::target::InstrFlags;
-use crate::wording::{list, number, plural};
+use crate::wording::{cycles, list, number, plural};
 
 pub(super) fn instruction(view: &View<'_>, instr: InstrId) -> Vec<String> {
     let subexprs = view.common_subexprs();
@@ -25,11 +26,8 @@ pub(super) fn instruction(view: &View<'_>, instr: InstrId) -> Vec<String> {
     let recomputed = (!later.is_empty()).then(|| format!("**Recomputed by** {}", links()));
     let refused = cse::look_alike(view, instr).map(|found| {
         let (subject, at) = if found.is_in_earlier { ("the earlier one", found.earlier) } else { ("it", instr) };
-        format!(
-            "**Not a common subexpression** of {}: {}.",
-            view.instr_link(found.earlier),
-            reason(view, at, subject, found.obstacle)
-        )
+        let reason = reason(view, at, subject, found.obstacle);
+        format!("**Not a common subexpression** of {}: {reason}.", view.instr_link(found.earlier))
     });
     recomputed.into_iter().chain(refused).collect()
 }
@@ -41,9 +39,8 @@ pub(super) fn counts(view: &View<'_>) -> Option<String> {
     for subexpr in all {
         by_opcode.entry(view.function.opcode_name(subexpr.instr)).or_insert((0, subexpr.instr)).0 += 1;
     }
-    let mut rows: Vec<_> = by_opcode.into_iter().collect();
-    rows.sort_by_key(|&(_, (count, _))| std::cmp::Reverse(count));
-    let rows = rows.into_iter().map(|(opcode, (count, first))| {
+    let rows = by_opcode.into_iter().sorted_by_key(|&(_, (count, _))| std::cmp::Reverse(count));
+    let rows = rows.map(|(opcode, (count, first))| {
         format!("{count} × {}", view.link(opcode, view.function.instr_syntax(first).range))
     });
     let title = plural(all.len(), "common subexpression");
@@ -51,13 +48,13 @@ pub(super) fn counts(view: &View<'_>) -> Option<String> {
 }
 
 fn explain(view: &View<'_>, subexpr: CommonSubexpr) -> String {
-    let (facts, function) = (view, &view.function);
+    let function = &view.function;
     let mut text = format!("**Recomputes** {}\n", view.instr_link(subexpr.original));
     _ = write!(text, "\n- Legal: {}", legality(view, subexpr).join("; "));
     _ = write!(text, "\n- LLVM: {}", mechanism(function, subexpr));
     _ = write!(text, "\n- Saves: {}", savings(view, &[subexpr]));
     if let Some((kept, removed)) = subexpr.results(function).next()
-        && let Some([before, after]) = facts.live_range_extension(kept, removed)
+        && let Some([before, after]) = view.live_range_extension(kept, removed)
     {
         _ = write!(text, "\n- Live range of {}: ", code(function.vreg_name(kept)));
         _ = match before.instrs == after.instrs {
@@ -68,12 +65,9 @@ fn explain(view: &View<'_>, subexpr: CommonSubexpr) -> String {
             _ = write!(text, ", {} → {} blocks", before.blocks, after.blocks);
         }
         if let Some((before, after)) = before.peak.zip(after.peak) {
-            _ = match before.registers == after.registers {
-                true => write!(text, "; the {} peak stays at {}", code(before.set), before.registers),
-                false => {
-                    write!(text, "; the {} peak goes {} → {}", code(before.set), before.registers, after.registers)
-                }
-            };
+            let (old, new) = (before.registers, after.registers);
+            let change = if old == new { format!("stays at {old}") } else { format!("goes {old} → {new}") };
+            _ = write!(text, "; the {} peak {change}", code(before.set));
             text.extend(after.limit.map(|limit| format!(" of {limit}")));
         }
     }
@@ -86,13 +80,10 @@ fn explain(view: &View<'_>, subexpr: CommonSubexpr) -> String {
 
 fn legality(view: &View<'_>, subexpr: CommonSubexpr) -> Vec<String> {
     let function = &view.function;
-    let (home, info) = (function.parent(subexpr.original), function.instrs[subexpr.instr]);
-    let sorted_sources = |instr| {
-        let mut sources: Vec<_> = cse::sources(function, instr).collect();
-        sources.sort_unstable();
-        sources
-    };
-    let mut operands = match sorted_sources(subexpr.instr) == sorted_sources(subexpr.original) {
+    let home = function.parent(subexpr.original);
+    let info = function.instrs[subexpr.instr];
+    let sorted_sources = |instr| cse::sources(function, instr).sorted();
+    let mut operands = match sorted_sources(subexpr.instr).eq(sorted_sources(subexpr.original)) {
         true => "the same operands",
         false => "the same values, through copies or other common subexpressions",
     }
@@ -141,14 +132,14 @@ fn mechanism(function: &Function, subexpr: CommonSubexpr) -> String {
 }
 
 fn savings(view: &View<'_>, subexprs: &[CommonSubexpr]) -> String {
-    let (facts, function) = (view, &view.function);
-    let frequency = |subexpr: CommonSubexpr| facts.frequency(function.parent(subexpr.instr));
+    let function = &view.function;
+    let frequency = |subexpr: CommonSubexpr| view.frequency(function.parent(subexpr.instr));
     let Some(((once, mark), (weighted, _))) =
         saving(function, subexprs, |_| 1.0).zip(saving(function, subexprs, frequency))
     else {
         return format!("{}, of unknown cost", plural(subexprs.len(), "instruction"));
     };
-    let mut text = format!("{mark}{}", plural(number(once), "cycle"));
+    let mut text = format!("{mark}{}", cycles(once));
     if number(weighted) != number(once) {
         _ = write!(text, ", or {mark}{} per call by frequency", number(weighted));
     }

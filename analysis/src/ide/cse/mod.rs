@@ -5,6 +5,7 @@ mod removal;
 #[cfg(test)]
 mod tests;
 
+use mir_syntax::whole_lines;
 use text_size::TextRange;
 
 use super::feature::{Cursor, Feature, Hint, Spot};
@@ -15,7 +16,6 @@ use crate::ir::Function;
 use crate::json::{CseReport, FunctionReport};
 use crate::options::Hints;
 use crate::passes::cse::CommonSubexpr;
-use crate::target::Cost;
 use crate::wording::{plural, signed};
 
 const REDUNDANT_COMPUTATION: Code = Code {
@@ -25,7 +25,7 @@ const REDUNDANT_COMPUTATION: Code = Code {
     example: "bb.0:\n  %0:gr32 = MOV32ri 7\n  %1:gr32 = MOV32ri 7\n  RET 0, implicit %0, implicit %1\n",
 };
 
-/// A selection offers a fix of their own for this many of its common subexpressions.
+/// How many common subexpressions of a selection get a fix of their own.
 const OFFERED_FIXES: usize = 4;
 
 pub(super) const FEATURE: Feature = Feature {
@@ -65,20 +65,17 @@ fn hover(view: &View<'_>, Cursor { spot, .. }: Cursor, out: &mut Vec<String>) {
     match spot {
         Spot::Function => out.extend(hover::counts(view)),
         Spot::Instr(instr) => out.extend(hover::instruction(view, instr)),
-        Spot::Operand(site) => {
-            let operand = view.function.operand(site).reg();
-            if operand.is_some_and(|operand| operand.is_def()) {
-                out.extend(hover::instruction(view, site.instr));
-            }
+        Spot::Operand(site) if view.function.operand(site).reg().is_some_and(|operand| operand.is_def()) => {
+            out.extend(hover::instruction(view, site.instr));
         }
         _ => {}
     }
 }
 
 fn actions(view: &View<'_>, range: TextRange, out: &mut Vec<Action>) {
-    let (function, text) = (&view.function, view.text());
-    let line = |offset| mir_syntax::line_at(text, offset).range();
-    let mut selected = subexprs_in(view, line(range.start()).cover(range).cover(line(range.end()))).peekable();
+    let function = &view.function;
+
+    let mut selected = subexprs_in(view, whole_lines(view.text(), range)).peekable();
     if selected.peek().is_none() || !is_editable(function) {
         return;
     }
@@ -112,7 +109,8 @@ fn subexprs_in<'a>(view: &'a View<'_>, range: TextRange) -> impl Iterator<Item =
 
 /// `%5`, or for a comparison `the CMP32rr in bb.1`.
 fn original_name(function: &Function, subexpr: CommonSubexpr) -> String {
-    let (opcode, block) = (function.opcode_name(subexpr.original), function.parent(subexpr.original));
+    let opcode = function.opcode_name(subexpr.original);
+    let block = function.parent(subexpr.original);
     match subexpr.results(function).next() {
         Some((kept, _)) => function.vreg_name(kept).to_string(),
         None if block == function.parent(subexpr.instr) => format!("the {opcode} above"),
@@ -141,8 +139,8 @@ fn saving(
 ) -> Option<(f64, &'static str)> {
     subexprs.iter().try_fold((0.0, ""), |(sum, mark), &subexpr| {
         let cost = function.cost(subexpr.instr);
-        let mark = if matches!(cost, Cost::Estimated(_)) { "~" } else { mark };
-        Some((sum + f64::from(cost.timing()?.rthroughput) * weight(subexpr), mark))
+        let mark = if cost.is_estimate() { "~" } else { mark };
+        Some((sum + cost.rthroughput()? * weight(subexpr), mark))
     })
 }
 

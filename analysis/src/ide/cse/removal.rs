@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use itertools::Itertools;
 use mir_syntax::ast::{MiFlags, OperandKind, RefKind, RegFlags};
 use mir_syntax::{TokenKind, line_at, lines, tokens};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -22,7 +23,9 @@ use crate::target::PhysReg;
 /// one of them could make poison of the other's users.
 pub(super) fn with_prerequisites(facts: &Facts, subexpr: CommonSubexpr) -> Vec<CommonSubexpr> {
     let function = &facts.function;
-    let (mut chain, mut pending, mut seen) = (Vec::new(), vec![subexpr.instr], FxHashSet::default());
+    let mut chain = Vec::new();
+    let mut pending = vec![subexpr.instr];
+    let mut seen = FxHashSet::default();
     let def = |vreg| function.single_def(vreg).map(|site| site.instr);
     while let Some(instr) = pending.pop() {
         if !seen.insert(instr) {
@@ -58,8 +61,8 @@ pub(super) fn edits(function: &Function, subexprs: &[CommonSubexpr]) -> Vec<Text
         edits.extend(remove_flags(function, subexpr.original, subexpr.lost_flags(function)));
         for (kept, removed) in subexpr.results(function) {
             merged.entry(kept).or_default().push(removed);
-            let row = function.vregs[removed].row.map(|row| function.syntax.registers[row as usize].range);
-            deletions.extend(row.into_iter().flat_map(|row| delete_row(&function.text, row)));
+            deletions
+                .extend(function.vreg_row(removed).into_iter().flat_map(|row| delete_row(&function.text, row.range)));
         }
         if let Some(available) = subexpr.available {
             keep_physical_results(function, subexpr, available, &mut live_ins, &mut edits);
@@ -77,8 +80,7 @@ pub(super) fn edits(function: &Function, subexprs: &[CommonSubexpr]) -> Vec<Text
         !deletions[..before].last().is_some_and(|deleted| deleted.contains(edit.range.start()))
     });
     for (&block, regs) in &live_ins {
-        let names: Vec<_> = regs.iter().map(|&reg| function.physical_name(reg).to_string()).collect();
-        edits.extend(add_live_ins(function, block, &names.join(", ")));
+        edits.extend(add_live_ins(function, block, &regs.iter().map(|&reg| function.physical_name(reg)).join(", ")));
     }
     edits.extend(deletions.into_iter().map(TextEdit::delete));
     edits.sort_by_key(|edit| (edit.range.start(), edit.range.end()));
@@ -141,16 +143,16 @@ fn merge_registers(function: &Function, kept: VReg, removed: &[VReg], edits: &mu
             edits.extend(remove_register_flag(function, site, flag));
         }
     }
-    edits.extend(restate(function.vregs[kept].row.and_then(|row| function.syntax.registers[row as usize].class)));
+    edits.extend(restate(function.vreg_row(kept).and_then(|row| row.class)));
 }
 
 /// Such as another register's `preferred-register`.
 fn rename_in_header(function: &Function, merged: &BTreeMap<VReg, Vec<VReg>>, edits: &mut Vec<TextEdit>) {
     let pairs = merged.iter().flat_map(|(&kept, removed)| removed.iter().map(move |&removed| (removed, kept)));
-    let heirs: FxHashMap<_, _> = pairs.collect();
+    let replacements: FxHashMap<_, _> = pairs.collect();
     for reference in function.syntax.references.iter().filter(|it| it.kind == RefKind::VirtualRegister) {
-        let heir = function.vreg_named(&function.text[reference.range]).and_then(|vreg| heirs.get(&vreg));
-        edits.extend(heir.map(|&heir| TextEdit::replace(reference.range, function.vreg_name(heir).to_string())));
+        let kept = function.vreg_named(&function.text[reference.range]).and_then(|vreg| replacements.get(&vreg));
+        edits.extend(kept.map(|&kept| TextEdit::replace(reference.range, function.vreg_name(kept).to_string())));
     }
 }
 

@@ -2,6 +2,8 @@
 
 use std::fmt::Write;
 
+use itertools::Itertools;
+
 use super::is_explained;
 use crate::ide::markup::code;
 use crate::ids::{Id, InstrId};
@@ -35,7 +37,7 @@ pub(super) fn hint(function: &Function, instr: InstrId) -> Option<String> {
 pub(super) fn hover(function: &Function, site: Site) -> Option<String> {
     let flags = function.asm_flags(site.instr)?;
     if site.index as usize == AsmFlags::OPERAND {
-        let all = properties(flags).collect::<Vec<_>>().join(", ");
+        let all = properties(flags).join(", ");
         let all = if all.is_empty() { "no effects but its operands" } else { &all };
         return Some(format!("**Inline assembly**: {all}"));
     }

@@ -1,5 +1,6 @@
 //! What a register mask preserves, as a short list.
 
+use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use crate::ide::markup::code;
@@ -35,7 +36,7 @@ fn runs<'a>(names: impl Iterator<Item = &'a str>) -> Vec<String> {
     let runs = names.chunk_by(|a, b| a.0 == b.0 && a.1.and_then(|number| number.checked_add(1)) == b.1);
     runs.map(|run| match run {
         [first, _, .., last] => format!("{}–{}", shown(first), shown(last)),
-        _ => run.iter().map(shown).collect::<Vec<_>>().join(", "),
+        _ => run.iter().map(shown).join(", "),
     })
     .collect()
 }

@@ -26,7 +26,9 @@ pub(super) const FEATURE: Feature = Feature {
 
 fn hints(view: &View<'_>, range: TextRange, out: &mut Vec<Hint>) {
     let function = &view.function;
-    probabilities::list_hints(function, range, out);
+    if !function.syntax.is_dump {
+        probabilities::list_hints(function, range, out);
+    }
     for instr in function.instrs_in(range).filter(|&instr| !function.instrs[instr].is_opaque) {
         let shown = decoded(function, instr).filter(|found| !is_explained(function, instr, found.operands.start));
         let summaries = shown.filter_map(|found| found.summary).filter(|summary| summary.len() <= LONGEST_SUMMARY);

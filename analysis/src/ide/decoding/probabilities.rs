@@ -16,7 +16,7 @@ const SHOWN: usize = 6;
 
 /// The percentages of a `successors:` list, in its order, unless they are all the same. A dump prints its own.
 pub(super) fn list_hints(function: &Function, range: TextRange, out: &mut Vec<Hint>) {
-    let Some(last) = function.block_at(range.end()).filter(|_| !function.syntax.is_dump) else { return };
+    let Some(last) = function.block_at(range.end()) else { return };
     let first = function.block_at(range.start()).map_or(0, Id::index);
     for block in ids::<BlockId>(first..last.index() + 1).filter(|&block| has_weights(function, block)) {
         let shares = shares(function, block);
@@ -41,29 +41,23 @@ pub(super) fn list_hover(view: &View<'_>, offset: TextSize) -> Option<String> {
 
 /// A conditional branch that closes a loop says so, and how likely it is.
 pub(super) fn branch_hint(facts: &Facts, instr: InstrId) -> Option<String> {
-    let (function, info) = (&facts.function, facts.function.instrs[instr]);
+    let function = &facts.function;
+    let info = facts.function.instrs[instr];
     if !info.flags.contains(InstrFlags::BRANCH) || !has_weights(function, info.block) {
         return None;
     }
-    let to = function
-        .operands(instr)
-        .iter()
-        .find_map(|operand| if let Operand::Block(to) = operand { *to } else { None })?;
+    let to = function.operands(instr).iter().find_map(|it| if let Operand::Block(to) = it { *to } else { None })?;
     let cycles = facts.cycles();
     let cycle = cycles.headed_by(to)?;
     let is_inside = cycles.smallest_common(cycle, cycles.innermost(info.block)?) == Some(cycle);
-    Some(format!("back edge {}", percent(share(function, info.block, to).filter(|_| is_inside)?)))
+    is_inside.then_some(format!("back edge {}", percent(share(function, info.block, to)?)))
 }
 
 pub(super) fn branch_hover(function: &Function, instr: InstrId, to: BlockId) -> Option<String> {
     let info = function.instrs[instr];
     let is_weighed = info.flags.contains(InstrFlags::BRANCH) && has_weights(function, info.block);
-    let share = share(function, info.block, to).filter(|_| is_weighed)?;
-    Some(format!(
-        "**Probability** {}% of the runs of `{}` go here",
-        number(share * 100.0),
-        function.block_name(info.block)
-    ))
+    let share = number(share(function, info.block, to)? * 100.0);
+    is_weighed.then(|| format!("**Probability** {share}% of the runs of `{}` go here", function.block_name(info.block)))
 }
 
 /// Whether the block has a choice of successors, and says how likely they are.

@@ -5,14 +5,14 @@ use std::fmt::Write;
 use text_size::TextRange;
 
 use super::DOMAIN_CROSSING;
-use super::wording::{chain_item, cost_item, cycles, delay};
+use super::wording::{chain_item, cost_item, delay};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::document::View;
 use crate::ide::feature::Hint;
 use crate::ide::markup::code;
 use crate::ids::InstrId;
 use crate::passes::domains::BankCopy;
-use crate::wording::{list, plural};
+use crate::wording::{cycles, list, plural};
 
 pub(super) fn diagnostics(view: &View<'_>, out: &mut Vec<Diagnostic>) {
     let function = &view.function;
@@ -24,17 +24,16 @@ pub(super) fn diagnostics(view: &View<'_>, out: &mut Vec<Diagnostic>) {
         } else if copy.is_invariant {
             message += ": its source does not change in the loop";
         }
-        let mut found = Diagnostic::new(&DOMAIN_CROSSING, function.instr_syntax(copy.instr).opcode, message);
-        if let Some(first) = copy.undoes {
-            found = found.with_related(function.instr_syntax(first).opcode, "the value leaves its bank here");
-        }
+        let opcode = |instr| function.instr_syntax(instr).opcode;
+        let found = Diagnostic::new(&DOMAIN_CROSSING, opcode(copy.instr), message)
+            .with_each_related(copy.undoes.map(opcode), "the value leaves its bank here");
         out.push(if copy.is_wasted() { found } else { found.with_severity(Severity::Hint) });
     }
 }
 
 pub(super) fn hints(view: &View<'_>, range: TextRange, out: &mut Vec<Hint>) {
-    let (function, copies) = (&view.function, view.bank_copies());
-    for copy in function.instrs_in(range).filter_map(|instr| copies.at(instr)) {
+    let copies = view.bank_copies();
+    for copy in view.function.instrs_in(range).filter_map(|instr| copies.at(instr)) {
         let chain = if copy.is_loop_carried == Some(true) { " per iteration" } else { "" };
         let note = match copy {
             BankCopy { undoes: Some(_), .. } => ", round trip",
@@ -42,38 +41,36 @@ pub(super) fn hints(view: &View<'_>, range: TextRange, out: &mut Vec<Hint>) {
             _ => "",
         };
         let label = format!("{} {}{chain}{note}", direction(view, copy), delay(copy.penalty));
-        out.push(Hint::new(function.instr_syntax(copy.instr).opcode, label));
+        out.push(Hint::new(view.function.instr_syntax(copy.instr).opcode, label));
     }
 }
 
 pub(super) fn hover(view: &View<'_>, instr: InstrId) -> Option<String> {
-    let (facts, function) = (view, &view.function);
-    let copy = facts.bank_copies().at(instr)?;
-    let [from, to] = [copy.from, copy.to].map(|bank| code(function.target().bank_name(bank)));
-    let block = function.parent(instr);
+    let copy = view.bank_copies().at(instr)?;
+    let [from, to] = [copy.from, copy.to].map(|bank| code(view.function.target().bank_name(bank)));
+    let block = view.function.parent(instr);
     let mut text = format!("**Bank crossing** from {from} to {to}");
     if let Some(producer) = copy.producer {
         _ = write!(text, ", of the result of {}", view.instr_link(producer));
     }
-    _ = write!(text, ".\n{}", cost_item(view, copy.penalty, facts.frequency(block)));
+    _ = write!(text, ".\n{}", cost_item(view, copy.penalty, view.frequency(block)));
     text += chain_item(copy.is_loop_carried);
     if let Some(first) = copy.undoes {
-        _ = write!(
-            text,
-            "\n- A round trip: {} took the value out of {to}, where it could stay",
-            view.instr_link(first)
-        );
+        let first = view.instr_link(first);
+        _ = write!(text, "\n- A round trip: {first} took the value out of {to}, where it could stay");
     }
-    if let Some(cycle) = facts.cycles().innermost(block).filter(|_| copy.is_invariant) {
-        let header = view.block_link(facts.cycles().header(cycle));
+    if copy.is_invariant
+        && let Some(cycle) = view.cycles().innermost(block)
+    {
+        let header = view.block_link(view.cycles().header(cycle));
         _ = write!(text, "\n- Its source does not change in the loop at {header}, so one copy before that could serve");
     }
     Some(text)
 }
 
 pub(super) fn summary(view: &View<'_>) -> Option<String> {
-    let (facts, copies) = (view, &view.bank_copies().found);
-    let weight = |c: &BankCopy| f64::from(c.penalty.cycles) * facts.frequency(facts.function.parent(c.instr));
+    let copies = &view.bank_copies().found;
+    let weight = |c: &BankCopy| f64::from(c.penalty.cycles) * view.frequency(view.function.parent(c.instr));
     let total = copies.iter().map(weight).reduce(|a, b| a + b)?;
     let mut text = format!("**{}**, {} per call\n", plural(copies.len(), "bank crossing"), cycles(total));
     let mut item = |title: &str, applies: fn(&&BankCopy) -> bool| {

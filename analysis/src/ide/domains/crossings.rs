@@ -2,30 +2,31 @@
 
 use std::fmt::Write;
 
+use itertools::Itertools;
 use text_size::TextRange;
 
 use super::DOMAIN_CROSSING;
-use super::wording::{chain_item, cost_item, cycles, delay, new_form};
+use super::wording::{chain_item, cost_item, delay, new_form};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::document::View;
 use crate::ide::feature::Hint;
 use crate::ide::markup::code;
-use crate::ids::InstrId;
+use crate::ids::{InstrId, items_of};
 use crate::passes::domains::{Crossing, Unit, Verdict};
-use crate::wording::{list, plural};
+use crate::wording::{cycles, list, plural};
 
 /// How many of the crossings into one instruction are described.
 const SHOWN: usize = 4;
 
 pub(super) fn diagnostics(view: &View<'_>, out: &mut Vec<Diagnostic>) {
-    let (facts, function) = (view, &view.function);
-    for crossing in by_consumer(&facts.crossings().found).flat_map(worst_first) {
+    let function = &view.function;
+    for crossing in view.crossings().found.chunk_by(|a, b| a.to == b.to).flat_map(worst_first) {
         let is_carried = crossing.is_loop_carried == Some(true);
         let message = format!(
             "{} crossing from {}, {}{}: {}",
             direction(crossing),
             view.instr_name(crossing.from),
-            delay(facts.bypass_delay()),
+            delay(view.bypass_delay()),
             if is_carried { " on a loop-carried chain" } else { "" },
             label(view, crossing.verdict),
         );
@@ -39,8 +40,7 @@ pub(super) fn diagnostics(view: &View<'_>, out: &mut Vec<Diagnostic>) {
 }
 
 pub(super) fn hints(view: &View<'_>, range: TextRange, out: &mut Vec<Hint>) {
-    let (facts, function) = (view, &view.function);
-    for instr in function.instrs_in(range) {
+    for instr in view.function.instrs_in(range) {
         let Some(worst) = worst_first(into(view, instr)).next() else { continue };
         let note = match worst.verdict {
             Verdict::Removed if is_exact(view) => ", LLVM removes it",
@@ -49,8 +49,8 @@ pub(super) fn hints(view: &View<'_>, range: TextRange, out: &mut Vec<Hint>) {
             Verdict::Forced | Verdict::Undecided => "",
         };
         let chain = if worst.is_loop_carried == Some(true) { " per iteration" } else { "" };
-        let label = format!("{} {}{chain}{note}", direction(worst), delay(facts.bypass_delay()));
-        out.push(Hint::new(function.instr_syntax(instr).opcode, label));
+        let label = format!("{} {}{chain}{note}", direction(worst), delay(view.bypass_delay()));
+        out.push(Hint::new(view.function.instr_syntax(instr).opcode, label));
     }
 }
 
@@ -86,23 +86,14 @@ pub(super) fn summary(view: &View<'_>) -> Option<String> {
 
 /// The crossings whose consumer is `instr`.
 pub(super) fn into<'a>(view: &'a View<'_>, instr: InstrId) -> &'a [Crossing] {
-    let found = &view.crossings().found;
-    let rest = &found[found.partition_point(|crossing| crossing.to < instr)..];
-    &rest[..rest.partition_point(|crossing| crossing.to == instr)]
-}
-
-fn by_consumer(found: &[Crossing]) -> impl Iterator<Item = &[Crossing]> {
-    found.chunk_by(|a, b| a.to == b.to)
+    items_of(&view.crossings().found, instr, |crossing| crossing.to)
 }
 
 fn worst_first(crossings: &[Crossing]) -> impl Iterator<Item = &Crossing> {
-    let mut sorted: Vec<_> = crossings.iter().collect();
-    sorted.sort_by_key(|crossing| std::cmp::Reverse((crossing.verdict, crossing.is_loop_carried)));
-    sorted.into_iter().take(SHOWN)
+    crossings.iter().sorted_by_key(|it| std::cmp::Reverse((it.verdict, it.is_loop_carried))).take(SHOWN)
 }
 
 fn describe(view: &View<'_>, crossing: &Crossing) -> String {
-    let facts = view;
     let mut text = format!(
         "**Domain crossing**, {}: {} runs in the {} unit, and this reads its result in the {} unit.\n",
         label(view, crossing.verdict),
@@ -110,9 +101,9 @@ fn describe(view: &View<'_>, crossing: &Crossing) -> String {
         unit(crossing.leaves),
         unit(crossing.leaves.other()),
     );
-    text += &cost_item(view, facts.bypass_delay(), crossing.frequency);
+    text += &cost_item(view, view.bypass_delay(), crossing.frequency);
     text += chain_item(crossing.is_loop_carried);
-    if let Some(group) = crossing.group.map(|group| &facts.crossings().groups[group]) {
+    if let Some(group) = crossing.group.map(|group| &view.crossings().groups[group]) {
         let changes = group.rewrites.iter().map(|&rewrite| {
             format!("{} to {}", view.instr_link(rewrite.instr), new_form(view, rewrite, |name| code(name)))
         });

@@ -1,6 +1,6 @@
 //! Rewrites opcodes and immediates to the best assignment of units.
 
-use mir_syntax::line_at;
+use mir_syntax::whole_lines;
 use text_size::TextRange;
 
 use super::crossings::into;
@@ -13,9 +13,9 @@ use crate::wording::{plural, signed};
 
 /// One action for each group that has a crossing or a rewrite on the lines of `range`.
 pub(super) fn actions(view: &View<'_>, range: TextRange, out: &mut Vec<Action>) {
-    let (function, groups) = (&view.function, &view.crossings().groups);
-    let lines = line_at(view.text(), range.start()).range().cover(line_at(view.text(), range.end()).range());
-    let instrs = function.instrs_in(lines);
+    let groups = &view.crossings().groups;
+
+    let instrs = view.function.instrs_in(whole_lines(view.text(), range));
     let mut is_offered = IdVec::filled(groups.len(), false);
     instrs.clone().flat_map(|instr| into(view, instr)).filter_map(|c| c.group).for_each(|id| is_offered[id] = true);
     let (Some(first), Some(last)) = (instrs.clone().next(), instrs.clone().next_back()) else { return };

@@ -56,6 +56,8 @@ fn hover(view: &View<'_>, Cursor { spot, .. }: Cursor, out: &mut Vec<String>) {
     } else if let Some(instr) = spot.instr() {
         out.extend(crossings::hover(view, instr));
         out.extend(banks::hover(view, instr));
-        out.extend(prediction::hover(view, instr).filter(|_| spot == Spot::Instr(instr)));
+        if spot == Spot::Instr(instr) {
+            out.extend(prediction::hover(view, instr));
+        }
     }
 }

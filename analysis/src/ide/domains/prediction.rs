@@ -15,7 +15,7 @@ use crate::wording::list;
 
 pub(super) fn hints(view: &View<'_>, range: TextRange, out: &mut Vec<Hint>) {
     let function = &view.function;
-    let Some(model) = Model::new(function).filter(|_| !function.mentions_vregs()) else { return };
+    let Some(model) = Model::after_allocation(function) else { return };
     let prediction = view.domain_prediction();
     let verb = if prediction.is_exact { "becomes" } else { "may become" };
     for decision in function.instrs_in(range).filter_map(|instr| prediction.decision(instr)) {

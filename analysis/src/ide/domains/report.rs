@@ -1,54 +1,48 @@
 //! The `domains` object of a function's JSON.
 
+use itertools::Itertools;
+
 use crate::arch::domains::{Model, Rewrite};
 use crate::document::View;
 use crate::ids::Id;
 use crate::json::{CrossingReport, DomainsReport, FunctionReport, RewriteReport, Weighted};
-use crate::passes::Facts;
-use crate::passes::domains::{Unit, Verdict};
+use crate::passes::domains::{Decision, Unit, Verdict};
 
 pub(super) fn report(view: &View<'_>, out: &mut FunctionReport) {
-    let facts = view;
-    let (crossings, totals) = (facts.crossings(), facts.crossings().totals);
-    let mut best_rewrites: Vec<_> =
-        crossings.groups.iter().flat_map(|group| &group.rewrites).map(|&r| rewrite(facts, r, None)).collect();
-    best_rewrites.sort_by_key(|rewrite| rewrite.instruction);
+    let crossings = view.crossings();
+    let totals = crossings.totals;
+    let best = crossings.groups.iter().flat_map(|group| &group.rewrites).sorted_by_key(|rewrite| rewrite.instr);
     out.domains = DomainsReport {
-        rewrites: predicted_rewrites(facts),
-        best_rewrites,
-        crossings: unit_crossings(facts).chain(bank_crossings(facts)).collect(),
+        rewrites: predicted_rewrites(view),
+        best_rewrites: best.map(|&best| rewrite(view, best, None)).collect(),
+        crossings: unit_crossings(view).chain(bank_crossings(view)).collect(),
         weighted: Weighted { written: totals.written, after_llvm: totals.after_llvm, best: totals.best },
-        exact: !facts.function.mentions_vregs() && facts.domain_prediction().is_exact,
-        complete: !crossings.gave_up && !facts.bank_copies().gave_up,
+        exact: !view.function.mentions_vregs() && view.domain_prediction().is_exact,
+        complete: !crossings.gave_up && !view.bank_copies().gave_up,
     };
 }
 
-fn predicted_rewrites(facts: &Facts) -> Vec<RewriteReport> {
-    let Some(model) = Model::new(&facts.function).filter(|_| !facts.function.mentions_vregs()) else {
-        return Vec::new();
-    };
-    (facts.domain_prediction().decisions.iter())
-        .filter_map(|decision| {
-            Some(rewrite(facts, model.rewrite(decision.instr, decision.domain)?, decision.cause.map(Id::index)))
-        })
-        .collect()
+fn predicted_rewrites(view: &View<'_>) -> Vec<RewriteReport> {
+    let Some(model) = Model::after_allocation(&view.function) else { return Vec::new() };
+    let report = |it: &Decision| Some(rewrite(view, model.rewrite(it.instr, it.domain)?, it.cause.map(Id::index)));
+    view.domain_prediction().decisions.iter().filter_map(report).collect()
 }
 
-fn rewrite(facts: &Facts, rewrite: Rewrite, forced_by: Option<usize>) -> RewriteReport {
+fn rewrite(view: &View<'_>, rewrite: Rewrite, forced_by: Option<usize>) -> RewriteReport {
     RewriteReport {
         instruction: rewrite.instr.index(),
-        opcode: facts.function.target().opcode_name(rewrite.opcode),
+        opcode: view.function.target().opcode_name(rewrite.opcode),
         immediate: rewrite.immediate.map(|(_, value)| value),
         forced_by,
     }
 }
 
-fn unit_crossings(facts: &Facts) -> impl Iterator<Item = CrossingReport> {
+fn unit_crossings(view: &View<'_>) -> impl Iterator<Item = CrossingReport> {
     let name = |unit| if unit == Unit::Float { "fp" } else { "int" };
-    facts.crossings().found.iter().map(move |crossing| CrossingReport {
+    view.crossings().found.iter().map(move |crossing| CrossingReport {
         from: crossing.from.index(),
         to: crossing.to.index(),
-        cycles: facts.bypass_delay().cycles,
+        cycles: view.bypass_delay().cycles,
         avoidable: matches!(crossing.verdict, Verdict::Removed | Verdict::Missed),
         label: match crossing.verdict {
             Verdict::Removed => "removed",
@@ -58,15 +52,15 @@ fn unit_crossings(facts: &Facts) -> impl Iterator<Item = CrossingReport> {
         },
         leaves: name(crossing.leaves),
         enters: name(crossing.leaves.other()),
-        estimated: facts.bypass_delay().is_estimate(),
+        estimated: view.bypass_delay().is_estimate(),
         frequency: crossing.frequency,
         loop_carried: crossing.is_loop_carried,
     })
 }
 
-fn bank_crossings(facts: &Facts) -> impl Iterator<Item = CrossingReport> {
-    let target = facts.function.target();
-    facts.bank_copies().found.iter().map(move |copy| CrossingReport {
+fn bank_crossings(view: &View<'_>) -> impl Iterator<Item = CrossingReport> {
+    let target = view.function.target();
+    view.bank_copies().found.iter().map(move |copy| CrossingReport {
         from: copy.producer.unwrap_or(copy.instr).index(),
         to: copy.instr.index(),
         cycles: copy.penalty.cycles,
@@ -79,7 +73,7 @@ fn bank_crossings(facts: &Facts) -> impl Iterator<Item = CrossingReport> {
         leaves: target.bank_name(copy.from),
         enters: target.bank_name(copy.to),
         estimated: copy.penalty.is_estimate(),
-        frequency: facts.frequency(facts.function.parent(copy.instr)),
+        frequency: view.frequency(view.function.parent(copy.instr)),
         loop_carried: copy.is_loop_carried,
     })
 }

@@ -4,15 +4,11 @@ use crate::arch::domains::Rewrite;
 use crate::document::View;
 use crate::ide::markup::code;
 use crate::passes::domains::{Basis, Penalty};
-use crate::wording::{number, plural};
+use crate::wording::{cycles, number};
 
 /// `+2 cycles`, or `~1 cycle` for an estimate.
 pub(super) fn delay(penalty: Penalty) -> String {
     format!("{}{}", if penalty.is_estimate() { "~" } else { "+" }, cycles(penalty.cycles.into()))
-}
-
-pub(super) fn cycles(count: f64) -> String {
-    plural(number(count), "cycle")
 }
 
 /// A list item that gives a penalty, its source and its total.

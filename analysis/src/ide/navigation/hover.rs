@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::fmt::Write;
 
+use itertools::Itertools;
 use mir_syntax::ast::{self, RefKind};
 use mir_syntax::line_at;
 use text_size::TextRange;
@@ -40,7 +41,8 @@ pub(super) fn hover(view: &View<'_>, Cursor { offset, spot }: Cursor) -> Option<
 }
 
 fn virtual_register(view: &View<'_>, vreg: VReg) -> String {
-    let (function, target) = (&view.function, view.function.target());
+    let function = &view.function;
+    let target = view.function.target();
     let info = function.vregs[vreg];
     let mut text = format!("**Virtual register** {}: ", code(function.vreg_name(vreg)));
     text += &match info.class {
@@ -57,13 +59,9 @@ fn virtual_register(view: &View<'_>, vreg: VReg) -> String {
     _ = match function.defs(vreg) {
         [] => write!(text, "\n\n- Never defined"),
         [def] => {
-            let (range, block) = (function.instr_syntax(def.instr).range, function.parent(def.instr));
-            write!(
-                text,
-                "\n\n- Defined in {} by {}",
-                view.block_link(block),
-                view.link(quote(&function.text[range]), range)
-            )
+            let range = function.instr_syntax(def.instr).range;
+            let block = view.block_link(function.parent(def.instr));
+            write!(text, "\n\n- Defined in {block} by {}", view.link(quote(&function.text[range]), range))
         }
         defs => write!(text, "\n\n- {}: {}", plural(defs.len(), "definition"), links(defs)),
     };
@@ -75,12 +73,12 @@ fn virtual_register(view: &View<'_>, vreg: VReg) -> String {
 }
 
 fn physical_register(view: &View<'_>, reg: PhysReg, mention: Option<Mention>) -> String {
-    let (function, target) = (&view.function, view.function.target());
-    let (subtarget, spelled) = (&function.subtarget, |reg| code(function.physical_name(reg)));
-    let mut facts = Vec::new();
-    facts.extend(
-        plainest_class(function, reg, mention).map(|class| format!("class {}", code(target.class_name(class)))),
-    );
+    let function = &view.function;
+    let target = view.function.target();
+    let subtarget = &function.subtarget;
+    let spelled = |reg| code(function.physical_name(reg));
+    let class = plainest_class(function, reg, mention).map(|class| code(target.class_name(class)));
+    let mut facts = Vec::from_iter(class.map(|class| format!("class {class}")));
     facts.extend(subtarget.is_reserved(reg).then(|| "reserved".into()));
     facts.extend(subtarget.is_constant(reg).then(|| "constant".into()));
     let colon = if facts.is_empty() { "" } else { ": " };
@@ -90,7 +88,7 @@ fn physical_register(view: &View<'_>, reg: PhysReg, mention: Option<Mention>) ->
     if !parts.is_empty() {
         _ = write!(text, "\n- Sub-registers: {}", list(parts.into_iter().map(spelled)));
     }
-    let Some(mention) = mention.filter(|_| !subtarget.is_constant(reg)) else { return text };
+    let Some(mention) = mention else { return text };
     let [definitions, uses] = chain(view, reg, mention);
     let links = |all: &[Mention]| {
         if all.is_empty() { "none".into() } else { list(all.iter().map(|&at| mention_link(view, at))) }
@@ -105,13 +103,13 @@ fn physical_register(view: &View<'_>, reg: PhysReg, mention: Option<Mention>) ->
 /// A physical register is in many classes. This is the one that its operand asks for, or else the widest with the
 /// shortest name.
 fn plainest_class(function: &Function, reg: PhysReg, mention: Option<Mention>) -> Option<ClassId> {
-    let (subtarget, target) = (&function.subtarget, function.target());
+    let target = function.target();
     let required = || {
         let Mention::Operand(site) = mention? else { return None };
-        subtarget.operand_class(function.instrs[site.instr].opcode?, site.index as usize)
+        function.subtarget.operand_class(function.instrs[site.instr].opcode?, site.index as usize)
     };
     let rank = |&class: &ClassId| {
-        (!target.is_allocatable(class), Reverse(subtarget.class_size(class)), target.class_name(class).len())
+        (!target.is_allocatable(class), Reverse(function.subtarget.class_size(class)), target.class_name(class).len())
     };
     required().filter(|&class| target.class_contains(class, reg)).or_else(|| target.classes_of(reg).min_by_key(rank))
 }
@@ -146,7 +144,7 @@ fn fields(function: &Function, object: &ast::Object) -> String {
         !matches!(&*entry.key, "id" | "callee-saved-restored")
             && !matches!(entry.value.scalar(), Some("" | "default" | "false"))
     });
-    entries.map(|entry| format!("{}: {}", entry.key, &function.text[entry.value.range])).collect::<Vec<_>>().join(", ")
+    entries.map(|entry| format!("{}: {}", entry.key, &function.text[entry.value.range])).join(", ")
 }
 
 fn ir_declaration(view: &View<'_>, name: &Name<'_>) -> Option<String> {

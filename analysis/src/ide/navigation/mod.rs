@@ -118,15 +118,16 @@ fn shared_mentions(document: &Document, view: Option<&View<'_>>, name: &Name<'_>
         Some(view) if document.is_dump() => view.start == start,
         _ => matches!(chunk.kind, ChunkKind::Module | ChunkKind::Function | ChunkKind::Dumped),
     };
-    let (finder, mut all) = (memmem::Finder::new(if needle.is_empty() { "@" } else { &needle }), Vec::new());
+    let finder = memmem::Finder::new(if needle.is_empty() { "@" } else { &needle });
+    let mut all = Vec::new();
     for (start, chunk) in document.chunks().filter(is_searched) {
         let mut done = 0;
         while let Some(found) = finder.find(&chunk.text.as_bytes()[done..]) {
             checkpoint();
             let line = line_at(&chunk.text, TextSize::new((done + found) as u32));
             done = line.next;
-            let on_line =
-                tokens(line.text, usize::from(start) + line.start).filter(|_| !line.content().starts_with('#'));
+            let code = if line.content().starts_with('#') { "" } else { line.text };
+            let on_line = tokens(code, usize::from(start) + line.start);
             let same = on_line.filter(|&token| shared_name(token).as_ref() == Some(name));
             all.extend(same.map(|token| Occurrence { range: token.range(), is_definition: false }));
         }

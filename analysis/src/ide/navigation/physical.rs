@@ -1,5 +1,6 @@
 //! The definitions of a physical register that reach a place, and the uses that those reach.
 
+use itertools::Itertools;
 use mir_syntax::ast::RegFlags;
 
 use crate::dataflow::Location;
@@ -51,9 +52,6 @@ pub(super) fn chain(facts: &Facts, reg: PhysReg, mention: Mention) -> [Vec<Menti
         Mention::Operand(site) if function.reg_at(site).is_def() => definitions = vec![mention],
         _ => uses.extend((!definitions.contains(&mention)).then_some(mention)),
     }
-    [definitions, uses].map(|mut mentions| {
-        mentions.sort_by_key(|mention| mention.range(function).start());
-        mentions.dedup();
-        mentions
-    })
+    let in_order = |all: Vec<Mention>| all.into_iter().sorted_by_key(|it| it.range(function).start()).dedup().collect();
+    [definitions, uses].map(in_order)
 }

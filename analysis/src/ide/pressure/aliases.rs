@@ -1,36 +1,36 @@
-//! Words sub-vector aliasing: who lives inside whom, what that saves, and why a near miss was refused.
+//! Words sub-vector aliasing: which value lives inside which, what that saves, and why a near miss was refused.
 
 use std::fmt::Write;
 
+use itertools::Itertools;
 use text_size::TextRange;
 
 use super::vreg_link;
 use crate::document::View;
 use crate::ide::feature::Hint;
-use crate::ide::markup::code;
+use crate::ide::markup::{code, more};
 use crate::ids::InstrId;
 use crate::ir::{RegClass, VReg};
 use crate::passes::pressure::aliases::{Candidate, Form, Part, Refusal, Start};
 use crate::target::Cost;
-use crate::wording::{list, number, plural};
+use crate::wording::{cycles, list, plural};
 
 /// How many aliasers a hint names, and how many a hover does.
 const IN_HINT: usize = 2;
 const IN_HOVER: usize = 16;
 
 pub(super) fn hints(view: &View<'_>, range: TextRange, out: &mut Vec<Hint>) {
-    let (function, aliases) = (&view.function, view.aliases());
+    let aliases = view.aliases();
     if aliases.candidates.is_empty() {
         return;
     }
-    for instr in function.instrs_in(range) {
-        // That one element comes out of its vector is what the line itself says.
+    for instr in view.function.instrs_in(range) {
+        // The extraction of one element needs no hint.
         let is_new =
             |alias: &&Candidate| alias.role != Part::Base && (alias.form != Form::Extract || alias.elements > 1);
         let candidates = aliases.at(instr).iter().filter(is_new);
         let admitted = candidates.clone().filter(|alias| alias.refusal.is_none());
-        let mut label =
-            admitted.clone().take(IN_HINT).map(|alias| equation(view, alias)).collect::<Vec<_>>().join(", ");
+        let mut label = admitted.clone().take(IN_HINT).map(|alias| equation(view, alias)).join(", ");
         if label.is_empty() {
             let mut slices = candidates.filter(|alias| alias.role == Part::Slice);
             let Some((miss, reason)) = slices.find_map(|miss| Some((miss, brief(miss.refusal?)?))) else { continue };
@@ -41,7 +41,7 @@ pub(super) fn hints(view: &View<'_>, range: TextRange, out: &mut Vec<Hint>) {
         if aliases.is_no_op(instr) {
             label += " · no-op";
         }
-        out.push(Hint::new(function.instr_syntax(instr).range, label));
+        out.push(Hint::new(view.function.instr_syntax(instr).range, label));
     }
 }
 
@@ -69,7 +69,8 @@ fn section(view: &View<'_>, mut candidates: Vec<&Candidate>, root: VReg) -> Opti
                 write!(text, "\n- {} ({kind})", code(equation(view, alias)))
             }
             Some(refusal) => {
-                let (value, place) = (vreg_link(view, alias.value), code(slice(view, alias)));
+                let value = vreg_link(view, alias.value);
+                let place = code(slice(view, alias));
                 write!(text, "\n- {value} cannot be {place}: {}", reason(view, alias, refusal))
             }
         };
@@ -77,9 +78,7 @@ fn section(view: &View<'_>, mut candidates: Vec<&Candidate>, root: VReg) -> Opti
             _ = write!(text, ", in {}-bit elements", alias.element_bits);
         }
     }
-    if candidates.len() > IN_HOVER {
-        _ = write!(text, "\n- and {} more", candidates.len() - IN_HOVER);
-    }
+    text += &more(candidates.len(), IN_HOVER);
     if candidates.iter().any(|alias| alias.refusal.is_none() && alias.root == root) {
         text += &consequences(view, root);
     }
@@ -87,7 +86,7 @@ fn section(view: &View<'_>, mut candidates: Vec<&Candidate>, root: VReg) -> Opti
 }
 
 fn consequences(view: &View<'_>, root: VReg) -> String {
-    let (function, aliases) = (&view.function, view.aliases());
+    let aliases = view.aliases();
     let start = match aliases.lifetime_start(view, root) {
         Start::At(instr) => view.instr_link(instr),
         Start::EndOf(block) => format!("the end of {}", view.block_link(block)),
@@ -95,19 +94,19 @@ fn consequences(view: &View<'_>, root: VReg) -> String {
     let mut text = format!("\n\nThe lifetime of the root, {}, starts at {start}.", vreg_link(view, root));
     let no_ops: Vec<_> = aliases.no_ops.iter().filter(|no_op| no_op.1 == root).map(|no_op| no_op.0).collect();
     if !no_ops.is_empty() {
-        let costs = no_ops.iter().map(|&instr| function.cost(instr));
-        let cycles: Option<f64> = costs.clone().map(|cost| Some(f64::from(cost.timing()?.rthroughput))).sum();
+        let costs = no_ops.iter().map(|&instr| view.function.cost(instr));
+        let saved: Option<f64> = costs.clone().map(|cost| cost.rthroughput()).sum();
         let about = if costs.clone().all(|cost| matches!(cost, Cost::Known(_))) { "" } else { "about " };
-        let saving = match cycles {
+        let saving = match saved {
             Some(0.0) => "the cost model counts as free already".to_owned(),
-            Some(cycles) => format!("saves {about}{}", plural(number(cycles), "cycle")),
+            Some(saved) => format!("saves {about}{}", cycles(saved)),
             None => "saves an unknown cost".to_owned(),
         };
         let links = list(no_ops.iter().map(|&instr| view.instr_link(instr)));
         let become_no_ops = if no_ops.len() == 1 { "becomes a no-op" } else { "become no-ops" };
         _ = write!(text, " {links} {become_no_ops}, which {saving}.");
     }
-    if !matches!(function.vregs[root].class, RegClass::Class(_) | RegClass::Bank(_)) {
+    if !matches!(view.function.vregs[root].class, RegClass::Class(_) | RegClass::Bank(_)) {
         text += " It has no bank yet, so this assumes that the target can address its parts as registers.";
     }
     text

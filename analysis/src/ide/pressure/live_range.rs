@@ -12,7 +12,8 @@ use crate::target::{LaneMask, PhysReg};
 use crate::wording::{list, plural};
 
 pub(super) fn hover(view: &View<'_>, site: Site) -> Option<String> {
-    let (function, operand) = (&view.function, view.function.reg_at(site));
+    let function = &view.function;
+    let operand = view.function.reg_at(site);
     match operand.reg {
         Reg::Virtual(vreg) if !function.defs(vreg).is_empty() => of_virtual(view, vreg),
         Reg::Physical(reg)
@@ -25,7 +26,9 @@ pub(super) fn hover(view: &View<'_>, site: Site) -> Option<String> {
 }
 
 fn of_virtual(view: &View<'_>, vreg: VReg) -> Option<String> {
-    let (function, cycles, liveness) = (&view.function, view.cycles(), view.liveness()?);
+    let function = &view.function;
+    let cycles = view.cycles();
+    let liveness = view.liveness()?;
     let range = liveness.ranges(function).of(vreg);
     if range.segments.is_empty() {
         return Some("**Live range**: none, as nothing reads the value".to_owned());
@@ -41,9 +44,7 @@ fn of_virtual(view: &View<'_>, vreg: VReg) -> Option<String> {
         _ = write!(text, "\n- Live into {}", list(range.live_in.iter().map(|&block| view.block_link(block))));
     }
     let mut is_mentioned = vec![false; cycles.len()];
-    for site in
-        function.defs(vreg).iter().chain(function.uses(vreg).iter().filter(|&&site| function.reg_at(site).reads()))
-    {
+    for site in function.defs(vreg).iter().copied().chain(function.readers(vreg)) {
         let mut next = cycles.innermost(function.parent(site.instr));
         while let Some(cycle) = next.filter(|cycle| !std::mem::replace(&mut is_mentioned[cycle.index()], true)) {
             next = cycles.parent(cycle);
@@ -82,10 +83,7 @@ fn of_physical(view: &View<'_>, site: Site, reg: PhysReg) -> String {
     let start = written.map_or_else(|| format!("the start of {block}"), |instr| view.instr_link(instr));
     let successors: Vec<_> = value.live_into(home).map(|next| view.block_link(next)).collect();
     if !successors.is_empty() {
-        return format!(
-            "**Live range**: from {start} to the end of {block}, and into {}",
-            list(successors.into_iter())
-        );
+        return format!("**Live range**: from {start} to the end of {block}, and into {}", list(successors.iter()));
     }
     match function.instrs_of(home).rfind(|&instr| function.reads(instr).any(|(read, _)| value.is_read_at(read))) {
         Some(last) => format!("**Live range**: from {start} to {}", view.instr_link(last)),

@@ -1,4 +1,4 @@
-//! Lists who is live at a peak: where each register is defined and next used, and which only pass through the loop.
+//! Lists what is live at a peak: where each register is defined and next used, and which only pass through the loop.
 
 use std::collections::VecDeque;
 use std::fmt::Write;
@@ -10,7 +10,7 @@ use crate::dataflow::pressure_sets::SetId;
 use crate::dataflow::reaching::Source;
 use crate::dataflow::slots::SlotIndex;
 use crate::document::View;
-use crate::ide::markup::code;
+use crate::ide::markup::{code, more};
 use crate::ids::{BlockId, Id, IdVec, InstrId, ids};
 use crate::ir::{Function, Point, RegOperand};
 use crate::passes::Facts;
@@ -32,9 +32,13 @@ struct Row {
 
 /// Those needed last come first, since they are the cheapest to spill.
 pub(super) fn list(view: &View<'_>, set: SetId, instr: InstrId) -> Option<String> {
-    let (function, cycles, liveness) = (&view.function, view.cycles(), view.liveness()?);
-    let (slot, block) = (function.acting_slot(instr), function.parent(instr));
-    let (ranges, distances, cycle) = (liveness.ranges(function), distances(function, block), cycles.innermost(block));
+    let function = &view.function;
+    let liveness = view.liveness()?;
+    let slot = function.acting_slot(instr);
+    let block = function.parent(instr);
+    let ranges = liveness.ranges(function);
+    let distances = distances(function, block);
+    let cycle = view.cycles().innermost(block);
     let block_of = |slot| function.at_slot(slot).0;
     let mut rows: Vec<Row> = Vec::new();
     for (var, registers) in liveness.occupants(function, set, slot) {
@@ -56,28 +60,20 @@ pub(super) fn list(view: &View<'_>, set: SetId, instr: InstrId) -> Option<String
             last.registers += registers;
             continue;
         }
-        let is_outside = |cycle| ranges.mentions(var).all(|(at, _)| !cycles.contains(cycle, block_of(at)));
-        rows.push(Row {
-            name,
-            registers,
-            defined,
-            next_use,
-            passes_through: is_virtual && cycle.is_some_and(is_outside),
-        });
+        let is_outside = |cycle| ranges.mentions(var).all(|(at, _)| !view.cycles().contains(cycle, block_of(at)));
+        let passes_through = is_virtual && cycle.is_some_and(is_outside);
+        rows.push(Row { name, registers, defined, next_use, passes_through });
     }
     rows.sort_by_key(|row| std::cmp::Reverse((row.passes_through, row.next_use)));
     let mut text = "\n".to_owned();
     for row in rows.iter().take(SHOWN) {
         let size = if row.registers > 1 { format!(" ({} registers)", row.registers) } else { String::new() };
-        let next = row
-            .next_use
-            .map_or_else(|| "no later use".to_owned(), |(_, at)| format!("next used at {}", place(view, at, block)));
+        let next =
+            row.next_use.map_or("no later use".into(), |it| format!("next used at {}", place(view, it.1, block)));
         let defined = row.defined.map_or_else(|| "live-in".to_owned(), |at| format!("from {}", place(view, at, block)));
         _ = write!(text, "\n- {}{size}: {defined}, {next}", row.name);
     }
-    if rows.len() > SHOWN {
-        _ = write!(text, "\n- and {} more", rows.len() - SHOWN);
-    }
+    text += &more(rows.len(), SHOWN);
     let passing: Vec<_> = rows.into_iter().filter(|row| row.passes_through).map(|row| row.name).collect();
     if !passing.is_empty() {
         let names = wording::list(passing.into_iter());
@@ -96,7 +92,8 @@ fn place(view: &View<'_>, slot: SlotIndex, here: BlockId) -> String {
 
 /// The fewest edges, and at least one, from `from` to each block.
 fn distances(function: &Function, from: BlockId) -> IdVec<BlockId, Option<u32>> {
-    let (mut distances, mut queue) = (IdVec::filled(function.cfg.len(), None), VecDeque::from([(from, 0)]));
+    let mut distances = IdVec::filled(function.cfg.len(), None);
+    let mut queue = VecDeque::from([(from, 0)]);
     while let Some((block, distance)) = queue.pop_front() {
         for &next in function.cfg.successors(block) {
             if distances[next].is_none() {

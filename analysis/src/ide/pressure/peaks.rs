@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 
+use itertools::Itertools;
 use text_size::TextRange;
 
 use super::{occupants, slot_link, vreg_link};
@@ -12,14 +13,14 @@ use crate::document::View;
 use crate::ide::feature::Hint;
 use crate::ide::markup::code;
 use crate::ids::{BlockId, InstrId};
-use crate::passes::pressure::Profile;
+use crate::passes::pressure::{Peak, Profile};
 use crate::wording::{list, plural};
 
 pub(super) const HIGH_PRESSURE: Code = Code {
     name: "high-pressure",
     severity: Severity::Information,
     summary: "More registers of one kind are live than the target has, so the allocator must spill or rematerialise \
-              some. It marks the peak of each range above the limit; hover there to see who is live.",
+              some. It marks the peak of each range above the limit; hover there to see what is live.",
     example: "bb.0:\n  %0:vr64 = MMX_SET0\n  %1:vr64 = MMX_SET0\n  %2:vr64 = MMX_SET0\n  %3:vr64 = MMX_SET0\n  \
               %4:vr64 = MMX_SET0\n  %5:vr64 = MMX_SET0\n  %6:vr64 = MMX_SET0\n  %7:vr64 = MMX_SET0\n  \
               %8:vr64 = MMX_SET0\n  RET 0, implicit %0, implicit %1, implicit %2, implicit %3, implicit %4, \
@@ -46,10 +47,9 @@ pub(super) fn diagnostics(view: &View<'_>, out: &mut Vec<Diagnostic>) {
             let message = format!("{} pressure peaks at {live}, {} over the limit of {limit}", set.label, live - limit);
             let mut found = Diagnostic::new(&HIGH_PRESSURE, range(excess.peak), message);
             let last = excess.slots.clone().rev().take(2).find(|&slot| function.at_slot(slot).1.is_some());
-            for (slot, words) in [(Some(excess.slots.start), "over the limit from here"), (last, "to here")] {
-                if let Some(slot) = slot.filter(|_| excess.slots.len() > 2) {
-                    found = found.with_related(range(slot), words);
-                }
+            if excess.slots.len() > 2 {
+                found = found.with_related(range(excess.slots.start), "over the limit from here");
+                found = found.with_each_related(last.map(range), "to here");
             }
             out.push(found);
         }
@@ -57,8 +57,7 @@ pub(super) fn diagnostics(view: &View<'_>, out: &mut Vec<Diagnostic>) {
 }
 
 pub(super) fn header_hints(view: &View<'_>, range: TextRange, out: &mut Vec<Hint>) {
-    let (facts, function, cycles) = (view, &view.function, view.cycles());
-    let Some(profile) = facts.profile() else {
+    let Some(profile) = view.profile() else {
         out.extend(view.name_in(range).map(|name| Hint::new(name, "pressure unknown")));
         return;
     };
@@ -70,20 +69,20 @@ pub(super) fn header_hints(view: &View<'_>, range: TextRange, out: &mut Vec<Hint
     if let Some(name) = view.name_in(range) {
         hint(name, profile.peaks(profile.slots()), FUNCTION_SETS);
     }
-    for block in function.headers_in(range) {
-        if let Some(cycle) = cycles.headed_by(block) {
-            hint(function.block_syntax(block).header, facts.loop_peaks(cycle), 1);
+    for block in view.function.headers_in(range) {
+        if let Some(cycle) = view.cycles().headed_by(block) {
+            hint(view.function.block_syntax(block).header, view.loop_peaks(cycle), 1);
         }
     }
 }
 
 pub(super) fn instruction_hints(view: &View<'_>, range: TextRange, out: &mut Vec<Hint>) {
-    let (function, Some(profile)) = (&view.function, view.profile()) else { return };
+    let Some(profile) = view.profile() else { return };
+    let function = &view.function;
     for instr in function.instrs_in(range).filter(|&instr| !function.is_debug(instr)) {
         // A steady order reads better down a column than the fullest first.
-        let mut sets = profile.peaks(std::iter::once(function.slot(instr)));
-        sets.sort_unstable();
-        let label = sets.into_iter().map(|peak| fraction(profile, peak)).collect::<Vec<_>>().join(", ");
+        let sets = profile.peaks(std::iter::once(function.slot(instr))).into_iter().sorted();
+        let label = sets.map(|peak| fraction(profile, peak)).join(", ");
         out.extend((!label.is_empty()).then(|| Hint::new(function.instr_syntax(instr).range, label)));
     }
 }
@@ -109,27 +108,27 @@ pub(super) fn function_hover(view: &View<'_>) -> Option<String> {
 }
 
 pub(super) fn block_hover(view: &View<'_>, block: BlockId) -> Option<String> {
-    let (facts, profile) = (view, view.profile()?);
+    let profile = view.profile()?;
     let mut rows = String::new();
     let mut row = |title: &str, peaks: Vec<(SetId, SlotIndex)>| {
         let peaks = peaks.into_iter().map(|peak| format!("{} at {}", sentence(profile, peak), slot_link(view, peak.1)));
         if peaks.len() > 0 {
-            _ = write!(rows, "\n- {title}: {}", peaks.collect::<Vec<_>>().join("; "));
+            _ = write!(rows, "\n- {title}: {}", peaks.format("; "));
         }
     };
     row("Peak of the block", profile.peaks(view.function.slots(block)));
-    if let Some(cycle) = facts.cycles().innermost(block).filter(|&cycle| facts.cycles().blocks(cycle).len() > 1) {
-        row("Peak of its loop", facts.loop_peaks(cycle));
+    if let Some(cycle) = view.cycles().innermost(block).filter(|&cycle| view.cycles().blocks(cycle).len() > 1) {
+        row("Peak of its loop", view.loop_peaks(cycle));
     }
-    if let Some(live) = facts.live_in(block).filter(|live| live.len() > 0) {
+    if let Some(live) = view.live_in(block).filter(|live| live.len() > 0) {
         _ = write!(rows, "\n- Live in: {}", list(live.map(|vreg| vreg_link(view, vreg))));
     }
     (!rows.is_empty()).then(|| format!("**Register pressure**\n{rows}"))
 }
 
 pub(super) fn instruction_hover(view: &View<'_>, instr: InstrId) -> Option<String> {
-    let (function, profile) = (&view.function, view.profile()?);
-    let slot = function.slot(instr);
+    let profile = view.profile()?;
+    let slot = view.function.slot(instr);
     let sets = Some(profile.peaks(std::iter::once(slot))).filter(|sets| !sets.is_empty())?;
     let here: Vec<_> = sets.iter().map(|&peak| sentence(profile, peak)).collect();
     let mut text = format!("**Register pressure** here: {}", here.join(", "));
@@ -144,13 +143,14 @@ pub(super) fn instruction_hover(view: &View<'_>, instr: InstrId) -> Option<Strin
 
 /// The widest region that peaks at `instr`.
 fn peak_of(view: &View<'_>, profile: &Profile, set: SetId, instr: InstrId) -> Option<String> {
-    let (facts, function) = (view, &view.function);
-    let (slot, block) = (function.slot(instr), function.parent(instr));
+    let function = &view.function;
+    let slot = function.slot(instr);
+    let block = function.parent(instr);
     let is_peak = |peaks: Vec<(SetId, SlotIndex)>| peaks.contains(&(set, slot));
     if is_peak(profile.peaks(profile.slots())) {
         Some("the function".to_owned())
-    } else if let Some(cycle) = facts.cycles().innermost(block).filter(|&cycle| is_peak(facts.loop_peaks(cycle))) {
-        Some(format!("the loop at {}", view.block_link(facts.cycles().header(cycle))))
+    } else if let Some(cycle) = view.cycles().innermost(block).filter(|&cycle| is_peak(view.loop_peaks(cycle))) {
+        Some(format!("the loop at {}", view.block_link(view.cycles().header(cycle))))
     } else if profile.excesses(set).iter().any(|excess| excess.peak == slot) {
         Some("a range over the limit".to_owned())
     } else {
@@ -164,21 +164,18 @@ fn is_over(profile: &Profile, (set, slot): (SetId, SlotIndex)) -> bool {
 
 /// `9/15 GPR`, or `4 unassigned` without a limit.
 fn fraction(profile: &Profile, (set, slot): (SetId, SlotIndex)) -> String {
-    let peak = profile.peak(set, slot);
-    match peak.limit {
-        Some(limit) => format!("{}/{limit} {}", peak.registers, peak.set),
-        None => format!("{} {}", peak.registers, peak.set),
-    }
+    let Peak { set, registers, limit } = profile.peak(set, slot);
+    limit.map_or_else(|| format!("{registers} {set}"), |limit| format!("{registers}/{limit} {set}"))
 }
 
 /// `9 of 15 GPR`, or by how much it is over.
 fn sentence(profile: &Profile, (set, slot): (SetId, SlotIndex)) -> String {
-    let peak = profile.peak(set, slot);
-    match peak.limit {
-        Some(limit) if peak.registers > limit => {
-            format!("{} {} (**{} over** the limit of {limit})", peak.registers, peak.set, peak.registers - limit)
+    let Peak { set, registers, limit } = profile.peak(set, slot);
+    match limit {
+        Some(limit) if registers > limit => {
+            format!("{registers} {set} (**{} over** the limit of {limit})", registers - limit)
         }
-        Some(limit) => format!("{} of {limit} {}", peak.registers, peak.set),
-        None => format!("{} {}", peak.registers, peak.set),
+        Some(limit) => format!("{registers} of {limit} {set}"),
+        None => format!("{registers} {set}"),
     }
 }

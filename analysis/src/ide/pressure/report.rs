@@ -6,9 +6,9 @@ use crate::json::{AliasReport, CopyReport, FunctionReport, ReuseReport, SetRepor
 use crate::passes::pressure::reuse::{Tie, Verdict};
 
 pub(super) fn report(view: &View<'_>, out: &mut FunctionReport) {
-    let (facts, function) = (view, &view.function);
+    let function = &view.function;
     let name = |vreg| function.vreg_name(vreg).to_string();
-    out.pressure = facts.profile().map(|profile| {
+    out.pressure = view.profile().map(|profile| {
         let peaks = profile.peaks(profile.slots()).into_iter().map(|(set, slot)| SetReport {
             set: profile.sets[set].name,
             peak: profile.at(set, slot),
@@ -18,15 +18,15 @@ pub(super) fn report(view: &View<'_>, out: &mut FunctionReport) {
         });
         peaks.collect()
     });
-    let best = facts.reuse().chunk_by(|a, b| a.user == b.user).filter_map(super::reuse::best);
+    let best = view.reuse().chunk_by(|a, b| a.user == b.user).filter_map(super::reuse::best);
     let reuse = best.filter(|reuse| !matches!(reuse.verdict, Verdict::Refused(_))).map(|reuse| ReuseReport {
         def: function.defs(reuse.source)[0].instr.index(),
         r#use: reuse.user.index(),
         applied: matches!(reuse.verdict, Verdict::Applied(_)),
     });
-    let copies = facts.reuse().iter().filter(|reuse| reuse.tie == Tie::NeedsCopy);
+    let copies = view.reuse().iter().filter(|reuse| reuse.tie == Tie::NeedsCopy);
     let copies = copies.map(|reuse| CopyReport { instruction: reuse.user.index(), register: name(reuse.source) });
-    let aliases = facts.aliases().admitted().map(|alias| AliasReport {
+    let aliases = view.aliases().admitted().map(|alias| AliasReport {
         register: name(alias.value),
         base: name(alias.root),
         offset: alias.offset,
@@ -36,8 +36,8 @@ pub(super) fn report(view: &View<'_>, out: &mut FunctionReport) {
     out.reuse = reuse.collect();
     out.tied_copies = copies.collect();
     out.aliases = aliases.collect();
-    out.alias_no_ops = facts.aliases().no_ops.iter().map(|(instr, _)| instr.index()).collect();
+    out.alias_no_ops = view.aliases().no_ops.iter().map(|(instr, _)| instr.index()).collect();
     for (block, report) in function.blocks().zip(&mut out.blocks) {
-        report.live_in = facts.live_in(block).map(|live| live.map(name).collect());
+        report.live_in = view.live_in(block).map(|live| live.map(name).collect());
     }
 }

@@ -7,7 +7,7 @@ use text_size::TextRange;
 use super::{slot_link, vreg_link};
 use crate::document::View;
 use crate::ide::feature::Hint;
-use crate::ids::InstrId;
+use crate::ids::{InstrId, items_of};
 use crate::ir::VReg;
 use crate::passes::pressure::reuse::{LowPressure, Refusal, Reuse, Tie, Verdict};
 
@@ -60,11 +60,8 @@ pub(super) fn hover(view: &View<'_>, instr: InstrId, only: Option<VReg>) -> Opti
             Verdict::HeldBack { set, slot, threshold } => {
                 let peak = view.profile()?.peak(set, slot);
                 let pressure = format!("{} pressure is {} at {}", peak.set, peak.registers, slot_link(view, slot));
-                write!(
-                    text,
-                    "\n- Could take over the register of {source}, but is held back: {pressure}, \
-                     and the threshold is {threshold}"
-                )
+                let reason = format!("{pressure}, and the threshold is {threshold}");
+                write!(text, "\n- Could take over the register of {source}, but is held back: {reason}")
             }
             Verdict::Refused(refusal) => {
                 write!(text, "\n- Cannot take over the register of {source}: {}", reason(refusal))
@@ -82,9 +79,7 @@ pub(super) fn hover(view: &View<'_>, instr: InstrId, only: Option<VReg>) -> Opti
 }
 
 fn verdicts<'a>(view: &'a View<'_>, instr: InstrId) -> &'a [Reuse] {
-    let all = view.reuse();
-    let rest = &all[all.partition_point(|reuse| reuse.user < instr)..];
-    &rest[..rest.partition_point(|reuse| reuse.user == instr)]
+    items_of(view.reuse(), instr, |reuse| reuse.user)
 }
 
 fn why(low: LowPressure) -> &'static str {

@@ -74,7 +74,7 @@ impl Comparison {
         }
     }
 
-    /// Their loops and blocks that we lack.
+    /// The baseline's loops and blocks that `current` lacks.
     pub(crate) fn unmatched(&self) -> impl Iterator<Item = Region> {
         self.baseline.regions().filter(|&region| match region {
             Region::Loop(cycle) => self.loops.to_new[cycle].is_none(),
@@ -114,19 +114,15 @@ impl Comparison {
         checkpoint();
         let (old_costs, new_costs) = self.in_order(&*self.current, &*self.baseline);
         let (old, new) = self.in_order(self.current.members(region), self.baseline_members(region));
-        let mut pairs = Pairing::<Member>::new(old.len(), new.len());
+        let mut pairs = Pairing::<Member>::new(new.len(), old.len());
         // Where only some of one shape went, the ones that are still spelt the same are taken to have stayed.
-        pairs.pair_in_order(spellings(old_costs, &old), spellings(new_costs, &new));
+        pairs.pair_in_order(spellings(new_costs, &new), spellings(old_costs, &old));
         let shape = |(member, (shape, _))| (member, shape);
-        pairs.pair_in_order(spellings(old_costs, &old).map(shape), spellings(new_costs, &new).map(shape));
+        pairs.pair_in_order(spellings(new_costs, &new).map(shape), spellings(old_costs, &old).map(shape));
         let single = |members: Vec<InstrId>, partners: &[Option<Member>]| -> Vec<_> {
-            members
-                .into_iter()
-                .zip(partners)
-                .filter_map(|(instr, partner)| partner.is_none().then_some(instr))
-                .collect()
+            members.into_iter().zip(partners).filter(|pair| pair.1.is_none()).map(|pair| pair.0).collect()
         };
-        let (erased, added) = (single(old, &pairs.to_old), single(new, &pairs.to_new));
+        let (erased, added) = (single(old, &pairs.to_new), single(new, &pairs.to_old));
         let (before, after) = (old_costs.sum(erased.iter().copied()), new_costs.sum(added.iter().copied()));
         Score { erased, added, before, after }
     }
@@ -139,7 +135,7 @@ fn spellings<'a>(
     ids(0..members.len()).zip(members.iter().map(|&instr| (costs.shape(instr), costs.instr_text(instr))))
 }
 
-/// Marking a region changes no cost, so one that they lack is compared with the code that stood in its place.
+/// Marking a region changes no cost, so one that the baseline lacks is compared with the code that stood in its place.
 fn marked_counterparts(
     current: &FunctionCosts,
     baseline: &FunctionCosts,

@@ -9,6 +9,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use bytestring::ByteString;
+use itertools::Itertools;
 use mir_syntax::ChunkKind;
 use mir_syntax::ast::OperandKind;
 use rustc_hash::{FxBuildHasher, FxHasher};
@@ -26,7 +27,7 @@ use crate::target::{Cost, Subtarget};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Region {
     Function,
-    /// A position in [`Sheet::marked`].
+    /// A position in [`FunctionCosts::marked`].
     Marked(usize),
     Loop(CycleId),
     Block(BlockId),
@@ -75,7 +76,8 @@ pub(super) struct MarkedRow {
 
 impl FunctionCosts {
     pub(super) fn new(facts: &Facts) -> Self {
-        let (function, cycles) = (&facts.function, facts.cycles());
+        let function = &facts.function;
+        let cycles = facts.cycles();
         let instrs = function.instrs.entries().map(|(id, instr)| InstrRow {
             shape: shape(function, id),
             cost: function.cost(id),
@@ -131,7 +133,7 @@ impl FunctionCosts {
         costs
     }
 
-    /// Analyses the text again, for the few questions that a sheet cannot answer.
+    /// Analyses the text again, for the few questions that the costs alone cannot answer.
     pub(crate) fn facts(&self, options: &Arc<Options>) -> Facts {
         let kind = if self.is_dump { ChunkKind::Dumped } else { ChunkKind::Function };
         Facts::new(Function::parse(self.text.clone(), kind, self.subtarget.clone(), false), options.clone())
@@ -139,7 +141,8 @@ impl FunctionCosts {
 
     /// The function, its marked regions, its loops and its blocks.
     pub(crate) fn regions(&self) -> impl Iterator<Item = Region> + use<> {
-        let (marked, loops) = (self.marked_regions(), self.cycles.ids().map(Region::Loop));
+        let marked = self.marked_regions();
+        let loops = self.cycles.ids().map(Region::Loop);
         [Region::Function].into_iter().chain(marked).chain(loops).chain(self.blocks.ids().map(Region::Block))
     }
 
@@ -153,8 +156,7 @@ impl FunctionCosts {
         self.blocks.len() == 1 || self.cycles.innermost(block).is_some_and(|cycle| self.cycles.blocks(cycle).len() == 1)
     }
 
-    /// Whether the sum says nothing of the whole. The copies of an unknown target have estimates, but are a poor
-    /// sample.
+    /// Whether too little of `sum` is known to show it. On an unknown target only copies have a cost.
     pub(crate) fn is_unknown(&self, sum: CostSum) -> bool {
         sum.unknown > 0 && (sum.cost == 0.0 || !self.subtarget.target().is_known())
     }
@@ -174,9 +176,7 @@ impl FunctionCosts {
             Region::Function => self.instrs.ids().filter(|&id| self.is_counted(id)).collect(),
             Region::Marked(index) => self.marked[index].members.clone(),
             Region::Loop(cycle) => {
-                let mut blocks = self.cycles.blocks(cycle).to_vec();
-                blocks.sort_unstable();
-                blocks.into_iter().flat_map(|block| self.members_of(block)).collect()
+                self.cycles.blocks(cycle).iter().sorted().flat_map(|&it| self.members_of(it)).collect()
             }
             Region::Block(block) => self.members_of(block).collect(),
         }
@@ -240,7 +240,8 @@ impl Region {
 }
 
 fn shape(function: &Function, id: InstrId) -> Option<std::num::NonZeroU64> {
-    let (instr, written) = (function.instrs[id], function.instr_syntax(id));
+    let instr = function.instrs[id];
+    let written = function.instr_syntax(id);
     if matches!(instr.role, Role::Debug | Role::Bundle | Role::PseudoProbe | Role::Label | Role::Cfi) {
         return None;
     }
@@ -257,15 +258,8 @@ fn shape(function: &Function, id: InstrId) -> Option<std::num::NonZeroU64> {
                 (reg.reg == Reg::None, ty).hash(&mut hasher);
             }
             (Operand::Imm(value), _) => value.hash(&mut hasher),
-            (
-                _,
-                OperandKind::Block(_)
-                | OperandKind::Stack(_)
-                | OperandKind::FixedStack(_)
-                | OperandKind::Constant(_)
-                | OperandKind::JumpTable(_)
-                | OperandKind::Metadata,
-            ) => {}
+            (_, OperandKind::Block(_) | OperandKind::Stack(_) | OperandKind::FixedStack(_)) => {}
+            (_, OperandKind::Constant(_) | OperandKind::JumpTable(_) | OperandKind::Metadata) => {}
             _ => function.text[syntax.range].hash(&mut hasher),
         }
     }

@@ -4,6 +4,8 @@
 //! from, then by their place in the graph and in the text. A poor match can put a change in the wrong region, but
 //! cannot change the function's delta. Each round is linear.
 
+use itertools::Itertools;
+
 use super::function_costs::{FunctionCosts, Region};
 use super::pairing::Pairing;
 use crate::cancel::checkpoint;
@@ -131,7 +133,7 @@ impl Projection {
         let (mut near_start, mut far_start) = (0, 0);
         for (near_end, far_end) in aligned.into_iter().chain([(near.len(), far.len())]) {
             let mut added = ids::<Position>(near_start..near_end).filter(|&position| pairs.to_old[position].is_none());
-            let neighbours = near_start.checked_sub(1).filter(|_| near_end < near.len());
+            let neighbours = if near_end < near.len() { near_start.checked_sub(1) } else { None };
             let mut owners = neighbours.map(|above| (Position::new(above), Position::new(near_end)));
             for erased in ids::<Position>(far_start..far_end).filter(|&position| pairs.to_new[position].is_none()) {
                 owners = added.next().map(|position| (position, position)).or(owners);
@@ -148,9 +150,6 @@ impl Projection {
     /// `members` and the result are in text order.
     pub(super) fn apply(&self, members: &[InstrId]) -> Vec<InstrId> {
         let links = members.iter().flat_map(|&member| &self.stands_for[member]);
-        let mut found: Vec<_> =
-            links.filter(|(_, also)| members.binary_search(also).is_ok()).map(|link| link.0).collect();
-        found.sort_unstable();
-        found
+        links.filter(|(_, also)| members.binary_search(also).is_ok()).map(|link| link.0).sorted().collect()
     }
 }

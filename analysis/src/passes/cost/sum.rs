@@ -22,13 +22,13 @@ pub(crate) struct CostSum {
 
 impl CostSum {
     pub(super) fn of(cost: Cost, shape: u64, frequency: f64) -> Self {
-        let cycles = cost.timing().map_or(0.0, |timing| f64::from(timing.rthroughput));
+        let cycles = cost.rthroughput().unwrap_or(0.0);
         let is_unknown = cost == Cost::Unknown;
         Self {
             cost: cycles,
             weighted: cycles * frequency,
             instructions: 1,
-            estimated: matches!(cost, Cost::Estimated(_)).into(),
+            estimated: cost.is_estimate().into(),
             unknown: is_unknown.into(),
             fingerprint: shape,
             unknown_fingerprint: if is_unknown { shape } else { 0 },

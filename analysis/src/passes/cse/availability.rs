@@ -1,4 +1,4 @@
-//! Whether what the original saw and left behind is still there at the redundant instruction.
+//! Whether the original's inputs and physical results are unchanged at the redundant instruction.
 //!
 //! Values in SSA form need only dominance. For physical registers and for virtual ones with several definitions, the
 //! blocks between the two instructions are searched backwards, with a binary search among the writes for each.
@@ -36,22 +36,19 @@ impl<'a> Availability<'a> {
 
         let leaves = |&instr: &InstrId| function.is_call(instr) || function.opcode_name(instr) == "INLINEASM_BR";
         let mut side_exits = FxHashMap::default();
-        for &block in function
-            .blocks()
-            .filter(|&block| function.is_entered_abnormally(block))
-            .flat_map(|pad| function.cfg.predecessors(pad))
-        {
+        let pads = function.blocks().filter(|&block| function.is_entered_abnormally(block));
+        for &block in pads.flat_map(|pad| function.cfg.predecessors(pad)) {
             side_exits.entry(block).or_insert_with(|| function.instrs_of(block).rfind(leaves));
         }
         let is_flow_certain = !function.has_uncertain_successors.contains(&true);
         Self { facts, is_flow_certain, side_exits, thread_changes: OnceCell::new() }
     }
 
-    /// Whether `original`, which dominates `subexpr` and has the profile `terms` too, has run with the same inputs.
-    pub(super) fn check_inputs(&self, original: InstrId, subexpr: InstrId, terms: &[Term<'_>]) -> Result<(), Obstacle> {
+    /// Whether `original`, which dominates `instr` and has the profile `terms` too, has run with the same inputs.
+    pub(super) fn check_inputs(&self, original: InstrId, instr: InstrId, terms: &[Term<'_>]) -> Result<(), Obstacle> {
         let function = &self.facts.function;
         let block = function.parent(original);
-        let is_local = block == function.parent(subexpr);
+        let is_local = block == function.parent(instr);
         if !is_local && !self.is_flow_certain {
             return Err(Obstacle::UncertainFlow);
         }
@@ -62,8 +59,7 @@ impl<'a> Availability<'a> {
             function.instrs[instr].flags.contains(InstrFlags::CONVERGENT)
                 && !function.instr_syntax(instr).flags.contains(MiFlags::NO_CONVERGENT)
         };
-        if (is_convergent(original) || is_convergent(subexpr))
-            && (!is_local || self.threads_may_change(original, subexpr))
+        if (is_convergent(original) || is_convergent(instr)) && (!is_local || self.threads_may_change(original, instr))
         {
             return Err(Obstacle::Convergent);
         }
@@ -74,29 +70,30 @@ impl<'a> Availability<'a> {
                 _ => return Ok(()),
             };
             // The original's own writes count: it may change what it reads.
-            let write = self.write_between(reg, block, original.index(), subexpr)?;
+            let write = self.write_between(reg, block, original.index(), instr)?;
             write.map_or(Ok(()), |write| Err(Obstacle::Changed(reg, write)))
         })
     }
 
-    /// Whether the physical results of `subexpr` are needed, in which case those of `available` must serve.
-    pub(super) fn check_results(&self, available: InstrId, subexpr: InstrId) -> Result<bool, Obstacle> {
+    /// Whether the physical results of `instr` are needed, in which case those of `available` must serve.
+    pub(super) fn check_results(&self, available: InstrId, instr: InstrId) -> Result<bool, Obstacle> {
         let function = &self.facts.function;
-        let mut results = function.writes(subexpr).filter_map(|(site, operand)| Some((site, operand.physical()?)));
+        let mut results = function.writes(instr).filter_map(|(site, operand)| Some((site, operand.physical()?)));
         if results.clone().all(|(site, reg)| is_dead(self.facts, site, reg)) {
             return Ok(false);
         }
-        let (from, to, target) = (function.parent(available), function.parent(subexpr), function.target());
+        let from = function.parent(available);
+        let to = function.parent(instr);
         results.try_for_each(|(_, reg)| {
             // Before allocation, only registers such as the flags may be live into a block.
             let can_enter = || {
                 function.cfg.predecessors(to) == [from]
-                    && !target.classes_of(reg).any(|class| target.is_allocatable(class))
+                    && !function.target().classes_of(reg).any(|class| function.target().is_allocatable(class))
             };
             if function.subtarget.is_reserved(reg) || (from != to && !can_enter()) {
                 return Err(Obstacle::LiveResult(reg, None));
             }
-            let write = self.write_between(Reg::Physical(reg), from, available.index() + 1, subexpr)?;
+            let write = self.write_between(Reg::Physical(reg), from, available.index() + 1, instr)?;
             write.map_or(Ok(()), |write| Err(Obstacle::LiveResult(reg, Some(write))))
         })?;
         Ok(true)
@@ -121,7 +118,9 @@ impl<'a> Availability<'a> {
         if write.is_some() || last == home || reaching.possible_write(reg, 0..function.instrs.len()).is_none() {
             return Ok(write);
         }
-        let (mut pending, mut seen, mut steps) = (vec![last], FxHashSet::default(), 0);
+        let mut pending = vec![last];
+        let mut seen = FxHashSet::default();
+        let mut steps = 0;
         while let Some(block) = pending.pop() {
             for &before in function.cfg.predecessors(block) {
                 steps += 1;

@@ -20,7 +20,8 @@ pub(super) fn is_computation(function: &Function, instr: InstrId) -> bool {
 }
 
 pub(super) fn check(function: &Function, instr: InstrId) -> Result<(), Obstacle> {
-    let (info, written) = (function.instrs[instr], function.instr_syntax(instr));
+    let info = function.instrs[instr];
+    let written = function.instr_syntax(instr);
     if info.is_opaque {
         return Err(Obstacle::Unknown);
     }

@@ -16,7 +16,8 @@ pub(crate) struct LookAlike {
 
 /// The nearest earlier instruction with the opcode and the operands of `instr`, in any order, and what parts the two.
 pub(crate) fn look_alike(facts: &Facts, instr: InstrId) -> Option<LookAlike> {
-    let (function, subexprs) = (&facts.function, facts.common_subexprs());
+    let function = &facts.function;
+    let subexprs = facts.common_subexprs();
     if !eligibility::is_computation(function, instr) || subexprs.at(instr).is_some() {
         return None;
     }
@@ -29,7 +30,8 @@ pub(crate) fn look_alike(facts: &Facts, instr: InstrId) -> Option<LookAlike> {
         terms.sort_unstable();
         terms
     };
-    let (name, wanted) = (function.opcode_name(instr), inputs(instr));
+    let name = function.opcode_name(instr);
+    let wanted = inputs(instr);
     let earlier = ids::<InstrId>(0..function.instrs.len())
         .filter(|&other| function.opcode_name(other) == name && (other < instr || numbering.dominates(other, instr)))
         .filter(|&other| !numbering.dominates(instr, other) && subexprs.at(other).is_none() && inputs(other) == wanted)
@@ -53,13 +55,8 @@ fn between(facts: &Facts, numbering: &Numbering<'_>, earlier: InstrId, instr: In
     if !first.iter().filter(is_shape).eq(second.iter().filter(is_shape)) {
         Some(Obstacle::Shapes)
     } else if first == second {
-        let available_defs = facts
-            .common_subexprs()
-            .all
-            .iter()
-            .filter(|subexpr| subexpr.original == earlier && subexpr.available.is_some());
-        let available =
-            available_defs.map(|subexpr| subexpr.instr).rfind(|&available| numbering.dominates(available, instr));
+        let later = facts.common_subexprs().all.iter().filter(|it| it.original == earlier && it.available.is_some());
+        let available = later.map(|it| it.instr).rfind(|&it| numbering.dominates(it, instr));
         numbering.check_pair(earlier, available.unwrap_or(earlier), instr, &second).err()
     } else if facts.options.cse_mode == CseMode::Dominator {
         Some(Obstacle::Swapped)

@@ -48,12 +48,11 @@ pub(crate) fn global_isel(function: &Function, subexpr: CommonSubexpr) -> Option
     let CommonSubexpr { instr, original, .. } = subexpr;
     let class = |vreg: VReg| function.vregs[vreg].class;
     let is_narrowed = |(a, b)| class(a) != class(b) && matches!(class(a), crate::ir::RegClass::Class(_));
-    level(function.opcode_name(instr)).filter(|_| {
-        function.parent(instr) == function.parent(original)
-            && function.instr_syntax(instr).flags == function.instr_syntax(original).flags
-            && sources(function, instr).eq(sources(function, original))
-            && !subexpr.results(function).any(is_narrowed)
-    })
+    let is_equal = function.parent(instr) == function.parent(original)
+        && function.instr_syntax(instr).flags == function.instr_syntax(original).flags
+        && sources(function, instr).eq(sources(function, original))
+        && !subexpr.results(function).any(is_narrowed);
+    if is_equal { level(function.opcode_name(instr)) } else { None }
 }
 
 pub(crate) fn machine_cse(function: &Function, subexpr: CommonSubexpr) -> MachineCse {

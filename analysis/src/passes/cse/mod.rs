@@ -123,9 +123,9 @@ pub(crate) fn common_class(function: &Function, a: RegClass, b: RegClass) -> Opt
     match (a, b) {
         _ if a == b => Some(a),
         (RegClass::Class(a), RegClass::Class(b)) => {
-            let (target, size) = (function.target(), |class| function.subtarget.class_size(class));
-            let common = target.common_subclass(a, b)?;
-            (target.is_allocatable(common) && size(a) == size(common) && size(b) == size(common))
+            let size = |class| function.subtarget.class_size(class);
+            let common = function.target().common_subclass(a, b)?;
+            (function.target().is_allocatable(common) && size(a) == size(common) && size(b) == size(common))
                 .then_some(RegClass::Class(common))
         }
         (RegClass::Unknown(first), RegClass::Unknown(second)) => {

@@ -51,7 +51,8 @@ pub(super) fn find(facts: &Facts) -> CommonSubexprs {
     }
     let mut numbering = Numbering::new(facts);
     let mut latest = FxHashMap::<u64, Option<u32>>::with_capacity_and_hasher(function.instrs.len() / 2, FxBuildHasher);
-    let (mut entries, mut all) = (Vec::<Available>::new(), Vec::new());
+    let mut entries = Vec::<Available>::new();
+    let mut all = Vec::new();
     let (mut terms, mut scratch) = (Vec::new(), Vec::new());
     let unreachable = function.blocks().filter(|&block| !function.cfg.is_reachable(block));
     let blocks = facts.dominators().preorder().iter().copied().chain(unreachable);
@@ -189,22 +190,18 @@ impl<'a> Numbering<'a> {
     /// Whether some use may see the value of an earlier iteration of a loop, which the original has since replaced.
     fn is_read_early(&self, vreg: VReg) -> bool {
         let function = self.function;
-        function.uses(vreg).iter().any(|&site| {
+        function.readers(vreg).any(|site| {
             let user = function.instrs[site.instr];
-            self.value_at(vreg, site.instr).is_none()
-                && user.role != Role::Phi
-                && function.reg_at(site).reads()
-                && function.cfg.is_reachable(user.block)
+            self.value_at(vreg, site.instr).is_none() && user.role != Role::Phi && function.cfg.is_reachable(user.block)
         })
     }
 
     fn merged_class(&self, kept: VReg, removed: VReg) -> Option<RegClass> {
         let function = self.function;
-        let has_flags = |vreg: VReg| {
-            function.vregs[vreg].row.is_some_and(|row| function.syntax.registers[row as usize].has_flags())
-        };
+        let has_flags = |vreg| function.vreg_row(vreg).is_some_and(|row| row.has_flags());
         let class = self.narrowed.get(&kept).copied().unwrap_or(function.vregs[kept].class);
-        common_class(function, class, function.vregs[removed].class).filter(|_| !has_flags(kept) && !has_flags(removed))
+        let common = common_class(function, class, function.vregs[removed].class)?;
+        (!has_flags(kept) && !has_flags(removed)).then_some(common)
     }
 
     fn merge(&mut self, subexpr: CommonSubexpr) {

@@ -15,7 +15,7 @@ pub(super) enum Term<'a> {
     Result(Option<Shape>, Option<BankId>),
     /// The size of a memory access.
     Access(Option<Shape>),
-    /// The text of an access that promises a range of values.
+    /// The text of an access with `!range` metadata.
     RangedAccess(&'a str),
     Sets(PhysReg),
     /// The first register to hold this value.

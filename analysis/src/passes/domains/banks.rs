@@ -12,7 +12,7 @@ use crate::dataflow::tracer::{Budget, Tracer};
 use crate::ids::{Id, InstrId};
 use crate::ir::{Function, Instr, Reg, RegClass, RegOperand, Role, Site};
 use crate::passes::Facts;
-use crate::target::{BankId, ClassId, Cost, InstrFlags, Opcode, PhysReg, Target};
+use crate::target::{BankId, ClassId, InstrFlags, Opcode, PhysReg, Target};
 
 #[derive(Default)]
 pub(crate) struct BankCopies {
@@ -59,7 +59,8 @@ pub(super) fn find(facts: &Facts) -> BankCopies {
 }
 
 fn copies(facts: &Facts) -> Vec<BankCopy> {
-    let (function, target) = (&facts.function, facts.function.target());
+    let function = &facts.function;
+    let target = facts.function.target();
     let rows = || target.arch_tables().bank_moves.iter();
     let moves: Vec<Opcode> = rows().flat_map(|row| row.2).filter_map(|name| target.opcode(name)).collect();
     if moves.is_empty() && !function.vregs.iter().any(|vreg| matches!(vreg.class, RegClass::Bank(_))) {
@@ -69,7 +70,7 @@ fn copies(facts: &Facts) -> Vec<BankCopy> {
     let mut banks = Banks { function, of_classes: FxHashMap::default(), of_registers: FxHashMap::default() };
     let copy = |(instr, info): (InstrId, &Instr)| {
         let opcode = info.opcode.filter(|opcode| info.role == Role::Copy || moves.contains(opcode))?;
-        let (result, source) = ends(function, instr).filter(|_| function.cfg.is_reachable(info.block))?;
+        let (result, source) = ends(function, instr)?;
         if moves.is_empty() && !has_bank(function, result) && !has_bank(function, source) {
             return None;
         }
@@ -91,7 +92,7 @@ fn copies(facts: &Facts) -> Vec<BankCopy> {
             is_loop_carried: None,
         })
     };
-    function.instrs.entries().filter_map(copy).collect()
+    function.instrs.entries().filter(|(_, info)| function.cfg.is_reachable(info.block)).filter_map(copy).collect()
 }
 
 /// A copy's result and source, unless the source is undefined or a constant register.
@@ -108,13 +109,15 @@ fn has_bank(function: &Function, operand: &RegOperand) -> bool {
 
 fn latency(function: &Function, opcode: Opcode) -> Option<Penalty> {
     let cost = function.subtarget.cost(opcode);
-    let (opcode, is_estimate) = (function.target().opcode_name(opcode), matches!(cost, Cost::Estimated(_)));
+    let opcode = function.target().opcode_name(opcode);
+    let is_estimate = cost.is_estimate();
     Some(Penalty { cycles: cost.timing()?.latency, basis: Basis::Latency { opcode, is_estimate } })
 }
 
 /// Marks round trips, invariants and loop-carried copies. `None` if a budget ran out.
 fn explain(facts: &Facts, copies: &mut BankCopies) -> Option<()> {
-    let (function, cycles) = (&facts.function, facts.cycles());
+    let function = &facts.function;
+    let cycles = facts.cycles();
     let crossing: Vec<_> = copies.found.iter().map(|copy| copy.instr).collect();
     let is_whole = |instr| ends(function, instr).is_some_and(|(a, b)| !a.is_partial() && !b.is_partial());
     let mut direct = Tracer::new(facts.reaching_defs(), |_| false);
@@ -148,10 +151,8 @@ fn explain(facts: &Facts, copies: &mut BankCopies) -> Option<()> {
         }
         through_copies.trace([source], &mut origins)?;
         if let [Source::Def(only)] = origins[..] {
-            copy.undoes = copies
-                .at(only.instr)
-                .filter(|first| first.from == copy.to && is_pure(first.instr))
-                .map(|first| first.instr);
+            let is_undone = copies.at(only.instr).is_some_and(|first| first.from == copy.to && is_pure(first.instr));
+            copy.undoes = is_undone.then_some(only.instr);
         }
         copies.found[index] = copy;
     }
@@ -183,12 +184,12 @@ impl Banks<'_> {
     }
 
     fn of(&mut self, operand: &RegOperand) -> BankSet {
-        let (function, target) = (self.function, self.function.target());
+        let target = self.function.target();
         match operand.reg {
-            Reg::Virtual(vreg) => match function.vregs[vreg].class {
+            Reg::Virtual(vreg) => match self.function.vregs[vreg].class {
                 RegClass::Bank(bank) => BankSet::checked_shl(1, bank.index() as u32).unwrap_or(0),
                 // A class of one bit, such as `vreg_1`, stands for a lane mask whose bank is not settled.
-                RegClass::Class(class) if function.subtarget.class_size(class) > 1 => {
+                RegClass::Class(class) if self.function.subtarget.class_size(class) > 1 => {
                     *self.of_classes.entry(class).or_insert_with(|| covering(target, class))
                 }
                 _ => 0,

@@ -111,9 +111,17 @@ pub(super) fn find(facts: &Facts, units: Units<'_>, penalty: Penalty) -> Crossin
                 (None, true) => Verdict::Undecided,
             };
             let Edge { from, to, frequency } = *edge;
-            let group = a.group.or(b.group).filter(|_| verdict != Verdict::Forced);
-            let (leaves, is_loop_carried) = (a.written, None);
-            result.found.push(Crossing { from, to, leaves, frequency, verdict, is_loop_carried, group });
+            let group = if verdict == Verdict::Forced { None } else { a.group.or(b.group) };
+
+            result.found.push(Crossing {
+                from,
+                to,
+                leaves: a.written,
+                frequency,
+                verdict,
+                is_loop_carried: None,
+                group,
+            });
         }
     }
     if !result.found.is_empty() {
@@ -130,7 +138,8 @@ pub(super) fn find(facts: &Facts, units: Units<'_>, penalty: Penalty) -> Crossin
 
 /// The links are in the order of `edges`.
 fn ends_and_links(facts: &Facts, model: Model<'_>, edges: &[Edge]) -> (Vec<End>, Vec<Link>) {
-    let (mut ends, mut positions) = (Vec::new(), vec![u32::MAX; facts.function.instrs.len()]);
+    let mut ends = Vec::new();
+    let mut positions = vec![u32::MAX; facts.function.instrs.len()];
     let mut position = |instr: InstrId| {
         if positions[instr.index()] == u32::MAX {
             positions[instr.index()] = ends.len() as u32;
@@ -173,12 +182,13 @@ fn assign(ends: &mut [End], links: &[Link], penalty: Penalty, result: &mut Cross
         let (members, links) = renumber(group.iter().map(|&(_, link)| link));
         let Some(left) = steps.checked_sub(links.len().saturating_mul(links.len())) else {
             result.gave_up = true;
-            members.iter().for_each(|&end| ends[end].best = ends[end].best.filter(|_| ends[end].rewrite.is_none()));
+            members.iter().for_each(|&end| ends[end].best = ends[end].rewrite.is_none().then_some(ends[end].written));
             continue;
         };
         steps = left;
         let (best, saving) = solve(&members.iter().map(|&end| ends[end]).collect::<Vec<_>>(), &links);
-        let (id, mut rewrites) = ((saving > 0).then(|| GroupId::new(result.groups.len())), Vec::new());
+        let id = (saving > 0).then(|| GroupId::new(result.groups.len()));
+        let mut rewrites = Vec::new();
         for (&member, unit) in members.iter().zip(best) {
             let end = &mut ends[member];
             if let Some(rewrite) = end.rewrite {
@@ -195,7 +205,8 @@ fn assign(ends: &mut [End], links: &[Link], penalty: Penalty, result: &mut Cross
 
 /// The ends that `links` mention, and the links by positions among those.
 fn renumber(links: impl Iterator<Item = Link>) -> (Vec<usize>, Vec<Link>) {
-    let (mut members, mut positions) = (Vec::new(), FxHashMap::default());
+    let mut members = Vec::new();
+    let mut positions = FxHashMap::default();
     let mut position = |end| {
         *positions.entry(end).or_insert_with(|| {
             members.push(end);

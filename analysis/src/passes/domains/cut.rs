@@ -1,7 +1,7 @@
 //! The cheapest way to put each node of a graph on one of two sides, where an edge costs its weight if it is cut.
 //!
 //! It is a minimum cut between the nodes that are fixed on either side, found with Dinic's maximum flow. Among equally
-//! cheap answers, the one that moves fewest nodes wins, so the answer for an answer is itself.
+//! cheap answers, the one that moves fewest nodes wins, so solving a solution again changes nothing.
 
 use petgraph::Direction::{Incoming, Outgoing};
 use petgraph::algo::dinics;

@@ -64,7 +64,8 @@ impl<'a> Units<'a> {
     }
 
     pub(super) fn unit(self, instr: InstrId) -> Option<Unit> {
-        self.model.opcode_domain(instr).filter(|_| self.exemption(instr).is_none()).map(Unit::of)
+        let domain = self.model.opcode_domain(instr)?;
+        self.exemption(instr).is_none().then(|| Unit::of(domain))
     }
 
     /// For an instruction that has a domain.
@@ -88,8 +89,8 @@ impl<'a> Units<'a> {
 
     /// Whether the function has instructions in both units, or can come to.
     pub(super) fn may_cross(self) -> bool {
-        let (function, mut first) = (self.model.function, None);
-        function.instrs.entries().any(|(id, instr)| {
+        let mut first = None;
+        self.model.function.instrs.entries().any(|(id, instr)| {
             let Some((domain, choices)) = instr.opcode.and_then(|opcode| self.model.table.domain(opcode)) else {
                 return false;
             };

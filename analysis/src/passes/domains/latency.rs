@@ -11,17 +11,17 @@ use crate::passes::Facts;
 /// The pairs of a directly reaching definition and a consumer. A value that enters a loop through a copy or a PHI
 /// crosses once, not on every iteration, so it is left out.
 pub(super) fn delayed_edges(facts: &Facts, units: Units<'_>, crossings: &[Crossing]) -> FxHashSet<(InstrId, InstrId)> {
-    let (function, cycles) = (&facts.function, facts.cycles());
+    let function = &facts.function;
     let mut direct = Tracer::new(facts.reaching_defs(), |_| false);
     let mut through = Tracer::new(facts.reaching_defs(), |read| units.passes(read));
     let mut delayed: FxHashSet<_> = crossings.iter().map(|crossing| (crossing.from, crossing.to)).collect();
     let (mut reaching, mut origins) = (Vec::new(), Vec::new());
     for group in crossings.chunk_by(|a, b| a.to == b.to) {
         let to = group[0].to;
-        let cycle = cycles.innermost(function.parent(to));
+        let cycle = facts.cycles().innermost(function.parent(to));
         let recurs = |origin: InstrId| {
             group.binary_search_by_key(&origin, |crossing| crossing.from).is_ok()
-                && cycle.is_none_or(|cycle| cycles.contains(cycle, function.parent(origin)))
+                && cycle.is_none_or(|cycle| facts.cycles().contains(cycle, function.parent(origin)))
         };
         if direct.trace(units.inputs(to), &mut reaching).is_none() {
             break;

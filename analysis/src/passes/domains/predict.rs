@@ -74,11 +74,8 @@ pub(super) fn predict(model: Model<'_>) -> Prediction {
     }
     prediction.decisions = pass.decisions;
     for (instr, value) in pass.pending {
-        prediction.decisions.extend(pass.values.outcome(value).map(|(domain, cause)| Decision {
-            instr,
-            domain,
-            cause,
-        }));
+        let outcome = pass.values.outcome(value);
+        prediction.decisions.extend(outcome.map(|(domain, cause)| Decision { instr, domain, cause }));
     }
     prediction.decisions.sort_unstable_by_key(|decision| decision.instr);
     prediction
@@ -99,12 +96,12 @@ pub(super) fn bits(mut mask: u32) -> impl Iterator<Item = usize> {
 }
 
 fn indices_of(model: Model<'_>, operand: &RegOperand) -> impl Iterator<Item = usize> + use<> {
-    let (tracked, virtual_slot) = match operand.reg {
+    let (tracked, virtual_index) = match operand.reg {
         Reg::Physical(reg) => (model.table.tracked(reg), None),
         Reg::Virtual(vreg) if model.is_vector(operand) => (0, Some(TRACKED_REGS + vreg.index())),
         _ => (0, None),
     };
-    bits(tracked).chain(virtual_slot)
+    bits(tracked).chain(virtual_index)
 }
 
 fn indices<'a>(model: Model<'a>, operands: &'a [Operand]) -> impl Iterator<Item = usize> + use<'a> {
@@ -133,7 +130,7 @@ struct Pass<'a> {
 
 impl Pass<'_> {
     fn visit_block(&mut self, Visit { block, is_first }: Visit, is_allocated: bool) {
-        let (model, function) = (self.model, self.model.function);
+        let function = self.model.function;
         if !is_first {
             for phi in visited_instrs(function, block).take_while(|&instr| function.is_phi(instr)) {
                 self.coalesce(phi);
@@ -142,13 +139,13 @@ impl Pass<'_> {
         }
         self.writes = NEVER;
         for (position, instr) in visited_instrs(function, block).enumerate() {
-            match model.execution(instr) {
+            match self.model.execution(instr) {
                 Some(Execution { domain, choices }) if choices.is_empty() => self.hard(instr, domain, Some(instr)),
                 Some(Execution { choices, .. }) => self.soft(instr, choices),
                 None if !is_allocated && function.instrs[instr].role.is_copy_like() => self.coalesce(instr),
                 None => self.kill_defs(instr),
             }
-            recency::note(model, instr, position as i32, &mut self.writes);
+            recency::note(self.model, instr, position as i32, &mut self.writes);
         }
     }
 
@@ -163,12 +160,11 @@ impl Pass<'_> {
 
     /// Lets the result of a copy or a PHI share its inputs' values.
     fn coalesce(&mut self, instr: InstrId) {
-        let (model, function) = (self.model, self.model.function);
-        let Some((result, inputs)) = function.operands(instr).split_at_checked(1) else { return };
-        let Some(result) = indices(model, result).next() else { return };
+        let Some((result, inputs)) = self.model.function.operands(instr).split_at_checked(1) else { return };
+        let Some(result) = indices(self.model, result).next() else { return };
         let incoming: SmallVec<[ValueId; 4]> =
-            indices(model, inputs).filter_map(|index| self.values.get(index)).collect();
-        if !function.is_phi(instr) {
+            indices(self.model, inputs).filter_map(|index| self.values.get(index)).collect();
+        if !self.model.function.is_phi(instr) {
             self.values.live_regs[result] = None;
         }
         incoming.into_iter().for_each(|value| self.values.join(result, value));
@@ -186,9 +182,11 @@ impl Pass<'_> {
     }
 
     fn soft(&mut self, instr: InstrId, mut available: DomainSet) {
-        let (model, function) = (self.model, self.model.function);
+        let model = self.model;
+        let function = self.model.function;
         let (defs, uses) = declared(function, instr);
-        let (mut open, mut narrowed_by) = (SmallVec::<[usize; 4]>::new(), None);
+        let mut open = SmallVec::<[usize; 4]>::new();
+        let mut narrowed_by = None;
         for index in indices(model, uses) {
             let Some(value) = self.values.get(index) else { continue };
             let common = self.values.available(value).common(available);

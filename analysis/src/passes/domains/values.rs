@@ -127,7 +127,8 @@ impl Values {
     pub(super) fn outcome(&mut self, value: ValueId) -> Option<Choice> {
         let value = self.resolve(value);
         let value = &self.values[value];
-        value.outcome.or(value.available.first().filter(|_| value.was_held).map(|domain| (domain, None)))
+        let default = if value.was_held { value.available.first() } else { None };
+        value.outcome.or(default.map(|domain| (domain, None)))
     }
 
     fn collapse(&mut self, id: ValueId, (domain, cause): Choice) {

@@ -115,7 +115,9 @@ impl Profile {
     /// In text order. A range runs on from one block into the next, and ends only when a register comes free, so
     /// that pressure which wavers at the limit makes one range.
     pub(crate) fn excesses(&self, set: SetId) -> Vec<Excess> {
-        let (weights, mut excesses, mut is_open) = (&self.weights[set], Vec::<Excess>::new(), false);
+        let weights = &self.weights[set];
+        let mut excesses = Vec::<Excess>::new();
+        let mut is_open = false;
         let capacity = self.sets[set].capacity().unwrap_or(u32::MAX);
         for (slot, &weight) in weights.iter().enumerate() {
             is_open &= weight >= capacity;
@@ -136,9 +138,10 @@ impl Profile {
 /// The members of a bundle act at once, and so do the PHIs of a block.
 fn share_within_groups(function: &Function, weights: &mut [Vec<u32>]) {
     for block in function.blocks() {
-        let (first, instrs) = (function.slots(block).start, function.instrs_of(block));
+        let first = function.slots(block).start;
+        let instrs = function.instrs_of(block);
         let phis = instrs.clone().take_while(|&instr| function.is_phi(instr)).count();
-        for weights in weights.iter_mut().filter(|_| phis > 1) {
+        for weights in weights.iter_mut() {
             let most = weights[first..first + phis].iter().copied().max().unwrap_or_default();
             weights[first..first + phis].fill(most);
         }

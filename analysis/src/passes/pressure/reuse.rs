@@ -12,7 +12,7 @@ use crate::dataflow::liveness::{Liveness, Ranges};
 use crate::dataflow::pressure_sets::{SetId, element_bits};
 use crate::dataflow::slots::SlotIndex;
 use crate::ids::{IdVec, InstrId};
-use crate::ir::{Function, RegClass, RegOperand, Role, VReg};
+use crate::ir::{Function, Operand, RegClass, RegOperand, Role, VReg};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Reuse {
@@ -80,14 +80,18 @@ pub(super) fn decide(facts: &Facts) -> Option<Vec<Reuse>> {
     if function.vregs.is_empty() {
         return None;
     }
-    let (liveness, profile) = (facts.liveness()?, facts.profile()?);
+    let liveness = facts.liveness()?;
+    let profile = facts.profile()?;
     let high = profile.sets.ids().map(|set| HighPressure::new(facts, profile, set)).collect();
     let rules = Rules { function, liveness, ranges: liveness.ranges(function), facts, high };
-    let (mut all, mut judged) = (Vec::new(), IdVec::filled(function.vregs.len(), None));
+    let mut all = Vec::new();
+    let mut judged = IdVec::filled(function.vregs.len(), None);
     for (user, instr) in function.instrs.entries() {
         checkpoint();
-        let Some((0, written)) = function.regs(user).next() else { continue };
-        let Some(result) = written.vreg().filter(|_| written.is_def() && !written.is_implicit()) else { continue };
+        let written = function.operands(user).first().and_then(Operand::reg);
+        let Some(result) = written.filter(|it| it.is_def() && !it.is_implicit()).and_then(RegOperand::vreg) else {
+            continue;
+        };
         if instr.is_opaque || instr.role == Role::Phi {
             continue;
         }
@@ -155,8 +159,7 @@ impl Rules<'_> {
         let Some(def) = function.single_def(result) else {
             return Outcome { user, result, set, refusal: Some(Refusal::NotSsa), hot_use: None, tied };
         };
-        let readers =
-            function.uses(result).iter().filter(|&&site| function.reg_at(site).reads()).map(|site| site.instr);
+        let readers = function.readers(result).map(|site| site.instr);
         let is_outside = |reader: InstrId| function.parent(reader) != function.parent(user) || reader < user;
         let refusal = if function.reg_at(def).flags.contains(RegFlags::EARLY_CLOBBER) {
             Some(Refusal::EarlyClobber)
@@ -171,7 +174,8 @@ impl Rules<'_> {
     }
 
     fn verdict(&self, outcome: &Outcome, operand: &RegOperand, source: VReg) -> Result<Verdict, Refusal> {
-        let (function, user) = (self.function, outcome.user);
+        let function = self.function;
+        let user = outcome.user;
         let refuse_if = |condition, refusal| if condition { Err(refusal) } else { Ok(()) };
         refuse_if(operand.is_partial() || !self.are_alike(source, outcome.result), Refusal::OtherKind)?;
         let def = function.single_def(source).ok_or(Refusal::NotSsa)?.instr;

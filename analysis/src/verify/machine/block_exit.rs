@@ -61,7 +61,8 @@ impl Exit {
         self.next = Some(block.index() + 1).filter(|&next| next < function.cfg.len()).map(BlockId::new);
         function.cfg.successors(block).iter().for_each(|&successor| self.listed_by[successor] = Some(block));
         for id in function.instrs_of(block) {
-            let (instr, count) = (function.instrs[id], self.targets.len());
+            let instr = function.instrs[id];
+            let count = self.targets.len();
             self.is_understood &= !cx.is_opaque[id];
             let is_asm = instr.role == Role::InlineAsm;
             if cx.is_opaque[id] || !(is_asm || instr.flags.intersects(InstrFlags::TERMINATOR | InstrFlags::BARRIER)) {
@@ -86,7 +87,7 @@ impl Exit {
                 // Nothing is plain after a barrier, or in a bundle.
                 self.is_understood &= self.falls_through && self.targets.len() == count + 1 && !function.is_bundled(id);
                 self.falls_through = !instr.flags.contains(InstrFlags::BARRIER);
-                self.conditional = Some(id).filter(|_| self.falls_through);
+                self.conditional = self.falls_through.then_some(id);
             }
         }
         self.is_enforced &= self.is_understood && self.targets.len() <= 2;
@@ -109,10 +110,6 @@ impl Exit {
                 || (self.falls_through && self.next == Some(successor))
                 || cx.function.is_entered_abnormally(successor)
         };
-        cx.function
-            .cfg
-            .successors(self.block)
-            .iter()
-            .position(|successor| self.is_understood && !is_explained(successor))
+        cx.function.cfg.successors(self.block).iter().position(|to| self.is_understood && !is_explained(to))
     }
 }

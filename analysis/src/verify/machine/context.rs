@@ -8,7 +8,7 @@ use text_size::TextRange;
 
 use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::ids::{BlockId, Id, IdVec, InstrId};
-use crate::ir::{Function, Mask, Operand, Reg, RegClass, VReg};
+use crate::ir::{Function, Mask, Operand, Reg, RegClass, Site, VReg};
 use crate::passes::Facts;
 use crate::target::Target;
 use crate::verify::IrModule;
@@ -76,6 +76,11 @@ impl<'a> Context<'a> {
         Diagnostic::new(code, range, message.to_string()).with_severity(Severity::Information)
     }
 
+    /// The register at `site`, as it is written.
+    pub(super) fn name(&self, site: Site) -> &'a str {
+        self.text(self.function.name_range(site))
+    }
+
     pub(super) fn text(&self, range: TextRange) -> &'a str {
         &self.function.text[range]
     }
@@ -98,13 +103,10 @@ fn opaque_instructions(function: &Function) -> IdVec<InstrId, bool> {
         Operand::Mask(mask) => *mask == Mask::Unknown && !syntax.is_dump,
         _ => false,
     };
-    let mut is_opaque: IdVec<InstrId, bool> = function
-        .instrs
-        .entries()
-        .map(|(id, instr)| instr.is_opaque || function.operands(id).iter().any(is_unknown))
-        .collect();
+    let has_unknown = |id| function.instrs[id].is_opaque || function.operands(id).iter().any(is_unknown);
+    let mut is_opaque: IdVec<InstrId, bool> = function.instrs.ids().map(has_unknown).collect();
     for vreg in function.vregs.ids().filter(|&vreg| is_meant_as_physical(function, vreg)) {
-        function.defs(vreg).iter().chain(function.uses(vreg)).for_each(|site| is_opaque[site.instr] = true);
+        function.sites(vreg).for_each(|site| is_opaque[site.instr] = true);
     }
     let unknown_flags = syntax.references.iter().filter(|reference| reference.kind == RefKind::UnknownRegisterFlag);
     for range in unknown_flags.map(|flag| flag.range).chain(syntax.diagnostics.iter().map(|error| error.range)) {

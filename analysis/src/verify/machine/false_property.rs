@@ -1,4 +1,4 @@
-//! A property in the function's header that its body belies. Each is reported once, where it is first broken.
+//! A property in the function's header that its body contradicts. Each is reported once, where it is first broken.
 
 use text_size::TextRange;
 
@@ -16,19 +16,17 @@ pub(super) const CODE: Code = Code {
 };
 
 pub(super) fn check(cx: &Context<'_>, out: &mut Vec<Diagnostic>) {
-    let (function, properties) = (cx.function, cx.function.syntax.properties);
+    let function = cx.function;
+    let properties = cx.function.syntax.properties;
     let mut report = |key: &str, violation: Option<(TextRange, String)>| {
         let Some((range, violation)) = violation else { return };
         let found = cx.report(&CODE, range, format!("{violation}, but the function declares `{key}`"));
-        out.push(match function.syntax.header_value(key) {
-            Some(value) => found.with_related(value.range, "declared here"),
-            None => found,
-        });
+        out.push(found.with_each_related(function.syntax.header_value(key).map(|it| it.range), "declared here"));
     };
     let register = |violation: &str, violates: &dyn Fn(VReg) -> bool| {
         let site =
             function.vregs.ids().filter(|&vreg| violates(vreg)).filter_map(|vreg| first_mention(cx, vreg)).min()?;
-        Some((cx.function.name_range(site), format!("`{}` {violation}", cx.text(cx.function.name_range(site)))))
+        Some((cx.function.name_range(site), format!("`{}` {violation}", cx.name(site))))
     };
     if properties.selected {
         let generic = function.instrs.entries().find(|&(id, instr)| {
@@ -57,7 +55,8 @@ pub(super) fn check(cx: &Context<'_>, out: &mut Vec<Diagnostic>) {
 
 /// LLVM checks that a PHI's inputs are live even where it has computed no liveness, so none is.
 fn untracked_phi(cx: &Context<'_>) -> Option<Diagnostic> {
-    let (function, syntax) = (cx.function, &cx.function.syntax);
+    let function = cx.function;
+    let syntax = &cx.function.syntax;
     let is_misspelt =
         |key: &str| key.starts_with("track") && !matches!(key, "tracksRegLiveness" | "tracksDebugUserValues");
     let is_untracked = !syntax.properties.tracks_liveness
@@ -75,7 +74,7 @@ fn untracked_phi(cx: &Context<'_>) -> Option<Diagnostic> {
 fn first_mention(cx: &Context<'_>, vreg: VReg) -> Option<Site> {
     let function = cx.function;
 
-    function.defs(vreg).iter().chain(function.uses(vreg)).copied().find(|site| {
+    function.sites(vreg).find(|site| {
         !cx.is_opaque[site.instr] && (!function.is_debug(site.instr) || function.syntax.properties.tracks_debug_values)
     })
 }

@@ -29,13 +29,15 @@ impl LiveIns {
     /// Also reports the live-ins that are wrong whatever the predecessors do.
     pub(super) fn new(cx: &Context<'_>, exemptions: &Exemptions<'_>, out: &mut Vec<Diagnostic>) -> Self {
         let function = cx.function;
-        let (mut followed, mut ranges, mut kinds) = (Vec::new(), Vec::new(), FxHashMap::default());
+        let mut followed = Vec::new();
+        let mut ranges = Vec::new();
+        let mut kinds = FxHashMap::default();
         for block in function.blocks().skip(1) {
             for (live_in, reg) in function.written_live_ins(block) {
                 let Some(reg) = reg else { continue };
                 let (is_allocatable, is_followed) = *kinds.entry(reg).or_insert_with(|| {
-                    let (is_checked, is_allocatable) =
-                        (!exemptions.may_be_reserved(reg), is_allocatable(cx.target, reg));
+                    let is_checked = !exemptions.may_be_reserved(reg);
+                    let is_allocatable = is_allocatable(cx.target, reg);
                     (is_checked && is_allocatable, is_checked && !is_allocatable && !has_aliases(cx.target, reg))
                 });
                 if is_allocatable && admits_no_allocatable(cx, block) {
@@ -53,22 +55,12 @@ impl LiveIns {
     }
 
     /// `walk` stands at the end of `block`.
-    pub(super) fn check_edges(
-        &mut self,
-        cx: &Context<'_>,
-        block: BlockId,
-        walk: &Walk<'_>,
-        exemptions: &Exemptions<'_>,
-        out: &mut Vec<Diagnostic>,
-    ) {
-        let successors = cx.function.cfg.successors(block).iter().filter(|_| !cx.has_doubtful_edges[block]);
-        for &(reg, index) in successors.flat_map(|&successor| &self.followed[successor]) {
-            let is_live = || {
-                walk.state(reg) == State::Live
-                    || (walk.state(reg) == State::Untouched && exemptions.may_be_pristine(reg))
-            };
-            if let Some(range) = self.ranges[index as usize].take_if(|_| !is_live()) {
-                let (name, from) = (cx.text(range), cx.function.block_name(block));
+    pub(super) fn check_edges(&mut self, block: BlockId, walk: &Walk<'_>, out: &mut Vec<Diagnostic>) {
+        let cx = walk.cx;
+        for &(reg, index) in cx.function.cfg.successors(block).iter().flat_map(|&successor| &self.followed[successor]) {
+            if let Some(range) = self.ranges[index as usize].take_if(|_| !walk.is_live(reg)) {
+                let name = cx.text(range);
+                let from = cx.function.block_name(block);
                 let message =
                     format!("`{name}` must be live at the end of each predecessor, and in `{from}` it is not");
                 let found = cx.report(&CODE, range, message);

@@ -14,7 +14,8 @@ pub(super) const CODE: Code = Code {
 
 pub(super) fn check(cx: &Context<'_>, instr: &Instruction<'_>) -> Option<Diagnostic> {
     let unsupported = instr.regs().find_map(|(index, operand)| {
-        let (part, vreg) = (operand.subreg?, operand.vreg()?);
+        let part = operand.subreg?;
+        let vreg = operand.vreg()?;
         let reason = match cx.function.vregs[vreg].class {
             _ if instr.role == Role::RegSequence && index == 0 => "`REG_SEQUENCE` defines a whole register".into(),
             RegClass::Class(class) => {
@@ -41,7 +42,8 @@ fn oversized_insertion(cx: &Context<'_>, instr: &Instruction<'_>) -> Option<Diag
     if instr.role != Role::InsertSubreg || cx.function.is_mode_guessed() {
         return None;
     }
-    let (subtarget, value) = (&cx.function.subtarget, instr.reg(2).filter(|value| !value.has_unknown_subreg)?);
+    let subtarget = &cx.function.subtarget;
+    let value = instr.reg(2).filter(|value| !value.has_unknown_subreg)?;
     let &Operand::SubregIndex(Some(part)) = instr.operands.get(3)? else { return None };
     let size = match (value.subreg, cx.function.vregs[value.vreg()?].class) {
         (Some(index), _) => subtarget.subreg_size(index)?,

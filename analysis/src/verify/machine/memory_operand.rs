@@ -19,9 +19,11 @@ pub(super) const CODE: Code = Code {
 const ACCESS: MemFlags = MemFlags::LOAD.union(MemFlags::STORE);
 
 pub(super) fn check(cx: &Context<'_>, instr: &Instruction<'_>) -> Option<Diagnostic> {
-    let (memory, flags) = (cx.function.memory(instr.id), cx.function.instrs[instr.id].flags);
+    let memory = cx.function.memory(instr.id);
+    let flags = cx.function.instrs[instr.id].flags;
     // A bundle's header answers for its members.
-    let impossible = memory.iter().filter(|_| instr.syntax.bundle != Bundle::Header).find_map(|access| {
+    let own = if instr.syntax.bundle == Bundle::Header { &[] } else { memory };
+    let impossible = own.iter().find_map(|access| {
         let kinds = [(MemFlags::LOAD, InstrFlags::MAY_LOAD, "load"), (MemFlags::STORE, InstrFlags::MAY_STORE, "store")];
         let (.., verb) =
             kinds.into_iter().find(|&(kind, may, _)| access.flags.contains(kind) && !flags.contains(may))?;
@@ -52,16 +54,14 @@ pub(super) fn check(cx: &Context<'_>, instr: &Instruction<'_>) -> Option<Diagnos
 }
 
 fn invalid_ordering(access: &MemOperand) -> Option<String> {
-    let (barred, verb) = if access.flags.contains(MemFlags::LOAD) {
-        (Ordering::Release, "release")
-    } else {
-        (Ordering::Acquire, "acquire")
-    };
+    let is_load = access.flags.contains(MemFlags::LOAD);
+    let (barred, verb) = if is_load { (Ordering::Release, "release") } else { (Ordering::Acquire, "acquire") };
     [barred, Ordering::AcquireRelease].contains(&access.ordering?).then(|| format!("cannot {verb}"))
 }
 
 fn size_mismatch(cx: &Context<'_>, instr: &Instruction<'_>, access: &MemOperand) -> Option<String> {
-    let (ty, accessed) = (instr.ty(0).filter(|ty| !ty.is_scalable)?, size(access)?);
+    let ty = instr.ty(0).filter(|ty| !ty.is_scalable)?;
+    let accessed = size(access)?;
     let reason = match instr.name() {
         "G_LOAD" | "G_STORE" if accessed.div_ceil(8) > bits(ty)?.div_ceil(8) => "accesses no more than",
         "G_SEXTLOAD" | "G_ZEXTLOAD" if accessed >= bits(ty)? => "loads less than",
@@ -74,9 +74,9 @@ fn size_mismatch(cx: &Context<'_>, instr: &Instruction<'_>, access: &MemOperand)
 /// In bits.
 fn size(access: &MemOperand) -> Option<u64> {
     match access.size {
-        MemSize::Type(ty) => bits(ty).filter(|_| !ty.is_scalable),
+        MemSize::Type(ty) if !ty.is_scalable => bits(ty),
         MemSize::Bytes(bytes) => bytes.checked_mul(8),
-        MemSize::Unknown => None,
+        _ => None,
     }
 }
 

@@ -20,34 +20,32 @@ pub(super) fn check(cx: &Context<'_>, exit: &Exit) -> Option<Diagnostic> {
     let from = function.block_name(exit.block);
     let (missing, range, verb) = match exit.targets.iter().find(|(target, _)| !exit.lists(*target)) {
         Some(&(target, range)) => (target, range, "branches"),
+        None if !exit.is_understood => return None,
         None => {
-            let range = function.instr_syntax(exit.conditional.filter(|_| exit.is_understood)?).opcode;
+            let range = function.instr_syntax(exit.conditional?).opcode;
             let Some(next) = exit.next else {
-                return Some(exit.report(
-                    cx,
-                    &CODE,
-                    range,
-                    "if this branch is not taken, control falls off the end of the function",
-                ));
+                let message = "if this branch is not taken, control falls off the end of the function";
+                return Some(exit.report(cx, &CODE, range, message));
             };
             (Some(next).filter(|&next| !exit.lists(next))?, range, "can fall through")
         }
     };
     let to = function.block_name(missing);
     let found = exit.report(cx, &CODE, range, format!("`{from}` {verb} to `{to}`, which is not among its successors"));
-    Some(with_fixes(cx, exit, missing, found))
+    Some(if function.syntax.is_dump { found } else { with_fixes(cx, exit, missing, found) })
 }
 
 fn with_fixes(cx: &Context<'_>, exit: &Exit, missing: BlockId, found: Diagnostic) -> Diagnostic {
     let function = cx.function;
     let block = function.block_syntax(exit.block);
-    let Some(list) = block.successor_list.filter(|_| !function.syntax.is_dump) else { return found };
-    let (listed, name) = (function.syntax.successors_of(block), format!("%{}", function.block_name(missing)));
+    let Some(list) = block.successor_list else { return found };
+    let listed = function.syntax.successors_of(block);
+    let name = format!("%{}", function.block_name(missing));
     let found = found.with_related(list, "the successors");
     if let Some(stale) = exit.unexplained(cx).and_then(|position| listed.get(position)) {
         let old = cx.text(stale.range).split('(').next().unwrap_or_default().trim_ascii_end();
         let edit = TextEdit::replace(span(stale.range.start().into(), old.len()), &name);
-        return found.with_fix(format!("Replace the successor `{old}` with `{name}`"), vec![edit]);
+        return found.with_fix(format!("Replace the successor `{old}` with `{name}`"), [edit]);
     }
     // An edge without a weight among edges with one would never be taken, so it gets their mean.
     let total: u64 = listed.iter().filter_map(|successor| successor.weight).map(u64::from).sum();
@@ -56,7 +54,7 @@ fn with_fixes(cx: &Context<'_>, exit: &Exit, missing: BlockId, found: Diagnostic
         Some(last) => TextEdit::insert(last.range.end(), format!(", {name}{weight}")),
         None => TextEdit::insert(list.end(), format!(" {name}")),
     };
-    found.with_fix(format!("Add `{name}` to the successors"), vec![edit])
+    found.with_fix(format!("Add `{name}` to the successors"), [edit])
 }
 
 #[cfg(test)]

@@ -82,7 +82,7 @@ pub(crate) fn check(facts: &Facts, module: IrModule<'_>, out: &mut Vec<Diagnosti
 fn check_instructions(cx: &mut Context<'_>, out: &mut Vec<Diagnostic>) {
     let rules: Vec<_> = cx.target.arch_tables().rules.iter().map(|rule| rule(cx.function)).collect();
     for id in cx.function.instrs.ids() {
-        let Some(instr) = Instruction::new(cx.function, id).filter(|_| !cx.is_opaque[id]) else { continue };
+        let Some(instr) = Instruction::new(cx.function, id).filter(|it| !cx.is_opaque[it.id]) else { continue };
         if let Some(found) = operand_count::check(cx, &instr).or_else(|| operand_kind::check(cx, &instr)) {
             cx.is_opaque[id] = true;
             out.push(found);

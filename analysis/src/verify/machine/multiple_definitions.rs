@@ -18,13 +18,11 @@ pub(super) fn check(cx: &Context<'_>, out: &mut Vec<Diagnostic>) {
     }
     for vreg in function.vregs.ids() {
         let mut defs = function.defs(vreg).iter().copied().filter(|site| !cx.is_opaque[site.instr]);
-        let (Some(first), name) = (defs.next(), function.vreg_name(vreg)) else { continue };
+        let Some(first) = defs.next() else { continue };
+        let name = function.vreg_name(vreg);
         if let Some(second) = defs.next() {
-            let found = cx.report(
-                &CODE,
-                cx.function.name_range(second),
-                format!("`{name}` is defined again in a function in SSA form"),
-            );
+            let message = format!("`{name}` is defined again in a function in SSA form");
+            let found = cx.report(&CODE, function.name_range(second), message);
             out.push(found.with_related(cx.function.name_range(first), "the first definition"));
         } else if function.reg_at(first).subreg.is_some() && !function.syntax.is_dump {
             let message = format!("only a part of `{name}` is defined, in a function in SSA form");

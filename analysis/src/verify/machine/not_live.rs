@@ -22,23 +22,20 @@ pub(super) const CODE: Code = Code {
 
 pub(super) fn missing_live_in(cx: &Context<'_>, read: Site, reg: PhysReg) -> Diagnostic {
     let function = cx.function;
-    let (name, id) = (cx.text(cx.function.name_range(read)), function.parent(read.instr));
-    let message = format!(
-        "`{name}` is read, but it is neither a live-in of `{}` nor defined earlier in it",
-        function.block_name(id)
-    );
+    let name = cx.name(read);
+    let id = function.parent(read.instr);
+    let block = function.block_name(id);
+    let message = format!("`{name}` is read, but it is neither a live-in of `{block}` nor defined earlier in it");
     let found = cx.report(&CODE, cx.function.name_range(read), message);
     if function.syntax.is_dump || invalid_live_in::is_barred(cx, id, reg) {
         return found;
     }
-    match add_live_ins(function, id, name) {
-        Some(edit) => found.with_fix(format!("Add `{name}` to the live-ins"), vec![edit]),
-        None => found,
-    }
+    found.with_fix(format!("Add `{name}` to the live-ins"), add_live_ins(function, id, name))
 }
 
 pub(super) fn clobbered(cx: &Context<'_>, read: Site, call: InstrId) -> Diagnostic {
-    let (name, opcode) = (cx.text(cx.function.name_range(read)), cx.function.opcode_name(call));
+    let name = cx.name(read);
+    let opcode = cx.function.opcode_name(call);
     let message = format!("`{name}` is read after the register mask of `{opcode}` clobbered it");
     cx.report(&CODE, cx.function.name_range(read), message)
         .with_related(cx.function.instr_syntax(call).opcode, "clobbered here")
@@ -66,12 +63,8 @@ impl<'a> Exemptions<'a> {
 
     pub(super) fn may_be_reserved(&self, reg: PhysReg) -> bool {
         let cx = self.cx;
-        cx.function.subtarget.may_be_reserved(reg)
-            || self
-                .of_function
-                .get_or_init(|| reserved_by_function(cx))
-                .iter()
-                .any(|&named| cx.target.overlap(named, reg))
+        let named = || self.of_function.get_or_init(|| reserved_by_function(cx)).iter();
+        cx.function.subtarget.may_be_reserved(reg) || named().any(|&named| cx.target.overlap(named, reg))
     }
 
     pub(super) fn may_be_pristine(&self, reg: PhysReg) -> bool {

@@ -1,5 +1,6 @@
 //! An instruction with too few or too many results or operands.
 
+use itertools::Itertools;
 use mir_syntax::ast::OperandKind;
 
 use super::context::Context;
@@ -29,7 +30,8 @@ pub(super) fn check(cx: &Context<'_>, instr: &Instruction<'_>) -> Option<Diagnos
 }
 
 fn results(cx: &Context<'_>, instr: &Instruction<'_>) -> Option<Diagnostic> {
-    let (wanted, found) = (instr.desc.num_defs, instr.results());
+    let wanted = instr.desc.num_defs;
+    let found = instr.results();
     if wanted == found {
         return None;
     }
@@ -60,7 +62,7 @@ fn too_many(cx: &Context<'_>, instr: &Instruction<'_>) -> Option<Diagnostic> {
         Operand::Mask(_) => false,
         _ => !matches!(instr.written[index].kind, OperandKind::Metadata | OperandKind::McSymbol | OperandKind::Opaque),
     };
-    let extra = (instr.declared..instr.operands.len()).filter(|_| !instr.is_variadic()).find(is_extra)?;
+    let extra = if instr.is_variadic() { None } else { (instr.declared..instr.operands.len()).find(is_extra) }?;
     let advice =
         if instr.reg(extra).is_some_and(|reg| reg.physical().is_some()) { "; is `implicit` missing?" } else { "" };
     let wanted = plural(instr.declared.saturating_sub(instr.desc.num_defs), "operand");
@@ -76,7 +78,7 @@ fn mismatch(cx: &Context<'_>, instr: &Instruction<'_>) -> String {
     let classes: Vec<_> =
         (results..instr.declared).map(|index| class(index).map(|id| cx.target.class_name(id))).collect();
     let signature = match classes.iter().any(Option::is_some) {
-        true => format!(" ({})", classes.iter().map(|name| name.unwrap_or("imm")).collect::<Vec<_>>().join(", ")),
+        true => format!(" ({})", classes.iter().map(|name| name.unwrap_or("imm")).join(", ")),
         false => String::new(),
     };
     let least = if instr.is_variadic() { "at least " } else { "" };

@@ -43,12 +43,8 @@ pub(super) fn check(cx: &Context<'_>, instr: &Instruction<'_>) -> Option<Diagnos
         false => None,
     }
     .or(by_description)?;
-    let written = cx.text(instr.range(index));
-    Some(cx.report(
-        &CODE,
-        instr.range(index),
-        format!("`{}` takes {} here, not `{written}`", instr.name(), kind.name()),
-    ))
+    let message = format!("`{}` takes {} here, not `{}`", instr.name(), kind.name(), cx.text(instr.range(index)));
+    Some(cx.report(&CODE, instr.range(index), message))
 }
 
 fn declared_kind(

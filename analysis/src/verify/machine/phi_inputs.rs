@@ -45,30 +45,24 @@ struct Marks {
 fn check_phi(cx: &Context<'_>, phi: InstrId, predecessors: &[BlockId], marks: &mut Marks) -> Option<Diagnostic> {
     let function = cx.function;
     let block = function.parent(phi);
-    let mut stranger = None;
+    let mut non_predecessor = None;
     for (operand, written) in function.operands(phi).iter().zip(function.operand_syntax(phi)) {
         let &Operand::Block(from) = operand else { continue };
         let from = from?;
         marks.feeds[from] = Some(phi);
         if marks.precedes[from] != Some(block) && !cx.has_doubtful_edges[from] {
-            stranger.get_or_insert((from, written.range));
+            non_predecessor.get_or_insert((from, written.range));
         }
     }
     // LLVM asks for no inputs in a block that cannot run.
     let wanted = if function.cfg.is_reachable(block) { predecessors } else { &[] };
     let missing: Vec<_> = wanted.iter().filter(|&&from| marks.feeds[from] != Some(phi)).collect();
     let names = || list(missing.iter().map(|&&from| format!("`{}`", function.block_name(from))));
-    let (range, message) = match stranger {
+    let (range, message) = match non_predecessor {
         Some((from, range)) => {
             let rest = if missing.is_empty() { String::new() } else { format!("; there is no input from {}", names()) };
-            (
-                range,
-                format!(
-                    "`{}` is not a predecessor of `{}`{rest}",
-                    function.block_name(from),
-                    function.block_name(block)
-                ),
-            )
+            let [from, to] = [from, block].map(|block| function.block_name(block));
+            (range, format!("`{from}` is not a predecessor of `{to}`{rest}"))
         }
         None if missing.is_empty() => return None,
         None => (function.instr_syntax(phi).opcode, format!("this PHI has no input from {}", names())),

@@ -28,9 +28,10 @@ pub(super) enum State {
 
 /// The registers at one point of a block.
 pub(super) struct Walk<'a> {
-    cx: &'a Context<'a>,
-    /// One more than each register's position in `touched`, or zero.
-    slots: IdVec<PhysReg, u32>,
+    pub(super) cx: &'a Context<'a>,
+    exemptions: Exemptions<'a>,
+    /// Each register's position in `touched`.
+    positions: IdVec<PhysReg, Option<u32>>,
     touched: Vec<(PhysReg, State)>,
     /// Something unknown came before, so an untouched register may be live.
     is_uncertain: bool,
@@ -43,8 +44,8 @@ pub(super) fn check(cx: &Context<'_>, out: &mut Vec<Diagnostic>) {
     }
     let exemptions = Exemptions::new(cx);
     let mut live_ins = invalid_live_in::LiveIns::new(cx, &exemptions, out);
-    let mut walk =
-        Walk { cx, slots: IdVec::filled(cx.target.num_registers(), 0), touched: Vec::new(), is_uncertain: false };
+    let positions = IdVec::filled(cx.target.num_registers(), None);
+    let mut walk = Walk { cx, exemptions, positions, touched: Vec::new(), is_uncertain: false };
     for block in function.blocks() {
         checkpoint();
         walk.enter(block);
@@ -54,33 +55,39 @@ pub(super) fn check(cx: &Context<'_>, out: &mut Vec<Diagnostic>) {
                 continue;
             }
             let members = members.filter(|&member| !function.is_debug(member));
-            members.clone().for_each(|member| walk.read(member, &exemptions, out));
+            members.clone().for_each(|member| walk.read(member, out));
             members.clone().for_each(|member| walk.end_lives(member));
             members.for_each(|member| walk.define(member));
         }
-        live_ins.check_edges(cx, block, &walk, &exemptions, out);
+        if !cx.has_doubtful_edges[block] {
+            live_ins.check_edges(block, &walk, out);
+        }
     }
 }
 
 impl Walk<'_> {
     pub(super) fn state(&self, reg: PhysReg) -> State {
-        match self.slots[reg].checked_sub(1) {
-            Some(slot) => self.touched[slot as usize].1,
+        match self.positions[reg] {
+            Some(at) => self.touched[at as usize].1,
             None if self.is_uncertain => State::Live,
             None => State::Untouched,
         }
     }
 
+    pub(super) fn is_live(&self, reg: PhysReg) -> bool {
+        self.state(reg) == State::Live || (self.state(reg) == State::Untouched && self.exemptions.may_be_pristine(reg))
+    }
+
     fn forget(&mut self, is_uncertain: bool) {
-        self.touched.drain(..).for_each(|(reg, _)| self.slots[reg] = 0);
+        self.touched.drain(..).for_each(|(reg, _)| self.positions[reg] = None);
         self.is_uncertain = is_uncertain;
     }
 
     fn enter(&mut self, block: BlockId) {
-        let (function, mut known) = (self.cx.function, 0);
-        let written = function.block_syntax(block);
+        let mut known = 0;
+        let written = self.cx.function.block_syntax(block);
         self.forget(false);
-        for (reg, _) in function.live_ins(block) {
+        for (reg, _) in self.cx.function.live_ins(block) {
             self.set(reg, State::Live);
             known += 1;
         }
@@ -95,34 +102,31 @@ impl Walk<'_> {
 
     fn set(&mut self, reg: PhysReg, state: State) {
         for part in self.with_parts(reg) {
-            match self.slots[part].checked_sub(1) {
-                Some(slot) => self.touched[slot as usize].1 = state,
+            match self.positions[part] {
+                Some(at) => self.touched[at as usize].1 = state,
                 None => {
+                    self.positions[part] = Some(self.touched.len() as u32);
                     self.touched.push((part, state));
-                    self.slots[part] = self.touched.len() as u32;
                 }
             }
         }
     }
 
-    fn read(&mut self, instr: InstrId, exemptions: &Exemptions<'_>, out: &mut Vec<Diagnostic>) {
+    fn read(&mut self, instr: InstrId, out: &mut Vec<Diagnostic>) {
         let cx = self.cx;
-        for (index, operand) in cx.function.regs(instr) {
-            let Some(reg) = operand.physical().filter(|_| operand.reads()) else { continue };
+        for (index, operand) in cx.function.regs(instr).filter(|(_, operand)| operand.reads()) {
+            let Some(reg) = operand.physical() else { continue };
             if self.state(reg) == State::Live
-                || exemptions.may_be_reserved(reg)
-                || self.with_parts(reg).any(|part| self.state(part) == State::Live)
+                || self.exemptions.may_be_reserved(reg)
+                || self.with_parts(reg).any(|part| self.is_live(part))
                 || self.is_part_of_implicit_operand(instr, reg)
             {
                 continue;
             }
             let site = Site::new(instr, index);
-            let states = || self.with_parts(reg).map(|part| self.state(part));
-            if self.with_parts(reg).any(|part| self.state(part) == State::Untouched && exemptions.may_be_pristine(part))
-            {
-                continue;
-            }
-            out.push(match states().find(|&state| state != State::Untouched) {
+            let mut states = self.with_parts(reg).map(|part| self.state(part));
+
+            out.push(match states.find(|&state| state != State::Untouched) {
                 Some(State::Ended(end)) => stale_flag::diagnostic(cx, site, end),
                 Some(State::Clobbered(call)) => not_live::clobbered(cx, site, call),
                 _ => not_live::missing_live_in(cx, site, reg),

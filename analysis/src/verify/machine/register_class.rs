@@ -20,7 +20,8 @@ pub(super) fn check(cx: &Context<'_>, instr: &Instruction<'_>) -> Option<Diagnos
         let operand = operand.reg()?;
         let wanted = cx.function.subtarget.operand_class(instr.opcode, index)?;
         let found = misfit(cx, operand, wanted)?;
-        let (name, wanted) = (instr.name(), cx.target.class_name(wanted));
+        let name = instr.name();
+        let wanted = cx.target.class_name(wanted);
         let message = format!("`{name}` takes a `{wanted}` register here, but `{}` {found}", instr.text(index));
         Some(cx.report(&CODE, instr.range(index), message))
     })

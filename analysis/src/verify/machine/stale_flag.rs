@@ -19,8 +19,9 @@ pub(super) const CODE: Code = Code {
 pub(super) fn diagnostic(cx: &Context<'_>, read: Site, end: Site) -> Diagnostic {
     let function = cx.function;
     let flag = if function.reg_at(end).is_def() { "dead" } else { "killed" };
-    let (name, ended) = (cx.text(cx.function.name_range(read)), cx.text(cx.function.name_range(end)));
-    let (opcode, block) = (function.opcode_name(end.instr), function.parent(end.instr));
+    let (name, ended) = (cx.name(read), cx.name(end));
+    let opcode = function.opcode_name(end.instr);
+    let block = function.parent(end.instr);
     let what = if name == ended { "it".into() } else { format!("`{ended}`") };
     let place = match block == function.parent(read.instr) {
         true if end < read => String::new(),
@@ -30,11 +31,8 @@ pub(super) fn diagnostic(cx: &Context<'_>, read: Site, end: Site) -> Diagnostic 
     let message = format!("`{name}` is read after `{opcode}` marked {what} `{flag}`{place}");
     let operand = function.operand_syntax(end.instr)[end.index as usize].range;
     // LLVM sees a dead virtual register only as one that is not defined, which it may overlook.
-    let is_tolerated = flag == "dead"
-        && function
-            .reg_at(read)
-            .vreg()
-            .is_some_and(|vreg| function.defs(vreg).len() > 1 || function.parent(read.instr).index() == 0);
+    let is_overlooked = |vreg| function.defs(vreg).len() > 1 || function.parent(read.instr).index() == 0;
+    let is_tolerated = flag == "dead" && function.reg_at(read).vreg().is_some_and(is_overlooked);
     let range = cx.function.name_range(read);
     let found = if is_tolerated { cx.inform(&CODE, range, message) } else { cx.report(&CODE, range, message) };
     let found = found.with_related(operand, format!("marked `{flag}` here"));
@@ -45,7 +43,7 @@ pub(super) fn diagnostic(cx: &Context<'_>, read: Site, end: Site) -> Diagnostic 
     let twins = function.regs(end.instr).filter(|(_, other)| other.reg == function.reg_at(end).reg);
     let removed = function.reg_at(end).flags & (RegFlags::DEAD | RegFlags::KILLED);
     let edits = twins.filter_map(|(index, _)| remove_register_flag(function, Site::new(end.instr, index), removed));
-    found.with_fix(format!("Remove `{flag}` from `{ended}`"), edits.collect())
+    found.with_fix(format!("Remove `{flag}` from `{ended}`"), edits)
 }
 
 #[cfg(test)]

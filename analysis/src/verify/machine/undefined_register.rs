@@ -1,5 +1,6 @@
 //! A virtual register that is read and never defined.
 
+use itertools::Itertools;
 use mir_syntax::ast::RegFlags;
 
 use super::context::Context;
@@ -31,13 +32,13 @@ pub(super) fn check(cx: &Context<'_>, out: &mut Vec<Diagnostic>) {
         if !function.defs(vreg).is_empty() || !(tracks_liveness || is_blank) || may_be_defined(cx, uses) {
             continue;
         }
-        let Some(&site) = uses.iter().find(|&&site| function.reg_at(site).reads()) else { continue };
+        let Some(site) = function.readers(vreg).next() else { continue };
         let message = format!("`{}` is never defined", function.vreg_name(vreg));
         reports += 1;
         out.push(match (reports <= SUGGESTIONS && !function.syntax.is_dump).then(|| meant(cx, vreg, site)).flatten() {
             Some(meant) => {
                 let name = function.vreg_name(meant).to_string();
-                let edits = uses.iter().map(|&site| TextEdit::replace(cx.function.name_range(site), &name)).collect();
+                let edits = uses.iter().map(|&site| TextEdit::replace(cx.function.name_range(site), &name));
                 cx.report(&CODE, cx.function.name_range(site), format!("{message}; did you mean `{name}`?"))
                     .with_fix(format!("Replace with `{name}`"), edits)
             }
@@ -63,18 +64,17 @@ fn meant(cx: &Context<'_>, vreg: VReg, site: Site) -> Option<VReg> {
         });
         return distances.min().filter(|&(distance, _)| distance <= name.len() / 3).map(|(_, other)| other);
     }
-    // One number is as like another as any, but a mistake usually leaves the right register without a reader.
+    // Spelling says nothing about a mistyped number, but the register that was meant is usually left without a use.
     let start = (function.span(function.parent(site.instr)).start).max(site.instr.index().saturating_sub(REACH));
     let info = function.vregs[vreg];
-    let mut unread =
+    let unread =
         ids::<InstrId>(start..site.instr.index()).flat_map(|instr| function.regs(instr)).filter_map(|(_, operand)| {
-            let other = operand
-                .vreg()
-                .filter(|&other| function.uses(other).is_empty() && !operand.flags.contains(RegFlags::DEAD))?;
+            let other = operand.vreg().filter(|&other| function.uses(other).is_empty())?;
             let found = function.vregs[other];
-            (info.class == RegClass::Unstated || (info.class, info.ty) == (found.class, found.ty)).then_some(other)
+            let fits = info.class == RegClass::Unstated || (info.class, info.ty) == (found.class, found.ty);
+            (fits && !operand.flags.contains(RegFlags::DEAD)).then_some(other)
         });
-    unread.next().filter(|_| unread.next().is_none())
+    unread.exactly_one().ok()
 }
 
 #[cfg(test)]

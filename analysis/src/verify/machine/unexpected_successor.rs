@@ -1,5 +1,6 @@
 //! A listed successor that nothing leads to, or that is listed twice.
 
+use mir_syntax::ast::Successor;
 use rustc_hash::FxHashSet;
 use text_size::TextRange;
 
@@ -18,25 +19,18 @@ pub(super) const CODE: Code = Code {
 pub(super) fn check(cx: &Context<'_>, exit: &Exit) -> Option<Diagnostic> {
     let function = cx.function;
     let listed = function.syntax.successors_of(function.block_syntax(exit.block));
-    let repeated = match listed {
-        [] | [_] => None,
-        [first, second] => (first.number == second.number).then_some(1),
-        _ => {
-            let mut seen = FxHashSet::default();
-            listed.iter().position(|successor| !seen.insert(successor.number))
-        }
-    };
+    let is_distinct = listed.len() < 2 || matches!(listed, [a, b] if a.number != b.number);
+    let mut seen = FxHashSet::default();
+    let repeated = if is_distinct { None } else { listed.iter().position(|successor| !seen.insert(successor.number)) };
     let position = repeated.or_else(|| exit.unexplained(cx))?;
     let successor = listed.get(position)?;
-    let (from, to) = (function.block_name(exit.block), successor.number);
+    let from = function.block_name(exit.block);
+    let Successor { number: to, range, .. } = *successor;
     let found = match repeated {
-        Some(_) => cx.report(&CODE, successor.range, format!("`{from}` may list `bb.{to}` only once")),
-        None => exit.report(
-            cx,
-            &CODE,
-            successor.range,
-            format!("`{from}` has no branch or fall-through to its successor `bb.{to}`"),
-        ),
+        Some(_) => cx.report(&CODE, range, format!("`{from}` may list `bb.{to}` only once")),
+        None => {
+            exit.report(cx, &CODE, range, format!("`{from}` has no branch or fall-through to its successor `bb.{to}`"))
+        }
     };
     let with_comma = match (position.checked_sub(1), listed.get(position + 1)) {
         _ if function.syntax.is_dump => return Some(found),
@@ -48,7 +42,7 @@ pub(super) fn check(cx: &Context<'_>, exit: &Exit) -> Option<Diagnostic> {
     if cx.text(with_comma).contains(['\n', '\r']) {
         return Some(found);
     }
-    Some(found.with_fix(format!("Remove `%bb.{to}` from the successors"), vec![TextEdit::delete(with_comma)]))
+    Some(found.with_fix(format!("Remove `%bb.{to}` from the successors"), [TextEdit::delete(with_comma)]))
 }
 
 #[cfg(test)]

@@ -16,7 +16,8 @@ pub(super) const CODE: Code = Code {
 
 pub(super) fn diagnostic(cx: &Context<'_>, vreg: VReg, read: Site) -> Diagnostic {
     let function = cx.function;
-    let (name, defs) = (function.vreg_name(vreg), function.defs(vreg));
+    let name = function.vreg_name(vreg);
+    let defs = function.defs(vreg);
     let block_of = |site: &Site| function.parent(site.instr);
     let incoming = function.phi_source(read);
     let message = match (incoming, defs) {
@@ -36,10 +37,7 @@ pub(super) fn diagnostic(cx: &Context<'_>, vreg: VReg, read: Site) -> Diagnostic
     let is_tolerated = !function.is_ssa && incoming.is_none() && block_of(&read).index() == 0;
     let range = cx.function.name_range(read);
     let found = if is_tolerated { cx.inform(&CODE, range, message) } else { cx.report(&CODE, range, message) };
-    match defs.iter().find(|&&def| def != read) {
-        Some(&def) => found.with_related(cx.function.name_range(def), "defined here"),
-        None => found,
-    }
+    found.with_each_related(defs.iter().find(|&&def| def != read).map(|&def| function.name_range(def)), "defined here")
 }
 
 #[cfg(test)]

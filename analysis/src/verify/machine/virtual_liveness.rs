@@ -69,12 +69,9 @@ pub(super) fn check(cx: &Context<'_>, out: &mut Vec<Diagnostic>) {
             out.extend(search.register(vreg));
         }
     }
-    if let Some(name) = function.syntax.name_range.filter(|_| search.gave_up) {
-        out.push(cx.report(
-            &GAVE_UP,
-            name,
-            "this function is too large to check the liveness of every virtual register",
-        ));
+    if search.gave_up {
+        let message = "this function is too large to check the liveness of every virtual register";
+        out.extend(function.syntax.name_range.map(|name| cx.report(&GAVE_UP, name, message)));
     }
 }
 
@@ -114,9 +111,12 @@ impl Search<'_> {
     /// follows such an end in its own block.
     fn scan(&mut self, vreg: VReg) -> Result<bool, (Site, Site)> {
         let function = self.cx.function;
-        let (mut defs, mut uses, mut ever_ends) = (function.defs(vreg), function.uses(vreg), false);
+        let mut defs = function.defs(vreg);
+        let mut uses = function.uses(vreg);
+        let mut ever_ends = false;
         while let Some(first) = defs.first().into_iter().chain(uses.first()).min() {
-            let (head, block) = (function.instrs[first.instr].bundle_head, function.parent(first.instr));
+            let head = function.instrs[first.instr].bundle_head;
+            let block = function.parent(first.instr);
             let in_bundle = |sites: &[Site]| {
                 sites.iter().take_while(|site| function.instrs[site.instr].bundle_head == head).count()
             };

@@ -17,12 +17,11 @@ pub(super) const CODE: Code = Code {
 };
 
 pub(super) fn check(check: &mut Check<'_>) {
-    let (function, syntax) = (check.function, check.syntax);
-    if !syntax.diagnostics.is_empty() {
+    if !check.syntax.diagnostics.is_empty() {
         return;
     }
-    for &row in &syntax.call_sites {
-        if let Some(diagnostic) = violation(function, row) {
+    for &row in &check.syntax.call_sites {
+        if let Some(diagnostic) = violation(check.function, row) {
             check.report(diagnostic);
         }
     }

@@ -2,6 +2,7 @@
 
 use std::hash::Hash;
 
+use itertools::Itertools;
 use mir_syntax::ast::{self, DiagnosticKind, RefKind, Reference};
 use mir_syntax::{line_at, range_of};
 use rustc_hash::FxHashMap;
@@ -35,12 +36,12 @@ pub(super) struct Check<'a> {
 
 impl<'a> Check<'a> {
     pub(super) fn new(function: &'a Function, module: IrModule<'a>, out: &'a mut Vec<Diagnostic>) -> Self {
-        let (syntax, text) = (&function.syntax, &*function.text);
+        let syntax = &function.syntax;
+        let text = &*function.text;
         let errors = syntax.diagnostics.iter().filter(|error| error.kind != DiagnosticKind::Version);
-        let mut starts: Vec<_> = errors.map(|error| error.range.start()).collect();
-        starts.sort_unstable();
+
         let mut broken_lines = Vec::<TextRange>::new();
-        for start in starts {
+        for start in errors.map(|error| error.range.start()).sorted() {
             if broken_lines.last().is_none_or(|line| line.end() < start) {
                 broken_lines.push(line_at(text, start).range());
             }
@@ -113,7 +114,7 @@ impl<'a> Check<'a> {
     pub(super) fn unknown(&mut self, code: &Code, what: &str, range: TextRange, nearest: Vec<String>) {
         if self.target.is_known() {
             let message = format!("{} has no {what} `{}`", self.llvm(), &self.text[range]);
-            self.report(suggesting(Diagnostic::new(code, range, message), &[range], &nearest));
+            self.report(suggesting(code, &[range], message, &nearest));
         }
     }
 
@@ -128,7 +129,8 @@ impl<'a> Check<'a> {
         mentions: impl IntoIterator<Item = (K, TextRange)>,
         describe: impl Fn(&Self, K, &[TextRange]) -> Diagnostic,
     ) {
-        let (mut positions, mut groups) = (FxHashMap::default(), Vec::<(K, Vec<_>)>::new());
+        let mut positions = FxHashMap::default();
+        let mut groups = Vec::<(K, Vec<_>)>::new();
         for (name, range) in mentions.into_iter().filter(|&(_, range)| !self.is_on_broken_line(range)) {
             let position = *positions.entry(name).or_insert(groups.len());
             match groups.get_mut(position) {
@@ -137,9 +139,8 @@ impl<'a> Check<'a> {
             }
         }
         for (name, ranges) in groups {
-            let others = ranges[1..].iter().take(MOST_RELATED);
-            let diagnostic = describe(self, name, &ranges);
-            self.report(others.fold(diagnostic, |diagnostic, &other| diagnostic.with_related(other, "also here")));
+            let others = ranges[1..].iter().copied().take(MOST_RELATED);
+            self.report(describe(self, name, &ranges).with_each_related(others, "also here"));
         }
     }
 
@@ -150,13 +151,20 @@ impl<'a> Check<'a> {
     }
 }
 
-/// Adds "did you mean", and for each of `names` a fix that writes it at all of `ranges`.
-pub(super) fn suggesting(mut diagnostic: Diagnostic, ranges: &[TextRange], names: &[String]) -> Diagnostic {
+/// A diagnostic at the first of `ranges`. It says "did you mean", and has a fix for each of `names` that writes it at
+/// all of `ranges`.
+pub(super) fn suggesting(
+    code: &Code,
+    ranges: &[TextRange],
+    message: impl Into<String>,
+    names: &[String],
+) -> Diagnostic {
+    let mut diagnostic = Diagnostic::new(code, ranges[0], message);
     if !names.is_empty() {
         diagnostic.message += &format!("; did you mean {}?", listed(names, "or"));
     }
     names.iter().fold(diagnostic, |diagnostic, name| {
-        let edits = ranges.iter().map(|&range| TextEdit::replace(range, name)).collect();
+        let edits = ranges.iter().map(|&range| TextEdit::replace(range, name));
         diagnostic.with_fix(format!("Change to `{name}`"), edits)
     })
 }

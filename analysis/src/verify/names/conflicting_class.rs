@@ -13,10 +13,10 @@ pub(super) const CODE: Code = Code {
 };
 
 pub(super) fn check(check: &mut Check<'_>) {
-    let (function, text, target) = (check.function, check.text, check.target);
-    let rows = &check.syntax.registers;
-    let of_rows = function.vregs.iter().map(|info| info.row.and_then(|row| rows[row as usize].class));
-    let mut firsts = IdVec::<VReg, _>::from(of_rows.collect::<Vec<_>>());
+    let function = check.function;
+    let text = check.text;
+    let target = check.target;
+    let mut firsts: IdVec<VReg, _> = function.vregs.ids().map(|vreg| function.vreg_row(vreg)?.class).collect();
     let is_misspelt = |range| target.is_known() && RegClass::resolve(text, range, target) == RegClass::Unknown(range);
     let mut conflicts = Vec::new();
     for (written, operand) in function.register_operands() {
@@ -27,13 +27,11 @@ pub(super) fn check(check: &mut Check<'_>) {
         }
     }
     check.report_once_each(conflicts, |_, (vreg, first), ranges| {
-        let (name, stated) = (function.vreg_name(vreg), &text[first]);
+        let name = function.vreg_name(vreg);
+        let stated = &text[first];
         Diagnostic::new(&CODE, ranges[0], format!("`{name}` is `{}` here, but `{stated}` above", &text[ranges[0]]))
             .with_related(first, format!("`{name}` is `{stated}` here"))
-            .with_fix(
-                format!("Change to `{stated}`"),
-                ranges.iter().map(|&range| TextEdit::replace(range, stated)).collect(),
-            )
+            .with_fix(format!("Change to `{stated}`"), ranges.iter().map(|&range| TextEdit::replace(range, stated)))
     });
 }
 

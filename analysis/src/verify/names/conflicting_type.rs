@@ -14,7 +14,8 @@ pub(super) const CODE: Code = Code {
 pub(super) fn check(check: &mut Check<'_>) {
     let function = check.function;
     let conflicts = function.register_operands().filter_map(|(written, operand)| {
-        let (here, vreg) = (written.ty?, operand.vreg()?);
+        let here = written.ty?;
+        let vreg = operand.vreg()?;
         let first = function.vregs[vreg].ty.filter(|&first| first != here)?;
         Some(((vreg, first, here), written.name))
     });
@@ -25,10 +26,8 @@ pub(super) fn check(check: &mut Check<'_>) {
             sites.iter().map(|&site| function.register_syntax(site)).find(|register| register.ty.is_some())
         };
         let stated = [typed(function.defs(vreg)), typed(function.uses(vreg))].into_iter().flatten();
-        match stated.min_by_key(|register| register.name.start()) {
-            Some(register) => diagnostic.with_related(register.name, format!("`{name}` is `{first}` here")),
-            None => diagnostic,
-        }
+        let stated = stated.map(|register| register.name).min_by_key(|name| name.start());
+        diagnostic.with_each_related(stated, &format!("`{name}` is `{first}` here"))
     });
 }
 

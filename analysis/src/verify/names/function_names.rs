@@ -38,7 +38,8 @@ pub(crate) fn across_functions<'a>(
 
 /// The globals that a function's text mentions, other than in comments and as intrinsics.
 fn globals(text: &str) -> Vec<TextRange> {
-    let (mut found, mut done) = (Vec::new(), 0);
+    let mut found = Vec::new();
+    let mut done = 0;
     while let Some(at) = memchr::memchr(b'@', &text.as_bytes()[done..]) {
         let line = line_at(text, TextSize::new((done + at) as u32));
         done = line.next;

@@ -27,10 +27,10 @@ pub(super) fn check(check: &mut Check<'_>) {
         }
         if let Some(word) = tokens(&check.text[operand.range], operand.range.start().into()).find(|t| t.text == wrong) {
             let mut diagnostic = Diagnostic::new(&CODE, word.range(), message)
-                .with_fix(format!("Remove `{wrong}`"), vec![delete_word(check.text, word.range())]);
+                .with_fix(format!("Remove `{wrong}`"), [delete_word(check.text, word.range())]);
             if !register.flags.contains(RegFlags::DEAD | RegFlags::KILLED) {
                 diagnostic =
-                    diagnostic.with_fix(format!("Change to `{right}`"), vec![TextEdit::replace(word.range(), right)]);
+                    diagnostic.with_fix(format!("Change to `{right}`"), [TextEdit::replace(word.range(), right)]);
             }
             check.report(diagnostic);
         }
@@ -41,9 +41,8 @@ pub(super) fn check(check: &mut Check<'_>) {
             let opcode = check.function.instr_syntax(instr).opcode;
             let edits = vec![delete_word(check.text, range), TextEdit::insert(opcode.start(), format!("{word} "))];
             let message = format!("`{word}` is a flag of the instruction, and goes just before the opcode");
-            check.report(
-                Diagnostic::new(&CODE, range, message).with_fix(format!("Move `{word}` before the opcode"), edits),
-            );
+            let title = format!("Move `{word}` before the opcode");
+            check.report(Diagnostic::new(&CODE, range, message).with_fix(title, edits));
         }
     }
 }

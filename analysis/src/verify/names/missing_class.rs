@@ -26,7 +26,7 @@ pub(super) fn check(check: &mut Check<'_>) {
         let mut diagnostic = Diagnostic::new(&CODE, written.name, message);
         if let Some(class) = fitting_class(function, site) {
             let edit = TextEdit::insert(written.name.end(), format!(":{class}"));
-            diagnostic = diagnostic.with_fix(format!("Add `:{class}`"), vec![edit]);
+            diagnostic = diagnostic.with_fix(format!("Add `:{class}`"), [edit]);
         }
         check.report(diagnostic);
     }
@@ -41,11 +41,10 @@ pub(super) fn check(check: &mut Check<'_>) {
 
 /// Its first definition. One that is read and never defined is reported as that instead.
 fn site_to_report(function: &Function, vreg: VReg) -> Option<Site> {
-    let (defs, uses) = (function.defs(vreg), function.uses(vreg));
     let has_other_cause = is_meant_as_physical(function, vreg)
-        || defs.iter().chain(uses).any(|site| function.instr_syntax(site.instr).is_broken)
-        || (defs.is_empty() && uses.iter().any(|&site| function.reg_at(site).reads()));
-    defs.first().or(uses.first()).copied().filter(|_| !has_other_cause)
+        || function.is_undefined(vreg)
+        || function.sites(vreg).any(|site| function.instr_syntax(site.instr).is_broken);
+    if has_other_cause { None } else { function.sites(vreg).next() }
 }
 
 /// What the opcode asks for, or `_` for a register with a type.

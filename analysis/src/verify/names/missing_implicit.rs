@@ -17,7 +17,8 @@ pub(super) const CODE: Code = Code {
 };
 
 pub(super) fn check(check: &mut Check<'_>) {
-    let (function, target) = (check.function, check.target);
+    let function = check.function;
+    let target = check.target;
     for id in function.instrs.ids() {
         let instr = &function.instrs[id];
         if instr.is_opaque || instr.flags.intersects(InstrFlags::CALL | InstrFlags::VARIADIC) {
@@ -34,10 +35,11 @@ pub(super) fn check(check: &mut Check<'_>) {
         if missing.is_empty() || has_misspelt_operand(function, id) {
             continue;
         }
-        let (written, all) = (function.instr_syntax(id), listed(&missing, "and"));
+        let written = function.instr_syntax(id);
+        let all = listed(&missing, "and");
         let message = format!("in {}, `{}` needs {all}", check.llvm(), function.opcode_name(id));
         let edit = append_operands(function, id, &missing.join(", "));
-        check.report(Diagnostic::new(&CODE, written.opcode, message).with_fix(format!("Add {all}"), vec![edit]));
+        check.report(Diagnostic::new(&CODE, written.opcode, message).with_fix(format!("Add {all}"), [edit]));
     }
 }
 

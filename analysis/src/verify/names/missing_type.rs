@@ -33,7 +33,7 @@ pub(super) fn check(check: &mut Check<'_>) {
         let mut diagnostic = Diagnostic::new(&CODE, written.name, message);
         if let Some(ty) = info.ty {
             let end = written.class.or(written.subreg).unwrap_or(written.name).end();
-            diagnostic = diagnostic.with_fix(format!("Add `({ty})`"), vec![TextEdit::insert(end, format!("({ty})"))]);
+            diagnostic = diagnostic.with_fix(format!("Add `({ty})`"), [TextEdit::insert(end, format!("({ty})"))]);
         }
         check.report(diagnostic);
     }

@@ -4,7 +4,7 @@ use mir_syntax::ast::{BlockFlags, RefKind};
 use mir_syntax::module::unquote;
 
 use super::check::{Check, suggesting};
-use crate::diagnostic::{Code, Diagnostic, Severity};
+use crate::diagnostic::{Code, Severity};
 
 pub(super) const CODE: Code = Code {
     name: "name-mismatch",
@@ -34,7 +34,7 @@ pub(super) fn check(check: &mut Check<'_>) {
             }
             _ => (format!("`{sigil}{number}` is named `{declared}`"), format!("{sigil}{number}.{declared}")),
         };
-        check.report(suggesting(Diagnostic::new(&CODE, reference.range, message), &[reference.range], &[corrected]));
+        check.report(suggesting(&CODE, &[reference.range], message, &[corrected]));
     }
 }
 

@@ -15,25 +15,22 @@ pub(super) const CODE: Code = Code {
 };
 
 pub(super) fn check(check: &mut Check<'_>) {
-    let (function, syntax) = (check.function, check.syntax);
+    let function = check.function;
+    let syntax = check.syntax;
     for block in function.blocks() {
         let written = function.block_syntax(block);
-        if let Some(first) =
-            written.number.and_then(|number| function.block_numbered(number)).filter(|&first| first != block)
-        {
-            check.report(repeated(
-                &function.block_name(block).to_string(),
-                written.label,
-                function.block_syntax(first).label,
-            ));
+        let first = written.number.and_then(|number| function.block_numbered(number)).unwrap_or(block);
+        if first != block {
+            let name = function.block_name(block).to_string();
+            check.report(repeated(&name, written.label, function.block_syntax(first).label));
         }
     }
     // Rows give registers their ids, so there are as many such registers as rows unless one is repeated.
     if function.vregs.iter().filter(|info| info.row.is_some()).count() < syntax.registers.len() {
         let rows = syntax.registers.iter().map(|row| (("%", row.number), row.id));
-        report(check, rows);
+        report_duplicates(check, rows);
     }
-    report(check, syntax.objects.iter().map(|object| ((object.kind.sigil(), object.number), object.id)));
+    report_duplicates(check, syntax.objects.iter().map(|object| ((object.kind.sigil(), object.number), object.id)));
     for object in syntax.objects.iter().filter(|object| object.kind == RefKind::Metadata) {
         if check.ir.module.is_some_and(|(module, _)| module.metadata(object.number).is_some()) {
             let message = format!("`!{}` is already defined in the IR module", object.number);
@@ -54,7 +51,7 @@ pub(super) fn repeated(name: &str, range: TextRange, first: TextRange) -> Diagno
     Diagnostic::new(&CODE, range, format!("`{name}` is already defined")).with_related(first, "first defined here")
 }
 
-fn report<'s>(check: &mut Check<'_>, declarations: impl Iterator<Item = ((&'s str, u32), TextRange)>) {
+fn report_duplicates<'s>(check: &mut Check<'_>, declarations: impl Iterator<Item = ((&'s str, u32), TextRange)>) {
     let mut firsts = FxHashMap::default();
     for ((sigil, number), range) in declarations {
         let first = *firsts.entry((sigil, number)).or_insert(range);

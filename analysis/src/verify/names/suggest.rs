@@ -66,7 +66,8 @@ impl<'a> Dictionary<'a> {
             2..=4 => 1,
             _ => 2,
         };
-        let (wanted, folded) = (letters(name), name.to_ascii_lowercase());
+        let wanted = letters(name);
+        let folded = name.to_ascii_lowercase();
         let within = |edits: usize| -> Vec<_> {
             let differs_little = |a: u128, b: u128| (a & !b).count_ones() as usize <= edits;
             (self.of_lengths(name.len() - edits, name.len() + edits).iter())

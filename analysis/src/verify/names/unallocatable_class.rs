@@ -12,17 +12,17 @@ pub(super) const CODE: Code = Code {
 };
 
 pub(super) fn check(check: &mut Check<'_>) {
-    let (function, target) = (check.function, check.target);
+    let function = check.function;
     for vreg in function.vregs.ids() {
-        let info = &function.vregs[vreg];
-        let RegClass::Class(class) = info.class else { continue };
-        if target.is_allocatable(class) {
+        let RegClass::Class(class) = function.vregs[vreg].class else { continue };
+        if check.target.is_allocatable(class) {
             continue;
         }
-        let name = target.class_name(class);
-        let sites = function.defs(vreg).iter().chain(function.uses(vreg));
-        let of_row = info.row.and_then(|row| check.syntax.registers[row as usize].class);
-        let mut mentions = of_row.into_iter().chain(sites.filter_map(|&site| function.register_syntax(site).class));
+        let name = check.target.class_name(class);
+
+        let of_row = function.vreg_row(vreg).and_then(|row| row.class);
+        let mut mentions =
+            of_row.into_iter().chain(function.sites(vreg).filter_map(|site| function.register_syntax(site).class));
         if let Some(range) = mentions.find(|&range| check.text[range] == *name) {
             let message =
                 format!("in {}, `{name}` is not allocatable, so no virtual register can have it", check.llvm());

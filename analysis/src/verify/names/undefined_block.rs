@@ -4,7 +4,7 @@ use mir_syntax::ast::{BlockFlags, RefKind};
 use rustc_hash::FxHashMap;
 
 use super::check::{Check, suggesting};
-use crate::diagnostic::{Code, Diagnostic, Severity};
+use crate::diagnostic::{Code, Severity};
 
 pub(super) const CODE: Code = Code {
     name: "undefined-block",
@@ -14,7 +14,8 @@ pub(super) const CODE: Code = Code {
 };
 
 pub(super) fn check(check: &mut Check<'_>) {
-    let (function, syntax) = (check.function, check.syntax);
+    let function = check.function;
+    let syntax = check.syntax;
     let mentions = check.references(RefKind::Block).filter_map(|reference| Some((reference.number?, reference.range)));
     let mentions: Vec<_> = mentions.filter(|&(number, _)| function.block_numbered(number).is_none()).collect();
     let is_label_lost =
@@ -30,11 +31,7 @@ pub(super) fn check(check: &mut Check<'_>) {
     check.report_once_each(mentions, |check, number, ranges| {
         let namesake = check.name_after_number(ranges[0]).and_then(|(name, _)| by_name.get(name));
         let namesake: Vec<_> = namesake.iter().map(|&&label| format!("%{}", &check.text[label])).collect();
-        suggesting(
-            Diagnostic::new(&CODE, ranges[0], format!("this function has no block `bb.{number}`")),
-            ranges,
-            &namesake,
-        )
+        suggesting(&CODE, ranges, format!("this function has no block `bb.{number}`"), &namesake)
     });
 }
 

@@ -2,6 +2,7 @@
 
 use std::cell::LazyCell;
 
+use itertools::Itertools;
 use mir_syntax::ast::{BlockFlags, RefKind};
 use mir_syntax::module::{Locals, Module, quote, unquote};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -34,7 +35,9 @@ pub(super) fn check(check: &mut Check<'_>) {
     function_name(check, module);
     globals(check, module);
     let mentions = own_locals(check);
-    if let Some(locals) = Some(&check.ir).filter(|_| !mentions.is_empty()).and_then(|ir| ir.locals()) {
+    if !mentions.is_empty()
+        && let Some(locals) = check.ir.locals()
+    {
         let missing = missing_locals(locals, mentions);
         report_locals(check, &check.syntax.name, missing);
     }
@@ -59,13 +62,16 @@ fn without_module(check: &mut Check<'_>) {
 
 fn function_name(check: &mut Check<'_>, module: &Module) {
     let name = &check.syntax.name;
-    if let Some(range) = check.syntax.name_range.filter(|_| check.ir.function.is_none() && !name.is_empty()) {
+    if check.ir.function.is_none()
+        && !name.is_empty()
+        && let Some(range) = check.syntax.name_range
+    {
         let functions = module.globals.iter().filter(|global| global.definition.is_some());
         let nearest = Dictionary::new(functions.map(|global| &*global.name)).nearest(name);
         // Any other name would need YAML's quotes.
         let nearest: Vec<_> = nearest.into_iter().filter(|name| quote(name) == *name).map(str::to_owned).collect();
-        let diagnostic = Diagnostic::new(&CODE, range, format!("the IR module has no function `{name}`"));
-        check.report(suggesting(diagnostic, &[range], &nearest));
+        let message = format!("the IR module has no function `{name}`");
+        check.report(suggesting(&CODE, &[range], message, &nearest));
     }
 }
 
@@ -75,11 +81,7 @@ fn globals(check: &mut Check<'_>, module: &Module) {
     let names = LazyCell::new(|| Dictionary::new(module.globals.iter().map(|global| &*global.name)));
     check.report_once_each(missing, |_, written, ranges| {
         let nearest = spelled("@", &names, &unquote(&written[1..]));
-        suggesting(
-            Diagnostic::new(&CODE, ranges[0], format!("the IR module has no global `{written}`")),
-            ranges,
-            &nearest,
-        )
+        suggesting(&CODE, ranges, format!("the IR module has no global `{written}`"), &nearest)
     });
 }
 
@@ -101,9 +103,7 @@ fn own_locals<'a>(check: &Check<'a>) -> Vec<(Local<'a>, TextRange)> {
         let name = node.scalar().filter(|name| !name.is_empty())?;
         Some((Local { sigil: "", name, is_block: false }, node.range))
     });
-    let mut all: Vec<_> = allocas.chain(labels).chain(references).collect();
-    all.sort_by_key(|(_, range)| range.start());
-    all
+    allocas.chain(labels).chain(references).sorted_by_key(|(_, range)| range.start()).collect()
 }
 
 fn referred_to(text: &str, range: TextRange, is_block: bool) -> Local<'_> {
@@ -136,11 +136,11 @@ fn report_locals(check: &mut Check<'_>, function: &str, Missing { mentions, near
     check.report_once_each(mentions, |_, local, ranges| {
         let what = if local.is_block { "block" } else { "value" };
         let message = format!("the IR function `{function}` has no {what} `{}`", local.name);
-        suggesting(Diagnostic::new(&CODE, ranges[0], message), ranges, &nearest[&local])
+        suggesting(&CODE, ranges, message, &nearest[&local])
     });
 }
 
-/// The names near `name`, as they are written after `sigil`. One number is no likelier than another.
+/// The names near `name`, as they are written after `sigil`. A number gets no suggestion.
 fn spelled(sigil: &str, names: &Dictionary<'_>, name: &str) -> Vec<String> {
     let nearest = if is_number(name) { Vec::new() } else { names.nearest(name) };
     let nearest = nearest.into_iter().filter(|name| !sigil.is_empty() || quote(name) == *name);

@@ -24,14 +24,11 @@ pub(super) fn check(check: &mut Check<'_>) {
     };
     let mentions = check.references(RefKind::Metadata).filter(|reference| !reference.number.is_some_and(is_defined));
     // Without a module, all have the one cause.
-    let mentions = mentions.map(|reference| (reference.number.filter(|_| module.is_some()), reference.range));
+    let mentions = mentions.map(|reference| (module.and(reference.number), reference.range));
     check.report_once_each(mentions, |check, number, ranges| {
         let cause = if number.is_some() { "" } else { ", and the file has no IR module" };
-        Diagnostic::new(
-            &CODE,
-            ranges[0],
-            format!("the metadata node `{}` is not defined{cause}", &check.text[ranges[0]]),
-        )
+        let node = &check.text[ranges[0]];
+        Diagnostic::new(&CODE, ranges[0], format!("the metadata node `{node}` is not defined{cause}"))
     });
 }
 

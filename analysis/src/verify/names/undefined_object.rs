@@ -3,7 +3,7 @@
 use mir_syntax::ast::RefKind;
 
 use super::check::{Check, suggesting};
-use crate::diagnostic::{Code, Diagnostic, Severity};
+use crate::diagnostic::{Code, Severity};
 
 pub(super) const CODE: Code = Code {
     name: "undefined-object",
@@ -19,20 +19,18 @@ pub(super) fn check(check: &mut Check<'_>) {
     let mentions = check.syntax.references.iter().filter(|reference| key(reference.kind).is_some());
     let mentions = mentions.filter_map(|reference| Some(((reference.kind, reference.number?), reference.range)));
     let function = check.function;
-    check.report_once_each(
-        mentions.filter(|&((kind, number), _)| function.object(kind, number).is_none()),
-        |check, (kind, number), ranges| {
-            let message = format!("`{}:` declares no `{}{number}`", key(kind).unwrap_or_default(), kind.sigil());
-            let other_stack = match kind {
-                RefKind::Stack => Some(RefKind::FixedStack),
-                RefKind::FixedStack => Some(RefKind::Stack),
-                _ => None,
-            };
-            let twin = other_stack.filter(|&other| check.function.object(other, number).is_some());
-            let twin: Vec<_> = twin.iter().map(|&other| format!("{}{number}", other.sigil())).collect();
-            suggesting(Diagnostic::new(&CODE, ranges[0], message), ranges, &twin)
-        },
-    );
+    let missing = mentions.filter(|&((kind, number), _)| function.object(kind, number).is_none());
+    check.report_once_each(missing, |check, (kind, number), ranges| {
+        let message = format!("`{}:` declares no `{}{number}`", key(kind).unwrap_or_default(), kind.sigil());
+        let other_stack = match kind {
+            RefKind::Stack => Some(RefKind::FixedStack),
+            RefKind::FixedStack => Some(RefKind::Stack),
+            _ => None,
+        };
+        let twin = other_stack.filter(|&other| check.function.object(other, number).is_some());
+        let twin: Vec<_> = twin.iter().map(|&other| format!("{}{number}", other.sigil())).collect();
+        suggesting(&CODE, ranges, message, &twin)
+    });
 }
 
 /// The YAML key that declares such objects.

@@ -16,7 +16,7 @@ pub(super) const CODE: Code = Code {
 };
 
 pub(super) fn check(check: &mut Check<'_>) {
-    let (text, target) = (check.text, check.target);
+    let text = check.text;
     let rows = check.syntax.registers.iter().filter_map(|row| row.class.filter(|class| !class.is_empty()));
     let operands = check.function.register_operands().filter_map(|(written, _)| written.class);
     let mut last_known = "_";
@@ -24,7 +24,7 @@ pub(super) fn check(check: &mut Check<'_>) {
         if &text[range] == last_known {
             continue;
         }
-        if RegClass::resolve(text, range, target) == RegClass::Unknown(range) {
+        if RegClass::resolve(text, range, check.target) == RegClass::Unknown(range) {
             report(check, range);
         } else {
             last_known = &text[range];
@@ -33,14 +33,15 @@ pub(super) fn check(check: &mut Check<'_>) {
 }
 
 fn report(check: &mut Check<'_>, range: TextRange) {
-    let (name, before) = (&check.text[range], &check.text[..range.start().into()]);
+    let name = &check.text[range];
+    let before = &check.text[..range.start().into()];
     // LLVM's own manual still writes a sub-register index after a colon.
     if before.ends_with(':') && check.target.subreg_index(name).is_some() {
         let colon = span(before.len() - 1, 1);
         let diagnostic =
             Diagnostic::new(&CODE, range, format!("`{name}` is a sub-register index, which follows `.`, not `:`"));
         check.report(
-            diagnostic.with_severity(Severity::Error).with_fix("Change to `.`", vec![TextEdit::replace(colon, ".")]),
+            diagnostic.with_severity(Severity::Error).with_fix("Change to `.`", [TextEdit::replace(colon, ".")]),
         );
     } else {
         check.unknown_in(Vocabulary::ClassesAndBanks, &CODE, &check.of_target("register class or bank"), range, "");

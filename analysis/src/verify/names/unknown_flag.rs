@@ -15,7 +15,7 @@ pub(super) const CODE: Code = Code {
 };
 
 pub(super) fn check(check: &mut Check<'_>) {
-    let (text, target) = (check.text, check.target);
+    let text = check.text;
     for reference in &check.syntax.references {
         let range = reference.range;
         match reference.kind {
@@ -29,9 +29,9 @@ pub(super) fn check(check: &mut Check<'_>) {
             RefKind::TargetFlag => target_flag(check, range),
             RefKind::MemoryFlag => {
                 let name = text[range].trim_matches('"');
-                if !target.memory_flag_names().any(|known| known == name) {
+                if !check.target.memory_flag_names().any(|known| known == name) {
                     let what = check.of_target("memory-operand flag");
-                    check.unknown_among(target.memory_flag_names(), &CODE, &what, range_of(text, name));
+                    check.unknown_among(check.target.memory_flag_names(), &CODE, &what, range_of(text, name));
                 }
             }
             _ => {}
@@ -40,7 +40,8 @@ pub(super) fn check(check: &mut Check<'_>) {
 }
 
 fn target_flag(check: &mut Check<'_>, range: TextRange) {
-    let (name, target) = (&check.text[range], check.target);
+    let name = &check.text[range];
+    let target = check.target;
     if target.direct_flag_names().any(|known| known == name) {
         if check.text[..range.start().into()].trim_ascii_end().ends_with(',') {
             let message = format!("in {}, `{name}` can only be the first of an operand's target flags", check.llvm());

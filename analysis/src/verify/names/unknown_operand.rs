@@ -4,7 +4,7 @@ use mir_syntax::ast::RefKind;
 
 use super::check::{Check, suggesting};
 use super::suggest::Vocabulary;
-use crate::diagnostic::{Code, Diagnostic, Severity};
+use crate::diagnostic::{Code, Severity};
 
 pub(super) const CODE: Code = Code {
     name: "unknown-operand",
@@ -14,21 +14,21 @@ pub(super) const CODE: Code = Code {
 };
 
 pub(super) fn check(check: &mut Check<'_>) {
-    let (text, target) = (check.text, check.target);
+    let target = check.target;
     for range in check.references(RefKind::RegisterMask).map(|reference| reference.range) {
-        let name = &text[range];
+        let name = &check.text[range];
         if target.mask(name).is_some() {
             continue;
         }
         if name == "noreg" || target.register(name).is_some() {
-            let diagnostic = Diagnostic::new(&super::wrong_sigil::CODE, range, "a physical register starts with `$`");
-            check.report(suggesting(diagnostic, &[range], &[format!("${name}")]));
+            let message = "a physical register starts with `$`";
+            check.report(suggesting(&super::wrong_sigil::CODE, &[range], message, &[format!("${name}")]));
         } else if check.function.instrs_in(range).all(|instr| !check.function.instrs[instr].is_opaque) {
             check.unknown_in(Vocabulary::Masks, &CODE, &check.of_target("register mask or other operand"), range, "");
         }
     }
     for range in check.references(RefKind::TargetIndex).map(|reference| reference.range) {
-        if !target.target_index_names().any(|known| known == &text[range]) {
+        if !target.target_index_names().any(|known| known == &check.text[range]) {
             check.unknown_among(target.target_index_names(), &CODE, &check.of_target("target index"), range);
         }
     }

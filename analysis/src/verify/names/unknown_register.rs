@@ -15,12 +15,12 @@ pub(super) const CODE: Code = Code {
 };
 
 pub(super) fn check(check: &mut Check<'_>) {
-    let (text, target) = (check.text, check.target);
+    let text = check.text;
     let operands = check.function.register_operands().filter(|(_, operand)| operand.reg == Reg::Unknown);
     let live_ins = check.function.blocks().flat_map(|block| check.function.written_live_ins(block));
     let live_ins = live_ins.filter(|(_, reg)| reg.is_none()).map(|(written, _)| written.name);
     let others = live_ins.chain(check.references(RefKind::PhysicalRegister).map(|reference| reference.range));
-    let others = others.filter(|&range| &text[range] != "$noreg" && target.register(&text[range][1..]).is_none());
+    let others = others.filter(|&range| &text[range] != "$noreg" && check.target.register(&text[range][1..]).is_none());
     for range in operands.map(|(written, _)| written.name).chain(others) {
         check.unknown_in(Vocabulary::Registers, &CODE, &check.of_target("register"), range, "$");
     }

@@ -16,11 +16,11 @@ pub(super) const CODE: Code = Code {
 const SIGIL: &str = "%subreg.";
 
 pub(super) fn check(check: &mut Check<'_>) {
-    let (text, target) = (check.text, check.target);
+    let target = check.target;
     let parts = check.function.register_operands().filter(|(_, operand)| operand.has_unknown_subreg);
     let parts = parts.filter_map(|(written, _)| Some((written.subreg?, "")));
     let operands = check.references(RefKind::SubregIndex).map(|reference| (reference.range, SIGIL));
-    let operands = operands.filter(|&(range, _)| target.subreg_index(&text[range][SIGIL.len()..]).is_none());
+    let operands = operands.filter(|&(range, _)| target.subreg_index(&check.text[range][SIGIL.len()..]).is_none());
     for (range, sigil) in parts.chain(operands) {
         check.unknown_in(Vocabulary::SubregIndexes, &CODE, &check.of_target("sub-register index"), range, sigil);
     }

@@ -35,11 +35,8 @@ pub(super) fn check(check: &mut Check<'_>) {
     }
     for (function, _) in block_addresses(check.syntax) {
         if check.ir.global(&text[function.range]).is_some_and(|global| !global.is_function) {
-            check.report(Diagnostic::new(
-                &CODE,
-                function.range,
-                format!("`{}` is not a function", &text[function.range]),
-            ));
+            let message = format!("`{}` is not a function", &text[function.range]);
+            check.report(Diagnostic::new(&CODE, function.range, message));
         }
     }
 }

@@ -1,7 +1,7 @@
 //! `%eax` for `$eax`, as in assembly and in MIR before LLVM 7.
 
 use super::check::{Check, suggesting};
-use crate::diagnostic::{Code, Diagnostic, Severity};
+use crate::diagnostic::{Code, Severity};
 use crate::ir::{Function, RegClass, VReg, VRegName};
 
 pub(super) const CODE: Code = Code {
@@ -14,11 +14,11 @@ pub(super) const CODE: Code = Code {
 pub(super) fn check(check: &mut Check<'_>) {
     let function = check.function;
     for vreg in function.vregs.ids().filter(|&vreg| is_meant_as_physical(function, vreg)) {
-        for &site in function.defs(vreg).iter().chain(function.uses(vreg)) {
+        for site in function.sites(vreg) {
             let range = function.name_range(site);
             let name = &check.text[range][1..];
-            let diagnostic = Diagnostic::new(&CODE, range, "a physical register starts with `$`, not `%`");
-            check.report(suggesting(diagnostic, &[range], &[format!("${name}")]));
+            let message = "a physical register starts with `$`, not `%`";
+            check.report(suggesting(&CODE, &[range], message, &[format!("${name}")]));
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 
+use itertools::Itertools;
 use mir_analysis::json::{FlowBlock, FlowEdgeKind, FlowGraph};
 
 use super::placement::level_of;
@@ -24,7 +25,8 @@ pub(super) fn render(graph: &FlowGraph) -> String {
     }
     members[0].iter().for_each(|&(index, block)| node(&mut text, 0, index, block));
     for (number, cycle) in graph.loops.iter().enumerate() {
-        let (label, colour) = (quoted([&cycle.caption]), style::loop_colour(cycle));
+        let label = quoted([&cycle.caption]);
+        let colour = style::loop_colour(cycle);
         let line = if cycle.is_reducible { "rounded" } else { "\"rounded,dashed\"" };
         _ = writeln!(text, "{}subgraph cluster_{number} {{", indent(cycle.depth - 1));
         _ = writeln!(
@@ -69,5 +71,5 @@ fn indent(depth: usize) -> String {
 /// Graphviz expands backslash escapes and HTML entities even in a quoted string.
 fn quoted<'a>(lines: impl IntoIterator<Item = &'a String>) -> String {
     let escape = |line: &String| printable(line).replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;");
-    format!("\"{}\"", lines.into_iter().map(escape).collect::<Vec<_>>().join("\\n"))
+    format!("\"{}\"", lines.into_iter().map(escape).join("\\n"))
 }

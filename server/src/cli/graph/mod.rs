@@ -9,6 +9,8 @@ mod svg;
 use std::path::PathBuf;
 
 use anyhow::{Context, bail, ensure};
+use itertools::Itertools;
+use mir_analysis::wording::list;
 
 use super::batch::{self, Output};
 use super::input::{self, Source};
@@ -17,8 +19,6 @@ use super::{Environment, Status};
 /// The most that is drawn as SVG. The help and docs/editors.md state these too.
 const MAX_BLOCKS: usize = 1000;
 const MAX_EDGES: usize = 2000;
-/// How many choices a message lists.
-const LISTED: usize = 10;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -50,7 +50,8 @@ pub(super) fn run(args: &Args, environment: &Environment) -> anyhow::Result<Stat
 }
 
 fn draw(source: &Source, args: &Args) -> anyhow::Result<String> {
-    let (document, function) = (&source.document, choose(source, args)?);
+    let document = &source.document;
+    let function = choose(source, args)?;
     let Format::Svg = args.format else {
         return Ok(dot::render(&document.flow_graph(function, |offset| source.line_of(offset))));
     };
@@ -88,9 +89,5 @@ fn choose(source: &Source, args: &Args) -> anyhow::Result<usize> {
 }
 
 fn listed(names: impl Iterator<Item = String>) -> String {
-    let mut seen = std::collections::HashSet::new();
-    let names: Vec<_> = names.filter(|name| seen.insert(name.clone())).collect();
-    let shown: Vec<_> = names.iter().take(LISTED).map(|name| format!("`{name}`")).collect();
-    let more = if names.len() > LISTED { format!(" and {} more", names.len() - LISTED) } else { String::new() };
-    shown.join(", ") + &more
+    list(names.unique().map(|name| format!("`{name}`")).collect_vec().iter())
 }

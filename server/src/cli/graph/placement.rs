@@ -111,8 +111,10 @@ pub(super) fn is_stray(graph: &FlowGraph, edge: &FlowEdge) -> bool {
 fn split(graph: &FlowGraph, edge: &FlowEdge, hops: &mut [BTreeSet<Hop>]) {
     let link = Link { target: edge.to, kind: edge.kind };
     let depth = |cycle: Option<usize>| cycle.map_or(0, |cycle| graph.loops[cycle].depth);
-    let (mut from, mut source) = (Node::Block(edge.from), graph.blocks[edge.from].innermost);
-    let (mut to, mut target) = (Node::Block(edge.to), graph.blocks[edge.to].innermost);
+    let mut from = Node::Block(edge.from);
+    let mut source = graph.blocks[edge.from].innermost;
+    let mut to = Node::Block(edge.to);
+    let mut target = graph.blocks[edge.to].innermost;
     while source != target {
         match (source, target) {
             (Some(cycle), _) if depth(source) >= depth(target) => {

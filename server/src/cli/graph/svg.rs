@@ -31,7 +31,8 @@ pub(super) fn render(graph: &FlowGraph, levels: &[Level]) -> String {
         style::labelled_edges(graph).filter_map(|(edge, label)| Some(((edge.from, edge.to), label?))).collect();
     let mut origins = vec![Point::new(0.0, TOP); levels.len()];
     for (index, level) in levels.iter().enumerate() {
-        let (origin, cycle) = (origins[index], index.checked_sub(1).map(|cycle| &graph.loops[cycle]));
+        let origin = origins[index];
+        let cycle = index.checked_sub(1).map(|cycle| &graph.loops[cycle]);
         _ = writeln!(text, "<g transform='translate({:.1} {:.1})'>", origin.x, origin.y);
         let mut labels = String::new();
         cycle.inspect(|cycle| frame(&mut text, &mut labels, cycle, level));
@@ -65,7 +66,8 @@ pub(super) fn render(graph: &FlowGraph, levels: &[Level]) -> String {
 }
 
 fn frame(text: &mut String, labels: &mut String, cycle: &FlowLoop, Level { width, height, .. }: &Level) {
-    let (colour, dashes) = (style::loop_colour(cycle), if cycle.is_reducible { "none" } else { "7 4" });
+    let colour = style::loop_colour(cycle);
+    let dashes = if cycle.is_reducible { "none" } else { "7 4" };
     _ = writeln!(
         text,
         "<rect class='loop' width='{width:.1}' height='{height:.1}' rx='8' fill='{colour}' fill-opacity='.05' \
@@ -77,7 +79,8 @@ fn frame(text: &mut String, labels: &mut String, cycle: &FlowLoop, Level { width
 fn block(text: &mut String, block: &FlowBlock, Point { x, y }: Point) {
     let tooltip: Vec<_> = style::tooltip(block).map(|line| escaped(line)).collect();
     let (fill, (colour, stroke)) = (style::fill(block), style::border(block));
-    let (dashes, middle) = (if block.is_reachable { "none" } else { "3 3" }, BLOCK.x / 2.0);
+    let dashes = if block.is_reachable { "none" } else { "3 3" };
+    let middle = BLOCK.x / 2.0;
     let name = match block.name.chars().nth(NAME_LENGTH) {
         Some(_) => block.name.chars().take(NAME_LENGTH - 1).chain(['…']).collect(),
         None => block.name.clone(),
@@ -95,7 +98,9 @@ fn block(text: &mut String, block: &FlowBlock, Point { x, y }: Point) {
         escaped(&block.caption),
     );
     if let Some(found) = &block.findings {
-        let (colour, x, count) = (style::severity_colour(found.severity), BLOCK.x - 2.0, found.count);
+        let colour = style::severity_colour(found.severity);
+        let x = BLOCK.x - 2.0;
+        let count = found.count;
         _ = write!(text, "<circle cx='{x}' cy='2' r='9' fill='{colour}'/>");
         _ = write!(text, "<text x='{x}' y='6' style='fill:#fff'>{count}</text>");
     }
@@ -105,15 +110,19 @@ fn block(text: &mut String, block: &FlowBlock, Point { x, y }: Point) {
 fn wire(text: &mut String, &Wire { to, link, start, end, .. }: &Wire) {
     let tip = if matches!(to, Node::Block(_)) { ARROW } else { 0.0 };
     let (top, bottom) = (end.y - ROW_GAP, end.y - tip);
-    let (x, y, middle, to_x) = (start.x, start.y, (top + bottom) / 2.0, end.x);
+    let Point { x, y } = start;
+    let middle = (top + bottom) / 2.0;
+    let to_x = end.x;
     let path = format!("M{x:.1} {y:.1}V{top:.1}C{x:.1} {middle:.1} {to_x:.1} {middle:.1} {to_x:.1} {bottom:.1}");
     line(text, link.kind, &path, (tip > 0.0).then_some((end, 90)));
 }
 
 /// Along the bottom of the loop, and up its right side to the header.
 fn back_edge(text: &mut String, &Wire { start, .. }: &Wire, level: &Level, header: Point) {
-    let (tip, side) = (header.plus(Point::new(BLOCK.x, BLOCK.y / 2.0)), level.width - 10.0);
-    let (x, y, bottom) = (start.x, start.y, level.height - 12.0);
+    let tip = header.plus(Point::new(BLOCK.x, BLOCK.y / 2.0));
+    let side = level.width - 10.0;
+    let Point { x, y } = start;
+    let bottom = level.height - 12.0;
     let path = format!("M{x:.1} {y:.1}V{bottom:.1}H{side:.1}V{:.1}H{:.1}", tip.y, tip.x + ARROW);
     line(text, FlowEdgeKind::Back, &path, Some((tip, 180)));
 }

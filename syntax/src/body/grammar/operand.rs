@@ -127,7 +127,8 @@ fn float_value(literal: &str) -> Option<f64> {
 
 /// The value of a finite 16-bit float with this many bits of fraction.
 fn widen(bits: u16, fraction_bits: i32) -> Option<f64> {
-    let (exponent, largest) = (i32::from((bits & 0x7fff) >> fraction_bits), 0x7fff >> fraction_bits);
+    let exponent = i32::from((bits & 0x7fff) >> fraction_bits);
+    let largest = 0x7fff >> fraction_bits;
     let significand = bits & ((1 << fraction_bits) - 1) | u16::from(exponent > 0) << fraction_bits;
     let size = f64::from(significand) * 2f64.powi(exponent.max(1) - largest / 2 - fraction_bits);
     (exponent < largest).then_some(if bits >> 15 == 0 { size } else { -size })

@@ -15,7 +15,8 @@ use crate::target::{IssueRules, ResourceId};
 /// The cycles per iteration in the steady state. A block that does not run in every iteration runs in its share of
 /// them.
 pub(super) fn cycles(function: &Function, body: &Body, inputs: &Lists<Node, Input>) -> f64 {
-    let (mut core, mut settled) = (Core::default(), 0.0);
+    let mut core = Core::default();
+    let mut settled = 0.0;
     let mut start = IdVec::<Node, f64>::filled(body.len(), f64::NEG_INFINITY);
     for iteration in 1..=2 * ITERATIONS {
         checkpoint();
@@ -49,11 +50,13 @@ impl Core {
         let (Some(opcode), Some(timing)) = (function.instrs[instr].opcode, function.cost(instr).timing()) else {
             return ready;
         };
-        let (micro_ops, width) = (super::micro_ops(function, instr), subtarget.issue_width());
+        let micro_ops = super::micro_ops(function, instr);
+        let width = subtarget.issue_width();
         if micro_ops == 0 {
             return ready;
         }
-        let (rules, latency) = (subtarget.issue_rules(opcode), f64::from(timing.latency));
+        let rules = subtarget.issue_rules(opcode);
+        let latency = f64::from(timing.latency);
         let is_full = self.issued + micro_ops > width && micro_ops <= width;
         let needs_next = is_full || (self.issued > 0 && rules.contains(IssueRules::BEGINS_GROUP));
         let mut at = ready.ceil().max(self.cycle + f64::from(needs_next));

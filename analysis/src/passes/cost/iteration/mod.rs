@@ -9,6 +9,8 @@
 mod in_order;
 mod latencies;
 
+use itertools::Itertools;
+
 use self::latencies::{Input, inputs};
 use crate::cancel::checkpoint;
 use crate::graph::CycleId;
@@ -71,7 +73,8 @@ impl Iteration {
 }
 
 pub(super) fn estimate(facts: &Facts, cycle: CycleId) -> Option<Iteration> {
-    let (function, cycles) = (&facts.function, facts.cycles());
+    let function = &facts.function;
+    let cycles = facts.cycles();
     if !cycles.children(cycle).is_empty() || !cycles.is_reducible(cycle) || !function.target().is_known() {
         return None;
     }
@@ -120,7 +123,7 @@ fn micro_ops(function: &Function, instr: InstrId) -> u32 {
 }
 
 /// Runs the loop on a machine without limits, and returns the cycles per iteration by which the slowest instruction
-/// falls behind, the penalties among them, and the circle of dependences that holds it up.
+/// falls behind, the penalties among them, and the recurrence that holds it up.
 fn slowest_chain(body: &Body, inputs: &Lists<Node, Input>) -> (f64, f64, Vec<InstrId>) {
     let share = |edge: &Input| body[edge.from].1;
     let mut start = IdVec::<Node, f64>::filled(body.len(), 0.0);
@@ -143,13 +146,14 @@ fn slowest_chain(body: &Body, inputs: &Lists<Node, Input>) -> (f64, f64, Vec<Ins
     let lag = |node: Node| (start[node] - settled[node]) / ITERATIONS as f64;
     let Some(slowest) = body.ids().max_by(|&a, &b| lag(a).total_cmp(&lag(b))) else { return Default::default() };
     let back = |node: &Node| critical[*node].map(|edge| edge.from);
-    let Some(on_circle) = std::iter::successors(Some(slowest), back).nth(body.len()) else { return Default::default() };
-    let mut circle = vec![on_circle];
-    circle.extend(std::iter::successors(back(&on_circle), back).take_while(|node| *node != on_circle));
-    let edges = || circle.iter().filter_map(|&node| critical[node]);
+    let Some(start_node) = std::iter::successors(Some(slowest), back).nth(body.len()) else {
+        return Default::default();
+    };
+    let mut recurrence = vec![start_node];
+    recurrence.extend(std::iter::successors(back(&start_node), back).take_while(|node| *node != start_node));
+    let edges = || recurrence.iter().filter_map(|&node| critical[node]);
     let distance = edges().filter(|edge| edge.is_carried).count().max(1) as f64;
-    let mut chain: Vec<_> = circle.iter().map(|&node| body[node].0).collect();
-    chain.sort_unstable();
+    let chain = recurrence.iter().map(|&node| body[node].0).sorted().collect();
     let per_iteration = |part: fn(Input) -> f64| edges().map(|edge| share(&edge) * part(edge)).sum::<f64>() / distance;
     (per_iteration(|edge| edge.cycles), per_iteration(|edge| edge.penalty), chain)
 }

@@ -98,7 +98,8 @@ impl<'a> Interference<'a> {
         self.steps += function.uses(value).len();
         let home = function.instrs[function.defs(value)[0].instr].block;
         let is_past = |reader: InstrId| {
-            let (instr, slots) = (function.instrs[reader], function.slots(home));
+            let instr = function.instrs[reader];
+            let slots = function.slots(home);
             instr.block == home && instr.role != Role::Phi && (function.slot(reader) < point || !slots.contains(&point))
         };
         let replaces = |reader| {
@@ -106,8 +107,7 @@ impl<'a> Interference<'a> {
             let replaces = |piece: &Piece| piece.value != value && covers(piece.to, bit);
             made.is_some_and(|made| made.base == Some(value) && made.pieces.iter().any(replaces))
         };
-        let mut readers = function.uses(value).iter().filter(|&&site| function.reg_at(site).reads());
-        readers.all(|site| is_past(site.instr) || replaces(site.instr))
+        function.readers(value).all(|site| is_past(site.instr) || replaces(site.instr))
     }
 
     fn is_live(&mut self, value: VReg, slot: SlotIndex) -> Result<bool, Refusal> {

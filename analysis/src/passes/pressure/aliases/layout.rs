@@ -60,7 +60,8 @@ impl<'a> Layouts<'a> {
 
     /// `None` if its size is unknown or not fixed, or its elements are smaller than a byte.
     pub(super) fn shape(&mut self, vreg: VReg) -> Option<Shape> {
-        let (info, subtarget) = (&self.function.vregs[vreg], &*self.function.subtarget);
+        let info = &self.function.vregs[vreg];
+        let subtarget = &*self.function.subtarget;
         let shape = match (info.ty, info.class) {
             (Some(ty), _) if !ty.is_scalable => {
                 let element = element_bits(subtarget, ty);
@@ -68,8 +69,10 @@ impl<'a> Layouts<'a> {
                 Shape { bits, element, is_vector: ty.lanes > 0, has_fixed_elements: true }
             }
             (None, RegClass::Class(class)) => {
-                let (bits, layout) = (subtarget.class_size(class), self.class(class));
-                let (registers, has_parts) = (layout.registers, !layout.parts.is_empty());
+                let bits = subtarget.class_size(class);
+                let layout = self.class(class);
+                let registers = layout.registers;
+                let has_parts = !layout.parts.is_empty();
                 let footprint = self.sets.of_vreg(subtarget, info, false);
                 let footprint = &self.sets.footprints[footprint];
                 let set = &self.sets.sets[footprint.set?];
@@ -101,13 +104,14 @@ impl<'a> Layouts<'a> {
 
     /// The choices for `root` under which `span` of it is a register that `value` can have.
     pub(super) fn aligned(&mut self, value: VReg, root: VReg, span: Span) -> Choices {
-        let (function, subtarget) = (self.function, &*self.function.subtarget);
-        let (target, bits) = (function.target(), self.shape(root).map_or(0, |shape| shape.bits));
+        let function = self.function;
+        let subtarget = &*self.function.subtarget;
+        let bits = self.shape(root).map_or(0, |shape| shape.bits);
         let file = self.set(root).map_or("", |set| self.sets.sets[set].label);
         let is_aligned = match (function.vregs[value].class, function.vregs[root].class) {
             (RegClass::Class(small), RegClass::Class(large)) => return self.class_choices(small, large, span),
             _ if span.bits == bits => true,
-            _ if let Some(step) = target.arch().subvector_alignment(subtarget, file, span.bits) => {
+            _ if let Some(step) = function.target().arch().subvector_alignment(subtarget, file, span.bits) => {
                 span.offset.is_multiple_of(step)
             }
             (_, RegClass::Class(class)) => self.class(class).parts.iter().any(|part| part.1 == span),

@@ -15,7 +15,7 @@ use rustc_hash::FxHashMap;
 use super::Facts;
 use super::origins::{Origin, origin};
 use crate::cancel::checkpoint;
-use crate::ids::{BlockId, IdVec, InstrId};
+use crate::ids::{BlockId, IdVec, InstrId, items_of};
 use crate::ir::VReg;
 use interference::{Interference, Member};
 use layout::{Choices, Layouts, Span};
@@ -85,8 +85,7 @@ impl Aliases {
     }
 
     pub(crate) fn at(&self, instr: InstrId) -> &[Candidate] {
-        let rest = &self.candidates[self.candidates.partition_point(|candidate| candidate.instr < instr)..];
-        &rest[..rest.partition_point(|candidate| candidate.instr == instr)]
+        items_of(&self.candidates, instr, |candidate| candidate.instr)
     }
 
     pub(crate) fn is_no_op(&self, instr: InstrId) -> bool {
@@ -95,12 +94,14 @@ impl Aliases {
 
     /// The last point that dominates the definitions of `root` and all its aliasers.
     pub(crate) fn lifetime_start(&self, facts: &Facts, root: VReg) -> Start {
-        let (function, dominators) = (&facts.function, facts.dominators());
+        let function = &facts.function;
         let members = self.admitted().filter(|alias| alias.root == root).map(|alias| alias.value).chain([root]);
         let defs = members.map(|value| function.defs(value)[0].instr);
         let mut top = function.instrs[function.defs(root)[0].instr].block;
         for block in defs.clone().map(|def| function.parent(def)) {
-            while let Some(above) = dominators.idom(top).filter(|_| !dominators.dominates(top, block)) {
+            while !facts.dominators().dominates(top, block)
+                && let Some(above) = facts.dominators().idom(top)
+            {
                 top = above;
             }
         }
@@ -230,7 +231,8 @@ impl Placer<'_> {
 
     fn admit(&mut self, made: &Move, value: VReg, place @ (root, offset): Place) -> Result<(), Refusal> {
         let function = &self.facts.function;
-        let (span, element) = (Span { offset, bits: self.bits(value) }, self.element(root));
+        let span = Span { offset, bits: self.bits(value) };
+        let element = self.element(root);
         let block_size = function.instrs_of(function.parent(made.instr)).len();
         if span.bits <= element && block_size > self.facts.options.scalar_alias_block_limit as usize {
             return Err(Refusal::LargeBlock);
@@ -267,8 +269,10 @@ impl Placer<'_> {
     fn note(&mut self, made: &Move, role: Part, value: VReg, (root, offset): Place, outcome: Result<(), Refusal>) {
         let bits = self.bits(value);
         let element_bits = self.element(root).min(bits).max(1);
-        let (offset, elements, refusal) = (offset / element_bits, bits.div_ceil(element_bits), outcome.err());
-        let (instr, form) = (made.instr, made.form);
+        let offset = offset / element_bits;
+        let elements = bits.div_ceil(element_bits);
+        let refusal = outcome.err();
+        let Move { instr, form, .. } = *made;
         self.candidates.push(Candidate { instr, form, role, value, root, offset, elements, element_bits, refusal });
     }
 

@@ -1,7 +1,7 @@
 //! Reads the instructions that take vectors apart and put them together, generic and selected, into one form.
 
 use mir_syntax::ast::OperandKind;
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use super::layout::{Layouts, Span};
 use crate::cancel::checkpoint;
@@ -41,11 +41,8 @@ pub(super) fn moves(function: &Function, layouts: &mut Layouts<'_>) -> Vec<Move>
     let is_candidate = |instr: &Instr| instr.role.is_copy_like() || instr.flags.contains(InstrFlags::GENERIC);
     for &block in function.cfg.reverse_postorder() {
         checkpoint();
-        for instr in function
-            .instrs_of(block)
-            .filter(|&instr| is_candidate(&function.instrs[instr]))
-            .filter_map(|instr| Instruction::new(function, instr))
-        {
+        let candidates = function.instrs_of(block).filter(|&instr| is_candidate(&function.instrs[instr]));
+        for instr in candidates.filter_map(|instr| Instruction::new(function, instr)) {
             Reader { function, layouts, instr }.read(&mut moves);
         }
     }
@@ -120,7 +117,7 @@ impl Reader<'_, '_> {
             form: Form::Extract,
             result,
             base: None,
-            pieces: [piece].into_iter().collect(),
+            pieces: smallvec![piece],
         })
     }
 
@@ -139,13 +136,15 @@ impl Reader<'_, '_> {
         }
         let mut base = None;
         if form == Form::Insert && !self.is_undefined(1) {
-            base = Some(self.value(1).filter(|_| self.bits(1) == Some(shape.bits) && self.subreg(1).is_none())?);
+            let is_whole = self.bits(1) == Some(shape.bits) && self.subreg(1).is_none();
+            base = Some(is_whole.then_some(self.value(1)?)?);
         }
         Some(Move { instr: self.instr.id, form, result, base, pieces })
     }
 
     fn piece(&mut self, index: usize, offset: u32, to: Span) -> Option<Piece> {
-        let (value, bits) = (self.value(index)?, self.bits(index)?);
+        let value = self.value(index)?;
+        let bits = self.bits(index)?;
         let read =
             self.subreg(index).map_or(Some(Span { offset: 0, bits }), |index| self.layouts.part(value, index))?;
         (offset.checked_add(to.bits)? <= read.bits).then_some(Piece { value, from: read.offset + offset, to })
@@ -175,7 +174,7 @@ impl Reader<'_, '_> {
 
     /// Whether the operand only fills a gap. An `IMPLICIT_DEF` that is taken apart stands for a real vector.
     fn is_undefined(&self, index: usize) -> bool {
-        let whole = self.value(index).filter(|_| self.subreg(index).is_none());
+        let whole = if self.subreg(index).is_none() { self.value(index) } else { None };
         let opcode = whole.map(|vreg| self.function.opcode_name(self.function.defs(vreg)[0].instr));
         !self.reads(index) || matches!(opcode, Some("IMPLICIT_DEF" | "G_IMPLICIT_DEF"))
     }

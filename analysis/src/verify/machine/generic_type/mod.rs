@@ -97,8 +97,7 @@ impl Rules<'_> {
         bits(self.ty(index)?).ok_or(Stop::Unknown)
     }
 
-    /// `rule` says what the opcode needs; the types of the operands at `shown` follow it, and the first is the wrong
-    /// one.
+    /// The message is `rule` and the types of the operands at `shown`. The first of those is marked.
     fn need(&self, holds: bool, shown: &[usize], rule: &str) -> Outcome {
         if holds {
             return Ok(());

@@ -74,7 +74,8 @@ impl Rules<'_> {
     }
 
     fn extends_in_place(&self) -> Outcome {
-        let (ty, from) = (self.ty(1)?, self.imm(2)?);
+        let ty = self.ty(1)?;
+        let from = self.imm(2)?;
         let fits = from > 0 && (ty.is_pointer || from < ty.element.into());
         self.need(fits, &[2, 1], "extends from at least one bit and less than the whole value")
     }

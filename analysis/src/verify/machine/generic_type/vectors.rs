@@ -17,11 +17,8 @@ impl Rules<'_> {
             }
             "G_BUILD_VECTOR" => {
                 self.vector(0).and(self.no_vector(1)).and(self.same_elements(1, 0)).and(self.alike(1, last))?;
-                self.need(
-                    usize::from(self.ty(0)?.lanes) == last,
-                    &[0],
-                    &format!("has {last} operands, one for each lane"),
-                )
+                let fits = usize::from(self.ty(0)?.lanes) == last;
+                self.need(fits, &[0], &format!("has {last} operands, one for each lane"))
             }
             "G_BUILD_VECTOR_TRUNC" => {
                 self.vector(0).and(self.no_vector(1)).and(self.alike(1, last))?;
@@ -83,11 +80,8 @@ impl Rules<'_> {
 
     fn mask(&self) -> Outcome {
         let lanes = || self.instr.text(3).split(['(', ')']).nth(1).unwrap_or_default().split(',');
-        self.need(
-            lanes().count() == self.ty(0)?.lanes.into(),
-            &[3, 0],
-            "needs a mask entry for each lane of its result",
-        )?;
+        let fits = lanes().count() == self.ty(0)?.lanes.into();
+        self.need(fits, &[3, 0], "needs a mask entry for each lane of its result")?;
         let limit = 2 * i64::from(self.ty(1)?.lanes);
         let in_range = lanes().filter_map(|lane| lane.trim_ascii().parse::<i64>().ok()).all(|lane| lane < limit);
         self.need(in_range, &[3], &format!("has only {limit} lanes to choose from"))
@@ -95,7 +89,9 @@ impl Rules<'_> {
 
     fn subvector(&self, part: usize, whole: usize, index: usize) -> Outcome {
         self.vector(part).and(self.vector(whole)).and(self.same_elements(part, whole))?;
-        let (small, large, first) = (self.ty(part)?, self.ty(whole)?, self.imm(index)?);
+        let small = self.ty(part)?;
+        let large = self.ty(whole)?;
+        let first = self.imm(index)?;
         self.need(large.is_scalable || !small.is_scalable, &[part, whole], "has no scalable part of a fixed vector")?;
         let lanes = i128::from(small.lanes);
         self.need(first % lanes == 0, &[index, part], "needs an index that is a multiple of the part's lanes")?;

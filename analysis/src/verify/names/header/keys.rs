@@ -57,7 +57,7 @@ pub(super) fn check(check: &mut Check<'_>, entries: &[Entry], keys: &[Key], whol
             None => misspelt.extend(unknown(check, entry, keys.iter().map(|key| key.name))),
         }
     }
-    repeats(check, entries);
+    duplicates(check, entries);
     let is_excused = |name| {
         misspelt.contains(&name)
             || (name == "size" && value("type").and_then(Node::scalar).is_some_and(|ty| ty.starts_with("var")))
@@ -76,7 +76,7 @@ pub(super) fn unknown<'n>(check: &mut Check<'_>, entry: &Entry, names: impl Iter
     if let Some((key, value)) = check.text[entry.key_range].split_once(':') {
         let space = TextEdit::insert(range_of(check.text, value).start(), " ");
         let diagnostic = Diagnostic::new(&UNKNOWN_KEY, entry.key_range, format!("YAML needs a space after `{key}:`"));
-        check.report(diagnostic.with_severity(Severity::Error).with_fix("Insert a space", vec![space]));
+        check.report(diagnostic.with_severity(Severity::Error).with_fix("Insert a space", [space]));
         return names.filter(|&name| name == key).collect();
     }
     let nearest = Dictionary::new(names).nearest(&entry.key);
@@ -85,7 +85,7 @@ pub(super) fn unknown<'n>(check: &mut Check<'_>, entry: &Entry, names: impl Iter
 }
 
 /// Earlier versions took the last value.
-pub(super) fn repeats(check: &mut Check<'_>, entries: &[Entry]) {
+pub(super) fn duplicates(check: &mut Check<'_>, entries: &[Entry]) {
     let mut firsts = FxHashMap::with_capacity_and_hasher(entries.len(), Default::default());
     for entry in entries {
         let first = *firsts.entry(&entry.key).or_insert(entry.key_range);

@@ -47,7 +47,7 @@ fn function_info(check: &mut Check<'_>, entries: &[Entry]) {
             keys::unknown(check, entry, target.function_info_keys());
         }
     }
-    keys::repeats(check, entries);
+    keys::duplicates(check, entries);
 }
 
 #[cfg(test)]

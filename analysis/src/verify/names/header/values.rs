@@ -77,12 +77,8 @@ pub(super) fn expected(check: &mut Check<'_>, range: TextRange, shape: &Shape) {
     };
     // A collection may span many lines, and its first is enough.
     let first_line = mir_syntax::line_at(check.text, range.start()).range();
-    let diagnostic = Diagnostic::new(
-        &INVALID_VALUE,
-        range.intersect(first_line).unwrap_or(range),
-        format!("expected {}", describe(shape)),
-    );
-    check.report(suggesting(diagnostic, &[range], &nearest));
+    let diagnostic = suggesting(&INVALID_VALUE, &[range], format!("expected {}", describe(shape)), &nearest);
+    check.report(Diagnostic { range: range.intersect(first_line).unwrap_or(range), ..diagnostic });
 }
 
 pub(super) fn absent(check: &mut Check<'_>, entry: &Entry) {
