@@ -9,9 +9,9 @@ pub(crate) trait Id: Copy {
     fn index(self) -> usize;
 }
 
-/// Declares an id type. `Option` of it is still 32 bits wide.
+/// Declares id types. An `Option` of one is still 32 bits wide.
 macro_rules! id {
-    ($(#[$doc:meta])* $name:ident) => {
+    ($($(#[$doc:meta])* $name:ident),*) => {$(
         $(#[$doc])*
         #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
         pub(crate) struct $name(std::num::NonZeroU32);
@@ -32,15 +32,13 @@ macro_rules! id {
                 write!(f, "{}({})", stringify!($name), $crate::ids::Id::index(*self))
             }
         }
-    };
+    )*};
 }
 pub(crate) use id;
 
 id! {
     /// A block's position in its function, which is not the number after `bb.`.
-    BlockId
-}
-id! {
+    BlockId,
     /// An instruction's position in its function, in text order.
     InstrId
 }

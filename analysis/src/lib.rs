@@ -30,5 +30,5 @@ pub use diagnostic::{Action, ActionKind, Diagnostic, Fix, Related, Severity, Tex
 pub use document::{Baseline, Document};
 pub use ide::*;
 pub use mir_syntax::lines;
+pub use mir_syntax::{TextRange, TextSize};
 pub use options::{CseMode, Hints, Options};
-pub use text_size::{TextRange, TextSize};

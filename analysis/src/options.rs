@@ -14,7 +14,7 @@ pub struct Options {
     pub cse_mode: CseMode,
     /// Cycles per crossing, by CPU or architecture name. They override the built-in table.
     pub crossing_penalties: BTreeMap<String, f32>,
-    /// How many cycles dearer a marked region or a loop may get before `region-cost` says so.
+    /// How many cycles costlier a marked region or a loop may get before `region-cost` says so.
     pub region_cost_threshold: f32,
     /// The pressure, in registers, from which reuse is held back. By default it is each set's limit.
     pub reuse_threshold: Option<u32>,

@@ -8,9 +8,8 @@ use std::fmt::Write;
 use std::sync::{Arc, LazyLock};
 
 use expect_test::Expect;
-use mir_syntax::{line_at, lines};
+use mir_syntax::{TextRange, TextSize, line_at, lines};
 use proptest::test_runner::{Config, RngSeed};
-use text_size::{TextRange, TextSize};
 
 use crate::options::{Hints, Options};
 use crate::{Diagnostic, Document, Severity, apply_edits};

@@ -79,6 +79,10 @@ impl Function {
         self.header.iter().find(|entry| *entry.key == *key).map(|entry| &entry.value)
     }
 
+    pub(crate) fn error(&mut self, range: TextRange, message: impl Into<String>) {
+        self.report(DiagnosticKind::Syntax, range, message);
+    }
+
     pub(crate) fn report(&mut self, kind: DiagnosticKind, range: TextRange, message: impl Into<String>) {
         self.diagnostics.push(Diagnostic::new(kind, range, message));
     }
@@ -137,7 +141,7 @@ impl RegisterRow {
 }
 
 /// A declared stack object, constant, jump table or machine metadata node.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Object {
     pub kind: RefKind,
     pub number: u32,
@@ -386,8 +390,9 @@ pub struct Reference {
     pub number: Option<u32>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum RefKind {
+    #[default]
     Block,
     Stack,
     FixedStack,

@@ -6,7 +6,7 @@
 use crate::lines::{Line, lines, unindented_lines};
 use crate::{TextRange, dump, range_of, span};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum ChunkKind {
     /// The embedded LLVM IR module.
     Module,
@@ -19,6 +19,7 @@ pub enum ChunkKind {
     /// Any other text: a log, or something that is not Machine IR.
     Text,
     /// Comments and blank lines.
+    #[default]
     Blank,
 }
 

@@ -123,13 +123,5 @@ fn object(text: &str, line: Line<'_>, fixed_objects: &mut u32) -> Option<Object>
         ("%jump-table", number) => (RefKind::JumpTable, number.parse().ok()?),
         _ => return None,
     };
-    Some(Object {
-        kind,
-        number,
-        id: range_of(text, id),
-        range: line.content_range(),
-        name: String::new(),
-        is_immutable: false,
-        is_callee_saved: false,
-    })
+    Some(Object { kind, number, id: range_of(text, id), range: line.content_range(), ..Object::default() })
 }

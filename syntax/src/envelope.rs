@@ -145,12 +145,9 @@ fn parse_body(text: &str, range: TextRange, mut function: Function) -> Function 
             let message = "this `#` comment ends the body; indent it and start it with `;`";
             let start = line_at(text, comment.start()).range().start();
             let lead = TextRange::new(start, comment.start() + TextSize::new(1));
-            let fixed = " ".repeat(margin) + ";";
-            diagnostics.push(Diagnostic::new(DiagnosticKind::Yaml, comment, message).with_fix(
-                "Change to `;`",
-                lead,
-                fixed,
-            ));
+
+            let diagnostic = Diagnostic::new(DiagnosticKind::Yaml, comment, message);
+            diagnostics.push(diagnostic.with_fix("Change to `;`", lead, " ".repeat(margin) + ";"));
         } else if indent < margin {
             let message = match line.text.as_bytes()[indent] {
                 b'\t' => "YAML does not allow a tab as indentation",
@@ -158,11 +155,8 @@ fn parse_body(text: &str, range: TextRange, mut function: Function) -> Function 
             };
             let depth = margin + if line.content().starts_with("bb.") { 0 } else { 2 };
             let diagnostic = Diagnostic::new(DiagnosticKind::Yaml, line.content_range(), message);
-            diagnostics.push(diagnostic.with_fix(
-                "Indent the line",
-                span(line.start, line.indent()),
-                " ".repeat(depth),
-            ));
+            let indentation = span(line.start, line.indent());
+            diagnostics.push(diagnostic.with_fix("Indent the line", indentation, " ".repeat(depth)));
         }
         true
     });

@@ -66,24 +66,16 @@ fn objects(entry: &Entry) -> impl Iterator<Item = Object> {
         let (number, id) = match row.get("id") {
             Some(id) => (id.integer()?.try_into().ok()?, id.range),
             None => {
-                let id = tokens(row.scalar()?, row.range.start().into())
-                    .next()
-                    .filter(|id| id.kind == TokenKind::Metadata)?;
+                let first = tokens(row.scalar()?, row.range.start().into()).next();
+                let id = first.filter(|id| id.kind == TokenKind::Metadata)?;
                 (id.number()?, id.range())
             }
         };
         let name = row.get("name").and_then(Node::scalar).unwrap_or_default().to_owned();
         let is_callee_saved =
             row.get("callee-saved-register").and_then(Node::scalar).is_some_and(|reg| !reg.is_empty());
-        Some(Object {
-            kind,
-            number,
-            id,
-            range: row.range,
-            name,
-            is_immutable: is_true(row, "isImmutable"),
-            is_callee_saved,
-        })
+        let is_immutable = is_true(row, "isImmutable");
+        Some(Object { kind, number, id, range: row.range, name, is_immutable, is_callee_saved })
     })
 }
 

@@ -59,11 +59,6 @@ fn any_rows(text: &str, lines: TextRange, range: TextRange, function: &mut Funct
 pub(crate) fn from_node(row: &Node, range: TextRange) -> Option<RegisterRow> {
     let id = row.get("id")?;
     let class = row.get("class").filter(|class| class.scalar().is_some()).map(|class| class.range);
-    Some(RegisterRow {
-        range,
-        number: id.integer()?.try_into().ok()?,
-        id: id.range,
-        class,
-        node: Some(row.clone().into()),
-    })
+    let number = id.integer()?.try_into().ok()?;
+    Some(RegisterRow { range, number, id: id.range, class, node: Some(row.clone().into()) })
 }

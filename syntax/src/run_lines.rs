@@ -72,11 +72,8 @@ fn parse(command: &str) -> Option<RunLine> {
 
 /// The values of the option `name`, written with one dash or two, and with `=` or a space.
 fn values<'a>(words: &'a [&'a str], name: &'a str) -> impl Iterator<Item = &'a str> {
-    let value = move |(index, word): (usize, &&'a str)| match word
-        .strip_prefix('-')?
-        .trim_start_matches('-')
-        .strip_prefix(name)?
-    {
+    let after_name = move |word: &'a str| word.strip_prefix('-')?.trim_start_matches('-').strip_prefix(name);
+    let value = move |(index, word): (usize, &&'a str)| match after_name(word)? {
         "" => words.get(index + 1).copied(),
         rest => rest.strip_prefix('='),
     };

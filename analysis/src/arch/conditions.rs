@@ -30,7 +30,7 @@ pub(super) const fn condition(mnemonic: &'static str, meaning: &'static str, tes
 
 impl Conditions {
     pub(super) fn check(&self, instr: &Instruction<'_>) -> Option<Violation> {
-        // Finding the operand takes longer than this.
+        // Looking for an immediate out of range is cheaper than finding the condition.
         instr.operands.iter().filter_map(|operand| operand.imm()).find(|value| !(0..=15).contains(value))?;
         check_range(instr, (self.operand)(instr.function.target(), instr.opcode)?, 0..=15, "a condition code")
     }

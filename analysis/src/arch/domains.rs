@@ -97,7 +97,6 @@ impl<'a> Model<'a> {
     }
 
     fn opcode(self, instr: InstrId) -> Option<Opcode> {
-        let instr = &self.function.instrs[instr];
-        instr.described_opcode()
+        self.function.instrs[instr].described_opcode()
     }
 }

@@ -5,17 +5,25 @@
 //! equal LLVM's walks step for step.
 
 pub(crate) mod dependences;
-pub(crate) mod liveness;
-pub(crate) mod physical;
-pub(crate) mod pressure_sets;
-pub(crate) mod reaching;
-pub(crate) mod slots;
+mod liveness;
+mod physical;
+mod pressure_sets;
+mod reaching;
+mod slots;
 #[cfg(test)]
 mod tests;
-pub(crate) mod tracer;
+mod tracer;
 
 use crate::ir::VReg;
 use crate::target::RegUnit;
+
+pub(crate) use self::dependences::{Dependence, Recurrences};
+pub(crate) use self::liveness::{Access, Accesses, Kind, LiveRange, Liveness, LivenessOptions, Ranges, Var};
+pub(crate) use self::physical::PhysicalValue;
+pub(crate) use self::pressure_sets::{Set, SetId, Sets, best_class, element_bits};
+pub(crate) use self::reaching::{ReachingDefs, Source, Writers};
+pub(crate) use self::slots::SlotIndex;
+pub(crate) use self::tracer::{Budget, Tracer};
 
 /// What holds a value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -55,9 +55,8 @@ impl<'a> PhysicalValue<'a> {
             for unit in function.target().units(self.reg) {
                 if self.sources.contains(&self.reaching.unit_source(function.exit(block), unit)) {
                     let entering = |next| Source::Earlier(function.entry(next), Location::Unit(unit), LaneMask::MAX);
-                    pending.extend(
-                        function.cfg.successors(block).iter().filter(|&&next| self.sources.insert(entering(next))),
-                    );
+                    let successors = function.cfg.successors(block).iter();
+                    pending.extend(successors.filter(|&&next| self.sources.insert(entering(next))));
                 }
             }
         }

@@ -12,9 +12,7 @@ use crate::target::{BankId, ClassId, LaneMask, PressureSet, RegUnit, Subtarget};
 
 id! {
     /// A set that one function uses.
-    SetId
-}
-id! {
+    SetId,
     /// A [`Footprint`] that some of a function's registers share.
     FootprintId
 }

@@ -64,12 +64,8 @@ impl Writers {
         }
         let unknown = function.instrs.ids().filter(|&instr| function.may_write_anything(instr));
         let unknown = unknown.map(|instr| Site::new(instr, 0)).collect();
-        Self {
-            by_unit: Lists::group(target.num_units(), &defs),
-            by_mask: Vec::from_iter(by_mask),
-            unknown,
-            is_reserved,
-        }
+        let by_unit = Lists::group(target.num_units(), &defs);
+        Self { by_unit, by_mask: Vec::from_iter(by_mask), unknown, is_reserved }
     }
 }
 
@@ -153,11 +149,8 @@ impl ReachingDefs<'_> {
             out.extend((function.lanes(operand) & lanes != 0).then_some(Source::Def(def)));
             left &= if operand.keeps_other_lanes() { !function.lanes(operand) } else { 0 };
         }
-        out.extend((left != 0).then_some(Source::Earlier(
-            Point { position: last.instr.index() as u32, ..point },
-            location,
-            left,
-        )));
+        let before = Point { position: last.instr.index() as u32, ..point };
+        out.extend((left != 0).then_some(Source::Earlier(before, location, left)));
     }
 }
 

@@ -1,7 +1,7 @@
 //! Each policy of `ir/effects.rs`, as the analyses that depend on it see it.
 
 use expect_test::expect;
-use text_size::TextRange;
+use mir_syntax::TextRange;
 
 use super::dependences;
 use crate::ids::{Id, InstrId};

@@ -1,8 +1,8 @@
 //! Text edits, and those that several fixes share.
 
+use itertools::Itertools;
 use mir_syntax::ast::RegFlags;
-use mir_syntax::{line_at, range_of, tokens};
-use text_size::{TextRange, TextSize};
+use mir_syntax::{TextRange, TextSize, line_at, range_of, tokens};
 
 use crate::ids::{BlockId, InstrId};
 use crate::ir::{Function, Site};
@@ -29,11 +29,9 @@ impl TextEdit {
 
 /// `text` after `edits`, which do not overlap. Insertions at one offset keep their order.
 pub fn apply_edits(text: &str, edits: &[TextEdit]) -> String {
-    let mut edits: Vec<_> = edits.iter().collect();
-    edits.sort_by_key(|edit| (edit.range.start(), edit.range.end()));
     let mut result = String::with_capacity(text.len());
     let mut done = 0;
-    for edit in edits {
+    for edit in edits.iter().sorted_by_key(|edit| (edit.range.start(), edit.range.end())) {
         result.push_str(&text[done..edit.range.start().into()]);
         result.push_str(&edit.text);
         done = edit.range.end().into();
@@ -80,12 +78,10 @@ pub(crate) fn append_operands(function: &Function, instr: InstrId, operands: &st
     let last = function.syntax.operands_of(instr).last().filter(|last| last.range.start() > instr.opcode.start());
     let end = last.map_or(instr.opcode.end(), |last| last.range.end());
     let rest = &function.text[end.into()..instr.range.end().into()];
+    let comment = comment_length(&function.text[end.into()..]);
     match last {
         // An immediate keeps the comment that spells it out.
-        Some(_) => TextEdit::insert(
-            end + comment_length(&function.text[end.into()..]).unwrap_or_default(),
-            format!(", {operands}"),
-        ),
+        Some(_) => TextEdit::insert(end + comment.unwrap_or_default(), format!(", {operands}")),
         None if rest.is_empty() || rest.trim_ascii_start().starts_with("::") => {
             TextEdit::insert(end, format!(" {operands}"))
         }

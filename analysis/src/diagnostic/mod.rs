@@ -2,7 +2,7 @@
 
 pub(crate) mod edits;
 
-use text_size::{TextRange, TextSize};
+use mir_syntax::{TextRange, TextSize};
 
 pub use edits::{TextEdit, apply_edits};
 

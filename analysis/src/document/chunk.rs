@@ -7,8 +7,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
 
 use bytestring::ByteString;
 use mir_syntax::module::Module;
-use mir_syntax::{ChunkKind, Line, RunLine, Sections, line_at};
-use text_size::{TextRange, TextSize};
+use mir_syntax::{ChunkKind, Line, RunLine, Sections, TextRange, TextSize, line_at};
 
 use crate::ir::Function;
 use crate::lazy::Lazy;
@@ -19,6 +18,7 @@ use crate::target::Subtarget;
 /// How many functions keep their facts. They are many times the size of their text, and cheap to compute again.
 pub(crate) const KEPT_FUNCTIONS: usize = 12;
 
+#[derive(Default)]
 pub(crate) struct Chunk {
     pub(crate) text: ByteString,
     pub(crate) kind: ChunkKind,
@@ -52,16 +52,7 @@ pub(super) struct Recent(Mutex<VecDeque<Arc<Analysis>>>);
 
 impl Chunk {
     pub(super) fn new(text: ByteString, kind: ChunkKind) -> Self {
-        Self {
-            text,
-            kind,
-            sections: OnceLock::new(),
-            name: OnceLock::new(),
-            run_lines: OnceLock::new(),
-            module: OnceLock::new(),
-            analysis: Mutex::default(),
-            cache: Mutex::default(),
-        }
+        Self { text, kind, ..Self::default() }
     }
 
     /// The function's name, found without parsing its body.

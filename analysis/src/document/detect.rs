@@ -5,8 +5,7 @@
 
 use itertools::Itertools;
 use mir_syntax::statement::{lex, statements};
-use mir_syntax::{RunLine, TokenKind};
-use text_size::TextRange;
+use mir_syntax::{RunLine, TextRange, TokenKind};
 
 use super::Document;
 use super::chunk::{Chunk, Setup};
@@ -103,19 +102,13 @@ fn choose(document: &Document, chunk: &Chunk, triple: &str, run: Option<&RunLine
 }
 
 fn infer(document: &Document) -> Option<&'static str> {
-    let mut opcodes = Vec::new();
-    let mut registers = Vec::new();
     let chunks = (0..document.function_count()).map(|function| document.function_chunk(function).1);
     let lines = chunks.flat_map(|chunk| mir_syntax::lines(&chunk.text).filter_map(|line| chunk.sections().code(line)));
     let sample: Vec<_> = lines.filter(|line| !line.content().starts_with(';')).take(SAMPLED_LINES).map(lex).collect();
-    for line in &sample {
-        let names = statements(line).filter_map(|statement| Some(statement.0[statement.opcode()?].text));
-        opcodes.extend(names.filter(|name| name.contains(|c: char| c.is_ascii_uppercase())));
-        registers.extend(
-            line.iter().filter(|token| token.kind == TokenKind::PhysicalRegister).map(|token| &token.text[1..]),
-        );
-    }
-    document.options.targets.infer(&opcodes, &registers)
+    let names = sample.iter().flat_map(|line| statements(line)).filter_map(|it| Some(it.0[it.opcode()?].text));
+    let opcodes = names.filter(|name| name.contains(|c: char| c.is_ascii_uppercase())).collect_vec();
+    let registers = sample.iter().flatten().filter(|token| token.kind == TokenKind::PhysicalRegister);
+    document.options.targets.infer(&opcodes, &registers.map(|token| &token.text[1..]).collect_vec())
 }
 
 impl FileTarget {

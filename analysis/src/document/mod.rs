@@ -8,13 +8,14 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use bytestring::ByteString;
-use mir_syntax::ChunkKind;
+use itertools::Itertools;
 use mir_syntax::module::Module;
-use text_size::{TextRange, TextSize};
+use mir_syntax::{ChunkKind, TextRange, TextSize};
 
 use self::chunk::{Chunk, Recent, Setup};
 use self::detect::FileTarget;
 pub(crate) use self::view::View;
+use crate::ids::items_of;
 use crate::options::Options;
 
 const BYTE_ORDER_MARK: &str = "\u{feff}";
@@ -76,10 +77,7 @@ impl Document {
         let mut text = old.iter().map(|(_, chunk)| &*chunk.text).collect::<Vec<_>>().concat();
         text.replace_range(Range::<usize>::from(range - start), replacement);
 
-        let mut unchanged: rustc_hash::FxHashMap<_, Vec<_>> = Default::default();
-        for (_, chunk) in old {
-            unchanged.entry(chunk.text.len()).or_default().push(chunk);
-        }
+        let unchanged = old.iter().map(|(_, chunk)| (chunk.text.len(), chunk)).into_group_map();
         let new: Vec<_> = split(&text, start)
             .map(|(at, text, kind)| {
                 let same = unchanged.get(&text.len()).and_then(|chunks| chunks.iter().find(|old| *old.text == *text));
@@ -160,15 +158,11 @@ impl Document {
     }
 
     /// The functions that have the name of `function`, itself included, in order.
-    pub(crate) fn namesakes(&self, function: usize) -> &[usize] {
+    pub(crate) fn same_named(&self, function: usize) -> &[usize] {
         let name = |function: &usize| self.function_name(*function).map(|(name, _)| name);
-        let sorted = self.layout().by_name.get_or_init(|| {
-            let mut all: Vec<_> = (0..self.function_count()).collect();
-            all.sort_by_cached_key(name);
-            all
-        });
-        let rest = &sorted[sorted.partition_point(|other| name(other) < name(&function))..];
-        &rest[..rest.partition_point(|other| name(other) == name(&function))]
+        let sorted =
+            self.layout().by_name.get_or_init(|| (0..self.function_count()).sorted_by_cached_key(name).collect());
+        items_of(sorted, name(&function), name)
     }
 
     pub(crate) fn chunks(&self) -> impl DoubleEndedIterator<Item = (TextSize, &Arc<Chunk>)> + Clone {
@@ -252,7 +246,6 @@ fn split(text: &str, start: TextSize) -> impl Iterator<Item = (TextSize, &str, C
     let (mark, text) = text.split_at(if has_mark { BYTE_ORDER_MARK.len() } else { 0 });
     let first = has_mark.then_some((start, mark, ChunkKind::Blank));
     let start = start + TextSize::of(mark);
-    first.into_iter().chain(
-        mir_syntax::split(text).into_iter().map(move |(range, kind)| (start + range.start(), &text[range], kind)),
-    )
+    let rest = mir_syntax::split(text).into_iter();
+    first.into_iter().chain(rest.map(move |(range, kind)| (start + range.start(), &text[range], kind)))
 }

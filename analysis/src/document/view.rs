@@ -4,7 +4,7 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 use mir_syntax::module::Module;
-use text_size::{TextRange, TextSize};
+use mir_syntax::{TextRange, TextSize};
 
 use super::Document;
 use super::chunk::{Analysis, Chunk};

@@ -1,14 +1,12 @@
 //! The ways in which an analysis reaches the user.
 
-use mir_syntax::line_at;
-use text_size::{TextRange, TextSize};
+use mir_syntax::{TextRange, TextSize, line_at};
 
+use super::{Document, Hints, View};
 use crate::diagnostic::{Action, Code, Diagnostic, Fix};
-use crate::document::{Document, View};
 use crate::ids::{BlockId, InstrId};
 use crate::ir::Site;
 use crate::json::FunctionReport;
-use crate::options::Hints;
 
 /// Answers a question about one function by adding to a list. Ranges and offsets are relative to the function.
 type Provider<Question, Answer> = fn(&View<'_>, Question, &mut Vec<Answer>);

@@ -1,11 +1,9 @@
 //! Diagnostics about a file as a whole, each given once.
 
-use mir_syntax::ChunkKind;
-use text_size::{TextRange, TextSize};
+use mir_syntax::{ChunkKind, TextRange, TextSize};
 
-use super::feature::Feature;
+use super::{Document, Feature};
 use crate::diagnostic::{Code, Diagnostic, Severity};
-use crate::document::Document;
 use crate::document::chunk::Chunk;
 use crate::document::detect::{Source, function_target};
 use crate::verify::syntax::INVALID_YAML;

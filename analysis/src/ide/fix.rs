@@ -2,12 +2,12 @@
 //!
 //! Each round is one feature's fix, and is analysed anew. A round that would add an error or a warning is not taken.
 
-use text_size::{TextRange, TextSize};
+use mir_syntax::{TextRange, TextSize};
 
+use super::Document;
 use super::queries::FEATURES;
 use crate::cancel::{checkpoint, isolate};
 use crate::diagnostic::{Diagnostic, Fix, Severity, TextEdit, apply_edits};
-use crate::document::Document;
 
 /// A fix finds its chains in one round, so only features that undo each other's work would get this far.
 const ROUNDS: usize = 32;

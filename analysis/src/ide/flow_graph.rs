@@ -1,10 +1,10 @@
 //! A function's control-flow graph with its loops, costs and diagnostics, worded for drawing.
 
-use text_size::TextSize;
+use mir_syntax::TextSize;
 
+use super::{Document, View};
 use crate::cancel::checkpoint;
 use crate::diagnostic::Diagnostic;
-use crate::document::{Document, View};
 use crate::graph::{CycleId, Cycles};
 use crate::ids::{BlockId, Id};
 use crate::json::{FlowBlock, FlowEdge, FlowEdgeKind, FlowFindings, FlowGraph, FlowLoop};

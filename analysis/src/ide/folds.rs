@@ -2,11 +2,10 @@
 
 use std::sync::Arc;
 
-use mir_syntax::{ChunkKind, line_at, lines, lines_touching};
-use text_size::{TextRange, TextSize};
+use mir_syntax::{ChunkKind, TextRange, TextSize, line_at, lines, lines_touching};
 
+use super::Document;
 use crate::cancel::checkpoint;
-use crate::document::Document;
 use crate::document::chunk::Chunk;
 
 /// Editors keep a few thousand folds. Past this many, the rest of the file folds by function only.

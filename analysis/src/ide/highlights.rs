@@ -2,11 +2,10 @@
 
 use mir_syntax::ast::{BlockFlags, MemFlags, MiFlags};
 use mir_syntax::statement::{Statement, statements};
-use mir_syntax::{Token, TokenKind, lines_touching, tokens};
-use text_size::{TextRange, TextSize};
+use mir_syntax::{TextRange, TextSize, Token, TokenKind, lines_touching, tokens};
 
+use super::Document;
 use crate::cancel::checkpoint;
-use crate::document::Document;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Highlight {

@@ -3,18 +3,15 @@
 use std::fmt::Write;
 
 use itertools::Itertools;
-use text_size::TextRange;
+use mir_syntax::TextRange;
 
-use super::feature::{Cursor, Feature, Hint, Spot};
 use super::report::positions;
+use super::{Cursor, Feature, Hint, Hints, Spot, View, more};
 use crate::diagnostic::{Code, Diagnostic, Severity};
-use crate::document::View;
 use crate::graph::{CycleId, Cycles};
-use crate::ide::markup::more;
 use crate::ids::{BlockId, Id};
 use crate::ir::Operand;
 use crate::json::{CycleMembers, CycleReport, FunctionReport};
-use crate::options::Hints;
 use crate::target::InstrFlags;
 use crate::wording::{list, number, plural, tilde};
 

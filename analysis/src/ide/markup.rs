@@ -5,9 +5,9 @@
 use std::fmt::{Display, Write};
 
 use itertools::Itertools;
-use text_size::{TextRange, TextSize};
+use mir_syntax::{TextRange, TextSize};
 
-use crate::document::View;
+use super::View;
 use crate::ids::{BlockId, InstrId};
 use crate::ir::Site;
 

@@ -1,5 +1,10 @@
 //! What an editor or a command shows, as plain structs. Offsets count UTF-8 bytes.
 
+use self::feature::{Cursor, Feature, Spot};
+use self::markup::{code, link, more};
+use crate::document::{Document, View};
+use crate::options::Hints;
+
 #[cfg(test)]
 mod code_manual;
 mod completion;

@@ -4,10 +4,9 @@ use std::borrow::Cow;
 
 use mir_syntax::ast::{self, OperandKind, RefKind, Reference};
 use mir_syntax::module::{Locals, unquote};
-use mir_syntax::{TokenKind, lines_touching, tokens};
-use text_size::{TextRange, TextSize};
+use mir_syntax::{TextRange, TextSize, TokenKind, lines_touching, tokens};
 
-use crate::document::View;
+use super::View;
 use crate::ids::BlockId;
 use crate::ir::{Function, Reg, Site, VReg};
 use crate::target::PhysReg;

@@ -4,12 +4,10 @@ use std::fmt::Write;
 
 use itertools::Itertools;
 use mir_syntax::statement::{lex, statements};
-use text_size::{TextRange, TextSize};
+use mir_syntax::{TextRange, TextSize};
 
-use super::feature::Feature;
 use super::signature::of_opcode;
-use crate::document::View;
-use crate::ide::markup::code;
+use super::{Feature, View, code};
 use crate::target::{Cost, InstrFlags, Opcode, ResourceId, Subtarget};
 use crate::wording::{cycles, number, plural};
 

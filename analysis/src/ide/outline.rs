@@ -3,11 +3,10 @@
 use std::sync::Arc;
 
 use itertools::Itertools;
-use mir_syntax::{ChunkKind, line_at};
-use text_size::{TextRange, TextSize};
+use mir_syntax::{ChunkKind, TextRange, TextSize, line_at};
 
+use super::Document;
 use crate::cancel::checkpoint;
-use crate::document::Document;
 use crate::ids::{BlockId, Id, IdVec};
 use crate::ir::Function;
 use crate::passes::Facts;

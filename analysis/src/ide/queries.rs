@@ -3,17 +3,14 @@
 use std::sync::Arc;
 
 use by_address::ByAddress;
-use mir_syntax::{line_at, whole_lines};
-use text_size::{TextRange, TextSize};
+use mir_syntax::{TextRange, TextSize, line_at, whole_lines};
 
-use super::feature::{Cursor, Feature, Hint, Spot};
 use super::file_diagnostics::{INTERNAL_ERROR, TOO_MANY_FINDINGS};
 use super::markup::Hover;
+use super::{Cursor, Document, Feature, Hint, Hints, Spot, View};
 use crate::cancel::{checkpoint, isolate};
 use crate::diagnostic::{Action, ActionKind, Diagnostic, Severity};
 use crate::document::chunk::KEPT_FUNCTIONS;
-use crate::document::{Document, View};
-use crate::options::Hints;
 
 /// In the order in which their hints and hovers are shown.
 pub(super) const FEATURES: &[Feature] = &[

@@ -2,12 +2,11 @@
 //! describe a pass's output, which LLVM numbers afresh.
 
 use mir_syntax::ast::{RefKind, RegisterRow};
-use mir_syntax::{TokenKind, line_at, tokens};
-use text_size::{TextRange, TextSize};
+use mir_syntax::{TextRange, TextSize, TokenKind, line_at, tokens};
 
 use super::names::{Name, digits, header_references, mentions, name_at, referent};
+use super::{Document, View};
 use crate::diagnostic::TextEdit;
-use crate::document::{Document, View};
 use crate::ir::{Function, VReg};
 
 /// With a sub-register index after it, such a name would read as another kind of operand.

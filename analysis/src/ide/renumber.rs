@@ -2,14 +2,12 @@
 
 use itertools::Itertools;
 use mir_syntax::ast::{Bundle, RefKind};
-use mir_syntax::line_at;
+use mir_syntax::{TextRange, line_at};
 use rustc_hash::FxHashMap;
-use text_size::TextRange;
 
-use super::feature::Feature;
 use super::names::{all_references, digits, header_references};
+use super::{Feature, View};
 use crate::diagnostic::{Action, ActionKind, Fix, TextEdit, apply_edits};
-use crate::document::View;
 use crate::ids::{BlockId, Id, IdVec};
 use crate::ir::{Function, Site, VReg, VRegName};
 use crate::target::InstrFlags;

@@ -1,9 +1,9 @@
 //! Every fact about a function, for `analyze --json`.
 
-use text_size::TextSize;
+use mir_syntax::TextSize;
 
+use super::Document;
 use super::queries::FEATURES;
-use crate::document::Document;
 use crate::ids::{BlockId, Id};
 use crate::json::{BlockReport, FunctionReport, InstrReport};
 
@@ -12,7 +12,7 @@ impl Document {
     pub fn report(&self, function: usize, line_of: impl Fn(TextSize) -> u32) -> FunctionReport {
         let view = self.view(function);
         let function = &view.function;
-        let line = |range: text_size::TextRange| line_of(view.start + range.start());
+        let line = |range: mir_syntax::TextRange| line_of(view.start + range.start());
         let instructions = function.instrs.entries().map(|(id, instr)| {
             let cost = function.cost(id);
             InstrReport {

@@ -1,11 +1,10 @@
 //! Signature help: the operands of the opcode on the cursor's line.
 
 use mir_syntax::statement::{lex, statement_at};
-use mir_syntax::{TokenKind, span};
-use text_size::{TextRange, TextSize};
+use mir_syntax::{TextRange, TextSize, TokenKind, span};
 
+use super::Document;
 use crate::arch::operands::{implicit_operands, roles};
-use crate::document::Document;
 use crate::target::{InstrFlags, Opcode, Subtarget};
 
 #[derive(Clone, Debug, PartialEq)]

@@ -1,13 +1,10 @@
 //! Shows which target and CPU were chosen, and why.
 
-use text_size::TextRange;
+use mir_syntax::TextRange;
 
-use super::feature::{Cursor, Feature, Hint, Spot};
-use super::markup::code;
+use super::{Cursor, Document, Feature, Hint, Hints, Spot, View, code};
 use crate::document::detect::{Source, function_target};
-use crate::document::{Document, View};
 use crate::json::TargetInfo;
-use crate::options::Hints;
 use crate::wording::list;
 
 impl Document {

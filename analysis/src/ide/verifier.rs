@@ -1,8 +1,7 @@
 //! The checks of [`crate::verify`], as features.
 
-use super::feature::Feature;
+use super::{Document, Feature};
 use crate::diagnostic::Diagnostic;
-use crate::document::Document;
 use crate::verify::{machine, names, syntax};
 
 pub(super) const SYNTAX: Feature = Feature {

@@ -1,7 +1,7 @@
 //! An instruction whose opcode is known, laid beside its description.
 
+use mir_syntax::TextRange;
 use mir_syntax::ast::{self, Llt, OperandKind};
-use text_size::TextRange;
 
 use super::{Function, Instr, Operand, RegOperand, Role, VReg};
 use crate::ids::InstrId;
@@ -70,10 +70,7 @@ impl<'a> Instruction<'a> {
 
     /// How many explicit definitions lead the operands.
     pub(crate) fn results(&self) -> usize {
-        self.operands[..self.explicit]
-            .iter()
-            .take_while(|operand| operand.reg().is_some_and(RegOperand::is_def))
-            .count()
+        self.operands[..self.explicit].iter().take_while(|it| it.reg().is_some_and(RegOperand::is_def)).count()
     }
 
     pub(crate) fn reg(&self, index: usize) -> Option<&'a RegOperand> {

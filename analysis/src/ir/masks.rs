@@ -1,5 +1,6 @@
 //! Resolves the three ways of writing a register mask.
 
+use itertools::Itertools;
 use mir_syntax::ast::{self, OperandKind};
 use rustc_hash::FxHashMap;
 
@@ -31,9 +32,7 @@ impl<'a> Masks<'a> {
             }
             OperandKind::CustomMask => *self.known.entry(written).or_insert_with(|| {
                 let names = syntax.references_in(operand.range).iter();
-                let mut preserved: Vec<_> = names.filter_map(|name| target.register(&text[name.range][1..])).collect();
-                preserved.sort_unstable();
-                self.custom.push(preserved);
+                self.custom.push(names.filter_map(|name| target.register(&text[name.range][1..])).sorted().collect());
                 Mask::Custom(self.custom.len() as u32 - 1)
             }),
             _ => return None,

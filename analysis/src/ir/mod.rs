@@ -18,9 +18,9 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use bytestring::ByteString;
+use mir_syntax::TextRange;
 use mir_syntax::ast::{self, BlockFlags, Llt, RegFlags};
 use rustc_hash::FxHashMap;
-use text_size::TextRange;
 
 use crate::graph::Cfg;
 use crate::ids::{BlockId, Id, IdVec, InstrId, Lists, id, ids};
@@ -341,10 +341,7 @@ impl Function {
     }
 
     pub(crate) fn cost(&self, instr: InstrId) -> Cost {
-        match self.instrs[instr] {
-            Instr { opcode: Some(opcode), is_opaque: false, .. } => self.subtarget.cost(opcode),
-            _ => Cost::Unknown,
-        }
+        self.instrs[instr].described_opcode().map_or(Cost::Unknown, |opcode| self.subtarget.cost(opcode))
     }
 
     /// The block's `liveins:` that the target knows, each with its lanes if any are written.

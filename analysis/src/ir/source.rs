@@ -3,7 +3,7 @@
 use std::fmt;
 
 use mir_syntax::ast::{self, AttachmentKind, OperandKind, RegisterKind};
-use text_size::{TextRange, TextSize};
+use mir_syntax::{TextRange, TextSize};
 
 use super::{Function, Operand, RegOperand, Site, VReg, VRegName};
 use crate::ids::{BlockId, Id, InstrId, ids};
@@ -56,10 +56,8 @@ impl Function {
             OperandKind::Register(register) => {
                 &self.text[register.name.cover(register.subreg.unwrap_or(register.name))]
             }
-            _ => text
-                .strip_prefix("target-flags")
-                .and_then(|rest| rest.split_once(')'))
-                .map_or(text, |(_, rest)| rest.trim()),
+            _ if text.starts_with("target-flags") => text.split_once(')').map_or(text, |(_, rest)| rest.trim()),
+            _ => text,
         }
     }
 

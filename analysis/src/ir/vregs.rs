@@ -1,8 +1,8 @@
 //! Gives each virtual register a dense id, and gathers its class and type from wherever they are written.
 
+use mir_syntax::TextRange;
 use mir_syntax::ast::{self, RegisterKind};
 use rustc_hash::FxHashMap;
-use text_size::TextRange;
 
 use super::{RegClass, VReg, VRegInfo, VRegName};
 use crate::ids::IdVec;

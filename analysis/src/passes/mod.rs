@@ -12,10 +12,7 @@ use std::sync::Arc;
 use mir_syntax::regions::Markers;
 use rustc_hash::FxHashSet;
 
-use crate::dataflow::liveness::{Liveness, Var};
-use crate::dataflow::pressure_sets::SetId;
-use crate::dataflow::reaching::{ReachingDefs, Writers};
-use crate::dataflow::slots::SlotIndex;
+use crate::dataflow::{Liveness, ReachingDefs, SetId, SlotIndex, Var, Writers};
 use crate::graph::{self, CycleId, Cycles, Dominators, Precision};
 use crate::ids::{BlockId, IdVec, InstrId, Lists};
 use crate::ir::Function;

@@ -70,11 +70,8 @@ impl Container {
         }
         let mut sections = Vec::new();
         for _ in 0..reader.word()? {
-            sections.push(Section {
-                name: reader.blob()?,
-                inflated_len: reader.word()? as usize,
-                data: reader.blob()?,
-            });
+            let name = reader.blob()?;
+            sections.push(Section { name, inflated_len: reader.word()? as usize, data: reader.blob()? });
         }
         Ok(Self { bytes, sections })
     }

@@ -36,6 +36,16 @@ bitflags::bitflags! {
     }
 }
 
+/// Declares an iterator over each section of names.
+macro_rules! name_lists {
+    ($($(#[$doc:meta])* $names:ident in $text:ident;)*) => {$(
+        $(#[$doc])*
+        pub(crate) fn $names(&self) -> impl Iterator<Item = &str> + Clone {
+            self.text(Text::$text).iter()
+        }
+    )*};
+}
+
 /// Declares the three lookups of one kind of name.
 macro_rules! lookups {
     ($($(#[$doc:meta])* $id:ident in $text:ident: $find:ident, $names:ident $(, $name:ident)?;)*) => {$(
@@ -52,10 +62,7 @@ macro_rules! lookups {
             }
         )?
 
-        /// Every MIR spelling, in LLVM's order.
-        pub(crate) fn $names(&self) -> impl Iterator<Item = &str> + Clone {
-            self.text(Text::$text).iter()
-        }
+        name_lists!($names in $text;);
     )*};
 }
 
@@ -136,40 +143,27 @@ impl Target {
         MaskId in Masks: mask, mask_names;
     }
 
+    name_lists! {
+        /// The names in `target-flags(…)` of which an operand has at most one, which comes first.
+        direct_flag_names in DirectFlags;
+        /// The names in `target-flags(…)` that combine.
+        bitmask_flag_names in BitmaskFlags;
+        /// The quoted flags of a memory operand, without their quotes.
+        memory_flag_names in MemoryFlags;
+        /// The names in `target-index(…)`.
+        target_index_names in TargetIndexes;
+        /// The top-level keys of `machineFunctionInfo`.
+        function_info_keys in FunctionInfoKeys;
+        /// The values of `-mcpu`.
+        cpu_names in Cpus;
+        /// The names of the intrinsics, without type suffixes.
+        intrinsic_names in Intrinsics;
+    }
+
     /// An upper bound on the index of an [`Opcode`].
     #[cfg(test)]
     pub(crate) fn num_opcodes(&self) -> usize {
         self.text(Text::Opcodes).len()
-    }
-
-    /// The names in `target-flags(…)` of which an operand has at most one, which comes first.
-    pub(crate) fn direct_flag_names(&self) -> impl Iterator<Item = &str> + Clone {
-        self.text(Text::DirectFlags).iter()
-    }
-
-    /// The names in `target-flags(…)` that combine.
-    pub(crate) fn bitmask_flag_names(&self) -> impl Iterator<Item = &str> + Clone {
-        self.text(Text::BitmaskFlags).iter()
-    }
-
-    /// The quoted flags of a memory operand, without their quotes.
-    pub(crate) fn memory_flag_names(&self) -> impl Iterator<Item = &str> + Clone {
-        self.text(Text::MemoryFlags).iter()
-    }
-
-    /// The names in `target-index(…)`.
-    pub(crate) fn target_index_names(&self) -> impl Iterator<Item = &str> + Clone {
-        self.text(Text::TargetIndexes).iter()
-    }
-
-    /// The top-level keys of `machineFunctionInfo`.
-    pub(crate) fn function_info_keys(&self) -> impl Iterator<Item = &str> + Clone {
-        self.text(Text::FunctionInfoKeys).iter()
-    }
-
-    /// The values of `-mcpu`.
-    pub(crate) fn cpu_names(&self) -> impl Iterator<Item = &str> + Clone {
-        self.text(Text::Cpus).iter()
     }
 
     /// The generic or target intrinsic spelled `llvm.ctpop`, or `llvm.ctpop.i32` if it is overloaded.
@@ -182,11 +176,6 @@ impl Target {
             let base = name.rmatch_indices('.').find_map(|(dot, _)| find(&name[..dot]))?;
             base.contains(Intrinsic::OVERLOADED).then_some(base)
         })
-    }
-
-    /// The names of the intrinsics, without type suffixes.
-    pub(crate) fn intrinsic_names(&self) -> impl Iterator<Item = &str> + Clone {
-        self.text(Text::Intrinsics).iter()
     }
 }
 

@@ -1,5 +1,7 @@
 //! Guesses the triple of a function that names none, from its opcodes and physical registers.
 
+use itertools::Itertools;
+
 use super::Target;
 use super::schema::Text;
 
@@ -9,8 +11,9 @@ pub(super) fn infer(
     opcodes: &[&str],
     registers: &[&str],
 ) -> Option<&'static str> {
-    let opcodes = distinct(opcodes, |name| Target::unknown().opcode(name).is_none());
-    let registers = distinct(registers, |name| name != "noreg");
+    let opcodes =
+        opcodes.iter().copied().unique().filter(|name| Target::unknown().opcode(name).is_none()).collect_vec();
+    let registers = registers.iter().copied().unique().filter(|&name| name != "noreg").collect_vec();
     let total = opcodes.len() + registers.len();
     if total == 0 {
         return None;
@@ -34,11 +37,6 @@ pub(super) fn infer(
         }
     }
     best.map(|target| choose_triple(target, &opcodes, &registers))
-}
-
-fn distinct<'a>(names: &[&'a str], keep: impl Fn(&str) -> bool) -> Vec<&'a str> {
-    let mut seen = rustc_hash::FxHashSet::default();
-    names.iter().copied().filter(|&name| seen.insert(name) && keep(name)).collect()
 }
 
 /// The mode that the names show; 64 bits where they show none.

@@ -33,37 +33,21 @@ use crate::ids::id;
 
 id! {
     /// A generic or target opcode.
-    Opcode
-}
-id! {
+    Opcode,
     /// A physical register. `$noreg` is not one.
-    PhysReg
-}
-id! {
+    PhysReg,
     /// A smallest piece of a physical register. Two registers overlap when they share a unit.
-    RegUnit
-}
-id! {
+    RegUnit,
     /// A register class.
-    ClassId
-}
-id! {
+    ClassId,
     /// A GlobalISel register bank.
-    BankId
-}
-id! {
+    BankId,
     /// A sub-register index, such as `sub_32bit`.
-    SubRegIdx
-}
-id! {
+    SubRegIdx,
     /// A named register mask, such as `csr_64`.
-    MaskId
-}
-id! {
+    MaskId,
     /// A set of register units that compete in allocation.
-    PressureSet
-}
-id! {
+    PressureSet,
     /// A processor resource of a scheduling model: a port, a pipeline, or a group of them.
     ResourceId
 }

@@ -67,7 +67,7 @@ impl Targets {
         self.iter().find_map(|target| target.text(Text::Marches).value(march))
     }
 
-    /// A triple whose target has these opcodes and physical registers (without `$`). Repeats and generic names are
+    /// A triple whose target has these opcodes and physical registers (without `$`). Duplicates and generic names are
     /// ignored. `None` if no name is left, or no target has most of them.
     pub(crate) fn infer(&self, opcodes: &[&str], registers: &[&str]) -> Option<&'static str> {
         super::infer::infer(self.iter(), opcodes, registers)

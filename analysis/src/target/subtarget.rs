@@ -151,11 +151,7 @@ fn resolve_features(target: &Target, setup: usize, tune: Option<usize>, string: 
         let tunings = target.table(Table::TuneFeatures);
         if let Some(cpu) = target.table(Table::Setup).cell(setup, 0) {
             let own = target.table(Table::CpuFeatures).set(cpu);
-            tunings
-                .set(cpu)
-                .iter()
-                .filter(|&feature| !own.contains(feature))
-                .for_each(|feature| enabled[feature] = false);
+            tunings.set(cpu).iter().for_each(|feature| enabled[feature] &= own.contains(feature));
         }
         tunings.set(tune).iter().for_each(|feature| enabled[feature] = true);
     }

@@ -39,9 +39,9 @@ pub(super) fn run(args: &Args, environment: &Environment) -> anyhow::Result<Stat
         .run(|| compare_paths(args, environment, &mut report))
         .map_err(|_| anyhow!("the comparison failed because of a bug in mir-lsp"))??;
     output::write_stdout(&if args.json { serde_json::to_string(&report)? + "\n" } else { render(&report) })?;
-    let dearer = args.fail_above.map_or_else(Vec::new, |limit| above(&report, limit));
-    dearer.iter().for_each(|message| output::complain(&anyhow!("{message}")));
-    Ok(if dearer.is_empty() { Status::Clean } else { Status::Found })
+    let regressions = args.fail_above.map_or_else(Vec::new, |limit| above(&report, limit));
+    regressions.iter().for_each(|message| output::complain(&anyhow!("{message}")));
+    Ok(if regressions.is_empty() { Status::Clean } else { Status::Found })
 }
 
 fn compare_paths(

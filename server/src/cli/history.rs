@@ -80,7 +80,7 @@ fn row(point: &PassPoint, earlier: Option<&PassPoint>) -> Option<[Cell; 9]> {
     let peak = point.peak_pressure.zip(point.pressure_set).map(|(peak, set)| format!("{peak} {set}"));
     let loops = point.loops.iter().take(SHOWN_LOOPS).map(|found| format!("{} {}", found.name, signed(found.delta)));
     let more = (point.loops.len() > SHOWN_LOOPS).then(|| format!("{} more", point.loops.len() - SHOWN_LOOPS));
-    let dearest = point.loops.first().map_or(0.0, |found| found.delta);
+    let costliest = point.loops.first().map_or(0.0, |found| found.delta);
     Some([
         Cell::plain(&point.pass),
         Cell::plain(point.line),
@@ -90,6 +90,6 @@ fn row(point: &PassPoint, earlier: Option<&PassPoint>) -> Option<[Cell; 9]> {
         delta(|point| point.weighted_cost),
         Cell::plain(point.instructions),
         Cell::plain(peak.unwrap_or_default()),
-        Cell::plain(loops.chain(more).join(", ")).coloured_by(dearest),
+        Cell::plain(loops.chain(more).join(", ")).coloured_by(costliest),
     ])
 }

@@ -89,11 +89,8 @@ fn known_mistake(statement: Statement, read: Tokens<'_>, rest: Tokens<'_>, label
             syntax(colon.range(), "memory operands follow `::`").with_fix("Change to `::`", colon.range(), "::")
         }
         ([.., opcode, word], _) if opcode.is_word("CFI_INSTRUCTION") && word.kind == Word && labels.is_empty() => {
-            Diagnostic::new(
-                DiagnosticKind::Version,
-                word.range(),
-                format!("{} is not a CFI directive", quote(word.text)),
-            )
+            let message = format!("{} is not a CFI directive", quote(word.text));
+            Diagnostic::new(DiagnosticKind::Version, word.range(), message)
         }
         ([.., word], _) if word.kind == Word && labels.is_empty() => {
             syntax(word.range(), format!("no operand starts with {}", quote(word.text)))

@@ -85,12 +85,12 @@ struct Body {
 
 struct Grammars<'t> {
     quick: Grammar<'t, EmptyErr>,
-    telling: LazyCell<Grammar<'t, Rich<'t, Token<'t>>>>,
+    detailed: LazyCell<Grammar<'t, Rich<'t, Token<'t>>>>,
 }
 
 impl Body {
     fn batch<'t>(&mut self, batch: Tokens<'t>, ends: &[usize]) {
-        let grammars = Grammars { quick: Grammar::new(), telling: LazyCell::new(Grammar::new) };
+        let grammars = Grammars { quick: Grammar::new(), detailed: LazyCell::new(Grammar::new) };
         let mut start = 0;
         for &end in ends {
             self.line(&grammars, &batch[start..end]);
@@ -123,7 +123,7 @@ impl Body {
         let mark = salvage::Mark::new(&self.state);
         if grammars.quick.parse(statement, tokens, &mut self.state).is_some() {
             // A dump is compiler output, so a line that does not parse is no mistake of the user's.
-            let error = (!self.state.is_dump).then(|| grammars.telling.parse(statement, tokens, &mut self.state));
+            let error = (!self.state.is_dump).then(|| grammars.detailed.parse(statement, tokens, &mut self.state));
             mark.restore(&mut self.state);
             self.state.diagnostics.extend(error.flatten().map(|error| explain::explain(&error, statement, tokens)));
             salvage::salvage(statement, tokens, &mut self.state);
@@ -141,7 +141,7 @@ impl Body {
             return self.begin_block(Block { number, label: first.range(), header: range, range, ..Block::default() });
         }
         if self.state.blocks.is_empty() {
-            self.state.report(DiagnosticKind::Syntax, first.range(), "a block label such as `bb.0:` must come first");
+            self.state.error(first.range(), "a block label such as `bb.0:` must come first");
             let start = TextRange::empty(range.start());
             let flags = BlockFlags::BROKEN_HEADER;
             self.begin_block(Block { label: start, header: start, range, flags, ..Block::default() });
@@ -166,15 +166,12 @@ impl Body {
         *list = Some(range);
         let keyword = if statement == Statement::Successors { "successors" } else { "liveins" };
         if first.text != keyword {
-            let diagnostic = Diagnostic::new(
-                DiagnosticKind::Syntax,
-                first.range(),
-                format!("expected `{keyword}`, found `{}`", first.text),
-            );
+            let message = format!("expected `{keyword}`, found `{}`", first.text);
+            let diagnostic = Diagnostic::new(DiagnosticKind::Syntax, first.range(), message);
             function.diagnostics.push(diagnostic.with_fix(format!("Change to `{keyword}`"), first.range(), keyword));
         } else if function.instrs[block.instrs.start as usize..].last().is_some_and(|above| !above.is_broken) {
             let message = format!("`{}:` must come before the block's instructions", first.text);
-            function.report(DiagnosticKind::Syntax, first.range(), message);
+            function.error(first.range(), message);
         }
     }
 
@@ -199,7 +196,7 @@ impl Body {
             }
             let number = by_number.then(|| token.number());
             if number == Some(None) {
-                function.report(DiagnosticKind::Syntax, token.range(), "this number does not fit in 32 bits");
+                function.error(token.range(), "this number does not fit in 32 bits");
             } else {
                 function.references.push(Reference { kind, range: token.range(), number: number.flatten() });
             }
@@ -212,7 +209,7 @@ impl Body {
     fn brace(&mut self, brace: &Token<'_>) {
         let function = &mut self.state.0;
         let first_of_block = function.blocks.last().map_or(0, |block| block.instrs.start as usize);
-        let diagnostic = match (brace.kind, self.open_bundle, function.instrs[first_of_block..].last_mut()) {
+        let message = match (brace.kind, self.open_bundle, function.instrs[first_of_block..].last_mut()) {
             (TokenKind::OpenBrace, None, Some(header)) => {
                 header.bundle = Bundle::Header;
                 self.open_bundle = Some(brace.range());
@@ -227,7 +224,7 @@ impl Body {
             (_, None, _) => "this `}` closes no bundle",
             (_, Some(_), _) => return self.open_bundle = None,
         };
-        function.report(DiagnosticKind::Syntax, brace.range(), diagnostic);
+        function.error(brace.range(), message);
     }
 
     fn begin_block(&mut self, block: Block) {
@@ -241,10 +238,8 @@ impl Body {
         let function = &mut self.state.0;
         if let Some(brace) = self.open_bundle.take() {
             match next_label {
-                Some(label) => {
-                    function.report(DiagnosticKind::Syntax, label, "a bundle in the block above has no closing `}`")
-                }
-                None => function.report(DiagnosticKind::Syntax, brace, "this bundle has no closing `}`"),
+                Some(label) => function.error(label, "a bundle in the block above has no closing `}`"),
+                None => function.error(brace, "this bundle has no closing `}`"),
             }
         }
         self.nested_bundles = 0;

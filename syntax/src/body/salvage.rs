@@ -1,5 +1,4 @@
-//! Picks out of a broken statement what the rest of the function depends on, so that its error causes no further
-//! errors.
+//! Picks out of a broken statement what the rest of the function depends on, so that it gets one error.
 
 use super::grammar::{Statement, Tokens, bare_register};
 use crate::ast::{BlockFlags, Function, LiveIn, MiFlags, Operand, OperandKind, RegFlags, Successor};
@@ -91,8 +90,10 @@ fn instruction(tokens: Tokens<'_>, function: &mut Function) {
             register.subreg = word_after(index, TokenKind::Dot);
             register.class = word_after(index + 2 * usize::from(register.subreg.is_some()), TokenKind::Colon);
             Some(OperandKind::Register(register))
+        } else if token.kind == TokenKind::Block {
+            token.number().map(OperandKind::Block)
         } else {
-            if token.kind == TokenKind::Block { token.number().map(OperandKind::Block) } else { None }
+            None
         };
         function.operands.extend(kind.map(|kind| Operand { range: token.range(), kind }));
         flags = RegFlags::empty();

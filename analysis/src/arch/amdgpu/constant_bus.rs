@@ -34,11 +34,9 @@ fn check(instr: &Instruction<'_>, width: usize) -> Option<Violation> {
     }
     let (limit, noun) = if is_vector { (width, "SGPR or literal operand") } else { (1, "literal") };
     let mut sources = SmallVec::<[Source; 4]>::new();
-    let carry = instr.regs().skip_while(|&(index, _)| index < instr.explicit).find_map(|(_, operand)| {
-        operand
-            .physical()
-            .filter(|&reg| is_vector && !operand.is_def() && function.target().register_name(reg).starts_with("vcc"))
-    });
+    let implicit = instr.regs().filter(|&(index, operand)| is_vector && index >= instr.explicit && !operand.is_def());
+    let is_vcc = |&reg: &_| function.target().register_name(reg).starts_with("vcc");
+    let carry = implicit.filter_map(|(_, operand)| operand.physical()).find(is_vcc);
     let room = limit - usize::from(carry.is_some());
     for (index, operand, _) in instr.described() {
         let source = match *operand {

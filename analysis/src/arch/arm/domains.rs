@@ -22,12 +22,10 @@ impl ExecutionDomains for Arm {
             return of_opcode;
         }
         let predicate = function.target().desc(opcode).operands().position(|operand| operand.is_predicate);
+        let plain = model.table.plain_domain(opcode).unwrap_or(of_opcode.domain);
         match predicate.and_then(|index| function.operands(instr).get(index)?.imm()) {
             predicate if predicate.is_none_or(|code| code == ALWAYS as i64) => of_opcode,
-            _ => Execution {
-                domain: model.table.plain_domain(opcode).unwrap_or(of_opcode.domain),
-                choices: DomainSet::default(),
-            },
+            _ => Execution { domain: plain, choices: DomainSet::default() },
         }
     }
 

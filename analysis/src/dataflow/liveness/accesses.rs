@@ -8,9 +8,8 @@ use std::ops::Range;
 use mir_syntax::ast::RegFlags;
 
 use crate::cancel::checkpoint;
-use crate::dataflow::Location;
-use crate::dataflow::pressure_sets::{Footprint, FootprintId, Sets, WHOLE};
-use crate::dataflow::slots::SlotIndex;
+use crate::dataflow::pressure_sets::{Footprint, FootprintId, WHOLE};
+use crate::dataflow::{Location, Sets, SlotIndex};
 use crate::ids::{BlockId, Id, IdVec, InstrId, Lists, id};
 use crate::ir::{Effect, Function, Mask, Reg, RegOperand, VReg};
 use crate::target::{LaneMask, PhysReg, RegUnit};
@@ -73,8 +72,7 @@ impl Accesses {
         let mut sets = Sets::default();
         let by_lane = !options.whole_registers && function.target().arch().tracks_lanes(&function.subtarget);
         let footprints = function.vregs.entries().map(|(vreg, info)| {
-            let mut sites = function.defs(vreg).iter().chain(function.uses(vreg));
-            let by_lane = by_lane && sites.any(|&site| function.reg_at(site).subreg.is_some());
+            let by_lane = by_lane && function.sites(vreg).any(|site| function.reg_at(site).subreg.is_some());
             sets.of_vreg(&function.subtarget, info, by_lane)
         });
         let footprints = footprints.collect();
@@ -287,12 +285,8 @@ impl<'a> Collector<'a> {
         let now = self.accesses.slots();
         for (unit, _) in function.target().unit_lanes(reg).filter(|&(_, held)| held & lanes != 0) {
             let valid = self.units[unit.index()].valid_at;
-            let mut masks = self
-                .masks
-                .iter()
-                .rev()
-                .skip_while(|&&(slot, _)| slot == now)
-                .take_while(|&&(slot, _)| Some(slot) >= valid);
+            let earlier = self.masks.iter().rev().skip_while(|&&(slot, _)| slot == now);
+            let mut masks = earlier.take_while(|&&(slot, _)| Some(slot) >= valid);
             if valid >= oldest
                 && !masks.any(|&(_, mask)| function.clobbers(mask, unit))
                 && let Some(var) = self.unit_var(unit)

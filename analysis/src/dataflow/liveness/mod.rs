@@ -12,7 +12,8 @@ mod queries;
 use std::ops::Range;
 
 use crate::cancel::checkpoint;
-use crate::dataflow::pressure_sets::{SetId, WHOLE};
+use crate::dataflow::SetId;
+use crate::dataflow::pressure_sets::WHOLE;
 use crate::ids::{BlockId, Id, IdVec, Lists, ids};
 use crate::ir::{Function, VReg};
 use crate::target::LaneMask;
@@ -190,7 +191,8 @@ fn mentions(function: &Function, accesses: &Accesses) -> (Vec<Mention>, Vec<u32>
         let first = mentions.len() as u32;
         let in_block = &accesses.list[accesses.range(function.slots(block))];
         for access in in_block.iter().filter(|access| accesses.is_virtual(access.var)) {
-            let (var, (position, is_exposed)) = (access.var, &mut latest[access.var]);
+            let var = access.var;
+            let (position, is_exposed) = &mut latest[var];
             if *position <= first {
                 mentions.push(Mention { var, block, exposed: 0, killed: 0, defined: 0, live_in: 0, live_out: 0 });
                 *position = mentions.len() as u32;

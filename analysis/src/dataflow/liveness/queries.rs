@@ -1,11 +1,12 @@
-//! The answers that liveness does not store: who is live at a point, and where one register is live.
+//! The answers that liveness does not store: what is live at a point, and where one register is live.
 
 use std::ops::Range;
 
+use itertools::Itertools;
+
 use super::flow::Flow;
 use super::{Field, Kind, Liveness, Var, batches};
-use crate::dataflow::pressure_sets::{Set, SetId};
-use crate::dataflow::slots::SlotIndex;
+use crate::dataflow::{Set, SetId, SlotIndex};
 use crate::ids::{BlockId, IdVec, InstrId, Lists};
 use crate::ir::{Function, VReg};
 use crate::target::LaneMask;
@@ -79,7 +80,7 @@ impl Liveness {
         live
     }
 
-    /// Who holds registers of `set` at the fuller of the slot's two moments, each with the whole registers it takes.
+    /// The live values of `set` before or after `slot`, whichever are more, each with the registers that it takes.
     pub(crate) fn occupants(&self, function: &Function, set: SetId, slot: SlotIndex) -> Vec<(Var, u32)> {
         let accesses = self.accesses.at(slot);
         let is_exit = function.at_slot(slot).1.is_none();
@@ -104,7 +105,7 @@ impl Liveness {
     }
 
     /// The set of `vreg`, and how many whole registers of it `lanes` take.
-    pub(crate) fn room(&self, vreg: VReg, lanes: LaneMask) -> Option<(&Set, u32)> {
+    pub(crate) fn registers_of(&self, vreg: VReg, lanes: LaneMask) -> Option<(&Set, u32)> {
         let footprint = self.accesses.footprint(vreg.into());
         let set = &self.accesses.sets.sets[footprint.set?];
         Some((set, set.registers(footprint.weight_of(lanes & footprint.lanes))))
@@ -127,10 +128,8 @@ impl Ranges<'_> {
         let accesses = &self.liveness.accesses;
         self.liveness.solve(&mut self.flow, &[Field { var, shift: 0, lanes: accesses.footprint(var).lanes }]);
         let mut own = &self.by_var[var];
-        let mut blocks: Vec<_> = self.flow.touched().map(|(block, _)| block).collect();
-        blocks.extend(own.iter().map(|&(slot, _)| self.function.at_slot(slot as usize).0));
-        blocks.sort_unstable();
-        blocks.dedup();
+        let mentioning = own.iter().map(|&(slot, _)| self.function.at_slot(slot as usize).0);
+        let blocks = self.flow.touched().map(|(block, _)| block).chain(mentioning).sorted().dedup().collect_vec();
         self.flow.steps += blocks.len() + own.len();
         let mut range = LiveRange::default();
         for &block in blocks.iter().rev() {
@@ -141,11 +140,12 @@ impl Ranges<'_> {
             let mut end = slots.end;
             for at_slot in inside.chunk_by(|a, b| a.0 == b.0).rev() {
                 let slot = at_slot[0].0 as usize;
-                range.segments.extend((live != 0 && slot + 1 < end).then_some((slot + 1..end, live)));
+                let is_live_after = live != 0;
+                range.segments.extend((is_live_after && slot + 1 < end).then_some((slot + 1..end, live)));
                 for access in at_slot.iter().rev().map(|&(_, index)| accesses.list[index as usize]) {
                     live = if access.kind == Kind::Read { live | access.lanes } else { live & !access.killed() };
                 }
-                range.ends.extend((live == 0 && live != 0).then_some(slot));
+                range.ends.extend((!is_live_after && live != 0).then_some(slot));
                 end = slot + 1;
             }
             range.segments.extend((live != 0).then_some((slots.start..end, live)));

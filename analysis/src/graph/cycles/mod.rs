@@ -9,6 +9,8 @@ mod nesting;
 use std::iter::successors;
 use std::ops::Range;
 
+use itertools::Itertools;
+
 use self::nesting::{Nesting, nesting};
 use super::Cfg;
 use crate::ids::{BlockId, Id, IdVec, Lists, id};
@@ -25,8 +27,8 @@ pub(crate) struct Cycles {
     children: Lists<CycleId, CycleId>,
     places: IdVec<BlockId, Place>,
     order: Vec<BlockId>,
-    /// For each position in `order`, the next one whose block has a smaller `sheltered`.
-    next_less_sheltered: Vec<u32>,
+    /// For each position in `order`, the next one whose block has a smaller `entry_level`.
+    next_lower_level: Vec<u32>,
 }
 
 #[derive(Clone, Debug)]
@@ -47,17 +49,17 @@ struct Place {
     /// The position in `order`, and `u32::MAX` for an unreachable block.
     position: u32,
     /// How many cycles, from the outermost on, hold the block without it being their entry.
-    sheltered: u32,
+    entry_level: u32,
 }
 
 impl Cycles {
     pub(crate) fn new(cfg: &Cfg) -> Self {
         let nesting = nesting(cfg);
-        let mut places = IdVec::filled(cfg.len(), Place { innermost: None, position: u32::MAX, sheltered: 0 });
+        let mut places = IdVec::filled(cfg.len(), Place { innermost: None, position: u32::MAX, entry_level: 0 });
         let cycles = number_cycles(&nesting, &mut places);
         let tree: Vec<_> = cycles.entries().filter_map(|(id, cycle)| Some((cycle.parent?, id))).collect();
         let children = Lists::group(cycles.len(), &tree);
-        let mut this = Self { cycles, children, places, order: Vec::new(), next_less_sheltered: Vec::new() };
+        let mut this = Self { cycles, children, places, order: Vec::new(), next_lower_level: Vec::new() };
         this.lay_out(&nesting.search.reverse_postorder);
         this.find_entries(&nesting);
         this
@@ -87,8 +89,8 @@ impl Cycles {
     pub(crate) fn unsorted_entries(&self, cycle: CycleId) -> impl Iterator<Item = BlockId> {
         let mut position = self.cycles[cycle].blocks.start as usize;
         (0..self.entry_count(cycle)).map(move |_| {
-            while self.places[self.order[position]].sheltered >= self.depth(cycle) {
-                position = self.next_less_sheltered[position] as usize;
+            while self.places[self.order[position]].entry_level >= self.depth(cycle) {
+                position = self.next_lower_level[position] as usize;
             }
             position += 1;
             self.order[position - 1]
@@ -100,7 +102,7 @@ impl Cycles {
     }
 
     pub(crate) fn is_entry(&self, cycle: CycleId, block: BlockId) -> bool {
-        self.contains(cycle, block) && self.places[block].sheltered < self.depth(cycle)
+        self.contains(cycle, block) && self.places[block].entry_level < self.depth(cycle)
     }
 
     pub(crate) fn is_reducible(&self, cycle: CycleId) -> bool {
@@ -221,10 +223,10 @@ impl Cycles {
             let (Some(innermost), Some(at)) = (self.innermost(block), visit[block]) else { continue };
             nest.truncate(self.depth(innermost) as usize - 1);
             nest.push(innermost);
-            let sheltered = nest.partition_point(|&cycle| visit[self.header(cycle)] <= nesting.entered_from[at]);
-            self.places[block].sheltered = sheltered as u32;
+            let entry_level = nest.partition_point(|&cycle| visit[self.header(cycle)] <= nesting.entered_from[at]);
+            self.places[block].entry_level = entry_level as u32;
             counts[innermost] += 1;
-            if let Some(&first_not_entered) = nest[..sheltered].last() {
+            if let Some(&first_not_entered) = nest[..entry_level].last() {
                 counts[first_not_entered] -= 1;
             }
         }
@@ -236,16 +238,16 @@ impl Cycles {
         }
 
         let len = self.order.len();
-        let sheltered = |position: usize| self.places[self.order[position]].sheltered;
+        let entry_level = |position: usize| self.places[self.order[position]].entry_level;
         let mut next_less = vec![0; len];
         for position in (0..len).rev() {
             let mut next = position + 1;
-            while next < len && sheltered(next) >= sheltered(position) {
+            while next < len && entry_level(next) >= entry_level(position) {
                 next = next_less[next] as usize;
             }
             next_less[position] = next as u32;
         }
-        self.next_less_sheltered = next_less;
+        self.next_lower_level = next_less;
     }
 }
 
@@ -281,8 +283,5 @@ fn number_cycles(nesting: &Nesting, places: &mut IdVec<BlockId, Place>) -> IdVec
 }
 
 fn sorted_set<'a>(blocks: impl Iterator<Item = &'a BlockId>) -> Vec<BlockId> {
-    let mut blocks: Vec<_> = blocks.copied().collect();
-    blocks.sort_unstable();
-    blocks.dedup();
-    blocks
+    blocks.copied().sorted().dedup().collect()
 }

@@ -32,7 +32,7 @@ pub(super) struct Elimination {
 struct Row {
     block: BlockId,
     /// How often the block runs for each arrival from a block that outlasts it.
-    repeats: f64,
+    loop_scale: f64,
     /// In `onward`: the chance of each remaining block being the next.
     onward: Range<usize>,
     /// In `through`: the arrivals at blocks removed earlier, for each run of this one.
@@ -95,7 +95,7 @@ impl Elimination {
             frequency[block] = weight;
         }
         for row in self.rows.iter().rev() {
-            let runs = product(frequency[row.block], row.repeats);
+            let runs = product(frequency[row.block], row.loop_scale);
             frequency[row.block] = runs;
             for &(block, weight) in &self.through[row.through.clone()] {
                 frequency[block] += product(runs, weight);
@@ -118,7 +118,7 @@ impl Elimination {
         self.row_of[block] = Some(self.rows.len() as u32);
         self.rows.push(Row {
             block,
-            repeats: if leaving > 0.0 { 1.0 / leaving } else { INFINITE_LOOP_SCALE },
+            loop_scale: if leaving > 0.0 { 1.0 / leaving } else { INFINITE_LOOP_SCALE },
             onward: onward..self.onward.len(),
             through: through..self.through.len(),
         });

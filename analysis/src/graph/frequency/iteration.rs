@@ -51,12 +51,12 @@ impl Sweeps {
             }
         }
 
-        let turns = if leaving > 0.0 { 1.0 / leaving } else { INFINITE_LOOP_SCALE / frequency[blocks[0]].max(TINY) };
+        let scale = if leaving > 0.0 { 1.0 / leaving } else { INFINITE_LOOP_SCALE / frequency[blocks[0]].max(TINY) };
         for &block in blocks {
             for (exit, probability) in flow.edges(block).filter(|&(to, _)| !flow.cycles.contains(cycle, to)) {
-                frequency[exit] += product(product(frequency[block], probability) * turns, entering);
+                frequency[exit] += product(product(frequency[block], probability) * scale, entering);
             }
-            frequency[block] = product(frequency[block] * turns, entering);
+            frequency[block] = product(frequency[block] * scale, entering);
         }
     }
 }

@@ -6,11 +6,9 @@ mod header;
 mod opcodes;
 mod written;
 
-use mir_syntax::{ChunkKind, line_at, span};
-use text_size::{TextRange, TextSize};
+use mir_syntax::{ChunkKind, TextRange, TextSize, line_at, span};
 
-use super::HighlightKind;
-use crate::document::Document;
+use super::{Document, HighlightKind};
 use crate::document::chunk::Chunk;
 use crate::target::Subtarget;
 

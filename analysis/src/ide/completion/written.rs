@@ -3,9 +3,8 @@
 use memchr::{memchr_iter, memmem, memrchr_iter};
 use mir_syntax::ast::RefKind;
 use mir_syntax::module::Locals;
-use mir_syntax::{TokenKind, line_at, tokens};
+use mir_syntax::{TextSize, TokenKind, line_at, tokens};
 use rustc_hash::FxHashMap;
-use text_size::TextSize;
 
 use super::{List, MAX_ITEMS, Request};
 use crate::ide::HighlightKind::{Block, SubregIndex, Symbol, VirtualRegister};

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use by_address::ByAddress;
 
 use super::{checks, dump};
+use crate::document::Baseline;
 use crate::document::chunk::Chunk;
-use crate::document::{Baseline, Document, View};
+use crate::ide::{Document, View};
 use crate::ir::Function;
 use crate::passes::Facts;
 use crate::passes::cost::{Comparison, FunctionCosts};
@@ -37,7 +38,7 @@ impl Document {
             Baseline::PreviousPass => dump::since_previous(self, function),
             Baseline::Checks => checks::deltas(self, function).into_iter().next(),
             Baseline::Text { name, document: old } => {
-                let old_chunk = namesake(self, function, old)?;
+                let old_chunk = same_named(self, function, old)?;
                 let is_edited = !has_same_text(self.function_chunk(function).1, old_chunk);
                 is_edited.then(|| Delta { comparison: self.compare(function, old_chunk), name: (*name).to_owned() })
             }
@@ -61,10 +62,10 @@ pub(super) fn has_same_text(a: &Chunk, b: &Chunk) -> bool {
 }
 
 /// Edits move a function little, so the search spreads out from its own position.
-fn namesake<'a>(document: &Document, function: usize, old: &'a Document) -> Option<&'a Arc<Chunk>> {
+fn same_named<'a>(document: &Document, function: usize, old: &'a Document) -> Option<&'a Arc<Chunk>> {
     let name = document.function_name(function)?.0;
     let count = old.function_count();
     let outwards = (0..count.max(function + 1)).flat_map(|step| [Some(function + step), function.checked_sub(step)]);
-    let is_namesake = |&other: &usize| other < count && old.function_name(other).is_some_and(|found| found.0 == name);
-    outwards.flatten().find(is_namesake).map(|other| old.function_chunk(other).1)
+    let has_name = |&other: &usize| other < count && old.function_name(other).is_some_and(|found| found.0 == name);
+    outwards.flatten().find(has_name).map(|other| old.function_chunk(other).1)
 }

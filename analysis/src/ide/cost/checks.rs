@@ -6,7 +6,8 @@ use bytestring::ByteString;
 use mir_syntax::{ChunkKind, RunLine, check_lines};
 
 use super::baseline::Delta;
-use crate::document::{Document, detect};
+use crate::document::detect;
+use crate::ide::Document;
 use crate::ir::{Function, Operand, VRegName};
 use crate::passes::Facts;
 use crate::passes::cost::Comparison;

@@ -1,12 +1,13 @@
 //! What points at a changed region from anywhere in the file: its lens, and `region-cost`.
 
-use text_size::TextRange;
+use mir_syntax::TextRange;
 
 use super::baseline::Delta;
 use super::wording;
 use crate::cancel::checkpoint;
 use crate::diagnostic::{Code, Diagnostic, Severity};
-use crate::document::{Baseline, Document, View};
+use crate::document::Baseline;
+use crate::ide::{Document, View};
 use crate::passes::cost::Region;
 use crate::wording::{plural, signed};
 
@@ -68,7 +69,7 @@ pub(super) fn diagnostics(document: &Document, function: usize) -> Vec<Diagnosti
     let regions = costs.marked_regions().chain(costs.cycles.ids().map(Region::Loop));
     let found = regions.filter_map(|region| {
         let change = comparison.change(region);
-        // The loops around a dearer one would only report the same change.
+        // The loops around a costlier one would only report the same change.
         let explains = |&inner: &_| {
             let inner = comparison.change(Region::Loop(inner));
             inner.exceeds(threshold) && inner.delta() >= change.delta() - 1e-6

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::checks;
 use super::report::rounded;
-use crate::document::Document;
+use crate::ide::Document;
 use crate::json::{Figures, FunctionDiff, PeakMove, RegionDiff};
 use crate::options::Options;
 use crate::passes::Facts;

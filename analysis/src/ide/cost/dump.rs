@@ -3,15 +3,12 @@
 //! A banner needs two printings of one function and no others, so a screen of a large dump costs little.
 
 use itertools::Itertools;
-use mir_syntax::{Banner, ChunkKind, line_at};
-use text_size::{TextRange, TextSize};
+use mir_syntax::{Banner, ChunkKind, TextRange, TextSize, line_at};
 
 use super::baseline::{Delta, has_same_text};
 use super::{hover, wording};
 use crate::cancel::checkpoint;
-use crate::document::Document;
-use crate::ide::Hint;
-use crate::ide::markup::code;
+use crate::ide::{Document, Hint, code};
 use crate::json::{LoopDelta, PassPoint};
 use crate::passes::cost::Region;
 use crate::wording::signed;
@@ -24,7 +21,7 @@ impl Document {
         let mut previous = None;
         for printing in printings(self, function) {
             checkpoint();
-            let pass = maker(self, printing, previous);
+            let pass = producing_pass(self, printing, previous);
             let line = line_of(self.function_range(printing).start());
             points.push(match points.last().zip(previous.replace(printing)) {
                 Some((last, previous)) if are_same(self, previous, printing) => {
@@ -74,7 +71,7 @@ fn are_same(document: &Document, a: usize, b: usize) -> bool {
 
 /// The whole printings of the same function, in order.
 fn printings(document: &Document, function: usize) -> impl DoubleEndedIterator<Item = usize> {
-    let all = if document.is_dump() { document.namesakes(function) } else { &[] };
+    let all = if document.is_dump() { document.same_named(function) } else { &[] };
     all.iter().copied().filter(|&other| !document.is_cut_off(other))
 }
 
@@ -92,7 +89,7 @@ fn short_name(banner: &Banner) -> &str {
 }
 
 /// The pass whose output a printing is. Under `-print-before-all`, the banner before it names that.
-fn maker(document: &Document, function: usize, previous: Option<usize>) -> String {
+fn producing_pass(document: &Document, function: usize, previous: Option<usize>) -> String {
     let earlier = previous.and_then(|previous| document.banner(previous)).filter(|earlier| earlier.is_before);
     match (document.banner(function), earlier) {
         (Some(own), _) if !own.is_before => short_name(&own).to_owned(),
@@ -153,8 +150,8 @@ pub(super) fn banner_hints(document: &Document, range: TextRange) -> Vec<Hint> {
         let change = delta.comparison.change(Region::Function);
         let baseline = if banner.is_before { "by the next printing" } else { &delta.name };
         let mut label = format!("cost {}{}", wording::change(&change, baseline, false), wording::size(&change, " · "));
-        if let Some(dearest) = loop_deltas(&delta).first().filter(|dearest| dearest.delta > 0.0) {
-            label += &format!(" · loop at {} {}", dearest.name, signed(dearest.delta));
+        if let Some(costliest) = loop_deltas(&delta).first().filter(|costliest| costliest.delta > 0.0) {
+            label += &format!(" · loop at {} {}", costliest.name, signed(costliest.delta));
         }
         Some(label)
     };

@@ -2,12 +2,12 @@
 
 use std::fmt::Write;
 
-use text_size::TextRange;
+use mir_syntax::TextRange;
 
 use super::baseline::Delta;
 use super::{checks, wording};
-use crate::document::{Baseline, View};
-use crate::ide::feature::Hint;
+use crate::document::Baseline;
+use crate::ide::{Hint, View};
 use crate::passes::cost::{FunctionCosts, Region};
 use crate::wording::{number, tilde};
 

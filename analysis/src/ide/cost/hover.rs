@@ -4,15 +4,13 @@ use std::fmt::Write;
 use std::sync::Arc;
 
 use itertools::Itertools;
-use mir_syntax::line_at;
-use text_size::{TextRange, TextSize};
+use mir_syntax::{TextRange, TextSize, line_at};
 
 use super::baseline::Delta;
 use super::diff::Sides;
 use super::{checks, wording};
-use crate::document::{Baseline, View};
-use crate::ide::feature::{Cursor, Spot};
-use crate::ide::markup::{code, more};
+use crate::document::Baseline;
+use crate::ide::{Cursor, Spot, View, code, more};
 use crate::ids::{Id, InstrId};
 use crate::passes::cost::{CostSum, FunctionCosts, Iteration, Region};
 use crate::target::Subtarget;
@@ -146,7 +144,7 @@ pub(super) fn changes(view: &View<'_>, delta: &Delta, region: Region) -> String 
         }
     }
     if region == Region::Function {
-        text += &dearest_regions(view, delta);
+        text += &changed_regions(view, delta);
     }
     text
 }
@@ -168,8 +166,8 @@ fn instructions(text: &mut String, verb: &str, all: &[InstrId], sum: CostSum, (c
     *text += &more(all.len(), SHOWN).replace('-', "  -");
 }
 
-/// Where in the function the change lies, the weightiest first.
-fn dearest_regions(view: &View<'_>, delta: &Delta) -> String {
+/// Where in the function the change lies, the largest first.
+fn changed_regions(view: &View<'_>, delta: &Delta) -> String {
     let costs = &delta.comparison.current;
     let weight = |region| delta.comparison.change(region).weighted_delta().abs();
     let mut regions: Vec<_> = delta.changed_regions().filter(|&region| region != Region::Function).collect();

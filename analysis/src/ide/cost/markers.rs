@@ -1,13 +1,12 @@
 //! Mistakes in the comments that mark regions, and the action that writes such comments.
 
 use mir_syntax::regions::MarkerErrorKind;
-use mir_syntax::{line_at, whole_lines};
+use mir_syntax::{TextRange, line_at, whole_lines};
 use rustc_hash::FxHashSet;
-use text_size::TextRange;
 
 use crate::diagnostic::edits::line_end;
 use crate::diagnostic::{Action, ActionKind, Code, Diagnostic, Fix, Severity, TextEdit};
-use crate::document::View;
+use crate::ide::View;
 
 pub(super) const REGION_MARKER: Code = Code {
     name: "region-marker",

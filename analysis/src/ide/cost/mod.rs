@@ -15,8 +15,7 @@ mod wording;
 
 pub use deltas::Lens;
 
-use super::feature::Feature;
-use crate::options::Hints;
+use super::{Feature, Hints};
 
 pub(super) const FEATURE: Feature = Feature {
     codes: || vec![&deltas::REGION_COST, &markers::REGION_MARKER, &markers::REGION_AUX, &markers::REGION_FORMAT],

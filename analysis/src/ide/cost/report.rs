@@ -1,7 +1,7 @@
 //! This feature's fields in a function's JSON.
 
 use super::checks;
-use crate::document::{Document, View};
+use crate::ide::{Document, View};
 use crate::ids::{Id, InstrId};
 use crate::json::{CheckReport, FunctionReport, IterationReport, RegionReport, Totals};
 use crate::passes::cost::{Bottleneck, CostSum, FunctionCosts, Iteration, Region};

@@ -7,8 +7,7 @@ use itertools::Itertools;
 use mir_syntax::ast::MiFlags;
 
 use super::saving;
-use crate::document::View;
-use crate::ide::markup::code;
+use crate::ide::{View, code};
 use crate::ids::InstrId;
 use crate::ir::{Function, Reg, RegClass};
 use crate::options::CseMode;

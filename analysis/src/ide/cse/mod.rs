@@ -5,16 +5,13 @@ mod removal;
 #[cfg(test)]
 mod tests;
 
-use mir_syntax::whole_lines;
-use text_size::TextRange;
+use mir_syntax::{TextRange, whole_lines};
 
-use super::feature::{Cursor, Feature, Hint, Spot};
+use super::{Cursor, Feature, Hint, Hints, Spot, View};
 use crate::diagnostic::{Action, ActionKind, Code, Diagnostic, Fix, Severity};
-use crate::document::View;
 use crate::ids::Id;
 use crate::ir::Function;
 use crate::json::{CseReport, FunctionReport};
-use crate::options::Hints;
 use crate::passes::cse::CommonSubexpr;
 use crate::wording::{plural, signed};
 

@@ -4,9 +4,8 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 use mir_syntax::ast::{MiFlags, OperandKind, RefKind, RegFlags};
-use mir_syntax::{TokenKind, line_at, lines, tokens};
+use mir_syntax::{TextRange, TextSize, TokenKind, line_at, lines, tokens};
 use rustc_hash::{FxHashMap, FxHashSet};
-use text_size::{TextRange, TextSize};
 
 use crate::cancel::checkpoint;
 use crate::diagnostic::TextEdit;

@@ -1,11 +1,11 @@
-//! Words the flag words of `INLINEASM`.
+//! Describes the flag words of `INLINEASM`.
 
 use std::fmt::Write;
 
 use itertools::Itertools;
 
 use super::is_explained;
-use crate::ide::markup::code;
+use crate::ide::code;
 use crate::ids::{Id, InstrId};
 use crate::ir::{AsmConstraint, AsmFlags, Function, Site};
 use crate::wording::plural;

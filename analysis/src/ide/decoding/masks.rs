@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
-use crate::ide::markup::code;
+use crate::ide::code;
 use crate::ide::names::digits;
 use crate::ir::{Function, Mask};
 

@@ -5,15 +5,12 @@ mod inline_asm;
 mod masks;
 mod probabilities;
 
-use text_size::TextRange;
+use mir_syntax::TextRange;
 
+use super::{Cursor, Feature, Hint, Hints, Spot, View, code};
 use crate::arch::operands::{Decoded, roles};
-use crate::document::View;
-use crate::ide::feature::{Cursor, Feature, Hint, Spot};
-use crate::ide::markup::code;
 use crate::ids::InstrId;
 use crate::ir::{Function, Instruction, Operand, Site};
-use crate::options::Hints;
 
 /// A longer summary, as of an address with a symbol in it, is left to the hover.
 const LONGEST_SUMMARY: usize = 48;

@@ -1,10 +1,8 @@
 //! Branch probabilities as percentages.
 
-use mir_syntax::line_at;
-use text_size::{TextRange, TextSize};
+use mir_syntax::{TextRange, TextSize, line_at};
 
-use crate::document::View;
-use crate::ide::feature::Hint;
+use crate::ide::{Hint, View};
 use crate::ids::{BlockId, Id, InstrId, ids};
 use crate::ir::{Function, Operand};
 use crate::passes::Facts;

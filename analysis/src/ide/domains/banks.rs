@@ -1,15 +1,13 @@
-//! Words the copies between register banks.
+//! Describes the copies between register banks.
 
 use std::fmt::Write;
 
-use text_size::TextRange;
+use mir_syntax::TextRange;
 
 use super::DOMAIN_CROSSING;
 use super::wording::{chain_item, cost_item, delay};
 use crate::diagnostic::{Diagnostic, Severity};
-use crate::document::View;
-use crate::ide::feature::Hint;
-use crate::ide::markup::code;
+use crate::ide::{Hint, View, code};
 use crate::ids::InstrId;
 use crate::passes::domains::BankCopy;
 use crate::wording::{cycles, list, plural};

@@ -1,16 +1,14 @@
-//! Words the crossings between x86's vector units. They show on the instruction that reads the value.
+//! Describes the crossings between x86's vector units. They show on the instruction that reads the value.
 
 use std::fmt::Write;
 
 use itertools::Itertools;
-use text_size::TextRange;
+use mir_syntax::TextRange;
 
 use super::DOMAIN_CROSSING;
 use super::wording::{chain_item, cost_item, delay, new_form};
 use crate::diagnostic::{Diagnostic, Severity};
-use crate::document::View;
-use crate::ide::feature::Hint;
-use crate::ide::markup::code;
+use crate::ide::{Hint, View, code};
 use crate::ids::{InstrId, items_of};
 use crate::passes::domains::{Crossing, Unit, Verdict};
 use crate::wording::{cycles, list, plural};

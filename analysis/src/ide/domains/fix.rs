@@ -1,12 +1,11 @@
 //! Rewrites opcodes and immediates to the best assignment of units.
 
-use mir_syntax::whole_lines;
-use text_size::TextRange;
+use mir_syntax::{TextRange, whole_lines};
 
 use super::crossings::into;
 use super::wording::new_form;
 use crate::diagnostic::{Action, ActionKind, Fix, TextEdit};
-use crate::document::View;
+use crate::ide::View;
 use crate::ids::IdVec;
 use crate::passes::domains::Group;
 use crate::wording::{plural, signed};

@@ -9,10 +9,8 @@ mod report;
 mod tests;
 mod wording;
 
-use super::feature::{Cursor, Feature, Spot};
+use super::{Cursor, Feature, Hints, Spot, View};
 use crate::diagnostic::{Code, Diagnostic, Severity};
-use crate::document::View;
-use crate::options::Hints;
 
 const DOMAIN_CROSSING: Code = Code {
     name: "domain-crossing",

@@ -1,14 +1,12 @@
-//! Words an instruction's domain, and what LLVM's pass will make of it.
+//! Describes an instruction's domain, and what LLVM's pass will make of it.
 
 use std::fmt::Write;
 
-use text_size::TextRange;
+use mir_syntax::TextRange;
 
 use super::wording::new_form;
 use crate::arch::domains::Model;
-use crate::document::View;
-use crate::ide::feature::Hint;
-use crate::ide::markup::code;
+use crate::ide::{Hint, View, code};
 use crate::ids::InstrId;
 use crate::passes::domains::{Decision, Exemption, Units};
 use crate::wording::list;

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use crate::arch::domains::{Model, Rewrite};
-use crate::document::View;
+use crate::ide::View;
 use crate::ids::Id;
 use crate::json::{CrossingReport, DomainsReport, FunctionReport, RewriteReport, Weighted};
 use crate::passes::domains::{Decision, Unit, Verdict};

@@ -1,8 +1,7 @@
 //! The words that crossings, bank copies and predictions share.
 
 use crate::arch::domains::Rewrite;
-use crate::document::View;
-use crate::ide::markup::code;
+use crate::ide::{View, code};
 use crate::passes::domains::{Basis, Penalty};
 use crate::wording::{cycles, number};
 

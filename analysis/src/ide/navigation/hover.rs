@@ -5,15 +5,12 @@ use std::fmt::Write;
 
 use itertools::Itertools;
 use mir_syntax::ast::{self, RefKind};
-use mir_syntax::line_at;
-use text_size::TextRange;
+use mir_syntax::{TextRange, line_at};
 
 use super::physical::chain;
 use super::{in_module, machine_function};
-use crate::document::View;
-use crate::ide::feature::{Cursor, Spot};
-use crate::ide::markup::{code, link};
 use crate::ide::names::{Mention, Name, name_at, register_name};
+use crate::ide::{Cursor, Spot, View, code, link};
 use crate::ir::{Function, RegClass, Site, VReg};
 use crate::target::{ClassId, PhysReg};
 use crate::wording::{list, plural};

@@ -6,15 +6,13 @@ mod physical;
 
 use memchr::memmem;
 use mir_syntax::module::unquote;
-use mir_syntax::{ChunkKind, Token, TokenKind, line_at, tokens};
-use text_size::{TextRange, TextSize};
+use mir_syntax::{ChunkKind, TextRange, TextSize, Token, TokenKind, line_at, tokens};
 
 use self::physical::chain;
-use super::feature::Feature;
 use super::names::{Name, Occurrence, locals, mentions, name_at};
+use super::{Document, Feature, View};
 use crate::cancel::checkpoint;
 use crate::document::chunk::Chunk;
-use crate::document::{Document, View};
 
 pub(super) const FEATURE: Feature =
     Feature { hover: |view, cursor, out| out.extend(hover::hover(view, cursor)), ..Feature::EMPTY };

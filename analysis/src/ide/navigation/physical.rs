@@ -3,10 +3,7 @@
 use itertools::Itertools;
 use mir_syntax::ast::RegFlags;
 
-use crate::dataflow::Location;
-use crate::dataflow::physical::PhysicalValue;
-use crate::dataflow::reaching::Source;
-use crate::dataflow::tracer::Tracer;
+use crate::dataflow::{Location, PhysicalValue, Source, Tracer};
 use crate::ide::names::Mention;
 use crate::ir::{Role, Site};
 use crate::passes::Facts;

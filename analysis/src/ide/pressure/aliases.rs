@@ -1,14 +1,12 @@
-//! Words sub-vector aliasing: which value lives inside which, what that saves, and why a near miss was refused.
+//! Describes sub-vector aliasing: which value lives inside which, what that saves, and why a near miss was refused.
 
 use std::fmt::Write;
 
 use itertools::Itertools;
-use text_size::TextRange;
+use mir_syntax::TextRange;
 
 use super::vreg_link;
-use crate::document::View;
-use crate::ide::feature::Hint;
-use crate::ide::markup::{code, more};
+use crate::ide::{Hint, View, code, more};
 use crate::ids::InstrId;
 use crate::ir::{RegClass, VReg};
 use crate::passes::pressure::aliases::{Candidate, Form, Part, Refusal, Start};

@@ -3,9 +3,8 @@
 use std::fmt::Write;
 
 use super::slot_link;
-use crate::dataflow::physical::PhysicalValue;
-use crate::dataflow::reaching::Source;
-use crate::document::View;
+use crate::dataflow::{PhysicalValue, Source};
+use crate::ide::View;
 use crate::ids::Id;
 use crate::ir::{Reg, Site, VReg};
 use crate::target::{LaneMask, PhysReg};
@@ -63,9 +62,9 @@ fn of_virtual(view: &View<'_>, vreg: VReg) -> Option<String> {
         let links = list(calls.iter().map(|&call| view.instr_link(call)));
         _ = write!(text, "\n- Lives across {}: {links}", plural(calls.len(), "call"));
     }
-    if let Some((set, all)) = liveness.room(vreg, LaneMask::MAX).filter(|&(_, all)| all > 1) {
-        let rooms = range.segments.iter().filter_map(|&(_, lanes)| liveness.room(vreg, lanes));
-        _ = match rooms.map(|(_, registers)| registers).max().filter(|&most| most < all) {
+    if let Some((set, all)) = liveness.registers_of(vreg, LaneMask::MAX).filter(|&(_, all)| all > 1) {
+        let counts = range.segments.iter().filter_map(|&(_, lanes)| liveness.registers_of(vreg, lanes));
+        _ = match counts.map(|(_, registers)| registers).max().filter(|&most| most < all) {
             Some(most) => write!(text, "\n- At most {most} of its {all} {} registers are live at once", set.label),
             None => write!(text, "\n- Takes {all} {} registers", set.label),
         };

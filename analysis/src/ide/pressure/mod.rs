@@ -9,12 +9,9 @@ mod reuse;
 #[cfg(test)]
 mod tests;
 
-use super::feature::{Cursor, Feature, Spot};
-use super::markup::code;
-use crate::dataflow::slots::SlotIndex;
-use crate::document::View;
+use super::{Cursor, Feature, Hints, Spot, View, code};
+use crate::dataflow::SlotIndex;
 use crate::ir::VReg;
-use crate::options::Hints;
 
 pub(super) const FEATURE: Feature = Feature {
     codes: || vec![&peaks::HIGH_PRESSURE],

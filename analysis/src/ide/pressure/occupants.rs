@@ -4,13 +4,8 @@ use std::collections::VecDeque;
 use std::fmt::Write;
 
 use super::{slot_link, vreg_link};
-use crate::dataflow::Location;
-use crate::dataflow::liveness::Kind;
-use crate::dataflow::pressure_sets::SetId;
-use crate::dataflow::reaching::Source;
-use crate::dataflow::slots::SlotIndex;
-use crate::document::View;
-use crate::ide::markup::{code, more};
+use crate::dataflow::{Kind, Location, SetId, SlotIndex, Source};
+use crate::ide::{View, code, more};
 use crate::ids::{BlockId, Id, IdVec, InstrId, ids};
 use crate::ir::{Function, Point, RegOperand};
 use crate::passes::Facts;

@@ -3,15 +3,12 @@
 use std::fmt::Write;
 
 use itertools::Itertools;
-use text_size::TextRange;
+use mir_syntax::TextRange;
 
 use super::{occupants, slot_link, vreg_link};
-use crate::dataflow::pressure_sets::SetId;
-use crate::dataflow::slots::SlotIndex;
+use crate::dataflow::{SetId, SlotIndex};
 use crate::diagnostic::{Code, Diagnostic, Severity};
-use crate::document::View;
-use crate::ide::feature::Hint;
-use crate::ide::markup::code;
+use crate::ide::{Hint, View, code};
 use crate::ids::{BlockId, InstrId};
 use crate::passes::pressure::{Peak, Profile};
 use crate::wording::{list, plural};

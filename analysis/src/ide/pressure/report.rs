@@ -1,6 +1,6 @@
 //! This feature's part of the JSON.
 
-use crate::document::View;
+use crate::ide::View;
 use crate::ids::Id;
 use crate::json::{AliasReport, CopyReport, FunctionReport, ReuseReport, SetReport};
 use crate::passes::pressure::reuse::{Tie, Verdict};

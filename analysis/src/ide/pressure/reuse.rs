@@ -1,12 +1,11 @@
-//! Words the verdicts on variable reuse.
+//! Describes the verdicts on variable reuse.
 
 use std::fmt::Write;
 
-use text_size::TextRange;
+use mir_syntax::TextRange;
 
 use super::{slot_link, vreg_link};
-use crate::document::View;
-use crate::ide::feature::Hint;
+use crate::ide::{Hint, View};
 use crate::ids::{InstrId, items_of};
 use crate::ir::VReg;
 use crate::passes::pressure::reuse::{LowPressure, Refusal, Reuse, Tie, Verdict};

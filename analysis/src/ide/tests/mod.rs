@@ -5,7 +5,7 @@ mod navigation;
 mod structure;
 mod writing;
 
-use text_size::{TextRange, TextSize};
+use mir_syntax::{TextRange, TextSize};
 
 use super::Symbol;
 use crate::diagnostic::apply_edits;

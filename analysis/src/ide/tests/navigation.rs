@@ -1,8 +1,7 @@
 //! Definitions, references and the hovers on names.
 
 use expect_test::{Expect, expect};
-use mir_syntax::line_at;
-use text_size::TextRange;
+use mir_syntax::{TextRange, line_at};
 
 use super::{DUMP, WHOLE_FILE, with_cursor};
 use crate::testing::{at_cursor, check_hover};

@@ -3,8 +3,7 @@
 use std::fmt::Write;
 
 use expect_test::expect;
-use mir_syntax::line_at;
-use text_size::TextRange;
+use mir_syntax::{TextRange, line_at};
 
 use super::{DUMP, WHOLE_FILE, assert_nested};
 use crate::document::Document;

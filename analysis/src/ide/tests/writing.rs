@@ -1,7 +1,7 @@
 //! Completion, signature help, rename and renumbering.
 
 use expect_test::expect;
-use text_size::TextRange;
+use mir_syntax::TextRange;
 
 use super::{DUMP, WHOLE_FILE, with_cursor};
 use crate::diagnostic::apply_edits;

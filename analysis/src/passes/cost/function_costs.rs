@@ -10,10 +10,9 @@ use std::sync::Arc;
 
 use bytestring::ByteString;
 use itertools::Itertools;
-use mir_syntax::ChunkKind;
 use mir_syntax::ast::OperandKind;
+use mir_syntax::{ChunkKind, TextRange};
 use rustc_hash::{FxBuildHasher, FxHasher};
-use text_size::TextRange;
 
 use super::sum::CostSum;
 use crate::cancel::checkpoint;

@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Obstacle;
 use super::profile::Term;
-use crate::dataflow::physical::PhysicalValue;
+use crate::dataflow::PhysicalValue;
 use crate::ids::{BlockId, Id, InstrId, ids};
 use crate::ir::{Function, Instr, Point, Reg, Site};
 use crate::passes::Facts;

@@ -6,9 +6,7 @@
 use rustc_hash::FxHashMap;
 
 use super::penalty::{self, Basis, Penalty};
-use crate::dataflow::dependences::Recurrences;
-use crate::dataflow::reaching::Source;
-use crate::dataflow::tracer::{Budget, Tracer};
+use crate::dataflow::{Budget, Recurrences, Source, Tracer};
 use crate::ids::{Id, InstrId};
 use crate::ir::{Function, Instr, Reg, RegClass, RegOperand, Role, Site};
 use crate::passes::Facts;

@@ -11,7 +11,7 @@ use super::edges::{Edge, Unit, Units, edges};
 use super::penalty::Penalty;
 use crate::arch::domains::{Model, Rewrite};
 use crate::cancel::checkpoint;
-use crate::dataflow::dependences::Recurrences;
+use crate::dataflow::Recurrences;
 use crate::ids::{Id, IdVec, InstrId, id};
 use crate::passes::Facts;
 

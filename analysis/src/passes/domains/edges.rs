@@ -4,7 +4,7 @@
 //! none. Single and double precision share a unit.
 
 use crate::arch::domains::{Bypass, Model};
-use crate::dataflow::tracer::Tracer;
+use crate::dataflow::Tracer;
 use crate::ids::{IdVec, InstrId};
 use crate::ir::Site;
 use crate::passes::Facts;

@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::crossings::Crossing;
 use super::edges::Units;
-use crate::dataflow::tracer::Tracer;
+use crate::dataflow::Tracer;
 use crate::ids::InstrId;
 use crate::passes::Facts;
 

@@ -8,9 +8,7 @@ pub(crate) mod reuse;
 mod tests;
 
 use super::Facts;
-use crate::dataflow::liveness::{Liveness, LivenessOptions};
-use crate::dataflow::pressure_sets::SetId;
-use crate::dataflow::slots::SlotIndex;
+use crate::dataflow::{Liveness, LivenessOptions, SetId, SlotIndex};
 use crate::graph::CycleId;
 use crate::ids::{BlockId, Id, IdVec, InstrId};
 use crate::ir::VReg;

@@ -1,6 +1,6 @@
 //! Finds the values whose register the calling convention chooses: arguments and the results of calls.
 
-use crate::dataflow::reaching::Source;
+use crate::dataflow::Source;
 use crate::ids::Id;
 use crate::ir::{Role, Site, VReg};
 use crate::passes::Facts;

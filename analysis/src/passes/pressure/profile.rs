@@ -6,9 +6,7 @@
 use std::ops::Range;
 
 use crate::cancel::checkpoint;
-use crate::dataflow::liveness::{Access, Accesses, Kind, Liveness, Var};
-use crate::dataflow::pressure_sets::{Set, SetId};
-use crate::dataflow::slots::SlotIndex;
+use crate::dataflow::{Access, Accesses, Kind, Liveness, Set, SetId, SlotIndex, Var};
 use crate::ids::{Id, IdVec};
 use crate::ir::Function;
 use crate::target::LaneMask;

@@ -8,9 +8,7 @@ use mir_syntax::ast::RegFlags;
 use super::origins::{Origin, origin};
 use super::{Facts, Profile};
 use crate::cancel::checkpoint;
-use crate::dataflow::liveness::{Liveness, Ranges};
-use crate::dataflow::pressure_sets::{SetId, element_bits};
-use crate::dataflow::slots::SlotIndex;
+use crate::dataflow::{Liveness, Ranges, SetId, SlotIndex, element_bits};
 use crate::ids::{IdVec, InstrId};
 use crate::ir::{Function, Operand, RegClass, RegOperand, Role, VReg};
 

@@ -5,11 +5,10 @@
 
 use std::fmt::Display;
 
-use text_size::TextRange;
+use mir_syntax::TextRange;
 
-use super::context::Context;
+use super::{Code, Context, Diagnostic};
 use crate::arch::Tables;
-use crate::diagnostic::{Code, Diagnostic};
 use crate::ids::{BlockId, Id, IdVec, InstrId};
 use crate::ir::{Operand, Role};
 use crate::target::InstrFlags;

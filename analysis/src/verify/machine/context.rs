@@ -3,10 +3,10 @@
 use std::cell::{Cell, OnceCell};
 use std::fmt::Display;
 
+use mir_syntax::TextRange;
 use mir_syntax::ast::{BlockFlags, RefKind};
-use text_size::TextRange;
 
-use crate::diagnostic::{Code, Diagnostic, Severity};
+use super::{Code, Diagnostic, Severity};
 use crate::ids::{BlockId, Id, IdVec, InstrId};
 use crate::ir::{Function, Mask, Operand, Reg, RegClass, Site, VReg};
 use crate::passes::Facts;

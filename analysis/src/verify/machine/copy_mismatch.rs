@@ -1,8 +1,7 @@
 //! A `COPY` that changes a generic value's type or size.
 
-use super::context::Context;
 use super::generic_type::bits;
-use crate::diagnostic::{Code, Diagnostic, Severity};
+use super::{Code, Context, Diagnostic, Severity};
 use crate::ir::{Instruction, Reg, RegClass, Role};
 
 pub(super) const CODE: Code = Code {

@@ -1,9 +1,8 @@
 //! A property in the function's header that its body contradicts. Each is reported once, where it is first broken.
 
-use text_size::TextRange;
+use mir_syntax::TextRange;
 
-use super::context::Context;
-use crate::diagnostic::{Code, Diagnostic, Severity};
+use super::{Code, Context, Diagnostic, Severity};
 use crate::ir::{RegClass, Site, VReg};
 use crate::target::InstrFlags;
 

@@ -2,8 +2,8 @@
 
 use std::ops::RangeInclusive;
 
+use super::{Code, Severity};
 use crate::arch::rules::{Violation, check_range};
-use crate::diagnostic::{Code, Severity};
 use crate::ir::Instruction;
 
 pub(super) const CODE: Code = Code {

@@ -1,7 +1,6 @@
 //! An instruction in the wrong part of its block: PHIs come first, and terminators last.
 
-use super::context::Context;
-use crate::diagnostic::{Code, Diagnostic, Severity};
+use super::{Code, Context, Diagnostic, Severity};
 use crate::ids::BlockId;
 use crate::target::InstrFlags;
 

@@ -2,8 +2,7 @@
 
 use mir_syntax::ast::{MiFlags, RegFlags};
 
-use super::context::Context;
-use crate::diagnostic::{Code, Diagnostic, Severity};
+use super::{Code, Context, Diagnostic, Severity};
 use crate::ir::{Instruction, Reg, RegClass, RegOperand, Role};
 use crate::target::InstrFlags;
 

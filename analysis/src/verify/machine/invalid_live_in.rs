@@ -1,12 +1,11 @@
 //! A live-in that cannot be one.
 
+use mir_syntax::TextRange;
 use rustc_hash::FxHashMap;
-use text_size::TextRange;
 
-use super::context::Context;
 use super::not_live::Exemptions;
 use super::physical_liveness::{State, Walk};
-use crate::diagnostic::{Code, Diagnostic, Severity};
+use super::{Code, Context, Diagnostic, Severity};
 use crate::ids::{BlockId, Id, Lists};
 use crate::target::{PhysReg, Target};
 

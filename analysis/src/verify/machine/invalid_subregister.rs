@@ -1,7 +1,6 @@
 //! A sub-register index that its register cannot take.
 
-use super::context::Context;
-use crate::diagnostic::{Code, Diagnostic, Severity};
+use super::{Code, Context, Diagnostic, Severity};
 use crate::ir::{Instruction, Operand, RegClass, Role};
 
 pub(super) const CODE: Code = Code {

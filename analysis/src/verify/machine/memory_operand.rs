@@ -2,9 +2,8 @@
 
 use mir_syntax::ast::{Bundle, MemFlags, MemOperand, MemSize, Ordering};
 
-use super::context::Context;
 use super::generic_type::bits;
-use crate::diagnostic::{Code, Diagnostic, Severity};
+use super::{Code, Context, Diagnostic, Severity};
 use crate::ir::Instruction;
 use crate::target::InstrFlags;
 

@@ -3,8 +3,7 @@
 use mir_syntax::span;
 
 use super::block_exit::Exit;
-use super::context::Context;
-use crate::diagnostic::{Code, Diagnostic, Severity, TextEdit};
+use super::{Code, Context, Diagnostic, Severity, TextEdit};
 use crate::ids::BlockId;
 
 pub(super) const CODE: Code = Code {

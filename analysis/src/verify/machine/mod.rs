@@ -34,7 +34,7 @@ mod virtual_liveness;
 use self::context::Context;
 use super::IrModule;
 use crate::cancel::checkpoint;
-use crate::diagnostic::{Code, Diagnostic};
+use crate::diagnostic::{Code, Diagnostic, Severity, TextEdit};
 use crate::ir::Instruction;
 use crate::passes::Facts;
 

@@ -1,7 +1,6 @@
 //! A second or partial definition in a function that declares SSA form.
 
-use super::context::Context;
-use crate::diagnostic::{Code, Diagnostic, Severity};
+use super::{Code, Context, Diagnostic, Severity};
 
 pub(super) const CODE: Code = Code {
     name: "multiple-definitions",

@@ -4,10 +4,8 @@
 use std::cell::OnceCell;
 use std::collections::BTreeSet;
 
-use super::context::Context;
-use super::invalid_live_in;
+use super::{Code, Context, Diagnostic, Severity, invalid_live_in};
 use crate::diagnostic::edits::add_live_ins;
-use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::ids::InstrId;
 use crate::ir::Site;
 use crate::target::{MaskId, PhysReg};

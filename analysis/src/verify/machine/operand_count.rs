@@ -3,8 +3,7 @@
 use itertools::Itertools;
 use mir_syntax::ast::OperandKind;
 
-use super::context::Context;
-use crate::diagnostic::{Code, Diagnostic, Severity};
+use super::{Code, Context, Diagnostic, Severity};
 use crate::ir::{AsmFlags, AsmGroup, Instruction, Operand, Role};
 use crate::target::InstrFlags;
 use crate::wording::plural;

@@ -2,8 +2,7 @@
 
 use mir_syntax::ast::OperandKind;
 
-use super::context::Context;
-use crate::diagnostic::{Code, Diagnostic, Severity};
+use super::{Code, Context, Diagnostic, Severity};
 use crate::ir::{Instruction, Operand, Role};
 use crate::target::{InstrFlags, OperandInfo, OperandType};
 

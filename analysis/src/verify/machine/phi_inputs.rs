@@ -1,8 +1,7 @@
 //! A PHI whose inputs are not its block's predecessors.
 
-use super::context::Context;
+use super::{Code, Context, Diagnostic, Severity};
 use crate::cancel::checkpoint;
-use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::ids::{BlockId, IdVec, InstrId};
 use crate::ir::Operand;
 use crate::wording::list;

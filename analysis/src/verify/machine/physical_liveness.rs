@@ -5,11 +5,9 @@
 
 use mir_syntax::ast::{BlockFlags, RegFlags};
 
-use super::context::Context;
 use super::not_live::Exemptions;
-use super::{invalid_live_in, not_live, stale_flag};
+use super::{Context, Diagnostic, invalid_live_in, not_live, stale_flag};
 use crate::cancel::checkpoint;
-use crate::diagnostic::Diagnostic;
 use crate::ids::{BlockId, IdVec, InstrId};
 use crate::ir::{Mask, Operand, Site};
 use crate::target::PhysReg;

@@ -1,7 +1,6 @@
 //! A register outside the class that its operand requires.
 
-use super::context::Context;
-use crate::diagnostic::{Code, Diagnostic, Severity};
+use super::{Code, Context, Diagnostic, Severity};
 use crate::ir::{Instruction, Reg, RegClass, RegOperand};
 use crate::target::{ClassId, PhysReg, Target};
 

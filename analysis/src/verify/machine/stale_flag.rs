@@ -2,9 +2,8 @@
 
 use mir_syntax::ast::RegFlags;
 
-use super::context::Context;
+use super::{Code, Context, Diagnostic, Severity};
 use crate::diagnostic::edits::remove_register_flag;
-use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::ids::Id;
 use crate::ir::Site;
 

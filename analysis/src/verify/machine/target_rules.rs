@@ -1,9 +1,7 @@
 //! Reports what the rules in `arch` find.
 
-use super::context::Context;
-use super::immediate_range;
+use super::{Code, Context, Diagnostic, Severity, immediate_range};
 use crate::arch::rules::{Violation, ViolationKind};
-use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::ir::Instruction;
 
 pub(super) const CONSTANT_BUS: Code = Code {

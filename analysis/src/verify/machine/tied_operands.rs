@@ -1,7 +1,6 @@
 //! Operands that must be one register and are not, or are tied against the opcode's description.
 
-use super::context::Context;
-use crate::diagnostic::{Code, Diagnostic, Severity};
+use super::{Code, Context, Diagnostic, Severity};
 use crate::ir::{Instruction, Role};
 
 pub(super) const CODE: Code = Code {

@@ -3,8 +3,7 @@
 use itertools::Itertools;
 use mir_syntax::ast::RegFlags;
 
-use super::context::Context;
-use crate::diagnostic::{Code, Diagnostic, Severity, TextEdit};
+use super::{Code, Context, Diagnostic, Severity, TextEdit};
 use crate::ids::{Id, InstrId, ids};
 use crate::ir::{RegClass, Site, VReg, VRegName};
 

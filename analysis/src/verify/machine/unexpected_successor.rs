@@ -1,12 +1,11 @@
 //! A listed successor that nothing leads to, or that is listed twice.
 
+use mir_syntax::TextRange;
 use mir_syntax::ast::Successor;
 use rustc_hash::FxHashSet;
-use text_size::TextRange;
 
 use super::block_exit::Exit;
-use super::context::Context;
-use crate::diagnostic::{Code, Diagnostic, Severity, TextEdit};
+use super::{Code, Context, Diagnostic, Severity, TextEdit};
 
 pub(super) const CODE: Code = Code {
     name: "unexpected-successor",

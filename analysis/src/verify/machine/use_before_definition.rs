@@ -1,7 +1,6 @@
 //! A virtual register that can be read before it is written. `virtual_liveness` finds the read.
 
-use super::context::Context;
-use crate::diagnostic::{Code, Diagnostic, Severity};
+use super::{Code, Context, Diagnostic, Severity};
 use crate::ids::Id;
 use crate::ir::{Site, VReg};
 

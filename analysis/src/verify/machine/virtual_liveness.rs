@@ -8,10 +8,8 @@
 
 use mir_syntax::ast::RegFlags;
 
-use super::context::Context;
-use super::{stale_flag, undefined_register, use_before_definition};
+use super::{Code, Context, Diagnostic, Severity, stale_flag, undefined_register, use_before_definition};
 use crate::cancel::checkpoint;
-use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::ids::{BlockId, Id, IdVec};
 use crate::ir::{Site, VReg};
 

@@ -3,8 +3,7 @@
 
 use mir_syntax::ast::{CallSite, Position};
 
-use super::check::Check;
-use crate::diagnostic::{Code, Diagnostic, Severity};
+use super::{Check, Code, Diagnostic, Severity};
 use crate::ids::{BlockId, Id};
 use crate::ir::Function;
 use crate::target::InstrFlags;

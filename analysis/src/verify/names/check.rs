@@ -4,14 +4,12 @@ use std::hash::Hash;
 
 use itertools::Itertools;
 use mir_syntax::ast::{self, DiagnosticKind, RefKind, Reference};
-use mir_syntax::{line_at, range_of};
+use mir_syntax::{TextRange, line_at, range_of};
 use rustc_hash::FxHashMap;
-use text_size::TextRange;
 
 use super::ir_scope::IrScope;
-use super::suggest::{Dictionary, Vocabulary};
+use super::{Code, Diagnostic, Dictionary, TextEdit, Vocabulary};
 use crate::cancel::checkpoint;
-use crate::diagnostic::{Code, Diagnostic, TextEdit};
 use crate::ir::Function;
 use crate::target::Target;
 use crate::verify::IrModule;

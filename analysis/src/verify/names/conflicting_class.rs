@@ -1,7 +1,6 @@
 //! A virtual register with two classes or banks.
 
-use super::check::Check;
-use crate::diagnostic::{Code, Diagnostic, Severity, TextEdit};
+use super::{Check, Code, Diagnostic, Severity, TextEdit};
 use crate::ids::IdVec;
 use crate::ir::{RegClass, VReg};
 

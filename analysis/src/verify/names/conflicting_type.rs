@@ -1,7 +1,6 @@
 //! A virtual register with two GlobalISel types.
 
-use super::check::Check;
-use crate::diagnostic::{Code, Diagnostic, Severity};
+use super::{Check, Code, Diagnostic, Severity};
 use crate::ir::Site;
 
 pub(super) const CODE: Code = Code {

@@ -1,12 +1,10 @@
 //! The checks that compare one function with the others. They read names alone, so they need no cache.
 
 use mir_syntax::module::unquote;
-use mir_syntax::{TokenKind, line_at, tokens};
+use mir_syntax::{TextRange, TextSize, TokenKind, line_at, tokens};
 use rustc_hash::{FxHashMap, FxHashSet};
-use text_size::{TextRange, TextSize};
 
-use super::{redefinition, undefined_ir_name};
-use crate::diagnostic::Diagnostic;
+use super::{Diagnostic, redefinition, undefined_ir_name};
 
 /// Repeated function names, and globals in a file without an IR module. The ranges are the document's.
 ///

@@ -3,8 +3,7 @@
 use mir_syntax::ast::{OperandKind, RegFlags};
 use rustc_hash::FxHashSet;
 
-use super::check::Check;
-use crate::diagnostic::{Code, Diagnostic, Severity};
+use super::{Check, Code, Diagnostic, Severity};
 
 pub(super) const CODE: Code = Code {
     name: "invalid-tied-def",

@@ -3,9 +3,8 @@
 use mir_syntax::ast::{MiFlags, OperandKind, RefKind, RegFlags};
 use mir_syntax::tokens;
 
-use super::check::Check;
+use super::{Check, Code, Diagnostic, Severity, TextEdit};
 use crate::diagnostic::edits::delete_word;
-use crate::diagnostic::{Code, Diagnostic, Severity, TextEdit};
 
 pub(super) const CODE: Code = Code {
     name: "misplaced-flag",

@@ -2,9 +2,8 @@
 
 use mir_syntax::ast::RefKind;
 
-use super::check::Check;
 use super::wrong_sigil::is_meant_as_physical;
-use crate::diagnostic::{Code, Diagnostic, Severity, TextEdit};
+use super::{Check, Code, Diagnostic, Severity, TextEdit};
 use crate::ir::{Function, RegClass, Site, VReg};
 
 pub(super) const CODE: Code = Code {

@@ -1,9 +1,8 @@
 //! An instruction without an implicit register that its opcode always reads or writes.
 
-use super::check::Check;
 use super::wrong_sigil::is_meant_as_physical;
+use super::{Check, Code, Diagnostic, Severity};
 use crate::diagnostic::edits::append_operands;
-use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::ids::InstrId;
 use crate::ir::{Function, Mask, Operand, Reg};
 use crate::target::InstrFlags;

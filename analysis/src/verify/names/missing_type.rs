@@ -1,7 +1,6 @@
 //! A definition of a generic virtual register without its type.
 
-use super::check::Check;
-use crate::diagnostic::{Code, Diagnostic, Severity, TextEdit};
+use super::{Check, Code, Diagnostic, Severity, TextEdit};
 use crate::ids::IdVec;
 use crate::ir::{RegClass, VReg};
 

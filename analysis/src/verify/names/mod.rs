@@ -32,9 +32,11 @@ mod unknown_subreg;
 mod wrong_referent;
 mod wrong_sigil;
 
+use self::check::suggesting;
+use self::suggest::{Dictionary, Vocabulary};
 use super::IrModule;
 use crate::cancel::checkpoint;
-use crate::diagnostic::{Code, Diagnostic};
+use crate::diagnostic::{Code, Diagnostic, Severity, TextEdit};
 use crate::passes::Facts;
 use check::Check;
 pub(crate) use function_names::across_functions;

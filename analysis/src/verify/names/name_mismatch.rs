@@ -3,8 +3,7 @@
 use mir_syntax::ast::{BlockFlags, RefKind};
 use mir_syntax::module::unquote;
 
-use super::check::{Check, suggesting};
-use crate::diagnostic::{Code, Severity};
+use super::{Check, Code, Severity, suggesting};
 
 pub(super) const CODE: Code = Code {
     name: "name-mismatch",

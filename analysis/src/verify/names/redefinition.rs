@@ -1,11 +1,10 @@
 //! One name declared twice.
 
+use mir_syntax::TextRange;
 use mir_syntax::ast::RefKind;
 use rustc_hash::FxHashMap;
-use text_size::TextRange;
 
-use super::check::Check;
-use crate::diagnostic::{Code, Diagnostic, Severity};
+use super::{Check, Code, Diagnostic, Severity};
 
 pub(super) const CODE: Code = Code {
     name: "redefinition",

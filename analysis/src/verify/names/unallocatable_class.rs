@@ -1,7 +1,6 @@
 //! A virtual register in a class that the allocator does not use.
 
-use super::check::Check;
-use crate::diagnostic::{Code, Diagnostic, Severity};
+use super::{Check, Code, Diagnostic, Severity};
 use crate::ir::RegClass;
 
 pub(super) const CODE: Code = Code {

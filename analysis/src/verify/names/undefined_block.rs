@@ -3,8 +3,7 @@
 use mir_syntax::ast::{BlockFlags, RefKind};
 use rustc_hash::FxHashMap;
 
-use super::check::{Check, suggesting};
-use crate::diagnostic::{Code, Severity};
+use super::{Check, Code, Severity, suggesting};
 
 pub(super) const CODE: Code = Code {
     name: "undefined-block",
@@ -29,9 +28,9 @@ pub(super) fn check(check: &mut Check<'_>) {
     let by_name: FxHashMap<_, _> =
         syntax.blocks.iter().filter_map(|block| Some((check.name_after_number(block.label)?.0, block.label))).collect();
     check.report_once_each(mentions, |check, number, ranges| {
-        let namesake = check.name_after_number(ranges[0]).and_then(|(name, _)| by_name.get(name));
-        let namesake: Vec<_> = namesake.iter().map(|&&label| format!("%{}", &check.text[label])).collect();
-        suggesting(&CODE, ranges, format!("this function has no block `bb.{number}`"), &namesake)
+        let same_named = check.name_after_number(ranges[0]).and_then(|(name, _)| by_name.get(name));
+        let same_named: Vec<_> = same_named.iter().map(|&&label| format!("%{}", &check.text[label])).collect();
+        suggesting(&CODE, ranges, format!("this function has no block `bb.{number}`"), &same_named)
     });
 }
 

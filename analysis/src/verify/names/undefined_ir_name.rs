@@ -3,15 +3,13 @@
 use std::cell::LazyCell;
 
 use itertools::Itertools;
+use mir_syntax::TextRange;
 use mir_syntax::ast::{BlockFlags, RefKind};
 use mir_syntax::module::{Locals, Module, quote, unquote};
 use rustc_hash::{FxHashMap, FxHashSet};
-use text_size::TextRange;
 
-use super::check::{Check, suggesting};
 use super::ir_scope::block_addresses;
-use super::suggest::Dictionary;
-use crate::diagnostic::{Code, Diagnostic, Severity};
+use super::{Check, Code, Diagnostic, Dictionary, Severity, suggesting};
 
 pub(super) const CODE: Code = Code {
     name: "undefined-ir-name",

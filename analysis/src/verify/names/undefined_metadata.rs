@@ -2,8 +2,7 @@
 
 use mir_syntax::ast::RefKind;
 
-use super::check::Check;
-use crate::diagnostic::{Code, Diagnostic, Severity};
+use super::{Check, Code, Diagnostic, Severity};
 
 pub(super) const CODE: Code = Code {
     name: "undefined-metadata",

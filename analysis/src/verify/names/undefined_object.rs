@@ -2,8 +2,7 @@
 
 use mir_syntax::ast::RefKind;
 
-use super::check::{Check, suggesting};
-use crate::diagnostic::{Code, Severity};
+use super::{Check, Code, Severity, suggesting};
 
 pub(super) const CODE: Code = Code {
     name: "undefined-object",

@@ -1,11 +1,8 @@
 //! A register class or bank that the target lacks.
 
-use mir_syntax::span;
-use text_size::TextRange;
+use mir_syntax::{TextRange, span};
 
-use super::check::Check;
-use super::suggest::Vocabulary;
-use crate::diagnostic::{Code, Diagnostic, Severity, TextEdit};
+use super::{Check, Code, Diagnostic, Severity, TextEdit, Vocabulary};
 use crate::ir::RegClass;
 
 pub(super) const CODE: Code = Code {

@@ -1,11 +1,9 @@
 //! A flag of an instruction, an operand or a memory operand that LLVM lacks.
 
 use mir_syntax::ast::{MiFlags, RefKind, RegFlags};
-use mir_syntax::range_of;
-use text_size::TextRange;
+use mir_syntax::{TextRange, range_of};
 
-use super::check::Check;
-use crate::diagnostic::{Code, Diagnostic, Severity};
+use super::{Check, Code, Diagnostic, Severity};
 
 pub(super) const CODE: Code = Code {
     name: "unknown-flag",

@@ -1,8 +1,6 @@
 //! An opcode that the target lacks.
 
-use super::check::Check;
-use super::suggest::Vocabulary;
-use crate::diagnostic::{Code, Severity};
+use super::{Check, Code, Severity, Vocabulary};
 
 pub(super) const CODE: Code = Code {
     name: "unknown-opcode",

@@ -2,9 +2,7 @@
 
 use mir_syntax::ast::RefKind;
 
-use super::check::Check;
-use super::suggest::Vocabulary;
-use crate::diagnostic::{Code, Severity};
+use super::{Check, Code, Severity, Vocabulary};
 
 pub(super) const CODE: Code = Code {
     name: "unknown-subregister",

@@ -1,12 +1,11 @@
 //! A reference to something in the IR module that exists, but is of the wrong kind.
 
+use mir_syntax::TextRange;
 use mir_syntax::ast::RefKind;
 use mir_syntax::module::unquote;
-use text_size::TextRange;
 
-use super::check::Check;
 use super::ir_scope::block_addresses;
-use crate::diagnostic::{Code, Diagnostic, Severity};
+use super::{Check, Code, Diagnostic, Severity};
 
 pub(super) const CODE: Code = Code {
     name: "wrong-referent",

@@ -1,7 +1,6 @@
 //! `%eax` for `$eax`, as in assembly and in MIR before LLVM 7.
 
-use super::check::{Check, suggesting};
-use crate::diagnostic::{Code, Severity};
+use super::{Check, Code, Severity, suggesting};
 use crate::ir::{Function, RegClass, VReg, VRegName};
 
 pub(super) const CODE: Code = Code {

@@ -32,17 +32,11 @@ pub(super) fn header<'t, E: ParseError<'t>>() -> BoxedRule<'t, (), E> {
 
 pub(super) fn successors<'t, E: ParseError<'t>>() -> BoxedRule<'t, (), E> {
     let weight = token(Open).rewind().ignore_then(parenthesised(integer::<u32, E>()));
-    let successor = token(Block).labelled("a block such as `%bb.1`").then(weight.or_not()).build(
-        |(block, weight), range, function| {
-            function.successors.extend(block.number().map(|number| Successor {
-                number,
-                weight,
-                range,
-                starts_list: false,
-            }));
-        },
-    );
-    list(successor)
+    let successor = token(Block).labelled("a block such as `%bb.1`").then(weight.or_not());
+    list(successor.build(|(block, weight), range, function| {
+        let successor = |number| Successor { number, weight, range, starts_list: false };
+        function.successors.extend(block.number().map(successor));
+    }))
 }
 
 pub(super) fn live_ins<'t, E: ParseError<'t>>() -> BoxedRule<'t, (), E> {

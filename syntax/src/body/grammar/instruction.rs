@@ -6,7 +6,7 @@ use super::memory::memory_operand;
 use super::operand::other_operand;
 use super::register::register;
 use super::{BoxedRule, ParseError, Rule, any_word, comma, integer, matching, metadata, token, unknown_flag, word};
-use crate::ast::{Attachment, AttachmentKind, DiagnosticKind, MiFlags, Operand, OperandKind, RefKind, RegFlags};
+use crate::ast::{Attachment, AttachmentKind, MiFlags, Operand, OperandKind, RefKind, RegFlags};
 use crate::body::looks_like_opcode;
 use crate::lexer::TokenKind::*;
 
@@ -41,7 +41,7 @@ fn immediate<'t, E: ParseError<'t>>() -> impl Rule<'t, (), E> {
         // An unsigned 64-bit literal is the immediate with the same bits.
         let value =
             token.text.parse().or_else(|_| token.text.parse::<u64>().map(u64::cast_signed)).unwrap_or_else(|_| {
-                function.report(DiagnosticKind::Syntax, range, "this immediate does not fit in 64 bits");
+                function.error(range, "this immediate does not fit in 64 bits");
                 0
             });
         function.operands.push(Operand { range, kind: OperandKind::Immediate(value) });

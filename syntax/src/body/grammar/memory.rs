@@ -40,7 +40,7 @@ pub(super) fn memory_operand<'t, E: ParseError<'t>>() -> BoxedRule<'t, (), E> {
                 (false, _) => "into",
             };
             if let Some((written, _)) = address.filter(|(written, _)| written.text != right) {
-                function.report(DiagnosticKind::Syntax, written.range(), format!("expected `{right}` for this access"));
+                function.error(written.range(), format!("expected `{right}` for this access"));
             }
             let source = address.map_or(MemSource::Value, |(_, source)| source);
             function.memory.push(MemOperand { range, flags, ordering, size, source, has_range });
@@ -59,7 +59,7 @@ fn access<'t, E: ParseError<'t>>() -> impl Rule<'t, MemFlags, E> {
     let load = word("load").ignore_then(store().or_not()).map(|store| MemFlags::LOAD | store.unwrap_or_default());
     flags.then(load.or(store()).labelled("`load` or `store`")).build(|((flags, twice), access), range, function| {
         if twice {
-            function.report(DiagnosticKind::Syntax, range, "this memory operand has the same flag twice");
+            function.error(range, "this memory operand has the same flag twice");
         }
         flags | access
     })

@@ -10,13 +10,14 @@ mod memory;
 mod operand;
 mod register;
 
+use chumsky::error::Error;
 use chumsky::inspector::SimpleState;
 use chumsky::label::LabelError;
 use chumsky::prelude::*;
 use chumsky::primitive::select;
 
 use crate::TextRange;
-use crate::ast::{DiagnosticKind, Function, RefKind, Reference};
+use crate::ast::{Function, RefKind, Reference};
 use crate::lexer::{Token, TokenKind, cover};
 
 pub(super) use register::bare_register;
@@ -26,14 +27,8 @@ pub(super) type State = SimpleState<Function>;
 type Extra<E> = extra::Full<E, State, ()>;
 type BoxedRule<'t, O, E> = Boxed<'t, 't, Tokens<'t>, O, Extra<E>>;
 
-pub(super) trait ParseError<'t>:
-    chumsky::error::Error<'t, Tokens<'t>> + LabelError<'t, Tokens<'t>, &'static str> + 't
-{
-}
-impl<'t, E> ParseError<'t> for E where
-    E: chumsky::error::Error<'t, Tokens<'t>> + LabelError<'t, Tokens<'t>, &'static str> + 't
-{
-}
+pub(super) trait ParseError<'t>: Error<'t, Tokens<'t>> + LabelError<'t, Tokens<'t>, &'static str> + 't {}
+impl<'t, E: Error<'t, Tokens<'t>> + LabelError<'t, Tokens<'t>, &'static str> + 't> ParseError<'t> for E {}
 
 /// What a line holds, as told by its first tokens.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -112,7 +107,7 @@ fn integer<'t, T: TryFrom<i128> + Default + 't, E: ParseError<'t>>() -> impl Rul
                     true => "this number cannot be negative".to_owned(),
                     false => format!("this number does not fit in {} bits", 8 * size_of::<T>()),
                 };
-                function.report(DiagnosticKind::Syntax, range, message);
+                function.error(range, message);
                 T::default()
             })
         })
@@ -121,7 +116,7 @@ fn integer<'t, T: TryFrom<i128> + Default + 't, E: ParseError<'t>>() -> impl Rul
 fn alignment<'t, E: ParseError<'t>>() -> impl Rule<'t, u64, E> {
     integer::<i128, E>().build(|value, range, function| {
         u64::try_from(value).ok().filter(|value| value.is_power_of_two()).unwrap_or_else(|| {
-            function.report(DiagnosticKind::Syntax, range, "an alignment is a power of two");
+            function.error(range, "an alignment is a power of two");
             1
         })
     })

@@ -105,11 +105,7 @@ fn typed_float<'t, E: ParseError<'t>>() -> impl Rule<'t, OperandKind, E> {
             _ => ty.0,
         };
         if written_for != ty.0 {
-            function.report(
-                DiagnosticKind::Syntax,
-                range,
-                format!("this literal is a `{written_for}`, not a `{}`", ty.0),
-            );
+            function.error(range, format!("this literal is a `{written_for}`, not a `{}`", ty.0));
         }
         OperandKind::Float { ty, value: float_value(literal.text) }
     })
@@ -176,11 +172,8 @@ fn call_like<'t, E: ParseError<'t>>() -> BoxedRule<'t, OperandKind, E> {
 
 fn cfi<'t, E: ParseError<'t>>() -> BoxedRule<'t, (), E> {
     let label = token(McSymbol).build(|_, range, function| {
-        function.report(
-            DiagnosticKind::Version,
-            range,
-            "the label of a CFI directive is written, but cannot be read back",
-        );
+        let message = "the label of a CFI directive is written, but cannot be read back";
+        function.report(DiagnosticKind::Version, range, message);
     });
     let directive = |words| any_word(words).then(label.clone().or_not());
     let then_offset = || comma().then(integer::<i32, E>());

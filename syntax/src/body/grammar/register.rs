@@ -29,7 +29,7 @@ pub(super) fn register<'t, E: ParseError<'t>>(given: RegFlags) -> impl Rule<'t, 
         |((flags, twice), name, subreg, class, (tied_def, ty)), range, function| {
             let register = Register { flags, subreg, class, ty, tied_def, ..bare_register(name, function) };
             if let Some(message) = misuse(&register, twice) {
-                function.report(DiagnosticKind::Syntax, range, message);
+                function.error(range, message);
             }
             function.operands.push(Operand { range, kind: OperandKind::Register(register) });
         },
@@ -40,7 +40,7 @@ pub(super) fn register<'t, E: ParseError<'t>>(given: RegFlags) -> impl Rule<'t, 
 pub(in crate::body) fn bare_register(name: Token<'_>, function: &mut Function) -> Register {
     let kind = match name.kind {
         NumberedRegister => name.number().map(RegisterKind::Numbered).unwrap_or_else(|| {
-            function.report(DiagnosticKind::Syntax, name.range(), "this register number does not fit in 32 bits");
+            function.error(name.range(), "this register number does not fit in 32 bits");
             RegisterKind::None
         }),
         NamedRegister => RegisterKind::Named,
@@ -78,7 +78,7 @@ pub(super) fn llt<'t, E: ParseError<'t>>() -> BoxedRule<'t, Llt, E> {
         .build(|(is_scalable, lanes, element), range, function| {
             let lanes = u16::try_from(lanes).unwrap_or(0);
             if lanes == 0 || (element.element == 0 && !element.is_pointer) {
-                function.report(DiagnosticKind::Syntax, range, "a vector has 1 to 65535 elements, of at least one bit");
+                function.error(range, "a vector has 1 to 65535 elements, of at least one bit");
             }
             // LLVM reads a fixed vector of one element as that element.
             Llt { lanes: if lanes == 1 && !is_scalable { 0 } else { lanes }, is_scalable, ..element }
@@ -88,7 +88,7 @@ pub(super) fn llt<'t, E: ParseError<'t>>() -> BoxedRule<'t, Llt, E> {
 
 fn element(letters: &str, size: u64, range: TextRange, function: &mut Function) -> Llt {
     match letters {
-        "p" if size >= 1 << 24 => function.report(DiagnosticKind::Syntax, range, "an address space fits in 24 bits"),
+        "p" if size >= 1 << 24 => function.error(range, "an address space fits in 24 bits"),
         "s" if size >= 1 << 16 => function.report(DiagnosticKind::Version, range, "a scalar has at most 65535 bits"),
         "s" | "p" => {}
         _ => function.report(DiagnosticKind::Version, range, format!("a scalar type is written `s{size}`")),

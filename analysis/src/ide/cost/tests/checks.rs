@@ -2,7 +2,7 @@
 
 use expect_test::expect;
 
-use super::{dearer, hints, lenses};
+use super::{hints, lenses, regressions};
 use crate::document::Baseline;
 use crate::testing::document;
 
@@ -93,7 +93,7 @@ fn as_the_baseline_they_give_each_region_its_delta() {
           bb.5:
             RET64";
     let mut document = document(source);
-    assert_eq!((lenses(&document), dearer(&document).len()), (String::new(), 0));
+    assert_eq!((lenses(&document), regressions(&document).len()), (String::new(), 0));
     document.set_baseline(Baseline::Checks);
     expect![[r#"
         function f: +0.75 expected by CHECK, weighted +1.5
@@ -101,5 +101,5 @@ fn as_the_baseline_they_give_each_region_its_delta() {
         region step: +0.75 expected by CHECK, weighted +1.5
     "#]]
     .assert_eq(&lenses(&document));
-    assert_eq!(dearer(&document).len(), 2);
+    assert_eq!(regressions(&document).len(), 2);
 }

@@ -2,7 +2,7 @@
 
 use expect_test::expect;
 
-use super::{dearer, edited, hints, lenses};
+use super::{edited, hints, lenses, regressions};
 use crate::options::Hints;
 use crate::testing::{check_hover, document, hinted_lines};
 
@@ -60,11 +60,11 @@ fn an_edit_shows_in_every_region_around_it() {
 fn only_the_innermost_dearer_loop_is_reported() {
     let dearer_nest = NEST.replace(ADD, MULTIPLY);
     assert_eq!(
-        dearer(&edited(NEST, &dearer_nest)),
+        regressions(&edited(NEST, &dearer_nest)),
         ["loop at bb.2 is dearer: +0.75 cycles since opened, from 1 to 1.75"]
     );
-    assert_eq!(dearer(&edited(&dearer_nest, NEST)), [""; 0]);
-    assert_eq!(dearer(&edited(NEST, &NEST.replace(ADD, "SHL32ri %1, 5"))), [""; 0]);
+    assert_eq!(regressions(&edited(&dearer_nest, NEST)), [""; 0]);
+    assert_eq!(regressions(&edited(NEST, &NEST.replace(ADD, "SHL32ri %1, 5"))), [""; 0]);
 }
 
 #[test]
@@ -113,7 +113,7 @@ fn a_loop_is_found_again_when_every_block_changes_and_moves() {
           JCC_1 %bb.1, 5, implicit undef $eflags
         bb.2:
           RET64";
-    assert_eq!(dearer(&edited(old, new)), ["loop at bb.5 is dearer: +1.5 cycles since opened, from 0.5 to 2"]);
+    assert_eq!(regressions(&edited(old, new)), ["loop at bb.5 is dearer: +1.5 cycles since opened, from 0.5 to 2"]);
 }
 
 #[test]
@@ -134,7 +134,7 @@ fn an_unknown_cost_is_named_and_may_explain_a_rise() {
         bb.4:  « cost 1
     "#]]
     .assert_eq(&hinted_lines(&edited(NEST, &unknown), Hints::COST));
-    assert_eq!(dearer(&edited(&unknown, &NEST.replace(ADD, MULTIPLY))), [""; 0]);
+    assert_eq!(regressions(&edited(&unknown, &NEST.replace(ADD, MULTIPLY))), [""; 0]);
 }
 
 #[test]

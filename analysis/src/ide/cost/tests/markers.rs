@@ -1,9 +1,9 @@
 //! Regions that comments mark.
 
 use expect_test::expect;
-use text_size::TextRange;
+use mir_syntax::TextRange;
 
-use super::{dearer, edited, hints, lenses};
+use super::{edited, hints, lenses, regressions};
 use crate::diagnostic::apply_edits;
 use crate::testing::{check_diagnostics, check_hover, document, file};
 
@@ -147,7 +147,7 @@ fn a_new_region_is_compared_with_the_code_that_was_there() {
     assert_eq!(lenses(&edited(PLAIN, &marked())), "");
     let inside = marked().replace("MOV32ri 3", "IMUL32rri $ecx, 3, implicit-def $eflags");
     assert_eq!(
-        dearer(&edited(PLAIN, &inside)),
+        regressions(&edited(PLAIN, &inside)),
         ["region region-1 is dearer: +0.75 cycles since opened, from 0.5 to 1.25"]
     );
     let outside = marked().replace("MOV32ri 4", "IMUL32rri $ecx, 3, implicit-def $eflags");

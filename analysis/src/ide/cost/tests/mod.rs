@@ -27,7 +27,7 @@ fn hints(source: &str) -> String {
 }
 
 /// The messages of `region-cost`.
-fn dearer(document: &Document) -> Vec<String> {
+fn regressions(document: &Document) -> Vec<String> {
     let all = document.diagnostics(usize::MAX).into_iter();
     all.filter(|found| found.code == "region-cost").map(|found| found.message).collect()
 }

@@ -134,7 +134,7 @@ fn debug_numbers_move_to_the_original() {
 #[test]
 fn a_broken_line_withholds_the_fix() {
     let (document, at) = at_cursor("bb.0:\n  %0:gr32 = MOV32ri 7\n  <|>%1:gr32 = MOV32ri 7\n  RET 0,, implicit %1");
-    let actions = document.actions(text_size::TextRange::empty(at));
+    let actions = document.actions(mir_syntax::TextRange::empty(at));
     assert!(actions.iter().all(|action| !action.fix.title.starts_with("Remove")), "{actions:?}");
     assert_eq!(document.fix_all_edits(), []);
 }

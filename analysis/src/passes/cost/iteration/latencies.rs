@@ -3,7 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use super::{Body, Node};
-use crate::dataflow::dependences::{self, Dependence};
+use crate::dataflow::Dependence;
+use crate::dataflow::dependences;
 use crate::graph::CycleId;
 use crate::ids::Lists;
 use crate::ir::{Function, Site};

@@ -9,8 +9,7 @@ use rustc_hash::FxHashMap;
 use super::layout::Span;
 use super::moves::{Move, Piece};
 use super::{Facts, Refusal};
-use crate::dataflow::liveness::{LiveRange, Ranges};
-use crate::dataflow::slots::SlotIndex;
+use crate::dataflow::{LiveRange, Ranges, SlotIndex};
 use crate::ids::{IdVec, InstrId};
 use crate::ir::{Role, VReg};
 

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::Refusal;
-use crate::dataflow::pressure_sets::{SetId, Sets, best_class, element_bits};
+use crate::dataflow::{SetId, Sets, best_class, element_bits};
 use crate::ir::{Function, RegClass, VReg};
 use crate::target::{ClassId, PhysReg, SubRegIdx, Subtarget};
 

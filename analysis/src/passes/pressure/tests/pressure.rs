@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use super::{AARCH64, GFX90A, X86, ask};
-use crate::dataflow::liveness::{Liveness, LivenessOptions};
+use crate::dataflow::{Liveness, LivenessOptions};
 use crate::ids::{BlockId, Id};
 
 /// The function's peaks, as `2/15 GPR`.

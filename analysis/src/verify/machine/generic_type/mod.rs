@@ -8,8 +8,7 @@ mod vectors;
 
 use mir_syntax::ast::Llt;
 
-use super::context::Context;
-use crate::diagnostic::{Code, Diagnostic, Severity};
+use super::{Code, Context, Diagnostic, Severity};
 use crate::ir::{Instruction, RegClass, Role};
 use crate::target::OperandType;
 

@@ -1,16 +1,12 @@
 //! Unknown, repeated and missing keys of one mapping.
 
-use mir_syntax::range_of;
 use mir_syntax::schema::{Key, Shape};
 use mir_syntax::yaml::{Entry, Node};
+use mir_syntax::{TextRange, range_of};
 use rustc_hash::FxHashMap;
-use text_size::TextRange;
 
 use super::values;
-use crate::diagnostic::{Code, Diagnostic, Severity, TextEdit};
-use crate::verify::names::check::Check;
-use crate::verify::names::redefinition;
-use crate::verify::names::suggest::Dictionary;
+use crate::verify::names::{Check, Code, Diagnostic, Dictionary, Severity, TextEdit, redefinition};
 use crate::wording::listed;
 
 pub(in crate::verify::names) const UNKNOWN_KEY: Code = Code {

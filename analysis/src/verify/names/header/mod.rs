@@ -6,7 +6,7 @@ mod values;
 use mir_syntax::schema::{self, Shape};
 use mir_syntax::yaml::{Entry, Node, Value};
 
-use super::check::Check;
+use super::Check;
 pub(super) use keys::{MISSING_KEY, UNKNOWN_KEY};
 pub(super) use values::INVALID_VALUE;
 

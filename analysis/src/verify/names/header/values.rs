@@ -2,13 +2,10 @@
 
 use mir_syntax::schema::Shape;
 use mir_syntax::yaml::{Entry, parse_boolean, parse_integer};
-use mir_syntax::{TokenKind, tokens};
-use text_size::TextRange;
+use mir_syntax::{TextRange, TokenKind, tokens};
 
-use crate::diagnostic::{Code, Diagnostic, Severity};
-use crate::verify::names::check::{Check, suggesting};
-use crate::verify::names::suggest::Dictionary;
 use crate::verify::names::wrong_referent::expect_node;
+use crate::verify::names::{Check, Code, Diagnostic, Dictionary, Severity, suggesting};
 use crate::wording::listed;
 
 pub(in crate::verify::names) const INVALID_VALUE: Code = Code {
