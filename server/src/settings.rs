@@ -40,31 +40,50 @@ pub(crate) struct Target {
     pub(crate) descriptions: Vec<PathBuf>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
-pub(crate) struct HintFamilies {
+/// Declares the switch of each family of hints.
+macro_rules! hint_families {
+    ($($(#[doc = $doc:literal])* $switch:ident: $family:ident,)*) => {
+        #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+        #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+        pub(crate) struct HintFamilies { $($(#[doc = $doc])* $switch: bool,)* }
+
+        impl Default for HintFamilies {
+            fn default() -> Self {
+                Self { $($switch: Hints::default().contains(Hints::$family),)* }
+            }
+        }
+
+        impl HintFamilies {
+            pub(crate) fn families(&self) -> Hints {
+                [$(self.$switch.then_some(Hints::$family),)*].into_iter().flatten().collect()
+            }
+        }
+    };
+}
+
+hint_families! {
     /// Show each function's target and CPU.
-    target: bool,
+    target: TARGET,
     /// Show the depth and frequency of blocks in loops.
-    loops: bool,
+    loops: LOOPS,
     /// Show the cost of functions, loops, blocks and regions, and how it changed.
-    cost: bool,
+    cost: COST,
     /// Show which instructions repeat an earlier one.
-    cse: bool,
+    cse: CSE,
     /// Show domain crossings, and what LLVM's pass will make of flexible instructions.
-    domains: bool,
+    domains: DOMAINS,
     /// Show the peak register pressure of functions and loops.
-    pressure: bool,
+    pressure: PRESSURE,
     /// Show for each last use whether the result can take over its register.
-    reuse: bool,
+    reuse: REUSE,
     /// Show values that can live inside a larger vector.
-    aliases: bool,
+    aliases: ALIASES,
     /// Spell out condition codes, addresses, branch probabilities and inline-asm flags.
-    decoding: bool,
+    decoding: DECODING,
     /// Show the latency and throughput of every instruction.
-    instruction_cost: bool,
+    instruction_cost: INSTRUCTION_COST,
     /// Show the register pressure at every instruction.
-    instruction_pressure: bool,
+    instruction_pressure: INSTRUCTION_PRESSURE,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -138,25 +157,6 @@ pub(crate) struct Diagnostics {
     /// The most diagnostics to show for one file. Errors come first.
     #[schemars(range(min = 1))]
     pub(crate) limit: usize,
-}
-
-impl Default for HintFamilies {
-    fn default() -> Self {
-        let shows = |family| Hints::default().contains(family);
-        Self {
-            target: shows(Hints::TARGET),
-            loops: shows(Hints::LOOPS),
-            cost: shows(Hints::COST),
-            cse: shows(Hints::CSE),
-            domains: shows(Hints::DOMAINS),
-            pressure: shows(Hints::PRESSURE),
-            reuse: shows(Hints::REUSE),
-            aliases: shows(Hints::ALIASES),
-            decoding: shows(Hints::DECODING),
-            instruction_cost: shows(Hints::INSTRUCTION_COST),
-            instruction_pressure: shows(Hints::INSTRUCTION_PRESSURE),
-        }
-    }
 }
 
 impl Default for Cost {
@@ -248,24 +248,5 @@ impl Settings {
         let errors =
             self.target.descriptions.iter().filter_map(|path| Some(describe(path, load(path).err()?))).collect();
         (options, errors)
-    }
-}
-
-impl HintFamilies {
-    pub(crate) fn families(&self) -> Hints {
-        let families = [
-            (self.target, Hints::TARGET),
-            (self.loops, Hints::LOOPS),
-            (self.cost, Hints::COST),
-            (self.cse, Hints::CSE),
-            (self.domains, Hints::DOMAINS),
-            (self.pressure, Hints::PRESSURE),
-            (self.reuse, Hints::REUSE),
-            (self.aliases, Hints::ALIASES),
-            (self.decoding, Hints::DECODING),
-            (self.instruction_cost, Hints::INSTRUCTION_COST),
-            (self.instruction_pressure, Hints::INSTRUCTION_PRESSURE),
-        ];
-        families.into_iter().filter_map(|(is_on, family)| is_on.then_some(family)).collect()
     }
 }

@@ -43,25 +43,21 @@ impl Function {
         slice(&self.operands, &instr.operands)
     }
 
-    pub fn memory_of(&self, instr: &Instr) -> &[MemOperand] {
-        slice(&self.memory, &instr.memory)
-    }
-
     pub fn successors_of(&self, block: &Block) -> &[Successor] {
         slice(&self.successors, &block.successors)
     }
 
-    pub fn live_ins_of(&self, block: &Block) -> &[LiveIn] {
-        slice(&self.live_ins, &block.live_ins)
+    pub fn memory_of(&self, instr: &Instr) -> &[MemOperand] {
+        slice(&self.memory, &instr.memory)
+    }
+
+    pub fn attachments_of(&self, instr: &Instr) -> &[Attachment] {
+        starting_in(&self.attachments, instr.range, |attachment| attachment.range)
     }
 
     /// The references that start inside `range`.
     pub fn references_in(&self, range: TextRange) -> &[Reference] {
         starting_in(&self.references, range, |reference| reference.range)
-    }
-
-    pub fn attachments_of(&self, instr: &Instr) -> &[Attachment] {
-        starting_in(&self.attachments, instr.range, |attachment| attachment.range)
     }
 
     /// The positions of the instructions that touch `range`.
@@ -106,7 +102,6 @@ fn touching<T>(items: &[T], range: TextRange, range_of: impl Fn(&T) -> TextRange
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Properties {
     pub tracks_liveness: bool,
-    pub legalized: bool,
     pub reg_bank_selected: bool,
     pub selected: bool,
     pub failed_isel: bool,

@@ -86,7 +86,6 @@ fn properties(list: &str) -> Properties {
     let has = |name| list.split(',').any(|property| property.trim_ascii() == name);
     Properties {
         tracks_liveness: has("TracksLiveness"),
-        legalized: has("Legalized"),
         reg_bank_selected: has("RegBankSelected"),
         selected: has("Selected"),
         failed_isel: has("FailedISel"),

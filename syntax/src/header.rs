@@ -16,7 +16,6 @@ pub(crate) fn read(text: &str, function: &mut Function) {
     let in_frame = |key| function.header_value("frameInfo").is_some_and(|frame| is_true(frame, key));
     function.properties = Properties {
         tracks_liveness: set("tracksRegLiveness"),
-        legalized: set("legalized"),
         reg_bank_selected: set("regBankSelected"),
         selected: set("selected"),
         failed_isel: set("failedISel"),

@@ -61,13 +61,15 @@ impl<'a> Statement<'a> {
         if self.is_label() || self.list().is_some() {
             return None;
         }
-        let is_opcode = |&(index, token): &(usize, &Token<'_>)| {
-            token.kind == TokenKind::Word
-                && MiFlags::from_word(token.text).is_none()
-                && !matches!(self.kind_before(index), Some(TokenKind::Colon | TokenKind::Dot))
-        };
+
         let first = self.equals().unwrap_or(0);
-        self.outermost().skip_while(|&(index, _)| index < first).find(is_opcode).map(|(index, _)| index)
+        self.outermost().map(|(index, _)| index).find(|&index| index >= first && self.may_be_opcode(index))
+    }
+
+    pub(crate) fn may_be_opcode(self, index: usize) -> bool {
+        self.0[index].kind == TokenKind::Word
+            && MiFlags::from_word(self.0[index].text).is_none()
+            && !matches!(self.kind_before(index), Some(TokenKind::Colon | TokenKind::Dot | TokenKind::Open))
     }
 
     pub fn kind_before(self, index: usize) -> Option<TokenKind> {

@@ -1,7 +1,6 @@
 //! Condition codes. LLVM's tables declare most of them as plain immediates.
 
-use super::operands::{Decoded, Decoder, OperandRole};
-use super::rules::{Violation, check_range};
+use super::{Decoded, Decoder, OperandRole, Violation, check_range};
 use crate::ir::Instruction;
 use crate::target::{Opcode, Subtarget, Target};
 

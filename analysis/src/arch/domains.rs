@@ -2,8 +2,7 @@
 //!
 //! The description answers for the opcode. The architecture adds what depends on the operands.
 
-use crate::ids::InstrId;
-use crate::ir::{Function, Reg, RegClass, RegOperand};
+use crate::ir::{Function, InstrId, Reg, RegClass, RegOperand};
 use crate::target::{Domain, DomainSet, DomainTable, Opcode, Subtarget};
 
 /// What `getExecutionDomain` and `setExecutionDomain` decide from an instruction's operands.

@@ -4,21 +4,22 @@ mod aarch64;
 mod amdgpu;
 mod arm;
 mod conditions;
-pub(crate) mod domains;
+mod domains;
 mod mips;
-pub(crate) mod operands;
+mod operands;
 mod others;
 mod riscv;
-pub(crate) mod rules;
+mod rules;
 mod x86;
 
 use mir_syntax::schema::Key;
 
-use self::domains::{Bypass, ExecutionDomains};
-use self::operands::Decoder;
-use self::rules::Rule;
 use crate::ir::Function;
 use crate::target::{ClassId, LaneMask, RegUnit, Subtarget, Target};
+
+pub(crate) use self::domains::{Bypass, Execution, ExecutionDomains, Model, Rewrite};
+pub(crate) use self::operands::{Decoded, Decoder, OperandRole, implicit_operands, roles};
+pub(crate) use self::rules::{Check, Rule, Violation, ViolationKind, check_range};
 
 /// The counterpart of LLVM's `TargetInstrInfo` and `TargetRegisterInfo`. The defaults claim nothing special.
 pub(crate) trait Arch: Sync {

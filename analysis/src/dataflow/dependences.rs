@@ -4,12 +4,10 @@ use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 use rustc_hash::FxHashMap;
 
-use super::reaching::{ReachingDefs, Source};
-use super::tracer::{Budget, Tracer};
+use super::{Budget, ReachingDefs, Source, Tracer};
 use crate::cancel::checkpoint;
 use crate::graph::{CycleId, Cycles};
-use crate::ids::InstrId;
-use crate::ir::Site;
+use crate::ir::{InstrId, Site};
 
 /// `read` needs what `def` wrote.
 pub(crate) struct Dependence {

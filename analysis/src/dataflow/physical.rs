@@ -2,11 +2,9 @@
 
 use rustc_hash::FxHashSet;
 
-use super::Location;
-use super::reaching::{ReachingDefs, Source};
+use super::{Location, ReachingDefs, Source};
 use crate::cancel::checkpoint;
-use crate::ids::BlockId;
-use crate::ir::{Point, Site};
+use crate::ir::{BlockId, Point, Site};
 use crate::target::{LaneMask, PhysReg};
 
 /// What `sources` put in `reg`. Until it has [spread](Self::spread), it is known only inside their own blocks.

@@ -176,12 +176,11 @@ fn whole(set: Option<SetId>, weight: u32) -> Footprint {
 }
 
 fn by_lane(subtarget: &Subtarget, class: ClassId, whole: Footprint) -> Footprint {
-    let target = subtarget.target();
-    let lanes = target.class_lanes(class);
+    let lanes = subtarget.target().class_lanes(class);
     if lanes.count_ones() < 2 {
         return whole;
     }
-    let parts = target.arch().allocated_parts(subtarget, class);
+    let parts = subtarget.target().arch().allocated_parts(subtarget, class);
     Footprint { lanes, parts, ..whole }
 }
 

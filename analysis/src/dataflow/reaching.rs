@@ -103,18 +103,17 @@ impl ReachingDefs<'_> {
     }
 
     pub(crate) fn unit_source(self, point: Point, unit: RegUnit) -> Source {
-        let function = self.function;
-        let entry = function.entry(point.block);
+        let entry = self.function.entry(point.block);
         let span = entry.position as usize..point.position as usize;
         let defs = within(&self.writers.by_unit[unit], &span);
         // Of one instruction's definitions, the first is the real one. A later one only widens it to a super-register.
         let def = defs.last().map(|last| defs[defs.partition_point(|def| def.instr < last.instr)]);
         let masks = self.writers.by_mask.iter().filter_map(|(mask, calls)| {
             let call = within(calls, &span).last()?;
-            (!self.writers.is_reserved[unit] && function.clobbers(*mask, unit)).then_some(call)
+            (!self.writers.is_reserved[unit] && self.function.clobbers(*mask, unit)).then_some(call)
         });
         // On a tie the definition wins, since it comes last.
-        let last = masks.copied().chain(def).max_by_key(|site| function.instrs[site.instr].bundle_head);
+        let last = masks.copied().chain(def).max_by_key(|site| self.function.instrs[site.instr].bundle_head);
         last.map_or(Source::Earlier(entry, Location::Unit(unit), LaneMask::MAX), Source::Def)
     }
 

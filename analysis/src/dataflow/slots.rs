@@ -15,8 +15,7 @@ impl Function {
 
     /// The block's instructions, and last its exit.
     pub(crate) fn slots(&self, block: BlockId) -> Range<SlotIndex> {
-        let instrs = &self.block_syntax(block).instrs;
-        instrs.start as usize + block.index()..instrs.end as usize + block.index() + 1
+        self.span(block).start + block.index()..self.span(block).end + block.index() + 1
     }
 
     /// The slot's block, and its instruction unless it is the exit.

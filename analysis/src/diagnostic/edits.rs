@@ -4,8 +4,7 @@ use itertools::Itertools;
 use mir_syntax::ast::RegFlags;
 use mir_syntax::{TextRange, TextSize, line_at, range_of, tokens};
 
-use crate::ids::{BlockId, InstrId};
-use crate::ir::{Function, Site};
+use crate::ir::{BlockId, Function, InstrId, Site};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct TextEdit {

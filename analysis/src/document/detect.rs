@@ -7,8 +7,7 @@ use itertools::Itertools;
 use mir_syntax::statement::{lex, statements};
 use mir_syntax::{RunLine, TextRange, TokenKind};
 
-use super::Document;
-use super::chunk::{Chunk, Setup};
+use super::{Chunk, Document, Setup};
 
 /// Inference reads this many instructions, which is enough to tell any two targets apart.
 const SAMPLED_LINES: usize = 2000;
@@ -81,14 +80,13 @@ fn choose(document: &Document, chunk: &Chunk, triple: &str, run: Option<&RunLine
     let attributes =
         document.module().and_then(|(.., module)| Some(module.attributes(module.global(chunk.name()?.0)?)));
     let attributes = attributes.unwrap_or_default();
-    let (cpu, cpu_source) = [
+    let named = [
         (options.cpu.as_deref(), Source::Setting),
         (attributes.cpu.as_deref(), Source::Attribute),
         (run.and_then(|run| run.cpu.as_deref()), Source::RunLine),
-    ]
-    .into_iter()
-    .find(|(cpu, _)| cpu.is_some_and(|cpu| !cpu.is_empty()))
-    .unwrap_or((None, Source::Default));
+    ];
+    let first = named.into_iter().find(|(cpu, _)| cpu.is_some_and(|cpu| !cpu.is_empty()));
+    let (cpu, cpu_source) = first.unwrap_or((None, Source::Default));
     // The attributes' features and tuning describe the CPU that they name, so they go with it.
     let (tune, own_features) = match cpu_source {
         Source::Setting => (None, None),

@@ -3,8 +3,8 @@
 
 use std::fmt::Write;
 
+use super::Code;
 use super::queries::FEATURES;
-use crate::diagnostic::Code;
 use crate::testing;
 
 const INTRODUCTION: &str = "\

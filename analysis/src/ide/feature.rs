@@ -2,10 +2,8 @@
 
 use mir_syntax::{TextRange, TextSize, line_at};
 
-use super::{Document, Hints, View};
-use crate::diagnostic::{Action, Code, Diagnostic, Fix};
-use crate::ids::{BlockId, InstrId};
-use crate::ir::Site;
+use super::{Action, Code, Diagnostic, Document, Fix, Hints, View};
+use crate::ir::{BlockId, InstrId, Site};
 use crate::json::FunctionReport;
 
 /// Answers a question about one function by adding to a list. Ranges and offsets are relative to the function.

@@ -2,8 +2,7 @@
 
 use mir_syntax::{ChunkKind, TextRange, TextSize};
 
-use super::{Document, Feature};
-use crate::diagnostic::{Code, Diagnostic, Severity};
+use super::{Code, Diagnostic, Document, Feature, Severity};
 use crate::document::chunk::Chunk;
 use crate::document::detect::{Source, function_target};
 use crate::verify::syntax::INVALID_YAML;

@@ -4,10 +4,10 @@
 
 use mir_syntax::{TextRange, TextSize};
 
-use super::Document;
 use super::queries::FEATURES;
+use super::{Diagnostic, Document, Fix, Severity, TextEdit};
 use crate::cancel::{checkpoint, isolate};
-use crate::diagnostic::{Diagnostic, Fix, Severity, TextEdit, apply_edits};
+use crate::diagnostic::apply_edits;
 
 /// A fix finds its chains in one round, so only features that undo each other's work would get this far.
 const ROUNDS: usize = 32;

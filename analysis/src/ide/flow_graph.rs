@@ -2,15 +2,13 @@
 
 use mir_syntax::TextSize;
 
-use super::{Document, View};
+use super::{Diagnostic, Document, View, number, percent, plural, tilde};
 use crate::cancel::checkpoint;
-use crate::diagnostic::Diagnostic;
 use crate::graph::{CycleId, Cycles};
 use crate::ids::{BlockId, Id};
 use crate::json::{FlowBlock, FlowEdge, FlowEdgeKind, FlowFindings, FlowGraph, FlowLoop};
 use crate::passes::Facts;
 use crate::passes::cost::{CostSum, Region};
-use crate::wording::{number, percent, plural, tilde};
 
 /// How many of a block's diagnostics are quoted.
 const QUOTED_MESSAGES: usize = 5;

@@ -6,14 +6,12 @@ use itertools::Itertools;
 use mir_syntax::TextRange;
 
 use super::report::positions;
-use super::{Cursor, Feature, Hint, Hints, Spot, View, more};
-use crate::diagnostic::{Code, Diagnostic, Severity};
+use super::{Code, Cursor, Diagnostic, Feature, Hint, Hints, Severity, Spot, View, list, more, number, plural, tilde};
 use crate::graph::{CycleId, Cycles};
 use crate::ids::{BlockId, Id};
 use crate::ir::Operand;
 use crate::json::{CycleMembers, CycleReport, FunctionReport};
 use crate::target::InstrFlags;
-use crate::wording::{list, number, plural, tilde};
 
 const IRREDUCIBLE_CYCLE: Code = Code {
     name: "irreducible-cycle",
@@ -126,10 +124,9 @@ fn loop_name(view: &View<'_>, cycle: CycleId) -> String {
 }
 
 fn loop_line(view: &View<'_>, cycle: CycleId) -> String {
-    let cycles = view.cycles();
-    let blocks = plural(cycles.blocks(cycle).len(), "block");
-    let runs = times(view, cycles.header(cycle));
-    format!("{}: depth {}, {blocks}, {runs}", loop_name(view, cycle), cycles.depth(cycle))
+    let blocks = plural(view.cycles().blocks(cycle).len(), "block");
+    let runs = times(view, view.cycles().header(cycle));
+    format!("{}: depth {}, {blocks}, {runs}", loop_name(view, cycle), view.cycles().depth(cycle))
 }
 
 fn nest(view: &View<'_>, cycle: CycleId) -> String {

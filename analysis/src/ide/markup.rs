@@ -8,8 +8,7 @@ use itertools::Itertools;
 use mir_syntax::{TextRange, TextSize};
 
 use super::View;
-use crate::ids::{BlockId, InstrId};
-use crate::ir::Site;
+use crate::ir::{BlockId, InstrId, Site};
 
 /// These bracket a link until its address is known. [`code`] keeps them out of the user's text.
 const LINK_START: char = '\u{1}';
@@ -71,11 +70,10 @@ impl View<'_> {
 
     /// `%5 = ADD32rr`, or just the opcode.
     pub(crate) fn instr_name(&self, instr: InstrId) -> String {
-        let function = &self.function;
-        let opcode = function.opcode_name(instr);
-        match function.regs(instr).next() {
+        let opcode = self.function.opcode_name(instr);
+        match self.function.regs(instr).next() {
             Some((0, result)) if result.is_def() && !result.is_implicit() => {
-                format!("{} = {opcode}", &self.text()[function.register_syntax(Site { instr, index: 0 }).name])
+                format!("{} = {opcode}", &self.text()[self.function.register_syntax(Site { instr, index: 0 }).name])
             }
             _ => opcode.to_owned(),
         }

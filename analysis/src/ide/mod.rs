@@ -2,8 +2,10 @@
 
 use self::feature::{Cursor, Feature, Spot};
 use self::markup::{code, link, more};
+use crate::diagnostic::{Action, ActionKind, Code, Diagnostic, Fix, Severity, TextEdit};
 use crate::document::{Document, View};
 use crate::options::Hints;
+use crate::wording::{cycles, list, number, percent, plural, signed, tilde};
 
 #[cfg(test)]
 mod code_manual;

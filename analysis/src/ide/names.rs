@@ -7,8 +7,7 @@ use mir_syntax::module::{Locals, unquote};
 use mir_syntax::{TextRange, TextSize, TokenKind, lines_touching, tokens};
 
 use super::View;
-use crate::ids::BlockId;
-use crate::ir::{Function, Reg, Site, VReg};
+use crate::ir::{BlockId, Function, Reg, Site, VReg};
 use crate::target::PhysReg;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -142,9 +141,8 @@ pub(super) fn header_references(view: &View<'_>) -> Vec<Reference> {
 
 /// The references that the function's body and header make, in no order.
 pub(super) fn all_references(view: &View<'_>) -> Vec<Reference> {
-    let syntax = &view.function.syntax;
     let mut all = header_references(view);
-    all.extend(syntax.body.map_or(&[][..], |body| syntax.references_in(body)));
+    all.extend(view.function.syntax.body.map_or(&[][..], |body| view.function.syntax.references_in(body)));
     all
 }
 

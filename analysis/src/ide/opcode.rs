@@ -7,9 +7,8 @@ use mir_syntax::statement::{lex, statements};
 use mir_syntax::{TextRange, TextSize};
 
 use super::signature::of_opcode;
-use super::{Feature, View, code};
+use super::{Feature, View, code, cycles, number, plural};
 use crate::target::{Cost, InstrFlags, Opcode, ResourceId, Subtarget};
-use crate::wording::{cycles, number, plural};
 
 const PROPERTIES: [(InstrFlags, &str); 25] = [
     (InstrFlags::GENERIC, "generic"),

@@ -5,12 +5,11 @@ use std::sync::Arc;
 use itertools::Itertools;
 use mir_syntax::{ChunkKind, TextRange, TextSize, line_at};
 
-use super::Document;
+use super::{Document, plural};
 use crate::cancel::checkpoint;
 use crate::ids::{BlockId, Id, IdVec};
 use crate::ir::Function;
 use crate::passes::Facts;
-use crate::wording::plural;
 
 /// With the function above and a block below, that makes 16 levels. Deeper loops are left out, but not their blocks.
 const SHOWN_DEPTH: u32 = 14;

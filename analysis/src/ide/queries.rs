@@ -6,18 +6,14 @@ use by_address::ByAddress;
 use mir_syntax::{TextRange, TextSize, line_at, whole_lines};
 
 use super::file_diagnostics::{INTERNAL_ERROR, TOO_MANY_FINDINGS};
-use super::markup::Hover;
-use super::{Cursor, Document, Feature, Hint, Hints, Spot, View};
+use super::{Action, ActionKind, Cursor, Diagnostic, Document, Feature, Hint, Hints, Hover, Severity, Spot, View};
 use crate::cancel::{checkpoint, isolate};
-use crate::diagnostic::{Action, ActionKind, Diagnostic, Severity};
 use crate::document::chunk::KEPT_FUNCTIONS;
 
 /// In the order in which their hints and hovers are shown.
 pub(super) const FEATURES: &[Feature] = &[
     super::file_diagnostics::FEATURE,
-    super::verifier::SYNTAX,
-    super::verifier::NAMES,
-    super::verifier::MACHINE,
+    super::verifier::FEATURE,
     super::opcode::FEATURE,
     super::navigation::FEATURE,
     super::target_info::FEATURE,

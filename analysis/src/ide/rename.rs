@@ -5,8 +5,7 @@ use mir_syntax::ast::{RefKind, RegisterRow};
 use mir_syntax::{TextRange, TextSize, TokenKind, line_at, tokens};
 
 use super::names::{Name, digits, header_references, mentions, name_at, referent};
-use super::{Document, View};
-use crate::diagnostic::TextEdit;
+use super::{Document, TextEdit, View};
 use crate::ir::{Function, VReg};
 
 /// With a sub-register index after it, such a name would read as another kind of operand.

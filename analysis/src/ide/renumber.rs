@@ -6,8 +6,8 @@ use mir_syntax::{TextRange, line_at};
 use rustc_hash::FxHashMap;
 
 use super::names::{all_references, digits, header_references};
-use super::{Feature, View};
-use crate::diagnostic::{Action, ActionKind, Fix, TextEdit, apply_edits};
+use super::{Action, ActionKind, Feature, Fix, TextEdit, View};
+use crate::diagnostic::apply_edits;
 use crate::ids::{BlockId, Id, IdVec};
 use crate::ir::{Function, Site, VReg, VRegName};
 use crate::target::InstrFlags;

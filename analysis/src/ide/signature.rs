@@ -4,7 +4,7 @@ use mir_syntax::statement::{lex, statement_at};
 use mir_syntax::{TextRange, TextSize, TokenKind, span};
 
 use super::Document;
-use crate::arch::operands::{implicit_operands, roles};
+use crate::arch::{implicit_operands, roles};
 use crate::target::{InstrFlags, Opcode, Subtarget};
 
 #[derive(Clone, Debug, PartialEq)]

@@ -2,10 +2,9 @@
 
 use mir_syntax::TextRange;
 
-use super::{Cursor, Document, Feature, Hint, Hints, Spot, View, code};
+use super::{Cursor, Document, Feature, Hint, Hints, Spot, View, code, list};
 use crate::document::detect::{Source, function_target};
 use crate::json::TargetInfo;
-use crate::wording::list;
 
 impl Document {
     pub fn target_info(&self, function: usize) -> TargetInfo {

@@ -1,25 +1,16 @@
-//! The checks of [`crate::verify`], as features.
+//! The checks of [`crate::verify`], as a feature.
 
-use super::{Document, Feature};
-use crate::diagnostic::Diagnostic;
+use super::{Diagnostic, Document, Feature};
 use crate::verify::{machine, names, syntax};
 
-pub(super) const SYNTAX: Feature = Feature {
-    codes: || syntax::CODES.to_vec(),
-    diagnostics: &[|view, out| syntax::check(&view.function, out)],
-    ..Feature::EMPTY
-};
-
-pub(super) const NAMES: Feature = Feature {
-    codes: names::codes,
-    diagnostics: &[|view, out| names::check(view, view.module(), out)],
+pub(super) const FEATURE: Feature = Feature {
+    codes: || [syntax::CODES, &names::codes(), machine::CODES].concat(),
+    diagnostics: &[
+        |view, out| syntax::check(&view.function, out),
+        |view, out| names::check(view, view.module(), out),
+        |view, out| machine::check(view, view.module(), out),
+    ],
     file_diagnostics: across_functions,
-    ..Feature::EMPTY
-};
-
-pub(super) const MACHINE: Feature = Feature {
-    codes: || machine::CODES.to_vec(),
-    diagnostics: &[|view, out| machine::check(view, view.module(), out)],
     ..Feature::EMPTY
 };
 

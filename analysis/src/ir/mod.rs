@@ -23,11 +23,12 @@ use mir_syntax::ast::{self, BlockFlags, Llt, RegFlags};
 use rustc_hash::FxHashMap;
 
 use crate::graph::Cfg;
-use crate::ids::{BlockId, Id, IdVec, InstrId, Lists, id, ids};
+use crate::ids::{Id, IdVec, Lists, id, ids};
 use crate::target::{
     BankId, ClassId, Cost, InstrDesc, InstrFlags, Intrinsic, MaskId, Opcode, PhysReg, SubRegIdx, Subtarget, Target,
 };
 
+pub(crate) use crate::ids::{BlockId, InstrId};
 pub(crate) use effects::{Effect, Point};
 pub(crate) use inline_asm::{AsmConstraint, AsmFlags, AsmGroup};
 pub(crate) use instruction::Instruction;
@@ -241,7 +242,7 @@ impl Function {
     }
 
     pub(crate) fn blocks(&self) -> impl DoubleEndedIterator<Item = BlockId> + ExactSizeIterator + Clone + use<> {
-        ids(0..self.syntax.blocks.len())
+        self.cfg.blocks()
     }
 
     /// Bundle headers, their members and debug instructions included.
@@ -351,8 +352,8 @@ impl Function {
 
     /// All of the block's `liveins:`, each with its register if the target has it.
     pub(crate) fn written_live_ins(&self, block: BlockId) -> impl Iterator<Item = (&ast::LiveIn, Option<PhysReg>)> {
-        let written = self.block_syntax(block);
-        self.syntax.live_ins_of(written).iter().zip(self.live_ins[written.live_ins.start as usize..].iter().copied())
+        let Range { start, end } = self.block_syntax(block).live_ins;
+        (start as usize..end as usize).map(|index| (&self.syntax.live_ins[index], self.live_ins[index]))
     }
 
     /// Whether the block is a landing pad or a target of `asm goto`, which no branch names.

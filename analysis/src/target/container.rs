@@ -42,8 +42,6 @@ impl fmt::Display for DescriptionError {
     }
 }
 
-impl std::error::Error for DescriptionError {}
-
 /// A description whose sections are still compressed.
 #[derive(Default)]
 pub(super) struct Container {

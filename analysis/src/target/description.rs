@@ -160,12 +160,6 @@ impl Target {
         intrinsic_names in Intrinsics;
     }
 
-    /// An upper bound on the index of an [`Opcode`].
-    #[cfg(test)]
-    pub(crate) fn num_opcodes(&self) -> usize {
-        self.text(Text::Opcodes).len()
-    }
-
     /// The generic or target intrinsic spelled `llvm.ctpop`, or `llvm.ctpop.i32` if it is overloaded.
     pub(crate) fn intrinsic(&self, name: &str) -> Option<Intrinsic> {
         let find = |name| {

@@ -76,15 +76,13 @@ fn by_name(name: &str) -> Option<Cost> {
 }
 
 fn by_flags(flags: InstrFlags) -> Cost {
-    [
+    let costs = [
         (InstrFlags::META, NOTHING),
         (InstrFlags::CALL, CALL),
         (InstrFlags::BRANCH | InstrFlags::RETURN, BRANCH),
         (InstrFlags::MAY_LOAD, LOAD),
         (InstrFlags::MAY_STORE, STORE),
         (InstrFlags::MAY_RAISE_FP_EXCEPTION, FLOAT),
-    ]
-    .into_iter()
-    .find_map(|(any, cost)| flags.intersects(any).then_some(cost))
-    .unwrap_or(SIMPLE)
+    ];
+    costs.into_iter().find_map(|(any, cost)| flags.intersects(any).then_some(cost)).unwrap_or(SIMPLE)
 }

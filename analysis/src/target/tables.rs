@@ -4,6 +4,7 @@
 
 use std::hash::BuildHasher;
 
+use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
 
 /// Stands for "no id" in a word.
@@ -26,8 +27,7 @@ pub(super) struct Names {
     text: String,
     /// Where each name starts, and where the last one's line ends.
     starts: Vec<u32>,
-    /// An open-addressing hash table of positions, at most half full.
-    slots: Vec<u32>,
+    positions: HashTable<u32>,
 }
 
 impl Names {
@@ -35,16 +35,14 @@ impl Names {
         let text = String::from_utf8(bytes).map_err(|_| "it is not UTF-8")?;
         let mut starts = vec![0];
         starts.extend(memchr::memchr_iter(b'\n', text.as_bytes()).map(|end| end as u32 + 1));
-        let slots = vec![NONE; (2 * starts.len()).next_power_of_two()];
-        let mut names = Self { text, starts, slots };
-        for index in 0..names.len() {
-            let name = names.get(index);
-            if !name.is_empty()
-                && let Err(free) = names.probe(name)
-            {
-                names.slots[free] = index as u32;
-            }
+        let mut names = Self { text, starts, positions: HashTable::new() };
+        let mut positions = HashTable::with_capacity(names.len());
+        let name = |index: &u32| names.get(*index as usize);
+        let hash = |index: &u32| FxBuildHasher.hash_one(name(index));
+        for index in (0..names.len() as u32).filter(|index| !name(index).is_empty()) {
+            positions.entry(hash(&index), |other| name(other) == name(&index), hash).or_insert(index);
         }
+        names.positions = positions;
         Ok(names)
     }
 
@@ -62,7 +60,8 @@ impl Names {
 
     #[inline]
     pub(super) fn find(&self, name: &str) -> Option<usize> {
-        if self.slots.is_empty() { None } else { self.probe(name).ok() }
+        let found = self.positions.find(FxBuildHasher.hash_one(name), |&index| self.get(index as usize) == name);
+        found.map(|&index| index as usize)
     }
 
     pub(super) fn iter(&self) -> impl Iterator<Item = &str> + Clone {
@@ -72,20 +71,6 @@ impl Names {
     /// The value of `key`, where each line is `key=value`.
     pub(super) fn value(&self, key: &str) -> Option<&str> {
         self.iter().find_map(|line| line.strip_prefix(key)?.strip_prefix('='))
-    }
-
-    /// The position of `name`, or else the free slot where it belongs.
-    #[inline]
-    fn probe(&self, name: &str) -> Result<usize, usize> {
-        let mask = self.slots.len() - 1;
-        let mut slot = FxBuildHasher.hash_one(name) as usize & mask;
-        while let Some(index) = optional(self.slots[slot]) {
-            if self.get(index) == name {
-                return Ok(index);
-            }
-            slot = (slot + 1) & mask;
-        }
-        Err(slot)
     }
 }
 

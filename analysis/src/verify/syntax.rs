@@ -1,8 +1,8 @@
 //! The parser's diagnostics, with their codes.
 
-use mir_syntax::ast::DiagnosticKind;
+use mir_syntax::ast::{self, DiagnosticKind};
 
-use crate::diagnostic::{Code, Diagnostic, Severity, TextEdit};
+use crate::diagnostic::{Code, Diagnostic, Fix, Severity, TextEdit};
 use crate::ir::Function;
 
 const SYNTAX_ERROR: Code = Code {
@@ -38,8 +38,8 @@ pub(crate) fn check(function: &Function, out: &mut Vec<Diagnostic>) {
                 Diagnostic::new(&UNSUPPORTED_SYNTAX, error.range, message)
             }
         };
-        out.push(
-            error.fix.iter().fold(found, |it, fix| it.with_fix(&fix.title, [TextEdit::replace(fix.range, &fix.text)])),
-        );
+        let fix =
+            |fix: &ast::Fix| Fix { title: fix.title.clone(), edits: vec![TextEdit::replace(fix.range, &fix.text)] };
+        out.push(Diagnostic { fixes: error.fix.iter().map(fix).collect(), ..found });
     }
 }

@@ -5,9 +5,8 @@ use tower_lsp::LanguageServer;
 use tower_lsp::jsonrpc::{Error, ErrorCode, Result};
 use tower_lsp::lsp_types::*;
 
-use super::session::Server;
 use super::worker::on_worker;
-use super::{analyses, diagnostics, language};
+use super::{Server, analyses, diagnostics, language};
 
 const REQUEST_FAILED: ErrorCode = ErrorCode::ServerError(-32803);
 

@@ -1,7 +1,7 @@
 //! Picks out of a broken statement what the rest of the function depends on, so that it gets one error.
 
 use super::grammar::{Statement, Tokens, bare_register};
-use crate::ast::{BlockFlags, Function, LiveIn, MiFlags, Operand, OperandKind, RegFlags, Successor};
+use crate::ast::{BlockFlags, Function, LiveIn, Operand, OperandKind, RegFlags, Successor};
 use crate::lexer::TokenKind;
 
 /// How much the function held before a statement.
@@ -68,15 +68,9 @@ fn instruction(tokens: Tokens<'_>, function: &mut Function) {
         let name = tokens.get(index + 2).filter(|name| matches!(name.kind, TokenKind::Word | TokenKind::Underscore));
         (kind_at(index + 1)? == punctuation).then_some(name?.range())
     };
-    let is_opcode = |index: &usize| {
-        let token = tokens[*index];
-        let before = index.checked_sub(1).and_then(kind_at);
-        token.kind == TokenKind::Word
-            && MiFlags::from_word(token.text).is_none()
-            && !matches!(before, Some(TokenKind::Colon | TokenKind::Dot | TokenKind::Open))
-    };
     let equals = tokens.iter().position(|token| token.kind == TokenKind::Equals);
-    let opcode = (equals.unwrap_or(0)..tokens.len()).find(is_opcode);
+    let opcode =
+        (equals.unwrap_or(0)..tokens.len()).find(|&index| crate::statement::Statement(tokens).may_be_opcode(index));
     let definitions = equals.or(opcode).unwrap_or(tokens.len());
 
     let mut flags = RegFlags::empty();

@@ -14,7 +14,6 @@ pub use locals::{Local, Locals};
 #[derive(Debug, Default)]
 pub struct Module {
     pub triple: Option<String>,
-    pub data_layout: Option<String>,
     /// Variables, aliases and functions, in text order.
     pub globals: Vec<Global>,
     by_name: FxHashMap<Box<str>, usize>,
@@ -28,7 +27,6 @@ pub struct Global {
     /// The name with its `@`.
     pub range: TextRange,
     pub is_function: bool,
-    pub is_constant: bool,
     /// A defined function's text, from its parameters to its closing brace.
     pub definition: Option<TextRange>,
     attributes: Attributes,
@@ -96,7 +94,6 @@ impl Module {
         let value = || rest.get(1).map(|value| unquote(value.text).into_owned());
         match (first.kind, first.text, second.text) {
             (Kind::Word, "target", "triple") => self.triple = value().filter(|triple| !triple.is_empty()),
-            (Kind::Word, "target", "datalayout") => self.data_layout = value(),
             (Kind::Word, "attributes", group) => _ = self.groups.insert(group.into(), attributes(rest)),
             (Kind::Metadata, id, "=") => {
                 let kind = rest.iter().take(2).find(|token| token.kind == Kind::Metadata && !token.text.ends_with('"'));
@@ -122,7 +119,6 @@ impl Module {
             name,
             range,
             is_function: at > 0,
-            is_constant: at == 0 && rest.iter().any(|token| token.text == "constant"),
             definition: body_end.map(|end| span(range.end().into(), end - usize::from(range.end()))),
             attributes: attributes(if at > 0 { statement } else { &[] }),
             groups: rest.iter().filter(|token| token.kind == Kind::Group).map(|token| token.text.into()).collect(),

@@ -39,9 +39,9 @@ callSites:
 
 #[test]
 fn a_broken_entry_costs_that_entry_alone() {
-    let parsed = Parsed::new("name: f\nstack: [ { id: 0 ]\nlegalized: true\nbody: |\n  bb.0:\n    RET\n");
+    let parsed = Parsed::new("name: f\nstack: [ { id: 0 ]\nselected: true\nbody: |\n  bb.0:\n    RET\n");
     assert_eq!(parsed.diagnostics().len(), 1);
-    assert!(parsed.function.header_is_broken && parsed.function.properties.legalized);
+    assert!(parsed.function.header_is_broken && parsed.function.properties.selected);
     assert_eq!(parsed.opcodes(), ["RET"]);
 }
 

@@ -4,7 +4,7 @@
 
 use smallvec::SmallVec;
 
-use crate::arch::rules::{Check, Violation, ViolationKind};
+use crate::arch::{Check, Violation, ViolationKind};
 use crate::ir::{Function, Instruction, Operand, Reg, RegClass};
 use crate::wording::plural;
 

@@ -1,7 +1,7 @@
 //! Condition codes, which AArch64 shares, and predicate operands.
 
 use crate::arch::conditions::{Condition, Conditions, condition};
-use crate::arch::operands::{Decoder, OperandRole};
+use crate::arch::{Decoder, OperandRole};
 use crate::target::{InstrFlags, Opcode, Subtarget, Target};
 
 pub(super) const CONDITIONS: Conditions =

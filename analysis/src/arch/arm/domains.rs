@@ -3,7 +3,7 @@
 
 use super::Arm;
 use super::conditions::ALWAYS;
-use crate::arch::domains::{Execution, ExecutionDomains, Model, Rewrite};
+use crate::arch::{Execution, ExecutionDomains, Model, Rewrite};
 use crate::ids::{Id, InstrId, ids};
 use crate::ir::{Function, Operand, Role};
 use crate::target::{Domain, DomainSet, Opcode, PhysReg};
@@ -17,13 +17,12 @@ impl ExecutionDomains for Arm {
     }
 
     fn execution(&self, model: Model<'_>, instr: InstrId, opcode: Opcode, of_opcode: Execution) -> Execution {
-        let function = model.function;
         if of_opcode.choices.is_empty() {
             return of_opcode;
         }
-        let predicate = function.target().desc(opcode).operands().position(|operand| operand.is_predicate);
+        let predicate = model.function.target().desc(opcode).operands().position(|operand| operand.is_predicate);
         let plain = model.table.plain_domain(opcode).unwrap_or(of_opcode.domain);
-        match predicate.and_then(|index| function.operands(instr).get(index)?.imm()) {
+        match predicate.and_then(|index| model.function.operands(instr).get(index)?.imm()) {
             predicate if predicate.is_none_or(|code| code == ALWAYS as i64) => of_opcode,
             _ => Execution { domain: plain, choices: DomainSet::default() },
         }

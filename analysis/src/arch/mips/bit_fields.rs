@@ -1,6 +1,6 @@
 //! The instructions that extract or insert a field take its position and then its size.
 
-use crate::arch::rules::{Violation, check_range};
+use crate::arch::{Violation, check_range};
 use crate::ir::Instruction;
 
 pub(super) fn check(instr: &Instruction<'_>) -> Option<Violation> {

@@ -1,6 +1,6 @@
 //! The ranges of immediates.
 
-use crate::arch::rules::{Check, check_range};
+use crate::arch::{Check, check_range};
 use crate::ir::Function;
 use crate::target::OperandType;
 

@@ -2,8 +2,7 @@
 
 use itertools::Itertools;
 
-use crate::arch::operands::{Decoded, Decoder, OperandRole};
-use crate::arch::rules::{Violation, ViolationKind, check_range};
+use crate::arch::{Decoded, Decoder, OperandRole, Violation, ViolationKind, check_range};
 use crate::ir::{Instruction, Reg};
 use crate::target::{Opcode, Subtarget};
 
@@ -53,12 +52,11 @@ pub(super) fn check(instr: &Instruction<'_>) -> Option<Violation> {
 
 /// The operand types cannot tell, since `LEA` does not mark its address as memory.
 fn base_operand(subtarget: &Subtarget, opcode: Opcode) -> Option<usize> {
-    let target = subtarget.target();
     let class = |index| subtarget.operand_class(opcode, index);
-    (0..target.desc(opcode).operands().len().saturating_sub(4)).find(|&base| {
+    (0..subtarget.target().desc(opcode).operands().len().saturating_sub(4)).find(|&base| {
         class(base + 1).or(class(base + 3)).is_none()
             && class(base + 2).is_some()
-            && class(base + 4).is_some_and(|class| target.class_name(class) == "segment_reg")
+            && class(base + 4).is_some_and(|class| subtarget.target().class_name(class) == "segment_reg")
     })
 }
 

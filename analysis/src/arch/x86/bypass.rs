@@ -1,6 +1,6 @@
 //! The delay between the integer and floating-point vector units.
 
-use crate::arch::domains::Bypass;
+use crate::arch::Bypass;
 use crate::target::Subtarget;
 
 pub(super) const BYPASS: Bypass = Bypass { delay, waivers: &[MOVES, BLENDS, SHUFFLES], waiver };

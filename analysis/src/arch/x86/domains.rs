@@ -1,9 +1,8 @@
 //! Execution domains: blend and shuffle immediates, and registers that bar a rewrite.
 
 use super::X86;
-use crate::arch::domains::{Execution, ExecutionDomains, Model, Rewrite};
-use crate::ids::InstrId;
-use crate::ir::{Function, Reg, RegClass};
+use crate::arch::{Execution, ExecutionDomains, Model, Rewrite};
+use crate::ir::{Function, InstrId, Reg, RegClass};
 use crate::target::{Domain, DomainSet, Opcode};
 
 impl ExecutionDomains for X86 {
@@ -13,9 +12,8 @@ impl ExecutionDomains for X86 {
 
     fn execution(&self, model: Model<'_>, instr: InstrId, opcode: Opcode, of_opcode: Execution) -> Execution {
         let Execution { domain, mut choices } = of_opcode;
-        let function = model.function;
         if choices.is_empty() {
-            if function.target().opcode_name(opcode) == "MOVHLPSrr" && has_equal_inputs(function, instr) {
+            if model.function.target().opcode_name(opcode) == "MOVHLPSrr" && has_equal_inputs(model.function, instr) {
                 choices = DomainSet::of(Domain::SINGLE).with(Domain::DOUBLE);
             }
             return Execution { domain, choices };
@@ -25,7 +23,7 @@ impl ExecutionDomains for X86 {
                 choices = choices.without(choice);
                 continue;
             };
-            if !registers_fit(function, instr, opcode, rewrite.opcode) {
+            if !registers_fit(model.function, instr, opcode, rewrite.opcode) {
                 choices = choices.without(choice);
                 // Without AVX-512DQ the floating-point logic is VEX-encoded, and LLVM calls what does not fit it hard.
                 if choices.only().is_some() {
@@ -67,10 +65,9 @@ fn has_equal_inputs(function: &Function, instr: InstrId) -> bool {
 /// Whether each register of `instr` is of the class that `new` wants in its place.
 fn registers_fit(function: &Function, instr: InstrId, old: Opcode, new: Opcode) -> bool {
     let target = function.target();
-    let subtarget = &function.subtarget;
     function.regs(instr).all(|(index, operand)| {
-        let is_changed = |&class: &_| Some(class) != subtarget.operand_class(old, index);
-        let Some(wanted) = subtarget.operand_class(new, index).filter(is_changed) else { return true };
+        let is_changed = |&class: &_| Some(class) != function.subtarget.operand_class(old, index);
+        let Some(wanted) = function.subtarget.operand_class(new, index).filter(is_changed) else { return true };
         match operand.reg {
             Reg::Physical(reg) => target.class_contains(wanted, reg),
             Reg::Virtual(vreg) => {

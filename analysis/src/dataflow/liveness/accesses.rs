@@ -181,13 +181,12 @@ impl<'a> Collector<'a> {
     }
 
     fn instr(&mut self, instr: InstrId) {
-        let function = self.function;
-        let is_merged = |(_, removed)| function.defs(removed).first().is_some_and(|def| def.instr == instr);
+        let is_merged = |(_, removed)| self.function.defs(removed).first().is_some_and(|def| def.instr == instr);
         if self.options.merge.is_some_and(is_merged) {
             return;
         }
-        let is_phi = function.is_phi(instr);
-        for (_, effect) in function.effects(instr) {
+        let is_phi = self.function.is_phi(instr);
+        for (_, effect) in self.function.effects(instr) {
             match effect {
                 Effect::Read(operand) if is_phi || operand.flags.contains(RegFlags::INTERNAL) => {}
                 Effect::Read(operand) => self.read(operand),

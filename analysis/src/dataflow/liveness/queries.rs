@@ -4,8 +4,7 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
-use super::flow::Flow;
-use super::{Field, Kind, Liveness, Var, batches};
+use super::{Field, Flow, Kind, Liveness, Var, batches};
 use crate::dataflow::{Set, SetId, SlotIndex};
 use crate::ids::{BlockId, IdVec, InstrId, Lists};
 use crate::ir::{Function, VReg};

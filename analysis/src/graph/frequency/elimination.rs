@@ -15,6 +15,7 @@ use crate::graph::CycleId;
 use crate::ids::{BlockId, IdVec};
 
 /// The working memory, which the cycles of a function share.
+#[derive(Default)]
 pub(super) struct Elimination {
     /// The blocks of the current cycle that have been removed, in that order.
     rows: Vec<Row>,
@@ -41,15 +42,7 @@ struct Row {
 
 impl Elimination {
     pub(super) fn new(blocks: usize) -> Self {
-        Self {
-            rows: Vec::new(),
-            row_of: IdVec::filled(blocks, None),
-            onward: Vec::new(),
-            through: Vec::new(),
-            weight: IdVec::filled(blocks, 0.0),
-            remaining: Vec::new(),
-            removed: BinaryHeap::new(),
-        }
+        Self { row_of: IdVec::filled(blocks, None), weight: IdVec::filled(blocks, 0.0), ..Self::default() }
     }
 
     /// Turns the flow into the cycle's blocks into their frequencies, and adds to the flow into its exits. Changes

@@ -5,7 +5,7 @@ use mir_syntax::statement::{Statement, lex, statement_at};
 use mir_syntax::{Line, TokenKind};
 
 use super::{List, Request, opcodes, written};
-use crate::arch::operands::roles;
+use crate::arch::roles;
 use crate::ide::HighlightKind::{self, Flag, PhysicalRegister, SubregIndex};
 use crate::target::{InstrFlags, Opcode};
 

@@ -6,7 +6,7 @@ use mir_syntax::TokenKind;
 use mir_syntax::statement::Statement;
 
 use super::{List, Request, written};
-use crate::arch::operands::{OperandRole, implicit_operands, roles};
+use crate::arch::{OperandRole, implicit_operands, roles};
 use crate::ide::HighlightKind;
 use crate::ide::signature::of_opcode;
 

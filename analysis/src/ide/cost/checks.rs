@@ -39,7 +39,6 @@ pub(super) fn deltas(document: &Document, function: usize) -> Vec<Delta> {
 fn compare(document: &Document, function: usize, runs: &[Run]) -> Vec<Delta> {
     let view = document.view(function);
     let Some((name, _)) = view.chunk.name() else { return Vec::new() };
-    let own = &view.function.subtarget;
     let analyse = |text: ByteString, run: &Run| {
         Facts::new(Function::parse(text, ChunkKind::Function, run.subtarget.clone(), false), document.options.clone())
     };
@@ -58,7 +57,7 @@ fn compare(document: &Document, function: usize, runs: &[Run]) -> Vec<Delta> {
         if !is_whole(&output.function, &view.function) {
             continue;
         }
-        let (input, name) = match is_same_model(own) {
+        let (input, name) = match is_same_model(&view.function.subtarget) {
             true => (view.costs(), format!("expected by {prefix}")),
             false => {
                 let cpu = run.subtarget.cost_cpu().unwrap_or(run.subtarget.cpu());

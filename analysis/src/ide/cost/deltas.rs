@@ -5,11 +5,9 @@ use mir_syntax::TextRange;
 use super::baseline::Delta;
 use super::wording;
 use crate::cancel::checkpoint;
-use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::document::Baseline;
-use crate::ide::{Document, View};
+use crate::ide::{Code, Diagnostic, Document, Severity, View, plural, signed};
 use crate::passes::cost::Region;
-use crate::wording::{plural, signed};
 
 pub(super) const REGION_COST: Code = Code {
     name: "region-cost",

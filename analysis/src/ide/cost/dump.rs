@@ -8,10 +8,9 @@ use mir_syntax::{Banner, ChunkKind, TextRange, TextSize, line_at};
 use super::baseline::{Delta, has_same_text};
 use super::{hover, wording};
 use crate::cancel::checkpoint;
-use crate::ide::{Document, Hint, code};
+use crate::ide::{Document, Hint, code, signed};
 use crate::json::{LoopDelta, PassPoint};
 use crate::passes::cost::Region;
-use crate::wording::signed;
 
 impl Document {
     /// In a dump, every printing of the function with the same name as `function`, in order. One that is cut off is

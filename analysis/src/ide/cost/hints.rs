@@ -7,9 +7,8 @@ use mir_syntax::TextRange;
 use super::baseline::Delta;
 use super::{checks, wording};
 use crate::document::Baseline;
-use crate::ide::{Hint, View};
+use crate::ide::{Hint, View, number, tilde};
 use crate::passes::cost::{FunctionCosts, Region};
-use crate::wording::{number, tilde};
 
 /// A test may be run on dozens of CPUs. The hover has them all.
 const SHOWN_CHECKS: usize = 3;

@@ -10,11 +10,10 @@ use super::baseline::Delta;
 use super::diff::Sides;
 use super::{checks, wording};
 use crate::document::Baseline;
-use crate::ide::{Cursor, Spot, View, code, more};
+use crate::ide::{Cursor, Spot, View, code, cycles, list, more, number, plural, signed};
 use crate::ids::{Id, InstrId};
 use crate::passes::cost::{CostSum, FunctionCosts, Iteration, Region};
 use crate::target::Subtarget;
-use crate::wording::{cycles, list, number, plural, signed};
 
 /// How many instructions or regions a list shows.
 const SHOWN: usize = 12;

@@ -5,8 +5,7 @@ use mir_syntax::{TextRange, line_at, whole_lines};
 use rustc_hash::FxHashSet;
 
 use crate::diagnostic::edits::line_end;
-use crate::diagnostic::{Action, ActionKind, Code, Diagnostic, Fix, Severity, TextEdit};
-use crate::ide::View;
+use crate::ide::{Action, ActionKind, Code, Diagnostic, Fix, Severity, TextEdit, View};
 
 pub(super) const REGION_MARKER: Code = Code {
     name: "region-marker",

@@ -1,7 +1,7 @@
 //! How costs and their changes are put in a few words.
 
+use crate::ide::{cycles, number, plural, signed, tilde};
 use crate::passes::cost::{Bottleneck, Change, CostSum, FunctionCosts, Iteration, Region};
-use crate::wording::{cycles, number, plural, signed, tilde};
 
 /// `3.5`, `~3.5` if any of it is estimated, `3.5 + 2 unknown` or `unknown`.
 pub(super) fn cost(costs: &FunctionCosts, sum: CostSum) -> String {

@@ -7,13 +7,11 @@ use itertools::Itertools;
 use mir_syntax::ast::MiFlags;
 
 use super::saving;
-use crate::ide::{View, code};
-use crate::ids::InstrId;
-use crate::ir::{Function, Reg, RegClass};
+use crate::ide::{View, code, cycles, list, number, plural};
+use crate::ir::{Function, InstrId, Reg, RegClass};
 use crate::options::CseMode;
 use crate::passes::cse::{self, CommonSubexpr, GlobalIsel, MachineCse, Obstacle};
 use crate::target::InstrFlags;
-use crate::wording::{cycles, list, number, plural};
 
 pub(super) fn instruction(view: &View<'_>, instr: InstrId) -> Vec<String> {
     let subexprs = view.common_subexprs();
@@ -131,10 +129,9 @@ fn mechanism(function: &Function, subexpr: CommonSubexpr) -> String {
 }
 
 fn savings(view: &View<'_>, subexprs: &[CommonSubexpr]) -> String {
-    let function = &view.function;
-    let frequency = |subexpr: CommonSubexpr| view.frequency(function.parent(subexpr.instr));
+    let frequency = |subexpr: CommonSubexpr| view.frequency(view.function.parent(subexpr.instr));
     let Some(((once, mark), (weighted, _))) =
-        saving(function, subexprs, |_| 1.0).zip(saving(function, subexprs, frequency))
+        saving(&view.function, subexprs, |_| 1.0).zip(saving(&view.function, subexprs, frequency))
     else {
         return format!("{}, of unknown cost", plural(subexprs.len(), "instruction"));
     };

@@ -7,13 +7,13 @@ mod tests;
 
 use mir_syntax::{TextRange, whole_lines};
 
-use super::{Cursor, Feature, Hint, Hints, Spot, View};
-use crate::diagnostic::{Action, ActionKind, Code, Diagnostic, Fix, Severity};
+use super::{
+    Action, ActionKind, Code, Cursor, Diagnostic, Feature, Fix, Hint, Hints, Severity, Spot, View, plural, signed,
+};
 use crate::ids::Id;
 use crate::ir::Function;
 use crate::json::{CseReport, FunctionReport};
 use crate::passes::cse::CommonSubexpr;
-use crate::wording::{plural, signed};
 
 const REDUNDANT_COMPUTATION: Code = Code {
     name: "redundant-computation",

@@ -8,8 +8,8 @@ use mir_syntax::{TextRange, TextSize, TokenKind, line_at, lines, tokens};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::cancel::checkpoint;
-use crate::diagnostic::TextEdit;
 use crate::diagnostic::edits::{add_live_ins, append_operands, delete_word, remove_register_flag};
+use crate::ide::TextEdit;
 use crate::ids::{BlockId, Id, InstrId, ids};
 use crate::ir::{Function, RegClass, Role, Site, VReg};
 use crate::passes::Facts;

@@ -5,10 +5,9 @@ use std::fmt::Write;
 use itertools::Itertools;
 
 use super::is_explained;
-use crate::ide::code;
+use crate::ide::{code, plural};
 use crate::ids::{Id, InstrId};
 use crate::ir::{AsmConstraint, AsmFlags, Function, Site};
-use crate::wording::plural;
 
 /// How many words a hint decodes.
 const SHOWN: usize = 4;

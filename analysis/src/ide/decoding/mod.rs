@@ -8,9 +8,8 @@ mod probabilities;
 use mir_syntax::TextRange;
 
 use super::{Cursor, Feature, Hint, Hints, Spot, View, code};
-use crate::arch::operands::{Decoded, roles};
-use crate::ids::InstrId;
-use crate::ir::{Function, Instruction, Operand, Site};
+use crate::arch::{Decoded, roles};
+use crate::ir::{Function, InstrId, Instruction, Operand, Site};
 
 /// A longer summary, as of an address with a symbol in it, is left to the hover.
 const LONGEST_SUMMARY: usize = 48;

@@ -2,12 +2,11 @@
 
 use mir_syntax::{TextRange, TextSize, line_at};
 
-use crate::ide::{Hint, View};
+use crate::ide::{Hint, View, list, number, percent};
 use crate::ids::{BlockId, Id, InstrId, ids};
 use crate::ir::{Function, Operand};
 use crate::passes::Facts;
 use crate::target::InstrFlags;
-use crate::wording::{list, number, percent};
 
 /// How many successors a hint lists.
 const SHOWN: usize = 6;
@@ -45,9 +44,8 @@ pub(super) fn branch_hint(facts: &Facts, instr: InstrId) -> Option<String> {
         return None;
     }
     let to = function.operands(instr).iter().find_map(|it| if let Operand::Block(to) = it { *to } else { None })?;
-    let cycles = facts.cycles();
-    let cycle = cycles.headed_by(to)?;
-    let is_inside = cycles.smallest_common(cycle, cycles.innermost(info.block)?) == Some(cycle);
+    let cycle = facts.cycles().headed_by(to)?;
+    let is_inside = facts.cycles().smallest_common(cycle, facts.cycles().innermost(info.block)?) == Some(cycle);
     is_inside.then_some(format!("back edge {}", percent(share(function, info.block, to)?)))
 }
 

@@ -6,14 +6,11 @@ use mir_syntax::TextRange;
 
 use super::DOMAIN_CROSSING;
 use super::wording::{chain_item, cost_item, delay};
-use crate::diagnostic::{Diagnostic, Severity};
-use crate::ide::{Hint, View, code};
+use crate::ide::{Diagnostic, Hint, Severity, View, code, cycles, list, plural};
 use crate::ids::InstrId;
 use crate::passes::domains::BankCopy;
-use crate::wording::{cycles, list, plural};
 
 pub(super) fn diagnostics(view: &View<'_>, out: &mut Vec<Diagnostic>) {
-    let function = &view.function;
     for copy in &view.bank_copies().found {
         let chain = if copy.is_loop_carried == Some(true) { " on a loop-carried chain" } else { "" };
         let mut message = format!("{} copy, {}{chain}", direction(view, copy), delay(copy.penalty));
@@ -22,7 +19,7 @@ pub(super) fn diagnostics(view: &View<'_>, out: &mut Vec<Diagnostic>) {
         } else if copy.is_invariant {
             message += ": its source does not change in the loop";
         }
-        let opcode = |instr| function.instr_syntax(instr).opcode;
+        let opcode = |instr| view.function.instr_syntax(instr).opcode;
         let found = Diagnostic::new(&DOMAIN_CROSSING, opcode(copy.instr), message)
             .with_each_related(copy.undoes.map(opcode), "the value leaves its bank here");
         out.push(if copy.is_wasted() { found } else { found.with_severity(Severity::Hint) });
@@ -83,6 +80,5 @@ pub(super) fn summary(view: &View<'_>) -> Option<String> {
 }
 
 fn direction(view: &View<'_>, copy: &BankCopy) -> String {
-    let target = view.function.target();
-    format!("{}→{}", target.bank_name(copy.from), target.bank_name(copy.to))
+    format!("{}→{}", view.function.target().bank_name(copy.from), view.function.target().bank_name(copy.to))
 }

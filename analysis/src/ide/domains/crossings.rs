@@ -7,11 +7,9 @@ use mir_syntax::TextRange;
 
 use super::DOMAIN_CROSSING;
 use super::wording::{chain_item, cost_item, delay, new_form};
-use crate::diagnostic::{Diagnostic, Severity};
-use crate::ide::{Hint, View, code};
+use crate::ide::{Diagnostic, Hint, Severity, View, code, cycles, list, plural};
 use crate::ids::{InstrId, items_of};
 use crate::passes::domains::{Crossing, Unit, Verdict};
-use crate::wording::{cycles, list, plural};
 
 /// How many of the crossings into one instruction are described.
 const SHOWN: usize = 4;
@@ -20,14 +18,9 @@ pub(super) fn diagnostics(view: &View<'_>, out: &mut Vec<Diagnostic>) {
     let function = &view.function;
     for crossing in view.crossings().found.chunk_by(|a, b| a.to == b.to).flat_map(worst_first) {
         let is_carried = crossing.is_loop_carried == Some(true);
-        let message = format!(
-            "{} crossing from {}, {}{}: {}",
-            direction(crossing),
-            view.instr_name(crossing.from),
-            delay(view.bypass_delay()),
-            if is_carried { " on a loop-carried chain" } else { "" },
-            label(view, crossing.verdict),
-        );
+        let chain = if is_carried { " on a loop-carried chain" } else { "" };
+        let what = format!("{} crossing from {}", direction(crossing), view.instr_name(crossing.from));
+        let message = format!("{what}, {}{chain}: {}", delay(view.bypass_delay()), label(view, crossing.verdict));
         let matters = crossing.verdict == Verdict::Missed || (is_carried && crossing.verdict != Verdict::Removed);
         let found = Diagnostic::new(&DOMAIN_CROSSING, function.instr_syntax(crossing.to).opcode, message).with_related(
             function.instr_syntax(crossing.from).opcode,
@@ -92,13 +85,10 @@ fn worst_first(crossings: &[Crossing]) -> impl Iterator<Item = &Crossing> {
 }
 
 fn describe(view: &View<'_>, crossing: &Crossing) -> String {
-    let mut text = format!(
-        "**Domain crossing**, {}: {} runs in the {} unit, and this reads its result in the {} unit.\n",
-        label(view, crossing.verdict),
-        view.instr_link(crossing.from),
-        unit(crossing.leaves),
-        unit(crossing.leaves.other()),
-    );
+    let [from, to] = [crossing.leaves, crossing.leaves.other()].map(unit);
+    let mut text =
+        format!("**Domain crossing**, {}: {}", label(view, crossing.verdict), view.instr_link(crossing.from));
+    _ = writeln!(text, " runs in the {from} unit, and this reads its result in the {to} unit.");
     text += &cost_item(view, view.bypass_delay(), crossing.frequency);
     text += chain_item(crossing.is_loop_carried);
     if let Some(group) = crossing.group.map(|group| &view.crossings().groups[group]) {

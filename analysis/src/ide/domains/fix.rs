@@ -4,11 +4,9 @@ use mir_syntax::{TextRange, whole_lines};
 
 use super::crossings::into;
 use super::wording::new_form;
-use crate::diagnostic::{Action, ActionKind, Fix, TextEdit};
-use crate::ide::View;
+use crate::ide::{Action, ActionKind, Fix, TextEdit, View, plural, signed};
 use crate::ids::IdVec;
 use crate::passes::domains::Group;
-use crate::wording::{plural, signed};
 
 /// One action for each group that has a crossing or a rewrite on the lines of `range`.
 pub(super) fn actions(view: &View<'_>, range: TextRange, out: &mut Vec<Action>) {

@@ -9,8 +9,7 @@ mod report;
 mod tests;
 mod wording;
 
-use super::{Cursor, Feature, Hints, Spot, View};
-use crate::diagnostic::{Code, Diagnostic, Severity};
+use super::{Code, Cursor, Diagnostic, Feature, Hints, Severity, Spot, View};
 
 const DOMAIN_CROSSING: Code = Code {
     name: "domain-crossing",

@@ -5,21 +5,19 @@ use std::fmt::Write;
 use mir_syntax::TextRange;
 
 use super::wording::new_form;
-use crate::arch::domains::Model;
-use crate::ide::{Hint, View, code};
+use crate::arch::Model;
+use crate::ide::{Hint, View, code, list};
 use crate::ids::InstrId;
 use crate::passes::domains::{Decision, Exemption, Units};
-use crate::wording::list;
 
 pub(super) fn hints(view: &View<'_>, range: TextRange, out: &mut Vec<Hint>) {
-    let function = &view.function;
-    let Some(model) = Model::after_allocation(function) else { return };
+    let Some(model) = Model::after_allocation(&view.function) else { return };
     let prediction = view.domain_prediction();
     let verb = if prediction.is_exact { "becomes" } else { "may become" };
-    for decision in function.instrs_in(range).filter_map(|instr| prediction.decision(instr)) {
+    for decision in view.function.instrs_in(range).filter_map(|instr| prediction.decision(instr)) {
         if let Some(rewrite) = model.rewrite(decision.instr, decision.domain) {
             let label = format!("{verb} {}", new_form(view, rewrite, str::to_owned));
-            out.push(Hint::new(function.instr_syntax(decision.instr).opcode, label));
+            out.push(Hint::new(view.function.instr_syntax(decision.instr).opcode, label));
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use crate::arch::domains::{Model, Rewrite};
+use crate::arch::{Model, Rewrite};
 use crate::ide::View;
 use crate::ids::Id;
 use crate::json::{CrossingReport, DomainsReport, FunctionReport, RewriteReport, Weighted};

@@ -1,9 +1,8 @@
 //! The words that crossings, bank copies and predictions share.
 
-use crate::arch::domains::Rewrite;
-use crate::ide::{View, code};
+use crate::arch::Rewrite;
+use crate::ide::{View, code, cycles, number};
 use crate::passes::domains::{Basis, Penalty};
-use crate::wording::{cycles, number};
 
 /// `+2 cycles`, or `~1 cycle` for an estimate.
 pub(super) fn delay(penalty: Penalty) -> String {
@@ -16,12 +15,10 @@ pub(super) fn cost_item(view: &View<'_>, penalty: Penalty, frequency: f64) -> St
     let basis = match penalty.basis {
         Basis::Setting => "from the setting `domains.penalties`".to_owned(),
         Basis::Source(source) => format!("on {}; source: {source}", code(subtarget.tune_cpu())),
-        Basis::Latency { opcode, is_estimate } => format!(
-            "{}the latency of {}{}",
-            if is_estimate { "an estimate: " } else { "" },
-            code(opcode),
-            subtarget.cost_cpu().map(|cpu| format!(" on {}", code(cpu))).unwrap_or_default()
-        ),
+        Basis::Latency { opcode, is_estimate } => {
+            let cpu = subtarget.cost_cpu().map(|cpu| format!(" on {}", code(cpu))).unwrap_or_default();
+            format!("{}the latency of {}{cpu}", if is_estimate { "an estimate: " } else { "" }, code(opcode))
+        }
         Basis::Estimate => format!("an estimate: no figure is established for {}", code(subtarget.tune_cpu())),
     };
     let total = cycles(f64::from(penalty.cycles) * frequency);

@@ -7,13 +7,11 @@ use itertools::Itertools;
 use mir_syntax::ast::{self, RefKind};
 use mir_syntax::{TextRange, line_at};
 
-use super::physical::chain;
-use super::{in_module, machine_function};
+use super::{chain, in_module, machine_function};
 use crate::ide::names::{Mention, Name, name_at, register_name};
-use crate::ide::{Cursor, Spot, View, code, link};
+use crate::ide::{Cursor, Spot, View, code, link, list, plural};
 use crate::ir::{Function, RegClass, Site, VReg};
 use crate::target::{ClassId, PhysReg};
-use crate::wording::{list, plural};
 
 /// How many characters of a declaration are quoted.
 const QUOTED: usize = 160;
@@ -72,12 +70,11 @@ fn virtual_register(view: &View<'_>, vreg: VReg) -> String {
 fn physical_register(view: &View<'_>, reg: PhysReg, mention: Option<Mention>) -> String {
     let function = &view.function;
     let target = view.function.target();
-    let subtarget = &function.subtarget;
     let spelled = |reg| code(function.physical_name(reg));
     let class = plainest_class(function, reg, mention).map(|class| code(target.class_name(class)));
     let mut facts = Vec::from_iter(class.map(|class| format!("class {class}")));
-    facts.extend(subtarget.is_reserved(reg).then(|| "reserved".into()));
-    facts.extend(subtarget.is_constant(reg).then(|| "constant".into()));
+    facts.extend(function.subtarget.is_reserved(reg).then(|| "reserved".into()));
+    facts.extend(function.subtarget.is_constant(reg).then(|| "constant".into()));
     let colon = if facts.is_empty() { "" } else { ": " };
     let mut text = format!("**Physical register** {}{colon}{}\n", spelled(reg), facts.join(", "));
     let is_real = |&part: &PhysReg| target.classes_of(part).any(|class| target.is_allocatable(class));
@@ -145,14 +142,13 @@ fn fields(function: &Function, object: &ast::Object) -> String {
 }
 
 fn ir_declaration(view: &View<'_>, name: &Name<'_>) -> Option<String> {
-    let document = view.document;
     let declaration =
-        in_module(document, Some(view), name).zip(document.module()).map(|(range, (start, module, _))| {
+        in_module(view.document, Some(view), name).zip(view.document.module()).map(|(range, (start, module, _))| {
             let line = line_at(&module.text, range.start() - start);
             format!("**In the IR** {}", link(quote(line.content().trim_end_matches(['{', ' '])), range.start()))
         });
     let machine = |global: &str| {
-        let range: TextRange = machine_function(document, Some(view), global)?;
+        let range: TextRange = machine_function(view.document, Some(view), global)?;
         Some(format!("**Machine function** {}", link(quote(global), range.start())))
     };
     let machine = if let Name::Global(global) = name { machine(global) } else { None };

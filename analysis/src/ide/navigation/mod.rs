@@ -29,8 +29,7 @@ impl Document {
             }
             (_, Name::Metadata(_) | Name::Local(_)) => in_module(self, view, name).into_iter().collect(),
             (Some(view), Name::Virtual(vreg)) if !view.function.defs(*vreg).is_empty() => {
-                let function = &view.function;
-                function.defs(*vreg).iter().map(|&site| function.name_range(site) + view.start).collect()
+                view.function.defs(*vreg).iter().map(|&site| view.function.name_range(site) + view.start).collect()
             }
             _ => occurrences_of(self, view, name).iter().filter(|o| o.is_definition).map(|o| o.range).collect(),
         });

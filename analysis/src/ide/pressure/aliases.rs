@@ -6,12 +6,10 @@ use itertools::Itertools;
 use mir_syntax::TextRange;
 
 use super::vreg_link;
-use crate::ide::{Hint, View, code, more};
-use crate::ids::InstrId;
-use crate::ir::{RegClass, VReg};
+use crate::ide::{Hint, View, code, cycles, list, more, plural};
+use crate::ir::{InstrId, RegClass, VReg};
 use crate::passes::pressure::aliases::{Candidate, Form, Part, Refusal, Start};
 use crate::target::Cost;
-use crate::wording::{cycles, list, plural};
 
 /// How many aliasers a hint names, and how many a hover does.
 const IN_HINT: usize = 2;

@@ -4,11 +4,10 @@ use std::fmt::Write;
 
 use super::slot_link;
 use crate::dataflow::{PhysicalValue, Source};
-use crate::ide::View;
+use crate::ide::{View, list, plural};
 use crate::ids::Id;
 use crate::ir::{Reg, Site, VReg};
 use crate::target::{LaneMask, PhysReg};
-use crate::wording::{list, plural};
 
 pub(super) fn hover(view: &View<'_>, site: Site) -> Option<String> {
     let function = &view.function;

@@ -7,11 +7,9 @@ use mir_syntax::TextRange;
 
 use super::{occupants, slot_link, vreg_link};
 use crate::dataflow::{SetId, SlotIndex};
-use crate::diagnostic::{Code, Diagnostic, Severity};
-use crate::ide::{Hint, View, code};
+use crate::ide::{Code, Diagnostic, Hint, Severity, View, code, list, plural};
 use crate::ids::{BlockId, InstrId};
 use crate::passes::pressure::{Peak, Profile};
-use crate::wording::{list, plural};
 
 pub(super) const HIGH_PRESSURE: Code = Code {
     name: "high-pressure",

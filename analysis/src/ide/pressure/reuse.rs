@@ -19,9 +19,8 @@ pub(super) fn best(verdicts: &[Reuse]) -> Option<&Reuse> {
 }
 
 pub(super) fn hints(view: &View<'_>, range: TextRange, out: &mut Vec<Hint>) {
-    let function = &view.function;
-    let name = |vreg| function.vreg_name(vreg).to_string();
-    for instr in function.instrs_in(range) {
+    let name = |vreg| view.function.vreg_name(vreg).to_string();
+    for instr in view.function.instrs_in(range) {
         let verdicts = verdicts(view, instr);
         let Some(reuse) = verdicts.iter().find(|reuse| reuse.tie == Tie::NeedsCopy).or(best(verdicts)) else {
             continue;
@@ -34,7 +33,7 @@ pub(super) fn hints(view: &View<'_>, range: TextRange, out: &mut Vec<Hint>) {
             Verdict::Refused(Refusal::OtherKind | Refusal::NotSsa) => continue,
             Verdict::Refused(refusal) => format!("cannot reuse {source}: {}", reason(refusal)),
         };
-        out.push(Hint::new(function.instr_syntax(instr).range, label));
+        out.push(Hint::new(view.function.instr_syntax(instr).range, label));
     }
 }
 

@@ -9,10 +9,9 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::function_costs::{FunctionCosts, Region};
 use super::matching::{self, Projection};
 use super::pairing::Pairing;
-use super::sum::CostSum;
+use super::{CostSum, FunctionCosts, Region};
 use crate::cancel::checkpoint;
 use crate::graph::CycleId;
 use crate::ids::{BlockId, InstrId, id, ids};

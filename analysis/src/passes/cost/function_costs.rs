@@ -14,13 +14,12 @@ use mir_syntax::ast::OperandKind;
 use mir_syntax::{ChunkKind, TextRange};
 use rustc_hash::{FxBuildHasher, FxHasher};
 
-use super::sum::CostSum;
+use super::{CostSum, Facts};
 use crate::cancel::checkpoint;
 use crate::graph::{Cfg, CycleId, Cycles};
 use crate::ids::{BlockId, Id, IdVec, InstrId, ids};
 use crate::ir::{Function, Operand, Reg, Role};
 use crate::options::Options;
-use crate::passes::Facts;
 use crate::target::{Cost, Subtarget};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

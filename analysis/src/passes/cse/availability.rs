@@ -8,12 +8,11 @@ use std::cell::OnceCell;
 use mir_syntax::ast::{MiFlags, RegFlags};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Obstacle;
 use super::profile::Term;
+use super::{Facts, Obstacle};
 use crate::dataflow::PhysicalValue;
 use crate::ids::{BlockId, Id, InstrId, ids};
 use crate::ir::{Function, Instr, Point, Reg, Site};
-use crate::passes::Facts;
 use crate::target::{InstrFlags, PhysReg};
 
 /// How many edges are followed between two instructions.

@@ -3,8 +3,7 @@
 use mir_syntax::ast::{AttachmentKind, MemFlags, MemOperand, MiFlags, Ordering};
 
 use super::Obstacle;
-use crate::ids::InstrId;
-use crate::ir::{Function, Operand, Reg, Role};
+use crate::ir::{Function, InstrId, Operand, Reg, Role};
 use crate::target::{InstrFlags, Intrinsic};
 
 const ACTS: InstrFlags = InstrFlags::SIDE_EFFECTS.union(InstrFlags::MAY_STORE).union(InstrFlags::NOT_DUPLICABLE);

@@ -2,10 +2,9 @@
 
 use super::numbering::Numbering;
 use super::profile::Term;
-use super::{Obstacle, eligibility};
+use super::{Facts, Obstacle, eligibility};
 use crate::ids::{Id, InstrId, ids};
 use crate::options::CseMode;
-use crate::passes::Facts;
 
 pub(crate) struct LookAlike {
     pub(crate) earlier: InstrId,

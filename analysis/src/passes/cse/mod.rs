@@ -21,14 +21,9 @@ pub(crate) use look_alike::look_alike;
 pub(crate) use mechanism::{GlobalIsel, MachineCse, global_isel, machine_cse};
 
 /// The flags that make a result poison if they do not hold. A merged instruction keeps those that both had.
-pub(crate) const POISON_FLAGS: MiFlags = MiFlags::all().difference(
-    MiFlags::FRAME_SETUP
-        .union(MiFlags::FRAME_DESTROY)
-        .union(MiFlags::NO_FP_EXCEPT)
-        .union(MiFlags::NO_MERGE)
-        .union(MiFlags::UNPREDICTABLE)
-        .union(MiFlags::NO_CONVERGENT),
-);
+pub(crate) const POISON_FLAGS: MiFlags = MiFlags::all()
+    .difference(MiFlags::FRAME_SETUP.union(MiFlags::FRAME_DESTROY).union(MiFlags::NO_FP_EXCEPT))
+    .difference(MiFlags::NO_MERGE.union(MiFlags::UNPREDICTABLE).union(MiFlags::NO_CONVERGENT));
 
 #[derive(Default)]
 pub(crate) struct CommonSubexprs {

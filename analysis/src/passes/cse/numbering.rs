@@ -12,12 +12,13 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::availability::Availability;
 use super::profile::{self, Term};
-use super::{CommonSubexpr, CommonSubexprs, GlobalIsel, Obstacle, common_class, eligibility, mechanism, results};
+use super::{
+    CommonSubexpr, CommonSubexprs, Facts, GlobalIsel, Obstacle, common_class, eligibility, mechanism, results,
+};
 use crate::cancel::checkpoint;
 use crate::ids::{Id, IdVec, InstrId};
 use crate::ir::{Function, Operand, RegClass, Role, VReg};
 use crate::options::CseMode;
-use crate::passes::Facts;
 
 /// How many earlier instructions with one profile are tried, where their classes or flags do not fit.
 const TRIED_ORIGINALS: usize = 16;

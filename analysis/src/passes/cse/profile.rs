@@ -5,8 +5,7 @@
 
 use mir_syntax::ast::{self, Llt, MemSize, OperandKind, RegFlags};
 
-use crate::ids::InstrId;
-use crate::ir::{Function, Operand, Reg, RegClass, RegOperand, VReg};
+use crate::ir::{Function, InstrId, Operand, Reg, RegClass, RegOperand, VReg};
 use crate::target::{BankId, PhysReg, SubRegIdx};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -8,12 +8,11 @@ use rustc_hash::FxHashMap;
 
 use super::cut::{Link, Node, minimum_cut, weight};
 use super::edges::{Edge, Unit, Units, edges};
-use super::penalty::Penalty;
-use crate::arch::domains::{Model, Rewrite};
+use super::{Facts, Penalty};
+use crate::arch::{Model, Rewrite};
 use crate::cancel::checkpoint;
 use crate::dataflow::Recurrences;
 use crate::ids::{Id, IdVec, InstrId, id};
-use crate::passes::Facts;
 
 /// The flow search is quadratic, so a group costs the square of its edges. This is what a function may spend.
 const CUT_STEPS: usize = 1 << 24;

@@ -3,7 +3,7 @@
 //! Copies, PHIs and register moves pass their source's unit through. Loads and arguments have none, and stores need
 //! none. Single and double precision share a unit.
 
-use crate::arch::domains::{Bypass, Model};
+use crate::arch::{Bypass, Model};
 use crate::dataflow::Tracer;
 use crate::ids::{IdVec, InstrId};
 use crate::ir::Site;
@@ -70,8 +70,7 @@ impl<'a> Units<'a> {
 
     /// For an instruction that has a domain.
     pub(crate) fn exemption(self, instr: InstrId) -> Option<Exemption> {
-        let function = self.model.function;
-        let flags = function.instrs[instr].flags;
+        let flags = self.model.function.instrs[instr].flags;
         if flags.contains(InstrFlags::MAY_STORE) {
             Some(Exemption::Store)
         } else if self.is_move(instr) {
@@ -81,7 +80,7 @@ impl<'a> Units<'a> {
         } else if self.waivers == 0 {
             None
         } else {
-            let waiver = (self.bypass.waiver)(function.opcode_name(instr))?;
+            let waiver = (self.bypass.waiver)(self.model.function.opcode_name(instr))?;
             let position = self.bypass.waivers.iter().position(|&feature| feature == waiver)?;
             (self.waivers >> position & 1 != 0).then_some(Exemption::Tuning(waiver))
         }
@@ -112,10 +111,9 @@ impl<'a> Units<'a> {
 
     /// LLVM marks `MOVAPSrr` as a register move, but not all of its equivalents.
     fn is_move(self, instr: InstrId) -> bool {
-        let function = self.model.function;
-        function.instrs[instr].opcode.is_some_and(|opcode| {
+        self.model.function.instrs[instr].opcode.is_some_and(|opcode| {
             let single = self.model.table.replacement(opcode, Domain::SINGLE).unwrap_or(opcode);
-            function.target().desc(single).flags.contains(InstrFlags::MOVE_REG)
+            self.model.function.target().desc(single).flags.contains(InstrFlags::MOVE_REG)
         })
     }
 

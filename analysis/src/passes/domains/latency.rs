@@ -2,11 +2,9 @@
 
 use rustc_hash::FxHashSet;
 
-use super::crossings::Crossing;
-use super::edges::Units;
+use super::{Crossing, Facts, Units};
 use crate::dataflow::Tracer;
 use crate::ids::InstrId;
-use crate::passes::Facts;
 
 /// The pairs of a directly reaching definition and a consumer. A value that enters a loop through a copy or a PHI
 /// crosses once, not on every iteration, so it is left out.

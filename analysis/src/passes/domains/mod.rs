@@ -14,9 +14,8 @@ mod values;
 use rustc_hash::FxHashSet;
 
 use super::Facts;
-use crate::arch::domains::Model;
-use crate::ids::InstrId;
-use crate::ir::Role;
+use crate::arch::Model;
+use crate::ir::{InstrId, Role};
 
 pub(crate) use banks::{BankCopies, BankCopy};
 pub(crate) use crossings::{Crossing, Crossings, Group, Verdict};

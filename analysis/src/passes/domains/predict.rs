@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 use super::order::{Visit, visits};
 use super::recency::{self, NEVER, Writes};
 use super::values::{TRACKED_REGS, ValueId, Values};
-use crate::arch::domains::{Execution, Model};
+use crate::arch::{Execution, Model};
 use crate::cancel::checkpoint;
 use crate::ids::{BlockId, Id, IdVec, InstrId};
 use crate::ir::{Function, Operand, Reg, RegOperand};

@@ -5,7 +5,7 @@
 use super::order::Visit;
 use super::predict::{bits, visited_instrs};
 use super::values::TRACKED_REGS;
-use crate::arch::domains::Model;
+use crate::arch::Model;
 use crate::ids::{BlockId, Id, IdVec, InstrId};
 
 /// For each tracked register, the position of its last write. The block's first instruction is at 0.

@@ -198,13 +198,12 @@ impl Rules<'_> {
     }
 
     fn tie(&self, user: InstrId, index: usize, operand: &RegOperand) -> Tie {
-        let function = self.function;
-        let tied = operand.tied_to.and_then(|def| function.operands(user).get(usize::from(def))?.reg());
-        let lives_on = |vreg| function.single_def(vreg).is_some() && self.ranges.outlives(vreg, user);
+        let tied = operand.tied_to.and_then(|def| self.function.operands(user).get(usize::from(def))?.reg());
+        let lives_on = |vreg| self.function.single_def(vreg).is_some() && self.ranges.outlives(vreg, user);
         if tied.is_none_or(|def| def.reg == operand.reg) || !operand.vreg().is_some_and(lives_on) {
             return Tie::Free;
         }
-        let dies = |&other: &VReg| function.single_def(other).is_some() && !self.ranges.outlives(other, user);
+        let dies = |&other: &VReg| self.function.single_def(other).is_some() && !self.ranges.outlives(other, user);
         self.partner(user, index).filter(dies).map_or(Tie::NeedsCopy, Tie::Commutes)
     }
 

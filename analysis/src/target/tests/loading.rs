@@ -153,7 +153,7 @@ fn whatever_loads_gives_ids_in_range() {
 fn ask_everything(target: &'static Target) {
     use crate::ids::Id;
     let subtarget = Subtarget::new(target, "lanai", "v11", "generic", "+a,-b");
-    for opcode in ids(0..target.num_opcodes()) {
+    for opcode in target.opcode_names().filter_map(|name| target.opcode(name)) {
         assert!(target.desc(opcode).implicit_defs().all(|reg| reg.index() < target.num_registers()));
         assert!(subtarget.operand_class(opcode, 0).is_none_or(|class| class.index() < target.num_classes()));
         assert!(subtarget.cost(opcode).timing().is_none_or(|timing| timing.rthroughput.is_finite()));

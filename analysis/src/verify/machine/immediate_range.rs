@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use super::{Code, Severity};
-use crate::arch::rules::{Violation, check_range};
+use crate::arch::{Violation, check_range};
 use crate::ir::Instruction;
 
 pub(super) const CODE: Code = Code {

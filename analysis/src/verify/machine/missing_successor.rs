@@ -35,11 +35,10 @@ pub(super) fn check(cx: &Context<'_>, exit: &Exit) -> Option<Diagnostic> {
 }
 
 fn with_fixes(cx: &Context<'_>, exit: &Exit, missing: BlockId, found: Diagnostic) -> Diagnostic {
-    let function = cx.function;
-    let block = function.block_syntax(exit.block);
+    let block = cx.function.block_syntax(exit.block);
     let Some(list) = block.successor_list else { return found };
-    let listed = function.syntax.successors_of(block);
-    let name = format!("%{}", function.block_name(missing));
+    let listed = cx.function.syntax.successors_of(block);
+    let name = format!("%{}", cx.function.block_name(missing));
     let found = found.with_related(list, "the successors");
     if let Some(stale) = exit.unexplained(cx).and_then(|position| listed.get(position)) {
         let old = cx.text(stale.range).split('(').next().unwrap_or_default().trim_ascii_end();

@@ -6,8 +6,7 @@ use std::collections::BTreeSet;
 
 use super::{Code, Context, Diagnostic, Severity, invalid_live_in};
 use crate::diagnostic::edits::add_live_ins;
-use crate::ids::InstrId;
-use crate::ir::Site;
+use crate::ir::{InstrId, Site};
 use crate::target::{MaskId, PhysReg};
 
 pub(super) const CODE: Code = Code {
@@ -60,9 +59,8 @@ impl<'a> Exemptions<'a> {
     }
 
     pub(super) fn may_be_reserved(&self, reg: PhysReg) -> bool {
-        let cx = self.cx;
-        let named = || self.of_function.get_or_init(|| reserved_by_function(cx)).iter();
-        cx.function.subtarget.may_be_reserved(reg) || named().any(|&named| cx.target.overlap(named, reg))
+        let named = || self.of_function.get_or_init(|| reserved_by_function(self.cx)).iter();
+        self.cx.function.subtarget.may_be_reserved(reg) || named().any(|&named| self.cx.target.overlap(named, reg))
     }
 
     pub(super) fn may_be_pristine(&self, reg: PhysReg) -> bool {

@@ -143,8 +143,7 @@ impl Walk<'_> {
     }
 
     fn end_lives(&mut self, instr: InstrId) {
-        let function = self.cx.function;
-        for (index, operand) in function.operands(instr).iter().enumerate() {
+        for (index, operand) in self.cx.function.operands(instr).iter().enumerate() {
             match *operand {
                 Operand::Reg(operand) => {
                     let Some(reg) = operand.physical() else { continue };
@@ -156,7 +155,7 @@ impl Walk<'_> {
                 }
                 Operand::Mask(mask) if mask != Mask::Unknown => {
                     for (reg, state) in &mut self.touched {
-                        if *state == State::Live && function.preserves(mask, *reg) == Some(false) {
+                        if *state == State::Live && self.cx.function.preserves(mask, *reg) == Some(false) {
                             *state = State::Clobbered(instr);
                         }
                     }
@@ -167,15 +166,14 @@ impl Walk<'_> {
     }
 
     fn define(&mut self, instr: InstrId) {
-        let function = self.cx.function;
-        let defs = || function.regs(instr).map(|(_, operand)| operand).filter(|operand| operand.is_def());
+        let defs = || self.cx.function.regs(instr).map(|(_, operand)| operand).filter(|operand| operand.is_def());
         for reg in
             defs().filter(|operand| !operand.flags.contains(RegFlags::DEAD)).filter_map(|operand| operand.physical())
         {
             self.set(reg, State::Live);
         }
         // An implicit definition that was left out has a diagnostic of its own.
-        for reg in function.desc(instr).into_iter().flat_map(|desc| desc.implicit_defs()) {
+        for reg in self.cx.function.desc(instr).into_iter().flat_map(|desc| desc.implicit_defs()) {
             if !defs().any(|operand| operand.physical() == Some(reg)) {
                 self.set(reg, State::Live);
             }

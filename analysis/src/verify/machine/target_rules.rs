@@ -1,7 +1,7 @@
 //! Reports what the rules in `arch` find.
 
 use super::{Code, Context, Diagnostic, Severity, immediate_range};
-use crate::arch::rules::{Violation, ViolationKind};
+use crate::arch::{Violation, ViolationKind};
 use crate::ir::Instruction;
 
 pub(super) const CONSTANT_BUS: Code = Code {

@@ -81,9 +81,8 @@ impl Search<'_> {
             Ok(ever_ends) => ever_ends,
             Err((read, end)) => return Some(stale_flag::diagnostic(self.cx, read, end)),
         };
-        let function = self.cx.function;
-        let block_of = |site: Site| function.parent(site.instr);
-        let home = block_of(function.defs(vreg)[0]);
+        let block_of = |site: Site| self.cx.function.parent(site.instr);
+        let home = block_of(self.cx.function.defs(vreg)[0]);
         for index in 0..self.needs.len() {
             let Need { read, from } = self.needs[index];
             let block = from.unwrap_or(block_of(read));

@@ -2,8 +2,7 @@
 
 use mir_syntax::ast::RefKind;
 
-use super::wrong_sigil::is_meant_as_physical;
-use super::{Check, Code, Diagnostic, Severity, TextEdit};
+use super::{Check, Code, Diagnostic, Severity, TextEdit, is_meant_as_physical};
 use crate::ir::{Function, RegClass, Site, VReg};
 
 pub(super) const CODE: Code = Code {

@@ -1,10 +1,8 @@
 //! An instruction without an implicit register that its opcode always reads or writes.
 
-use super::wrong_sigil::is_meant_as_physical;
-use super::{Check, Code, Diagnostic, Severity};
+use super::{Check, Code, Diagnostic, Severity, is_meant_as_physical};
 use crate::diagnostic::edits::append_operands;
-use crate::ids::InstrId;
-use crate::ir::{Function, Mask, Operand, Reg};
+use crate::ir::{Function, InstrId, Mask, Operand, Reg};
 use crate::target::InstrFlags;
 use crate::wording::listed;
 

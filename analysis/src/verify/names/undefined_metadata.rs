@@ -16,10 +16,9 @@ pub(super) fn check(check: &mut Check<'_>) {
         return;
     }
     let module = check.ir.module;
-    let function = check.function;
     let is_defined = |number| {
         module.is_some_and(|(module, _)| module.metadata(number).is_some())
-            || function.object(RefKind::Metadata, number).is_some()
+            || check.function.object(RefKind::Metadata, number).is_some()
     };
     let mentions = check.references(RefKind::Metadata).filter(|reference| !reference.number.is_some_and(is_defined));
     // Without a module, all have the one cause.

@@ -17,8 +17,7 @@ pub(super) fn check(check: &mut Check<'_>) {
     }
     let mentions = check.syntax.references.iter().filter(|reference| key(reference.kind).is_some());
     let mentions = mentions.filter_map(|reference| Some(((reference.kind, reference.number?), reference.range)));
-    let function = check.function;
-    let missing = mentions.filter(|&((kind, number), _)| function.object(kind, number).is_none());
+    let missing = mentions.filter(|&((kind, number), _)| check.function.object(kind, number).is_none());
     check.report_once_each(missing, |check, (kind, number), ranges| {
         let message = format!("`{}:` declares no `{}{number}`", key(kind).unwrap_or_default(), kind.sigil());
         let other_stack = match kind {

@@ -13,23 +13,22 @@ pub(super) const CODE: Code = Code {
 };
 
 pub(super) fn check(check: &mut Check<'_>) {
-    let text = check.text;
     for reference in &check.syntax.references {
         let range = reference.range;
         match reference.kind {
             RefKind::UnknownInstrFlag => {
                 check.unknown_among(MiFlags::WORDS.iter().map(|flag| flag.0), &CODE, "instruction flag", range);
             }
-            RefKind::UnknownRegisterFlag if MiFlags::from_word(&text[range]).is_none() => {
+            RefKind::UnknownRegisterFlag if MiFlags::from_word(&check.text[range]).is_none() => {
                 let words = RegFlags::WORDS.iter().map(|flag| flag.0).chain(["implicit-def"]);
                 check.unknown_among(words, &CODE, "register flag", range);
             }
             RefKind::TargetFlag => target_flag(check, range),
             RefKind::MemoryFlag => {
-                let name = text[range].trim_matches('"');
+                let name = check.text[range].trim_matches('"');
                 if !check.target.memory_flag_names().any(|known| known == name) {
                     let what = check.of_target("memory-operand flag");
-                    check.unknown_among(check.target.memory_flag_names(), &CODE, &what, range_of(text, name));
+                    check.unknown_among(check.target.memory_flag_names(), &CODE, &what, range_of(check.text, name));
                 }
             }
             _ => {}

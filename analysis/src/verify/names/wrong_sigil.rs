@@ -27,10 +27,8 @@ pub(in crate::verify) fn is_meant_as_physical(function: &Function, vreg: VReg) -
     let info = &function.vregs[vreg];
     let VRegName::Text(range) = info.name else { return false };
     let name = &function.text[range][1..];
-    let is_undefined = || {
-        function.defs(vreg).is_empty() && function.uses(vreg).first().is_some_and(|&site| function.reg_at(site).reads())
-    };
-    (info.class == RegClass::Unstated || is_undefined())
+
+    (info.class == RegClass::Unstated || function.is_undefined(vreg))
         && (name == "noreg" || function.target().register(name).is_some())
 }
 

@@ -29,11 +29,8 @@ pub(super) fn render(graph: &FlowGraph) -> String {
         let colour = style::loop_colour(cycle);
         let line = if cycle.is_reducible { "rounded" } else { "\"rounded,dashed\"" };
         _ = writeln!(text, "{}subgraph cluster_{number} {{", indent(cycle.depth - 1));
-        _ = writeln!(
-            text,
-            "{}graph [label={label} color=\"{colour}\" fontcolor=\"{colour}\" style={line}]",
-            indent(cycle.depth)
-        );
+        let inside = indent(cycle.depth);
+        _ = writeln!(text, "{inside}graph [label={label} color=\"{colour}\" fontcolor=\"{colour}\" style={line}]");
         members[number + 1].iter().for_each(|&(index, block)| node(&mut text, cycle.depth, index, block));
         let still_open = graph.loops.get(number + 1).map_or(0, |next| next.depth - 1);
         (still_open..cycle.depth).rev().for_each(|depth| _ = writeln!(text, "{}}}", indent(depth)));
@@ -54,12 +51,10 @@ pub(super) fn render(graph: &FlowGraph) -> String {
 fn node(text: &mut String, depth: usize, index: usize, block: &FlowBlock) {
     let findings = block.findings.as_ref().map(|found| format!("diagnostics: {}", found.count));
     let label = quoted([&block.name, &block.caption].into_iter().chain(&findings));
-    let (fill, (colour, width)) = (style::fill(block), style::border(block));
-    _ = write!(
-        text,
-        "{}b{index} [label={label} fillcolor=\"{fill}\" color=\"{colour}\" penwidth={width}",
-        indent(depth)
-    );
+    let fill = style::fill(block);
+    let (colour, width) = style::border(block);
+    *text += &indent(depth);
+    _ = write!(text, "b{index} [label={label} fillcolor=\"{fill}\" color=\"{colour}\" penwidth={width}");
     let line = if block.is_reachable { "" } else { " style=\"dashed,rounded\"" };
     _ = writeln!(text, "{line} tooltip={}]", quoted(style::tooltip(block)));
 }

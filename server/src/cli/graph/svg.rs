@@ -78,7 +78,8 @@ fn frame(text: &mut String, labels: &mut String, cycle: &FlowLoop, Level { width
 
 fn block(text: &mut String, block: &FlowBlock, Point { x, y }: Point) {
     let tooltip: Vec<_> = style::tooltip(block).map(|line| escaped(line)).collect();
-    let (fill, (colour, stroke)) = (style::fill(block), style::border(block));
+    let fill = style::fill(block);
+    let (colour, stroke) = style::border(block);
     let dashes = if block.is_reachable { "none" } else { "3 3" };
     let middle = BLOCK.x / 2.0;
     let name = match block.name.chars().nth(NAME_LENGTH) {

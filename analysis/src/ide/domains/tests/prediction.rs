@@ -3,8 +3,7 @@
 use expect_test::expect;
 
 use super::{check_hints, hints};
-use crate::ids::Id;
-use crate::target::{Domain, Opcode};
+use crate::target::Domain;
 use crate::testing::{check_hover, document};
 
 const OPEN_VALUES: &str = "
@@ -105,7 +104,7 @@ fn x86_equivalents_take_the_same_operands() {
             let operands: Vec<_> = desc.operands().map(|operand| (operand.ty, operand.tied_to)).collect();
             (desc.num_defs, operands, desc.implicit_defs().chain(desc.implicit_uses()).collect::<Vec<_>>())
         };
-        for old in (0..target.num_opcodes()).map(Opcode::new) {
+        for old in target.opcode_names().filter_map(|name| target.opcode(name)) {
             for new in Domain::ALL.into_iter().filter_map(|domain| table.replacement(old, domain)) {
                 assert_eq!(layout(old), layout(new), "{} and {}", target.opcode_name(old), target.opcode_name(new));
                 checked += 1;

@@ -5,8 +5,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::latencies::Input;
-use super::{Body, ITERATIONS, Node};
+use super::{Body, ITERATIONS, Input, Node};
 use crate::cancel::checkpoint;
 use crate::ids::{IdVec, InstrId, Lists};
 use crate::ir::Function;

@@ -2,13 +2,11 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Body, Node};
-use crate::dataflow::Dependence;
-use crate::dataflow::dependences;
+use super::{Body, Facts, Node};
+use crate::dataflow::{Dependence, dependences};
 use crate::graph::CycleId;
 use crate::ids::Lists;
 use crate::ir::{Function, Site};
-use crate::passes::Facts;
 
 /// What must be ready before an instruction can start.
 #[derive(Clone, Copy)]
@@ -39,12 +37,11 @@ fn latency(function: &Function, def: Site, read: Site) -> f64 {
     let (Some(opcode), Some(timing)) = (function.instrs[writer].opcode, function.cost(writer).timing()) else {
         return 0.0;
     };
-    let subtarget = &function.subtarget;
     let def = function.regs(writer).filter(|&(index, operand)| operand.is_def() && index < def.index as usize).count();
-    let written = subtarget.write_latency(opcode, def).map_or(f64::from(timing.latency), f64::from);
+    let written = function.subtarget.write_latency(opcode, def).map_or(f64::from(timing.latency), f64::from);
     let advance = function.instrs[read.instr].opcode.map_or(0, |reading| {
         let use_index = (read.index as usize).saturating_sub(function.target().desc(reading).num_defs);
-        subtarget.read_advance(reading, use_index, opcode, def)
+        function.subtarget.read_advance(reading, use_index, opcode, def)
     });
     (written - f64::from(advance)).max(0.0)
 }

@@ -6,9 +6,8 @@
 use mir_syntax::ast::RegFlags;
 use rustc_hash::FxHashMap;
 
-use super::layout::Span;
 use super::moves::{Move, Piece};
-use super::{Facts, Refusal};
+use super::{Facts, Refusal, Span};
 use crate::dataflow::{LiveRange, Ranges, SlotIndex};
 use crate::ids::{IdVec, InstrId};
 use crate::ir::{Role, VReg};

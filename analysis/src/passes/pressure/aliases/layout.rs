@@ -104,14 +104,13 @@ impl<'a> Layouts<'a> {
 
     /// The choices for `root` under which `span` of it is a register that `value` can have.
     pub(super) fn aligned(&mut self, value: VReg, root: VReg, span: Span) -> Choices {
-        let function = self.function;
         let subtarget = &*self.function.subtarget;
         let bits = self.shape(root).map_or(0, |shape| shape.bits);
         let file = self.set(root).map_or("", |set| self.sets.sets[set].label);
-        let is_aligned = match (function.vregs[value].class, function.vregs[root].class) {
+        let is_aligned = match (self.function.vregs[value].class, self.function.vregs[root].class) {
             (RegClass::Class(small), RegClass::Class(large)) => return self.class_choices(small, large, span),
             _ if span.bits == bits => true,
-            _ if let Some(step) = function.target().arch().subvector_alignment(subtarget, file, span.bits) => {
+            _ if let Some(step) = self.function.target().arch().subvector_alignment(subtarget, file, span.bits) => {
                 span.offset.is_multiple_of(step)
             }
             (_, RegClass::Class(class)) => self.class(class).parts.iter().any(|part| part.1 == span),

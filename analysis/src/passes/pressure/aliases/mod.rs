@@ -230,10 +230,9 @@ impl Placer<'_> {
     }
 
     fn admit(&mut self, made: &Move, value: VReg, place @ (root, offset): Place) -> Result<(), Refusal> {
-        let function = &self.facts.function;
         let span = Span { offset, bits: self.bits(value) };
         let element = self.element(root);
-        let block_size = function.instrs_of(function.parent(made.instr)).len();
+        let block_size = self.facts.function.instrs_of(self.facts.function.parent(made.instr)).len();
         if span.bits <= element && block_size > self.facts.options.scalar_alias_block_limit as usize {
             return Err(Refusal::LargeBlock);
         }

@@ -5,8 +5,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::layout::{Layouts, Span};
 use crate::cancel::checkpoint;
-use crate::ids::InstrId;
-use crate::ir::{Function, Instr, Instruction, Operand, Role, VReg};
+use crate::ir::{Function, Instr, InstrId, Instruction, Operand, Role, VReg};
 use crate::target::{InstrFlags, SubRegIdx};
 
 /// `result` is `base`, or undefined, with the pieces written over it. Every value in it is written exactly once.
@@ -187,11 +186,10 @@ impl Reader<'_, '_> {
 
     /// The first bit of the element of operand `vector` that operand `index`, a constant, numbers.
     fn element_offset(&mut self, vector: usize, index: usize) -> Option<u32> {
-        let function = self.function;
         let number = self.instr.operands.get(index)?.imm().or_else(|| {
-            let def = function.defs(self.value(index)?)[0].instr;
-            match function.operand_syntax(def).get(1)?.kind {
-                OperandKind::TypedInt { value, .. } if function.opcode_name(def) == "G_CONSTANT" => value,
+            let def = self.function.defs(self.value(index)?)[0].instr;
+            match self.function.operand_syntax(def).get(1)?.kind {
+                OperandKind::TypedInt { value, .. } if self.function.opcode_name(def) == "G_CONSTANT" => value,
                 _ => None,
             }
         })?;

@@ -39,12 +39,11 @@ fn node(check: &mut Check<'_>, written: &Node, shape: &Shape) {
 
 /// The target's description has the keys of `machineFunctionInfo`, and `arch` the forms of their values.
 fn function_info(check: &mut Check<'_>, entries: &[Entry]) {
-    let target = check.target;
     for entry in entries {
-        if let Some(key) = target.arch_tables().function_info.iter().find(|key| *key.name == *entry.key) {
+        if let Some(key) = check.target.arch_tables().function_info.iter().find(|key| *key.name == *entry.key) {
             node(check, &entry.value, &key.shape);
-        } else if !target.function_info_keys().any(|name| *name == *entry.key) {
-            keys::unknown(check, entry, target.function_info_keys());
+        } else if !check.target.function_info_keys().any(|name| *name == *entry.key) {
+            keys::unknown(check, entry, check.target.function_info_keys());
         }
     }
     keys::duplicates(check, entries);
