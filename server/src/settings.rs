@@ -91,7 +91,7 @@ hint_families! {
 pub(crate) struct Cost {
     /// What cost deltas are measured from.
     pub(crate) baseline: BaselineKind,
-    /// How many cycles dearer a marked region or a loop may get before `region-cost` reports it.
+    /// How many cycles costlier a marked region or a loop may get before `region-cost` reports it.
     #[schemars(range(min = 0))]
     threshold: f32,
 }

@@ -6,7 +6,7 @@
 use mir_syntax::ast::Llt;
 use rustc_hash::FxHashMap;
 
-use crate::ids::{Id, IdVec, id};
+use crate::ids::{IdVec, id};
 use crate::ir::{RegClass, VRegInfo};
 use crate::target::{BankId, ClassId, LaneMask, PressureSet, RegUnit, Subtarget};
 

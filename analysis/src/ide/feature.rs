@@ -9,6 +9,8 @@ use crate::json::FunctionReport;
 /// Answers a question about one function by adding to a list. Ranges and offsets are relative to the function.
 type Provider<Question, Answer> = fn(&View<'_>, Question, &mut Vec<Answer>);
 
+type FileHints = fn(&Document, TextRange) -> Vec<Hint>;
+
 /// What one analysis offers. `queries.rs` lists them all.
 pub(super) struct Feature {
     /// Every code that it reports.
@@ -32,7 +34,7 @@ pub(super) struct Feature {
     pub(super) report: fn(&View<'_>, &mut FunctionReport),
     /// These three concern the text outside functions, and their ranges are the document's.
     pub(super) file_diagnostics: fn(&Document) -> Vec<Diagnostic>,
-    pub(super) file_hints: &'static [(Hints, fn(&Document, TextRange) -> Vec<Hint>)],
+    pub(super) file_hints: &'static [(Hints, FileHints)],
     pub(super) file_hover: fn(&Document, TextSize) -> Option<(TextRange, String)>,
 }
 

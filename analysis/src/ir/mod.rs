@@ -23,7 +23,7 @@ use mir_syntax::ast::{self, BlockFlags, Llt, RegFlags};
 use rustc_hash::FxHashMap;
 
 use crate::graph::Cfg;
-use crate::ids::{Id, IdVec, Lists, id, ids};
+use crate::ids::{IdVec, Lists, id, ids};
 use crate::target::{
     BankId, ClassId, Cost, InstrDesc, InstrFlags, Intrinsic, MaskId, Opcode, PhysReg, SubRegIdx, Subtarget, Target,
 };

@@ -126,6 +126,11 @@ impl Target {
         self.class_record(class)[2] != 0
     }
 
+    /// Whether the allocator may assign `reg`.
+    pub(crate) fn is_allocatable_reg(&self, reg: PhysReg) -> bool {
+        self.classes_of(reg).any(|class| self.is_allocatable(class))
+    }
+
     /// Whether `sub` is `class` or one of its sub-classes.
     #[inline]
     pub(crate) fn is_subclass(&self, sub: ClassId, class: ClassId) -> bool {

@@ -61,7 +61,7 @@ step('a hover describes a block', async () => {
   await code.page.locator('.monaco-hover', { hasText: 'runs 8 times per call' }).waitFor();
 });
 
-step('a slip is a problem', async () => {
+step('a mistake is listed under Problems', async () => {
   await code.goTo(9, 24);
   await code.page.keyboard.type(' = =');
   await code.command('View: Toggle Problems');
@@ -81,7 +81,7 @@ step('a click in the graph goes to the block, and the graph follows the cursor',
   await code.view.locator('.block.current[aria-label="bb.1"]').waitFor();
 });
 
-step('a quick fix removes the repeat, and its badge', async () => {
+step('a quick fix removes the common subexpression, and its badge', async () => {
   await code.page.keyboard.press('Control+.');
   await code.page.locator('.action-widget', { hasText: '(cost −1)' }).waitFor();
   await code.page.keyboard.press('Enter');

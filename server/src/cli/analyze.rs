@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anstyle::{AnsiColor, Style};
 use mir_analysis::json::{DiagnosticReport, FileReport};
-use mir_analysis::{Diagnostic, Severity, TextRange};
+use mir_analysis::{Diagnostic, Severity};
 use rayon::prelude::*;
 
 use super::batch::{self, Output};
@@ -90,7 +90,8 @@ fn listing(source: &Source, settings: &Settings) -> String {
         let errors: Vec<_> =
             std::iter::from_fn(|| diagnostics.next_if(|found| found.range.start() <= line.end())).collect();
         let code = printable(source.text[line].trim_end());
-        let is_code = is_in(bodies.peek(), line) && !code.is_empty() && !is_check_line(&code);
+        let is_in_body = bodies.peek().is_some_and(|body| body.contains(line.start()));
+        let is_code = is_in_body && !code.is_empty() && !is_check_line(&code);
         if !is_code && hint.is_none() && errors.is_empty() {
             continue;
         }
@@ -106,10 +107,6 @@ fn listing(source: &Source, settings: &Settings) -> String {
         text += "This file holds no machine function.\n";
     }
     text
-}
-
-fn is_in(body: Option<&TextRange>, line: TextRange) -> bool {
-    body.is_some_and(|body| body.contains(line.start()))
 }
 
 /// `; CHECK-NEXT: …` and the like, which are most of a test.

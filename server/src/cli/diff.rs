@@ -20,7 +20,7 @@ pub(super) struct Args {
     /// Print one JSON object
     #[arg(long)]
     json: bool,
-    /// Exit with 1 if a function, a loop or a marked region gets dearer by more than this
+    /// Exit with 1 if a function, a loop or a marked region gets costlier by more than this
     #[arg(long, value_name = "CYCLES", allow_negative_numbers = true, value_parser = parse_limit)]
     fail_above: Option<f64>,
     /// The earlier file or folder; of a dump, the last printing of each function counts
@@ -114,7 +114,7 @@ fn above(report: &DiffReport, limit: f64) -> Vec<String> {
         let regions = regions.map(|region| (format!("{name}: {}", title(region.kind, &region.name)), &region.figures));
         let all = std::iter::once((name.clone(), &function.figures)).chain(regions);
         messages.extend(all.filter(|(_, figures)| figures.delta > limit).map(|(name, figures)| {
-            format!("{name} is dearer by {}, above the limit of {limit}", number(figures.delta))
+            format!("{name} is costlier by {}, above the limit of {limit}", number(figures.delta))
         }));
     }
     messages

@@ -45,7 +45,7 @@ fn deltas_follow_an_edit_and_its_undoing() {
         bb.1:  « "loop at bb.1: +0.75 since opened, weighted +3"
     "#]]
     .assert_eq(&lenses(&mut client, &file));
-    let message = "region-cost `bb.1:` loop at bb.1 is dearer: +0.75 cycles since opened, from 0.75 to 1.5";
+    let message = "region-cost `bb.1:` loop at bb.1 is costlier: +0.75 cycles since opened, from 0.75 to 1.5";
     assert_eq!(client.diagnostic_lines(&file), [message]);
     let hover = client.hover(&file, "bb.1:");
     assert!(

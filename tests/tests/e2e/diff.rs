@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::cost::{CHEAP, DEAR, LOOP};
 
-/// A folder with `old/a.mir` and `new/a.mir`. The loop of `f` gets dearer, `g` goes and `h` comes.
+/// A folder with `old/a.mir` and `new/a.mir`. The loop of `f` gets costlier, `g` goes and `h` comes.
 fn versions() -> tempfile::TempDir {
     let folder = tempfile::tempdir().expect("a folder");
     let marked = LOOP.replace("implicit-def $eflags", "implicit-def $eflags ; mir-region step");
@@ -55,7 +55,7 @@ fn diff_fails_above_the_limit_and_on_bad_input() {
     let folder = versions();
     let diff = |args: &[&str]| run_in(folder.path(), &[&["diff"], args].concat(), "not MIR");
     let failed = diff(&["--fail-above", "0.5", "old", "new"]);
-    assert!(failed.code == 1 && failed.stderr.contains("a.mir: f: loop bb.8 is dearer by 0.75"), "{failed:?}");
+    assert!(failed.code == 1 && failed.stderr.contains("a.mir: f: loop bb.8 is costlier by 0.75"), "{failed:?}");
     assert_eq!(diff(&["--fail-above", "0.75", "old", "new"]).code, 0);
     assert_eq!(diff(&["--fail-above", "0", "new", "old"]).code, 0);
     for (args, complaint) in [

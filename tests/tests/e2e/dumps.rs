@@ -68,7 +68,7 @@ fn a_banner_after_a_pass_shows_what_it_did() {
     let file = client.open(&after_all());
     let hover = client.hover(&file, "Peephole");
     assert!(hover.contains("**+0.75 cycles** since machine-sink: weighted +3") && hover.contains(DEAR), "{hover}");
-    let message = "loop at bb.1 is dearer: +0.75 cycles since machine-sink, from ~0.75 to ~1.5";
+    let message = "loop at bb.1 is costlier: +0.75 cycles since machine-sink, from ~0.75 to ~1.5";
     assert_eq!(client.diagnostic_lines(&file), [format!("region-cost `bb.1 (%ir-block.2):` {message}")]);
 }
 

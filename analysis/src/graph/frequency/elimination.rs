@@ -10,7 +10,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::ops::Range;
 
-use super::{Flow, INFINITE_LOOP_SCALE, product};
+use super::{Flow, INFINITE_LOOP_SCALE, PerBlock, product};
 use crate::graph::CycleId;
 use crate::ids::{BlockId, IdVec};
 
@@ -24,7 +24,7 @@ pub(super) struct Elimination {
     onward: Vec<(BlockId, f64)>,
     through: Vec<(BlockId, f64)>,
     /// The row being built, with zero for each block that is not in it.
-    weight: IdVec<BlockId, f64>,
+    weight: PerBlock,
     /// Its blocks that remain, and the rows of those that have been removed.
     remaining: Vec<BlockId>,
     removed: BinaryHeap<Reverse<u32>>,
@@ -51,7 +51,7 @@ impl Elimination {
         &mut self,
         flow: Flow<'_>,
         cycle: CycleId,
-        frequency: &mut IdVec<BlockId, f64>,
+        frequency: &mut PerBlock,
         steps: &mut usize,
     ) -> Option<()> {
         // No later cycle branches to an earlier one, so what `row_of` still says of those is never read.

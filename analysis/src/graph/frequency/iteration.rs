@@ -4,59 +4,47 @@
 //! cycle is fed back to its entries, and the sweeps only have to find how the flow is spread. The result is then scaled
 //! so that as much leaves as enters, which keeps the code after the cycle right in total however rough the estimate is.
 
-use super::{Flow, INFINITE_LOOP_SCALE, TINY, product};
+use super::{Flow, INFINITE_LOOP_SCALE, PerBlock, TINY, product};
 use crate::graph::CycleId;
-use crate::ids::{BlockId, IdVec};
 
 const SWEEPS: usize = 64;
 
 /// The share of each sweep's starting flow that is kept for the next, lest the flow oscillate.
 const DAMPING: f64 = 0.25;
 
-/// The working memory, which the cycles of a function share.
-pub(super) struct Sweeps {
-    /// The flow that waits at each block for a sweep to pass it on.
-    waiting: IdVec<BlockId, f64>,
-}
-
-impl Sweeps {
-    pub(super) fn new(blocks: usize) -> Self {
-        Self { waiting: IdVec::filled(blocks, 0.0) }
+/// Turns the flow into the cycle's blocks into their frequencies, and adds to the flow into its exits.
+/// `waiting` is working memory, for the flow that a sweep has yet to pass on from each block.
+pub(super) fn solve(flow: Flow<'_>, cycle: CycleId, frequency: &mut PerBlock, waiting: &mut PerBlock) {
+    let blocks = flow.cycles.blocks(cycle);
+    let inflow: Vec<_> = flow.inflow(cycle, frequency).collect();
+    let entering: f64 = inflow.iter().map(|entry| entry.1).sum();
+    let mut start = vec![1.0 / blocks.len() as f64; blocks.len()];
+    let mut leaving = 0.0;
+    for _ in 0..SWEEPS {
+        for (&block, &start) in blocks.iter().zip(&start) {
+            waiting[block] = start;
+        }
+        leaving = 0.0;
+        for &block in blocks {
+            frequency[block] = std::mem::take(&mut waiting[block]);
+            for (to, probability) in flow.edges(block) {
+                let total = if flow.cycles.contains(cycle, to) { &mut waiting[to] } else { &mut leaving };
+                *total += product(frequency[block], probability);
+            }
+        }
+        for &(entry, weight) in &inflow {
+            waiting[entry] += product(leaving, weight / entering);
+        }
+        for (&block, start) in blocks.iter().zip(&mut start) {
+            *start = DAMPING * *start + (1.0 - DAMPING) * waiting[block];
+        }
     }
 
-    /// Turns the flow into the cycle's blocks into their frequencies, and adds to the flow into its exits.
-    pub(super) fn solve(&mut self, flow: Flow<'_>, cycle: CycleId, frequency: &mut IdVec<BlockId, f64>) {
-        let blocks = flow.cycles.blocks(cycle);
-        let inflow: Vec<_> = flow.inflow(cycle, frequency).collect();
-        let entering: f64 = inflow.iter().map(|entry| entry.1).sum();
-        let mut start = vec![1.0 / blocks.len() as f64; blocks.len()];
-        let mut leaving = 0.0;
-        for _ in 0..SWEEPS {
-            for (&block, &start) in blocks.iter().zip(&start) {
-                self.waiting[block] = start;
-            }
-            leaving = 0.0;
-            for &block in blocks {
-                frequency[block] = std::mem::take(&mut self.waiting[block]);
-                for (to, probability) in flow.edges(block) {
-                    let total = if flow.cycles.contains(cycle, to) { &mut self.waiting[to] } else { &mut leaving };
-                    *total += product(frequency[block], probability);
-                }
-            }
-            for &(entry, weight) in &inflow {
-                self.waiting[entry] += product(leaving, weight / entering);
-            }
-            for (&block, start) in blocks.iter().zip(&mut start) {
-                *start = DAMPING * *start + (1.0 - DAMPING) * self.waiting[block];
-            }
+    let scale = if leaving > 0.0 { 1.0 / leaving } else { INFINITE_LOOP_SCALE / frequency[blocks[0]].max(TINY) };
+    for &block in blocks {
+        for (exit, probability) in flow.edges(block).filter(|&(to, _)| !flow.cycles.contains(cycle, to)) {
+            frequency[exit] += product(product(frequency[block], probability) * scale, entering);
         }
-
-        let scale = if leaving > 0.0 { 1.0 / leaving } else { INFINITE_LOOP_SCALE / frequency[blocks[0]].max(TINY) };
-        for &block in blocks {
-            for (exit, probability) in flow.edges(block).filter(|&(to, _)| !flow.cycles.contains(cycle, to)) {
-                frequency[exit] += product(product(frequency[block], probability) * scale, entering);
-            }
-            frequency[block] = product(frequency[block] * scale, entering);
-        }
+        frequency[block] = product(frequency[block] * scale, entering);
     }
 }

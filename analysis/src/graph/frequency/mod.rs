@@ -31,6 +31,8 @@ const STEPS_PER_EDGE: usize = 32;
 /// The further steps that a function's cycles share. They suffice for any flow among 100 blocks.
 const SHARED_STEPS: usize = 1 << 20;
 
+type PerBlock = IdVec<BlockId, f64>;
+
 /// Whether the flow equations were solved within their budget.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Precision {
@@ -40,7 +42,7 @@ pub(crate) enum Precision {
 
 /// The frequency of each block, given one probability for each edge of `cfg`. All are finite, and the
 /// precision says whether some are only estimates.
-pub(crate) fn frequencies(cfg: &Cfg, cycles: &Cycles, probability: &[f64]) -> (IdVec<BlockId, f64>, Precision) {
+pub(crate) fn frequencies(cfg: &Cfg, cycles: &Cycles, probability: &[f64]) -> (PerBlock, Precision) {
     let flow = Flow { cfg, cycles, probability };
     // A block's element holds the flow into it from earlier outermost cycles and blocks, until it is solved itself.
     let mut frequency = IdVec::filled(cfg.len(), 0.0);
@@ -49,7 +51,7 @@ pub(crate) fn frequencies(cfg: &Cfg, cycles: &Cycles, probability: &[f64]) -> (I
     frequency[entry] = 1.0;
 
     let mut elimination = None;
-    let mut sweeps = None;
+    let mut waiting = None;
     let mut shared_steps = SHARED_STEPS;
     let mut rest = cycles.flow_order();
     while let Some(&block) = rest.first() {
@@ -64,7 +66,7 @@ pub(crate) fn frequencies(cfg: &Cfg, cycles: &Cycles, probability: &[f64]) -> (I
         let mut steps = shared_steps + STEPS_PER_EDGE * edges;
         let elimination = elimination.get_or_insert_with(|| Elimination::new(cfg.len()));
         if elimination.solve(flow, cycle, &mut frequency, &mut steps).is_none() {
-            sweeps.get_or_insert_with(|| iteration::Sweeps::new(cfg.len())).solve(flow, cycle, &mut frequency);
+            iteration::solve(flow, cycle, &mut frequency, waiting.get_or_insert_with(|| IdVec::filled(cfg.len(), 0.0)));
             precision = Precision::Estimated;
             steps = 0;
         }
@@ -96,7 +98,7 @@ impl<'a> Flow<'a> {
     }
 
     /// The entries of an outermost cycle, with the flow that `frequency` holds for them.
-    fn inflow(self, cycle: CycleId, frequency: &IdVec<BlockId, f64>) -> impl Iterator<Item = (BlockId, f64)> {
+    fn inflow(self, cycle: CycleId, frequency: &PerBlock) -> impl Iterator<Item = (BlockId, f64)> {
         self.cycles.unsorted_entries(cycle).map(|entry| (entry, frequency[entry]))
     }
 }

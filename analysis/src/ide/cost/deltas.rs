@@ -75,7 +75,7 @@ pub(super) fn diagnostics(document: &Document, function: usize) -> Vec<Diagnosti
         let is_explained = matches!(region, Region::Loop(cycle) if costs.cycles.children(cycle).iter().any(explains));
         (change.exceeds(threshold) && !is_explained).then(|| {
             let message = format!(
-                "{} is dearer: {}{} {name}, from {} to {}",
+                "{} is costlier: {}{} {name}, from {} to {}",
                 wording::title(costs, region, |name| name),
                 if change.is_partial() { "at least " } else { "" },
                 plural(signed(change.delta()), "cycle"),

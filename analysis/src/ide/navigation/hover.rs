@@ -77,8 +77,9 @@ fn physical_register(view: &View<'_>, reg: PhysReg, mention: Option<Mention>) ->
     facts.extend(function.subtarget.is_constant(reg).then(|| "constant".into()));
     let colon = if facts.is_empty() { "" } else { ": " };
     let mut text = format!("**Physical register** {}{colon}{}\n", spelled(reg), facts.join(", "));
-    let is_real = |&part: &PhysReg| target.classes_of(part).any(|class| target.is_allocatable(class));
-    let parts: Vec<_> = target.subregs(reg).map(|(_, part)| part).filter(is_real).collect();
+
+    let parts: Vec<_> =
+        target.subregs(reg).map(|(_, part)| part).filter(|&part| target.is_allocatable_reg(part)).collect();
     if !parts.is_empty() {
         _ = write!(text, "\n- Sub-registers: {}", list(parts.into_iter().map(spelled)));
     }

@@ -163,8 +163,7 @@ fn an_opcode_s_hover_gives_its_tables() {
 
             - Properties: may load
             - Timing: latency 7 cycles, reciprocal throughput 0.5, 2 micro-ops on `skylake`
-            - Ports: `SKLPort23`, `SKLPort015`
-            - Execution domain: integer; `VANDPSrm` is single; `VANDPDrm` is double"#]],
+            - Ports: `SKLPort23`, `SKLPort015`"#]],
     );
     check_hover(
         "# -mtriple=aarch64\nbb.0:\n  %0:gpr32 = <|>SDIVWr ,,",

@@ -147,3 +147,15 @@ fn every_request_is_answered_while_the_text_is_typed_or_damaged() {
         }
     }
 }
+
+#[test]
+fn facts_outlast_settings_that_only_choose_what_is_shown() {
+    let mut document = crate::testing::document("bb.0:\n  RET64");
+    let before = document.clone();
+    let facts: &crate::passes::Facts = &before.view(0);
+    document.set_options(std::sync::Arc::default());
+    document.hints(document.range(), crate::Hints::all());
+    assert!(std::ptr::eq(facts, &*document.view(0)));
+    document.set_options(crate::Options { cse_mode: crate::CseMode::Constants, ..Default::default() }.into());
+    assert!(!std::ptr::eq(facts, &*document.view(0)));
+}

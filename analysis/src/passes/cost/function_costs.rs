@@ -206,11 +206,12 @@ impl FunctionCosts {
     }
 
     pub(crate) fn sum(&self, instrs: impl IntoIterator<Item = InstrId>) -> CostSum {
-        let one = |id| {
-            let row: &InstrRow = &self.instrs[id];
-            CostSum::of(row.cost, self.shape(id), self.blocks[row.block].frequency)
-        };
-        instrs.into_iter().map(one).sum()
+        let mut sum = CostSum::default();
+        for instr in instrs {
+            let row = &self.instrs[instr];
+            sum += CostSum::of(row.cost, self.shape(instr), self.blocks[row.block].frequency);
+        }
+        sum
     }
 
     pub(super) fn shape(&self, instr: InstrId) -> u64 {

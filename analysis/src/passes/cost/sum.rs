@@ -1,6 +1,5 @@
 //! The cost of a set of instructions.
 
-use std::iter::Sum;
 use std::ops::AddAssign;
 
 use crate::target::Cost;
@@ -45,13 +44,5 @@ impl AddAssign for CostSum {
         self.unknown += other.unknown;
         self.fingerprint = self.fingerprint.wrapping_add(other.fingerprint);
         self.unknown_fingerprint = self.unknown_fingerprint.wrapping_add(other.unknown_fingerprint);
-    }
-}
-
-impl Sum for CostSum {
-    fn sum<I: Iterator<Item = Self>>(parts: I) -> Self {
-        let mut total = Self::default();
-        parts.for_each(|part| total += part);
-        total
     }
 }

@@ -85,10 +85,7 @@ impl<'a> Availability<'a> {
         let to = function.parent(instr);
         results.try_for_each(|(_, reg)| {
             // Before allocation, only registers such as the flags may be live into a block.
-            let can_enter = || {
-                function.cfg.predecessors(to) == [from]
-                    && !function.target().classes_of(reg).any(|class| function.target().is_allocatable(class))
-            };
+            let can_enter = || function.cfg.predecessors(to) == [from] && !function.target().is_allocatable_reg(reg);
             if function.subtarget.is_reserved(reg) || (from != to && !can_enter()) {
                 return Err(Obstacle::LiveResult(reg, None));
             }

@@ -7,7 +7,7 @@ use mir_syntax::TextRange;
 use mir_syntax::ast::{BlockFlags, RefKind};
 
 use super::{Code, Diagnostic, Severity};
-use crate::ids::{BlockId, Id, IdVec, InstrId};
+use crate::ids::{BlockId, IdVec, InstrId};
 use crate::ir::{Function, Mask, Operand, Reg, RegClass, Site, VReg};
 use crate::passes::Facts;
 use crate::target::Target;

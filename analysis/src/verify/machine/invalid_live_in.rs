@@ -36,7 +36,7 @@ impl LiveIns {
                 let Some(reg) = reg else { continue };
                 let (is_allocatable, is_followed) = *kinds.entry(reg).or_insert_with(|| {
                     let is_checked = !exemptions.may_be_reserved(reg);
-                    let is_allocatable = is_allocatable(cx.target, reg);
+                    let is_allocatable = cx.target.is_allocatable_reg(reg);
                     (is_checked && is_allocatable, is_checked && !is_allocatable && !has_aliases(cx.target, reg))
                 });
                 if is_allocatable && admits_no_allocatable(cx, block) {
@@ -74,15 +74,11 @@ impl LiveIns {
 
 /// Whether `reg` cannot be a live-in of `block`.
 pub(super) fn is_barred(cx: &Context<'_>, block: BlockId, reg: PhysReg) -> bool {
-    admits_no_allocatable(cx, block) && is_allocatable(cx.target, reg)
+    admits_no_allocatable(cx, block) && cx.target.is_allocatable_reg(reg)
 }
 
 fn admits_no_allocatable(cx: &Context<'_>, block: BlockId) -> bool {
     cx.first_phi.is_some() && !cx.has_broken_labels && block.index() > 0 && !cx.function.is_entered_abnormally(block)
-}
-
-fn is_allocatable(target: &Target, reg: PhysReg) -> bool {
-    target.classes_of(reg).any(|class| target.is_allocatable(class))
 }
 
 fn has_aliases(target: &Target, reg: PhysReg) -> bool {

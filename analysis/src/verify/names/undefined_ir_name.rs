@@ -140,13 +140,9 @@ fn report_locals(check: &mut Check<'_>, function: &str, Missing { mentions, near
 
 /// The names near `name`, as they are written after `sigil`. A number gets no suggestion.
 fn spelled(sigil: &str, names: &Dictionary<'_>, name: &str) -> Vec<String> {
-    let nearest = if is_number(name) { Vec::new() } else { names.nearest(name) };
+    let nearest = if name.bytes().all(|b| b.is_ascii_digit()) { Vec::new() } else { names.nearest(name) };
     let nearest = nearest.into_iter().filter(|name| !sigil.is_empty() || quote(name) == *name);
     nearest.map(|name| format!("{sigil}{}", quote(name))).collect()
-}
-
-fn is_number(name: &str) -> bool {
-    name.bytes().all(|b| b.is_ascii_digit())
 }
 
 #[cfg(test)]

@@ -72,7 +72,7 @@ class GraphView implements Drawing<GraphContent> {
       ),
       ...key(
         'findings',
-        'findings',
+        'diagnostics',
         graph.blocks.some((block) => block.findings),
       ),
     );

@@ -57,13 +57,13 @@ fn an_edit_shows_in_every_region_around_it() {
 }
 
 #[test]
-fn only_the_innermost_dearer_loop_is_reported() {
-    let dearer_nest = NEST.replace(ADD, MULTIPLY);
+fn only_the_innermost_costlier_loop_is_reported() {
+    let costlier_nest = NEST.replace(ADD, MULTIPLY);
     assert_eq!(
-        regressions(&edited(NEST, &dearer_nest)),
-        ["loop at bb.2 is dearer: +0.75 cycles since opened, from 1 to 1.75"]
+        regressions(&edited(NEST, &costlier_nest)),
+        ["loop at bb.2 is costlier: +0.75 cycles since opened, from 1 to 1.75"]
     );
-    assert_eq!(regressions(&edited(&dearer_nest, NEST)), [""; 0]);
+    assert_eq!(regressions(&edited(&costlier_nest, NEST)), [""; 0]);
     assert_eq!(regressions(&edited(NEST, &NEST.replace(ADD, "SHL32ri %1, 5"))), [""; 0]);
 }
 
@@ -113,7 +113,7 @@ fn a_loop_is_found_again_when_every_block_changes_and_moves() {
           JCC_1 %bb.1, 5, implicit undef $eflags
         bb.2:
           RET64";
-    assert_eq!(regressions(&edited(old, new)), ["loop at bb.5 is dearer: +1.5 cycles since opened, from 0.5 to 2"]);
+    assert_eq!(regressions(&edited(old, new)), ["loop at bb.5 is costlier: +1.5 cycles since opened, from 0.5 to 2"]);
 }
 
 #[test]

@@ -148,7 +148,7 @@ fn a_new_region_is_compared_with_the_code_that_was_there() {
     let inside = marked().replace("MOV32ri 3", "IMUL32rri $ecx, 3, implicit-def $eflags");
     assert_eq!(
         regressions(&edited(PLAIN, &inside)),
-        ["region region-1 is dearer: +0.75 cycles since opened, from 0.5 to 1.25"]
+        ["region region-1 is costlier: +0.75 cycles since opened, from 0.5 to 1.25"]
     );
     let outside = marked().replace("MOV32ri 4", "IMUL32rri $ecx, 3, implicit-def $eflags");
     assert_eq!(lenses(&edited(PLAIN, &outside)), "function f: +0.75 since opened\n");

@@ -168,7 +168,7 @@ fn class_layout(subtarget: &Subtarget, class: ClassId) -> ClassLayout {
     let span = |index, part| {
         if registers == 1 {
             // The upper halves that LLVM makes up are in no class.
-            target.classes_of(part).find(|&class| target.is_allocatable(class))?;
+            target.is_allocatable_reg(part).then_some(())?;
             return Some(Span { offset: subtarget.subreg_offset(index)?, bits: subtarget.subreg_size(index)? });
         }
         let own: Vec<_> = allocated(part).collect();
