@@ -103,6 +103,9 @@ pub(crate) struct Tables {
     pub(crate) program_counter: Option<&'static str>,
     /// The register whose reads MachineCSE ignores, as `isIgnorableUse` says.
     pub(crate) ignorable_use: Option<&'static str>,
+    /// How the names start of the opcodes and intrinsics that set a mode on which other results depend, such as a
+    /// rounding mode or the vector length, where those need not have an operand for it.
+    pub(crate) mode_changes: &'static [&'static str],
     /// `getMachineCSELookAheadLimit`.
     pub(crate) cse_look_ahead: usize,
     /// How the names start of the branches that `analyzeBranch` gives up on. The empty name stands for all.
@@ -150,6 +153,7 @@ const DEFAULT: Tables = Tables {
     narrow_types: &[],
     program_counter: None,
     ignorable_use: None,
+    mode_changes: &[],
     cse_look_ahead: 5,
     unanalyzed_branches: &[],
     plain_terminators: &[],

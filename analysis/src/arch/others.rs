@@ -15,18 +15,22 @@ pub(super) fn tables(arch: &str) -> &'static Tables {
         "ppc" => &POWERPC,
         "r600" | "unknown" => &Tables { unanalyzed_branches: &[""], ..DEFAULT },
         "s390" => &SYSTEMZ,
+        "sparc" => &Tables { mode_changes: &["LDFSR", "LDXFSR"], ..DEFAULT },
+        "ve" => &Tables { mode_changes: &["LFR", "LPM"], ..DEFAULT },
         "spv" => &Tables { allocates_registers: false, unanalyzed_branches: &[""], ..DEFAULT },
         "wasm" => &WEBASSEMBLY,
         _ => &DEFAULT,
     }
 }
 
-const LOONGARCH: Tables = Tables { register_files: &[vectors("FPR32", "FPR")], ..DEFAULT };
+const LOONGARCH: Tables =
+    Tables { register_files: &[vectors("FPR32", "FPR")], mode_changes: &["MOVGR2FCSR", "WRFCSR"], ..DEFAULT };
 
 const POWERPC: Tables = Tables {
     register_files: &[scalars("GPRC", "GPR"), vectors("VSSRC", "VSR"), scalars("CRBITRC", "CR bit")],
     tracks_lanes: true,
     narrow_types: &[("crbitrc", 1)],
+    mode_changes: &["MTFS", "MTVSCR", "SETFLM", "SETRND", "llvm.ppc.mtfs", "llvm.ppc.setflm", "llvm.ppc.setrnd"],
     // The TOC pointer.
     sometimes_reserved: &["x2"],
     ..DEFAULT
@@ -36,6 +40,7 @@ const SYSTEMZ: Tables = Tables {
     register_files: &[RegisterFile { class: Some("gr64bit"), ..scalars("GRX32Bit", "GPR") }, vectors("VR16Bit", "VR")],
     tracks_lanes: true,
     is_64_bit: true,
+    mode_changes: &["LFAS", "LFPC", "SFASR", "SFPC", "SRNM", "llvm.s390.sfpc"],
     ..DEFAULT
 };
 

@@ -16,6 +16,8 @@ pub(super) const TABLES: Tables = Tables {
         ("gpr", "fpr", &["FMOVXDr", "FMOVWSr", "FMOVWHr", "FMOVXHr"]),
         ("fpr", "gpr", &["FMOVDXr", "FMOVSWr", "FMOVHWr", "FMOVHXr"]),
     ],
+    // `smstart` and `smstop`, which change `vscale`, are `MSR`s too.
+    mode_changes: &["MSR", "llvm.aarch64.set.fp"],
     callee_saved_masks: &["csr_aarch64_aapcs"],
     function_info: &[
         key("hasRedZone", Bool),

@@ -18,6 +18,7 @@ const TABLES: Tables = Tables {
     execution_domains: Some(&Arm),
     register_files: &[scalars("GPR", "GPR"), vectors("DPR", "DPR")],
     narrow_types: &[("hpr", 16), ("vccr", 1)],
+    mode_changes: &["VMSR", "llvm.arm.set.fpscr"],
     unanalyzed_branches: &["t2Loop", "t2While", "t2LE", "t2WLS", "MVE_", "tCB"],
     callee_saved_masks: &["csr_aapcs"],
     function_info: &[key("isLRSpilled", Bool)],

@@ -15,6 +15,7 @@ pub(super) const TABLES: Tables = Tables {
         ("gprb", "fprb", &["FMV_W_X", "FMV_D_X", "FMV_H_X"]),
         ("fprb", "gprb", &["FMV_X_W", "FMV_X_D", "FMV_X_H"]),
     ],
+    mode_changes: &["CSRRC", "CSRRS", "CSRRW", "ClearFCSR", "SetFCSR", "SwapFRM", "WriteFCSR", "WriteFRM"],
     callee_saved_masks: &["csr_ilp32d_lp64d"],
     function_info: &[key("varArgsFrameIndex", Signed), key("varArgsSaveSize", Signed)],
     earlier_target_flags: &["riscv-plt"],

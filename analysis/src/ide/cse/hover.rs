@@ -200,7 +200,12 @@ fn reason(view: &View<'_>, instr: InstrId, subject: &str, obstacle: Obstacle) ->
         Obstacle::NotDominated => "that one does not run on every path to this one".to_owned(),
         Obstacle::UncertainFlow => "a broken line or an unknown name hides some of the control flow".to_owned(),
         Obstacle::SideExit => "that one follows a call or an `asm goto` that may leave its block early".to_owned(),
-        Obstacle::Convergent => "it is convergent, and other threads may be active here".to_owned(),
+        Obstacle::Convergent => {
+            "it is convergent or makes a lane mask, and other threads may be active here".to_owned()
+        }
+        Obstacle::ModeChanged(change) => {
+            format!("{} lies between them, and sets a mode that the result may depend on", view.instr_link(change))
+        }
         Obstacle::Changed(reg, write) => {
             let name = match reg {
                 Reg::Physical(reg) => code(function.physical_name(reg)),

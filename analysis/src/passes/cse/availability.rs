@@ -3,17 +3,18 @@
 //! Values in SSA form need only dominance. For physical registers and for virtual ones with several definitions, the
 //! blocks between the two instructions are searched backwards, with a binary search among the writes for each.
 
-use std::cell::OnceCell;
+use std::ops::Range;
 
-use mir_syntax::ast::{MiFlags, RegFlags};
+use mir_syntax::ast::RegFlags;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::hidden_state::HiddenState;
 use super::profile::Term;
 use super::{Facts, Obstacle};
 use crate::dataflow::PhysicalValue;
 use crate::ids::{BlockId, Id, InstrId, ids};
-use crate::ir::{Function, Instr, Point, Reg, Site};
-use crate::target::{InstrFlags, PhysReg};
+use crate::ir::{Function, Point, Reg, Site};
+use crate::target::PhysReg;
 
 /// How many edges are followed between two instructions.
 const SEARCHED_EDGES: usize = 256;
@@ -25,8 +26,7 @@ pub(super) struct Availability<'a> {
     is_flow_certain: bool,
     /// In each block that a call or an `asm goto` may leave, where that happens.
     side_exits: FxHashMap<BlockId, Option<InstrId>>,
-    /// The instructions that may change which threads are active, in text order.
-    thread_changes: OnceCell<Vec<InstrId>>,
+    hidden: HiddenState<'a>,
 }
 
 impl<'a> Availability<'a> {
@@ -40,7 +40,7 @@ impl<'a> Availability<'a> {
             side_exits.entry(block).or_insert_with(|| function.instrs_of(block).rfind(leaves));
         }
         let is_flow_certain = !function.has_uncertain_successors.contains(&true);
-        Self { facts, is_flow_certain, side_exits, thread_changes: OnceCell::new() }
+        Self { facts, is_flow_certain, side_exits, hidden: HiddenState::new(function) }
     }
 
     /// Whether `original`, which dominates `instr` and has the profile `terms` too, has run with the same inputs.
@@ -54,14 +54,18 @@ impl<'a> Availability<'a> {
         if !is_local && self.side_exits.get(&block).is_some_and(|exit| exit.is_some_and(|exit| exit < original)) {
             return Err(Obstacle::SideExit);
         }
-        let is_convergent = |instr: InstrId| {
-            function.instrs[instr].flags.contains(InstrFlags::CONVERGENT)
-                && !function.instr_syntax(instr).flags.contains(MiFlags::NO_CONVERGENT)
-        };
-        if (is_convergent(original) || is_convergent(instr)) && (!is_local || self.threads_may_change(original, instr))
+        let hidden = &self.hidden;
+        if (hidden.is_convergent(original) || hidden.is_convergent(instr))
+            && (!is_local || hidden.thread_change(original.index()..instr.index()).is_some())
         {
             return Err(Obstacle::Convergent);
         }
+        if !hidden.is_constant(instr)
+            && let Some(change) = self.between(|span| hidden.mode_change(span), block, original.index(), instr)?
+        {
+            return Err(Obstacle::ModeChanged(change));
+        }
+        let target = function.target();
         terms.iter().try_for_each(|term| {
             let reg = match *term {
                 Term::Variable(vreg, _) => Reg::Virtual(vreg),
@@ -69,7 +73,13 @@ impl<'a> Availability<'a> {
                 _ => return Ok(()),
             };
             // The original's own writes count: it may change what it reads.
-            let write = self.write_between(reg, block, original.index(), instr)?;
+            let mut write = self.write_between(reg, block, original.index(), instr)?;
+            if let Reg::Physical(read) = reg
+                && write.is_none()
+                && Some(target.register_name(read)) == target.arch_tables().ignorable_use
+            {
+                write = self.between(|span| hidden.generic_thread_change(span), block, original.index(), instr)?;
+            }
             write.map_or(Ok(()), |write| Err(Obstacle::Changed(reg, write)))
         })
     }
@@ -95,24 +105,24 @@ impl<'a> Availability<'a> {
         Ok(true)
     }
 
-    fn threads_may_change(&self, from: InstrId, to: InstrId) -> bool {
-        let changes = self.thread_changes.get_or_init(|| {
-            let may_change =
-                |info: &Instr| info.is_opaque || info.flags.intersects(InstrFlags::CALL | InstrFlags::SIDE_EFFECTS);
-            self.facts.function.instrs.entries().filter(|(_, info)| may_change(info)).map(|(instr, _)| instr).collect()
-        });
-        changes.get(changes.partition_point(|&instr| instr < from)).is_some_and(|&instr| instr < to)
+    fn write_between(&self, reg: Reg, home: BlockId, start: usize, end: InstrId) -> Result<Option<InstrId>, Obstacle> {
+        self.between(|span| self.facts.reaching_defs().possible_write(reg, span), home, start, end)
     }
 
-    /// A write of `reg` on some path to `end` from the position `start` in `home`, a block that dominates it.
-    fn write_between(&self, reg: Reg, home: BlockId, start: usize, end: InstrId) -> Result<Option<InstrId>, Obstacle> {
+    /// What `find` finds on some path to `end` from the position `start` in `home`, a block that dominates it.
+    fn between(
+        &self,
+        find: impl Fn(Range<usize>) -> Option<InstrId>,
+        home: BlockId,
+        start: usize,
+        end: InstrId,
+    ) -> Result<Option<InstrId>, Obstacle> {
         let function = &self.facts.function;
         let span = |block| if block == home { start..function.span(block).end } else { function.span(block) };
-        let reaching = self.facts.reaching_defs();
         let last = function.parent(end);
-        let write = reaching.possible_write(reg, span(last).start..end.index());
-        if write.is_some() || last == home || reaching.possible_write(reg, 0..function.instrs.len()).is_none() {
-            return Ok(write);
+        let found = find(span(last).start..end.index());
+        if found.is_some() || last == home || find(0..function.instrs.len()).is_none() {
+            return Ok(found);
         }
         let mut pending = vec![last];
         let mut seen = FxHashSet::default();
@@ -124,8 +134,8 @@ impl<'a> Availability<'a> {
                     return Err(Obstacle::TooFar);
                 }
                 if function.cfg.is_reachable(before) && seen.insert(before) {
-                    if let Some(write) = reaching.possible_write(reg, span(before)) {
-                        return Ok(Some(write));
+                    if let Some(found) = find(span(before)) {
+                        return Ok(Some(found));
                     }
                     pending.extend((before != home).then_some(before));
                 }

@@ -5,6 +5,7 @@
 
 mod availability;
 mod eligibility;
+mod hidden_state;
 mod look_alike;
 mod mechanism;
 mod numbering;
@@ -72,6 +73,8 @@ pub(crate) enum Obstacle {
     /// The original follows a call or an `asm goto` that may leave its block.
     SideExit,
     Convergent,
+    /// This instruction between the two sets a mode, such as rounding or the vector length.
+    ModeChanged(InstrId),
     /// An operand is written between the two.
     Changed(Reg, InstrId),
     /// A physical result is needed, and the original's is overwritten there, or cannot be kept until here.

@@ -52,6 +52,7 @@ pub(super) fn describe<'a>(
     let operands = function.operands(instr).iter().zip(function.operand_syntax(instr));
     terms.extend(operands.map(|(operand, written)| match operand {
         Operand::Reg(operand) if operand.reg != Reg::Unknown => register(function, operand, &value),
+        _ if function.text[written.range].starts_with("target-flags") => Term::Text(&function.text[written.range]),
         Operand::Imm(value) => Term::Immediate(*value),
         _ => literal(function, written),
     }));

@@ -214,3 +214,16 @@ fn resources_and_read_advances() {
     let advance = |use_index| skylake.read_advance(opcode("ADD32rm"), use_index, opcode("ADD32rr"), 0);
     assert_eq!((advance(0), advance(1)), (5, 0));
 }
+
+#[test]
+fn every_listed_change_of_mode_is_an_opcode_or_an_intrinsic() {
+    for name in
+        ["x86_64", "aarch64", "amdgcn", "arm", "riscv64", "mips", "loongarch64", "powerpc64", "s390x", "sparc", "ve"]
+    {
+        let target = target(name);
+        assert!(!target.arch_tables().mode_changes.is_empty(), "{name}");
+        for start in target.arch_tables().mode_changes {
+            assert!(target.opcode_names().chain(target.intrinsic_names()).any(|it| it.starts_with(start)), "{start}");
+        }
+    }
+}

@@ -334,3 +334,82 @@ fn the_narrow_modes_are_globalisels() {
     check_in(CseMode::Constants, &source("same as %0", "not: the CSE mode `constants`"));
     check_in(CseMode::GlobalIsel, &source("same as %0", "same as %3"));
 }
+
+#[test]
+fn a_lane_mask_depends_on_the_active_lanes() {
+    check(
+        "
+        # -mtriple=amdgcn-- -mcpu=gfx1030
+        bb.0:
+          %a:vgpr(s32) = COPY $vgpr0
+          %saved:sgpr(s32) = COPY $sgpr0
+          %0:vcc(s1) = G_ICMP intpred(eq), %a, %a
+          %1:vcc(s1) = G_ICMP intpred(eq), %a, %a ; same as %0
+          %2:vgpr(s32) = G_SELECT %0, %a, %a
+          %3:_(s1) = G_ICMP intpred(ne), %a, %a
+          %4:vgpr_32 = V_MOV_B32_e32 1, implicit $exec
+          %5:sgpr(s32) = G_INTRINSIC intrinsic(@llvm.amdgcn.readfirstlane), %a(s32)
+          G_INTRINSIC_W_SIDE_EFFECTS intrinsic(@llvm.amdgcn.end.cf), %saved
+          %6:vcc(s1) = G_ICMP intpred(eq), %a, %a ; not: lane mask
+          %7:vgpr_32 = V_MOV_B32_e32 1, implicit $exec ; not: it reads `$exec`
+          $exec_lo = S_MOV_B32 -1
+          %8:vcc(s1) = G_ICMP intpred(eq), %a, %a ; not: lane mask
+        bb.1:
+          %9:vgpr(s32) = G_SELECT %0, %a, %a ; same as %2
+          %10:_(s1) = G_ICMP intpred(ne), %a, %a ; not: lane mask
+          %11:sgpr(s32) = G_INTRINSIC intrinsic(@llvm.amdgcn.readfirstlane), %a(s32) ; not: convergent",
+    );
+}
+
+#[test]
+fn a_change_of_mode_parts_all_but_constants() {
+    check(
+        "
+        # -mtriple=aarch64 -mattr=+sme
+        bb.0:
+          %0:_(s64) = G_VSCALE i64 1
+          %1:_(s64) = G_VSCALE i64 1 ; same as %0
+          %2:_(s64) = G_CONSTANT i64 1
+        bb.1:
+          MSRpstatesvcrImm1 1, 1, implicit-def $vg
+        bb.2:
+          %3:_(s64) = G_VSCALE i64 1 ; not: sets a mode
+          %4:_(s64) = G_CONSTANT i64 1 ; same as %2
+          %5:_(s64) = G_FADD %2, %2
+          G_SET_FPMODE %2(s64)
+          %6:_(s64) = G_FADD %2, %2 ; not: sets a mode
+          G_INTRINSIC_W_SIDE_EFFECTS intrinsic(@llvm.aarch64.set.fpcr), %2(s64)
+          %7:_(s64) = G_FADD %2, %2 ; not: sets a mode",
+    );
+}
+
+#[test]
+fn vector_length_type_and_rounding_are_operands_on_risc_v() {
+    check(
+        "
+        # -mtriple=riscv64 -mattr=+v
+        bb.0:
+          %a:vr = COPY $v8
+          %f:fpr32 = COPY $f10_f
+          %0:vr = PseudoVADD_VV_M1 $noreg, %a, %a, 4, 5, 0, implicit $vl, implicit $vtype
+          %1:vr = PseudoVADD_VV_M1 $noreg, %a, %a, 4, 5, 0, implicit $vl, implicit $vtype ; same as %0
+          dead $x0 = PseudoVSETIVLI 2, 208, implicit-def $vl, implicit-def $vtype
+          %2:vr = PseudoVADD_VV_M1 $noreg, %a, %a, 4, 5, 0, implicit $vl, implicit $vtype ; not: it reads `$vl`
+          %3:fpr32 = nofpexcept FADD_S %f, %f, 7
+          WriteFRMImm 1, implicit-def $frm
+          %4:fpr32 = nofpexcept FADD_S %f, %f, 7 ; not: sets a mode",
+    );
+}
+
+#[test]
+fn target_flags_are_part_of_an_immediate() {
+    check(
+        "
+        # -mtriple=aarch64
+        bb.0:
+          %0:gpr64 = MOVZXi target-flags(aarch64-g2) 9, 0
+          %1:gpr64 = MOVZXi target-flags(aarch64-g3) 9, 0
+          %2:gpr64 = MOVZXi 9, 0
+          %3:gpr64 = MOVZXi target-flags(aarch64-g3) 9, 0 ; same as %1",
+    );
+}

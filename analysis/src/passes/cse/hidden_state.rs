@@ -1,0 +1,121 @@
+//! State that a result depends on though no operand shows it: the active threads, and modes such as rounding.
+
+use std::cell::OnceCell;
+use std::ops::Range;
+
+use mir_syntax::ast::{Llt, MiFlags};
+
+use super::{GlobalIsel, mechanism};
+use crate::ids::{Id, InstrId};
+use crate::ir::{Function, Operand, RegClass, VReg};
+use crate::target::{InstrFlags, Intrinsic};
+
+/// [`crate::arch::Tables::mode_changes`] for every target.
+const MODE_CHANGES: &[&str] = &[
+    "G_SET_FP",
+    "G_RESET_FP",
+    "G_SET_ROUNDING",
+    "G_WRITE_REGISTER",
+    "llvm.set.fp",
+    "llvm.reset.fp",
+    "llvm.set.rounding",
+];
+
+const BIT: Llt = Llt { element: 1, lanes: 0, is_pointer: false, is_scalable: false };
+
+/// Each list holds instructions in text order, and is made when it is first searched.
+pub(super) struct HiddenState<'a> {
+    function: &'a Function,
+    thread_changes: OnceCell<Vec<InstrId>>,
+    generic_thread_changes: OnceCell<Vec<InstrId>>,
+    mode_changes: OnceCell<Vec<InstrId>>,
+}
+
+impl<'a> HiddenState<'a> {
+    pub(super) fn new(function: &'a Function) -> Self {
+        Self {
+            function,
+            thread_changes: OnceCell::new(),
+            generic_thread_changes: OnceCell::new(),
+            mode_changes: OnceCell::new(),
+        }
+    }
+
+    /// Whether the result depends on which threads are active.
+    pub(super) fn is_convergent(&self, instr: InstrId) -> bool {
+        let function = self.function;
+        let is_declared = function.instrs[instr].flags.contains(InstrFlags::CONVERGENT)
+            || self.intrinsic(instr).is_some_and(|intrinsic| intrinsic.contains(Intrinsic::CONVERGENT));
+        (is_declared && !function.instr_syntax(instr).flags.contains(MiFlags::NO_CONVERGENT)) || self.mixes_lanes(instr)
+    }
+
+    /// A generic instruction has no operand for the active lanes, yet a lane mask that it makes has bits for those
+    /// alone. Opcodes that all targets share read a mask lane by lane; any other may look at all of it.
+    fn mixes_lanes(&self, instr: InstrId) -> bool {
+        let function = self.function;
+        let target = function.target();
+        let Some(mask_bank) = target.arch_tables().lane_mask_bank else { return false };
+        let is_mask = |vreg: VReg| match function.vregs[vreg].class {
+            RegClass::Bank(bank) => target.bank_name(bank) == mask_bank,
+            _ => function.vregs[vreg].ty == Some(BIT),
+        };
+        let info = function.instrs[instr];
+        let reads_by_lane =
+            info.opcode.is_some_and(|opcode| target.is_target_independent(opcode)) && self.intrinsic(instr).is_none();
+        info.flags.contains(InstrFlags::GENERIC)
+            && !self.is_constant(instr)
+            && function.regs(instr).any(|(_, it)| (it.is_def() || !reads_by_lane) && it.vreg().is_some_and(is_mask))
+    }
+
+    /// Whether no mode can change the result.
+    pub(super) fn is_constant(&self, instr: InstrId) -> bool {
+        mechanism::level(self.function.opcode_name(instr)) == Some(GlobalIsel::Always)
+    }
+
+    /// An instruction in `span` that may change which threads are active.
+    pub(super) fn thread_change(&self, span: Range<usize>) -> Option<InstrId> {
+        let function = self.function;
+        let lane_register = function.target().arch_tables().ignorable_use.and_then(|it| function.target().register(it));
+        self.first(&self.thread_changes, span, |instr| {
+            let info = function.instrs[instr];
+            let mut written = function.writes(instr).filter_map(|(_, def)| def.physical());
+            info.is_opaque
+                || info.flags.intersects(InstrFlags::CALL | InstrFlags::SIDE_EFFECTS)
+                || lane_register.is_some_and(|lanes| written.any(|reg| function.target().overlap(reg, lanes)))
+        })
+    }
+
+    /// One that may do so without an operand that says so, as `llvm.amdgcn.end.cf` does.
+    pub(super) fn generic_thread_change(&self, span: Range<usize>) -> Option<InstrId> {
+        self.first(&self.generic_thread_changes, span, |instr| {
+            self.function.instrs[instr].flags.contains(InstrFlags::GENERIC | InstrFlags::SIDE_EFFECTS)
+        })
+    }
+
+    /// An instruction in `span` that sets a mode.
+    pub(super) fn mode_change(&self, span: Range<usize>) -> Option<InstrId> {
+        let function = self.function;
+        self.first(&self.mode_changes, span, |instr| {
+            let intrinsic = function.operands(instr).iter().position(|it| matches!(it, Operand::Intrinsic(_)));
+            let intrinsic = intrinsic.and_then(|index| function.operand_text(instr, index).split_once('@'));
+            let name = intrinsic.map_or(function.opcode_name(instr), |(_, name)| name);
+            MODE_CHANGES.iter().chain(function.target().arch_tables().mode_changes).any(|start| name.starts_with(start))
+        })
+    }
+
+    fn intrinsic(&self, instr: InstrId) -> Option<Intrinsic> {
+        let mut operands = self.function.operands(instr).iter();
+        operands.find_map(|operand| if let Operand::Intrinsic(known) = operand { *known } else { None })
+    }
+
+    fn first(
+        &self,
+        list: &OnceCell<Vec<InstrId>>,
+        span: Range<usize>,
+        belongs: impl Fn(InstrId) -> bool,
+    ) -> Option<InstrId> {
+        let list = list.get_or_init(|| self.function.instrs.ids().filter(|&instr| belongs(instr)).collect());
+        let next = list.get(list.partition_point(|instr| instr.index() < span.start));
+        next.copied().filter(|instr| instr.index() < span.end)
+    }
+}
