@@ -19,6 +19,8 @@ pub enum DescriptionError {
     /// The file's format version, which this program does not read.
     Version(u32),
     Truncated,
+    /// The file goes on after its last section.
+    Directory,
     Corrupt {
         section: &'static str,
         reason: &'static str,
@@ -35,6 +37,7 @@ impl fmt::Display for DescriptionError {
                  use the extractor and the mir-lsp of one release"
             ),
             Self::Truncated => write!(f, "the description is cut short"),
+            Self::Directory => write!(f, "the description is damaged: bytes follow its last section"),
             Self::Corrupt { section, reason } => {
                 write!(f, "section `{section}` of the description is damaged: {reason}")
             }
@@ -71,7 +74,27 @@ impl Container {
             let name = reader.blob()?;
             sections.push(Section { name, inflated_len: reader.word()? as usize, data: reader.blob()? });
         }
+        if reader.position < bytes.len() {
+            return Err(DescriptionError::Directory);
+        }
         Ok(Self { bytes, sections })
+    }
+
+    /// The names have no checksum, and a section with an unknown name is ignored. So this looks for a name that is
+    /// taken twice, or that is one byte away from a `known` one that is missing.
+    pub(super) fn check_names(&self, known: impl Iterator<Item = &'static str>) -> Result<(), DescriptionError> {
+        let names = || self.sections.iter().map(|section| &self.bytes[section.name.clone()]);
+        for section in known {
+            let differences = |name: &[u8]| {
+                (name.len() == section.len())
+                    .then(|| name.iter().zip(section.bytes()).filter(|&(&a, b)| a != b).count())
+            };
+            let count = |wanted| names().filter(|name| differences(name) == Some(wanted)).count();
+            if count(0) > 1 || (count(0) == 0 && count(1) > 0) {
+                return Err(DescriptionError::Corrupt { section, reason: "its name is garbled or taken twice" });
+            }
+        }
+        Ok(())
     }
 
     pub(super) fn bytes(&self) -> &[u8] {

@@ -159,6 +159,8 @@ sections! { Table {
 
 /// Checks that every known section of `container` decodes, and that no id in it is out of range.
 pub(super) fn validate(container: &Container) -> Result<(), DescriptionError> {
+    let texts = Text::ALL.into_iter().map(|(text, _)| text.name());
+    container.check_names(texts.chain(Table::ALL.map(|(table, _)| table.name())))?;
     let mut counts = [0; Text::COUNT];
     for (text, _) in Text::ALL {
         counts[text as usize] = container.names(text.name())?.len();

@@ -119,6 +119,23 @@ fn every_truncation_is_refused() {
 }
 
 #[test]
+fn a_flipped_bit_outside_the_compressed_data_is_refused() {
+    let mut outside = Vec::from_iter(0..16);
+    let length_at = |at: usize| u32::from_le_bytes(LANAI[at..at + 4].try_into().unwrap()) as usize;
+    let mut start = 16;
+    while start < LANAI.len() {
+        let data = start + 12 + length_at(start);
+        outside.extend(start..data);
+        start = data + length_at(data - 4);
+    }
+    for at in outside {
+        let mut flipped = LANAI.to_vec();
+        flipped[at] ^= 1 << (at % 8);
+        assert!(Target::load(flipped).is_err(), "byte {at}");
+    }
+}
+
+#[test]
 fn damage_is_refused_by_section() {
     let mut flipped = LANAI.to_vec();
     *flipped.last_mut().unwrap() ^= 1;
