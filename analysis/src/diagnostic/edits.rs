@@ -1,9 +1,10 @@
 //! Text edits, and those that several fixes share.
 
 use itertools::Itertools;
-use mir_syntax::ast::RegFlags;
+use mir_syntax::ast::{CallSite, RegFlags};
 use mir_syntax::{TextRange, TextSize, line_at, range_of, tokens};
 
+use crate::ids::Id;
 use crate::ir::{BlockId, Function, InstrId, Site};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -92,4 +93,29 @@ pub(crate) fn append_operands(function: &Function, instr: InstrId, operands: &st
 fn comment_length(text: &str) -> Option<TextSize> {
     let inside = text.strip_prefix(" /*")?.lines().next()?.find("*/")?;
     Some(((inside + " /**/".len()) as u32).into())
+}
+
+/// Removes `instrs`, which are in text order and no calls. Every fix that does so comes here, because `callSites:` and
+/// `calledGlobals:` name a call by its position in its block.
+pub(crate) fn remove_instrs(function: &Function, instrs: &[InstrId]) -> Vec<TextEdit> {
+    let removed_before = |position: usize| instrs.partition_point(|instr| instr.index() < position);
+    let rows = function.syntax.call_sites.iter().filter(|row| row.block.value < function.blocks().len());
+    let moved = rows.filter_map(|CallSite { block, offset }| {
+        let start = function.span(BlockId::new(block.value)).start;
+        let gone = removed_before(start.saturating_add(offset.value)) - removed_before(start);
+        (gone > 0).then(|| TextEdit::replace(offset.range, (offset.value - gone).to_string()))
+    });
+    moved.chain(instrs.iter().map(|&instr| TextEdit::delete(removed_text(function, instr)))).collect()
+}
+
+/// The instruction's line, or all of it but a comment.
+fn removed_text(function: &Function, instr: InstrId) -> TextRange {
+    let range = function.instr_syntax(instr).range;
+    let line = line_at(&function.text, range.start());
+    let rest = TextRange::new(range.end(), line.range().end().max(range.end()));
+    match tokens(&function.text[rest], rest.start().into()).next() {
+        Some(next) => TextRange::new(range.start(), next.range().start()),
+        None if line.content_range().start() < range.start() => range.cover(rest),
+        None => line.full_range(),
+    }
 }

@@ -63,13 +63,11 @@ impl Document {
                 break;
             }
             let Fix { title, mut edits } = fix;
-            let mut next = current.clone();
-            next.edit(TextRange::at(start, TextSize::of(view.text())), &apply_edits(view.text(), &edits));
-            if next.function_count() != self.function_count() || next.has_errors_or_warnings(function) {
+            let Some(next) = current.after_harmless(function, &edits) else {
                 fixed.shortfall = Some(Shortfall::Withheld(title));
                 features.remove(at);
                 continue;
-            }
+            };
             edits.sort_by_key(|edit| (edit.range.start(), edit.range.end()));
             kept = surviving(&kept, &edits);
             fixed.titles.push(title);
@@ -78,6 +76,17 @@ impl Document {
         fixed.edits = gaps(&kept, &chunk.text, &current.function_chunk(function).1.text);
         fixed.edits.iter_mut().for_each(|edit| edit.range += start);
         fixed
+    }
+
+    /// The document after `edits` to a function, unless they add to its errors and warnings.
+    pub(super) fn after_harmless(&self, function: usize, edits: &[TextEdit]) -> Option<Self> {
+        let (start, chunk) = self.function_chunk(function);
+        let mut next = self.clone();
+        next.edit(TextRange::at(start, TextSize::of(&*chunk.text)), &apply_edits(&chunk.text, edits));
+        let faults = |document: &Self| {
+            document.function_diagnostics(function).iter().filter(|found| found.severity <= Severity::Warning).count()
+        };
+        (next.function_count() == self.function_count() && faults(&next) <= faults(self)).then_some(next)
     }
 
     fn refusal(&self, function: usize) -> Option<Shortfall> {

@@ -6,9 +6,10 @@ use by_address::ByAddress;
 use mir_syntax::{TextRange, TextSize, line_at, whole_lines};
 
 use super::file_diagnostics::{INTERNAL_ERROR, TOO_MANY_FINDINGS};
-use super::{Action, ActionKind, Cursor, Diagnostic, Document, Feature, Hint, Hints, Hover, Severity, Spot, View};
+use super::{Action, ActionKind, Cursor, Diagnostic, Document, Feature, Fix, Hint, Hints, Hover, Severity, Spot, View};
 use crate::cancel::{checkpoint, isolate};
 use crate::document::chunk::KEPT_FUNCTIONS;
+use crate::verify::syntax;
 
 /// In the order in which their hints and hovers are shown.
 pub(super) const FEATURES: &[Feature] = &[
@@ -112,23 +113,25 @@ impl Document {
         (!sections.is_empty()).then(|| Hover { range: ranges[0] + view.start, sections })
     }
 
-    /// The fixes and refactorings for the lines of `range`, in the first function that it touches.
+    /// The fixes and refactorings for the lines of `range`, in the first function that it touches. A fix that would
+    /// add errors or warnings is left out.
     pub fn actions(&self, range: TextRange) -> Vec<Action> {
         let Some(view) = self.functions_in(range).next().map(|function| self.view(function)) else { return Vec::new() };
         let Some(lines) = lines_in(&view, range) else { return Vec::new() };
         let selection = range.intersect(lines + view.start).map_or(lines, |selection| selection - view.start);
         let diagnostics = self.function_diagnostics(view.index);
-        let fixes =
-            diagnostics.iter().filter(|found| found.range.intersect(lines).is_some()).flat_map(|found| &found.fixes);
+        let here = diagnostics.iter().filter(|found| found.range.intersect(lines).is_some());
+        // What does not parse hides other errors, which are not the fault of the fix that uncovers them.
+        let is_harmless = |fix: &Fix| self.after_harmless(view.index, &fix.edits).is_some();
+        let fixes = here.flat_map(|found| {
+            let hides_errors = syntax::CODES.iter().any(|code| code.name == found.code);
+            found.fixes.iter().filter(move |fix| hides_errors || is_harmless(fix))
+        });
         let mut actions: Vec<_> = fixes.map(|fix| Action { kind: ActionKind::QuickFix, fix: fix.clone() }).collect();
-        actions.extend(each_feature(|feature, out| (feature.actions)(&view, selection, out)));
+        let of_features = each_feature(|feature, out| (feature.actions)(&view, selection, out)).into_iter();
+        actions.extend(of_features.filter(|action| action.kind == ActionKind::Refactor || is_harmless(&action.fix)));
         actions.iter_mut().for_each(|action| action.fix.shift(view.start));
         actions
-    }
-
-    /// Whether LLVM would refuse the function, or some of it is unknown to us.
-    pub(super) fn has_errors_or_warnings(&self, function: usize) -> bool {
-        self.function_diagnostics(function).iter().any(|found| found.severity <= Severity::Warning)
     }
 
     /// With ranges relative to the function.

@@ -8,7 +8,7 @@ use mir_syntax::{TextRange, TextSize, TokenKind, line_at, lines, tokens};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::cancel::checkpoint;
-use crate::diagnostic::edits::{add_live_ins, append_operands, delete_word, remove_register_flag};
+use crate::diagnostic::edits::{add_live_ins, append_operands, delete_word, remove_instrs, remove_register_flag};
 use crate::ide::TextEdit;
 use crate::ids::{BlockId, Id, InstrId, ids};
 use crate::ir::{Function, RegClass, Role, Site, VReg};
@@ -52,16 +52,16 @@ pub(super) fn with_prerequisites(facts: &Facts, subexpr: CommonSubexpr) -> Vec<C
 /// `subexprs` are in text order, and include their prerequisites.
 pub(super) fn edits(function: &Function, subexprs: &[CommonSubexpr]) -> Vec<TextEdit> {
     let mut merged = BTreeMap::<VReg, Vec<VReg>>::new();
-    let (mut edits, mut deletions) = (Vec::new(), Vec::new());
+    let mut edits = Vec::new();
+    let mut removals = remove_instrs(function, &subexprs.iter().map(|subexpr| subexpr.instr).collect_vec());
     let mut live_ins = BTreeMap::<BlockId, Vec<PhysReg>>::new();
     for &subexpr in subexprs {
         checkpoint();
-        deletions.push(delete_instr(function, subexpr.instr));
         edits.extend(remove_flags(function, subexpr.original, subexpr.lost_flags(function)));
         for (kept, removed) in subexpr.results(function) {
             merged.entry(kept).or_default().push(removed);
-            deletions
-                .extend(function.vreg_row(removed).into_iter().flat_map(|row| delete_row(&function.text, row.range)));
+            let row = function.vreg_row(removed).into_iter().flat_map(|row| delete_row(&function.text, row.range));
+            removals.extend(row.map(TextEdit::delete));
         }
         if let Some(available) = subexpr.available {
             keep_physical_results(function, subexpr, available, &mut live_ins, &mut edits);
@@ -73,30 +73,18 @@ pub(super) fn edits(function: &Function, subexprs: &[CommonSubexpr]) -> Vec<Text
     rename_in_header(function, &merged, &mut edits);
     move_debug_numbers(function, subexprs, &mut edits);
 
-    deletions.sort_unstable_by_key(|range| range.start());
+    removals.sort_unstable_by_key(|removal| removal.range.start());
     edits.retain(|edit| {
-        let before = deletions.partition_point(|deleted| deleted.start() <= edit.range.start());
-        !deletions[..before].last().is_some_and(|deleted| deleted.contains(edit.range.start()))
+        let before = removals.partition_point(|removal| removal.range.start() <= edit.range.start());
+        !removals[..before].last().is_some_and(|removal| removal.range.contains(edit.range.start()))
     });
     for (&block, regs) in &live_ins {
         edits.extend(add_live_ins(function, block, &regs.iter().map(|&reg| function.physical_name(reg)).join(", ")));
     }
-    edits.extend(deletions.into_iter().map(TextEdit::delete));
+    edits.append(&mut removals);
     edits.sort_by_key(|edit| (edit.range.start(), edit.range.end()));
     edits.dedup();
     edits
-}
-
-/// The instruction's line, or all of it but a comment.
-fn delete_instr(function: &Function, instr: InstrId) -> TextRange {
-    let range = function.instr_syntax(instr).range;
-    let line = line_at(&function.text, range.start());
-    let rest = TextRange::new(range.end(), line.range().end().max(range.end()));
-    match tokens(&function.text[rest], rest.start().into()).next() {
-        Some(next) => TextRange::new(range.start(), next.range().start()),
-        None if line.content_range().start() < range.start() => range.cover(rest),
-        None => line.full_range(),
-    }
 }
 
 /// A row's lines, but for their comments. A row that shares a line stays: an unused declaration does no harm.

@@ -43,6 +43,12 @@ fn with_fixes(cx: &Context<'_>, exit: &Exit, missing: BlockId, found: Diagnostic
     if let Some(stale) = exit.unexplained(cx).and_then(|position| listed.get(position)) {
         let old = cx.text(stale.range).split('(').next().unwrap_or_default().trim_ascii_end();
         let edit = TextEdit::replace(span(stale.range.start().into(), old.len()), &name);
+        // The list and the PHIs that agree with it outvote one branch.
+        let branches = exit.targets.iter().filter(|&&(target, _)| target == missing);
+        let found = found.with_fix(
+            format!("Branch to the listed successor `{old}`"),
+            branches.map(|&(_, range)| TextEdit::replace(range, old)),
+        );
         return found.with_fix(format!("Replace the successor `{old}` with `{name}`"), [edit]);
     }
     // An edge without a weight among edges with one would never be taken, so it gets their mean.
@@ -57,7 +63,7 @@ fn with_fixes(cx: &Context<'_>, exit: &Exit, missing: BlockId, found: Diagnostic
 
 #[cfg(test)]
 mod tests {
-    use crate::testing::{check_action, check_verifier};
+    use crate::testing::{at_cursor, check_action, check_verifier};
 
     #[test]
     fn branches_and_conditional_fall_through_are_listed() {
@@ -101,6 +107,17 @@ mod tests {
             "Add `%bb.2`",
             "bb.0:\n  successors: %bb.1(0x80000000), %bb.2(0x80000000)\n  JCC_1 %bb.2, 4, implicit undef $eflags\nbb.1:\n  RET64\nbb.2:\n  RET64",
         );
+    }
+
+    #[test]
+    fn a_mistyped_branch_goes_back_to_the_successor_whose_phi_expects_it() {
+        let typed = "bb.0:\n  successors: %bb.1\n  %0:gr32 = MOV32ri 1\n  JMP_1 <|>%bb.2\n\
+                     bb.1:\n  %1:gr32 = PHI %0, %bb.0\n  JMP_1 %bb.2\nbb.2:\n  %2:gr32 = PHI %1, %bb.1\n  RET64";
+        let (document, offset) = at_cursor(typed);
+        let actions = document.actions(mir_syntax::TextRange::empty(offset));
+        assert_eq!(actions[0].fix.title, "Branch to the listed successor `%bb.1`");
+        assert!(actions.iter().all(|action| !action.fix.title.starts_with("Replace the successor")));
+        check_action(typed, "Branch to", &typed.replace("<|>%bb.2", "%bb.1"));
     }
 
     #[test]

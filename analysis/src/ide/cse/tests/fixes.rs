@@ -156,3 +156,28 @@ fn fix_all_goes_on_to_what_a_round_uncovers_and_touches_nothing_else() {
     assert_eq!(apply_edits(&before.text(), &edits), document(&side(diff, "+", "-")).text());
     assert_eq!(edits.iter().map(|TextEdit { text, .. }| &**text).collect::<Vec<_>>(), ["", "%1"]);
 }
+
+#[test]
+fn call_sites_and_called_globals_follow_their_calls() {
+    let before = "
+        # RUN: llc -mtriple=x86_64-- %s
+        ---
+        name: f
+        callSites:
+          - { bb: 0, offset: 1 }
+          - { bb: 0, offset: 3 }
+          - { bb: 1, offset: 0 }
+        calledGlobals:
+          - { bb: 0, offset: 4, callee: f, flags: 0 }
+        body: |
+          bb.0:
+            %0:gr32 = MOV32ri 7
+            CALL64pcrel32 &a, csr_64
+            <|>%1:gr32 = MOV32ri 7
+            CALL64pcrel32 &b, csr_64
+            CALL64pcrel32 &c, csr_64
+          bb.1:
+            CALL64pcrel32 &d, csr_64";
+    let after = before.replace("            <|>%1:gr32 = MOV32ri 7\n", "");
+    check_action(before, "Remove", &after.replace("offset: 3", "offset: 2").replace("offset: 4", "offset: 3"));
+}
