@@ -214,6 +214,12 @@ impl Settings {
         (settings, errors)
     }
 
+    /// Whether a key at the top of an editor's settings is ours, and not another server's section.
+    pub(crate) fn owns(key: &str) -> bool {
+        let group = key.split('.').next().unwrap_or(key);
+        [SECTION, "version"].contains(&group) || serde_json::json!(Self::default()).get(group).is_some()
+    }
+
     fn with_one(&self, path: &str, value: &Value) -> anyhow::Result<Self> {
         let mut all = serde_json::to_value(self)?;
         let slot = all.pointer_mut(&format!("/{}", path.replace('.', "/"))).context("there is no such setting")?;

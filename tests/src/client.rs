@@ -18,6 +18,8 @@ pub struct Client {
     pub offered: Value,
     /// The answer to `workspace/configuration`.
     pub configuration: Value,
+    /// The edits that the server has asked for.
+    pub applied: Vec<Value>,
     /// The methods of the requests that the server has made.
     pub asked: Vec<String>,
     child: Child,
@@ -33,12 +35,21 @@ pub struct Client {
 /// A client like VS Code, except that diagnostics are pushed to it and it does not answer for settings.
 pub fn full_capabilities() -> Value {
     json!({
-        "textDocument": {
-            "hover": {"contentFormat": ["markdown"]},
-            "completion": {"completionItem": {"snippetSupport": true}},
-            "documentSymbol": {"hierarchicalDocumentSymbolSupport": true},
-        },
-        "workspace": {"workspaceEdit": {"documentChanges": true}},
+            "textDocument": {
+                "hover": {"contentFormat": ["markdown"]},
+                "publishDiagnostics": {"relatedInformation": true, "tagSupport": {"valueSet": [1, 2]}},
+                "codeAction": {"codeActionLiteralSupport": {"codeActionKind": {"valueSet": []}}},
+                "completion": {
+                    "completionItem": {"snippetSupport": true},
+                    "completionItemKind": {"valueSet": Vec::from_iter(1..=25)},
+                },
+                "signatureHelp": {
+                    "signatureInformation": {"parameterInformation": {"labelOffsetSupport": true}, "activeParameterSupport": true},
+                },
+                "rename": {"prepareSupport": true},
+                "documentSymbol": {"hierarchicalDocumentSymbolSupport": true},
+            },
+            "workspace": {"workspaceEdit": {"documentChanges": true}},
     })
 }
 
@@ -73,6 +84,7 @@ impl Client {
         Self {
             offered: Value::Null,
             configuration: Value::Null,
+            applied: Vec::new(),
             asked: Vec::new(),
             input: child.stdin.take(),
             child,
@@ -189,6 +201,7 @@ impl Client {
                 let result =
                     if method == "workspace/configuration" { json!([self.configuration]) } else { Value::Null };
                 self.asked.push(method.to_owned());
+                self.applied.extend(message["params"].get("edit").cloned());
                 // The server may have ended since it asked.
                 let body = json!({"jsonrpc": "2.0", "id": id, "result": result}).to_string();
                 _ = self.input.as_mut().map(|input| write!(input, "Content-Length: {}\r\n\r\n{body}", body.len()));

@@ -72,6 +72,16 @@ impl File {
         &self.text[self.offset(&range["start"])..self.offset(&range["end"])]
     }
 
+    /// The text that a workspace edit would leave.
+    pub fn edited(&self, edit: &Value) -> String {
+        let mut result = self.text.clone();
+        for edit in edit["documentChanges"][0]["edits"].as_array().expect("edits").iter().rev() {
+            let range = self.offset(&edit["range"]["start"])..self.offset(&edit["range"]["end"]);
+            result.replace_range(range, text(&edit["newText"]));
+        }
+        result
+    }
+
     /// The line of a protocol position, without its indentation.
     pub fn line(&self, position: &Value) -> &str {
         self.text.split('\n').nth(position["line"].as_u64().expect("a position") as usize).expect("a line").trim()

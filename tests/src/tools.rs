@@ -15,3 +15,13 @@ pub fn attempt(folder: &Path, program: &str, args: &[&str]) -> Result<String, St
 pub fn require(folder: &Path, program: &str, args: &[&str]) -> String {
     attempt(folder, program, args).unwrap_or_else(|error| panic!("{program} {args:?} failed:\n{error}"))
 }
+
+/// The results come in no particular order.
+pub fn on_every_core<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
+    let (cores, work) = (std::thread::available_parallelism().map_or(1, usize::from), &work);
+    std::thread::scope(|scope| {
+        let share = |core| scope.spawn(move || items.iter().skip(core).step_by(cores).map(work).collect::<Vec<_>>());
+        let threads: Vec<_> = (0..cores).map(share).collect();
+        threads.into_iter().flat_map(|thread| thread.join().expect("no failure")).collect()
+    })
+}

@@ -59,8 +59,7 @@ fn json(source: &Source) -> serde_json::Result<String> {
         message: &found.message,
     });
     let path = source.path.to_string_lossy();
-    Ok(serde_json::to_string(&FileReport { schema: 1, path: &path, diagnostics: diagnostics.collect(), functions })?
-        + "\n")
+    Ok(super::output::json_line(&FileReport { schema: 1, path: &path, diagnostics: diagnostics.collect(), functions })?)
 }
 
 /// The lines of the functions' bodies and any other line with something to say, with hints and diagnostics.

@@ -9,7 +9,7 @@ use mir_analysis::Cancel;
 use rayon::prelude::*;
 
 use super::input::{self, Source};
-use super::output::{complain, write_stdout};
+use super::output::{complain, write_exactly, write_stdout};
 use super::{Environment, Status};
 
 /// How many files are in memory at once.
@@ -21,6 +21,8 @@ pub(super) struct Output {
     pub(super) status: Status,
     /// For standard output.
     pub(super) text: String,
+    /// `text` is the user's own, so no byte of it may be taken for a colour code or replaced.
+    pub(super) is_exact: bool,
     /// For standard error.
     pub(super) notes: String,
 }
@@ -58,14 +60,14 @@ pub(super) fn for_each_file(
 }
 
 fn print(result: anyhow::Result<Output>) -> std::io::Result<Status> {
-    let Output { status, text, notes } = match result {
+    let Output { status, text, is_exact, notes } = match result {
         Ok(output) => output,
         Err(error) => {
             complain(&error);
             return Ok(Status::CouldNotRun);
         }
     };
-    write_stdout(&text)?;
+    if is_exact { write_exactly(&text) } else { write_stdout(&text) }?;
     _ = anstream::stderr().write_all(notes.as_bytes());
     Ok(status)
 }

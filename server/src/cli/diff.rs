@@ -10,6 +10,7 @@ use mir_analysis::wording::{number, signed};
 use mir_analysis::{Cancel, Document};
 use rayon::prelude::*;
 
+use super::comparable::{faults, functions};
 use super::input::{self, Source};
 use super::output::{self, printable};
 use super::table::{self, Cell};
@@ -20,7 +21,7 @@ pub(super) struct Args {
     /// Print one JSON object
     #[arg(long)]
     json: bool,
-    /// Exit with 1 if a function, a loop or a marked region gets costlier by more than this
+    /// Exit with 1 if a function, a loop or a marked region gets costlier by more than this, or if NEW is broken
     #[arg(long, value_name = "CYCLES", allow_negative_numbers = true, value_parser = parse_limit)]
     fail_above: Option<f64>,
     /// The earlier file or folder; of a dump, the last printing of each function counts
@@ -35,30 +36,40 @@ fn parse_limit(text: &str) -> Result<f64, &'static str> {
 
 pub(super) fn run(args: &Args, environment: &Environment) -> anyhow::Result<Status> {
     let mut report = DiffReport { schema: 1, functions: Vec::new(), added: Vec::new(), removed: Vec::new() };
-    Cancel::default()
+    let faults = Cancel::default()
         .run(|| compare_paths(args, environment, &mut report))
         .map_err(|_| anyhow!("the comparison failed because of a bug in mir-lsp"))??;
-    output::write_stdout(&if args.json { serde_json::to_string(&report)? + "\n" } else { render(&report) })?;
-    let regressions = args.fail_above.map_or_else(Vec::new, |limit| above(&report, limit));
-    regressions.iter().for_each(|message| output::complain(&anyhow!("{message}")));
-    Ok(if regressions.is_empty() { Status::Clean } else { Status::Found })
+    let is_refused = args.fail_above.is_some() && !faults.is_empty();
+    if args.json {
+        output::write_stdout(&output::json_line(&report)?)?;
+    } else if !is_refused {
+        output::write_stdout(&render(&report))?;
+    }
+    let Some(limit) = args.fail_above else {
+        faults.iter().for_each(|fault| output::warn(&format!("{fault}; the costs may be wrong")));
+        return Ok(Status::Clean);
+    };
+    let failures = if is_refused { faults } else { above(&report, limit) };
+    failures.iter().for_each(|message| output::complain(&anyhow!("{message}")));
+    Ok(if failures.is_empty() { Status::Clean } else { Status::Found })
 }
 
+/// Returns the [`faults`] of the new files.
 fn compare_paths(
     Args { old, new, .. }: &Args,
     environment: &Environment,
     report: &mut DiffReport,
-) -> anyhow::Result<()> {
+) -> anyhow::Result<Vec<String>> {
     ensure!(!input::is_stdin(old) || !input::is_stdin(new), "only one of the two can be standard input");
     let is_folder = |path: &Path| !input::is_stdin(path) && path.is_dir();
-    let read = |path: &Path| Source::read(path, environment).map(|source| source.document);
+    let read = |path: &Path| Source::read(path, environment);
     if !is_folder(old) || !is_folder(new) {
-        let (old_document, new_document) = (read(old)?, read(new)?);
-        for (path, document) in [(old, &old_document), (new, &new_document)] {
-            ensure!(document.function_count() > 0, "{} holds no machine function", path.display());
+        let (old, new) = (read(old)?, read(new)?);
+        for source in [&old, &new] {
+            ensure!(source.document.function_count() > 0, "{} holds no machine function", source.path.display());
         }
-        compare(&old_document, &new_document, None, report);
-        return Ok(());
+        compare(&old.document, &new.document, None, report);
+        return Ok(faults(&old.document, &new));
     }
     let mut below = BTreeSet::new();
     for folder in [old, new] {
@@ -66,22 +77,16 @@ fn compare_paths(
             below.insert(file?.strip_prefix(folder)?.to_owned());
         }
     }
-    let or_empty =
-        |path: PathBuf| if path.exists() { read(&path) } else { Ok(Document::new("", environment.options.clone())) };
+    let empty = Document::new("", environment.options.clone());
+    let if_there = |path: PathBuf| path.exists().then(|| read(&path)).transpose();
+    let mut all_faults = Vec::new();
     for path in &below {
-        compare(&or_empty(old.join(path))?, &or_empty(new.join(path))?, Some(path), report);
+        let (old, new) = (if_there(old.join(path))?, if_there(new.join(path))?);
+        let [old_document, new_document] = [&old, &new].map(|source| source.as_ref().map_or(&empty, |it| &it.document));
+        compare(old_document, new_document, Some(path), report);
+        all_faults.extend(new.iter().flat_map(|new| faults(old_document, new)));
     }
-    Ok(())
-}
-
-/// Each function's name and position, in order. Of those with one name, the last that is whole counts.
-fn functions(document: &Document) -> Vec<(&str, usize)> {
-    let whole = (0..document.function_count()).filter(|&function| !document.is_cut_off(function));
-    let mut named: Vec<_> =
-        whole.filter_map(|function| Some((document.function_name(function)?.0, function))).collect();
-    let last: HashMap<_, _> = named.iter().copied().collect();
-    named.retain(|(name, function)| last[name] == *function);
-    named
+    Ok(all_faults)
 }
 
 fn compare(old: &Document, new: &Document, path: Option<&Path>, report: &mut DiffReport) {

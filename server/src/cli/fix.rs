@@ -1,22 +1,16 @@
 //! `mir-lsp fix`: applies the safe fixes, or shows them as a diff.
 
-use std::fmt::Write as _;
-use std::io::{IsTerminal, Write};
-use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::fmt::Write;
+use std::path::PathBuf;
 
-use anstyle::{AnsiColor, Style};
-use anyhow::{Context, ensure};
+use anyhow::Context;
 use mir_analysis::{Fixed, Severity, Shortfall, apply_edits};
 use rayon::prelude::*;
 
 use super::batch::{self, Output};
 use super::input::{Source, is_stdin};
-use super::output::{self, printable};
-use super::{Environment, Status};
-
-/// After this long the diff is still right, but may not be the shortest.
-const DIFF_PATIENCE: Duration = Duration::from_secs(5);
+use super::output::printable;
+use super::{Environment, Status, patch, rewrite};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -30,6 +24,10 @@ pub(super) struct Args {
 
 pub(super) fn run(args: &Args, environment: &Environment) -> anyhow::Result<Status> {
     batch::for_each_file(&args.paths, environment, |source| {
+        if rewrite::leads_outside(&source.path, &args.paths) {
+            let notes = format!("{}: left alone, as it is a link to a file outside the folder\n", source.name());
+            return Ok(Output { notes, ..Output::default() });
+        }
         let functions = (0..source.document.function_count()).into_par_iter().with_max_len(1);
         let results: Vec<_> = functions.map(|function| source.document.fix_function(function)).collect();
         let mut output = summary(source, &results);
@@ -39,12 +37,12 @@ pub(super) fn run(args: &Args, environment: &Environment) -> anyhow::Result<Stat
         let edits: Vec<_> = results.into_iter().flat_map(|fixed| fixed.edits).collect();
         let text = apply_edits(&source.text, &edits);
         if args.diff {
-            output.text = diff(source, &text);
+            patch::show(source, &text, &mut output);
         } else if is_stdin(&source.path) {
-            // This is the user's file, so no byte of it may be taken for a colour code.
-            output::write_exactly(&text)?;
+            output.text = text;
+            output.is_exact = true;
         } else if !edits.is_empty() {
-            replace(&source.path, &text).with_context(|| format!("cannot write {}", source.path.display()))?;
+            rewrite::replace(source, &text).with_context(|| format!("cannot write {}", source.path.display()))?;
         }
         Ok(output)
     })
@@ -80,43 +78,4 @@ fn summary(source: &Source, results: &[Fixed]) -> Output {
         }
     }
     output
-}
-
-/// Exact for `patch`, or coloured and printable for a terminal.
-fn diff(source: &Source, fixed: &str) -> String {
-    let lines = similar::TextDiff::configure().timeout(DIFF_PATIENCE).diff_lines(&*source.text, fixed);
-    let name = source.name();
-    let text = lines.unified_diff().header(&name, &name).to_string();
-    if !std::io::stdout().is_terminal() {
-        return text;
-    }
-    let coloured = text.lines().map(|line| {
-        let style = match line.as_bytes().first() {
-            Some(b'-') => AnsiColor::Red.on_default(),
-            Some(b'+') => AnsiColor::Green.on_default(),
-            Some(b'@') => AnsiColor::Cyan.on_default(),
-            _ => Style::new(),
-        };
-        format!("{style}{}{style:#}\n", printable(line))
-    });
-    coloured.collect()
-}
-
-/// Replaces the file that `path` leads to in one step, so that a reader sees all of the old text or all of the new.
-fn replace(path: &Path, text: &str) -> anyhow::Result<()> {
-    let path = path.canonicalize()?;
-    let metadata = path.metadata()?;
-    ensure!(metadata.is_file(), "it is not a regular file");
-    let mut file = tempfile::NamedTempFile::new_in(path.parent().context("it is in no folder")?)?;
-    file.write_all(text.as_bytes())?;
-    #[cfg(unix)]
-    {
-        use std::os::unix::fs::{MetadataExt, fchown};
-        // Only some users may give a file away; for the others it becomes their own, as with any editor.
-        _ = fchown(file.as_file(), Some(metadata.uid()), Some(metadata.gid()));
-    }
-    file.as_file().set_permissions(metadata.permissions())?;
-    file.as_file().sync_all()?;
-    file.persist(&path).map_err(|failure| failure.error)?;
-    Ok(())
 }

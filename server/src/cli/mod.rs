@@ -3,12 +3,15 @@
 mod analyze;
 mod batch;
 mod check;
+mod comparable;
 mod diff;
 mod fix;
 mod graph;
 mod history;
 mod input;
 mod output;
+mod patch;
+mod rewrite;
 mod table;
 
 use std::path::PathBuf;
@@ -37,7 +40,7 @@ struct Cli {
     /// Be the language server, which is also the default
     #[arg(long)]
     stdio: bool,
-    /// Editors that launch a server may add this
+    /// The editor's process, with which the server ends
     #[arg(long = "clientProcessId", hide = true)]
     client_process_id: Option<String>,
     #[command(flatten, next_help_heading = "Analysis options")]
@@ -104,7 +107,9 @@ pub(crate) fn run() -> ExitCode {
 
 fn dispatch(cli: Cli) -> anyhow::Result<ExitCode> {
     let settings = cli.overrides.into_settings()?;
-    let Some(command) = cli.command else { return crate::lsp::serve(settings) };
+    let Some(command) = cli.command else {
+        return crate::lsp::serve(settings, cli.client_process_id.and_then(|id| id.parse().ok()));
+    };
     let (options, errors) = settings.options();
     anyhow::ensure!(errors.is_empty(), errors.join("; "));
     let environment = Environment { settings, options: Arc::new(options) };

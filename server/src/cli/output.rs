@@ -9,8 +9,9 @@ pub(super) fn keeps_colour() -> bool {
     anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never
 }
 
-/// Writes in one piece, with colour only on a terminal.
+/// Writes in one piece, with colour only on a terminal. No colour code of ours has a C1 control, so those are replaced.
 pub(super) fn write_stdout(text: &str) -> io::Result<()> {
+    let text = &*replace_c1_controls(text, |_| "\u{fffd}".to_owned());
     match !text.contains('\u{1b}') || keeps_colour() {
         true => write_exactly(text),
         false => write_exactly(&anstream::adapter::strip_str(text).to_string()),
@@ -26,9 +27,30 @@ pub(super) fn write_exactly(text: &str) -> io::Result<()> {
     }
 }
 
+/// One line of JSON, in which every control character is escaped.
+pub(super) fn json_line(value: &impl serde::Serialize) -> serde_json::Result<String> {
+    let json = serde_json::to_string(value)? + "\n";
+    Ok(replace_c1_controls(&json, |control| format!("\\u{:04x}", u32::from(control))).into_owned())
+}
+
+/// A terminal may take U+009B for `ESC [`.
+fn replace_c1_controls(text: &str, with: impl Fn(char) -> String) -> Cow<'_, str> {
+    // In UTF-8 they all start with this byte.
+    if !text.as_bytes().contains(&0xc2) {
+        return text.into();
+    }
+    let controls = ('\u{80}'..='\u{9f}').filter(|&control| text.contains(control));
+    controls.fold(text.into(), |text, control| text.replace(control, &with(control)).into())
+}
+
 pub(super) fn complain(error: &anyhow::Error) {
     let red = AnsiColor::Red.on_default().bold();
     _ = writeln!(anstream::stderr(), "{red}error{red:#}: {}", printable(&format!("{error:#}")));
+}
+
+pub(super) fn warn(message: &str) {
+    let yellow = AnsiColor::Yellow.on_default().bold();
+    _ = writeln!(anstream::stderr(), "{yellow}warning{yellow:#}: {}", printable(message));
 }
 
 /// The user's text without the control characters that would steer a terminal.

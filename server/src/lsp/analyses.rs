@@ -1,11 +1,16 @@
 //! The requests that show the analyses: hints, hovers, lenses and actions.
 
 use mir_analysis::{ActionKind, Fix};
+use serde_json::{Value, json};
+use tower_lsp::jsonrpc;
 use tower_lsp::lsp_types::*;
 
 use super::snapshot::Snapshot;
+use super::{Server, plain_text, uris};
 
 pub(super) const FIX_ALL: CodeActionKind = CodeActionKind::new("source.fixAll.mir-lsp");
+/// Stands for an action where the client takes no `CodeAction`. Its argument is the edit.
+pub(super) const APPLY_EDIT: &str = "mir-lsp.applyEdit";
 
 pub(super) fn hints(snapshot: &Snapshot, range: Range) -> Vec<InlayHint> {
     let hints = snapshot.document.hints(snapshot.text.offsets(range), snapshot.settings.hints.families());
@@ -28,12 +33,17 @@ pub(super) fn hints(snapshot: &Snapshot, range: Range) -> Vec<InlayHint> {
 pub(super) fn hover(snapshot: &Snapshot, position: Position) -> Option<Hover> {
     let Snapshot { text, uri, capabilities, .. } = snapshot;
     let hover = snapshot.document.hover(text.offset(position))?;
+    let uri = uris::original(uri);
     // Following a link of these schemes would run something.
-    let can_link = capabilities.markdown && !matches!(uri.scheme(), "command" | "javascript");
-    let base = uri.as_str().split('#').next().unwrap_or_default();
+    let is_safe = Url::parse(&uri).is_ok_and(|uri| !matches!(uri.scheme(), "command" | "javascript"));
+    let can_link = capabilities.markdown && is_safe && !uri.contains(char::is_control);
+    let base = uri.split('#').next().unwrap_or_default();
     let base = base.replace('\\', "%5C").replace('<', "%3C").replace('>', "%3E").replace('|', "%7C");
-    let value = hover.markdown(|offset| can_link.then(|| format!("{base}#L{}", text.line(offset) + 1)));
-    let kind = if capabilities.markdown { MarkupKind::Markdown } else { MarkupKind::PlainText };
+    let markdown = hover.markdown(|offset| can_link.then(|| format!("{base}#L{}", text.line(offset) + 1)));
+    let (kind, value) = match capabilities.markdown {
+        true => (MarkupKind::Markdown, markdown),
+        false => (MarkupKind::PlainText, plain_text::from_markdown(&markdown)),
+    };
     Some(Hover { contents: HoverContents::Markup(MarkupContent { kind, value }), range: Some(text.range(hover.range)) })
 }
 
@@ -61,14 +71,33 @@ pub(super) fn actions(snapshot: &Snapshot, range: Range, context: &CodeActionCon
             actions.push((kind, action.fix));
         }
     }
-    // It analyses the whole file, and editors ask for actions whenever the cursor moves.
-    if is_asked_for(&FIX_ALL) {
+    // It analyses the whole file, and editors ask for actions whenever the cursor moves. On saving it would take out of
+    // a test the very code that the test is about.
+    if is_asked_for(&FIX_ALL) && context.trigger_kind != Some(CodeActionTriggerKind::AUTOMATIC) {
         let fix = Fix { title: "Apply all safe fixes".to_owned(), edits: snapshot.document.fix_all_edits() };
         actions.extend((!fix.edits.is_empty()).then_some((FIX_ALL, fix)));
     }
     let convert = |(kind, fix): (CodeActionKind, Fix)| {
-        let edit = Some(snapshot.workspace_edit(fix.edits));
-        CodeAction { title: fix.title, kind: Some(kind), edit, ..Default::default() }.into()
+        let edit = snapshot.workspace_edit(fix.edits);
+        if snapshot.capabilities.action_literals {
+            return Some(
+                CodeAction { title: fix.title, kind: Some(kind), edit: Some(edit), ..Default::default() }.into(),
+            );
+        }
+        let command = Command::new(fix.title, APPLY_EDIT.to_owned(), Some(vec![json!(edit)]));
+        snapshot.capabilities.applies_edits.then(|| command.into())
     };
-    actions.into_iter().map(convert).collect()
+    actions.into_iter().filter_map(convert).collect()
+}
+
+impl Server {
+    pub(super) fn apply_edit(&self, arguments: Vec<Value>) -> jsonrpc::Result<()> {
+        let invalid = |error| jsonrpc::Error::invalid_params(format!("{APPLY_EDIT}: {error}"));
+        let edit = arguments.into_iter().next().unwrap_or_default();
+        let edit = serde_json::from_value(edit).map_err(invalid)?;
+        let client = self.client.clone();
+        // The answer does not wait for the client's, which a `shutdown` in between would never let in.
+        tokio::spawn(async move { client.apply_edit(edit).await });
+        Ok(())
+    }
 }

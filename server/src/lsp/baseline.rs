@@ -11,6 +11,7 @@ use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::{ExecuteCommandParams, Url};
 
 use super::session::Server;
+use super::uris::original;
 use crate::settings::BaselineKind;
 
 /// Its arguments are a file's URI and a value of the setting `cost.baseline`, or `null` to follow the setting again.
@@ -78,8 +79,10 @@ impl Server {
         let uri: Url = serde_json::from_value(argument(0)).map_err(invalid)?;
         {
             let mut session = self.session();
-            let file =
-                session.files.get_mut(&uri).ok_or_else(|| Error::invalid_params(format!("{uri} is not open")))?;
+            let file = session
+                .files
+                .get_mut(&uri)
+                .ok_or_else(|| Error::invalid_params(format!("{} is not open", original(&uri))))?;
             if params.command == PIN_BASELINE {
                 file.baselines.pinned = Some(Arc::new(file.document().clone()));
                 file.baselines.chosen = Some(BaselineKind::Pinned);
@@ -107,7 +110,7 @@ impl Server {
         }
         let file = uri.clone();
         let Ok(text) = tokio::task::spawn_blocking(move || read_head(&file)).await else { return };
-        let text = text.map_err(|error| format!("no cost deltas against HEAD for {uri}: {error:#}"));
+        let text = text.map_err(|error| format!("no cost deltas against HEAD for {}: {error:#}", original(&uri)));
         {
             let mut session = self.session();
             let options = session.options.clone();
@@ -123,7 +126,8 @@ impl Server {
 }
 
 fn read_head(uri: &Url) -> anyhow::Result<String> {
-    ensure!(uri.scheme() == "file", "it is not a file on disk");
+    let uri =
+        Url::parse(&original(uri)).ok().filter(|uri| uri.scheme() == "file").context("it is not a file on disk")?;
     let path = uri.to_file_path().unwrap_or_default();
     let (folder, name) = path.parent().zip(path.file_name()).context("it is not a file on disk")?;
     let mut object = std::ffi::OsString::from("HEAD:./");

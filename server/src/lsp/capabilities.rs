@@ -1,5 +1,6 @@
 //! What the client can do, and what the server offers in return.
 
+use serde_json::{Value, json};
 use tower_lsp::lsp_types::*;
 
 use super::baseline::{PIN_BASELINE, SET_BASELINE};
@@ -11,7 +12,15 @@ pub(super) struct ClientCapabilities {
     pub(super) encoding: Encoding,
     pub(super) pulls_diagnostics: bool,
     pub(super) answers_configuration: bool,
+    pub(super) related_information: bool,
+    pub(super) fades: bool,
     pub(super) markdown: bool,
+    pub(super) action_literals: bool,
+    pub(super) applies_edits: bool,
+    pub(super) prepares_rename: bool,
+    pub(super) label_offsets: bool,
+    pub(super) active_parameter: bool,
+    pub(super) enum_member_completions: bool,
     pub(super) snippets: bool,
     pub(super) nested_symbols: bool,
     pub(super) versioned_edits: bool,
@@ -21,21 +30,39 @@ pub(super) struct ClientCapabilities {
 }
 
 impl ClientCapabilities {
-    pub(super) fn new(client: &tower_lsp::lsp_types::ClientCapabilities) -> Self {
-        let json = serde_json::to_value(client).unwrap_or_default();
+    pub(super) fn new(json: &Value) -> Self {
         let has = |path| json.pointer(path).is_some_and(|value| value == true);
-        let lists = |path, item: &str| {
-            json.pointer(path).and_then(|list| list.as_array()).is_some_and(|list| list.iter().any(|x| x == item))
-        };
+        let declares = |path| json.pointer(path).is_some_and(|value| !value.is_null());
+        let lists = |path, item| json.pointer(path).and_then(Value::as_array).is_some_and(|list| list.contains(&item));
         Self {
-            encoding: if lists("/general/positionEncodings", "utf-8") { Encoding::Utf8 } else { Encoding::Utf16 },
-            pulls_diagnostics: json.pointer("/textDocument/diagnostic").is_some(),
+            encoding: if lists("/general/positionEncodings", json!("utf-8")) {
+                Encoding::Utf8
+            } else {
+                Encoding::Utf16
+            },
+            pulls_diagnostics: declares("/textDocument/diagnostic"),
             answers_configuration: has("/workspace/configuration"),
-            markdown: lists("/textDocument/hover/contentFormat", "markdown"),
+            markdown: lists("/textDocument/hover/contentFormat", json!("markdown")),
+            related_information: has("/textDocument/publishDiagnostics/relatedInformation")
+                || has("/textDocument/diagnostic/relatedInformation"),
+            fades: [
+                "/textDocument/publishDiagnostics/tagSupport/valueSet",
+                "/textDocument/diagnostic/tagSupport/valueSet",
+            ]
+            .into_iter()
+            .any(|path| lists(path, json!(DiagnosticTag::UNNECESSARY))),
+            action_literals: declares("/textDocument/codeAction/codeActionLiteralSupport"),
+            applies_edits: has("/workspace/applyEdit"),
+            prepares_rename: has("/textDocument/rename/prepareSupport"),
+            label_offsets: has(
+                "/textDocument/signatureHelp/signatureInformation/parameterInformation/labelOffsetSupport",
+            ),
+            active_parameter: has("/textDocument/signatureHelp/signatureInformation/activeParameterSupport"),
+            enum_member_completions: declares("/textDocument/completion/completionItemKind/valueSet"),
             snippets: has("/textDocument/completion/completionItem/snippetSupport"),
             nested_symbols: has("/textDocument/documentSymbol/hierarchicalDocumentSymbolSupport"),
             versioned_edits: has("/workspace/workspaceEdit/documentChanges"),
-            refreshes_diagnostics: has("/workspace/diagnostic/refreshSupport"),
+            refreshes_diagnostics: has("/workspace/diagnostics/refreshSupport"),
             refreshes_hints: has("/workspace/inlayHint/refreshSupport"),
             refreshes_lenses: has("/workspace/codeLens/refreshSupport"),
         }
@@ -50,6 +77,8 @@ impl ClientCapabilities {
             ..Default::default()
         };
         let action_kinds = vec![CodeActionKind::QUICKFIX, CodeActionKind::REFACTOR_REWRITE, analyses::FIX_ALL];
+        let mut commands = strings(&[SET_BASELINE, PIN_BASELINE]);
+        commands.extend((self.applies_edits && !self.action_literals).then(|| analyses::APPLY_EDIT.to_owned()));
         let tokens = SemanticTokensOptions {
             legend: language::legend(),
             range: Some(true),
@@ -67,14 +96,12 @@ impl ClientCapabilities {
                 .then(|| DiagnosticServerCapabilities::Options(Default::default())),
             hover_provider: Some(true.into()),
             inlay_hint_provider: Some(OneOf::Left(true)),
-            code_action_provider: Some(
-                CodeActionOptions { code_action_kinds: Some(action_kinds), ..Default::default() }.into(),
-            ),
-            code_lens_provider: Some(CodeLensOptions { resolve_provider: None }),
-            execute_command_provider: Some(ExecuteCommandOptions {
-                commands: strings(&[SET_BASELINE, PIN_BASELINE]),
-                ..Default::default()
+            code_action_provider: Some(match self.action_literals {
+                true => CodeActionOptions { code_action_kinds: Some(action_kinds), ..Default::default() }.into(),
+                false => self.applies_edits.into(),
             }),
+            code_lens_provider: Some(CodeLensOptions { resolve_provider: None }),
+            execute_command_provider: Some(ExecuteCommandOptions { commands, ..Default::default() }),
             definition_provider: Some(OneOf::Left(true)),
             references_provider: Some(OneOf::Left(true)),
             document_highlight_provider: Some(OneOf::Left(true)),
@@ -91,10 +118,13 @@ impl ClientCapabilities {
                 retrigger_characters: Some(strings(&[" "])),
                 ..Default::default()
             }),
-            rename_provider: Some(OneOf::Right(RenameOptions {
-                prepare_provider: Some(true),
-                work_done_progress_options: Default::default(),
-            })),
+            rename_provider: Some(match self.prepares_rename {
+                true => OneOf::Right(RenameOptions {
+                    prepare_provider: Some(true),
+                    work_done_progress_options: Default::default(),
+                }),
+                false => OneOf::Left(true),
+            }),
             ..Default::default()
         }
     }

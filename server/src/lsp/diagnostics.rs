@@ -73,8 +73,9 @@ fn convert(snapshot: &Snapshot, found: mir_analysis::Diagnostic) -> Diagnostic {
         code: Some(NumberOrString::String(found.code.to_owned())),
         source: Some("mir-lsp".to_owned()),
         message: found.message,
-        related_information: Some(related.collect::<Vec<_>>()).filter(|related| !related.is_empty()),
-        tags: found.is_faded.then(|| vec![DiagnosticTag::UNNECESSARY]),
+        related_information: Some(related.collect::<Vec<_>>())
+            .filter(|related| snapshot.capabilities.related_information && !related.is_empty()),
+        tags: (found.is_faded && snapshot.capabilities.fades).then(|| vec![DiagnosticTag::UNNECESSARY]),
         ..Default::default()
     }
 }

@@ -3,7 +3,8 @@
 //! tower-lsp's own reader quits at the first malformed frame or lone surrogate, and copies a large text several times.
 
 use std::io::{self, BufRead, Read, Write};
-use std::thread::{self, JoinHandle};
+use std::thread;
+use std::time::Duration;
 
 use mir_analysis::Document;
 use serde_json::Value;
@@ -13,6 +14,9 @@ use tokio::sync::mpsc;
 const MAX_FRAME: u64 = 2 * Document::MAX_LEN as u64;
 const MAX_HEADER: u64 = 1 << 16;
 const LENGTH_HEADER: &str = "content-length:";
+/// At the end, a client that takes no piece of this many bytes in this time has stopped reading.
+const PIECE: usize = 1 << 16;
+const PATIENCE: Duration = Duration::from_secs(2);
 
 /// A frame's JSON, or why it has none.
 pub(super) type Incoming = Result<Value, String>;
@@ -29,18 +33,33 @@ pub(super) fn spawn_reader() -> mpsc::Receiver<Incoming> {
     receiver
 }
 
-/// The thread ends when every sender is gone or the client stops reading.
-pub(super) fn spawn_writer() -> (mpsc::UnboundedSender<String>, JoinHandle<io::Result<()>>) {
+/// The thread that writes frames. It reports each piece that the client has taken.
+pub(super) struct Writer(std::sync::mpsc::Receiver<()>);
+
+impl Writer {
+    /// Waits until all is written, or until the client has stopped reading.
+    pub(super) fn finish(self) {
+        while self.0.recv_timeout(PATIENCE).is_ok() {}
+    }
+}
+
+/// The thread ends when every sender is gone or the client closes its end.
+pub(super) fn spawn_writer() -> (mpsc::UnboundedSender<String>, Writer) {
     let (sender, mut receiver) = mpsc::unbounded_channel::<String>();
-    let writer = thread::spawn(move || {
+    let (progress, reports) = std::sync::mpsc::sync_channel(1);
+    thread::spawn(move || -> io::Result<()> {
         let mut output = io::BufWriter::new(io::stdout().lock());
         while let Some(json) = receiver.blocking_recv() {
-            write!(output, "Content-Length: {}\r\n\r\n{json}", json.len())?;
+            write!(output, "Content-Length: {}\r\n\r\n", json.len())?;
+            for piece in json.as_bytes().chunks(PIECE) {
+                output.write_all(piece)?;
+                _ = progress.try_send(());
+            }
             output.flush()?;
         }
         Ok(())
     });
-    (sender, writer)
+    (sender, Writer(reports))
 }
 
 /// `None` at the end of the input. After garbage, reading resumes at the next `Content-Length`.

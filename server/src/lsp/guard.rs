@@ -7,15 +7,18 @@ use std::task::Poll;
 
 use futures::{FutureExt, SinkExt, StreamExt, future};
 use serde::Serialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 use tokio::sync::mpsc;
 use tokio::task::JoinSet;
 use tower::Service;
 use tower_lsp::jsonrpc::{Error, Id, Request, Response};
+use tower_lsp::lsp_types::Url;
 use tower_lsp::{ClientSocket, LspService};
 
 use super::frames::Incoming;
+use super::parent::Parent;
 use super::session::Server;
+use super::uris;
 
 type Output = mpsc::UnboundedSender<String>;
 
@@ -30,7 +33,9 @@ pub(super) async fn serve(
     socket: ClientSocket,
     mut input: mpsc::Receiver<Incoming>,
     output: Output,
+    parent: Option<i32>,
 ) -> ExitCode {
+    let mut parent = Parent::new(parent);
     let (mut to_client, mut from_client) = socket.split();
     let forwarded = output.clone();
     tokio::spawn(async move {
@@ -44,12 +49,18 @@ pub(super) async fn serve(
         let frame = tokio::select! {
             frame = input.recv() => frame,
             () = output.closed() => None,
+            () = parent.gone() => None,
         };
         let Some(frame) = frame else { break };
         while running.try_join_next().is_some() {}
         match decode(frame) {
             Ok(Message::Request(request)) if request.method() == "exit" => break,
             Ok(Message::Request(request)) => {
+                if request.method() == "initialize"
+                    && let Some(id) = request.params().and_then(|params| params["processId"].as_i64())
+                {
+                    parent = Parent::new(id.try_into().ok());
+                }
                 if request.method() == "shutdown" {
                     while running.join_next().await.is_some() {}
                     status = ExitCode::SUCCESS;
@@ -90,7 +101,7 @@ async fn start(service: &mut LspService<Server>, request: Request, output: &Outp
 
 fn send(output: &Output, message: &impl Serialize) {
     match serde_json::to_string(message) {
-        Ok(json) => _ = output.send(json),
+        Ok(json) => _ = output.send(uris::unwrap_all(json)),
         Err(error) => log::error!("cannot write a message: {error}"),
     }
 }
@@ -104,14 +115,30 @@ fn decode(frame: Incoming) -> Result<Message, (Id, Error)> {
             .map_err(|_| (id.unwrap_or(Id::Null), Error::invalid_request()));
     };
     let mut params = json.get_mut("params").map_or(Value::Null, Value::take);
-    // lsp-types reads this capability under a misspelt name.
-    if let Some(workspace) = params.pointer_mut("/capabilities/workspace").and_then(Value::as_object_mut) {
-        workspace.extend(workspace.get("diagnostics").cloned().map(|value| ("diagnostic".to_owned(), value)));
+    if method == "initialize" && params.is_object() {
+        params = used_for_initialize(&params);
     }
+    // These are other servers' too, and no action depends on them.
+    if let Some(diagnostics) = params.pointer_mut("/context/diagnostics") {
+        *diagnostics = json!([]);
+    }
+    uris::wrap_all(&mut params);
     let takes_params = !params.is_null() && method != "shutdown";
     let mut request = Request::build(method);
     if takes_params {
         request = request.params(params);
     }
     Ok(Message::Request(if let Some(id) = id { request.id(id) } else { request }.finish()))
+}
+
+/// lsp-types refuses the whole request for one value that it does not know, which the protocol says to ignore. So it is
+/// given only what the server uses, with the capabilities in a field that takes any JSON.
+fn used_for_initialize(params: &Value) -> Value {
+    let roots = [&params["workspaceFolders"][0]["uri"], &params["rootUri"]];
+    json!({
+        "processId": params["processId"].as_u64().and_then(|id| u32::try_from(id).ok()),
+        "rootUri": roots.into_iter().find_map(|root| Url::parse(root.as_str()?).ok()),
+        "initializationOptions": params["initializationOptions"],
+        "capabilities": {"experimental": params["capabilities"]},
+    })
 }

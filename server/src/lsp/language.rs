@@ -153,7 +153,12 @@ pub(super) fn completions(snapshot: &Snapshot, position: Position) -> Completion
             insert_text_format: snippet.is_some().then_some(InsertTextFormat::SNIPPET),
             text_edit: Some(TextEdit::new(range, snippet.or(item.text).unwrap_or_else(|| item.label.clone())).into()),
             label: item.label,
-            kind: Some(TOKEN_TYPES[token_type(item.kind)].2),
+            kind: Some(match TOKEN_TYPES[token_type(item.kind)].2 {
+                CompletionItemKind::ENUM_MEMBER if !snapshot.capabilities.enum_member_completions => {
+                    CompletionItemKind::ENUM
+                }
+                kind => kind,
+            }),
             detail: item.detail,
             sort_text: Some(format!("{index:05}")),
             ..Default::default()
@@ -165,7 +170,10 @@ pub(super) fn completions(snapshot: &Snapshot, position: Position) -> Completion
 pub(super) fn signature(snapshot: &Snapshot, position: Position) -> Option<SignatureHelp> {
     let found = snapshot.document.signature(snapshot.text.offset(position))?;
     let parameters = found.parameters.iter().map(|range| ParameterInformation {
-        label: ParameterLabel::LabelOffsets([range.start().into(), range.end().into()]),
+        label: match snapshot.capabilities.label_offsets {
+            true => ParameterLabel::LabelOffsets([range.start().into(), range.end().into()]),
+            false => ParameterLabel::Simple(found.label[*range].to_owned()),
+        },
         documentation: None,
     });
     // An index past the last parameter marks none.
@@ -174,7 +182,7 @@ pub(super) fn signature(snapshot: &Snapshot, position: Position) -> Option<Signa
         parameters: Some(parameters.collect()),
         label: found.label,
         documentation: None,
-        active_parameter,
+        active_parameter: active_parameter.filter(|_| snapshot.capabilities.active_parameter),
     };
     Some(SignatureHelp { signatures: vec![signature], active_signature: Some(0), active_parameter })
 }

@@ -12,10 +12,13 @@ mod guard;
 mod heap;
 mod language;
 mod open_file;
+mod parent;
+mod plain_text;
 mod positions;
 mod router;
 mod session;
 mod snapshot;
+mod uris;
 mod views;
 mod worker;
 
@@ -31,7 +34,7 @@ use session::Server;
 const WORKER_THREADS: usize = 16;
 
 /// Serves on standard input and output until `exit`, or until the client goes away.
-pub(crate) fn serve(settings: Settings) -> anyhow::Result<ExitCode> {
+pub(crate) fn serve(settings: Settings, parent: Option<i32>) -> anyhow::Result<ExitCode> {
     if std::io::stdin().is_terminal() {
         eprintln!("mir-lsp is waiting for an editor's messages. For its commands, run `mir-lsp --help`.");
     }
@@ -39,9 +42,9 @@ pub(crate) fn serve(settings: Settings) -> anyhow::Result<ExitCode> {
         tokio::runtime::Builder::new_current_thread().enable_time().max_blocking_threads(WORKER_THREADS).build()?;
     let (service, socket) = views::register(LspService::build(|client| Server::new(client, settings))).finish();
     let (output, writer) = frames::spawn_writer();
-    let status = runtime.block_on(guard::serve(service, socket, frames::spawn_reader(), output));
+    let status = runtime.block_on(guard::serve(service, socket, frames::spawn_reader(), output, parent));
     // This drops the tasks, and with them the writer's last senders. Analyses still running are abandoned.
     runtime.shutdown_background();
-    _ = writer.join();
+    writer.finish();
     Ok(status)
 }

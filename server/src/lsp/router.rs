@@ -27,7 +27,7 @@ impl LanguageServer for Server {
     }
 
     async fn did_change_configuration(&self, params: DidChangeConfigurationParams) {
-        self.settings_changed(&params.settings);
+        self.settings_changed(params.settings);
     }
 
     async fn did_open(&self, params: DidOpenTextDocumentParams) {
@@ -47,7 +47,11 @@ impl LanguageServer for Server {
     }
 
     async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {
-        self.run_command(params).await.map(|()| None)
+        match params.command.as_str() {
+            analyses::APPLY_EDIT => self.apply_edit(params.arguments)?,
+            _ => self.run_command(params).await?,
+        }
+        Ok(None)
     }
 
     async fn diagnostic(&self, params: DocumentDiagnosticParams) -> Result<DocumentDiagnosticReportResult> {

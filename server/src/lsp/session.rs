@@ -12,9 +12,9 @@ use tower_lsp::Client;
 use tower_lsp::lsp_types::*;
 
 use super::capabilities::ClientCapabilities;
-use super::heap;
 use super::open_file::{OpenFile, TooLarge};
 use super::snapshot::Snapshot;
+use super::{heap, uris};
 use crate::settings::{SECTION, Settings};
 
 #[derive(Clone)]
@@ -74,9 +74,9 @@ impl Server {
 
     pub(super) fn start(&self, params: &InitializeParams) -> ServerCapabilities {
         let mut session = self.session();
-        session.capabilities = ClientCapabilities::new(&params.capabilities);
-        let folder = params.workspace_folders.iter().flatten().next().map(|folder| &folder.uri);
-        session.root = folder.or(params.root_uri.as_ref()).and_then(|uri| uri.to_file_path().ok()).unwrap_or_default();
+        session.capabilities =
+            ClientCapabilities::new(params.capabilities.experimental.as_ref().unwrap_or(&Value::Null));
+        session.root = params.root_uri.as_ref().and_then(|uri| uri.to_file_path().ok()).unwrap_or_default();
         let (base, mut errors) = session.base.with(params.initialization_options.as_ref().unwrap_or(&Value::Null));
         session.base = base.clone();
         errors.extend(session.adopt(base));
@@ -90,11 +90,14 @@ impl Server {
         self.ask_for_settings();
     }
 
-    /// A client either sends its settings, or sends nothing and expects to be asked.
-    pub(super) fn settings_changed(&self, settings: &Value) {
+    /// A client either sends its settings, perhaps with those of its other servers, or expects to be asked.
+    pub(super) fn settings_changed(&self, mut settings: Value) {
+        if let Some(sections) = settings.as_object_mut() {
+            sections.retain(|key, _| Settings::owns(key));
+        }
         let is_empty = settings.is_null() || settings.as_object().is_some_and(|all| all.is_empty());
         if !(is_empty && self.ask_for_settings()) {
-            self.configure(settings);
+            self.configure(&settings);
         }
     }
 
@@ -147,7 +150,8 @@ impl Server {
         if result.is_ok() {
             return self.check_soon(&uri, is_edit);
         }
-        self.warn([format!("{uri} is not analysed: it is larger than the limit of {} MiB", Document::MAX_LEN >> 20)]);
+        let name = uris::original(&uri);
+        self.warn([format!("{name} is not analysed: it is larger than the limit of {} MiB", Document::MAX_LEN >> 20)]);
         self.close(uri);
     }
 

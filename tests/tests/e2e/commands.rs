@@ -130,3 +130,14 @@ fn help_lists_the_commands_and_the_version_names_llvm() {
     );
     assert!(run(&["--version"], "").stdout.contains("(describes LLVM 22."));
 }
+
+#[test]
+fn c1_controls_do_not_reach_the_terminal() {
+    let text = mir_lsp_tests::x86_function("bb.0:\n  NOOP ? ; \u{9b}2J").replace("name: f", "name: \"f\\x9b2J\"");
+    for command in [&["check"][..], &["analyze"], &["analyze", "--json"], &["graph"], &["fix", "--diff"]] {
+        let run = run(&[command, &["-"]].concat(), &text);
+        let said = run.stdout + &run.stderr;
+        assert!(said.contains("2J") && !said.contains('\u{9b}'), "{command:?}: {said}");
+    }
+    assert_eq!(run(&["analyze", "--json", "-"], &text).json()["functions"][0]["name"], "f\u{9b}2J");
+}

@@ -47,11 +47,14 @@ fn the_quick_fix_gives_its_cost_and_removes_the_subexpr() {
 }
 
 #[test]
-fn fix_all_does_what_the_command_does() {
+fn fix_all_does_what_the_command_does_but_only_by_hand() {
     let mut client = Client::start();
     let mut file = client.open(&x86_function(TWICE));
     let mut params = file.whole();
     params["context"] = json!({"diagnostics": [], "only": ["source.fixAll"]});
+    params["context"]["triggerKind"] = json!(2);
+    assert_eq!(client.request("textDocument/codeAction", params.clone()), json!([]), "saving changes the code");
+    params["context"]["triggerKind"] = json!(1);
     let action = client.request("textDocument/codeAction", params)[0].take();
     client.apply(&mut file, &action["edit"]);
     assert_eq!(file.text, twice_fixed());

@@ -68,3 +68,32 @@ fn diff_fails_above_the_limit_and_on_bad_input() {
         assert!(refused.code == 2 && refused.stderr.contains(complaint), "{refused:?}");
     }
 }
+
+#[test]
+fn the_gate_fails_for_a_broken_file_and_shows_no_saving() {
+    let folder = tempfile::tempdir().expect("a folder");
+    let old = x86_function(LOOP);
+    let diff = |old: &str, new: &str, args: &[&str]| {
+        for (side, text) in [("old", old), ("new", new)] {
+            std::fs::create_dir_all(folder.path().join(side)).expect("a folder");
+            std::fs::write(folder.path().join(side).join("a.mir"), text).expect("a file");
+        }
+        run_in(folder.path(), &[&["diff", "old", "new"], args].concat(), "")
+    };
+    let head = old.split("body:").next().expect("a header");
+    let misspelt = old.replace(CHEAP, &format!("X{CHEAP}"));
+    for (new, complaint) in [
+        (&*old.replace(CHEAP, &format!("{CHEAP} ?")), "a.mir:"),
+        (&misspelt, "opcode"),
+        (head, "`f` has no body"),
+        (&format!("{head}body: |\n  bb.0:\n"), "`f` has no body"),
+        (&old.replace("x86_64--", "acme--"), "is unknown"),
+        ("", "holds no machine function"),
+    ] {
+        let gate = diff(&old, new, &["--fail-above", "100"]);
+        assert!(gate.code == 1 && gate.stdout.is_empty() && gate.stderr.contains(complaint), "{gate:?}");
+        let table = diff(&old, new, &[]);
+        assert!(table.code == 0 && table.stderr.contains("the costs may be wrong"), "{table:?}");
+    }
+    assert_eq!(diff(&misspelt, &misspelt, &["--fail-above", "0"]).code, 0, "an opcode of another LLVM is no fault");
+}

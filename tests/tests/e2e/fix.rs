@@ -3,7 +3,7 @@
 use std::fs;
 
 use expect_test::expect;
-use mir_lsp_tests::{run, run_in, x86_function};
+use mir_lsp_tests::{require, run, run_in, x86_function};
 use tempfile::TempDir;
 
 fn before() -> String {
@@ -110,4 +110,74 @@ fn a_link_is_followed_and_its_file_is_replaced_whole_with_its_permissions() {
     assert_eq!(file.metadata().expect("a file").permissions().mode() & 0o777, 0o754);
     assert_eq!(std::io::read_to_string(reader).expect("a text"), before(), "the file was written in place");
     assert_eq!(fs::read_dir(folder.path()).expect("a folder").count(), 2);
+}
+
+#[test]
+fn a_read_only_file_is_refused() {
+    let folder = folder_with(&before());
+    let file = folder.path().join("a.mir");
+    let mut permissions = file.metadata().expect("a file").permissions();
+    permissions.set_readonly(true);
+    fs::set_permissions(file, permissions).expect("permissions");
+    let run = run_in(folder.path(), &["fix", "a.mir"], "");
+    assert!(run.code == 2 && run.stderr.contains("cannot write a.mir: it is read-only"), "{run:?}");
+    assert_eq!(read(&folder), before());
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_out_of_a_folder_is_not_followed() {
+    let (outside, folder) = (folder_with(&before()), folder_with(&before()));
+    std::os::unix::fs::symlink(outside.path().join("a.mir"), folder.path().join("out.mir")).expect("a link");
+    std::os::unix::fs::symlink("a.mir", folder.path().join("in.mir")).expect("a link");
+    let run = run_in(folder.path(), &["fix", "."], "");
+    assert!(run.code == 0 && run.stderr.contains("out.mir: left alone, as it is a link"), "{run:?}");
+    assert_eq!((read(&outside), read(&folder)), (before(), after()));
+}
+
+#[cfg(unix)]
+#[test]
+fn an_interruption_leaves_whole_files_and_no_others() {
+    use std::process::{Command, Stdio};
+
+    let folder = folder_with(&before());
+    for number in 0..500 {
+        fs::write(folder.path().join(format!("b{number}.mir")), before()).expect("a file");
+    }
+    let mut command = Command::new(mir_lsp_tests::binary());
+    let mut child = command.args(["fix", "."]).current_dir(&folder).stderr(Stdio::null()).spawn().expect("it starts");
+    while read(&folder) == before() && child.try_wait().expect("a status").is_none() {
+        std::thread::yield_now();
+    }
+    _ = mir_lsp_tests::attempt(folder.path(), "sh", &["-c", &format!("kill -INT {}", child.id())]);
+    child.wait().expect("it ends");
+    let files = fs::read_dir(&folder).expect("a folder").flatten();
+    let texts: Vec<_> = files.map(|file| fs::read_to_string(file.path()).expect("a text")).collect();
+    assert_eq!(texts.len(), 501);
+    assert!(texts.iter().all(|text| *text == before() || *text == after()));
+}
+
+#[test]
+#[ignore = "needs patch and git"]
+fn the_diff_is_a_patch_that_applies() {
+    let saved: [fn(String) -> String; 4] = [
+        |text| text.replace("première", "\u{1b}[1m\u{9b}0m"),
+        |text| text.replace('\n', "\r\n"),
+        |text| text.replace('\n', "\r"),
+        |text| text.trim_end().to_owned(),
+    ];
+    for (name, as_saved) in ["a b.mir", "größe.mir", "\"a\tb\\.mir", "a.mir"].into_iter().zip(saved) {
+        for (tool, args) in [("patch", &["--binary", "-p0", "-i", "p"][..]), ("git", &["apply", "-p0", "p"])] {
+            let folder = tempfile::tempdir().expect("a folder");
+            fs::write(folder.path().join(name), as_saved(before())).expect("a file");
+            fs::write(folder.path().join("p"), run_in(folder.path(), &["fix", "--diff", name], "").stdout)
+                .expect("a file");
+            require(folder.path(), tool, args);
+            assert_eq!(
+                fs::read_to_string(folder.path().join(name)).expect("a file"),
+                as_saved(after()),
+                "{tool} {name}"
+            );
+        }
+    }
 }

@@ -1,32 +1,31 @@
-//! Holds `mir-lsp fix` against live LLVM 22: what it writes still verifies, and still computes the same.
+//! Holds `mir-lsp fix` and the quick fixes against live LLVM 22: what they write still verifies.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use mir_lsp_tests::{attempt, require, run_in, workspace};
+use mir_lsp_tests::{Client, attempt, on_every_core, require, run_in, workspace};
 
 /// The notes of `fix`. It must have found no reason to hold a fix back.
 #[track_caller]
-fn fix(folder: &Path, path: &str) -> String {
+pub(crate) fn fix(folder: &Path, path: &str) -> String {
     let run = run_in(folder, &["fix", path], "");
     let is_trouble = |line: &&str| line.starts_with("error") || line.contains("left out") || line.contains("remain;");
     assert_eq!(run.stderr.lines().filter(is_trouble).collect::<Vec<_>>(), [""; 0]);
     run.stderr
 }
 
-fn on_every_core<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
-    let (cores, work) = (std::thread::available_parallelism().map_or(1, usize::from), &work);
-    std::thread::scope(|scope| {
-        let share = |core| scope.spawn(move || items.iter().skip(core).step_by(cores).map(work).collect::<Vec<_>>());
-        let threads: Vec<_> = (0..cores).map(share).collect();
-        threads.into_iter().flat_map(|thread| thread.join().expect("no failure")).collect()
-    })
-}
-
 fn mir_files(folder: &Path) -> Vec<PathBuf> {
     let entries = fs::read_dir(folder).expect("a folder").map(|entry| entry.expect("an entry").path());
     let files = entries.flat_map(|path| if path.is_dir() { mir_files(&path) } else { vec![path] });
     files.filter(|path| path.extension().is_some_and(|ending| ending == "mir")).collect()
+}
+
+fn conformance_cases() -> tempfile::TempDir {
+    let folder = tempfile::tempdir().expect("a folder");
+    let archive = workspace().join("../shared/conformance/cases.tar.xz");
+    require(folder.path(), "tar", &["-xf", archive.to_str().expect("UTF-8")]);
+    folder
 }
 
 /// The target options of the first `RUN:` line that calls `llc`. Nothing else is taken from it.
@@ -46,7 +45,7 @@ fn verify(file: &Path, text: &str) -> Result<String, String> {
     let is_outdated = |line: &str| matches!(line.trim().split_once(':'), Some(("savePoint" | "restorePoint", value)) if value.trim() == "''");
     let (copy, options) = (file.with_extension("verified"), target_options(text));
     fs::write(&copy, text.split_inclusive('\n').filter(|line| !is_outdated(line)).collect::<String>()).expect("a file");
-    let mut args = vec!["-x=mir", "-run-pass=none", "-verify-machineinstrs", "-o", "/dev/null"];
+    let mut args = vec!["-x=mir", "-run-pass=none", "-emit-call-site-info", "-verify-machineinstrs", "-o", "/dev/null"];
     args.push(copy.to_str().expect("UTF-8"));
     args.extend(options.iter().map(String::as_str));
     attempt(file.parent().expect("a folder"), "llc-22", &args)
@@ -55,9 +54,7 @@ fn verify(file: &Path, text: &str) -> Result<String, String> {
 #[test]
 #[ignore = "needs llc-22 and ../shared/conformance"]
 fn llvm_accepts_after_the_fix_every_conformance_file_that_it_accepted_before() {
-    let folder = tempfile::tempdir().expect("a folder");
-    let archive = workspace().join("../shared/conformance/cases.tar.xz");
-    require(folder.path(), "tar", &["-xf", archive.to_str().expect("UTF-8")]);
+    let folder = conformance_cases();
     let read = |file: &PathBuf| fs::read_to_string(file).expect("a text");
     let mut files: Vec<_> = mir_files(folder.path()).into_iter().map(|file| (read(&file), file)).collect();
     fix(folder.path(), ".");
@@ -80,68 +77,65 @@ fn llvm_accepts_after_the_fix_every_conformance_file_that_it_accepted_before() {
     assert!(accepted >= 200, "only {accepted} fixed files were put to the test");
 }
 
-/// Compiles a program up to each of `passes`, and finishes it with and without the fixes. Returns the notes of `fix`.
-fn compare_runs(program: &str, cpu: &str, is_optimised: bool, selector: &[&str], passes: &[&str]) -> String {
-    let folder = tempfile::tempdir().expect("a folder");
-    let (folder, source) = (folder.path(), workspace().join("tests/programs").join(program));
-    let (source, march) = (source.to_str().expect("UTF-8"), format!("-march={cpu}"));
-    let clang = ["-O2", "-g", "-ffp-contract=off", &march, "-S", "-emit-llvm", source, "-o", "p.ll"];
-    if is_optimised {
-        require(folder, "clang-22", &clang);
-    } else {
-        // With only its variables in registers, the code keeps the repeats that its source has.
-        require(folder, "clang-22", &[&clang[..], &["-Xclang", "-disable-llvm-passes"]].concat());
-        require(folder, "opt-22", &["-passes=sroa", "-S", "p.ll", "-o", "p.ll"]);
+/// How badly `llc` takes a text: the verifier's count of errors, or the most for one that it cannot read.
+fn badness(verdict: &Result<String, String>) -> usize {
+    match verdict.as_ref().map_err(|complaint| complaint.matches("*** Bad machine code").count()) {
+        Ok(_) => 0,
+        Err(0) => usize::MAX,
+        Err(errors) => errors,
     }
-    let llc = |args: &[&str]| require(folder, "llc-22", &[&["-relocation-model=pic"], selector, args].concat());
-    let mut notes = String::new();
-    for pass in passes {
-        let finish = || {
-            llc(&[&format!("-start-before={pass}"), "-verify-machineinstrs", "-filetype=obj", "p.mir", "-o", "p.o"]);
-            require(folder, "clang-22", &["p.o", "-o", "p"]);
-            require(folder, folder.join("p").to_str().expect("UTF-8"), &[])
-        };
-        llc(&[&format!("-stop-before={pass}"), "p.ll", "-o", "p.mir"]);
-        let (expected, said) = (finish(), fix(folder, "p.mir"));
-        let case = format!("{program} for {cpu} before {pass}, optimised: {is_optimised}\n{said}");
-        assert!(expected.lines().count() >= 100 && !said.contains("left alone"), "{case}");
-        assert!(said.contains("nothing to fix") || finish() == expected, "the results differ: {case}");
-        notes += &said;
+}
+
+/// The code, title and resulting text of each quick fix in `text`. Of those for valid code, which a file may have
+/// hundreds of, only the first `few` of each code are taken.
+fn quick_fixes(client: &mut Client, text: &str, few: usize) -> Vec<(String, String, String)> {
+    let file = client.open(text);
+    let (mut fixes, mut seen, mut counts) = (Vec::new(), BTreeSet::new(), BTreeMap::new());
+    for found in client.diagnostics(&file) {
+        let code = found["code"].as_str().expect("a code").to_owned();
+        let count = counts.entry(code.clone()).or_insert(0);
+        if found["severity"].as_u64() > Some(2) && *count >= few {
+            continue;
+        }
+        let mut params = file.params();
+        params["range"] = found["range"].clone();
+        params["context"] = serde_json::json!({"diagnostics": [], "only": ["quickfix"]});
+        for action in client.request("textDocument/codeAction", params).as_array().expect("actions") {
+            if seen.insert(action["edit"].to_string()) {
+                *count += 1;
+                fixes.push((code.clone(), action["title"].to_string(), file.edited(&action["edit"])));
+            }
+        }
     }
-    notes
-}
-
-/// In SSA form, then without PHIs, then allocated: before LLVM's domain pass, and after it, where nothing undoes a fix.
-const PASSES: &[&str] = &["machine-cse", "register-coalescer", "x86-execution-domain-fix", "break-false-deps"];
-
-fn cases() -> Vec<(&'static str, bool)> {
-    let flags = fs::read_to_string("/proc/cpuinfo").expect("a Linux host");
-    let cpus = [("nehalem", "sse4_2"), ("haswell", "avx2"), ("skylake-avx512", "avx512vl")];
-    let runnable: Vec<_> = cpus.into_iter().filter(|(_, flag)| flags.contains(flag)).collect();
-    assert!(!runnable.is_empty(), "this needs an x86-64 host");
-    runnable.into_iter().flat_map(|(cpu, _)| [(cpu, false), (cpu, true)]).collect()
+    client.notify("textDocument/didClose", file.params());
+    fixes
 }
 
 #[test]
-#[ignore = "needs clang-22, opt-22, llc-22 and an x86-64 Linux host"]
-fn a_scalar_program_prints_the_same_after_the_fix() {
-    let notes =
-        on_every_core(&cases(), |&(cpu, is_optimised)| compare_runs("scalar.c", cpu, is_optimised, &[], PASSES));
-    assert!(notes.concat().contains("chains: Remove"), "{notes:?}");
-}
-
-#[test]
-#[ignore = "needs clang-22, opt-22, llc-22 and an x86-64 Linux host"]
-fn generic_code_prints_the_same_after_the_fix() {
-    let passes = ["legalizer", "regbankselect", "instruction-select"];
-    let notes = compare_runs("generic.c", "x86-64", false, &["-global-isel"], &passes);
-    assert!(notes.contains("chains: Remove"), "{notes}");
-}
-
-#[test]
-#[ignore = "needs clang-22, opt-22, llc-22 and an x86-64 Linux host"]
-fn a_vector_program_prints_the_same_after_the_fix() {
-    let notes =
-        on_every_core(&cases(), |&(cpu, is_optimised)| compare_runs("vector.c", cpu, is_optimised, &[], PASSES));
-    assert!(notes.concat().contains("common subexpression") && notes.concat().contains("crossing"), "{notes:?}");
+#[ignore = "needs llc-22 and ../shared/conformance"]
+fn no_quick_fix_makes_a_conformance_file_worse_for_llvm() {
+    let folder = conformance_cases();
+    let few = if std::env::var_os("MIR_LSP_EVERY_FIX").is_some() { usize::MAX } else { 1 };
+    let files = mir_files(folder.path());
+    let verdicts = on_every_core(&files.chunks(200).collect::<Vec<_>>(), |files| {
+        let mut client = Client::start();
+        let mut verdicts = Vec::new();
+        for (file, text) in files.iter().filter_map(|file| Some((file, fs::read_to_string(file).ok()?))) {
+            let before = std::cell::LazyCell::new(|| badness(&verify(file, &text)));
+            for (code, title, fixed) in quick_fixes(&mut client, &text, few) {
+                let verdict = verify(file, &fixed);
+                let is_worse = verdict.is_err() && badness(&verdict) > *before;
+                let harm = is_worse.then(|| format!("{}: {title}\n{:.600}", file.display(), format!("{verdict:?}")));
+                verdicts.push((code, verdict.is_ok(), harm));
+            }
+        }
+        verdicts
+    })
+    .concat();
+    let accepted: Vec<_> = verdicts.iter().filter(|(_, is_accepted, _)| *is_accepted).map(|(code, ..)| code).collect();
+    let codes = BTreeSet::from_iter(&accepted);
+    let harms: Vec<_> = verdicts.iter().filter_map(|(.., harm)| harm.as_deref()).collect();
+    eprintln!("{} fixes, {} accepted, {} harmful; for {codes:?}", verdicts.len(), accepted.len(), harms.len());
+    assert!(harms.is_empty(), "{}", harms.join("\n\n"));
+    assert!(codes.len() >= 10, "only the fixes for {codes:?} were put to the test");
 }
