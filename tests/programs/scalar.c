@@ -76,11 +76,20 @@ second:
   return sum + (uint8_t)a;
 }
 
+// Each removal moves the calls after it, which the header of the MIR names by position.
+KEEP uint32_t calls(uint32_t a, uint32_t b) {
+  uint32_t first = chains(a * b + 1, b * a + 1, a ^ b);
+  if (first & 1)
+    return first;
+  return chains(first, b ^ a, a * b) + chains(a ^ b, first, b * a);
+}
+
 int main(void) {
   uint32_t cells[5] = {1, 2, 3, 4, 5}, others[5] = {0};
   for (int round = 0; round < 200; round++) {
     uint32_t a = next(), b = next(), c = next();
     uint32_t loaded = memory(cells, round & 1 ? cells : others, a);
+    printf("%u ", calls(next(), 7));
     printf("%u %lld %llu %u %a %u\n", chains(a, b, c), (long long)order(a % 4, b % 4, (int64_t)(c % 7) - 3),
            (unsigned long long)carries(state, state * a, ~state * b), loaded, reals(a % 97 + 1, b % 89 + 1, c % 5),
            tangle(a, b));

@@ -116,7 +116,9 @@ fn quick_fixes(client: &mut Client, text: &str, few: usize) -> Vec<(String, Stri
 fn no_quick_fix_makes_a_conformance_file_worse_for_llvm() {
     let folder = conformance_cases();
     let few = if std::env::var_os("MIR_LSP_EVERY_FIX").is_some() { usize::MAX } else { 1 };
-    let files = mir_files(folder.path());
+    let mut texts = BTreeSet::new();
+    let mut files = mir_files(folder.path());
+    files.retain(|file| texts.insert(fs::read(file).expect("a file")));
     let verdicts = on_every_core(&files.chunks(200).collect::<Vec<_>>(), |files| {
         let mut client = Client::start();
         let mut verdicts = Vec::new();

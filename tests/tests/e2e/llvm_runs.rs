@@ -2,12 +2,16 @@
 
 use std::fs;
 
-use mir_lsp_tests::{on_every_core, require, workspace};
+use mir_lsp_tests::{attempt, on_every_core, require, workspace};
 
 use crate::llvm_fix::fix;
 
+/// Among the notes, this says that a fix has moved a call site.
+const MOVED: &str = "a call site moved\n";
+const CALL_SITES: &str = "-emit-call-site-info";
+
 /// What a program is compiled for.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 enum Machine {
     /// An x86-64 CPU whose code the host can run.
     Host(&'static str),
@@ -32,13 +36,23 @@ fn compare_runs(program: &str, machine: Machine, is_optimised: bool, selector: &
         require(folder, "clang-22", &[&clang[..], &["-Xclang", "-disable-llvm-passes"]].concat());
         require(folder, "opt-22", &["-passes=sroa", "-S", "p.ll", "-o", "p.ll"]);
     }
-    let llc = |args: &[&str]| {
-        require(folder, "llc-22", &[&["-relocation-model=pic", "-emit-call-site-info"][..], selector, args].concat())
-    };
+    // With sub-register liveness, LLVM's own verifier refuses the debug values that GlobalISel leaves on RISC-V.
+    let risc_v = ["-mattr=+m,+a,+d,+c", "-enable-subreg-liveness=false"];
+    let features: &[_] = if machine == Machine::Emulated("riscv64") { &risc_v } else { &[] };
+    let llc =
+        |args: &[&str]| require(folder, "llc-22", &[&["-relocation-model=pic"], features, selector, args].concat());
     let mut notes = String::new();
     for pass in passes {
         let finish = || {
-            llc(&[&format!("-start-before={pass}"), "-verify-machineinstrs", "-filetype=obj", "p.mir", "-o", "p.o"]);
+            llc(&[
+                &format!("-start-before={pass}"),
+                CALL_SITES,
+                "-verify-machineinstrs",
+                "-filetype=obj",
+                "p.mir",
+                "-o",
+                "p.o",
+            ]);
             match machine {
                 Machine::Host(_) => {
                     require(folder, "clang-22", &["p.o", "-o", "p"]);
@@ -50,13 +64,23 @@ fn compare_runs(program: &str, machine: Machine, is_optimised: bool, selector: &
                 }
             }
         };
-        llc(&[&format!("-stop-before={pass}"), "p.ll", "-o", "p.mir"]);
-        assert!(fs::read_to_string(folder.join("p.mir")).expect("a text").contains("fwdArgRegs"), "no call sites");
+        let stop = [&format!("-stop-before={pass}"), "p.ll", "-o", "p.mir"];
+        llc(&[&stop[..], &[CALL_SITES]].concat());
+        // LLVM writes a call site with its block's number, and reads that as a position. They may differ.
+        if attempt(folder, "llc-22", &[CALL_SITES, "-run-pass=none", "p.mir", "-o", "/dev/null"]).is_err() {
+            llc(&stop);
+        }
+        let offsets = || {
+            let text = fs::read_to_string(folder.join("p.mir")).expect("a text");
+            text.lines().filter(|line| line.contains("fwdArgRegs")).collect::<String>()
+        };
+        let old_offsets = offsets();
         let (expected, said) = (finish(), fix(folder, "p.mir"));
         let case = format!("{program} for {machine:?} before {pass}, optimised: {is_optimised}\n{said}");
         assert!(expected.lines().count() >= 100 && !said.contains("left alone"), "{case}");
         assert!(said.contains("nothing to fix") || finish() == expected, "the results differ: {case}");
         notes += &said;
+        notes.extend((offsets() != old_offsets).then_some(MOVED));
     }
     notes
 }
@@ -77,7 +101,7 @@ fn cases() -> Vec<(Machine, bool)> {
 fn a_scalar_program_prints_the_same_after_the_fix() {
     let notes =
         on_every_core(&cases(), |&(cpu, is_optimised)| compare_runs("scalar.c", cpu, is_optimised, &[], PASSES));
-    assert!(notes.concat().contains("chains: Remove"), "{notes:?}");
+    assert!(notes.concat().contains("chains: Remove") && notes.concat().contains(MOVED), "{notes:?}");
 }
 
 #[test]
