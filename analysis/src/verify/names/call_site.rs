@@ -3,7 +3,7 @@
 
 use mir_syntax::ast::{CallSite, Position};
 
-use super::{Check, Code, Diagnostic, Severity};
+use super::{Check, Code, Diagnostic, Severity, TextEdit};
 use crate::ids::{BlockId, Id};
 use crate::ir::Function;
 use crate::target::InstrFlags;
@@ -21,9 +21,19 @@ pub(super) fn check(check: &mut Check<'_>) {
     }
     for &row in &check.syntax.call_sites {
         if let Some(diagnostic) = violation(check.function, row) {
-            check.report(diagnostic);
+            check.report(with_position_fix(check.function, row, diagnostic));
         }
     }
+}
+
+/// LLVM writes a block's number here but reads a position, so it refuses its own output if the blocks are out of order.
+fn with_position_fix(function: &Function, row: CallSite, mut diagnostic: Diagnostic) -> Diagnostic {
+    let numbered = row.block.value.try_into().ok().and_then(|number| function.block_numbered(number));
+    let has_call = |&block: &BlockId| function.instrs_of(block).nth(row.offset.value).is_some_and(|it| function.is_call(it));
+    let Some(block) = numbered.filter(has_call) else { return diagnostic };
+    let (name, position) = (function.block_name(block), block.index());
+    diagnostic.message += &format!("; llc reads `bb` as a position, and `{name}` is at position {position}");
+    diagnostic.with_fix(format!("Change to `{position}`"), [TextEdit::replace(row.block.range, position.to_string())])
 }
 
 fn violation(function: &Function, row: CallSite) -> Option<Diagnostic> {
@@ -59,7 +69,7 @@ mod tests {
               - { bb: 0, offset: 0 }
               #                  ^ error[invalid-call-site] instruction 0 of `bb.5` is `NOOP`, which is not a call
               - { bb: 5, offset: 1 }
-              #       ^ error[invalid-call-site] the function has no block at position 5
+              #       ^ error[invalid-call-site] the function has no block at position 5; llc reads `bb` as a position, and `bb.5` is at position 0
             body: |
               bb.5:
                 NOOP
