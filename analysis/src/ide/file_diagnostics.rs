@@ -10,7 +10,7 @@ use crate::verify::syntax::INVALID_YAML;
 pub(super) const NOT_MACHINE_IR: Code = Code {
     name: "not-machine-ir",
     severity: Severity::Information,
-    summary: "The file holds no machine function. rustc's MIR, for one, shares the extension.",
+    summary: "The file holds no machine function, and the message gives the likely cause. rustc's MIR, for one, shares the extension.",
     example: "// MIR for `main`\nfn main() -> () {\n}\n",
 };
 
@@ -47,6 +47,29 @@ pub(super) const FEATURE: Feature =
 
 const CODES: &[&Code] = &[&NOT_MACHINE_IR, &UNKNOWN_TARGET, &UNKNOWN_CPU, &TOO_MANY_FINDINGS, &INTERNAL_ERROR];
 
+type Cause = (fn(&str) -> bool, &'static str);
+
+/// The likely causes of a file without a function, each with the kind of line that shows it. The first that fits wins.
+const CAUSES: &[Cause] = &[
+    (
+        |line| line.starts_with("fn ") || line.starts_with("// MIR for"),
+        "this is rustc's MIR, not LLVM Machine IR, so it is not analysed",
+    ),
+    (
+        |line| line.contains("# Machine code for function "),
+        "no machine function was read: remove what stands before `# Machine code` from every line",
+    ),
+    (
+        |line| line.split_whitespace().any(|word| word.starts_with("bb.") && word.ends_with(':')),
+        "no machine function was read: blocks need `---`, `name:` and `body: |` above them, and no prefix on their lines",
+    ),
+    (
+        |line| line.starts_with("define "),
+        "this is LLVM IR with no machine function; llc writes those from instruction selection on",
+    ),
+    (|line| !matches!(line, "" | "\u{feff}"), "no LLVM machine function was found; one starts with `---` and `name:`"),
+];
+
 impl Diagnostic {
     /// Whether this is about the file or the analysis of it, and not about a line.
     pub fn is_about_file(&self) -> bool {
@@ -56,25 +79,28 @@ impl Diagnostic {
 
 fn diagnostics(document: &Document) -> Vec<Diagnostic> {
     let texts = document.chunks().filter(|(_, chunk)| chunk.kind == ChunkKind::Text && !document.is_dump());
-    let mut diagnostics: Vec<_> = if document.function_count() == 0 && document.module().is_none() {
-        texts.take(1).map(|(start, chunk)| foreign(chunk, first_line(start, chunk))).collect()
-    } else {
+    let mut diagnostics = Vec::from_iter(no_function(document));
+    if document.function_count() > 0 || document.module().is_some() {
         let message = "expected a function, which starts with `name:`";
-        texts.map(|(start, chunk)| Diagnostic::new(&INVALID_YAML, first_line(start, chunk), message)).collect()
-    };
+        diagnostics
+            .extend(texts.map(|(start, chunk)| Diagnostic::new(&INVALID_YAML, first_line(start, chunk), message)));
+    }
     diagnostics.extend(target_diagnostic(document));
     diagnostics
 }
 
-fn foreign(chunk: &Chunk, range: TextRange) -> Diagnostic {
-    let is_rust = mir_syntax::lines(&chunk.text)
-        .take(50)
-        .any(|line| line.text.starts_with("fn ") || line.text.starts_with("// MIR for"));
-    let message = match is_rust {
-        true => "this is rustc's MIR, not LLVM Machine IR, so it is not analysed",
-        false => "no LLVM machine function was found; one starts with `---` and `name:`",
+/// Says why a file with any text in it has no function, on the line that shows it.
+fn no_function(document: &Document) -> Option<Diagnostic> {
+    if document.function_count() > 0 {
+        return None;
+    }
+    let find = |is_wanted: fn(&str) -> bool| {
+        document.chunks().find_map(|(start, chunk)| {
+            Some(mir_syntax::lines(&chunk.text).find(|line| is_wanted(line.content()))?.content_range() + start)
+        })
     };
-    Diagnostic::new(&NOT_MACHINE_IR, range, message)
+    let (range, cause) = CAUSES.iter().find_map(|&(shows, cause)| Some((find(shows)?, cause)))?;
+    Some(Diagnostic::new(&NOT_MACHINE_IR, range, cause))
 }
 
 fn first_line(start: TextSize, chunk: &Chunk) -> TextRange {

@@ -4,6 +4,7 @@ use std::fmt::Write;
 use std::path::PathBuf;
 
 use anstyle::{AnsiColor, Style};
+use itertools::Itertools;
 use mir_analysis::json::{DiagnosticReport, FileReport};
 use mir_analysis::{Diagnostic, Severity};
 use rayon::prelude::*;
@@ -33,7 +34,7 @@ pub(super) fn run(args: &Args, environment: &Environment) -> anyhow::Result<Stat
     batch::for_each_file(&args.paths, environment, |source| {
         let text = match source.document.is_dump() {
             _ if args.json => json(source)?,
-            true if !args.listing => history::render(source),
+            true if !args.listing => history::render(source) + &problems(source, &environment.settings),
             _ => listing(source, &environment.settings),
         };
         Ok(Output { text, ..Output::default() })
@@ -59,7 +60,7 @@ fn json(source: &Source) -> serde_json::Result<String> {
         message: &found.message,
     });
     let path = source.path.to_string_lossy();
-    Ok(super::output::json_line(&FileReport { schema: 1, path: &path, diagnostics: diagnostics.collect(), functions })?)
+    super::output::json_line(&FileReport { schema: 1, path: &path, diagnostics: diagnostics.collect(), functions })
 }
 
 /// The lines of the functions' bodies and any other line with something to say, with hints and diagnostics.
@@ -74,9 +75,7 @@ fn listing(source: &Source, settings: &Settings) -> String {
     let (hints, bodies): (Vec<_>, Vec<_>) = per_function.unzip();
     let mut hints = hints.into_iter().flatten().peekable();
     let mut bodies = bodies.into_iter().flatten().peekable();
-    // What the analyses report is in their hints already.
-    let mut diagnostics = document.diagnostics_down_to(Severity::Information, settings.diagnostics.limit);
-    diagnostics.retain(|found| found.severity <= Severity::Warning || found.is_about_file());
+    let diagnostics = serious_diagnostics(source, settings);
     let mut diagnostics = diagnostics.iter().peekable();
 
     let bold = Style::new().bold();
@@ -104,6 +103,27 @@ fn listing(source: &Source, settings: &Settings) -> String {
     }
     if document.function_count() == 0 {
         text += "This file holds no machine function.\n";
+    }
+    text
+}
+
+/// What the analyses report is in their hints or their table already.
+fn serious_diagnostics(source: &Source, settings: &Settings) -> Vec<Diagnostic> {
+    let mut diagnostics = source.document.diagnostics_down_to(Severity::Information, settings.diagnostics.limit);
+    diagnostics.retain(|found| found.severity <= Severity::Warning || found.is_about_file());
+    diagnostics
+}
+
+/// A dump's diagnostics, each at the first printing that has it.
+fn problems(source: &Source, settings: &Settings) -> String {
+    let document = &source.document;
+    (0..document.function_count()).into_par_iter().for_each(|function| document.prepare_diagnostics(function));
+    let name = |found: &Diagnostic| Some(document.function_name(document.function_at(found.range.start())?)?.0);
+    let mut text = String::new();
+    for found in serious_diagnostics(source, settings).iter().unique_by(|&found| (name(found), &found.message)) {
+        let line = source.line_of(found.range.start());
+        _ = writeln!(text, "\n{line:>5}  {}", printable(source.text[source.lines()[line as usize - 1]].trim_end()));
+        write_diagnostic(&mut text, source, found);
     }
     text
 }

@@ -28,6 +28,7 @@ pub(super) fn run(args: &Args, environment: &Environment) -> anyhow::Result<Stat
             let notes = format!("{}: left alone, as it is a link to a file outside the folder\n", source.name());
             return Ok(Output { notes, ..Output::default() });
         }
+        rewrite::check_encoding(source)?;
         let functions = (0..source.document.function_count()).into_par_iter().with_max_len(1);
         let results: Vec<_> = functions.map(|function| source.document.fix_function(function)).collect();
         let mut output = summary(source, &results);

@@ -1,5 +1,6 @@
 //! Finds and reads the files that a command is given.
 
+use std::borrow::Cow;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
@@ -12,8 +13,9 @@ use super::Environment;
 /// A file that has been read and split.
 pub(super) struct Source {
     pub(super) path: PathBuf,
-    /// Exactly as read, byte-order mark and line ends included.
     pub(super) text: ByteString,
+    /// `text` is the file's own bytes, byte-order mark included, so it can be written back.
+    pub(super) is_exact: bool,
     pub(super) document: Document,
     lines: OnceLock<Vec<TextRange>>,
 }
@@ -49,9 +51,10 @@ pub(super) fn is_stdin(path: &Path) -> bool {
 
 impl Source {
     pub(super) fn read(path: &Path, environment: &Environment) -> anyhow::Result<Self> {
-        let text = ByteString::from(read_text(path).with_context(|| format!("cannot read {}", path.display()))?);
+        let (text, is_exact) = read_text(path).with_context(|| format!("cannot read {}", path.display()))?;
+        let text = ByteString::from(text);
         let document = Document::new(text.clone(), environment.options.clone());
-        Ok(Self { path: path.to_owned(), text, document, lines: OnceLock::new() })
+        Ok(Self { path: path.to_owned(), text, is_exact, document, lines: OnceLock::new() })
     }
 
     /// The path, fit to print.
@@ -88,7 +91,8 @@ impl Source {
     }
 }
 
-fn read_text(path: &Path) -> anyhow::Result<String> {
+/// The text, and whether it is exact.
+fn read_text(path: &Path) -> anyhow::Result<(String, bool)> {
     let limit = Document::MAX_LEN as u64;
     let too_large = || format!("it is larger than the limit of {} MiB", limit >> 20);
     let mut bytes = Vec::new();
@@ -102,9 +106,9 @@ fn read_text(path: &Path) -> anyhow::Result<String> {
         file.take(limit + 1).read_to_end(&mut bytes)?;
     }
     ensure!(bytes.len() as u64 <= limit, too_large());
-    String::from_utf8(bytes).map_err(|error| {
-        let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
-        let line = valid.iter().filter(|&&byte| byte == b'\n').count() + 1;
-        anyhow::anyhow!("line {line} is not UTF-8; save the file as UTF-8")
-    })
+    if let Cow::Owned(converted) = encoding_rs::UTF_8.decode(&bytes).0 {
+        ensure!(converted.len() as u64 <= limit, too_large());
+        return Ok((converted, false));
+    }
+    Ok((String::from_utf8(bytes)?, true))
 }

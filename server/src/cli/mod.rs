@@ -144,8 +144,8 @@ impl Overrides {
 }
 
 fn read_settings(path: &PathBuf) -> anyhow::Result<Settings> {
-    let text = std::fs::read_to_string(path)?;
-    let (settings, errors) = Settings::default().with(&serde_json::from_str(text.trim_start_matches('\u{feff}'))?);
+    let bytes = std::fs::read(path)?;
+    let (settings, errors) = Settings::default().with(&serde_json::from_str(&encoding_rs::UTF_8.decode(&bytes).0)?);
     anyhow::ensure!(errors.is_empty(), errors.join("; "));
     Ok(settings)
 }

@@ -23,9 +23,17 @@ pub(super) fn leads_outside(file: &Path, given: &[PathBuf]) -> bool {
     file.is_symlink() && file.canonicalize().is_ok_and(is_outside)
 }
 
+/// Refuses a file that could not be written back, or patched, as it was saved.
+pub(super) fn check_encoding(source: &Source) -> anyhow::Result<()> {
+    let line = || source.text.find(char::REPLACEMENT_CHARACTER).map_or(1, |at| source.line_of((at as u32).into()));
+    ensure!(source.is_exact, "{}: line {} is not UTF-8; save the file as UTF-8", source.name(), line());
+    Ok(())
+}
+
 /// Replaces the file that `source` was read from in one step, so that a reader sees all of the old text or all of the
 /// new. A file that is read-only, or has changed since it was read, is refused.
 pub(super) fn replace(source: &Source, text: &str) -> anyhow::Result<()> {
+    check_encoding(source)?;
     let path = source.path.canonicalize()?;
     let metadata = path.metadata()?;
     ensure!(metadata.is_file(), "it is not a regular file");

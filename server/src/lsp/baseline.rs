@@ -138,6 +138,7 @@ fn read_head(uri: &Url) -> anyhow::Result<String> {
     let output = git.output().context("cannot run git")?;
     let complaint = String::from_utf8_lossy(&output.stderr);
     ensure!(output.status.success(), "{}", complaint.trim().trim_start_matches("fatal: "));
-    ensure!(output.stdout.len() <= Document::MAX_LEN, "it is too large");
-    String::from_utf8(output.stdout).context("it is not UTF-8 there")
+    let text = encoding_rs::UTF_8.decode(&output.stdout).0;
+    ensure!(text.len() <= Document::MAX_LEN, "it is too large");
+    Ok(text.into_owned())
 }

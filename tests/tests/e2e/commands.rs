@@ -58,18 +58,12 @@ fn check_exits_with_0_when_clean_1_on_errors_and_2_when_it_cannot_run() {
 fn a_path_that_cannot_be_read_is_named_and_the_others_are_still_done() {
     let folder = tempfile::tempdir().unwrap();
     std::fs::create_dir(folder.path().join("empty")).unwrap();
-    std::fs::write(folder.path().join("latin.mir"), b"---\nname: caf\xe9\n").unwrap();
     std::fs::write(folder.path().join("broken.mir"), x86_function(BROKEN)).unwrap();
     std::fs::File::create(folder.path().join("huge.mir")).unwrap().set_len(3 << 30).unwrap();
-    let output = run_in(folder.path(), &["check", "missing.mir", "empty", "latin.mir", "huge.mir", "broken.mir"], "");
+    let output = run_in(folder.path(), &["check", "missing.mir", "empty", "huge.mir", "broken.mir"], "");
     assert_eq!(output.code, 2);
     assert!(output.stdout.contains("broken.mir:7:24"));
-    let causes = [
-        "cannot read missing.mir",
-        "empty holds no .mir file",
-        "latin.mir: line 2 is not UTF-8",
-        "huge.mir: it is larger",
-    ];
+    let causes = ["cannot read missing.mir", "empty holds no .mir file", "huge.mir: it is larger"];
     assert_eq!(output.stderr.lines().count(), causes.len());
     assert!(output.stderr.lines().zip(causes).all(|(line, cause)| line.contains(cause)), "{}", output.stderr);
 }
@@ -140,4 +134,49 @@ fn c1_controls_do_not_reach_the_terminal() {
         assert!(said.contains("2J") && !said.contains('\u{9b}'), "{command:?}: {said}");
     }
     assert_eq!(run(&["analyze", "--json", "-"], &text).json()["functions"][0]["name"], "f\u{9b}2J");
+}
+
+#[test]
+fn other_encodings_are_read_but_not_rewritten() {
+    let text =
+        x86_function("bb.0:\n  %0:gr32 = MOV32ri 7 ; café\n  %1:gr32 = MOV32ri 7\n  RET 0, implicit %0, implicit %1");
+    let utf16 = |order: fn(u16) -> [u8; 2]| format!("\u{feff}{text}").encode_utf16().flat_map(order).collect();
+    let latin1: Vec<u8> = text.chars().map(|letter| letter as u8).collect();
+    let expected = run(&["analyze", "--json", "-"], &text).stdout;
+    for (bytes, line) in [(utf16(u16::to_le_bytes), 1), (utf16(u16::to_be_bytes), 1), (latin1, 7)] {
+        assert_eq!(run(&["analyze", "--json", "-"], &bytes).stdout, expected);
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join("a.mir"), &bytes).unwrap();
+        let refused = run_in(folder.path(), &["fix", "a.mir"], "");
+        assert!(
+            refused.code == 2 && refused.stderr.contains(&format!("a.mir: line {line} is not UTF-8")),
+            "{refused:?}"
+        );
+        assert_eq!(std::fs::read(folder.path().join("a.mir")).unwrap(), bytes);
+    }
+}
+
+#[test]
+fn an_input_without_a_function_is_told_the_likely_cause() {
+    for (text, cause) in [
+        ("# | # Machine code for function f: IsSSA\n# | bb.0:\n", "what stands before `# Machine code`"),
+        ("bb.0:\n  RET64\n", "blocks need `---`"),
+        ("--- |\n  define void @f() { ret void }\n...\n", "this is LLVM IR"),
+        ("*** IR Dump After Module Verifier (verify) ***\ndefine void @f() {\n  ret void\n}\n", "this is LLVM IR"),
+        ("# RUN: llc %s\n", "no LLVM machine function was found"),
+    ] {
+        for command in ["check", "analyze"] {
+            let said = run(&[command, "-"], text).stdout;
+            assert!(said.contains("[not-machine-ir]") && said.contains(cause), "{command} of {text}: {said}");
+        }
+    }
+    assert_eq!(run(&["check", "-"], " \n").stdout, "");
+}
+
+#[test]
+fn the_history_of_a_dump_is_followed_by_each_of_its_errors_once() {
+    let printing = "# *** IR Dump After P (p) ***:\n# Machine code for function f: IsSSA, TracksLiveness\n\nbb.0:\n  \
+                    $eax = MOV32ri 1 2\n\n# End machine code for function f.\n\n";
+    let said = run(&["analyze", "-"], printing.repeat(2)).stdout;
+    assert!(said.contains("weighted") && said.matches("error[syntax-error]").count() == 1, "{said}");
 }

@@ -29,7 +29,8 @@ pub(super) fn check(check: &mut Check<'_>) {
 /// LLVM writes a block's number here but reads a position, so it refuses its own output if the blocks are out of order.
 fn with_position_fix(function: &Function, row: CallSite, mut diagnostic: Diagnostic) -> Diagnostic {
     let numbered = row.block.value.try_into().ok().and_then(|number| function.block_numbered(number));
-    let has_call = |&block: &BlockId| function.instrs_of(block).nth(row.offset.value).is_some_and(|it| function.is_call(it));
+    let has_call =
+        |&block: &BlockId| function.instrs_of(block).nth(row.offset.value).is_some_and(|it| function.is_call(it));
     let Some(block) = numbered.filter(has_call) else { return diagnostic };
     let (name, position) = (function.block_name(block), block.index());
     diagnostic.message += &format!("; llc reads `bb` as a position, and `{name}` is at position {position}");
