@@ -114,13 +114,15 @@ fn serious_diagnostics(source: &Source, settings: &Settings) -> Vec<Diagnostic> 
     diagnostics
 }
 
-/// A dump's diagnostics, each at the first printing that has it.
+/// A dump's diagnostics, each at the first whole printing that has it.
 fn problems(source: &Source, settings: &Settings) -> String {
     let document = &source.document;
     (0..document.function_count()).into_par_iter().for_each(|function| document.prepare_diagnostics(function));
     let name = |found: &Diagnostic| Some(document.function_name(document.function_at(found.range.start())?)?.0);
     let mut text = String::new();
-    for found in serious_diagnostics(source, settings).iter().unique_by(|&found| (name(found), &found.message)) {
+    let mut diagnostics = serious_diagnostics(source, settings);
+    diagnostics.retain(|found| !document.function_at(found.range.start()).is_some_and(|it| document.is_cut_off(it)));
+    for found in diagnostics.iter().unique_by(|&found| (name(found), &found.message)) {
         let line = source.line_of(found.range.start());
         _ = writeln!(text, "\n{line:>5}  {}", printable(source.text[source.lines()[line as usize - 1]].trim_end()));
         write_diagnostic(&mut text, source, found);

@@ -176,7 +176,7 @@ fn an_input_without_a_function_is_told_the_likely_cause() {
 #[test]
 fn the_history_of_a_dump_is_followed_by_each_of_its_errors_once() {
     let printing = "# *** IR Dump After P (p) ***:\n# Machine code for function f: IsSSA, TracksLiveness\n\nbb.0:\n  \
-                    $eax = MOV32ri 1 2\n\n# End machine code for function f.\n\n";
+                    $eax = MOV32ri 1, 2\n\n# End machine code for function f.\n\n";
     let said = run(&["analyze", "-"], printing.repeat(2)).stdout;
-    assert!(said.contains("weighted") && said.matches("error[syntax-error]").count() == 1, "{said}");
+    assert!(said.contains("weighted") && said.matches("[operand-count]").count() == 1, "{said}");
 }
