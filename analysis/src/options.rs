@@ -11,6 +11,8 @@ pub struct Options {
     pub triple: Option<String>,
     pub cpu: Option<String>,
     pub features: Option<String>,
+    /// The major version of LLVM that the text is written for, in place of what the text shows.
+    pub llvm_version: Option<u32>,
     pub cse_mode: CseMode,
     /// Cycles per crossing, by CPU or architecture name. They override the built-in table.
     pub crossing_penalties: BTreeMap<String, f32>,
@@ -65,6 +67,7 @@ impl Default for Options {
             triple: None,
             cpu: None,
             features: None,
+            llvm_version: None,
             cse_mode: CseMode::default(),
             crossing_penalties: BTreeMap::new(),
             region_cost_threshold: 0.5,

@@ -33,3 +33,6 @@
 (let (hover)
   (eglot-hover-eldoc-function (lambda (text &rest _) (setq hover text)))
   (mir-test-await "a hover" (lambda () (and hover (string-search "per call" hover)))))
+
+(find-file "build.log")
+(mir-test-await "the mode of a log that starts with a warning" (lambda () (eq major-mode 'mir-mode)))

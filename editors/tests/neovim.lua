@@ -42,3 +42,6 @@ await('a cost delta', function() return has_hint('−1 since opened') end)
 
 vim.cmd.edit({ 'dump.txt', bang = true })
 await('a hint in a dump', function() return has_hint('−0.75') end)
+
+vim.cmd.edit('build.log')
+await('a hint in a log that starts with a warning', function() return has_hint('loop header') end)

@@ -4,7 +4,7 @@
 use mir_syntax::module::{Locals, Module};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
-    let chunks: Vec<_> = mir_syntax::split(text).into_iter().map(|(range, _)| &text[range]).collect();
+    let chunks: Vec<_> = mir_syntax::split(text).into_iter().map(|piece| &text[piece.range]).collect();
     assert_eq!(chunks.concat(), text);
     for chunk in chunks {
         for function in [mir_syntax::parse_function(chunk), mir_syntax::parse_dumped(chunk)] {
@@ -17,7 +17,9 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         for definition in Module::parse(chunk).globals.iter().filter_map(|global| global.definition) {
             Locals::parse(chunk, definition);
         }
-        mir_syntax::run_lines(chunk);
+        mir_syntax::lit::run_lines(mir_syntax::lit::directives(chunk).iter().map(|it| (it.range, it)));
+        mir_syntax::bad_code::reports(chunk);
+        mir_syntax::spellings::spellings(chunk, 0.into());
         mir_syntax::banner_at_end(chunk);
     }
 });

@@ -36,6 +36,8 @@ pub(crate) struct Target {
     pub(crate) cpu: String,
     /// Features to add or remove, as for `llc -mattr`: `+avx2,-bmi`.
     pub(crate) features: String,
+    /// The major version of LLVM that files are written for, such as 23. If 0, it is told from each file.
+    pub(crate) llvm_version: u32,
     /// Target descriptions extracted from another LLVM. They win over the built-in ones.
     pub(crate) descriptions: Vec<PathBuf>,
 }
@@ -239,6 +241,7 @@ impl Settings {
         options.triple = given(&self.target.triple);
         options.cpu = given(&self.target.cpu);
         options.features = given(&self.target.features);
+        options.llvm_version = Some(self.target.llvm_version).filter(|&major| major > 0);
         options.cse_mode = match self.cse.mode {
             CseMode::Constants => mir_analysis::CseMode::Constants,
             CseMode::Globalisel => mir_analysis::CseMode::GlobalIsel,

@@ -9,7 +9,12 @@ use crate::{TextRange, yaml};
 pub struct Function {
     pub name: String,
     pub name_range: Option<TextRange>,
+    /// It is in the syntax of a dump, or an excerpt, and so has no YAML header.
     pub is_dump: bool,
+    /// It is only a part of a function, so what it lacks may lie outside.
+    pub is_excerpt: bool,
+    /// A block without `successors:` has none. Otherwise they are inferred.
+    pub lists_all_successors: bool,
     pub properties: Properties,
     /// The top-level YAML entries. The values of `body`, and of `registers` when it has rows, are left out.
     pub header: Vec<yaml::Entry>,
@@ -282,9 +287,17 @@ pub enum OperandKind {
     ShuffleMask,
     Cfi,
     DbgInstrRef,
+    /// A flag word of inline assembly in words, such as `sideeffect attdialect` or `regdef:GR32`.
+    AsmWords,
     /// An immediate in a target's own spelling, or what a dump prints in a form of its own, such as an inline-asm flag.
     Opaque,
 }
+
+/// The words for the bits of inline assembly's extra info, from the lowest.
+pub const ASM_PROPERTIES: [&str; 7] =
+    ["sideeffect", "alignstack", "inteldialect", "mayload", "maystore", "isconvergent", "unwind"];
+/// The words for the kinds of its operand groups, from 1.
+pub const ASM_KINDS: [&str; 6] = ["reguse", "regdef", "regdef-ec", "clobber", "imm", "mem"];
 
 /// A name and a size in bits.
 pub type FloatType = (&'static str, u32);
@@ -318,13 +331,45 @@ pub struct Llt {
     pub element: u32,
     /// Zero for what is not a vector.
     pub lanes: u16,
-    pub is_pointer: bool,
+    pub kind: ElementKind,
     pub is_scalable: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum ElementKind {
+    /// `s32`, which stands for any scalar of its size.
+    Scalar,
+    Integer,
+    Float,
+    BFloat,
+    Pointer,
+}
+
+impl ElementKind {
+    pub(crate) const LETTERS: [(Self, &str); 5] =
+        [(Self::Scalar, "s"), (Self::Integer, "i"), (Self::Float, "f"), (Self::BFloat, "bf"), (Self::Pointer, "p")];
+}
+
+impl Llt {
+    /// Whether it is a pointer or a vector of them.
+    pub fn is_pointer(self) -> bool {
+        self.kind == ElementKind::Pointer
+    }
+
+    /// With `s32` in place of `i32` or `f32`.
+    pub fn untyped(self) -> Self {
+        if self.is_pointer() { self } else { Self { kind: ElementKind::Scalar, ..self } }
+    }
+
+    /// LLVM's equality of types: `s32` is both `i32` and `f32`, which differ.
+    pub fn matches(self, other: Self) -> bool {
+        self == other || self == other.untyped() || self.untyped() == other
+    }
 }
 
 impl fmt::Display for Llt {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let kind = if self.is_pointer { 'p' } else { 's' };
+        let kind = ElementKind::LETTERS[self.kind as usize].1;
         let element = self.element;
         match (self.lanes, self.is_scalable) {
             (0, _) => write!(f, "{kind}{element}"),
@@ -529,6 +574,7 @@ spelled_flags! {
         NUSW = 18 "nusw",
         SAME_SIGN = 19 "samesign",
         IN_BOUNDS = 20 "inbounds",
+        LIVE_RANGE_SPLIT = 21 "lr-split",
     }
 }
 

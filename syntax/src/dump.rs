@@ -1,12 +1,20 @@
-//! What `llc -print-after` and its relatives print: banners, and functions in a syntax close to a `.mir` body.
+//! What `llc -print-after` and its relatives print: banners, and functions in a syntax close to a `.mir` body. Excerpts
+//! of either syntax are read here too.
 
 use crate::ast::{Function, Object, Properties, RefKind};
 use crate::header::references_in;
-use crate::lines::{Line, line_at, lines};
+use crate::lines::{Line, line_at, lines, lines_from};
+use crate::recognise::{is_label, is_statement};
 use crate::{TextRange, TextSize, body, range_of, span};
 
 pub(crate) const FUNCTION_START: &str = "# Machine code for function ";
 pub(crate) const FUNCTION_END: &str = "# End machine code for function ";
+pub(crate) const BANNER_WORDS: &str = "*** IR Dump ";
+pub(crate) const FINAL_SCHEDULE: &str = "*** Final schedule for ";
+/// The name of a function that has no heading.
+pub(crate) const EXCERPT: &str = "excerpt";
+/// With live intervals at hand, LLVM prints them between a banner and its function, from this line on.
+const INTERVALS: &str = "********** INTERVALS **********";
 
 /// The line that says which pass a dumped function belongs to.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -25,12 +33,18 @@ pub(crate) fn starts_chunk(line: &str) -> bool {
 }
 
 fn after_dump_words(line: &str) -> Option<&str> {
-    line.strip_prefix(['#', ';']).unwrap_or(line).trim_start_matches(' ').strip_prefix("*** IR Dump ")
+    line.strip_prefix(['#', ';']).unwrap_or(line).trim_start_matches(' ').strip_prefix(BANNER_WORDS)
 }
 
 /// The banner that ends `text`, which is the chunk before a dumped function.
 pub fn banner_at_end(text: &str) -> Option<Banner> {
-    let line = line_at(text, TextSize::of(text.trim_ascii_end()));
+    let text = memchr::memmem::rfind(text.as_bytes(), INTERVALS.as_bytes()).map_or(text, |at| &text[..at]);
+    let last = line_at(text, TextSize::of(text.trim_ascii_end()));
+    // Other output, such as a warning, may come between a machine pass's banner and its function.
+    banner(last).or_else(|| banner(lines(text).next().filter(|first| first.text.starts_with("# ***"))?))
+}
+
+fn banner(line: Line<'_>) -> Option<Banner> {
     // The machine verifier's banner is `# After Instruction Selection`.
     let words = after_dump_words(line.text).or_else(|| line.text.strip_prefix("# "))?;
     let words = words.trim_end_matches([' ', '\t', ':', '*']);
@@ -58,26 +72,45 @@ pub(crate) fn heading(text: &str) -> Option<(&str, &str)> {
     Some(rest.rsplit_once(':').unwrap_or((rest, "")))
 }
 
-/// Parses a chunk of kind [`Dumped`](crate::ChunkKind::Dumped). It has no diagnostics, since nobody typed it.
+/// Whether a dumped function has both its heading and its end.
+pub fn is_whole_dump(text: &str) -> bool {
+    let last = line_at(text, TextSize::of(text.trim_ascii_end()));
+    text.starts_with(FUNCTION_START) && last.text.starts_with(FUNCTION_END)
+}
+
+/// From the first line of a dumped function's blocks to its end.
+pub(crate) fn body_range(text: &str) -> Option<TextRange> {
+    let has_heading = text.starts_with(FUNCTION_START);
+    let first = lines(text).find(|&line| !has_heading || is_label(without_index(line).text))?;
+    Some(span(first.start, text.len() - first.start))
+}
+
+/// Parses a chunk whose kind [is dumped](crate::ChunkKind::is_dumped).
 pub fn parse_dumped(text: &str) -> Function {
-    let mut function = Function { is_dump: true, ..Function::default() };
+    let is_excerpt = !is_whole_dump(text);
+    let mut function = Function { is_dump: true, is_excerpt, body: body_range(text), ..Function::default() };
     if let Some((name, list)) = heading(text) {
         (function.name, function.name_range) = (name.to_owned(), Some(range_of(text, name)));
         function.properties = properties(list);
+        function.lists_all_successors = true;
+    } else {
+        (function.name, function.name_range) = (EXCERPT.to_owned(), Some(TextRange::default()));
+        function.properties.tracks_liveness = true;
+        // Only a dump has these comments.
+        function.lists_all_successors = text.contains("; predecessors:") || text.contains("%)");
     }
-    let mut lines = lines(text).skip(1).map(without_slot_index).peekable();
+    let body_start = function.body.map_or(text.len(), |body| body.start().into());
     let mut fixed_objects = 0;
-    while let Some(line) = lines.next_if(|line| !line.text.starts_with("bb.")) {
+    for line in lines(&text[..body_start]).skip(1) {
         function.objects.extend(object(text, line, &mut fixed_objects));
         if line.text.starts_with(['%', 'F']) {
             let list = line.text.split_once(':').map_or(line.text, |(_, list)| list);
             function.references.extend(references_in(list, range_of(text, list).start()));
         }
     }
-    function.body = lines.peek().map(|first| span(first.start, text.len() - first.start));
-    // Anything else at the margin is log text.
-    let mut function =
-        body::parse(function, lines.filter(|line| line.text.starts_with([' ', '\t']) || line.text.starts_with("bb.")));
+    let statements = lines_from(text, body_start).map(without_index).filter(|&line| is_statement(line));
+    let mut function = body::parse(function, statements);
+    // Nobody typed a dump, so all that matters is which lines could not be read.
     function.diagnostics.clear();
     function
 }
@@ -97,11 +130,18 @@ fn properties(list: &str) -> Properties {
     }
 }
 
-/// Drops the `16B` and the tab that start a line once instructions are numbered.
-pub fn without_slot_index(line: Line<'_>) -> Line<'_> {
-    let rest = line.text.trim_start_matches(|c: char| c.is_ascii_digit());
-    let text = match rest.strip_prefix('B') {
-        _ if rest.len() == line.text.len() => line.text,
+/// Drops the slot index `16B`, or the scheduler's `SU(3):`, that starts a line once instructions are numbered.
+pub fn without_index(line: Line<'_>) -> Line<'_> {
+    fn after_number<'a>(text: &'a str, suffix: &str) -> Option<&'a str> {
+        let rest = text.trim_start_matches(|c: char| c.is_ascii_digit());
+        rest.strip_prefix(suffix).filter(|after| rest.len() < text.len() && after.starts_with([' ', '\t']))
+    }
+    let content = line.text.trim_ascii_start();
+    let rest = match content.strip_prefix("SU(") {
+        Some(number) => after_number(number, "):").filter(|rest| rest.starts_with("  ")),
+        None => after_number(content, "B"),
+    };
+    let text = match rest {
         Some(rest) if rest.trim_ascii_start().starts_with("bb.") => rest.trim_ascii_start(),
         Some(rest) => rest,
         None => line.text,

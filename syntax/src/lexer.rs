@@ -72,6 +72,7 @@ pub enum TokenKind {
     #[regex("0[xX][0-9A-Fa-f]+")]
     Hex,
     #[regex(r"-?[0-9]+\.[0-9]*([eE][\-+]?[0-9]+)?|0x[HKLMR][0-9A-Fa-f]+")]
+    #[regex(r"f0x[0-9A-Fa-f]+|[+\-](inf|qnan|s?nan\(0x[0-9A-Fa-f]+\))", priority = 5)]
     Float,
     #[regex("(?&string)")]
     String,
@@ -113,6 +114,8 @@ pub enum TokenKind {
     #[regex(r"\[[a-z]+\]")]
     AsmProperty,
 
+    /// The word that starts an operand of inline assembly, such as `regdef`. Only the parser tells it from a `Word`.
+    AsmWord,
     Invalid,
 }
 

@@ -1,4 +1,4 @@
-//! The syntax of LLVM Machine IR: `.mir` files and the dumps of `llc -print-after-all`.
+//! The syntax of LLVM Machine IR: `.mir` files, the dumps of `llc -print-after-all`, and pasted parts of either.
 //!
 //! [`split`] cuts a text into chunks, and each chunk is parsed on its own, with ranges relative to it. Parsing never
 //! fails: a broken line costs that line alone. Nothing here knows targets or what an instruction means.
@@ -7,6 +7,7 @@
 #![doc(hidden)]
 
 pub mod ast;
+pub mod bad_code;
 mod body;
 pub mod check_lines;
 mod chunks;
@@ -15,21 +16,24 @@ mod envelope;
 mod header;
 mod lexer;
 mod lines;
+pub mod lit;
 pub mod module;
+mod pasted;
+mod recognise;
 pub mod regions;
 mod register_rows;
-mod run_lines;
 pub mod schema;
 mod sections;
+pub mod spellings;
 pub mod statement;
 pub mod yaml;
 
-pub use chunks::{ChunkKind, function_name, split};
-pub use dump::{Banner, banner_at_end, parse_dumped, without_slot_index};
+pub use chunks::{ChunkKind, function_name, has_function_key, part_name};
+pub use dump::{Banner, banner_at_end, is_whole_dump, parse_dumped, without_index};
 pub use envelope::{key_of, parse_function};
 pub use lexer::{Token, TokenKind, tokens};
 pub use lines::{Line, line_at, lines, lines_touching, whole_lines};
-pub use run_lines::{RunLine, run_lines};
+pub use pasted::{Piece, split};
 pub use sections::{Section, Sections};
 pub use text_size::{TextRange, TextSize};
 

@@ -1,4 +1,4 @@
-//! The keys of a function's YAML document and the forms of their values, from LLVM 14 to 22.
+//! The keys of a function's YAML document and the forms of their values, from LLVM 14 to 23.
 
 use Shape::*;
 
@@ -50,10 +50,11 @@ const fn required(name: &'static str, shape: Shape) -> Key {
     Key { name, shape, is_required: true }
 }
 
-/// The keys that LLVM writes at the top level, or at any depth under one top-level key.
+/// The keys that LLVM 22 writes at the top level, or at any depth under one top-level key.
 pub fn header_keys(under: Option<&str>) -> Vec<&'static str> {
+    let is_current = |name: &&str| *name != EARLIER_KEY && !crate::spellings::LATER_KEYS.contains(name);
     let Some(under) = under else {
-        return FUNCTION.iter().map(|key| key.name).filter(|&name| name != EARLIER_KEY).collect();
+        return FUNCTION.iter().map(|key| key.name).filter(is_current).collect();
     };
     let top = FUNCTION.iter().find(|key| key.name == under).map(|key| &key.shape);
     let mut names = Vec::new();
@@ -68,6 +69,7 @@ pub fn header_keys(under: Option<&str>) -> Vec<&'static str> {
             _ => {}
         }
     }
+    names.retain(is_current);
     names
 }
 
@@ -112,6 +114,7 @@ pub const FUNCTION: &[Key] = &[
     key("jumpTable", Map(JUMP_TABLES)),
     key("machineMetadataNodes", List(&MetadataDefinition)),
     key("calledGlobals", List(&Map(CALLED_GLOBAL))),
+    key("prefetch-targets", List(&Text)),
     key("body", Any),
 ];
 
@@ -120,6 +123,8 @@ pub const REGISTER: Shape = Map(&[
     required("class", Text),
     key("preferred-register", Optional(&Register)),
     key("flags", List(&RegisterFlag)),
+    key("split-from", Optional(&Virtual)),
+    key("assigned-phys", Optional(&Physical)),
 ]);
 
 const POINTS: Shape = ListOr(&Map(&[required("point", Block), key("registers", List(&Physical))]), &Optional(&Block));
@@ -134,6 +139,7 @@ const FRAME: &[Key] = &[
     key("maxAlignment", Unsigned),
     key("adjustsStack", Bool),
     key("hasCalls", Bool),
+    key("framePointerPolicy", OneOf(&["none", "non-leaf", "all", "reserved", "non-leaf-no-reserve"])),
     key("stackProtector", Optional(&StackObject)),
     key("functionContext", Optional(&StackObject)),
     key("maxCallFrameSize", Unsigned),

@@ -3,7 +3,8 @@
 
 use crate::chunks::content_lines;
 use crate::envelope::parts;
-use crate::{ChunkKind, Line, TextRange, lines, range_of, span, without_slot_index};
+use crate::recognise::is_statement;
+use crate::{ChunkKind, Line, TextRange, dump, range_of, without_index};
 
 pub struct Sections {
     /// The indentation of the top-level keys.
@@ -23,10 +24,8 @@ pub struct Section {
 
 impl Sections {
     pub fn new(text: &str, kind: ChunkKind) -> Self {
-        if kind == ChunkKind::Dumped {
-            let first = lines(text).find(|&line| without_slot_index(line).content().starts_with("bb."));
-            let body = first.map(|first| span(first.start, text.len() - first.start));
-            return Self { margin: 0, all: Vec::new(), body, is_dumped: true };
+        if kind.is_dumped() {
+            return Self { margin: 0, all: Vec::new(), body: dump::body_range(text), is_dumped: true };
         }
         let margin = content_lines(text).next().map_or(0, |first| first.indent());
         let mut sections = Self { margin, all: Vec::new(), body: None, is_dumped: false };
@@ -42,7 +41,9 @@ impl Sections {
     /// The part of `line` that holds statements, if it is a line of the body.
     pub fn code<'a>(&self, line: Line<'a>) -> Option<Line<'a>> {
         let is_in_body = self.body?.contains(line.range().start());
-        let line = if self.is_dumped { without_slot_index(line) } else { line };
+        if self.is_dumped {
+            return Some(without_index(line)).filter(|&line| is_in_body && is_statement(line));
+        }
         let is_code = line.indent() > self.margin || line.content().starts_with("bb.");
         (is_in_body && is_code && !line.content().starts_with('#')).then_some(line)
     }

@@ -70,3 +70,21 @@ pub fn run_in(folder: &Path, args: &[&str], stdin: impl AsRef<[u8]>) -> Run {
     let text = |bytes| String::from_utf8(bytes).expect("UTF-8 output");
     Run { code: output.status.code().expect("an exit code"), stdout: text(output.stdout), stderr: text(output.stderr) }
 }
+
+/// What `analyze --json` makes of `text`: a line for each function, then one for each diagnostic that is not a hint.
+pub fn summary(flags: &[&str], text: impl AsRef<[u8]>) -> String {
+    let report = run(&[&["analyze", "--json", "-"], flags].concat(), text).json();
+    let items = |list: &Value| list.as_array().cloned().unwrap_or_default();
+    let word = |value: &Value| value.as_str().unwrap_or_default().to_owned();
+    let functions = items(&report["functions"]).into_iter().map(|function| {
+        let [blocks, instructions, loops] = ["blocks", "instructions", "cycles"].map(|key| items(&function[key]).len());
+        let [name, arch, cpu] = ["name", "arch", "cpu"].map(|key| word(&function[key]));
+        format!("{name}: {arch} {cpu}, {blocks} blocks, {instructions} instructions, {loops} loops\n")
+    });
+    let diagnostics = items(&report["diagnostics"]).into_iter().filter(|found| found["severity"] != "hint");
+    let diagnostics = diagnostics.map(|found| {
+        let [severity, code, message] = ["severity", "code", "message"].map(|key| word(&found[key]));
+        format!("{}:{} {severity}[{code}] {message}\n", found["line"], found["column"])
+    });
+    functions.chain(diagnostics).collect()
+}

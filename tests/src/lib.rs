@@ -5,7 +5,7 @@ mod client;
 mod file;
 mod tools;
 
-pub use binary::{Run, binary, run, run_in, workspace};
+pub use binary::{Run, binary, run, run_in, summary, workspace};
 pub use client::{Client, full_capabilities};
 pub use file::{File, x86_function};
 pub use tools::{attempt, on_every_core, require};

@@ -168,7 +168,7 @@ pub(crate) fn best_class(subtarget: &Subtarget, bank: BankId, bits: u32) -> Opti
 
 /// The size of a scalar or of a vector's element. A pointer's is the target's usual one.
 pub(crate) fn element_bits(subtarget: &Subtarget, ty: Llt) -> u32 {
-    if ty.is_pointer { subtarget.target().arch().pointer_bits(subtarget, ty.element) } else { ty.element }
+    if ty.is_pointer() { subtarget.target().arch().pointer_bits(subtarget, ty.element) } else { ty.element }
 }
 
 fn whole(set: Option<SetId>, weight: u32) -> Footprint {

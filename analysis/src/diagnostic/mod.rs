@@ -6,6 +6,9 @@ use mir_syntax::{TextRange, TextSize};
 
 pub use edits::{TextEdit, apply_edits};
 
+/// How many other mentions of a name its diagnostic points to.
+pub(crate) const MOST_RELATED: usize = 20;
+
 /// A kind of diagnostic. Its name never changes.
 #[derive(Debug)]
 #[cfg_attr(not(test), expect(dead_code, reason = "a test generates the manual"))]
@@ -42,6 +45,8 @@ pub struct Diagnostic {
     pub is_faded: bool,
     /// The fixes that are cheap to carry. Others are computed as actions, when asked for.
     pub fixes: Vec<Fix>,
+    /// For a mismatch with the target's description, the name that it is about. A file has one report for each.
+    pub mismatch: Option<Box<str>>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -83,7 +88,12 @@ impl Severity {
 impl Diagnostic {
     pub(crate) fn new(code: &Code, range: TextRange, message: impl Into<String>) -> Self {
         let Code { name: code, severity, .. } = *code;
-        Self { range, severity, code, message: message.into(), related: Vec::new(), is_faded: false, fixes: Vec::new() }
+        let message = message.into();
+        Self { range, severity, code, message, related: Vec::new(), is_faded: false, fixes: Vec::new(), mismatch: None }
+    }
+
+    pub(crate) fn about_name(self, name: &str) -> Self {
+        Self { mismatch: Some(name.into()), ..self }
     }
 
     pub(crate) fn with_severity(self, severity: Severity) -> Self {

@@ -6,10 +6,12 @@ use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
 
 use bytestring::ByteString;
+use mir_syntax::lit::{self, Directive};
 use mir_syntax::module::Module;
-use mir_syntax::{ChunkKind, Line, RunLine, Sections, TextRange, TextSize, line_at};
+use mir_syntax::spellings::{Spelling, spellings};
+use mir_syntax::{ChunkKind, Line, Piece, Sections, TextRange, TextSize, line_at};
 
-use crate::ir::Function;
+use crate::ir::{Function, Origin};
 use crate::lazy::Lazy;
 use crate::options::Options;
 use crate::passes::Facts;
@@ -20,12 +22,19 @@ pub(crate) const KEPT_FUNCTIONS: usize = 12;
 
 #[derive(Default)]
 pub(crate) struct Chunk {
+    /// What is read: the text as it stands, with any line prefixes and colour codes masked.
     pub(crate) text: ByteString,
+    /// The text as it stands, where that differs.
+    unmasked: Option<ByteString>,
     pub(crate) kind: ChunkKind,
+    /// See [`Piece::continues`].
+    pub(crate) continues: bool,
     sections: OnceLock<Sections>,
     name: OnceLock<Option<(String, TextRange)>>,
-    run_lines: OnceLock<Vec<RunLine>>,
-    module: OnceLock<Option<Arc<Module>>>,
+    directives: OnceLock<Vec<Directive>>,
+    spellings: OnceLock<Vec<Spelling>>,
+    triple_line: OnceLock<Option<TextRange>>,
+    module: OnceLock<Arc<Module>>,
     analysis: Mutex<Weak<Analysis>>,
     /// See [`Self::cached`].
     cache: Mutex<Vec<Box<dyn Any + Send>>>,
@@ -36,7 +45,7 @@ pub(crate) struct Chunk {
 pub(crate) struct Setup {
     pub(crate) subtarget: Arc<Subtarget>,
     pub(crate) options: Arc<Options>,
-    pub(crate) is_optnone: bool,
+    pub(crate) origin: Origin,
 }
 
 /// Requests that want the same function at the same time share one of these, and so do the work once.
@@ -51,8 +60,28 @@ pub(crate) struct Analysis {
 pub(super) struct Recent(Mutex<VecDeque<Arc<Analysis>>>);
 
 impl Chunk {
-    pub(super) fn new(text: ByteString, kind: ChunkKind) -> Self {
-        Self { text, kind, ..Self::default() }
+    pub(super) fn new(source: ByteString, piece: Piece) -> Self {
+        let (text, unmasked) = match piece.masked {
+            Some(masked) => (masked.into(), Some(source)),
+            None => (source, None),
+        };
+        Self { text, unmasked, kind: piece.kind, continues: piece.continues, ..Self::default() }
+    }
+
+    /// Whether [`Self::new`] would make the same chunk.
+    pub(super) fn is_same(&self, source: &str, piece: &Piece) -> bool {
+        (self.kind, self.continues, self.source()) == (piece.kind, piece.continues, source)
+            && piece.masked.as_deref() == self.is_masked().then_some(&*self.text)
+    }
+
+    /// The text as it stands.
+    pub(crate) fn source(&self) -> &str {
+        self.unmasked.as_ref().unwrap_or(&self.text)
+    }
+
+    /// Edits that are worked out on a masked text would damage its prefixes, so none is offered.
+    pub(crate) fn is_masked(&self) -> bool {
+        self.unmasked.is_some()
     }
 
     /// The function's name, found without parsing its body.
@@ -61,18 +90,29 @@ impl Chunk {
         name.as_ref().map(|(name, range)| (name.as_str(), *range))
     }
 
-    pub(crate) fn run_lines(&self) -> &[RunLine] {
-        self.run_lines.get_or_init(|| mir_syntax::run_lines(&self.text))
+    pub(super) fn directives(&self) -> &[Directive] {
+        self.directives.get_or_init(|| lit::directives(&self.text))
     }
 
-    /// The embedded module, or a whole module that a dump prints.
-    pub(super) fn module(&self) -> Option<&Arc<Module>> {
-        let is_module = || match self.kind {
-            ChunkKind::Module => true,
-            ChunkKind::Banner => mir_syntax::lines(&self.text).take(8).any(|l| l.text.starts_with("target triple")),
-            _ => false,
+    /// What in a function is spelled as another version of LLVM spells it.
+    pub(crate) fn spellings(&self) -> &[Spelling] {
+        let body = || self.sections().body.map_or(TextSize::of(&*self.text), TextRange::start);
+        self.spellings.get_or_init(|| spellings(&self.text, body()))
+    }
+
+    /// The line `target triple = …` of a whole module that a dump prints, found without parsing the module.
+    pub(super) fn printed_triple(&self) -> Option<&str> {
+        let find = || {
+            let lines = mir_syntax::lines(&self.text).filter(|line| !line.text.is_empty());
+            lines.take(8).find(|line| line.text.starts_with("target triple")).map(|line| line.content_range())
         };
-        self.module.get_or_init(|| is_module().then(|| Arc::new(Module::parse(&self.text)))).as_ref()
+        let line = self.triple_line.get_or_init(|| if self.kind == ChunkKind::Banner { find() } else { None });
+        line.map(|line| &self.text[line])
+    }
+
+    /// The chunk, read as an IR module.
+    pub(super) fn module(&self) -> &Arc<Module> {
+        self.module.get_or_init(|| Arc::new(Module::parse(&self.text)))
     }
 
     pub(crate) fn sections(&self) -> &Sections {
@@ -117,8 +157,8 @@ impl Chunk {
 impl Analysis {
     pub(super) fn facts(&self, chunk: &Chunk) -> &Facts {
         self.facts.get(|| {
-            let Setup { subtarget, options, is_optnone } = self.setup.clone();
-            Facts::new(Function::parse(chunk.text.clone(), chunk.kind, subtarget, is_optnone), options)
+            let Setup { subtarget, options, origin } = self.setup.clone();
+            Facts::new(Function::parse(chunk.text.clone(), subtarget, origin), options)
         })
     }
 }

@@ -2,6 +2,8 @@
 
 pub(crate) mod chunk;
 pub(crate) mod detect;
+mod layout;
+pub(crate) mod version;
 mod view;
 
 use std::ops::Range;
@@ -10,20 +12,26 @@ use std::sync::{Arc, OnceLock};
 use bytestring::ByteString;
 use itertools::Itertools;
 use mir_syntax::module::Module;
-use mir_syntax::{ChunkKind, TextRange, TextSize};
+use mir_syntax::{ChunkKind, Piece, TextRange, TextSize};
 
 use self::chunk::{Chunk, Recent, Setup};
 use self::detect::FileTarget;
+use self::layout::Layout;
+pub(crate) use self::layout::Part;
+use self::version::Evidence;
 pub(crate) use self::view::View;
 use crate::ids::items_of;
 use crate::options::Options;
 
 const BYTE_ORDER_MARK: &str = "\u{feff}";
 
+/// A chunk with its offset.
+type Placed = (TextSize, Arc<Chunk>);
+
 #[derive(Clone)]
 pub struct Document {
-    /// Each with its offset. They cover the text.
-    chunks: Arc<Vec<(TextSize, Arc<Chunk>)>>,
+    /// They cover the text.
+    chunks: Arc<Vec<Placed>>,
     pub(crate) options: Arc<Options>,
     pub(crate) baseline: Baseline,
     layout: Arc<OnceLock<Layout>>,
@@ -42,17 +50,6 @@ pub enum Baseline {
     Text { name: &'static str, document: Arc<Document> },
 }
 
-/// What follows from all the chunks together.
-struct Layout {
-    is_dump: bool,
-    /// Positions in `chunks`.
-    functions: Vec<usize>,
-    module: Option<usize>,
-    target: OnceLock<FileTarget>,
-    /// The functions, sorted by name and then by position.
-    by_name: OnceLock<Vec<usize>>,
-}
-
 impl Document {
     /// The most bytes that a document may have.
     pub const MAX_LEN: usize = 1 << 30;
@@ -62,7 +59,7 @@ impl Document {
     pub fn new(text: impl Into<ByteString>, options: Arc<Options>) -> Self {
         let text = text.into();
         let chunks = split(&text, TextSize::new(0))
-            .map(|(at, part, kind)| (at, Arc::new(Chunk::new(text.slice_ref(part), kind))));
+            .map(|(at, part, piece)| (at, Arc::new(Chunk::new(text.slice_ref(part), piece))));
         let chunks = Arc::new(chunks.collect());
         Self { chunks, options, baseline: Baseline::default(), layout: Arc::default(), recent: Arc::default() }
     }
@@ -71,17 +68,18 @@ impl Document {
     pub fn edit(&mut self, range: TextRange, replacement: &str) {
         // A changed line can join its chunk to a neighbour, but cannot reach past one.
         let touched = self.chunk_positions(range);
-        let window = touched.start.saturating_sub(1)..(touched.end + 1).min(self.chunks.len());
+        let touched = self.with_continued(touched);
+        let window = self.with_continued(touched.start.saturating_sub(1)..(touched.end + 1).min(self.chunks.len()));
         let old = &self.chunks[window.clone()];
         let start = old.first().map_or(TextSize::new(0), |first| first.0);
-        let mut text = old.iter().map(|(_, chunk)| &*chunk.text).collect::<Vec<_>>().concat();
+        let mut text = old.iter().map(|(_, chunk)| chunk.source()).collect::<Vec<_>>().concat();
         text.replace_range(Range::<usize>::from(range - start), replacement);
 
         let unchanged = old.iter().map(|(_, chunk)| (chunk.text.len(), chunk)).into_group_map();
         let new: Vec<_> = split(&text, start)
-            .map(|(at, text, kind)| {
-                let same = unchanged.get(&text.len()).and_then(|chunks| chunks.iter().find(|old| *old.text == *text));
-                (at, same.map_or_else(|| Arc::new(Chunk::new(text.into(), kind)), |&chunk| chunk.clone()))
+            .map(|(at, text, piece)| {
+                let same = unchanged.get(&text.len()).and_then(|all| all.iter().find(|old| old.is_same(text, &piece)));
+                (at, same.map_or_else(|| Arc::new(Chunk::new(text.into(), piece)), |&chunk| chunk.clone()))
             })
             .collect();
         let after = window.start + new.len();
@@ -107,7 +105,7 @@ impl Document {
     }
 
     pub fn text(&self) -> String {
-        self.chunks().map(|(_, chunk)| &*chunk.text).collect()
+        self.chunks().map(|(_, chunk)| chunk.source()).collect()
     }
 
     /// Whether this is the output of `llc -print-after` or one of its relatives.
@@ -136,6 +134,11 @@ impl Document {
     pub fn function_name(&self, function: usize) -> Option<(&str, TextRange)> {
         let (start, chunk) = self.function_chunk(function);
         chunk.name().map(|(name, range)| (name, range + start))
+    }
+
+    /// Whether `function` is blocks or instructions with no function around them. They have the name `excerpt`.
+    pub fn is_excerpt(&self, function: usize) -> bool {
+        self.function_chunk(function).1.kind.is_excerpt()
     }
 
     /// A function's whole text, with its banner if it has one.
@@ -179,23 +182,45 @@ impl Document {
         let position = self.layout().functions[function];
         let (at, before) = &self.chunks[position.checked_sub(1)?];
         let banner = mir_syntax::banner_at_end(&before.text)?;
-        let is_dumped = self.chunks[position].1.kind == ChunkKind::Dumped;
+        let is_dumped = self.chunks[position].1.kind.is_dumped();
         is_dumped.then(|| mir_syntax::Banner { range: banner.range + at, ..banner })
     }
 
-    /// The IR module, with the offset and the chunk that its ranges are relative to.
-    pub(crate) fn module(&self) -> Option<(TextSize, &Arc<Chunk>, &Arc<Module>)> {
-        let (at, chunk) = &self.chunks[self.layout().module?];
-        Some((*at, chunk, chunk.module()?))
+    pub(crate) fn parts(&self) -> &[Part] {
+        &self.layout().parts
     }
 
-    pub(crate) fn file_target(&self) -> &FileTarget {
-        self.layout().target.get_or_init(|| detect::file_target(self))
+    pub(crate) fn part_of(&self, function: usize) -> &Part {
+        &self.parts()[self.parts().partition_point(|part| part.functions.end <= function)]
+    }
+
+    pub(crate) fn part_at(&self, offset: TextSize) -> &Part {
+        let position = self.chunk_positions(TextRange::empty(offset)).start;
+        &self.parts()[self.parts().partition_point(|part| part.chunks.start <= position) - 1]
+    }
+
+    pub(crate) fn chunks_of(&self, part: &Part) -> impl Iterator<Item = (TextSize, &Arc<Chunk>)> + use<'_> {
+        self.chunks[part.chunks.clone()].iter().map(|(at, chunk)| (*at, chunk))
+    }
+
+    /// A part's IR module, with the offset and the chunk that its ranges are relative to.
+    pub(crate) fn module(&self, part: &Part) -> Option<(TextSize, &Arc<Chunk>, &Arc<Module>)> {
+        let (at, chunk) = &self.chunks[part.module?];
+        Some((*at, chunk, chunk.module()))
+    }
+
+    pub(crate) fn file_target<'a>(&self, part: &'a Part) -> &'a FileTarget {
+        part.target.get_or_init(|| detect::file_target(self, part))
+    }
+
+    /// What shows that a part was written for another LLVM than the one described.
+    pub(crate) fn version_evidence(&self, part: &Part) -> Option<Evidence> {
+        *part.version.get_or_init(|| version::evidence(self, part))
     }
 
     /// A function's target and options. Nothing is parsed for it but the module.
     pub(crate) fn setup(&self, function: usize) -> Setup {
-        detect::function_target(self, self.function_chunk(function).1).setup
+        detect::function_target(self, function).setup
     }
 
     /// A function with its facts. Nothing is computed until the view is asked for it.
@@ -217,35 +242,30 @@ impl Document {
         after(range.start()).saturating_sub(1)..after(range.end())
     }
 
+    /// Widens `positions` to the chunks that were found together with them.
+    fn with_continued(&self, mut positions: Range<usize>) -> Range<usize> {
+        let continues = |position: usize| self.chunks.get(position).is_some_and(|(_, chunk)| chunk.continues);
+        while continues(positions.start) {
+            positions.start -= 1;
+        }
+        while continues(positions.end) {
+            positions.end += 1;
+        }
+        positions
+    }
+
     fn layout(&self) -> &Layout {
-        self.layout.get_or_init(|| {
-            let chunks = || self.chunks().map(|(_, chunk)| chunk).enumerate();
-            let has = |kind| chunks().any(|(_, chunk)| chunk.kind == kind);
-            let is_dump = has(ChunkKind::Dumped) || (has(ChunkKind::Banner) && !has(ChunkKind::Function));
-            // A log may hold YAML of other kinds, such as optimisation remarks.
-            let is_function = |chunk: &Chunk| match chunk.kind {
-                ChunkKind::Function => !is_dump || chunk.text.contains("\nbody:"),
-                kind => kind == ChunkKind::Dumped,
-            };
-            let module_kind = if is_dump { ChunkKind::Banner } else { ChunkKind::Module };
-            let is_module = |chunk: &Chunk| chunk.kind == module_kind && (!is_dump || chunk.module().is_some());
-            Layout {
-                is_dump,
-                functions: chunks().filter(|(_, chunk)| is_function(chunk)).map(|(at, _)| at).collect(),
-                module: chunks().position(|(_, chunk)| is_module(chunk)),
-                target: OnceLock::new(),
-                by_name: OnceLock::new(),
-            }
-        })
+        self.layout.get_or_init(|| Layout::new(&self.chunks))
     }
 }
 
 /// The chunks of `text`, which starts at the offset `start`. A byte-order mark is a chunk of its own.
-fn split(text: &str, start: TextSize) -> impl Iterator<Item = (TextSize, &str, ChunkKind)> {
+fn split(text: &str, start: TextSize) -> impl Iterator<Item = (TextSize, &str, Piece)> {
     let has_mark = start == 0.into() && text.starts_with(BYTE_ORDER_MARK);
     let (mark, text) = text.split_at(if has_mark { BYTE_ORDER_MARK.len() } else { 0 });
-    let first = has_mark.then_some((start, mark, ChunkKind::Blank));
+    let blank = Piece { range: TextRange::default(), kind: ChunkKind::Blank, masked: None, continues: false };
+    let first = has_mark.then_some((start, mark, blank));
     let start = start + TextSize::of(mark);
     let rest = mir_syntax::split(text).into_iter();
-    first.into_iter().chain(rest.map(move |(range, kind)| (start + range.start(), &text[range], kind)))
+    first.into_iter().chain(rest.map(move |piece| (start + piece.range.start(), &text[piece.range], piece)))
 }

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use mir_syntax::module::Module;
 use mir_syntax::{TextRange, TextSize};
 
-use super::Document;
 use super::chunk::{Analysis, Chunk};
+use super::{Document, Part};
 use crate::passes::Facts;
 
 pub(crate) struct View<'a> {
@@ -25,9 +25,13 @@ impl<'a> View<'a> {
         &self.chunk.text
     }
 
+    pub(crate) fn part(&self) -> &'a Part {
+        self.document.part_of(self.index)
+    }
+
     /// The IR module, and the text that its ranges are relative to.
     pub(crate) fn module(&self) -> Option<(&'a Module, &'a str)> {
-        self.document.module().map(|(_, chunk, module)| (&**module, &*chunk.text))
+        self.document.module(self.part()).map(|(_, chunk, module)| (&**module, &*chunk.text))
     }
 
     /// The function's name, if its line touches `range`. A function's hints go on that line.

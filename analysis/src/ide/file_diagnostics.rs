@@ -1,11 +1,15 @@
 //! Diagnostics about a file as a whole, each given once.
 
-use mir_syntax::{ChunkKind, TextRange, TextSize};
+use std::sync::Arc;
+
+use mir_syntax::{ChunkKind, TextRange, TextSize, has_function_key};
 
 use super::{Code, Diagnostic, Document, Feature, Severity};
+use crate::document::Part;
 use crate::document::chunk::Chunk;
 use crate::document::detect::{Source, function_target};
 use crate::verify::syntax::INVALID_YAML;
+use crate::wording::listed;
 
 pub(super) const NOT_MACHINE_IR: Code = Code {
     name: "not-machine-ir",
@@ -28,6 +32,20 @@ pub(super) const UNKNOWN_CPU: Code = Code {
     example: "# RUN: llc -mtriple=x86_64-- -mcpu=skylark %s\n---\nname: f\nbody: |\n  bb.0:\n    RET64\n",
 };
 
+const UNKNOWN_FEATURE: Code = Code {
+    name: "unknown-feature",
+    severity: Severity::Information,
+    summary: "A `RUN:` line or a setting names a feature that the target lacks. As in LLVM, it is ignored.",
+    example: "# RUN: llc -mtriple=x86_64-- -mattr=+avx3 %s\n---\nname: f\nbody: |\n  bb.0:\n    RET64\n",
+};
+
+const SKIPPED_TEXT: Code = Code {
+    name: "skipped-text",
+    severity: Severity::Information,
+    summary: "Text beside the YAML is not Machine IR, such as a section that a tool has appended. `llc` would refuse it.",
+    example: "# A kernel.\n---\nname: f\nbody: |\n  bb.0:\n    RET64\n...\n=== statistics ===\n",
+};
+
 pub(super) const TOO_MANY_FINDINGS: Code = Code {
     name: "too-many-findings",
     severity: Severity::Information,
@@ -45,7 +63,15 @@ pub(super) const INTERNAL_ERROR: Code = Code {
 pub(super) const FEATURE: Feature =
     Feature { codes: || CODES.to_vec(), file_diagnostics: diagnostics, ..Feature::EMPTY };
 
-const CODES: &[&Code] = &[&NOT_MACHINE_IR, &UNKNOWN_TARGET, &UNKNOWN_CPU, &TOO_MANY_FINDINGS, &INTERNAL_ERROR];
+const CODES: &[&Code] = &[
+    &NOT_MACHINE_IR,
+    &UNKNOWN_TARGET,
+    &UNKNOWN_CPU,
+    &UNKNOWN_FEATURE,
+    &SKIPPED_TEXT,
+    &TOO_MANY_FINDINGS,
+    &INTERNAL_ERROR,
+];
 
 type Cause = (fn(&str) -> bool, &'static str);
 
@@ -56,18 +82,13 @@ const CAUSES: &[Cause] = &[
         "this is rustc's MIR, not LLVM Machine IR, so it is not analysed",
     ),
     (
-        |line| line.contains("# Machine code for function "),
-        "no machine function was read: remove what stands before `# Machine code` from every line",
-    ),
-    (
-        |line| line.split_whitespace().any(|word| word.starts_with("bb.") && word.ends_with(':')),
-        "no machine function was read: blocks need `---`, `name:` and `body: |` above them, and no prefix on their lines",
-    ),
-    (
         |line| line.starts_with("define "),
         "this is LLVM IR with no machine function; llc writes those from instruction selection on",
     ),
-    (|line| !matches!(line, "" | "\u{feff}"), "no LLVM machine function was found; one starts with `---` and `name:`"),
+    (
+        |line| !matches!(line, "" | "\u{feff}"),
+        "no LLVM machine function was found; one starts with `---` and `name:`, or with a block",
+    ),
 ];
 
 impl Diagnostic {
@@ -75,18 +96,48 @@ impl Diagnostic {
     pub fn is_about_file(&self) -> bool {
         CODES.iter().any(|code| code.name == self.code)
     }
+
+    /// Whether this says that some of the text is wrong or not understood. The others are findings about sound code.
+    pub fn is_doubt(&self) -> bool {
+        self.severity <= Severity::Warning || self.mismatch.is_some() || self.is_about_file()
+    }
 }
 
 fn diagnostics(document: &Document) -> Vec<Diagnostic> {
-    let texts = document.chunks().filter(|(_, chunk)| chunk.kind == ChunkKind::Text && !document.is_dump());
     let mut diagnostics = Vec::from_iter(no_function(document));
-    if document.function_count() > 0 || document.module().is_some() {
-        let message = "expected a function, which starts with `name:`";
-        diagnostics
-            .extend(texts.map(|(start, chunk)| Diagnostic::new(&INVALID_YAML, first_line(start, chunk), message)));
+    for part in document.parts() {
+        diagnostics.extend(stray_text(document, part));
+        diagnostics.extend(target_diagnostic(document, part));
+        diagnostics.extend(unknown_features(document, part));
     }
-    diagnostics.extend(target_diagnostic(document));
     diagnostics
+}
+
+/// Text between the documents of a `.mir` file. It is a mistake in a test, and where it looks like part of a function.
+fn stray_text(document: &Document, part: &Part) -> Vec<Diagnostic> {
+    if !part.is_file {
+        return Vec::new();
+    }
+    let is_mistake = |(_, chunk): &(_, &Arc<Chunk>)| {
+        !part.run_lines.is_empty() || chunk.kind.is_excerpt() || mir_syntax::lines(&chunk.text).any(has_function_key)
+    };
+    // What was cut out of one text gets one diagnostic.
+    let mut texts: Vec<Vec<_>> = Vec::new();
+    for (start, chunk) in document.chunks_of(part).filter(|(_, it)| it.kind == ChunkKind::Text || it.kind.is_excerpt())
+    {
+        match texts.last_mut().filter(|_| chunk.continues) {
+            Some(text) => text.push((start, chunk)),
+            None => texts.push(vec![(start, chunk)]),
+        }
+    }
+    let (mistakes, others): (Vec<_>, Vec<_>) = texts.iter().partition(|text| text.iter().any(is_mistake));
+    let report = |code, text: &[(TextSize, &Arc<Chunk>)], message| {
+        Diagnostic::new(code, first_line(text[0].0, text[0].1), message)
+    };
+    let mistakes =
+        mistakes.iter().map(|text| report(&INVALID_YAML, text, "expected a function, which starts with `name:`"));
+    let skipped = others.first().map(|text| report(&SKIPPED_TEXT, text, "this is not Machine IR, and is skipped"));
+    mistakes.chain(skipped).collect()
 }
 
 /// Says why a file with any text in it has no function, on the line that shows it.
@@ -109,25 +160,51 @@ fn first_line(start: TextSize, chunk: &Chunk) -> TextRange {
         + start
 }
 
-fn target_diagnostic(document: &Document) -> Option<Diagnostic> {
-    let (start, chunk) = (document.function_count() > 0).then(|| document.function_chunk(0))?;
-    let file = document.file_target();
-    let chosen = function_target(document, chunk);
+fn target_diagnostic(document: &Document, part: &Part) -> Option<Diagnostic> {
+    let function = part.functions.clone().next()?;
+    let file = document.file_target(part);
+    let chosen = function_target(document, function);
     let subtarget = &chosen.setup.subtarget;
     let version = subtarget.target().llvm_version();
-    let first_function = chunk.name().map_or_else(|| first_line(start, chunk), |(_, name)| name + start);
     if !subtarget.target().is_known() {
         let cause = match file.source {
             Source::Default => "the file names no target, and none fits its opcodes and registers".to_owned(),
             _ => format!("the target `{}` is unknown to LLVM {version}", file.triple),
         };
         let message = format!("{cause}, so only the analyses that need no target are run");
-        return Some(Diagnostic::new(&UNKNOWN_TARGET, file.range().unwrap_or(first_function), message));
+        return Some(Diagnostic::new(&UNKNOWN_TARGET, place(document, part, file.source), message));
     }
     (!subtarget.is_cpu_recognized()).then(|| {
-        let run_line = if chosen.cpu_source == Source::RunLine { file.run_line.as_ref() } else { None };
         let message =
             format!("LLVM {version} has no CPU `{}` for this target, so the default is used", subtarget.cpu());
-        Diagnostic::new(&UNKNOWN_CPU, run_line.map_or(first_function, |run| run.range), message)
+        Diagnostic::new(&UNKNOWN_CPU, place(document, part, chosen.cpu_source), message)
     })
+}
+
+/// Those in a function's attributes are left alone, since a compiler wrote them.
+fn unknown_features(document: &Document, part: &Part) -> Option<Diagnostic> {
+    let chosen = function_target(document, part.functions.clone().next()?);
+    let target = chosen.setup.subtarget.target();
+    let is_unknown = |flag: &&str| {
+        !flag.is_empty() && !target.has_feature(flag) && chosen.features.split(',').any(|used| used == *flag)
+    };
+    let lists = [
+        (part.run_lines.first().map(|run| &run.features), Source::RunLine),
+        (document.options.features.as_ref(), Source::Setting),
+    ];
+    lists.into_iter().filter(|_| target.is_known()).find_map(|(list, source)| {
+        let unknown: Vec<_> = list?.split(',').filter(is_unknown).map(|it| it.trim_start_matches(['+', '-'])).collect();
+        let message =
+            format!("LLVM {} has no feature {} for this target", target.llvm_version(), listed(&unknown, "or"));
+        (!unknown.is_empty()).then(|| Diagnostic::new(&UNKNOWN_FEATURE, place(document, part, source), message))
+    })
+}
+
+/// The `RUN:` line that made a choice, or else the part's first function.
+fn place(document: &Document, part: &Part, source: Source) -> TextRange {
+    let (start, chunk) = document.function_chunk(part.functions.start);
+    match part.run_lines.first() {
+        Some(run) if source == Source::RunLine => run.range,
+        _ => chunk.name().map_or_else(|| first_line(start, chunk), |(_, name)| name + start),
+    }
 }

@@ -25,7 +25,7 @@ pub struct Fixed {
 /// Why a function is not fixed, or not fully.
 #[derive(Debug, PartialEq)]
 pub enum Shortfall {
-    /// A dump cannot be read back.
+    /// A dump, an excerpt or text behind a prefix cannot be read back.
     Dump,
     /// The first of its most severe errors and warnings.
     Invalid(Diagnostic),
@@ -90,7 +90,8 @@ impl Document {
     }
 
     fn refusal(&self, function: usize) -> Option<Shortfall> {
-        if self.is_dump() {
+        let chunk = self.function_chunk(function).1;
+        if self.is_dump() || chunk.kind.is_dumped() || chunk.is_masked() {
             return Some(Shortfall::Dump);
         }
         let diagnostics = self.function_diagnostics(function);

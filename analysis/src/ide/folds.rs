@@ -42,7 +42,7 @@ fn whole(chunk: &Chunk) -> Option<Fold> {
     let start = match chunk.kind {
         ChunkKind::Function => chunk.name().map_or(0.into(), |(_, name)| name.start()),
         ChunkKind::Module | ChunkKind::Dumped | ChunkKind::Banner => 0.into(),
-        ChunkKind::Text | ChunkKind::Blank => return None,
+        _ => return None,
     };
     fold(text, TextRange::empty(start).cover_offset(TextSize::of(text.trim_ascii_end())), false)
 }
@@ -50,7 +50,7 @@ fn whole(chunk: &Chunk) -> Option<Fold> {
 fn inner(chunk: &Chunk) -> Vec<Fold> {
     let mut all = Vec::new();
     match chunk.kind {
-        ChunkKind::Function | ChunkKind::Dumped => {
+        ChunkKind::Function | ChunkKind::Dumped | ChunkKind::Blocks => {
             header(chunk, &mut all);
             blocks(chunk, &mut all);
         }

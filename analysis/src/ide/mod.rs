@@ -35,7 +35,9 @@ mod signature;
 mod target_info;
 #[cfg(test)]
 mod tests;
+mod verdicts;
 mod verifier;
+mod versions;
 
 pub use completion::{Completion, Completions};
 pub use cost::Lens;

@@ -7,6 +7,7 @@ use mir_syntax::{ChunkKind, TextRange, TextSize, line_at};
 
 use super::{Document, plural};
 use crate::cancel::checkpoint;
+use crate::document::chunk::Chunk;
 use crate::ids::{BlockId, Id, IdVec};
 use crate::ir::Function;
 use crate::passes::Facts;
@@ -41,7 +42,7 @@ impl Document {
         if self.is_dump() {
             return passes(self);
         }
-        let mut all: Vec<_> = module(self).into_iter().collect();
+        let mut all: Vec<_> = self.chunks().filter_map(module).collect();
         for function in 0..self.function_count() {
             checkpoint();
             let (start, chunk) = self.function_chunk(function);
@@ -52,6 +53,7 @@ impl Document {
             shift(&mut children, start);
             all.push(Symbol { children, ..function_symbol(self, function) });
         }
+        all.sort_by_key(|symbol| symbol.range.start());
         all
     }
 }
@@ -83,8 +85,10 @@ fn passes(document: &Document) -> Vec<Symbol> {
     all
 }
 
-fn module(document: &Document) -> Option<Symbol> {
-    let (start, chunk) = document.chunks().find(|(_, chunk)| chunk.kind == ChunkKind::Module)?;
+fn module((start, chunk): (TextSize, &Arc<Chunk>)) -> Option<Symbol> {
+    if chunk.kind != ChunkKind::Module {
+        return None;
+    }
     let range = TextRange::at(start, TextSize::of(chunk.text.trim_ascii_end()));
     let first_line = line_at(&chunk.text, 0.into()).content_range() + start;
     Some(symbol("IR module".into(), SymbolKind::Module, range, first_line))

@@ -1,5 +1,6 @@
 //! Puts a question to every feature, and merges their answers. Ranges here are the document's.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use by_address::ByAddress;
@@ -15,6 +16,8 @@ use crate::verify::syntax;
 pub(super) const FEATURES: &[Feature] = &[
     super::file_diagnostics::FEATURE,
     super::verifier::FEATURE,
+    super::verdicts::FEATURE,
+    super::versions::FEATURE,
     super::opcode::FEATURE,
     super::navigation::FEATURE,
     super::target_info::FEATURE,
@@ -29,6 +32,9 @@ pub(super) const FEATURES: &[Feature] = &[
 
 /// In a function with more text than this, a hover that its line can answer does not wait for the analyses.
 const QUICK_HOVER_BYTES: usize = 1 << 20;
+
+/// A diagnostic, and the offset that its ranges are relative to.
+pub(super) type Found<'a> = (TextSize, Cow<'a, Diagnostic>);
 
 impl Document {
     /// Computes and keeps a function's diagnostics. Calling this on several threads spreads the work of
@@ -53,15 +59,17 @@ impl Document {
             groups.push((start, self.function_diagnostics(function)));
             groups.push((start, self.uncached_diagnostics(function).into()));
         }
-        let mut all: Vec<_> =
-            groups.iter().flat_map(|(start, group)| group.iter().map(|found| (*start, found))).collect();
+        let mut all: Vec<Found<'_>> =
+            groups.iter().flat_map(|(start, group)| group.iter().map(|found| (*start, Cow::Borrowed(found)))).collect();
+        _ = isolate(|| super::verdicts::merge(self, &mut all));
+        super::versions::summarise(self, &mut all);
         all.retain(|(_, found)| found.severity <= least);
         let total = all.len();
         if total > limit {
             all.sort_by_key(|(_, found)| found.severity);
             all.truncate(limit);
         }
-        let mut kept: Vec<_> = all.into_iter().map(|(start, found)| found.clone().shifted(start)).collect();
+        let mut kept: Vec<_> = all.into_iter().map(|(start, found)| found.into_owned().shifted(start)).collect();
         if total > limit {
             let message = format!("only {limit} of {total} diagnostics are shown, errors first");
             kept.push(Diagnostic::new(&TOO_MANY_FINDINGS, TextRange::default(), message));
@@ -117,7 +125,7 @@ impl Document {
     /// add errors or warnings is left out.
     pub fn actions(&self, range: TextRange) -> Vec<Action> {
         let Some(view) = self.functions_in(range).next().map(|function| self.view(function)) else { return Vec::new() };
-        let Some(lines) = lines_in(&view, range) else { return Vec::new() };
+        let Some(lines) = lines_in(&view, range).filter(|_| !view.chunk.is_masked()) else { return Vec::new() };
         let selection = range.intersect(lines + view.start).map_or(lines, |selection| selection - view.start);
         let diagnostics = self.function_diagnostics(view.index);
         let here = diagnostics.iter().filter(|found| found.range.intersect(lines).is_some());
@@ -145,7 +153,7 @@ impl Document {
 
     fn diagnostics_through(&self, function: usize, view: fn(&Self, usize) -> View<'_>) -> Arc<[Diagnostic]> {
         let chunk = self.function_chunk(function).1;
-        let module = self.module().map(|(.., module)| ByAddress(module.clone()));
+        let module = self.module(self.part_of(function)).map(|(.., module)| ByAddress(module.clone()));
         chunk.cached((self.setup(function), module), || {
             let view = view(self, function);
             let mut all = Vec::new();
@@ -156,6 +164,9 @@ impl Document {
                     let message = format!("an analysis of this function failed: {cause}");
                     all.push(Diagnostic::new(&INTERNAL_ERROR, range, message));
                 }
+            }
+            if chunk.is_masked() {
+                all.iter_mut().for_each(|found| found.fixes.clear());
             }
             all.dedup_by(|next, first| next.code == INTERNAL_ERROR.name && next == first);
             all.into()

@@ -8,12 +8,15 @@ use crate::json::TargetInfo;
 
 impl Document {
     pub fn target_info(&self, function: usize) -> TargetInfo {
-        let chosen = function_target(self, self.function_chunk(function).1);
+        let chosen = function_target(self, function);
         let subtarget = &chosen.setup.subtarget;
         TargetInfo {
             arch: subtarget.target().arch_name().to_owned(),
             triple: subtarget.triple().to_owned(),
-            triple_source: words(self.file_target().source),
+            triple_source: words(match self.file_target(self.part_of(function)).source {
+                Source::Default if !subtarget.triple().is_empty() => Source::Names,
+                source => source,
+            }),
             cpu: subtarget.cpu().to_owned(),
             cpu_source: words(chosen.cpu_source),
             features: chosen.features,

@@ -1,8 +1,10 @@
 //! The flag words of `INLINEASM`: one for the statement, then one before each group of operands.
 
+use mir_syntax::ast::{self, ASM_KINDS, ASM_PROPERTIES, OperandKind, RegFlags};
+
 use super::{Function, Role};
 use crate::ids::{Id, InstrId};
-use crate::target::{ClassId, InstrFlags};
+use crate::target::{ClassId, InstrFlags, Target};
 
 bitflags::bitflags! {
     /// The statement's word, which LLVM calls its extra info.
@@ -57,6 +59,38 @@ impl AsmFlags {
         ];
         same.into_iter().filter_map(|(own, flag)| self.contains(own).then_some(flag)).collect()
     }
+}
+
+/// The flag word that the operand at `index` spells out, as LLVM 23 does.
+pub(super) fn encode(text: &str, operands: &[ast::Operand], index: usize, target: &Target) -> i64 {
+    let mut words = text[operands[index].range].split_ascii_whitespace();
+    let position = |all: &[&str], word: &str| all.iter().position(|known| *known == word);
+    if index == AsmFlags::OPERAND {
+        return words.filter_map(|word| position(&ASM_PROPERTIES, word)).fold(0, |bits, bit| bits | 1 << bit);
+    }
+    let first = words.next().unwrap_or_default();
+    let (kind, constraint) = first.split_once(':').unwrap_or((first, ""));
+    let constraint = match kind {
+        "mem" => position(&CONSTRAINTS, constraint),
+        _ => target.class(&constraint.to_ascii_lowercase()).map(Id::index),
+    };
+    let mut upper_half = constraint.map_or(0, |number| number + 1);
+    for word in words {
+        match word.strip_prefix("tiedto:$").and_then(|operand| operand.parse::<u16>().ok()) {
+            Some(operand) => upper_half = 0x8000 | usize::from(operand),
+            None if word == "foldable" => upper_half |= 0x4000,
+            None => {}
+        }
+    }
+    let is_member = |(position, operand): &(usize, &ast::Operand)| match operand.kind {
+        OperandKind::AsmWords | OperandKind::Metadata => false,
+        OperandKind::Register(register) => {
+            *position == 0 || !register.flags.contains(RegFlags::IMPLICIT) || kind.starts_with("regdef")
+        }
+        _ => true,
+    };
+    let members = operands[index + 1..].iter().enumerate().take_while(is_member).count();
+    (position(&ASM_KINDS, kind).map_or(0, |kind| kind + 1) | members << 3 | upper_half << 16) as i64
 }
 
 impl Function {

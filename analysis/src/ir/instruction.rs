@@ -27,7 +27,12 @@ pub(crate) struct Instruction<'a> {
 impl<'a> Instruction<'a> {
     /// `None` where the operands cannot be matched with the description.
     pub(crate) fn new(function: &'a Function, id: InstrId) -> Option<Self> {
-        let opcode = function.instrs[id].described_opcode()?;
+        if function.instrs[id].is_opaque { None } else { Self::even_if_opaque(function, id) }
+    }
+
+    /// For saying how the operands differ from the description.
+    pub(crate) fn even_if_opaque(function: &'a Function, id: InstrId) -> Option<Self> {
+        let opcode = function.instrs[id].opcode?;
         let desc = function.target().desc(opcode);
         let operands = function.operands(id);
         let is_implicit = |operand: &Operand| operand.reg().is_some_and(RegOperand::is_implicit);
@@ -71,6 +76,49 @@ impl<'a> Instruction<'a> {
     /// How many explicit definitions lead the operands.
     pub(crate) fn results(&self) -> usize {
         self.operands[..self.explicit].iter().take_while(|it| it.reg().is_some_and(RegOperand::is_def)).count()
+    }
+
+    /// Whether an ordinary instruction has other numbers of results or operands than its description.
+    pub(super) fn has_other_shape(&self) -> bool {
+        let differs = || self.has_wrong_results() || self.has_too_few() || self.extra_operand().is_some();
+        self.role == Role::Other && !self.calls_intrinsic() && differs()
+    }
+
+    /// Such an opcode has any number of results, and then the intrinsic's name.
+    pub(crate) fn calls_intrinsic(&self) -> bool {
+        self.is_generic && self.desc.num_defs == 0 && self.is_variadic()
+    }
+
+    pub(crate) fn has_wrong_results(&self) -> bool {
+        let wanted = self.desc.num_defs;
+        let found = self.results();
+        let is_optional = || self.desc.operand(found.min(wanted)).is_some_and(|info| info.is_optional_def);
+        let may_vary = || match found < wanted {
+            true => self.name() == "PATCHPOINT",
+            false => {
+                self.desc.flags.contains(InstrFlags::VARIADIC_OPS_ARE_DEFS)
+                    || (self.is_variadic() && wanted + 1 >= self.declared && self.role != Role::Phi)
+            }
+        };
+        wanted != found && !is_optional() && !may_vary()
+    }
+
+    pub(crate) fn has_too_few(&self) -> bool {
+        // LLVM lets an implicit operand stand for the last one of a variadic instruction.
+        let stand_in = usize::from(self.is_variadic() && self.operands.len() > self.explicit);
+        self.explicit + stand_in < self.declared
+    }
+
+    /// The position of the first operand that is one too many.
+    pub(crate) fn extra_operand(&self) -> Option<usize> {
+        let is_extra = |&index: &usize| match self.operands[index] {
+            Operand::Reg(operand) => !operand.is_implicit(),
+            Operand::Mask(_) => false,
+            _ => {
+                !matches!(self.written[index].kind, OperandKind::Metadata | OperandKind::McSymbol | OperandKind::Opaque)
+            }
+        };
+        if self.is_variadic() { None } else { (self.declared..self.operands.len()).find(is_extra) }
     }
 
     pub(crate) fn reg(&self, index: usize) -> Option<&'a RegOperand> {

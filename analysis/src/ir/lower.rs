@@ -5,18 +5,20 @@ use std::sync::Arc;
 use bytestring::ByteString;
 use mir_syntax::ast::{self, OperandKind, RegFlags, RegisterKind};
 use mir_syntax::module::unquote;
-use mir_syntax::{ChunkKind, parse_dumped, parse_function};
+use mir_syntax::{parse_dumped, parse_function};
 use rustc_hash::FxHashMap;
 
 use super::masks::Masks;
 use super::vregs::VRegs;
-use super::{AsmFlags, Function, Instr, Operand, Reg, RegOperand, Role, Site, successors};
+use super::{
+    AsmFlags, Function, Instr, Instruction, Operand, Origin, Reg, RegOperand, Role, Site, inline_asm, successors,
+};
 use crate::ids::{BlockId, Id, IdVec, InstrId, Lists};
 use crate::target::{InstrFlags, OperandInfo, Subtarget, Target};
 
 impl Function {
-    pub(crate) fn parse(text: ByteString, kind: ChunkKind, subtarget: Arc<Subtarget>, is_optnone: bool) -> Self {
-        let syntax = if kind == ChunkKind::Dumped { parse_dumped(&text) } else { parse_function(&text) };
+    pub(crate) fn parse(text: ByteString, subtarget: Arc<Subtarget>, origin: Origin) -> Self {
+        let syntax = if origin.is_dumped { parse_dumped(&text) } else { parse_function(&text) };
         let target = subtarget.target();
         let mut blocks_by_number = FxHashMap::default();
         for (index, block) in syntax.blocks.iter().enumerate().rev() {
@@ -44,6 +46,9 @@ impl Function {
                             Operand::Reg(lowered)
                         }
                         OperandKind::Immediate(value) => Operand::Imm(*value),
+                        OperandKind::AsmWords => {
+                            Operand::Imm(inline_asm::encode(&text, syntax.operands_of(written), index, target))
+                        }
                         OperandKind::Block(number) => Operand::Block(blocks_by_number.get(number).copied()),
                         OperandKind::SubregIndex => {
                             let name = text[operand.range].strip_prefix("%subreg.");
@@ -80,15 +85,29 @@ impl Function {
             cfg,
             probabilities,
             has_uncertain_successors,
-            is_optnone,
+            origin,
             operands,
             numbering,
             blocks_by_number,
         };
-        function.is_ssa = function.syntax.properties.is_ssa.unwrap_or_else(|| {
-            function.vregs.ids().all(|vreg| function.defs(vreg).is_empty() || function.single_def(vreg).is_some())
-        });
+        function.is_ssa = function.syntax.properties.is_ssa.unwrap_or_else(|| function.looks_like_ssa());
+        if origin.is_other_version {
+            for id in function.instrs.ids() {
+                function.instrs[id].is_opaque |= Instruction::new(&function, id).is_some_and(|it| it.has_other_shape());
+            }
+        }
         function
+    }
+
+    fn looks_like_ssa(&self) -> bool {
+        // In an excerpt, a read above the definition shows that there is another outside.
+        let is_read_above = |def: Site, site: Site| {
+            site.instr <= def.instr && self.parent(site.instr) == self.parent(def.instr) && !self.is_phi(site.instr)
+        };
+        self.vregs.ids().filter(|&vreg| !self.defs(vreg).is_empty()).all(|vreg| {
+            let Some(def) = self.single_def(vreg) else { return false };
+            !self.syntax.is_excerpt || !self.readers(vreg).any(|site| is_read_above(def, site))
+        })
     }
 }
 
@@ -105,11 +124,14 @@ fn lower_instr(
     let mut flags = opcode.map_or(InstrFlags::empty(), |opcode| target.desc(opcode).flags);
     let role = if opcode.is_some_and(|opcode| target.is_target_independent(opcode)) { role(name) } else { Role::Other };
     if role == Role::InlineAsm {
-        // A dump prints the flag word in words, so there the assembly may do anything.
-        flags |= match syntax.operands_of(instr).get(AsmFlags::OPERAND).map(|operand| &operand.kind) {
-            Some(&OperandKind::Immediate(word)) => AsmFlags::from_bits_truncate(word).instr_flags(),
-            _ => AsmFlags::all().instr_flags(),
+        // A dump prints no operand for the flag word, so there the assembly may do anything.
+        let operands = syntax.operands_of(instr);
+        let word = match operands.get(AsmFlags::OPERAND).map(|operand| &operand.kind) {
+            Some(&OperandKind::Immediate(word)) => word,
+            Some(OperandKind::AsmWords) => inline_asm::encode(text, operands, AsmFlags::OPERAND, target),
+            _ => AsmFlags::all().bits(),
         };
+        flags |= AsmFlags::from_bits_truncate(word).instr_flags();
     }
     Instr { opcode, flags, role, block, bundle_head, is_opaque: opcode.is_none() || instr.is_broken }
 }

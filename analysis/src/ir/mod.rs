@@ -48,8 +48,7 @@ pub(crate) struct Function {
     pub(crate) has_uncertain_successors: IdVec<BlockId, bool>,
     /// As declared, or else as LLVM computes it: each virtual register has at most one definition, which is whole.
     pub(crate) is_ssa: bool,
-    /// The IR function is `optnone`, so LLVM's optimising passes skip it.
-    pub(crate) is_optnone: bool,
+    pub(crate) origin: Origin,
     operands: Vec<Operand>,
     /// One for each of the syntax's; `None` if the target lacks it.
     live_ins: Vec<Option<PhysReg>>,
@@ -60,6 +59,17 @@ pub(crate) struct Function {
     /// Positions in the syntax's objects.
     objects: FxHashMap<(ast::RefKind, u32), usize>,
     custom_masks: Vec<Vec<PhysReg>>,
+}
+
+/// What is known of a function besides its text and its target.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Origin {
+    /// It has no YAML around it.
+    pub(crate) is_dumped: bool,
+    /// The IR function is `optnone`, so LLVM's optimising passes skip it.
+    pub(crate) is_optnone: bool,
+    /// It may come from another LLVM than the described one, so a mismatch with the description is no mistake.
+    pub(crate) is_other_version: bool,
 }
 
 id! {
@@ -76,7 +86,8 @@ pub(crate) struct Instr {
     pub(crate) block: BlockId,
     /// The first instruction of its bundle, or itself.
     pub(crate) bundle_head: InstrId,
-    /// The opcode is unknown or the line is broken, so it may read, write or trap, and its operands may be incomplete.
+    /// The opcode is unknown, has other operands in another LLVM, or the line is broken. So it may read, write or trap,
+    /// and its operands may be incomplete.
     pub(crate) is_opaque: bool,
 }
 

@@ -1,5 +1,7 @@
 //! The edges between blocks. Where a block has no `successors:`, they are inferred as LLVM's parser infers them: the
 //! blocks that its instructions name, then the next block unless its last instruction is a barrier.
+//!
+//! An unknown last instruction may be a return or a jump. It falls through only where the text shows that it does.
 
 use mir_syntax::ast::{self, BlockFlags, Bundle, OperandKind};
 use rustc_hash::FxHashMap;
@@ -10,12 +12,50 @@ use crate::ids::{BlockId, Id, IdVec};
 use crate::target::InstrFlags;
 
 /// The graph, each edge's probability, and for each block whether its successors are uncertain.
+type Edges = (Cfg, Vec<f64>, IdVec<BlockId, bool>);
+
 pub(super) fn connect(
     text: &str,
     syntax: &ast::Function,
     instrs: &[Instr],
     by_number: &FxHashMap<u32, BlockId>,
-) -> (Cfg, Vec<f64>, IdVec<BlockId, bool>) {
+) -> Edges {
+    let mut is_doubtful = IdVec::filled(syntax.blocks.len(), false);
+    let edges = connect_with(text, syntax, instrs, by_number, |block| {
+        is_doubtful[block] = true;
+        false
+    });
+    if !is_doubtful.iter().any(|&is| is) {
+        return edges;
+    }
+    let is_needed = needed_fall_throughs(&edges.0, &is_doubtful);
+    connect_with(text, syntax, instrs, by_number, |block| is_needed[block])
+}
+
+/// The doubtful blocks whose next block nothing else leads to.
+fn needed_fall_throughs(cfg: &Cfg, is_doubtful: &IdVec<BlockId, bool>) -> IdVec<BlockId, bool> {
+    let mut is_reached: IdVec<BlockId, bool> = cfg.blocks().map(|block| cfg.is_reachable(block)).collect();
+    let mut is_needed = IdVec::filled(cfg.len(), false);
+    for (block, next) in cfg.blocks().zip(cfg.blocks().skip(1)).filter(|&(block, _)| is_doubtful[block]) {
+        is_needed[block] = !is_reached[next];
+        let mut stack = vec![next];
+        while let Some(reached) = stack.pop() {
+            if !std::mem::replace(&mut is_reached[reached], true) {
+                stack.extend(cfg.successors(reached));
+            }
+        }
+    }
+    is_needed
+}
+
+/// `in_doubt` tells whether a block falls through where its instructions do not.
+fn connect_with(
+    text: &str,
+    syntax: &ast::Function,
+    instrs: &[Instr],
+    by_number: &FxHashMap<u32, BlockId>,
+    mut in_doubt: impl FnMut(BlockId) -> bool,
+) -> Edges {
     let count = syntax.blocks.len();
     let (mut edges, mut weights, mut probabilities) = (Vec::new(), Vec::new(), Vec::new());
     let mut list_starts = Vec::new();
@@ -25,7 +65,7 @@ pub(super) fn connect(
         let from = uncertain.push(block.flags.contains(BlockFlags::BROKEN_SUCCESSORS));
         weights.clear();
         list_starts.clear();
-        if block.successor_list.is_some() || syntax.is_dump {
+        if block.successor_list.is_some() || syntax.lists_all_successors {
             for successor in syntax.successors_of(block) {
                 let to = by_number.get(&successor.number);
                 list_starts.extend(Some(weights.len()).filter(|&start| successor.starts_list && start > 0));
@@ -37,7 +77,10 @@ pub(super) fn connect(
             let range = block.instrs.start as usize..block.instrs.end as usize;
             let body = syntax.instrs[range.clone()].iter().zip(&instrs[range]);
             let named = named_blocks(text, syntax, body.clone()).map(|number| by_number.get(&number).copied());
-            let next = Some(from.index() + 1).filter(|&next| next < count && falls_through(body.clone()));
+            let next = Some(from.index() + 1).filter(|&next| {
+                let is_shown = || feeds_phi(syntax, instrs, block, &syntax.blocks[next]);
+                next < count && falls_through(syntax, body.clone()).unwrap_or_else(|| is_shown() || in_doubt(from))
+            });
             uncertain[from] |= body.clone().any(|(_, instr)| instr.is_opaque);
             for to in named.chain(next.map(|next| Some(BlockId::new(next)))) {
                 uncertain[from] |= to.is_none();
@@ -99,40 +142,30 @@ fn looks_like_phi(text: &str, syntax: &ast::Function, instr: &ast::Instr) -> boo
     !pairs.is_empty() && pairs.iter().all(is_input) && (pairs.len() > 1 || is_near())
 }
 
-fn falls_through<'a>(body: impl DoubleEndedIterator<Item = (&'a ast::Instr, &'a Instr)>) -> bool {
+fn feeds_phi(syntax: &ast::Function, instrs: &[Instr], from: &ast::Block, to: &ast::Block) -> bool {
+    let first = to.instrs.start as usize;
+    let names_from = |operand: &ast::Operand| matches!(operand.kind, OperandKind::Block(it) if Some(it) == from.number);
+    !to.instrs.is_empty()
+        && instrs[first].role == Role::Phi
+        && syntax.operands_of(&syntax.instrs[first]).iter().any(names_from)
+}
+
+/// `None` if the last instruction is unknown, and has no result to show that it is an ordinary one.
+fn falls_through<'a>(
+    syntax: &ast::Function,
+    body: impl DoubleEndedIterator<Item = (&'a ast::Instr, &'a Instr)>,
+) -> Option<bool> {
+    let mut is_known = true;
     for (written, instr) in body.rev().filter(|(_, instr)| !matches!(instr.role, Role::Debug | Role::PseudoProbe)) {
         if instr.flags.contains(InstrFlags::BARRIER) {
-            return false;
+            return Some(false);
         }
+        let has_result =
+            || syntax.operands_of(written).first().is_some_and(|it| it.range.start() < written.opcode.start());
+        is_known &= instr.opcode.is_some() || has_result();
         if written.bundle != Bundle::Inside {
             break;
         }
     }
-    true
-}
-
-#[cfg(test)]
-mod tests {
-    use crate::ids::Id;
-    use crate::testing::document;
-
-    fn successors(source: &str) -> Vec<Vec<usize>> {
-        let document = document(source);
-        let view = document.view(0);
-        let function = &view.function;
-        function.blocks().map(|block| function.cfg.successors(block).iter().map(|to| to.index()).collect()).collect()
-    }
-
-    #[test]
-    fn a_misspelt_phi_names_no_successors_but_a_misspelt_branch_does() {
-        assert_eq!(successors("bb.0:\nbb.1:\n  %1:gr32 = PIH %0, %bb.0\nbb.2:"), [vec![1], vec![2], vec![]]);
-        assert_eq!(successors("bb.0:\nbb.1:\n  %1:gr32 = LOOPEND %0, %bb.0\nbb.2:"), [vec![1], vec![0, 2], vec![]]);
-    }
-
-    #[test]
-    fn each_successors_line_is_normalised_in_turn() {
-        let lists = "successors: %bb.1, %bb.2\n  successors: %bb.3\n  successors: %bb.0(0x80000000)";
-        let document = document(&format!("bb.0:\n  {lists}\nbb.1:\nbb.2:\nbb.3:"));
-        assert_eq!(document.view(0).function.probabilities[..4], [0.25, 0.25, 0.0, 0.5]);
-    }
+    is_known.then_some(true)
 }

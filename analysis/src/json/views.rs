@@ -12,6 +12,8 @@ pub struct Status<Baseline> {
     pub cpus: Vec<&'static str>,
     pub baseline: Baseline,
     pub is_dump: bool,
+    /// The LLVM that the function seems to be written for, in words, if that is not the described one.
+    pub other_version: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]

@@ -123,6 +123,10 @@ impl Target {
         self.text(Text::Meta).value("llvm-version").unwrap_or_default()
     }
 
+    pub(crate) fn llvm_major(&self) -> u32 {
+        self.llvm_version().split('.').next().and_then(|major| major.parse().ok()).unwrap_or_default()
+    }
+
     /// False for [`Target::unknown`] alone.
     pub(crate) fn is_known(&self) -> bool {
         !std::ptr::eq(self, Self::unknown())

@@ -24,10 +24,12 @@ pub(crate) use container::DescriptionError;
 pub(crate) use cost::{Cost, IssueRules, Timing};
 pub(crate) use description::{Intrinsic, Target};
 pub(crate) use domains::{Domain, DomainSet, DomainTable};
+pub(crate) use infer::Sample;
 pub(crate) use instr::{InstrDesc, InstrFlags, OperandInfo, OperandType};
 pub(crate) use registers::LaneMask;
 pub(crate) use registry::Targets;
 pub(crate) use subtarget::Subtarget;
+pub(crate) use triple::{implied_cpu, is_later_triple};
 
 use crate::ids::id;
 

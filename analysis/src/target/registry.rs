@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 use rustc_hash::FxHashMap;
 
 use super::schema::Text;
-use super::{DescriptionError, Subtarget, Target};
+use super::{DescriptionError, Sample, Subtarget, Target};
 
 macro_rules! embed {
     ($($arch:literal)*) => { [$(include_bytes!(concat!("../../targets/", $arch, ".mirtarget"))),*] };
@@ -67,10 +67,18 @@ impl Targets {
         self.iter().find_map(|target| target.text(Text::Marches).value(march))
     }
 
-    /// A triple whose target has these opcodes and physical registers (without `$`). Duplicates and generic names are
-    /// ignored. `None` if no name is left, or no target has most of them.
-    pub(crate) fn infer(&self, opcodes: &[&str], registers: &[&str]) -> Option<&'static str> {
-        super::infer::infer(self.iter(), opcodes, registers)
+    /// A triple whose target has the names of `sample`. Duplicates and generic names are ignored. `None` if no name is
+    /// left, or no target has most of them.
+    pub(crate) fn infer(&self, sample: &Sample<'_>) -> Option<&'static str> {
+        super::infer::infer(self.iter(), sample)
+    }
+
+    /// The same, if `sample` is clearly not code for `triple`.
+    pub(crate) fn infer_other(&self, triple: &str, sample: &Sample<'_>) -> Option<&'static str> {
+        if !sample.contradicts(self.for_triple(triple).unwrap_or_else(Target::unknown)) {
+            return None;
+        }
+        self.infer(sample).filter(|other| self.for_triple(other).is_some_and(|target| sample.confirms(target)))
     }
 
     /// The subtarget for a triple, `-mcpu`, `tune-cpu` and a feature string such as `+avx2,-bmi`, where later flags

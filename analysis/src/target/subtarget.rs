@@ -143,6 +143,21 @@ impl Subtarget {
     }
 }
 
+impl Target {
+    pub(crate) fn has_cpu(&self, name: &str) -> bool {
+        self.text(Text::Cpus).find(name).is_some()
+    }
+
+    /// `flag` is written as in `-mattr`, with or without a sign.
+    pub(crate) fn has_feature(&self, flag: &str) -> bool {
+        self.text(Text::Features).find(&feature_name(flag)).is_some()
+    }
+}
+
+fn feature_name(flag: &str) -> String {
+    flag.trim().trim_start_matches(['+', '-']).to_ascii_lowercase()
+}
+
 fn resolve_features(target: &Target, setup: usize, tune: Option<usize>, string: &str) -> Vec<bool> {
     let names = target.text(Text::Features);
     let mut enabled = vec![false; names.len()];
@@ -157,7 +172,7 @@ fn resolve_features(target: &Target, setup: usize, tune: Option<usize>, string: 
     }
     let implies = target.table(Table::Implies);
     for flag in string.split(',').map(str::trim) {
-        let name = flag.trim_start_matches(['+', '-']).to_ascii_lowercase();
+        let name = feature_name(flag);
         let Some(feature) = names.find(&name) else { continue };
         if flag.starts_with('-') {
             enabled.iter_mut().enumerate().for_each(|(other, on)| *on &= !implies.set(other).contains(feature));

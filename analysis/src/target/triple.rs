@@ -24,6 +24,20 @@ pub(super) fn split(triple: &str) -> (&str, &str) {
     triple.split_once('-').unwrap_or((triple, ""))
 }
 
+/// Whether only versions after LLVM 22 know the triple.
+pub(crate) fn is_later_triple(triple: &str) -> bool {
+    triple.starts_with("amdgpu")
+}
+
+/// The CPU that a triple such as `amdgpu9.0a-amd-amdhsa` names.
+pub(crate) fn implied_cpu(triple: &str) -> Option<String> {
+    let version = split(triple).0.strip_prefix("amdgpu").filter(|version| !version.is_empty())?;
+    Some(match version.split_once('.') {
+        Some((major, rest)) if rest.len() > 1 => format!("gfx{major}{rest}"),
+        _ => format!("gfx{}-generic", version.replace('.', "-")),
+    })
+}
+
 fn is_arm(arch: &str) -> bool {
     arch.starts_with("armv") || arch.starts_with("thumbv")
 }
@@ -60,6 +74,7 @@ fn canonical_arch(arch: &str) -> String {
         "sparcel" => "sparc",
         "sparc64" => "sparcv9",
         "bpf" | "bpfeb" | "bpf_be" | "bpf_le" => "bpfel",
+        _ if arch.starts_with("amdgpu") => "amdgcn",
         _ if arch.starts_with("spirv32") => "spirv32",
         _ if arch.starts_with("spirv64") => "spirv64",
         _ if arch.starts_with("spirv") => "spirv",

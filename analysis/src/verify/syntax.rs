@@ -19,16 +19,29 @@ pub(crate) const INVALID_YAML: Code = Code {
     example: "# RUN: llc -mtriple=x86_64-- %s\n---\nname: f\nstack: [ { id: 0 ]\nbody: |\n  bb.0:\n    RET64\n",
 };
 
-const UNSUPPORTED_SYNTAX: Code = Code {
+pub(crate) const UNSUPPORTED_SYNTAX: Code = Code {
     name: "unsupported-syntax",
     severity: Severity::Warning,
     summary: "The described LLVM version refuses this form, though another may take it.",
     example: "bb.0:\n  %0:_(i32) = G_IMPLICIT_DEF\n",
 };
 
-pub(crate) const CODES: &[&Code] = &[&SYNTAX_ERROR, &INVALID_YAML, &UNSUPPORTED_SYNTAX];
+pub(crate) const UNREAD_LINE: Code = Code {
+    name: "unread-line",
+    severity: Severity::Information,
+    summary: "An instruction of a dump or an excerpt does not parse. Analyses assume that it may do anything.",
+    example: "$eax = MOV32ri 1\n$ecx = MOV32rr $eax, <cut\n",
+};
+
+pub(crate) const CODES: &[&Code] = &[&SYNTAX_ERROR, &INVALID_YAML, &UNSUPPORTED_SYNTAX, &UNREAD_LINE];
 
 pub(crate) fn check(function: &Function, out: &mut Vec<Diagnostic>) {
+    if function.syntax.is_dump {
+        for instr in function.syntax.instrs.iter().filter(|instr| instr.is_broken) {
+            let message = "this instruction could not be read, so it is assumed to do anything";
+            out.push(Diagnostic::new(&UNREAD_LINE, instr.range, message).about_name(&function.text[instr.opcode]));
+        }
+    }
     for error in &function.syntax.diagnostics {
         let found = match error.kind {
             DiagnosticKind::Syntax => Diagnostic::new(&SYNTAX_ERROR, error.range, &error.message),

@@ -33,6 +33,17 @@ fn examples() -> [String; 3] {
     })
 }
 
+/// A bug report: prose, a quoted file, fenced blocks, and a coloured dump behind numbers with LLVM's verdict.
+fn pasted() -> String {
+    let [file, _, dump] = examples();
+    let blocks = dump.lines().skip_while(|line| !line.starts_with("bb.")).take(12).collect::<Vec<_>>().join("\n");
+    let quoted: String = file.lines().map(|line| format!("│ {line}\n")).collect();
+    let verdict = "*** Bad machine code: Odd ***\n- function: damp\n- basic block: %bb.0\n";
+    let log = dump + verdict;
+    let numbered: String = log.lines().enumerate().map(|(at, line)| format!("{at:>3} {line}\x1b[0m\n")).collect();
+    format!("See:\n{quoted}\n```\n{blocks}\n```\n{numbered}")
+}
+
 #[test]
 fn no_prefix_of_an_example_panics() {
     for text in examples() {
@@ -48,16 +59,18 @@ fn no_prefix_of_an_example_panics() {
 
 #[test]
 fn no_request_at_any_position_panics() {
-    for text in examples() {
+    for text in examples().into_iter().chain([pasted()]) {
         let document = exercise::open(&text);
-        (0..=text.len()).for_each(|offset| without_panics(&text[..offset], || exercise::at(&document, &text, offset)));
+        (0..=text.len())
+            .filter(|&offset| text.is_char_boundary(offset))
+            .for_each(|offset| without_panics(&text[..offset], || exercise::at(&document, &text, offset)));
     }
 }
 
 #[test]
 fn an_edited_document_answers_as_a_fresh_one() {
-    let examples = examples();
-    for seed in 0..150 {
+    let examples = [&examples()[..], &[pasted()]].concat();
+    for seed in 0..200 {
         let mut random = fastrand::Rng::with_seed(seed);
         let text = &examples[seed as usize % examples.len()];
         let words: Vec<_> = examples.iter().flat_map(|text| text.split_inclusive([' ', '\n'])).collect();

@@ -3,7 +3,7 @@
 import * as vscode from 'vscode';
 import { chooseBaseline, toggleHints } from './choices';
 import { Focus, type Place } from './focus';
-import { recogniseByFirstLine } from './language';
+import { recogniseByContent } from './language';
 import { Layouts } from './layouts';
 import { Panel } from './panel';
 import { Server } from './server';
@@ -18,7 +18,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const layouts = new Layouts(context.asAbsolutePath('dist/layout-worker.js'));
   const graph = new Panel(context, focus, graphView(server, layouts));
   const history = new Panel(context, focus, historyView(server));
-  recogniseByFirstLine(context);
+  recogniseByContent(context);
   showTarget(context, server, focus);
 
   const place = (): Place => {

@@ -1,7 +1,7 @@
 // Tracks the function at the cursor, for the status item and the views.
 
 import * as vscode from 'vscode';
-import { LANGUAGE } from './language';
+import { isServed } from './language';
 import type { Status } from './protocol';
 import type { Server } from './server';
 import { reason } from './text';
@@ -78,7 +78,7 @@ export class Focus {
 
   private async update(token: vscode.CancellationToken): Promise<void> {
     this.editor = [vscode.window.activeTextEditor, this.editor].find(
-      (editor) => editor?.document.languageId === LANGUAGE && !editor.document.isClosed,
+      (editor) => editor && isServed(editor.document) && !editor.document.isClosed,
     );
     let place: Place | undefined;
     if (this.editor) {

@@ -1,20 +1,34 @@
-// Recognises Machine IR by its first line where VS Code does not: in `.txt` and `.log` files and in unsaved buffers.
+// Recognises Machine IR where VS Code does not: in `.txt` and `.log` files and in unsaved buffers.
 
 import * as vscode from 'vscode';
 
 export const LANGUAGE = 'llvm-mir';
 
+/** Other schemes hold copies, such as those that Git opens out of sight to mark changed lines. */
+export const SCHEMES = ['file', 'untitled', 'vscode-remote', 'vscode-vfs', 'vsls'];
+
+/** A log may start with warnings, and have a prefix on every line. */
+const SIGNS =
+  /\*\*\* (IR Dump|Bad machine code:|Final schedule for) |# Machine code for function |(^|[\s+])bb\.\d+\S*( \(.*\))?:\s*$/m;
+const SEARCHED_LINES = 200;
+
 interface Manifest {
   contributes: { languages: [{ firstLine: string }] };
 }
 
-export function recogniseByFirstLine(context: vscode.ExtensionContext): void {
+export function isServed(document: vscode.TextDocument): boolean {
+  return document.languageId === LANGUAGE && SCHEMES.includes(document.uri.scheme);
+}
+
+export function recogniseByContent(context: vscode.ExtensionContext): void {
   const firstLine = new RegExp((context.extension.packageJSON as Manifest).contributes.languages[0].firstLine);
   // Once for each document, so that the user can choose another language.
   const recognised = new WeakSet<vscode.TextDocument>();
   const examine = (document: vscode.TextDocument): void => {
-    if (!['plaintext', 'log'].includes(document.languageId) || document.uri.scheme === 'output') return;
-    if (recognised.has(document) || !firstLine.test(document.lineAt(0).text)) return;
+    if (!['plaintext', 'log'].includes(document.languageId) || !SCHEMES.includes(document.uri.scheme)) return;
+    if (recognised.has(document)) return;
+    const start = document.getText(new vscode.Range(0, 0, SEARCHED_LINES, 0));
+    if (!firstLine.test(document.lineAt(0).text) && !SIGNS.test(start)) return;
     recognised.add(document);
     void vscode.languages.setTextDocumentLanguage(document, LANGUAGE);
   };

@@ -15,6 +15,7 @@ export interface Status {
   cpus: string[];
   baseline: string;
   isDump: boolean;
+  otherVersion: string | null;
 }
 
 export interface Graph {

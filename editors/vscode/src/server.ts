@@ -6,7 +6,7 @@ import * as path from 'node:path';
 import { promisify } from 'node:util';
 import * as vscode from 'vscode';
 import * as lsp from 'vscode-languageclient/node';
-import { LANGUAGE } from './language';
+import { isServed, LANGUAGE, SCHEMES } from './language';
 import type { Answers } from './protocol';
 import { SECTION, settings } from './settings';
 import { reason, withoutLinks } from './text';
@@ -24,7 +24,7 @@ export class Server {
 
   constructor(private readonly context: vscode.ExtensionContext) {
     const startFor = (document: vscode.TextDocument): void => {
-      if (document.languageId === LANGUAGE && !this.turn) void this.restart();
+      if (isServed(document) && !this.turn) void this.restart();
     };
     context.subscriptions.push(
       this.log,
@@ -92,7 +92,7 @@ export class Server {
       'LLVM Machine IR',
       { command, options },
       {
-        documentSelector: [{ language: LANGUAGE }],
+        documentSelector: SCHEMES.map((scheme) => ({ language: LANGUAGE, scheme })),
         outputChannel: this.log,
         revealOutputChannelOn: lsp.RevealOutputChannelOn.Never,
         markdown: { isTrusted: false, supportHtml: false },

@@ -79,13 +79,16 @@ function isOverridden(): boolean {
   return OVERRIDES.some((name) => settings().get(name));
 }
 
-function label({ arch, cpu, costCpu, costsAreEstimates }: Status): string {
+function label({ arch, cpu, costCpu, costsAreEstimates, otherVersion }: Status): string {
   if (arch === 'unknown') return 'unknown target';
-  return costsAreEstimates && costCpu ? `${arch} ~${costCpu}` : `${arch} ${cpu || 'generic'}`;
+  const target = costsAreEstimates && costCpu ? `${arch} ~${costCpu}` : `${arch} ${cpu || 'generic'}`;
+  return otherVersion ? `${target} · ${/^LLVM \d+/.exec(otherVersion)?.[0] ?? 'other LLVM'}` : target;
 }
 
 function explanation(status: Status): string {
   const lines = [
+    `Described by LLVM ${status.llvmVersion}`,
+    status.otherVersion && `This file is for ${status.otherVersion}`,
     status.triple && `Target ${status.triple}, ${status.tripleSource}`,
     status.cpu && `CPU ${status.cpu}, ${status.cpuSource}`,
     status.features && `Features ${status.features}`,

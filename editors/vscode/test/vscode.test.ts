@@ -34,7 +34,7 @@ function step(name: string, run: () => Promise<void>): void {
 
 before(async () => {
   fs.mkdirSync(`${folder}/.vscode`, { recursive: true });
-  for (const file of ['sample.mir', 'dump.txt']) fs.copyFileSync(`../tests/${file}`, `${folder}/${file}`);
+  for (const file of ['sample.mir', 'dump.txt', 'build.log']) fs.copyFileSync(`../tests/${file}`, `${folder}/${file}`);
   fs.writeFileSync(`${folder}/large.mir`, manyBlocks(500));
   fs.writeFileSync(`${folder}/other-server`, `#!/bin/sh\ntouch ${folder}/other-server-ran\n`, { mode: 0o755 });
   fs.writeFileSync(
@@ -162,6 +162,11 @@ step('a dump is recognised, and each point of its chart is a link', async () => 
   await code.view.locator('.chart.cost .point').nth(1).click();
   await code.cursorOn(13);
   await code.view.locator('tr.current', { hasText: 'second' }).waitFor();
+});
+
+step('a log that starts with a warning is recognised', async () => {
+  await code.open('build.log');
+  await code.line(/bb\.0:.*loop header/).waitFor();
 });
 
 step('an unsaved buffer is recognised and analysed', async () => {

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anstyle::{AnsiColor, Style};
 use itertools::Itertools;
 use mir_analysis::json::{DiagnosticReport, FileReport};
-use mir_analysis::{Diagnostic, Severity};
+use mir_analysis::{Diagnostic, Document, Severity};
 use rayon::prelude::*;
 
 use super::batch::{self, Output};
@@ -32,13 +32,19 @@ pub(super) struct Args {
 
 pub(super) fn run(args: &Args, environment: &Environment) -> anyhow::Result<Status> {
     batch::for_each_file(&args.paths, environment, |source| {
-        let text = match source.document.is_dump() {
+        let text = match has_history(&source.document) {
             _ if args.json => json(source)?,
             true if !args.listing => history::render(source) + &problems(source, &environment.settings),
             _ => listing(source, &environment.settings),
         };
         Ok(Output { text, ..Output::default() })
     })
+}
+
+/// Whether it is a dump, and not just a part of one function.
+fn has_history(document: &Document) -> bool {
+    let is_whole = |function| !document.is_cut_off(function) && !document.is_excerpt(function);
+    document.is_dump() && (document.function_count() == 0 || (0..document.function_count()).any(is_whole))
 }
 
 fn json(source: &Source) -> serde_json::Result<String> {
@@ -83,12 +89,13 @@ fn listing(source: &Source, settings: &Settings) -> String {
     let cyan = AnsiColor::Cyan.on_default();
     let mut text = format!("{bold}{}{bold:#}\n", source.name());
     for (index, &line) in source.lines().iter().enumerate() {
-        while bodies.next_if(|body| body.end() <= line.start()).is_some() {}
+        while bodies.next_if(|body| body.end() <= line.end() && usize::from(body.end()) < source.text.len()).is_some() {
+        }
         let hint = std::iter::from_fn(|| hints.next_if(|hint| hint.offset <= line.end())).last();
         let errors: Vec<_> =
             std::iter::from_fn(|| diagnostics.next_if(|found| found.range.start() <= line.end())).collect();
         let code = printable(source.text[line].trim_end());
-        let is_in_body = bodies.peek().is_some_and(|body| body.contains(line.start()));
+        let is_in_body = bodies.peek().is_some_and(|body| body.contains_inclusive(line.end()));
         let is_code = is_in_body && !code.is_empty() && !is_check_line(&code);
         if !is_code && hint.is_none() && errors.is_empty() {
             continue;
@@ -110,7 +117,7 @@ fn listing(source: &Source, settings: &Settings) -> String {
 /// What the analyses report is in their hints or their table already.
 fn serious_diagnostics(source: &Source, settings: &Settings) -> Vec<Diagnostic> {
     let mut diagnostics = source.document.diagnostics_down_to(Severity::Information, settings.diagnostics.limit);
-    diagnostics.retain(|found| found.severity <= Severity::Warning || found.is_about_file());
+    diagnostics.retain(|found| found.is_doubt() || found.is_version_notice());
     diagnostics
 }
 

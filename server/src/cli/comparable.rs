@@ -50,13 +50,14 @@ pub(super) fn faults(old: &Document, new: &Source) -> Vec<String> {
     messages
 }
 
-/// The errors, the warnings and the remarks on the whole file, but for those in printings that are not compared.
+/// What is wrong or not understood, but for that in printings that are not compared.
 fn doubts(document: &Document) -> Vec<Diagnostic> {
     let compared: HashSet<_> = functions(document).into_iter().map(|(_, function)| function).collect();
     let mut found = document.diagnostics_down_to(Severity::Information, usize::MAX);
     found.retain(|found| {
         let is_compared = || document.function_at(found.range.start()).is_none_or(|it| compared.contains(&it));
-        found.is_about_file() || (found.severity <= Severity::Warning && (!document.is_dump() || is_compared()))
+        // A mismatch is reported at its first mention, whichever printing has that.
+        found.is_doubt() && (!document.is_dump() || found.is_about_file() || found.mismatch.is_some() || is_compared())
     });
     found
 }

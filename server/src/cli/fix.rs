@@ -63,7 +63,10 @@ fn summary(source: &Source, results: &[Fixed]) -> Output {
         match &fixed.shortfall {
             None => {}
             Some(Shortfall::Dump) => {
-                return Output { notes: format!("{file}: left alone, as LLVM cannot read a dump back\n"), ..output };
+                return Output {
+                    notes: format!("{file}: left alone, as LLVM cannot read a dump or pasted text back\n"),
+                    ..output
+                };
             }
             Some(Shortfall::Invalid(error)) => {
                 let severity = error.severity.name();

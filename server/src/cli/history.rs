@@ -6,7 +6,7 @@ use anstyle::Style;
 use itertools::Itertools;
 use mir_analysis::Document;
 use mir_analysis::json::PassPoint;
-use mir_analysis::wording::{number, signed};
+use mir_analysis::wording::{number, plural, signed};
 use rayon::prelude::*;
 
 use super::input::Source;
@@ -21,7 +21,10 @@ pub(super) fn render(source: &Source) -> String {
     let bold = Style::new().bold();
 
     let name = |function| document.function_name(function).map(|(name, _)| name);
-    let firsts: Vec<_> = (0..document.function_count()).unique_by(|&function| name(function)).collect();
+    let firsts: Vec<_> = (0..document.function_count())
+        .filter(|&function| !document.is_excerpt(function))
+        .unique_by(|&function| (name(function), document.target_info(function).arch))
+        .collect();
     let mut text = format!("{bold}{}{bold:#}\n", source.name());
     text.par_extend(firsts.into_par_iter().with_max_len(1).map(|function| history(source, function)));
     if document.function_count() == 0 {
@@ -31,6 +34,10 @@ pub(super) fn render(source: &Source) -> String {
         let name = printable(name(function).unwrap_or_default());
         let line = source.line_of(document.function_range(function).start());
         _ = writeln!(text, "\nThe printing of {name} at line {line} is cut off, and is left out.");
+    }
+    match (0..document.function_count()).filter(|&function| document.is_excerpt(function)).count() {
+        0 => {}
+        count => _ = writeln!(text, "\n--listing also shows {} outside these printings.", plural(count, "excerpt")),
     }
     text
 }

@@ -13,10 +13,11 @@ mod output;
 mod patch;
 mod rewrite;
 mod table;
+mod version;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use anyhow::Context;
 use clap::{Parser, Subcommand};
@@ -24,14 +25,11 @@ use mir_analysis::Options;
 
 use crate::settings::{CseMode, Settings};
 
-static VERSION: LazyLock<String> =
-    LazyLock::new(|| format!("{} (describes LLVM {})", env!("CARGO_PKG_VERSION"), Options::llvm_version()));
-
 /// A language server and analyser for LLVM Machine IR: `.mir` files and the dumps of `llc -print-after-all`.
 ///
 /// Without a command it is the language server, on standard input and output.
 #[derive(Parser)]
-#[command(version = VERSION.as_str(), after_help = "\
+#[command(after_help = "\
 A PATH is a file, a folder (its .mir files) or - for standard input.
 Exit status: 0 clean, 1 errors found or a limit passed, 2 could not run.")]
 struct Cli {
@@ -40,6 +38,9 @@ struct Cli {
     /// Be the language server, which is also the default
     #[arg(long)]
     stdio: bool,
+    /// Print the version, the LLVM that is described, and the LLVM that each PATH seems to be for
+    #[arg(short = 'V', long, num_args = 0.., value_name = "PATH")]
+    version: Option<Vec<PathBuf>>,
     /// The editor's process, with which the server ends
     #[arg(long = "clientProcessId", hide = true)]
     client_process_id: Option<String>,
@@ -58,6 +59,9 @@ struct Overrides {
     /// Features to add or remove, such as +avx2,-bmi
     #[arg(long, global = true, allow_hyphen_values = true)]
     features: Option<String>,
+    /// The major version of LLVM that the files are written for, instead of the detected one
+    #[arg(long, global = true, value_name = "MAJOR")]
+    llvm_version: Option<u32>,
     /// A target description extracted from another LLVM; may be repeated
     #[arg(long, global = true, value_name = "FILE")]
     description: Vec<PathBuf>,
@@ -81,6 +85,8 @@ enum Command {
     Fix(fix::Args),
     /// Draw a function's control-flow graph with its loops, as DOT or SVG
     Graph(graph::Args),
+    #[command(skip)]
+    Version(Vec<PathBuf>),
 }
 
 /// How a command ended. The worst of several is the greatest.
@@ -107,7 +113,7 @@ pub(crate) fn run() -> ExitCode {
 
 fn dispatch(cli: Cli) -> anyhow::Result<ExitCode> {
     let settings = cli.overrides.into_settings()?;
-    let Some(command) = cli.command else {
+    let Some(command) = cli.version.map(Command::Version).or(cli.command) else {
         return crate::lsp::serve(settings, cli.client_process_id.and_then(|id| id.parse().ok()));
     };
     let (options, errors) = settings.options();
@@ -119,6 +125,7 @@ fn dispatch(cli: Cli) -> anyhow::Result<ExitCode> {
         Command::Diff(args) => diff::run(&args, &environment),
         Command::Fix(args) => fix::run(&args, &environment),
         Command::Graph(args) => graph::run(&args, &environment),
+        Command::Version(paths) => version::run(&paths, &environment),
     };
     Ok(ExitCode::from(status? as u8))
 }
@@ -137,6 +144,7 @@ impl Overrides {
         {
             *setting = flag.unwrap_or(std::mem::take(setting));
         }
+        target.llvm_version = self.llvm_version.unwrap_or(target.llvm_version);
         target.descriptions.extend(self.description);
         settings.cse.mode = self.cse.unwrap_or(settings.cse.mode);
         Ok(settings)

@@ -34,7 +34,16 @@ impl Server {
             let cpus = document.cpu_names(function);
             let line = file.text.line(document.function_range(function).start());
             let is_dump = document.is_dump();
-            Some(Status { function: name(file, function), line, target, cpus, baseline: baseline?, is_dump })
+            let other_version = document.other_version(function);
+            Some(Status {
+                function: name(file, function),
+                line,
+                target,
+                cpus,
+                baseline: baseline?,
+                is_dump,
+                other_version,
+            })
         })
         .await
     }

@@ -10,7 +10,10 @@ use chumsky::error::{EmptyErr, Rich};
 use chumsky::inspector::SimpleState;
 
 use crate::TextRange;
-use crate::ast::{Block, BlockFlags, Bundle, Diagnostic, DiagnosticKind, Function, Instr, MiFlags, RefKind, Reference};
+use crate::ast::{
+    ASM_KINDS, ASM_PROPERTIES, Block, BlockFlags, Bundle, Diagnostic, DiagnosticKind, Function, Instr, MiFlags,
+    RefKind, Reference,
+};
 use crate::lexer::{Token, TokenKind, cover, tokens};
 use crate::lines::Line;
 use grammar::{Grammar, State, Statement, Tokens};
@@ -46,8 +49,17 @@ pub(crate) fn parse<'a>(mut function: Function, lines: impl Iterator<Item = Line
 }
 
 fn lex<'a>(line: Line<'a>, batch: &mut Vec<Token<'a>>, function: &mut Function) {
+    let mut is_asm = false;
     for mut token in tokens(line.text, line.start) {
         match token.kind {
+            TokenKind::Word => {
+                let starts_operand = || batch.last().is_some_and(|last| last.kind == TokenKind::Comma);
+                if is_asm && starts_operand() && is_asm_word(token.text) {
+                    token.kind = TokenKind::AsmWord;
+                }
+                is_asm |= token.text.starts_with("INLINEASM");
+                batch.push(token);
+            }
             // A dump prints a bundle's brace after the source location.
             TokenKind::Comment if function.is_dump && token.text.trim_ascii_end().ends_with(" {") => {
                 let brace = token.text.trim_ascii_end().len() - 1;
@@ -74,6 +86,11 @@ fn lex<'a>(line: Line<'a>, batch: &mut Vec<Token<'a>>, function: &mut Function) 
             }
         }
     }
+}
+
+/// The first words of the operands that LLVM 23 writes in place of inline assembly's flag words.
+pub(crate) fn is_asm_word(word: &str) -> bool {
+    ASM_PROPERTIES.contains(&word) || ASM_KINDS.contains(&word) || word == "attdialect"
 }
 
 struct Body {
@@ -290,6 +307,6 @@ fn classify(tokens: Tokens<'_>) -> (Statement, Tokens<'_>) {
 }
 
 /// Flags are in lower case, and all but a few opcodes have a capital.
-fn looks_like_opcode(word: &str) -> bool {
+pub(crate) fn looks_like_opcode(word: &str) -> bool {
     word.bytes().any(|b| b.is_ascii_uppercase())
 }

@@ -14,6 +14,8 @@ pub use locals::{Local, Locals};
 #[derive(Debug, Default)]
 pub struct Module {
     pub triple: Option<String>,
+    /// The major version of the clang that wrote it, from `!llvm.ident`, and where that stands.
+    pub clang_version: Option<(u32, TextRange)>,
     /// Variables, aliases and functions, in text order.
     pub globals: Vec<Global>,
     by_name: FxHashMap<Box<str>, usize>,
@@ -96,6 +98,7 @@ impl Module {
             (Kind::Word, "target", "triple") => self.triple = value().filter(|triple| !triple.is_empty()),
             (Kind::Word, "attributes", group) => _ = self.groups.insert(group.into(), attributes(rest)),
             (Kind::Metadata, id, "=") => {
+                self.clang_version = self.clang_version.or_else(|| clang_version(text, rest));
                 let kind = rest.iter().take(2).find(|token| token.kind == Kind::Metadata && !token.text.ends_with('"'));
                 let kind = kind.and_then(|kind| (rest[0].text != "!").then(|| range_of(text, &kind.text[1..])));
                 self.metadata
@@ -206,4 +209,11 @@ fn changes_convention(token: &Token<'_>) -> bool {
         }
         _ => false,
     }
+}
+
+/// Apple's and some other vendors' version numbers are not LLVM's, but they do tell that it is not the one described.
+fn clang_version(text: &str, node: &[Token<'_>]) -> Option<(u32, TextRange)> {
+    let [_, _, ident, _] = node else { return None };
+    let version = ident.text.split_once("clang version ")?.1;
+    Some((version.split('.').next()?.parse().ok()?, range_of(text, ident.text)))
 }

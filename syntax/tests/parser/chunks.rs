@@ -6,7 +6,7 @@ use mir_syntax::{function_name, split};
 #[track_caller]
 fn check(chunks: &[(&str, ChunkKind)]) {
     let text: String = chunks.iter().map(|chunk| chunk.0).collect();
-    let found: Vec<_> = split(&text).into_iter().map(|(range, kind)| (&text[range], kind)).collect();
+    let found: Vec<_> = split(&text).into_iter().map(|piece| (&text[piece.range], piece.kind)).collect();
     assert_eq!(found, chunks);
 }
 

@@ -4,7 +4,7 @@ use super::Parsed;
 use super::module::MODULE;
 use super::operands::OPERANDS;
 use mir_syntax::module::{Locals, Module};
-use mir_syntax::{parse_dumped, run_lines, split};
+use mir_syntax::{lit, parse_dumped, split};
 
 const FUNCTION: &str = "---
 name: 'fé'
@@ -47,9 +47,11 @@ fn every_prefix_of_a_file_is_covered_by_its_chunks() {
         "# RUN: llc -mcpu \\\n{MODULE}# Machine code for function f: IsSSA\n  fi#-1: size=4\n0B\tbb.0:\n  RET\n"
     );
     for text in prefixes(&whole) {
-        let chunks: Vec<_> = split(text).into_iter().map(|(range, _)| &text[range]).collect();
+        let chunks: Vec<_> = split(text).into_iter().map(|piece| &text[piece.range]).collect();
         assert_eq!(chunks.concat(), text);
-        assert!(chunks.iter().all(|chunk| parse_dumped(chunk).diagnostics.is_empty()) && run_lines(text).len() <= 1);
+        assert!(
+            chunks.iter().all(|chunk| parse_dumped(chunk).diagnostics.is_empty()) && lit::directives(text).len() <= 1
+        );
         for definition in Module::parse(text).globals.iter().filter_map(|global| global.definition) {
             assert!(Locals::parse(text, definition).get("p").is_some());
         }

@@ -159,8 +159,6 @@ fn other_encodings_are_read_but_not_rewritten() {
 #[test]
 fn an_input_without_a_function_is_told_the_likely_cause() {
     for (text, cause) in [
-        ("# | # Machine code for function f: IsSSA\n# | bb.0:\n", "what stands before `# Machine code`"),
-        ("bb.0:\n  RET64\n", "blocks need `---`"),
         ("--- |\n  define void @f() { ret void }\n...\n", "this is LLVM IR"),
         ("*** IR Dump After Module Verifier (verify) ***\ndefine void @f() {\n  ret void\n}\n", "this is LLVM IR"),
         ("# RUN: llc %s\n", "no LLVM machine function was found"),

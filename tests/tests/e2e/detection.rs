@@ -1,6 +1,7 @@
 //! Which target a file gets, and what is left when it has none that we know.
 
-use mir_lsp_tests::run;
+use expect_test::expect;
+use mir_lsp_tests::{run, summary};
 use serde_json::{Value, json};
 
 const TWO_SUMS: &str = "---\nname: f\nbody: |\n  bb.0:\n    %0:gpr64 = COPY $x1\n    %1:gpr64 = SUBXrr %0, %0\n    \
@@ -50,4 +51,32 @@ fn a_private_target_gets_one_notice_and_the_analyses_that_need_no_target() {
 fn the_mir_of_rustc_gets_one_notice() {
     let report = analyze("fn one() -> u8 {\n    bb0: {\n        _0 = const 1_u8;\n        return;\n    }\n}\n");
     assert_eq!((codes(&report), &report["functions"]), (vec!["not-machine-ir"], &json!([])));
+}
+
+#[test]
+fn each_part_of_split_file_has_the_run_lines_that_name_it() {
+    let runs = "# RUN: split-file %s %t && cd %t\n# DEFINE: %{cpu} = -mcpu=apple-m1\n\
+                # RUN: llc -mtriple=arm64 %{cpu} %t/arm.mir && llc '-mtriple=riscv32' < rv.mir\n";
+    let riscv = "---\nname: f\nbody: |\n  bb.0:\n    PseudoRET\n";
+    let text = format!("{runs}#--- notes.txt\nnot MIR\n#--- rv.mir\n{riscv}#--- arm.mir\n{TWO_SUMS}");
+    expect![[r#"
+        f: riscv generic-rv32, 1 blocks, 1 instructions, 0 loops
+        f: aarch64 apple-m1, 1 blocks, 4 instructions, 0 loops
+    "#]].assert_eq(&summary(&[], text));
+}
+
+#[test]
+fn a_pinned_cpu_or_feature_applies_to_its_own_architecture_alone() {
+    let text = format!("# RUN: llc -mtriple=aarch64 -mcpu=cortex-a53 %s\n{TWO_SUMS}");
+    expect![[r#"
+        f: aarch64 cortex-a53, 1 blocks, 4 instructions, 0 loops
+    "#]].assert_eq(&summary(&["--cpu", "znver4", "--features", "+avx2"], &text));
+    expect![[r#"
+        f: aarch64 apple-m1, 1 blocks, 4 instructions, 0 loops
+        3:7 information[unknown-feature] LLVM 22.1.8 has no feature `sve7` for this target
+    "#]].assert_eq(&summary(&["--cpu", "apple-m1", "--features", "+sve,+sve7"], &text));
+    expect![[r#"
+        f: aarch64 cortex-a53, 1 blocks, 4 instructions, 0 loops
+        1:1 information[unknown-feature] LLVM 22.1.8 has no feature `avx2` for this target
+    "#]].assert_eq(&summary(&[], text.replace("%s", "-mattr=+avx2 %s")));
 }

@@ -129,7 +129,7 @@ fn the_dump_in_a_verifier_failure_is_costed() {
     let mut client = client("auto");
     let file = client.open(&text);
     assert_eq!(client.hint(&file, "bb.1 ("), "cost ~1.5 · ≈3 cycles/iteration (latency chain)");
-    assert_eq!(client.diagnostic_lines(&file), [""; 0]);
+    assert_eq!(client.diagnostic_lines(&file), ["bad-machine-code `RET` Bad machine code: Too few operands"]);
     let earlier = dump(&[("# *** IR Dump After Machine code sinking (machine-sink) ***:", CHEAP)]);
     expect![[r#"
         # After Peephole Optimizations  « cost +0.75 since machine-sink, weighted +3 · loop at bb.1 +0.75

@@ -83,7 +83,10 @@ fn a_dump_is_left_alone() {
     let dump = "# Machine code for function f: IsSSA, TracksLiveness\n\nbb.0:\n  %0:gr32 = MOV32ri 7\n  \
                 %1:gr32 = MOV32ri 7\n  RET 0, implicit %1:gr32\n\n# End machine code for function f.\n";
     let run = run(&["fix", "-"], dump);
-    assert_eq!((&*run.stdout, &*run.stderr), (dump, "<stdin>: left alone, as LLVM cannot read a dump back\n"));
+    assert_eq!(
+        (&*run.stdout, &*run.stderr),
+        (dump, "<stdin>: left alone, as LLVM cannot read a dump or pasted text back\n")
+    );
 }
 
 #[test]

@@ -9,6 +9,7 @@ mod written;
 use mir_syntax::{ChunkKind, TextRange, TextSize, line_at, span};
 
 use super::{Document, HighlightKind};
+use crate::document::Part;
 use crate::document::chunk::Chunk;
 use crate::target::Subtarget;
 
@@ -38,6 +39,7 @@ pub struct Completion {
 /// A request in a function, with offsets relative to its chunk.
 struct Request<'a> {
     document: &'a Document,
+    part: &'a Part,
     chunk: &'a Chunk,
     subtarget: &'a Subtarget,
     offset: TextSize,
@@ -64,7 +66,13 @@ impl Document {
         let mut list = List::new(&chunk.text, offset)?;
         match function {
             Some(function) => {
-                let request = Request { document: self, chunk, subtarget: &self.setup(function).subtarget, offset };
+                let request = Request {
+                    document: self,
+                    part: self.part_of(function),
+                    chunk,
+                    subtarget: &self.setup(function).subtarget,
+                    offset,
+                };
                 match chunk.code_at(offset).filter(|line| line.start <= list.range.start().into()) {
                     Some(line) => body::complete(&request, line, &mut list),
                     None if chunk.kind == ChunkKind::Function => header::complete(&request, &mut list),

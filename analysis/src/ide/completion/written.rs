@@ -85,7 +85,7 @@ pub(super) fn blocks(request: &Request<'_>, list: &mut List<'_>) {
 }
 
 pub(super) fn globals(request: &Request<'_>, list: &mut List<'_>) {
-    if let Some((_, chunk, module)) = request.document.module() {
+    if let Some((_, chunk, module)) = request.document.module(request.part) {
         list.add_all("", module.globals.iter().map(|global| &chunk.text[global.range]), Symbol);
     }
 }
@@ -97,7 +97,7 @@ fn objects(request: &Request<'_>, list: &mut List<'_>) {
 }
 
 fn ir_locals(request: &Request<'_>, prefix: &str, list: &mut List<'_>) -> Option<()> {
-    let (_, chunk, module) = request.document.module()?;
+    let (_, chunk, module) = request.document.module(request.part)?;
     let locals = Locals::parse(&chunk.text, module.global(request.chunk.name()?.0)?.definition?);
     let is_plain = |name: &&str| name.bytes().all(|b| b.is_ascii_alphanumeric() || b"_-.$".contains(&b));
     list.add_all(prefix, locals.names(prefix == "%ir-block.").into_iter().filter(is_plain), Symbol);

@@ -8,7 +8,7 @@ use super::{checks, dump};
 use crate::document::Baseline;
 use crate::document::chunk::Chunk;
 use crate::ide::{Document, View};
-use crate::ir::Function;
+use crate::ir::{Function, Origin};
 use crate::passes::Facts;
 use crate::passes::cost::{Comparison, FunctionCosts};
 
@@ -29,7 +29,8 @@ impl View<'_> {
 impl Document {
     pub(super) fn costs(&self, function: usize) -> Arc<FunctionCosts> {
         let chunk = self.function_chunk(function).1;
-        chunk.cached(self.setup(function).subtarget, || Facts::costs(&self.view(function)).clone())
+        let setup = self.setup(function);
+        chunk.cached((setup.subtarget, setup.origin), || Facts::costs(&self.view(function)).clone())
     }
 
     /// `None` if the function has no baseline, or has the very same text there.
@@ -48,8 +49,9 @@ impl Document {
     /// `earlier` is costed on the function's own CPU, whatever its file said.
     pub(super) fn compare(&self, function: usize, earlier: &Chunk) -> Arc<Comparison> {
         let current = self.costs(function);
-        let baseline = earlier.cached(current.subtarget.clone(), || {
-            let lowered = Function::parse(earlier.text.clone(), earlier.kind, current.subtarget.clone(), false);
+        let origin = Origin { is_dumped: earlier.kind.is_dumped(), ..self.setup(function).origin };
+        let baseline = earlier.cached((current.subtarget.clone(), origin), || {
+            let lowered = Function::parse(earlier.text.clone(), current.subtarget.clone(), origin);
             Facts::new(lowered, self.options.clone()).costs().clone()
         });
         let key = [ByAddress(current.clone()), ByAddress(baseline.clone())];

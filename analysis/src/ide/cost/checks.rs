@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use bytestring::ByteString;
-use mir_syntax::{ChunkKind, RunLine, check_lines};
+use mir_syntax::check_lines;
+use mir_syntax::lit::RunLine;
 
 use super::baseline::Delta;
 use crate::document::detect;
@@ -26,12 +27,11 @@ pub(super) fn deltas(document: &Document, function: usize) -> Vec<Delta> {
     if document.is_dump() || !document.chunks().take(2).any(|(_, chunk)| check_lines::is_generated(&chunk.text)) {
         return Vec::new();
     }
-    let lines = document.chunks().flat_map(|(_, chunk)| chunk.run_lines());
     let run = |line: &RunLine| Run {
         prefixes: line.check_prefixes.clone(),
-        subtarget: detect::run_target(document, chunk, line).setup.subtarget,
+        subtarget: detect::run_target(document, function, line).setup.subtarget,
     };
-    let runs: Vec<_> = lines.map(run).collect();
+    let runs: Vec<_> = document.part_of(function).run_lines.iter().map(run).collect();
     // The function's own subtarget decides whether a delta's name needs a CPU.
     chunk.cached((runs.clone(), document.setup(function).subtarget), || compare(document, function, &runs))
 }
@@ -40,7 +40,7 @@ fn compare(document: &Document, function: usize, runs: &[Run]) -> Vec<Delta> {
     let view = document.view(function);
     let Some((name, _)) = view.chunk.name() else { return Vec::new() };
     let analyse = |text: ByteString, run: &Run| {
-        Facts::new(Function::parse(text, ChunkKind::Function, run.subtarget.clone(), false), document.options.clone())
+        Facts::new(Function::parse(text, run.subtarget.clone(), view.function.origin), document.options.clone())
     };
     let mut found: Vec<(&str, Delta)> = Vec::new();
     for run in runs {

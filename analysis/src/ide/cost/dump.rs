@@ -2,8 +2,10 @@
 //!
 //! A banner needs two printings of one function and no others, so a screen of a large dump costs little.
 
+use std::ops::RangeBounds;
+
 use itertools::Itertools;
-use mir_syntax::{Banner, ChunkKind, TextRange, TextSize, line_at};
+use mir_syntax::{Banner, ChunkKind, TextRange, TextSize};
 
 use super::baseline::{Delta, has_same_text};
 use super::{hover, wording};
@@ -18,7 +20,7 @@ impl Document {
     pub fn history(&self, function: usize, line_of: impl Fn(TextSize) -> u32) -> Vec<PassPoint> {
         let mut points: Vec<PassPoint> = Vec::new();
         let mut previous = None;
-        for printing in printings(self, function) {
+        for printing in printings(self, function, ..) {
             checkpoint();
             let pass = producing_pass(self, printing, previous);
             let line = line_of(self.function_range(printing).start());
@@ -35,8 +37,7 @@ impl Document {
     /// Whether `function` is printed in a dump, and its end is missing.
     pub fn is_cut_off(&self, function: usize) -> bool {
         let chunk = self.function_chunk(function).1;
-        let last_line = || line_at(&chunk.text, TextSize::of(chunk.text.trim_ascii_end())).text;
-        chunk.kind == ChunkKind::Dumped && !last_line().starts_with("# End machine code")
+        chunk.kind == ChunkKind::Dumped && !mir_syntax::is_whole_dump(&chunk.text)
     }
 }
 
@@ -68,19 +69,29 @@ fn are_same(document: &Document, a: usize, b: usize) -> bool {
     has_same_text(document.function_chunk(a).1, document.function_chunk(b).1)
 }
 
-/// The whole printings of the same function, in order.
-fn printings(document: &Document, function: usize) -> impl DoubleEndedIterator<Item = usize> {
-    let all = if document.is_dump() { document.same_named(function) } else { &[] };
-    all.iter().copied().filter(|&other| !document.is_cut_off(other))
+/// The whole printings of the same function for the same target, among the functions `within`, in order.
+fn printings(
+    document: &Document,
+    function: usize,
+    within: impl RangeBounds<usize>,
+) -> impl DoubleEndedIterator<Item = usize> {
+    let is_printed = document.is_dump() && !document.is_excerpt(function);
+    let all = if is_printed { document.same_named(function) } else { &[] };
+    let target = |function| document.setup(function).subtarget.target();
+    let own = target(function);
+    let is_whole = |other| !document.is_cut_off(other) && !document.is_excerpt(other);
+    all.iter()
+        .copied()
+        .filter(move |&other| within.contains(&other) && is_whole(other) && std::ptr::eq(target(other), own))
 }
 
 /// A printing that is cut off is compared with nothing.
 fn previous(document: &Document, function: usize) -> Option<usize> {
-    printings(document, function).rev().skip_while(|&other| other != function).nth(1)
+    if document.is_cut_off(function) { None } else { printings(document, function, ..function).next_back() }
 }
 
 fn next(document: &Document, function: usize) -> Option<usize> {
-    printings(document, function).skip_while(|&other| other != function).nth(1)
+    printings(document, function, function + 1..).next()
 }
 
 fn short_name(banner: &Banner) -> &str {

@@ -41,7 +41,7 @@ pub(super) fn diagnostics(view: &View<'_>, out: &mut Vec<Diagnostic>) {
 
 /// Not offered for a bare cursor, which would put a light bulb on every line.
 pub(super) fn mark_selection(view: &View<'_>, selection: TextRange) -> Option<Action> {
-    if selection.is_empty() || view.document.is_dump() {
+    if selection.is_empty() || view.function.syntax.is_dump {
         return None;
     }
     let markers = view.markers();

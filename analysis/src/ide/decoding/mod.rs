@@ -6,6 +6,7 @@ mod masks;
 mod probabilities;
 
 use mir_syntax::TextRange;
+use mir_syntax::ast::OperandKind;
 
 use super::{Cursor, Feature, Hint, Hints, Spot, View, code};
 use crate::arch::{Decoded, roles};
@@ -64,8 +65,9 @@ fn operand_hover(function: &Function, site: Site) -> Option<String> {
     Some(text)
 }
 
-/// Whether the operand has a comment after it, as in the `0 /* CC::eq */` that `llc` writes.
+/// Whether the operand has a comment after it, as in the `0 /* CC::eq */` that `llc` writes, or is in words.
 fn is_explained(function: &Function, instr: InstrId, index: usize) -> bool {
-    let end = function.operand_syntax(instr)[index].range.end();
-    function.text[end.into()..].trim_start_matches(' ').starts_with("/*")
+    let written = &function.operand_syntax(instr)[index];
+    matches!(written.kind, OperandKind::AsmWords)
+        || function.text[written.range.end().into()..].trim_start_matches(' ').starts_with("/*")
 }

@@ -99,7 +99,7 @@ fn describe(view: &View<'_>, crossing: &Crossing) -> String {
     }
     text += match crossing.verdict {
         Verdict::Forced => "\n- No choice of equivalent opcodes removes it without adding as much elsewhere",
-        Verdict::Missed if view.function.is_optnone => "\n- LLVM's pass skips `optnone` functions",
+        Verdict::Missed if view.function.origin.is_optnone => "\n- LLVM's pass skips `optnone` functions",
         Verdict::Missed => "\n- LLVM's pass chooses greedily, and may undo the change if it runs afterwards",
         Verdict::Undecided => "\n- Too many flexible instructions depend on each other to solve within the work budget",
         Verdict::Removed => "",
@@ -109,7 +109,7 @@ fn describe(view: &View<'_>, crossing: &Crossing) -> String {
 
 /// Before allocation, what LLVM's pass will do is an estimate.
 fn is_exact(view: &View<'_>) -> bool {
-    view.domain_prediction().is_exact || view.function.is_optnone
+    view.domain_prediction().is_exact || view.function.origin.is_optnone
 }
 
 fn label(view: &View<'_>, verdict: Verdict) -> &'static str {

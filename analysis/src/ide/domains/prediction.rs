@@ -46,7 +46,7 @@ pub(super) fn hover(view: &View<'_>, instr: InstrId) -> Option<String> {
 }
 
 fn outcome(view: &View<'_>, model: Model<'_>, instr: InstrId) -> String {
-    if view.function.is_optnone {
+    if view.function.origin.is_optnone {
         return "LLVM's pass skips `optnone` functions".to_owned();
     }
     let prediction = view.domain_prediction();

@@ -143,13 +143,14 @@ fn fields(function: &Function, object: &ast::Object) -> String {
 }
 
 fn ir_declaration(view: &View<'_>, name: &Name<'_>) -> Option<String> {
-    let declaration =
-        in_module(view.document, Some(view), name).zip(view.document.module()).map(|(range, (start, module, _))| {
+    let declaration = in_module(view.document, view.part(), Some(view), name)
+        .zip(view.document.module(view.part()))
+        .map(|(range, (start, module, _))| {
             let line = line_at(&module.text, range.start() - start);
             format!("**In the IR** {}", link(quote(line.content().trim_end_matches(['{', ' '])), range.start()))
         });
     let machine = |global: &str| {
-        let range: TextRange = machine_function(view.document, Some(view), global)?;
+        let range: TextRange = machine_function(view.document, view.part(), Some(view), global)?;
         Some(format!("**Machine function** {}", link(quote(global), range.start())))
     };
     let machine = if let Name::Global(global) = name { machine(global) } else { None };

@@ -10,15 +10,15 @@ use std::sync::Arc;
 
 use bytestring::ByteString;
 use itertools::Itertools;
+use mir_syntax::TextRange;
 use mir_syntax::ast::OperandKind;
-use mir_syntax::{ChunkKind, TextRange};
 use rustc_hash::{FxBuildHasher, FxHasher};
 
 use super::{CostSum, Facts};
 use crate::cancel::checkpoint;
 use crate::graph::{Cfg, CycleId, Cycles};
 use crate::ids::{BlockId, Id, IdVec, InstrId, ids};
-use crate::ir::{Function, Operand, Reg, Role};
+use crate::ir::{Function, Operand, Origin, Reg, Role};
 use crate::options::Options;
 use crate::target::{Cost, Subtarget};
 
@@ -38,7 +38,7 @@ pub(crate) struct FunctionCosts {
     pub(super) blocks: IdVec<BlockId, BlockRow>,
     pub(super) marked: Vec<MarkedRow>,
     text: ByteString,
-    is_dump: bool,
+    origin: Origin,
     name: String,
     name_range: TextRange,
     instrs: IdVec<InstrId, InstrRow>,
@@ -100,7 +100,7 @@ impl FunctionCosts {
             blocks: blocks.collect(),
             marked: Vec::new(),
             text: function.text.clone(),
-            is_dump: function.syntax.is_dump,
+            origin: function.origin,
             name: function.syntax.name.clone(),
             name_range: function.syntax.name_range.unwrap_or_default(),
             instrs: instrs.collect(),
@@ -133,8 +133,7 @@ impl FunctionCosts {
 
     /// Analyses the text again, for the few questions that the costs alone cannot answer.
     pub(crate) fn facts(&self, options: &Arc<Options>) -> Facts {
-        let kind = if self.is_dump { ChunkKind::Dumped } else { ChunkKind::Function };
-        Facts::new(Function::parse(self.text.clone(), kind, self.subtarget.clone(), false), options.clone())
+        Facts::new(Function::parse(self.text.clone(), self.subtarget.clone(), self.origin), options.clone())
     }
 
     /// The function, its marked regions, its loops and its blocks.

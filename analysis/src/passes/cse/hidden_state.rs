@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::ops::Range;
 
-use mir_syntax::ast::{Llt, MiFlags};
+use mir_syntax::ast::{ElementKind, Llt, MiFlags};
 
 use super::{GlobalIsel, mechanism};
 use crate::ids::{Id, InstrId};
@@ -21,7 +21,7 @@ const MODE_CHANGES: &[&str] = &[
     "llvm.set.rounding",
 ];
 
-const BIT: Llt = Llt { element: 1, lanes: 0, is_pointer: false, is_scalable: false };
+const BIT: Llt = Llt { element: 1, lanes: 0, kind: ElementKind::Scalar, is_scalable: false };
 
 /// Each list holds instructions in text order, and is made when it is first searched.
 pub(super) struct HiddenState<'a> {
@@ -57,7 +57,7 @@ impl<'a> HiddenState<'a> {
         let Some(mask_bank) = target.arch_tables().lane_mask_bank else { return false };
         let is_mask = |vreg: VReg| match function.vregs[vreg].class {
             RegClass::Bank(bank) => target.bank_name(bank) == mask_bank,
-            _ => function.vregs[vreg].ty == Some(BIT),
+            _ => function.vregs[vreg].ty.is_some_and(|ty| ty.matches(BIT)),
         };
         let info = function.instrs[instr];
         let reads_by_lane =

@@ -58,7 +58,7 @@ pub(crate) fn global_isel(function: &Function, subexpr: CommonSubexpr) -> Option
 pub(crate) fn machine_cse(function: &Function, subexpr: CommonSubexpr) -> MachineCse {
     if !function.is_ssa {
         MachineCse::NotSsa
-    } else if function.is_optnone {
+    } else if function.origin.is_optnone {
         MachineCse::Optnone
     } else if !function.cfg.is_reachable(function.parent(subexpr.instr)) {
         MachineCse::Unreachable

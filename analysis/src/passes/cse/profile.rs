@@ -3,7 +3,7 @@
 //! This is `GISelInstProfileBuilder`'s profile, with registers replaced by their values. Flags and register classes
 //! are left out, as two instructions that differ in them can still be merged.
 
-use mir_syntax::ast::{self, Llt, MemSize, OperandKind, RegFlags};
+use mir_syntax::ast::{self, ElementKind, Llt, MemSize, OperandKind, RegFlags};
 
 use crate::ir::{Function, InstrId, Operand, Reg, RegClass, RegOperand, VReg};
 use crate::target::{BankId, PhysReg, SubRegIdx};
@@ -32,7 +32,7 @@ pub(super) enum Term<'a> {
 }
 
 /// A type or a size, in a form that has an order.
-type Shape = (u32, u16, bool, bool);
+type Shape = (u32, u16, ElementKind, bool);
 
 impl Term<'_> {
     /// Whether this tells the form of the result, rather than what it is computed from.
@@ -58,8 +58,10 @@ pub(super) fn describe<'a>(
     }));
     for access in function.memory(instr) {
         terms.push(Term::Access(match access.size {
-            MemSize::Type(ty) => Some(shape(ty)),
-            MemSize::Bytes(bytes) => u32::try_from(bytes.saturating_mul(8)).ok().map(|bits| (bits, 0, false, false)),
+            MemSize::Type(ty) => Some(shape(ty.untyped())),
+            MemSize::Bytes(bytes) => {
+                u32::try_from(bytes.saturating_mul(8)).ok().map(|bits| (bits, 0, ElementKind::Scalar, false))
+            }
             MemSize::Unknown => None,
         }));
         terms.extend(access.has_range.then(|| Term::RangedAccess(&function.text[access.range])));
@@ -103,5 +105,5 @@ fn literal<'a>(function: &'a Function, written: &ast::Operand) -> Term<'a> {
 }
 
 fn shape(ty: Llt) -> Shape {
-    (ty.element, ty.lanes, ty.is_pointer, ty.is_scalable)
+    (ty.element, ty.lanes, ty.kind, ty.is_scalable)
 }

@@ -45,7 +45,7 @@ pub(super) fn predict(model: Model<'_>) -> Prediction {
     let is_known = !function.instrs.iter().any(|instr| instr.is_opaque)
         && !function.has_uncertain_successors.iter().any(|&uncertain| uncertain);
     let mut prediction = Prediction { decisions: Vec::new(), is_exact: is_allocated && is_known };
-    if function.is_optnone || !function.instrs.ids().any(|instr| model.opcode_domain(instr).is_some()) {
+    if function.origin.is_optnone || !function.instrs.ids().any(|instr| model.opcode_domain(instr).is_some()) {
         return prediction;
     }
     let visits = visits(&function.cfg);

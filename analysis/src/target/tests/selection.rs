@@ -1,7 +1,7 @@
 //! From triples, CPUs, features and names to a subtarget.
 
 use super::{subtarget, target};
-use crate::target::Targets;
+use crate::target::{Sample, Targets};
 
 #[test]
 fn every_spelling_finds_its_target() {
@@ -86,6 +86,7 @@ fn names_give_away_the_target() {
         ("COPY G_ADD", "noreg", None),
     ] {
         let names = |list: &'static str| list.split(' ').collect::<Vec<_>>();
-        assert_eq!(Targets::default().infer(&names(opcodes), &names(registers)), triple, "{opcodes}");
+        let sample = Sample { opcodes: names(opcodes), registers: names(registers), ..Sample::default() };
+        assert_eq!(Targets::default().infer(&sample), triple, "{opcodes}");
     }
 }

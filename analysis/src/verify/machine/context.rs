@@ -43,6 +43,8 @@ impl<'a> Context<'a> {
                 || written.number.and_then(|number| function.block_numbered(number)) != Some(block)
         };
         let has_broken_labels = function.blocks().any(has_broken_label);
+        // An excerpt may lack any block, or the end of one.
+        let has_no_sure_edges = has_broken_labels || function.syntax.is_excerpt;
         Self {
             facts,
             module,
@@ -50,7 +52,7 @@ impl<'a> Context<'a> {
             target: function.target(),
             is_verified: !properties.fails_verification && !properties.failed_isel,
             is_opaque: opaque_instructions(function),
-            has_doubtful_edges: function.has_uncertain_successors.iter().map(|&is| is || has_broken_labels).collect(),
+            has_doubtful_edges: function.has_uncertain_successors.iter().map(|&is| is || has_no_sure_edges).collect(),
             has_broken_labels,
             first_phi: function.instrs.ids().find(|&instr| function.is_phi(instr)),
             is_reported: IdVec::filled(function.vregs.len(), Cell::new(false)),
@@ -121,8 +123,8 @@ fn disputed_registers(function: &Function) -> IdVec<VReg, bool> {
         let Some(vreg) = operand.vreg() else { continue };
         let info = function.vregs[vreg];
         let class = written.class.map(|class| RegClass::resolve(&function.text, class, function.target()));
-        is_disputed[vreg] |=
-            class.is_some_and(|class| class != info.class) || written.ty.is_some_and(|ty| Some(ty) != info.ty);
+        is_disputed[vreg] |= class.is_some_and(|class| class != info.class)
+            || written.ty.zip(info.ty).is_some_and(|(a, b)| !a.matches(b));
     }
     is_disputed
 }

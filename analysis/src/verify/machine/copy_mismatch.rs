@@ -16,7 +16,7 @@ pub(super) fn check(cx: &Context<'_>, instr: &Instruction<'_>) -> Option<Diagnos
         return None;
     }
     let message = match (instr.ty(0), instr.ty(1)) {
-        (Some(to), Some(from)) if to != from => format!("`COPY` cannot turn `{from}` into `{to}`"),
+        (Some(to), Some(from)) if !to.matches(from) => format!("`COPY` cannot turn `{from}` into `{to}`"),
         (Some(_), None) => size_mismatch(cx, instr, 0, 1)?,
         (None, Some(_)) => size_mismatch(cx, instr, 1, 0)?,
         _ => return None,

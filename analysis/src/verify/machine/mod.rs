@@ -35,7 +35,7 @@ use self::context::Context;
 use super::IrModule;
 use crate::cancel::checkpoint;
 use crate::diagnostic::{Code, Diagnostic, Severity, TextEdit};
-use crate::ir::Instruction;
+use crate::ir::{Instruction, Role};
 use crate::passes::Facts;
 
 pub(crate) const CODES: &[&Code] = &[
@@ -76,13 +76,24 @@ pub(crate) fn check(facts: &Facts, module: IrModule<'_>, out: &mut Vec<Diagnosti
         virtual_liveness::check(&cx, out);
         physical_liveness::check(&cx, out);
     }
-    undefined_register::check(&cx, out);
+    if !facts.function.syntax.is_excerpt {
+        undefined_register::check(&cx, out);
+    }
 }
 
 fn check_instructions(cx: &mut Context<'_>, out: &mut Vec<Diagnostic>) {
     let rules: Vec<_> = cx.target.arch_tables().rules.iter().map(|rule| rule(cx.function)).collect();
     for id in cx.function.instrs.ids() {
-        let Some(instr) = Instruction::new(cx.function, id).filter(|it| !cx.is_opaque[it.id]) else { continue };
+        let Some(instr) = Instruction::even_if_opaque(cx.function, id).filter(|it| !it.syntax.is_broken) else {
+            continue;
+        };
+        if cx.function.instrs[id].is_opaque {
+            out.extend(operand_count::check(cx, &instr));
+        }
+        // Later versions leave out the immediate, which has a diagnostic of its own.
+        if cx.is_opaque[id] || (instr.role == Role::SubregToReg && instr.explicit == 3 && instr.reg(1).is_some()) {
+            continue;
+        }
         if let Some(found) = operand_count::check(cx, &instr).or_else(|| operand_kind::check(cx, &instr)) {
             cx.is_opaque[id] = true;
             out.push(found);

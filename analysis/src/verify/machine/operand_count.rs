@@ -4,8 +4,7 @@ use itertools::Itertools;
 use mir_syntax::ast::OperandKind;
 
 use super::{Code, Context, Diagnostic, Severity};
-use crate::ir::{AsmFlags, AsmGroup, Instruction, Operand, Role};
-use crate::target::InstrFlags;
+use crate::ir::{AsmFlags, AsmGroup, Instruction, Role};
 use crate::wording::plural;
 
 pub(super) const CODE: Code = Code {
@@ -23,7 +22,7 @@ pub(super) fn check(cx: &Context<'_>, instr: &Instruction<'_>) -> Option<Diagnos
             results(cx, instr).or_else(|| too_few(cx, instr)).or_else(|| pairs(instr, "a sub-register index"))
         }
         Role::InlineAsm => asm_groups(cx, instr),
-        _ if instr.is_generic && instr.desc.num_defs == 0 && instr.is_variadic() => intrinsic_name(cx, instr),
+        _ if instr.calls_intrinsic() => intrinsic_name(cx, instr),
         _ => results(cx, instr).or_else(|| too_few(cx, instr)).or_else(|| too_many(cx, instr)),
     }
 }
@@ -31,18 +30,7 @@ pub(super) fn check(cx: &Context<'_>, instr: &Instruction<'_>) -> Option<Diagnos
 fn results(cx: &Context<'_>, instr: &Instruction<'_>) -> Option<Diagnostic> {
     let wanted = instr.desc.num_defs;
     let found = instr.results();
-    if wanted == found {
-        return None;
-    }
-    let is_optional = instr.desc.operand(found.min(wanted)).is_some_and(|info| info.is_optional_def);
-    let may_vary = match found < wanted {
-        true => instr.name() == "PATCHPOINT",
-        false => {
-            instr.desc.flags.contains(InstrFlags::VARIADIC_OPS_ARE_DEFS)
-                || (instr.is_variadic() && wanted + 1 >= instr.declared && instr.role != Role::Phi)
-        }
-    };
-    if is_optional || may_vary {
+    if !instr.has_wrong_results() {
         return None;
     }
     let range = if found > wanted { instr.range(wanted) } else { instr.syntax.opcode };
@@ -50,18 +38,11 @@ fn results(cx: &Context<'_>, instr: &Instruction<'_>) -> Option<Diagnostic> {
 }
 
 fn too_few(cx: &Context<'_>, instr: &Instruction<'_>) -> Option<Diagnostic> {
-    // LLVM lets an implicit operand stand for the last one of a variadic instruction.
-    let stand_in = usize::from(instr.is_variadic() && instr.operands.len() > instr.explicit);
-    (instr.explicit + stand_in < instr.declared).then(|| cx.report(&CODE, instr.syntax.opcode, mismatch(cx, instr)))
+    instr.has_too_few().then(|| cx.report(&CODE, instr.syntax.opcode, mismatch(cx, instr)))
 }
 
 fn too_many(cx: &Context<'_>, instr: &Instruction<'_>) -> Option<Diagnostic> {
-    let is_extra = |&index: &usize| match instr.operands[index] {
-        Operand::Reg(operand) => !operand.is_implicit(),
-        Operand::Mask(_) => false,
-        _ => !matches!(instr.written[index].kind, OperandKind::Metadata | OperandKind::McSymbol | OperandKind::Opaque),
-    };
-    let extra = if instr.is_variadic() { None } else { (instr.declared..instr.operands.len()).find(is_extra) }?;
+    let extra = instr.extra_operand()?;
     let advice =
         if instr.reg(extra).is_some_and(|reg| reg.physical().is_some()) { "; is `implicit` missing?" } else { "" };
     let wanted = plural(instr.declared.saturating_sub(instr.desc.num_defs), "operand");
@@ -84,7 +65,6 @@ fn mismatch(cx: &Context<'_>, instr: &Instruction<'_>) -> String {
     format!("`{}` takes {least}{}{signature}, not {found}", instr.name(), plural(wanted, "operand"))
 }
 
-/// The opcodes that call an intrinsic have any number of results, and then its name.
 fn intrinsic_name(cx: &Context<'_>, instr: &Instruction<'_>) -> Option<Diagnostic> {
     let message = || format!("`{}` takes `intrinsic(@name)` as its first operand", instr.name());
     (instr.results() == instr.explicit).then(|| cx.report(&CODE, instr.syntax.opcode, message()))

@@ -90,6 +90,7 @@ impl Walk<'_> {
             known += 1;
         }
         self.is_uncertain = known < written.live_ins.len()
+            || self.cx.function.syntax.is_excerpt
             || written.number.is_none()
             || written.flags.intersects(BlockFlags::BROKEN_LIVE_INS | BlockFlags::BROKEN_HEADER);
     }

@@ -48,7 +48,11 @@ pub(super) fn check(cx: &Context<'_>, out: &mut Vec<Diagnostic>) {
 
 /// On a line that is not understood, what looks like a use may be the definition.
 pub(super) fn may_be_defined(cx: &Context<'_>, uses: &[Site]) -> bool {
-    uses.iter().any(|site| cx.is_opaque[site.instr])
+    let is_misread = |instr| match cx.function.origin.is_other_version {
+        true => cx.function.instr_syntax(instr).is_broken,
+        false => cx.is_opaque[instr],
+    };
+    uses.iter().any(|site| is_misread(site.instr))
 }
 
 fn meant(cx: &Context<'_>, vreg: VReg, site: Site) -> Option<VReg> {

@@ -63,7 +63,8 @@ pub(super) fn check(cx: &Context<'_>, out: &mut Vec<Diagnostic>) {
         gave_up: false,
     };
     for vreg in function.vregs.ids() {
-        if !function.defs(vreg).is_empty() && !undefined_register::may_be_defined(cx, function.uses(vreg)) {
+        let is_defined = function.syntax.is_excerpt || !function.defs(vreg).is_empty();
+        if is_defined && !undefined_register::may_be_defined(cx, function.uses(vreg)) {
             out.extend(search.register(vreg));
         }
     }
@@ -81,6 +82,9 @@ impl Search<'_> {
             Ok(ever_ends) => ever_ends,
             Err((read, end)) => return Some(stale_flag::diagnostic(self.cx, read, end)),
         };
+        if self.cx.function.syntax.is_excerpt {
+            return None;
+        }
         let block_of = |site: Site| self.cx.function.parent(site.instr);
         let home = block_of(self.cx.function.defs(vreg)[0]);
         for index in 0..self.needs.len() {

@@ -10,13 +10,11 @@ use rustc_hash::FxHashMap;
 use super::ir_scope::IrScope;
 use super::{Code, Diagnostic, Dictionary, TextEdit, Vocabulary};
 use crate::cancel::checkpoint;
+use crate::diagnostic::MOST_RELATED;
 use crate::ir::Function;
 use crate::target::Target;
 use crate::verify::IrModule;
 use crate::wording::listed;
-
-/// How many other mentions of an undefined name its diagnostic points to.
-const MOST_RELATED: usize = 20;
 
 pub(super) struct Check<'a> {
     pub(super) function: &'a Function,
@@ -89,7 +87,8 @@ impl<'a> Check<'a> {
     ) {
         if self.target.is_known() {
             let name = self.text[range].strip_prefix(sigil).unwrap_or(&self.text[range]);
-            let search = || vocabulary.of(self.target).nearest(name);
+            let is_misspelt = !self.function.origin.is_other_version;
+            let search = || if is_misspelt { vocabulary.of(self.target).nearest(name) } else { Vec::new() };
             let nearest = self.suggestions.entry((vocabulary, name)).or_insert_with(search);
             let nearest = nearest.iter().map(|name| format!("{sigil}{name}")).collect();
             self.unknown(code, what, range, nearest);
@@ -112,7 +111,8 @@ impl<'a> Check<'a> {
     pub(super) fn unknown(&mut self, code: &Code, what: &str, range: TextRange, nearest: Vec<String>) {
         if self.target.is_known() {
             let message = format!("{} has no {what} `{}`", self.llvm(), &self.text[range]);
-            self.report(suggesting(code, &[range], message, &nearest));
+            let nearest = if self.function.origin.is_other_version { &[] } else { &nearest[..] };
+            self.report(suggesting(code, &[range], message, nearest).about_name(&self.text[range]));
         }
     }
 

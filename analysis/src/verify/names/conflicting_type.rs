@@ -15,7 +15,7 @@ pub(super) fn check(check: &mut Check<'_>) {
     let conflicts = function.register_operands().filter_map(|(written, operand)| {
         let here = written.ty?;
         let vreg = operand.vreg()?;
-        let first = function.vregs[vreg].ty.filter(|&first| first != here)?;
+        let first = function.vregs[vreg].ty.filter(|&first| !first.matches(here))?;
         Some(((vreg, first, here), written.name))
     });
     check.report_once_each(conflicts, |_, (vreg, first, here), ranges| {

@@ -37,6 +37,7 @@ pub(super) fn other_operand<'t, E: ParseError<'t>>() -> BoxedRule<'t, (), E> {
         metadata().to(OperandKind::Metadata),
         // A target may spell an immediate by name, as in `S_DELAY_ALU .id0_VALU_DEP_1`.
         token(Dot).then(token(Word)).to(OperandKind::Opaque),
+        asm_words(),
         named_mask(),
     ));
     target_flags
@@ -44,6 +45,12 @@ pub(super) fn other_operand<'t, E: ParseError<'t>>() -> BoxedRule<'t, (), E> {
         .ignore_then(value.labelled("an operand"))
         .build(|kind, range, function| function.operands.push(Operand { range, kind }))
         .boxed()
+}
+
+/// Such as `sideeffect attdialect`, `regdef:GR32` or `reguse tiedto:$1`.
+fn asm_words<'t, E: ParseError<'t>>() -> impl Rule<'t, OperandKind, E> {
+    let more = matching(|token| matches!(token.kind, Word | Colon | PhysicalRegister).then_some(()));
+    token(AsmWord).then(more.repeated()).to(OperandKind::AsmWords)
 }
 
 fn single_token(token: Token<'_>) -> Option<OperandKind> {
@@ -107,12 +114,21 @@ fn typed_float<'t, E: ParseError<'t>>() -> impl Rule<'t, OperandKind, E> {
         if written_for != ty.0 {
             function.error(range, format!("this literal is a `{written_for}`, not a `{}`", ty.0));
         }
-        OperandKind::Float { ty, value: float_value(literal.text) }
+        OperandKind::Float { ty, value: float_value(literal.text, ty) }
     })
 }
 
 /// `1.0`, `1.000000e+00` and `0x3FF0000000000000` are one value.
-fn float_value(literal: &str) -> Option<f64> {
+fn float_value(literal: &str, ty: &FloatType) -> Option<f64> {
+    if let Some(bits) = literal.strip_prefix("f0x") {
+        return match ty.0 {
+            "half" => widen(u16::from_str_radix(bits, 16).ok()?, 10),
+            "bfloat" => widen(u16::from_str_radix(bits, 16).ok()?, 7),
+            "float" => Some(f32::from_bits(u32::from_str_radix(bits, 16).ok()?).into()),
+            "double" => Some(f64::from_bits(u64::from_str_radix(bits, 16).ok()?)),
+            _ => None,
+        };
+    }
     match (literal.strip_prefix("0xH"), literal.strip_prefix("0xR"), literal.strip_prefix("0x")) {
         (Some(half), ..) => widen(u16::from_str_radix(half, 16).ok()?, 10),
         (_, Some(bfloat), _) => widen(u16::from_str_radix(bfloat, 16).ok()?, 7),
@@ -186,6 +202,8 @@ fn cfi<'t, E: ParseError<'t>>() -> BoxedRule<'t, (), E> {
         directive(&["offset", "rel_offset", "def_cfa"]).then(physical_register()).then(then_offset()).ignored(),
         directive(&["llvm_def_aspace_cfa"]).then(physical_register()).then(then_offset()).then(then_offset()).ignored(),
         directive(&["register"]).then(physical_register()).then(comma()).ignore_then(physical_register()),
+        directive(&["llvm_register_pair", "llvm_vector_registers", "llvm_vector_offset", "llvm_vector_register_mask"])
+            .ignore_then(physical_register().or(integer::<i32, E>().ignored()).separated_by(comma()).at_least(1)),
         directive(&["escape"]).ignore_then(integer::<u8, E>().separated_by(comma()).at_least(1)),
     ))
     .boxed()

@@ -4,7 +4,9 @@ use chumsky::prelude::*;
 
 use super::{BoxedRule, ParseError, Rule, close, integer, matching, token, unknown_flag, word};
 use crate::TextRange;
-use crate::ast::{DiagnosticKind, Function, Llt, Operand, OperandKind, RefKind, RegFlags, Register, RegisterKind};
+use crate::ast::{
+    DiagnosticKind, ElementKind, Function, Llt, Operand, OperandKind, RefKind, RegFlags, Register, RegisterKind,
+};
 use crate::lexer::Token;
 use crate::lexer::TokenKind::*;
 
@@ -67,17 +69,17 @@ pub(super) fn llt<'t, E: ParseError<'t>>() -> BoxedRule<'t, Llt, E> {
     let element = matching(|token| {
         let (letters, digits) = token.text.split_at(token.text.find(|c: char| c.is_ascii_digit())?);
         let size = digits.parse::<u64>().ok()?;
-        matches!(letters, "s" | "p" | "i" | "f" | "bf").then_some((letters, size))
+        Some((ElementKind::LETTERS.iter().find(|kind| kind.1 == letters)?.0, size))
     })
     .labelled("a type such as `s32` or `p0`")
-    .build(|(letters, size), range, function| element(letters, size, range, function));
+    .build(|(kind, size), range, function| element(kind, size, range, function));
     let times = || word("x").labelled("`x`");
     let scalable = word("vscale").then(times()).or_not().map(|scalable| scalable.is_some());
     let vector = group((scalable, integer::<u64, E>().then_ignore(times()), element.clone()))
         .delimited_by(token(Less), token(Greater).labelled("`>`"))
         .build(|(is_scalable, lanes, element), range, function| {
             let lanes = u16::try_from(lanes).unwrap_or(0);
-            if lanes == 0 || (element.element == 0 && !element.is_pointer) {
+            if lanes == 0 || (element.element == 0 && !element.is_pointer()) {
                 function.error(range, "a vector has 1 to 65535 elements, of at least one bit");
             }
             // LLVM reads a fixed vector of one element as that element.
@@ -86,12 +88,12 @@ pub(super) fn llt<'t, E: ParseError<'t>>() -> BoxedRule<'t, Llt, E> {
     element.or(vector).boxed()
 }
 
-fn element(letters: &str, size: u64, range: TextRange, function: &mut Function) -> Llt {
-    match letters {
-        "p" if size >= 1 << 24 => function.error(range, "an address space fits in 24 bits"),
-        "s" if size >= 1 << 16 => function.report(DiagnosticKind::Version, range, "a scalar has at most 65535 bits"),
-        "s" | "p" => {}
-        _ => function.report(DiagnosticKind::Version, range, format!("a scalar type is written `s{size}`")),
+fn element(kind: ElementKind, size: u64, range: TextRange, function: &mut Function) -> Llt {
+    match kind {
+        ElementKind::Pointer if size >= 1 << 24 => function.error(range, "an address space fits in 24 bits"),
+        ElementKind::Pointer => {}
+        _ if size >= 1 << 16 => function.report(DiagnosticKind::Version, range, "a scalar has at most 65535 bits"),
+        _ => {}
     }
-    Llt { element: size as u32, lanes: 0, is_pointer: letters == "p", is_scalable: false }
+    Llt { element: size as u32, lanes: 0, kind, is_scalable: false }
 }

@@ -50,7 +50,7 @@ pub(super) fn check(cx: &Context<'_>, instr: &Instruction<'_>) -> Option<Diagnos
 
 /// The size of a type that holds no pointer; for a scalable vector, the least size.
 pub(super) fn bits(ty: Llt) -> Option<u64> {
-    (!ty.is_pointer).then(|| u64::from(ty.element) * u64::from(ty.lanes.max(1)))
+    (!ty.is_pointer()).then(|| u64::from(ty.element) * u64::from(ty.lanes.max(1)))
 }
 
 fn is_vector(ty: Llt) -> bool {
@@ -58,7 +58,7 @@ fn is_vector(ty: Llt) -> bool {
 }
 
 fn is_scalar(ty: Llt) -> bool {
-    !is_vector(ty) && !ty.is_pointer
+    !is_vector(ty) && !ty.is_pointer()
 }
 
 fn element(ty: Llt) -> Llt {
@@ -89,7 +89,7 @@ impl Rules<'_> {
     }
 
     fn ty(&self, index: usize) -> Outcome<Llt> {
-        self.instr.ty(index).ok_or(Stop::Unknown)
+        self.instr.ty(index).map(Llt::untyped).ok_or(Stop::Unknown)
     }
 
     fn bits(&self, index: usize) -> Outcome<u64> {
@@ -122,15 +122,15 @@ impl Rules<'_> {
     }
 
     fn pointer(&self, index: usize) -> Outcome {
-        self.is(index, |ty| ty.is_pointer && !is_vector(ty), "needs a pointer here")
+        self.is(index, |ty| ty.is_pointer() && !is_vector(ty), "needs a pointer here")
     }
 
     fn pointers(&self, index: usize) -> Outcome {
-        self.is(index, |ty| ty.is_pointer, "needs a pointer, or a vector of them, here")
+        self.is(index, |ty| ty.is_pointer(), "needs a pointer, or a vector of them, here")
     }
 
     fn no_pointers(&self, index: usize) -> Outcome {
-        self.is(index, |ty| !ty.is_pointer, "takes no pointer here")
+        self.is(index, |ty| !ty.is_pointer(), "takes no pointer here")
     }
 
     fn scalar(&self, index: usize) -> Outcome {

@@ -18,9 +18,9 @@ impl Rules<'_> {
                 self.resize(1, 0, "narrows")
             }
             "G_BITCAST" => {
-                let is_pointer = |index| self.ty(index).map(|ty| ty.is_pointer && !is_vector(ty));
+                let is_pointer = |index| self.ty(index).map(|ty| ty.is_pointer() && !is_vector(ty));
                 self.need(is_pointer(0)? == is_pointer(1)?, &[1, 0], "cannot convert to or from a pointer")?;
-                self.need(self.ty(0)? != self.ty(1)?, &[1, 0], "changes the type")?;
+                self.need(self.instr.ty(0) != self.instr.ty(1), &[1, 0], "changes the type")?;
                 self.need(self.bits(0)? == self.bits(1)?, &[1, 0], "keeps the size")
             }
             "G_INTTOPTR" => self.pointers(0).and(self.no_pointers(1)).and(self.same_lanes(1, 0)),
@@ -50,7 +50,7 @@ impl Rules<'_> {
                 self.need(agree, &[2, 1], "takes two scalars or two vectors")
             }
             "G_SBFX" | "G_UBFX" => self.no_vector(0),
-            "G_BSWAP" => self.is(0, |ty| ty.is_pointer || ty.element % 16 == 0, "needs a multiple of 16 bits"),
+            "G_BSWAP" => self.is(0, |ty| ty.is_pointer() || ty.element % 16 == 0, "needs a multiple of 16 bits"),
             "G_SEXT_INREG" => self.extends_in_place(),
             "G_ASSERT_SEXT" | "G_ASSERT_ZEXT" => self.extends_in_place().and(self.keeps_bank()),
             "G_EXTRACT" => self.bit_field(0, 1, 2),
@@ -76,7 +76,7 @@ impl Rules<'_> {
     fn extends_in_place(&self) -> Outcome {
         let ty = self.ty(1)?;
         let from = self.imm(2)?;
-        let fits = from > 0 && (ty.is_pointer || from < ty.element.into());
+        let fits = from > 0 && (ty.is_pointer() || from < ty.element.into());
         self.need(fits, &[2, 1], "extends from at least one bit and less than the whole value")
     }
 

@@ -11,7 +11,7 @@ impl Rules<'_> {
             "G_MERGE_VALUES" => self.no_vector(0).and(self.no_vector(1)).and(self.parts(1, last, 0)),
             "G_UNMERGE_VALUES" => {
                 let (part, whole) = (self.ty(0)?, self.ty(last)?);
-                let keeps_elements = is_vector(whole) && (whole.is_pointer || element(whole) == element(part));
+                let keeps_elements = is_vector(whole) && (whole.is_pointer() || element(whole) == element(part));
                 self.need(!is_vector(part) || keeps_elements, &[last, 0], "keeps the element type of vectors")?;
                 self.parts(0, last, last)
             }
@@ -38,7 +38,7 @@ impl Rules<'_> {
             "G_SPLAT_VECTOR" => {
                 self.scalable(0).and(self.no_vector(1))?;
                 let result = self.ty(0)?;
-                let fits = result.is_pointer || self.bits(1)? >= result.element.into();
+                let fits = result.is_pointer() || self.bits(1)? >= result.element.into();
                 self.need(fits, &[1, 0], "needs an operand at least as wide as an element")
             }
             "G_STEP_VECTOR" => {

@@ -1,0 +1,100 @@
+//! Finds Machine IR in text as it comes from a log, a mail or a bug report.
+//!
+//! What is not part of the code (colour codes, line prefixes, the removed lines of a diff) is overwritten with as many
+//! bytes of line ends or blanks. The result reads like clean text, and each of its offsets is one of the original's.
+//! Blocks and instructions with no function around them are then cut out of the text that is left.
+
+mod excerpts;
+mod gutter;
+
+use crate::chunks::{ChunkKind, content_lines, has_function_key, split_at_markers};
+use crate::lines::{line_at, lines};
+use crate::{TextRange, TextSize, dump, span};
+
+/// After `\r`, a `\n` would join it in one line end, and the next line would start inside the masked text.
+const MASK: u8 = b'\r';
+const ESCAPE: u8 = 0x1b;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Piece {
+    pub range: TextRange,
+    pub kind: ChunkKind,
+    /// The text to read in place of the original, where they differ. They have the same length.
+    pub masked: Option<String>,
+    /// It was found together with the piece before it, so an edit to either must split both again.
+    pub continues: bool,
+}
+
+/// Pieces that cover `text` in order.
+pub fn split(text: &str) -> Vec<Piece> {
+    let mut pieces = Vec::new();
+    for (range, kind) in split_at_markers(text) {
+        let original = &text[range];
+        let masked = mask(original, kind);
+        let (clean, chunks) = match &masked {
+            Some((masked, starts)) => (masked.as_str(), split_from_each(masked, starts)),
+            None => (original, vec![(TextRange::up_to(range.len()), kind)]),
+        };
+        for (chunk, kind) in chunks {
+            for (part, kind) in excerpts::cut(&clean[chunk], kind) {
+                let part = part + chunk.start();
+                let differs = masked.is_some() && clean[part] != original[part];
+                let masked = differs.then(|| clean[part].to_owned());
+                pieces.push(Piece { range: part + range.start(), kind, masked, continues: part.start() > 0.into() });
+            }
+        }
+    }
+    pieces
+}
+
+/// The masked text, and the offsets at which its prefix changes. `None` if there is nothing to mask.
+fn mask(text: &str, kind: ChunkKind) -> Option<(String, Vec<usize>)> {
+    let is_plain = match kind {
+        ChunkKind::Module | ChunkKind::Separator => true,
+        ChunkKind::Function => content_lines(text).next().is_some_and(has_function_key),
+        _ => false,
+    };
+    if is_plain {
+        return None;
+    }
+    match without_colours(text) {
+        Some(plain) => gutter::mask(&plain).or(Some((plain, Vec::new()))),
+        None if dump::is_whole_dump(text) || (kind == ChunkKind::Banner && is_ir_dump(text)) => None,
+        None => gutter::mask(text),
+    }
+}
+
+/// Most of `-print-after-all` is LLVM IR, which is passed over without reading its lines.
+fn is_ir_dump(banner: &str) -> bool {
+    let below = &banner[line_at(banner, 0.into()).next..];
+    !banner.starts_with('#') && !gutter::HEADINGS.is_match(below)
+}
+
+fn split_from_each(text: &str, starts: &[usize]) -> Vec<(TextRange, ChunkKind)> {
+    let bounds = [&[0], starts, &[text.len()]].concat();
+    let split = |at: &[usize]| {
+        let start = TextSize::new(at[0] as u32);
+        split_at_markers(&text[at[0]..at[1]]).into_iter().map(move |(range, kind)| (range + start, kind))
+    };
+    bounds.windows(2).flat_map(split).collect()
+}
+
+/// Masks a terminal's control sequences, such as `ESC [ 31 m`. `None` if there is none.
+fn without_colours(text: &str) -> Option<String> {
+    memchr::memchr(ESCAPE, text.as_bytes())?;
+    let mut bytes = text.as_bytes().to_vec();
+    for line in lines(text) {
+        let mut margin = line.start;
+        for start in memchr::memchr_iter(ESCAPE, line.text.as_bytes()) {
+            let Some(rest) = line.text[start + 1..].strip_prefix('[') else { continue };
+            let after = rest.trim_start_matches(|c: char| c.is_ascii_digit() || c == ';');
+            if after.starts_with(|c: char| c.is_ascii_alphabetic()) {
+                let code = span(line.start + start, "\x1b[m".len() + rest.len() - after.len());
+                let is_on_margin = margin == line.start + start;
+                bytes[std::ops::Range::from(code)].fill(if is_on_margin { MASK } else { b' ' });
+                margin += if is_on_margin { code.len().into() } else { 0 };
+            }
+        }
+    }
+    String::from_utf8(bytes).ok()
+}

@@ -1,0 +1,81 @@
+//! Tells Machine IR from the prose and the log text around it, a line at a time, from its first tokens.
+
+use crate::ast::MiFlags;
+use crate::body::looks_like_opcode;
+use crate::lexer::{Token, TokenKind, tokens};
+use crate::lines::Line;
+
+/// Enough for the results, flags and first operands of an instruction.
+const READ_TOKENS: usize = 64;
+
+/// `bb.3:` or `bb.3.name (attributes):`.
+pub(crate) fn is_label(text: &str) -> bool {
+    let mut kinds = tokens(text, 0).map(|token| token.kind);
+    text.trim_ascii_start().starts_with("bb.")
+        && kinds.next() == Some(TokenKind::Label)
+        && kinds.any(|kind| kind == TokenKind::Colon)
+}
+
+/// Whether `line`, which stands among the lines of a function, is one of them. What is indented gets the benefit of the
+/// doubt, so that a damaged instruction is not passed over.
+pub(crate) fn is_statement(line: Line<'_>) -> bool {
+    use TokenKind::*;
+    let is_indented = line.indent() > 0;
+    let mut rest = tokens(line.text, 0);
+    let Some(first) = rest.next() else { return false };
+    match first.kind {
+        Label => is_label(line.text),
+        OpenBrace | CloseBrace => true,
+        Comment => is_indented,
+        _ if first.is_register() || first.kind == RegisterFlag => is_indented || is_instruction(line.text),
+        Word => match rest.next() {
+            Some(next) if next.kind == Colon => matches!(first.text, "successors" | "liveins"),
+            Some(next) if matches!(next.kind, Open | Equals) => false,
+            _ if !is_indented => is_instruction(line.text),
+            Some(next) if next.kind == Word => {
+                is_flag(&first)
+                    || is_sure_opcode(first.text)
+                    || (!looks_like_opcode(first.text) && is_sure_opcode(next.text))
+            }
+            _ => looks_like_opcode(first.text),
+        },
+        _ => false,
+    }
+}
+
+/// Whether `text` can be nothing but an instruction: it has the form of one, and names a register or a block.
+pub(crate) fn is_sure_instruction(text: &str) -> bool {
+    let names_operand = |token: Token<'_>| token.is_register() || token.kind == TokenKind::Block;
+    is_instruction(text) && tokens(text, 0).take(READ_TOKENS).any(names_operand)
+}
+
+fn is_instruction(text: &str) -> bool {
+    use TokenKind::*;
+    let mut rest = tokens(text, 0).take(READ_TOKENS).peekable();
+    let has_results = rest.peek().is_some_and(|first| first.is_register() || first.kind == RegisterFlag);
+    if has_results && !rest.any(|token| token.kind == Equals) {
+        return false;
+    }
+    let Some(opcode) = rest.find(|token| !is_flag(token)).filter(|token| token.kind == Word) else { return false };
+    if !(is_sure_opcode(opcode.text) || has_results && looks_like_opcode(opcode.text)) {
+        return false;
+    }
+    let Some(operand) = rest.find(|token| token.kind != RegisterFlag) else { return true };
+    let after = rest.next().map(|token| token.kind);
+    match operand.kind {
+        Comment | OpenBrace | DoubleColon => true,
+        Invalid | Colon | Equals | Open | Close | Comma | Minus | Greater | Less => false,
+        // As in `target-flags(…)`, `G_CONSTANT i32 1` and `CFI_INSTRUCTION def_cfa_offset 8`.
+        Word => has_results || after == Some(Open) || opcode.text.contains('_'),
+        _ => after.is_none_or(|after| !matches!(after, Word | Equals | Invalid)),
+    }
+}
+
+fn is_flag(token: &Token<'_>) -> bool {
+    MiFlags::from_word(token.text).is_some()
+}
+
+/// A word of prose has at most one capital, at its start.
+fn is_sure_opcode(word: &str) -> bool {
+    !word.contains(['.', '-']) && looks_like_opcode(if word.len() == 1 { word } else { &word[1..] })
+}

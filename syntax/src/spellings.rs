@@ -1,0 +1,113 @@
+//! The spellings that show a function to be written for an earlier or a later LLVM than 22.
+//!
+//! The parser reads all of them alike. They are found here without parsing, since the version of a file depends on
+//! all its functions.
+
+use std::sync::LazyLock;
+
+use aho_corasick::AhoCorasick;
+
+use crate::body::is_asm_word;
+use crate::lexer::{Token, TokenKind};
+use crate::statement::lex;
+use crate::{Line, TextRange, TextSize, key_of, line_at, range_of};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Spelling {
+    pub range: TextRange,
+    pub era: Era,
+    /// What LLVM 22 wants instead, to follow "in LLVM 22, ".
+    pub message: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Era {
+    Earlier,
+    Later,
+    /// A type such as `i32`. One alone may be a slip, since LLVM IR writes types so.
+    LaterType,
+}
+
+/// The keys that LLVM 23 added.
+pub const LATER_KEYS: [&str; 5] =
+    ["framePointerPolicy", "prefetch-targets", "split-from", "assigned-phys", "minNumAGPRs"];
+
+/// One of these, or of [`LATER_KEYS`], is on every line that has such a spelling.
+const SIGNS: &str = "hasEHCatchret|savePoint:|restorePoint:|address-taken|lr-split|llvm_register_pair|llvm_vector_|\
+    INLINEASM|SUBREG_TO_REG|(i1|(i2|(i3|(i4|(i5|(i6|(i7|(i8|(i9|(f1|(f3|(f6|(f8|(bf| x i| x f| x bf| f0x|+inf|-inf|qnan|nan(";
+
+static FINDER: LazyLock<AhoCorasick> =
+    LazyLock::new(|| AhoCorasick::new(SIGNS.split('|').chain(LATER_KEYS)).expect("a few short patterns"));
+
+/// Those of a function's `text`, whose blocks start at `body`. There is at most one on a line.
+pub fn spellings(text: &str, body: TextSize) -> Vec<Spelling> {
+    let mut found = Vec::new();
+    let mut done = 0;
+    while let Some(sign) = FINDER.find(&text[done..]) {
+        let line = line_at(text, TextSize::new((done + sign.start()) as u32));
+        done = line.next;
+        if !line.content().starts_with(['#', ';']) {
+            found.extend(if line.range().start() < body { in_header(text, line) } else { in_body(&lex(line)) });
+        }
+    }
+    found
+}
+
+fn in_header(text: &str, line: Line<'_>) -> Option<Spelling> {
+    let mut entries = line.text.split(['{', ',']).filter_map(|entry| key_of(entry.trim_start_matches([' ', '-'])));
+    entries.find_map(|(key, value)| {
+        let (era, message) = match key {
+            "hasEHCatchret" => (Era::Earlier, format!("`{key}` is called `hasEHContTarget`")),
+            "savePoint" | "restorePoint" if value.starts_with(['\'', '"']) => {
+                (Era::Earlier, format!("`{key}` is a list of `point:` entries"))
+            }
+            _ if LATER_KEYS.contains(&key) => (Era::Later, format!("there is no key `{key}`")),
+            _ => return None,
+        };
+        Some(Spelling { range: range_of(text, key), era, message })
+    })
+}
+
+fn in_body(line: &[Token<'_>]) -> Option<Spelling> {
+    use TokenKind::*;
+    let is_asm = line.iter().any(|token| token.kind == Word && token.text.starts_with("INLINEASM"));
+    line.iter().enumerate().find_map(|(index, token)| {
+        let before = index.checked_sub(1).map(|before| line[before]);
+        let after = line.get(index + 1).map(|after| after.kind);
+        let is_type =
+            || before.is_some_and(|it| it.kind == Open || it.is_word("x")) && matches!(after, Some(Close | Greater));
+        let (era, message) = match (token.kind, token.text) {
+            (Word, "address-taken") => (Era::Earlier, "`address-taken` is called `machine-block-address-taken`".into()),
+            (Word, "SUBREG_TO_REG")
+                if after.is_some_and(|kind| kind != Integer) && has_two_operands(&line[index..]) =>
+            {
+                (Era::Later, "`SUBREG_TO_REG` takes an immediate before its register".into())
+            }
+            (Word, word) if word == "lr-split" || word == "llvm_register_pair" || word.starts_with("llvm_vector_") => {
+                (Era::Later, format!("there is no `{word}`"))
+            }
+            (Word, word) if is_asm && before?.kind == Comma && is_asm_word(word) => {
+                (Era::Later, "the flags of inline assembly are written as numbers".into())
+            }
+            (Word, word) if is_type() => {
+                let bits =
+                    ["i", "f", "bf"].into_iter().find_map(|kind| word.strip_prefix(kind)?.parse::<u32>().ok())?;
+                (Era::LaterType, format!("a scalar type is written `s{bits}`"))
+            }
+            (Float, literal) if literal.starts_with('f') || literal.contains('n') => {
+                (Era::Later, "this constant is written as `0x` and its bits".into())
+            }
+            _ => return None,
+        };
+        Some(Spelling { range: token.range(), era, message })
+    })
+}
+
+/// Whether the first sub-register index among `tokens` is their second operand.
+fn has_two_operands(tokens: &[Token<'_>]) -> bool {
+    let mut operands = tokens.split(|token| token.kind == TokenKind::Comma);
+    operands
+        .nth(1)
+        .and_then(<[_]>::first)
+        .is_some_and(|first| matches!(first.kind, TokenKind::SubregIndex | TokenKind::Integer))
+}
