@@ -28,8 +28,8 @@ pub(super) const FEATURE: Feature = Feature { codes: || vec![&BAD_MACHINE_CODE],
 /// Where a report may belong. Ranges are relative to the function.
 struct Place {
     range: TextRange,
-    /// A diagnostic of ours in this range is taken for the same one.
-    scope: TextRange,
+    /// A diagnostic of ours in `range`, or else in one of these, is taken for the same one.
+    around: Vec<TextRange>,
 }
 
 /// Adds the reports to `all`, or joins them to the diagnostics there that say the same.
@@ -72,7 +72,7 @@ fn add(
     let first_in = |range: TextRange| {
         unmatched.range((range.start() + view.start, 0)..(range.end() + view.start, 0)).next().copied()
     };
-    let ours = places.iter().find_map(|place| first_in(place.range).or_else(|| first_in(place.scope)));
+    let ours = places.iter().find_map(|place| first_in(place.range).or_else(|| place.around.iter().copied().find_map(first_in)));
     let related = Related { range: written, message: "LLVM's report".into() };
     match ours {
         Some((offset, index)) => {
@@ -111,19 +111,17 @@ fn places(function: &Function, report: &Report) -> Vec<Place> {
         // A dump leaves out one of the operands of inline assembly.
         let index = report.operand.filter(|_| function.instrs[instr].role != Role::InlineAsm);
         let operand = index.and_then(|index| function.operand_syntax(instr).get(index));
-        Place { range: operand.map_or(written.opcode, |operand| operand.range), scope: written.range }
+        Place { range: operand.map_or(written.opcode, |operand| operand.range), around: vec![written.range] }
     };
     if !instrs.is_empty() {
         return instrs.iter().map(of_instr).collect();
     }
     let vreg = report.register.as_deref().and_then(|name| function.vreg_named(name));
-    let of_register = vreg.and_then(|vreg| function.sites(vreg).next()).map(|site| function.name_range(site));
-    let of_block = block.map(|block| function.block_syntax(block));
-    let place = match (of_block, of_register) {
-        (Some(block), _) => Some(Place { range: block.label, scope: block.range }),
-        (None, range) => range.or(function.syntax.name_range).map(|range| Place { range, scope: range }),
-    };
-    Vec::from_iter(place)
+    let mut around: Vec<_> = vreg.iter().flat_map(|&vreg| function.sites(vreg)).map(|it| function.name_range(it)).collect();
+    let block = block.map(|block| function.block_syntax(block));
+    let range = block.map(|block| block.label).or(around.first().copied()).or(function.syntax.name_range);
+    around.extend(block.map(|block| block.range));
+    Vec::from_iter(range.map(|range| Place { range, around }))
 }
 
 /// By slot index, or else by text, or else by opcode.

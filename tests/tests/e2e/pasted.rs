@@ -221,3 +221,11 @@ fn a_printing_keeps_its_pass_when_intervals_come_between() {
     let intervals = "\n********** INTERVALS **********\nRegMasks:\n********** MACHINEINSTRS **********\n";
     assert!(run(&["analyze", "-"], STALE.replacen('\n', intervals, 1)).stdout.contains("\n  Copy Propagation "));
 }
+
+#[test]
+fn llvms_report_on_a_register_joins_ours_on_one_of_its_uses() {
+    let report = "*** Bad machine code: Virtual register defs don't dominate all uses. ***\n\
+                  - function:    count\n- v. register: %0\n";
+    let said = summary(&[], dump().replace("%0:gr32 = COPY", "dead %0:gr32 = COPY") + report);
+    assert!(said.lines().count() == 2 && said.contains("error[use-after-kill] Bad machine code: Virtual"), "{said}");
+}

@@ -34,6 +34,7 @@ pub(super) const KEYS: &[Key] = &[
     key("sgprForEXECCopy", Optional(&Physical)),
     key("longBranchReservedReg", Optional(&Physical)),
     key("hasInitWholeWave", Bool),
+    key("minNumAGPRs", Unsigned),
 ];
 
 const MODE: &[Key] = &[

@@ -34,6 +34,10 @@ fn with_position_fix(function: &Function, row: CallSite, mut diagnostic: Diagnos
     let Some(block) = numbered.filter(has_call) else { return diagnostic };
     let (name, position) = (function.block_name(block), block.index());
     diagnostic.message += &format!("; llc reads `bb` as a position, and `{name}` is at position {position}");
+    if function.origin.is_other_version {
+        // That LLVM may read what it writes.
+        diagnostic = diagnostic.with_severity(Severity::Warning).about_name("bb");
+    }
     diagnostic.with_fix(format!("Change to `{position}`"), [TextEdit::replace(row.block.range, position.to_string())])
 }
 
