@@ -26,6 +26,8 @@ static Description describe(const std::string &Name, const Architecture &Arch, P
   unsigned NumOpcodes = Default.instrInfo().getNumOpcodes();
   Survey Found = addSubtargets(Out, Arch, Default);
   addOpcodes(Out, Default, NumOpcodes, addModes(Out, Found, Default));
+  addLimits(Out, Found, NumOpcodes);
+  addControlFlow(Out, Default);
   addRegisters(Out, Default);
   addScheduling(Out, Found, NumOpcodes);
   addDomains(Out, Name, Arch, Default);
@@ -48,6 +50,7 @@ int main(int Argc, char **Argv) {
   InitializeAllTargetInfos();
   InitializeAllTargets();
   InitializeAllTargetMCs();
+  InitializeAllAsmPrinters();
   enableCrashRecovery();
   ExitOnError Check("extract: ");
 

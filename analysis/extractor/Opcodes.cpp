@@ -97,4 +97,43 @@ void addOpcodes(Description &Out, Probe &Default, unsigned Count, ArrayRef<std::
     Out.add("mode.operand-classes", Classes);
 }
 
+/// Whether `analyzeBranch` gives up on a block that has only a branch with \p Opcode.
+static bool isUnanalyzed(Probe &Asked, unsigned Opcode) {
+  const MCInstrDesc &Desc = Asked.instrInfo().get(Opcode);
+  // R600 searches for the instruction that sets its predicate, and never stops if there is none.
+  if (Asked.machine().getTargetTriple().getArch() == Triple::r600)
+    return true;
+  bool GivesUp = true;
+  // The tables do not always say which operand is the block.
+  for (unsigned Index = 0; Index < Desc.getNumOperands(); ++Index) {
+    Asked.withInstr(Opcode, 0, [&](MachineInstr &Instr) {
+      if (!Instr.getOperand(Index).isImm())
+        return;
+      MachineBasicBlock &Block = *Instr.getParent();
+      SmallVector<MachineOperand> Operands(Instr.operands());
+      Operands[Index] = MachineOperand::CreateMBB(&Block);
+      MachineInstr &Branch = *Asked.function().CreateMachineInstr(Desc, DebugLoc(), /*NoImplicit=*/true);
+      for (const MachineOperand &Operand : Operands)
+        Branch.addOperand(Asked.function(), Operand);
+      Instr.eraseFromParent();
+      Block.push_back(&Branch);
+      MachineBasicBlock *Taken = nullptr;
+      MachineBasicBlock *Other = nullptr;
+      SmallVector<MachineOperand> Condition;
+      GivesUp &= Asked.instrInfo().analyzeBranch(Block, Taken, Other, Condition) || Taken != &Block;
+    });
+  }
+  return GivesUp;
+}
+
+void addControlFlow(Description &Out, Probe &Default) {
+  const TargetInstrInfo &Instrs = Default.instrInfo();
+  Out.add("opcode.call-frame", {Instrs.getCallFrameSetupOpcode(), Instrs.getCallFrameDestroyOpcode()});
+  Out.add("opcode.unanalyzed", makeSet(Instrs.getNumOpcodes(), [&](unsigned Opcode) {
+            const MCInstrDesc &Desc = Instrs.get(Opcode);
+            return Desc.isBranch() && !Desc.isIndirectBranch() && !Desc.isPreISelOpcode() &&
+                   isUnanalyzed(Default, Opcode);
+          }));
+}
+
 } // namespace extractor

@@ -37,10 +37,7 @@ std::unique_ptr<Probe> Probe::create(const Configuration &Config) {
     New->Module.setTargetTriple(TT);
     New->Module.setDataLayout(New->Machine->createDataLayout());
     New->Functions = std::make_unique<MachineModuleInfo>(New->Machine.get());
-    Function &Plain = New->addFunction();
-    // AMDGPU's default work-group size would hold back most vector registers.
-    Plain.addFnAttr("amdgpu-flat-work-group-size", "1,32");
-    New->Plain = &New->Functions->getOrCreateMachineFunction(Plain);
+    New->Plain = &New->Functions->getOrCreateMachineFunction(New->addFunction());
     // Until this is known, some targets assume a frame pointer.
     New->Plain->getFrameInfo().setMaxCallFrameSize(0);
     New->Plain->getRegInfo().freezeReservedRegs();
@@ -50,19 +47,28 @@ std::unique_ptr<Probe> Probe::create(const Configuration &Config) {
 
 Function &Probe::addFunction() {
   auto *Signature = FunctionType::get(Type::getVoidTy(Context), /*isVarArg=*/false);
-  return *Function::Create(Signature, GlobalValue::ExternalLinkage, "f", Module);
+  Function &Added = *Function::Create(Signature, GlobalValue::ExternalLinkage, "f", Module);
+  // AMDGPU's default work-group size would hold back most vector registers.
+  Added.addFnAttr("amdgpu-flat-work-group-size", "1,32");
+  return Added;
+}
+
+MachineFunction &Probe::addFramedFunction() {
+  Function &Source = addFunction();
+  Source.addFnAttr("frame-pointer", "all");
+  MachineFunction &Framed = Functions->getOrCreateMachineFunction(Source);
+  Framed.getFrameInfo().setHasCalls(true);
+  Framed.getFrameInfo().setStackSize(16);
+  return Framed;
 }
 
 MachineFunction &Probe::addDemandingFunction() {
-  Function &Source = addFunction();
-  Source.addFnAttr("frame-pointer", "all");
-  Source.addFnAttr("stackrealign");
-  Source.addFnAttr(Attribute::SpeculativeLoadHardening);
-  MachineFunction &Demanding = Functions->getOrCreateMachineFunction(Source);
+  MachineFunction &Demanding = addFramedFunction();
+  Demanding.getFunction().addFnAttr("stackrealign");
+  Demanding.getFunction().addFnAttr(Attribute::SpeculativeLoadHardening);
   MachineFrameInfo &Frame = Demanding.getFrameInfo();
   Frame.CreateStackObject(1 << 16, Align(256), /*isSpillSlot=*/false);
   Frame.CreateVariableSizedObject(Align(1), nullptr);
-  Frame.setHasCalls(true);
   Frame.setAdjustsStack(true);
   return Demanding;
 }

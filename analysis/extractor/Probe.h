@@ -33,7 +33,7 @@ public:
   /// Null if LLVM refuses the configuration.
   static std::unique_ptr<Probe> create(const Configuration &Config);
 
-  const llvm::TargetMachine &machine() const { return *Machine; }
+  llvm::TargetMachine &machine() const { return *Machine; }
   /// A function with the smallest frame and the most registers.
   llvm::MachineFunction &function() const { return *Plain; }
   const llvm::TargetSubtargetInfo &subtarget() const { return Plain->getSubtarget(); }
@@ -41,6 +41,8 @@ public:
   const llvm::TargetRegisterInfo &registerInfo() const { return *subtarget().getRegisterInfo(); }
   unsigned mode() const { return subtarget().getHwMode(llvm::MCSubtargetInfo::HwMode_RegInfo); }
 
+  /// A new function that keeps a frame pointer.
+  llvm::MachineFunction &addFramedFunction();
   /// A new function that needs a frame pointer, a base pointer and whatever else reserves registers.
   llvm::MachineFunction &addDemandingFunction();
 

@@ -88,6 +88,7 @@ static void addBanks(Description &Out, const TargetRegisterInfo &Info, const Reg
   for (unsigned Index = 0; Index < Banks.getNumRegBanks(); ++Index) {
     const RegisterBank &Bank = Banks.getRegBank(Index);
     Out.addName("bank.names", StringRef(Bank.getName()).lower());
+    Out.add("bank.size", {Banks.getMaximumSize(Index)});
     Out.add("bank.classes",
             makeSet(Info.getNumRegClasses(), [&](unsigned Class) { return Bank.covers(*Info.getRegClass(Class)); }));
   }

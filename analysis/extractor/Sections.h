@@ -20,6 +20,8 @@ std::map<std::string, Architecture> findArchitectures();
 
 /// What the survey of triples and CPUs leaves for later steps.
 struct Survey {
+  /// The rows of the `setup` sections.
+  std::vector<Configuration> Setups;
   /// For each row of the `model` sections, a configuration that has that scheduling model.
   std::vector<Configuration> Models;
   /// For the first rows of the `mode` sections, a configuration in that hardware mode.
@@ -36,6 +38,12 @@ std::vector<std::unique_ptr<Probe>> addModes(Description &Out, const Survey &Fou
 
 /// The first \p Count opcodes, with their operand classes in each of \p Modes.
 void addOpcodes(Description &Out, Probe &Default, unsigned Count, llvm::ArrayRef<std::unique_ptr<Probe>> Modes);
+
+/// What the target's verifier refuses of each operand, and the opcodes that a subtarget cannot encode.
+void addLimits(Description &Out, const Survey &Found, unsigned NumOpcodes);
+
+/// The call-frame opcodes, and the branches that `analyzeBranch` does not understand.
+void addControlFlow(Description &Out, Probe &Default);
 
 /// Registers, units, classes, sub-register indexes, masks, banks and pressure sets.
 void addRegisters(Description &Out, const Probe &Default);

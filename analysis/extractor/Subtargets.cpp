@@ -4,6 +4,7 @@
 #include "Sections.h"
 #include "llvm/CodeGen/MachineRegisterInfo.h"
 #include "llvm/CodeGen/RegisterClassInfo.h"
+#include "llvm/CodeGen/TargetLowering.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/TargetParser/AArch64TargetParser.h"
 #include <set>
@@ -24,7 +25,10 @@ struct Setup {
   uint32_t Mode = 0;
   FeatureBitset Enabled;
   BitVector Reserved;
+  BitVector WithFramePointer;
   BitVector MaybeReserved;
+  BitVector CalleeSaved;
+  uint32_t VectorIndexBits = 0;
   Row Constant;
   Row PressureLimits;
 };
@@ -98,9 +102,16 @@ static std::optional<Setup> survey(const Configuration &Config) {
   Found.Model = &Asked->subtarget().getSchedModel();
   Found.Mode = Asked->mode();
   Found.Enabled = Asked->subtarget().getFeatureBits();
-  Found.MaybeReserved = Found.Reserved = Asked->function().getRegInfo().getReservedRegs();
+  Found.MaybeReserved = Found.WithFramePointer = Found.Reserved = Asked->function().getRegInfo().getReservedRegs();
   Found.Constant = makeSet(Info.getNumRegs(), [&](unsigned Reg) { return Reg && Info.isConstantPhysReg(Reg); });
   survives([&] { Found.PressureLimits = pressureLimits(*Asked); });
+  Found.CalleeSaved.resize(Info.getNumRegs());
+  survives([&] {
+    for (const MCPhysReg *Reg = Info.getCalleeSavedRegs(&Asked->function()); Reg && *Reg; ++Reg)
+      Found.CalleeSaved.set(*Reg);
+  });
+  Found.VectorIndexBits = Asked->subtarget().getTargetLowering()->getVectorIdxWidth(Asked->function().getDataLayout());
+  survives([&] { Found.WithFramePointer |= Info.getReservedRegs(Asked->addFramedFunction()); });
   survives([&] { Found.MaybeReserved |= Info.getReservedRegs(Asked->addDemandingFunction()); });
   return Found;
 }
@@ -130,6 +141,8 @@ static void addSetup(Description &Out, const Setup &Found, uint32_t Model, Featu
   Out.add("setup.desc", {Index, Model, Found.Mode});
   Out.add("setup.features", featureSet(Found.Enabled, All));
   Out.add("setup.reserved", registerSet(Found.Reserved));
+  Out.add("setup.frame-pointer", registerSet(BitVector(Found.WithFramePointer).reset(Found.Reserved)));
+  Out.add("setup.base-pointer", registerSet(BitVector(Found.MaybeReserved).reset(Found.WithFramePointer)));
   Out.add("setup.constant", Found.Constant);
   Out.add("setup.pressure-limits", Found.PressureLimits);
 }
@@ -165,6 +178,9 @@ Survey addSubtargets(Description &Out, const Architecture &Arch, const Probe &De
     if (Plain.CPU.empty())
       Plain.CPU = defaultCPU(Triple(Name));
     addSetup(Out, Plain, ModelRow(Plain.Model), All, Processors);
+    Result.Setups.push_back({Name, "", ""});
+    BitVector CalleeSaved = Plain.CalleeSaved;
+    BitVector AlwaysReserved = Plain.Reserved;
     for (const auto &[CPUName, CPU] : Processors) {
       // Where LLVM refuses the pair, the CPU's tables go on top of the triple's defaults.
       Setup Refused = Plain;
@@ -173,7 +189,13 @@ Survey addSubtargets(Description &Out, const Architecture &Arch, const Probe &De
       Setup Found = Visit({Name, CPU->Key, ""}).value_or(Refused);
       Found.CPU = CPUName;
       addSetup(Out, Found, ModelRow(Found.Model), All, Processors);
+      Result.Setups.push_back({Name, CPU->Key, ""});
+      CalleeSaved |= Found.CalleeSaved;
+      AlwaysReserved &= Found.Reserved;
     }
+    Out.add("triple.callee-saved", registerSet(CalleeSaved));
+    Out.add("triple.always-reserved", registerSet(AlwaysReserved));
+    Out.add("triple.desc", {Plain.VectorIndexBits});
   }
   for (const SubtargetSubTypeKV *CPU : make_second_range(Processors))
     Out.add("cpu.model", {ModelRow(CPU->SchedModel)});

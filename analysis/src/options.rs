@@ -22,6 +22,8 @@ pub struct Options {
     pub reuse_threshold: Option<u32>,
     /// Scalars are not aliased in blocks with more instructions than this.
     pub scalar_alias_block_limit: u32,
+    /// By diagnostic code, the name of a severity in place of its own, or `off`.
+    pub severities: BTreeMap<String, String>,
     pub(crate) targets: Targets,
 }
 
@@ -73,6 +75,7 @@ impl Default for Options {
             region_cost_threshold: 0.5,
             reuse_threshold: None,
             scalar_alias_block_limit: 500,
+            severities: BTreeMap::new(),
             targets: Targets::default(),
         }
     }

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use anyhow::{Context, anyhow};
-use mir_analysis::{Hints, Options};
+use mir_analysis::{Hints, Options, parse_choice};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -159,6 +159,8 @@ pub(crate) struct Diagnostics {
     /// The most diagnostics to show for one file. Errors come first.
     #[schemars(range(min = 1))]
     pub(crate) limit: usize,
+    /// Another severity for some codes: `off`, `hint`, `information`, `warning` or `error`, as in `{"stale-comment": "off"}`.
+    pub(crate) severity: BTreeMap<String, String>,
 }
 
 impl Default for Cost {
@@ -175,7 +177,7 @@ impl Default for Reuse {
 
 impl Default for Diagnostics {
     fn default() -> Self {
-        Self { limit: 1000 }
+        Self { limit: 1000, severity: BTreeMap::new() }
     }
 }
 
@@ -231,6 +233,9 @@ impl Settings {
             changed.domains.penalties.values().chain([&changed.cost.threshold]).all(|c| (0.0..=1e6).contains(c));
         anyhow::ensure!(are_cycles, "expected 0 to 1000000 cycles");
         anyhow::ensure!(changed.diagnostics.limit > 0, "expected at least 1");
+        for (code, level) in &changed.diagnostics.severity {
+            parse_choice(&format!("{code}={level}")).map_err(|error| anyhow!(error))?;
+        }
         Ok(changed)
     }
 
@@ -247,6 +252,7 @@ impl Settings {
             CseMode::Globalisel => mir_analysis::CseMode::GlobalIsel,
             CseMode::Dominator => mir_analysis::CseMode::Dominator,
         };
+        options.severities = self.diagnostics.severity.clone();
         options.crossing_penalties = self.domains.penalties.clone();
         options.region_cost_threshold = self.cost.threshold;
         options.reuse_threshold = self.reuse.threshold;

@@ -26,6 +26,8 @@ pub struct Function {
     pub call_sites: Vec<CallSite>,
     /// The values under `machineFunctionInfo`, other than where the arguments arrive.
     pub info_values: Vec<TextRange>,
+    /// The value of `calleeSavedRegisters`, which replaces the list of the calling convention.
+    pub callee_saved: Option<TextRange>,
     /// The text after `body: |`.
     pub body: Option<TextRange>,
     pub blocks: Vec<Block>,
@@ -114,8 +116,13 @@ pub struct Properties {
     pub tracks_debug_values: bool,
     pub has_tail_call: bool,
     pub is_callee_saved_info_valid: bool,
-    /// It has a `calleeSavedRegisters` list in place of its calling convention's.
-    pub lists_callee_saved: bool,
+    pub adjusts_stack: bool,
+    /// Something in it may need a frame pointer or a base pointer, such as an object of variable size.
+    pub has_dynamic_frame: bool,
+    /// In bytes, of the frame or of any object in it.
+    pub max_alignment: u64,
+    /// `None` until it is computed.
+    pub max_call_frame_size: Option<u32>,
     pub is_ssa: Option<bool>,
     pub no_phis: Option<bool>,
     pub no_vregs: Option<bool>,
@@ -150,8 +157,8 @@ pub struct Object {
     pub range: TextRange,
     pub name: String,
     pub is_immutable: bool,
-    /// The prologue saves a register in it.
-    pub is_callee_saved: bool,
+    /// The register that the prologue saves in it, with its `$`.
+    pub saved_register: Option<TextRange>,
 }
 
 /// Refers to a call by the positions of its block and of the instruction in that block.
@@ -178,6 +185,8 @@ pub struct Block {
     /// From the label to the last token of the block.
     pub range: TextRange,
     pub flags: BlockFlags,
+    /// The bytes of a call frame that is set up on entry.
+    pub call_frame_size: u32,
     /// The last `successors:` and `liveins:` lists.
     pub successor_list: Option<TextRange>,
     pub live_in_list: Option<TextRange>,
@@ -511,6 +520,8 @@ pub enum DiagnosticKind {
     Yaml,
     /// Refused by the LLVM that we describe, though another version may take it.
     Version,
+    /// The same, where later versions are known to take it.
+    Outdated,
 }
 
 /// Declares flags together with the words that spell them.

@@ -14,6 +14,9 @@ pub(crate) fn read(text: &str, function: &mut Function) {
     let written = |key| function.header_value(key).and_then(Node::boolean);
     let set = |key| written(key) == Some(true);
     let in_frame = |key| function.header_value("frameInfo").is_some_and(|frame| is_true(frame, key));
+    let of_frame = |key| function.header_value("frameInfo")?.get(key)?.integer();
+    let stack = function.header_value("stack").map_or(&[][..], Node::items);
+    let alignments = stack.iter().map(|object| object.get("alignment")?.integer());
     function.properties = Properties {
         tracks_liveness: set("tracksRegLiveness"),
         reg_bank_selected: set("regBankSelected"),
@@ -23,7 +26,14 @@ pub(crate) fn read(text: &str, function: &mut Function) {
         tracks_debug_values: set("tracksDebugUserValues"),
         has_tail_call: in_frame("hasTailCall"),
         is_callee_saved_info_valid: in_frame("isCalleeSavedInfoValid"),
-        lists_callee_saved: function.header_value("calleeSavedRegisters").is_some(),
+        adjusts_stack: in_frame("adjustsStack"),
+        has_dynamic_frame: ["isFrameAddressTaken", "hasStackMap", "hasPatchPoint", "hasOpaqueSPAdjustment"]
+            .into_iter()
+            .any(in_frame)
+            || ["callsEHReturn", "callsUnwindInit", "hasEHFunclets", "exposesReturnsTwice"].into_iter().any(set)
+            || stack.iter().any(|object| object.get("type").and_then(Node::scalar) == Some("variable-sized")),
+        max_alignment: alignments.chain([of_frame("maxAlignment")]).flatten().max().unwrap_or(0) as u64,
+        max_call_frame_size: of_frame("maxCallFrameSize").map(|size| size as u32).filter(|&size| size != u32::MAX),
         is_ssa: written("isSSA"),
         no_phis: written("noPhis"),
         no_vregs: written("noVRegs"),
@@ -34,6 +44,7 @@ pub(crate) fn read(text: &str, function: &mut Function) {
     function.objects = function.header.iter().flat_map(objects).collect();
     let calls = ["callSites", "calledGlobals"].into_iter().filter_map(|key| function.header_value(key));
     function.call_sites = calls.flat_map(Node::items).filter_map(call_site).collect();
+    function.callee_saved = function.header_value("calleeSavedRegisters").map(|list| list.range);
     let info = function.header_value("machineFunctionInfo").map_or(&[][..], Node::entries);
     function.info_values =
         info.iter().filter(|entry| &*entry.key != "argumentInfo").map(|entry| entry.value.range).collect();
@@ -71,10 +82,17 @@ fn objects(entry: &Entry) -> impl Iterator<Item = Object> {
             }
         };
         let name = row.get("name").and_then(Node::scalar).unwrap_or_default().to_owned();
-        let is_callee_saved =
-            row.get("callee-saved-register").and_then(Node::scalar).is_some_and(|reg| !reg.is_empty());
+        let saved = row.get("callee-saved-register").filter(|reg| reg.scalar().is_some_and(|reg| !reg.is_empty()));
         let is_immutable = is_true(row, "isImmutable");
-        Some(Object { kind, number, id, range: row.range, name, is_immutable, is_callee_saved })
+        Some(Object {
+            kind,
+            number,
+            id,
+            range: row.range,
+            name,
+            is_immutable,
+            saved_register: saved.map(|reg| reg.range),
+        })
     })
 }
 

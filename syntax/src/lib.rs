@@ -24,6 +24,7 @@ pub mod regions;
 mod register_rows;
 pub mod schema;
 mod sections;
+pub mod severity_comments;
 pub mod spellings;
 pub mod statement;
 pub mod yaml;

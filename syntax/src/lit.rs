@@ -29,6 +29,10 @@ pub struct RunLine {
     pub passes: Vec<String>,
     /// FileCheck's prefixes; none if the command does not call it.
     pub check_prefixes: Vec<String>,
+    /// It is run under `not`, so it is meant to fail.
+    pub expects_failure: bool,
+    /// `-frame-pointer` or `-stackrealign` is given.
+    pub shapes_frame: bool,
     words: Vec<String>,
 }
 
@@ -132,6 +136,8 @@ fn call(llc: &[String], check: Option<&[String]>) -> RunLine {
         // The machine that will run the test is unknown.
         cpu: last("mcpu").filter(|cpu| cpu != "native"),
         features: values(llc, "mattr").filter(|value| !value.contains('%')).collect::<Vec<_>>().join(","),
+        expects_failure: llc.iter().take_while(|word| !is_llc(word)).any(|word| word == "not"),
+        shapes_frame: llc.iter().any(|word| word.contains("-frame-pointer") || word.ends_with("-stackrealign")),
         passes: lists(llc, ["run-pass", "passes"]),
         check_prefixes: prefixes.map(|all| if all.is_empty() { vec!["CHECK".into()] } else { all }).unwrap_or_default(),
         ..RunLine::default()

@@ -5,6 +5,7 @@ mod amdgpu;
 mod arm;
 mod conditions;
 mod domains;
+mod limits;
 mod mips;
 mod operands;
 mod others;
@@ -12,12 +13,14 @@ mod riscv;
 mod rules;
 mod x86;
 
+use mir_syntax::module::Attributes;
 use mir_syntax::schema::Key;
 
 use crate::ir::Function;
-use crate::target::{ClassId, LaneMask, RegUnit, Subtarget, Target};
+use crate::target::{ClassId, LaneMask, PhysReg, RegUnit, Subtarget, Target};
 
 pub(crate) use self::domains::{Bypass, Execution, ExecutionDomains, Model, Rewrite};
+pub(crate) use self::limits::{check_encoding, check_limits};
 pub(crate) use self::operands::{Decoded, Decoder, OperandRole, implicit_operands, roles};
 pub(crate) use self::rules::{Check, Rule, Violation, ViolationKind, check_range};
 
@@ -35,9 +38,19 @@ pub(crate) trait Arch: Sync {
         false
     }
 
-    /// The register masks that between them preserve what a C function must; none if that is not known.
-    fn callee_saved_masks(&self, _: &Subtarget) -> &'static [&'static str] {
-        self.tables().callee_saved_masks
+    /// Whether a function with these attributes has no callee-saved registers.
+    fn preserves_nothing(&self, _: &Attributes<'_>) -> bool {
+        false
+    }
+
+    /// Whether a function with these attributes may have `reg` reserved, though a plain function has not.
+    fn may_withhold(&self, _: &Subtarget, _: &Attributes<'_>, _reg: PhysReg) -> bool {
+        false
+    }
+
+    /// Whether [`Self::pointer_bits`] is sure, and not just likely.
+    fn knows_pointer_bits(&self, subtarget: &Subtarget, address_space: u32) -> bool {
+        address_space == 0 && !["x32", "n32", "ilp32", "lv2", "nacl"].iter().any(|abi| subtarget.triple().contains(abi))
     }
 
     fn pointer_bits(&self, subtarget: &Subtarget, _address_space: u32) -> u32 {
@@ -114,6 +127,16 @@ pub(crate) struct Tables {
     pub(crate) plain_terminators: &'static [&'static str],
     /// Registers that only some functions reserve, in ways that the text does not show.
     pub(crate) sometimes_reserved: &'static [&'static str],
+    /// Registers that a feature, or a function attribute of the same name, may reserve.
+    pub(crate) reserved_by_feature: &'static [(&'static str, &'static [&'static str])],
+    /// Registers that a plain function has reserved, but a `.mir` file only if its function info names them.
+    pub(crate) reserved_by_info: &'static [&'static str],
+    /// Whether there is a frame pointer until the call frames are known to be small.
+    pub(crate) presumes_frame_pointer: bool,
+    /// Whether `analyzeBranch` passes over a branch that follows an unconditional one, and does not give up.
+    pub(crate) ignores_dead_branches: bool,
+    /// Whether an immediate is no inline constant, where there are such.
+    is_literal: fn(i64) -> bool,
     /// Whether a PC-relative operand may be a register.
     pub(crate) has_pc_relative_registers: bool,
     /// The forms of the values in `machineFunctionInfo`. It also has the keys of earlier LLVM versions.
@@ -125,7 +148,6 @@ pub(crate) struct Tables {
     // The methods of `Arch` answer for these.
     tracks_lanes: bool,
     is_64_bit: bool,
-    callee_saved_masks: &'static [&'static str],
 }
 
 /// A pressure set that stands for a whole register file.
@@ -158,13 +180,17 @@ const DEFAULT: Tables = Tables {
     unanalyzed_branches: &[],
     plain_terminators: &[],
     sometimes_reserved: &[],
+    reserved_by_feature: &[],
+    reserved_by_info: &[],
+    presumes_frame_pointer: false,
+    ignores_dead_branches: false,
+    is_literal: |_| false,
     has_pc_relative_registers: false,
     function_info: &[],
     vreg_flags: &[],
     earlier_target_flags: &[],
     tracks_lanes: false,
     is_64_bit: false,
-    callee_saved_masks: &[],
 };
 
 /// An architecture that overrides no method is just its tables.

@@ -11,7 +11,6 @@ pub(crate) const MOST_RELATED: usize = 20;
 
 /// A kind of diagnostic. Its name never changes.
 #[derive(Debug)]
-#[cfg_attr(not(test), expect(dead_code, reason = "a test generates the manual"))]
 pub(crate) struct Code {
     pub(crate) name: &'static str,
     /// The usual severity.
@@ -75,6 +74,12 @@ pub enum ActionKind {
 }
 
 impl Severity {
+    pub const ALL: [Self; 4] = [Self::Error, Self::Warning, Self::Information, Self::Hint];
+
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|severity| severity.name() == name)
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Error => "error",

@@ -18,6 +18,9 @@ const SAMPLED_LINES: usize = 2000;
 /// It reads this many of each function in a log, to tell whether the function has another target than the rest.
 const SAMPLED_LINES_OF_ONE: usize = 60;
 
+/// A function is verified for at most this many targets besides its first.
+const MOST_TARGETS: usize = 32;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Source {
     Setting,
@@ -87,6 +90,22 @@ pub(crate) fn run_target(document: &Document, function: usize, run: &RunLine) ->
     choose(document, function, triple.as_ref().unwrap_or(&document.file_target(part).triple), Some(run))
 }
 
+/// The function's other targets, under the later `RUN:` lines that are meant to pass.
+pub(crate) fn other_targets(document: &Document, function: usize) -> Vec<FunctionTarget> {
+    let runs = &document.part_of(function).run_lines;
+    let distinct =
+        runs.iter().unique_by(|&run| (&run.triple, &run.march, &run.cpu, &run.features, run.expects_failure));
+    let mut found: Vec<FunctionTarget> = Vec::new();
+    for run in distinct.skip(1).filter(|run| !run.expects_failure).take(MOST_TARGETS) {
+        let next = run_target(document, function, run);
+        let is_same = |known: &Setup| known.subtarget == next.setup.subtarget;
+        if !is_same(&document.setup(function)) && !found.iter().any(|known| is_same(&known.setup)) {
+            found.push(next);
+        }
+    }
+    found
+}
+
 fn choose(document: &Document, function: usize, triple: &str, run: Option<&RunLine>) -> FunctionTarget {
     let options = &document.options;
     let part = document.part_of(function);
@@ -102,7 +121,7 @@ fn choose(document: &Document, function: usize, triple: &str, run: Option<&RunLi
     let implied = target::implied_cpu(triple);
     let named = [
         (options.cpu.as_deref().filter(|cpu| *cpu == "generic" || applies(Target::has_cpu, cpu)), Source::Setting),
-        (attributes.cpu.as_deref(), Source::Attribute),
+        (attributes.get("target-cpu"), Source::Attribute),
         (run.and_then(|run| run.cpu.as_deref()), Source::RunLine),
         (implied.as_deref(), document.file_target(part).source),
     ];
@@ -111,7 +130,7 @@ fn choose(document: &Document, function: usize, triple: &str, run: Option<&RunLi
     // The attributes' features and tuning describe the CPU that they name, so they go with it.
     let (tune, own_features) = match named[0].0 {
         Some(_) => (None, None),
-        None => (attributes.tune_cpu.as_deref(), attributes.features.as_deref()),
+        None => (attributes.get("tune-cpu"), attributes.get("target-features")),
     };
     let pinned = options.features.iter().flat_map(|list| list.split(',')).filter(|it| applies(Target::has_feature, it));
     let lists = own_features.into_iter().chain(run.map(|run| run.features.as_str())).chain(pinned);
@@ -120,7 +139,14 @@ fn choose(document: &Document, function: usize, triple: &str, run: Option<&RunLi
     // A compiler wrote a dump, so where that disagrees with the description, the compiler is another.
     let is_presumed_other = chunk.kind.is_dumped() && options.llvm_version.is_none();
     let is_other_version = is_presumed_other || document.version_evidence(part).is_some();
-    let origin = Origin { is_dumped: chunk.kind.is_dumped(), is_optnone: attributes.is_optnone, is_other_version };
+    let is_stated = !matches!(document.file_target(part).source, Source::Names | Source::Default);
+    let has_known_abi = is_stated && !run.is_some_and(|run| run.shapes_frame);
+    let origin = Origin {
+        is_dumped: chunk.kind.is_dumped(),
+        is_optnone: attributes.has("optnone"),
+        is_other_version,
+        has_known_abi,
+    };
     FunctionTarget { setup: Setup { subtarget, options: options.clone(), origin }, cpu_source, features }
 }
 

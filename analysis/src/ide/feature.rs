@@ -14,7 +14,6 @@ type FileHints = fn(&Document, TextRange) -> Vec<Hint>;
 /// What one analysis offers. `queries.rs` lists them all.
 pub(super) struct Feature {
     /// Every code that it reports.
-    #[cfg_attr(not(test), expect(dead_code, reason = "a test generates the manual"))]
     pub(super) codes: fn() -> Vec<&'static Code>,
     /// These are cached, so they depend on nothing but the function, the options and the IR module.
     pub(super) diagnostics: &'static [fn(&View<'_>, &mut Vec<Diagnostic>)],

@@ -7,7 +7,6 @@ use crate::document::{Document, View};
 use crate::options::Hints;
 use crate::wording::{cycles, list, number, percent, plural, signed, tilde};
 
-#[cfg(test)]
 mod code_manual;
 mod completion;
 mod cost;
@@ -31,6 +30,7 @@ mod queries;
 mod rename;
 mod renumber;
 mod report;
+mod severities;
 mod signature;
 mod target_info;
 #[cfg(test)]
@@ -39,6 +39,7 @@ mod verdicts;
 mod verifier;
 mod versions;
 
+pub use code_manual::{code_names, explain};
 pub use completion::{Completion, Completions};
 pub use cost::Lens;
 pub use feature::Hint;
@@ -48,4 +49,5 @@ pub use highlights::{Highlight, HighlightKind};
 pub use markup::Hover;
 pub use names::Occurrence;
 pub use outline::{Symbol, SymbolKind};
+pub use severities::parse_choice;
 pub use signature::Signature;

@@ -10,6 +10,7 @@ use super::file_diagnostics::{INTERNAL_ERROR, TOO_MANY_FINDINGS};
 use super::{Action, ActionKind, Cursor, Diagnostic, Document, Feature, Fix, Hint, Hints, Hover, Severity, Spot, View};
 use crate::cancel::{checkpoint, isolate};
 use crate::document::chunk::KEPT_FUNCTIONS;
+use crate::document::detect::other_targets;
 use crate::verify::syntax;
 
 /// In the order in which their hints and hovers are shown.
@@ -18,6 +19,7 @@ pub(super) const FEATURES: &[Feature] = &[
     super::verifier::FEATURE,
     super::verdicts::FEATURE,
     super::versions::FEATURE,
+    super::severities::FEATURE,
     super::opcode::FEATURE,
     super::navigation::FEATURE,
     super::target_info::FEATURE,
@@ -63,6 +65,7 @@ impl Document {
             groups.iter().flat_map(|(start, group)| group.iter().map(|found| (*start, Cow::Borrowed(found)))).collect();
         _ = isolate(|| super::verdicts::merge(self, &mut all));
         super::versions::summarise(self, &mut all);
+        super::severities::apply(self, &mut all);
         all.retain(|(_, found)| found.severity <= least);
         let total = all.len();
         if total > limit {
@@ -154,7 +157,8 @@ impl Document {
     fn diagnostics_through(&self, function: usize, view: fn(&Self, usize) -> View<'_>) -> Arc<[Diagnostic]> {
         let chunk = self.function_chunk(function).1;
         let module = self.module(self.part_of(function)).map(|(.., module)| ByAddress(module.clone()));
-        chunk.cached((self.setup(function), module), || {
+        let others: Vec<_> = other_targets(self, function).into_iter().map(|other| other.setup).collect();
+        chunk.cached((self.setup(function), others, module), || {
             let view = view(self, function);
             let mut all = Vec::new();
             for check in FEATURES.iter().flat_map(|feature| feature.diagnostics) {

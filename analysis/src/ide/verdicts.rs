@@ -72,7 +72,9 @@ fn add(
     let first_in = |range: TextRange| {
         unmatched.range((range.start() + view.start, 0)..(range.end() + view.start, 0)).next().copied()
     };
-    let ours = places.iter().find_map(|place| first_in(place.range).or_else(|| place.around.iter().copied().find_map(first_in)));
+    let ours = places
+        .iter()
+        .find_map(|place| first_in(place.range).or_else(|| place.around.iter().copied().find_map(first_in)));
     let related = Related { range: written, message: "LLVM's report".into() };
     match ours {
         Some((offset, index)) => {
@@ -117,7 +119,8 @@ fn places(function: &Function, report: &Report) -> Vec<Place> {
         return instrs.iter().map(of_instr).collect();
     }
     let vreg = report.register.as_deref().and_then(|name| function.vreg_named(name));
-    let mut around: Vec<_> = vreg.iter().flat_map(|&vreg| function.sites(vreg)).map(|it| function.name_range(it)).collect();
+    let mut around: Vec<_> =
+        vreg.iter().flat_map(|&vreg| function.sites(vreg)).map(|it| function.name_range(it)).collect();
     let block = block.map(|block| function.block_syntax(block));
     let range = block.map(|block| block.label).or(around.first().copied()).or(function.syntax.name_range);
     around.extend(block.map(|block| block.range));

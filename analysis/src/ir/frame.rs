@@ -1,5 +1,6 @@
 //! What a function's header declares: frame objects and their kin, and the target's function info.
 
+use mir_syntax::TextRange;
 use mir_syntax::ast::{MemOperand, MemSource, Object, RefKind};
 
 use super::Function;
@@ -24,12 +25,27 @@ impl Function {
 
     /// Whether the prologue is in place, as LLVM's parser decides it.
     pub(crate) fn is_callee_saved_info_valid(&self) -> bool {
-        self.syntax.properties.is_callee_saved_info_valid || self.syntax.objects.iter().any(|it| it.is_callee_saved)
+        self.syntax.properties.is_callee_saved_info_valid
+            || self.syntax.objects.iter().any(|it| it.saved_register.is_some())
+    }
+
+    /// The registers that the prologue saves.
+    pub(crate) fn saved_registers(&self) -> impl Iterator<Item = PhysReg> {
+        self.syntax.objects.iter().filter_map(|object| object.saved_register).flat_map(|name| self.registers_in(name))
+    }
+
+    /// The `calleeSavedRegisters` list, which replaces that of the calling convention.
+    pub(crate) fn listed_callee_saved(&self) -> Option<impl Iterator<Item = PhysReg>> {
+        Some(self.registers_in(self.syntax.callee_saved?))
     }
 
     /// The registers that `machineFunctionInfo` sets aside, such as a stack pointer of the function's own choice.
     pub(crate) fn info_registers(&self) -> impl Iterator<Item = PhysReg> {
-        let names = self.syntax.info_values.iter().flat_map(|&value| self.syntax.references_in(value));
+        self.syntax.info_values.iter().flat_map(|&value| self.registers_in(value))
+    }
+
+    fn registers_in(&self, value: TextRange) -> impl Iterator<Item = PhysReg> {
+        let names = self.syntax.references_in(value).iter();
         names.filter_map(|name| self.target().register(self.text[name.range].strip_prefix('$')?))
     }
 }

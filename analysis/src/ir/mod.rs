@@ -70,6 +70,8 @@ pub(crate) struct Origin {
     pub(crate) is_optnone: bool,
     /// It may come from another LLVM than the described one, so a mismatch with the description is no mistake.
     pub(crate) is_other_version: bool,
+    /// Its triple is stated, and no flag of `llc` changes its frame. So the text tells which registers are reserved.
+    pub(crate) has_known_abi: bool,
 }
 
 id! {

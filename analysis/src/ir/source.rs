@@ -22,6 +22,12 @@ impl Function {
         self.syntax.operands_of(self.instr_syntax(instr))
     }
 
+    /// The text of the comment after an operand, as in `5 /* e32 */`.
+    pub(crate) fn operand_comment(&self, instr: InstrId, index: usize) -> Option<&str> {
+        let after = &self.text[self.operand_syntax(instr).get(index)?.range.end().into()..];
+        Some(after.trim_start_matches(' ').strip_prefix("/*")?.split_once("*/")?.0.trim_ascii())
+    }
+
     pub(crate) fn memory(&self, instr: InstrId) -> &[ast::MemOperand] {
         self.syntax.memory_of(self.instr_syntax(instr))
     }

@@ -88,6 +88,17 @@ sections! { Table {
     Commutes = "opcode.commutes": List(&[Any; 2]),
     /// Per opcode: its column in `model.timings`.
     TimingColumn = "opcode.timing": Record(&[Any]),
+    /// One row: the opcodes that set up and destroy a call frame.
+    CallFrame = "opcode.call-frame": Record(&[Maybe(Opcodes); 2]),
+    /// One row: the branches that `analyzeBranch` gives up on.
+    Unanalyzed = "opcode.unanalyzed": SetOf(Opcodes),
+    /// Per opcode and column of `setup.limits`: a row of `limit.operands`. Empty if all those are.
+    Limits = "opcode.limits": List(&[Any]),
+    /// What `verifyInstruction` refuses: an operand (`NONE` for the opcode), the bits of [`super::Refusals`], the mask
+    /// of the operands that must be 0 for the next to hold, a row of `limit.values`.
+    LimitOperands = "limit.operands": List(&[Any; 4]),
+    /// What the accepted values are multiples of; then the first and last of each refused range (2 words each).
+    LimitValues = "limit.values": Record(&[Any]),
     /// Per intrinsic: the bits of [`super::Intrinsic`].
     Intrinsic = "intrinsic.flags": Record(&[Any]),
 
@@ -108,6 +119,8 @@ sections! { Table {
     /// Per sub-register index: lane mask (2 words).
     SubRegLanes = "subreg.lanes": Record(&[Any; 2]),
     Preserved = "mask.preserved": SetOf(Registers),
+    /// Per bank: the most bits that it holds.
+    BankSize = "bank.size": Record(&[Any]),
     BankClasses = "bank.classes": SetOf(Classes),
 
     /// Per feature: those it implies, directly or not, and itself.
@@ -117,11 +130,21 @@ sections! { Table {
     CpuModel = "cpu.model": Record(&[Any]),
     /// Per triple: the registers reserved in any set-up of its pointer width.
     MaybeReserved = "triple.maybe-reserved": SetOf(Registers),
+    /// Per triple: the registers reserved on all its CPUs, and those that a C function preserves on any.
+    AlwaysReserved = "triple.always-reserved": SetOf(Registers),
+    CalleeSaved = "triple.callee-saved": SetOf(Registers),
+    /// Per triple: the bits of a vector index.
+    Triple = "triple.desc": Record(&[Any]),
     /// Per set-up (each triple with no CPU, then with each CPU): the CPU in effect, its scheduling model, its
     /// hardware mode.
     Setup = "setup.desc": Record(&[Maybe(Cpus), Any, Any]),
     SetupFeatures = "setup.features": SetOf(Features),
     Reserved = "setup.reserved": SetOf(Registers),
+    /// Per set-up: what a frame pointer reserves besides, and then what the most demanding frame does.
+    FramePointer = "setup.frame-pointer": SetOf(Registers),
+    BasePointer = "setup.base-pointer": SetOf(Registers),
+    /// Per set-up: its column in `opcode.limits`.
+    LimitColumn = "setup.limits": Record(&[Any]),
     Constant = "setup.constant": SetOf(Registers),
     PressureLimits = "setup.pressure-limits": List(&[Any]),
     /// One row: the features that select the hardware mode.

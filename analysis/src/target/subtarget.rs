@@ -21,7 +21,7 @@ pub(crate) struct Subtarget {
     /// The row of the `triple` sections.
     probed_triple: usize,
     /// The row of the `setup` sections.
-    setup: usize,
+    pub(super) setup: usize,
     /// The row of the `mode` sections.
     mode: usize,
     /// The registers that features such as `reserve-x18` name.
@@ -66,11 +66,6 @@ impl Subtarget {
     /// The triple, as it was given.
     pub(crate) fn triple(&self) -> &str {
         &self.triple
-    }
-
-    /// Whether the triple's vendor, system or environment is `name`, in any version or spelling.
-    pub(crate) fn is_system(&self, name: &str) -> bool {
-        super::triple::mentions(super::triple::split(&self.triple).1, name)
     }
 
     /// The CPU that was named, recognized or not, or else the triple's default.
@@ -128,6 +123,36 @@ impl Subtarget {
     #[inline]
     pub(crate) fn may_be_reserved(&self, reg: PhysReg) -> bool {
         self.target.table(Table::MaybeReserved).set(self.probed_triple).contains(reg.index()) || self.is_reserved(reg)
+    }
+
+    /// Whether `reg` is reserved on every CPU of the triple.
+    pub(crate) fn is_always_reserved(&self, reg: PhysReg) -> bool {
+        self.target.table(Table::AlwaysReserved).set(self.probed_triple).contains(reg.index())
+    }
+
+    /// Whether the description tells which registers each kind of frame reserves.
+    pub(crate) fn knows_frames(&self) -> bool {
+        self.target.table(Table::FramePointer).len() > 0
+    }
+
+    /// Whether a frame pointer reserves `reg`.
+    pub(crate) fn is_frame_pointer(&self, reg: PhysReg) -> bool {
+        self.target.table(Table::FramePointer).set(self.setup).contains(reg.index())
+    }
+
+    /// Whether a realigned or dynamic frame reserves `reg` besides, or speculative load hardening does.
+    pub(crate) fn is_base_pointer(&self, reg: PhysReg) -> bool {
+        self.target.table(Table::BasePointer).set(self.setup).contains(reg.index())
+    }
+
+    /// The registers that a C function preserves on some CPU of the triple.
+    pub(crate) fn callee_saved(&self) -> impl Iterator<Item = PhysReg> {
+        self.target.table(Table::CalleeSaved).set(self.probed_triple).iter().map(PhysReg::new)
+    }
+
+    /// The size of the index of `G_EXTRACT_VECTOR_ELT`.
+    pub(crate) fn vector_index_bits(&self) -> Option<usize> {
+        self.target.table(Table::Triple).cell(self.probed_triple, 0)
     }
 
     /// Whether `reg` always reads the same, as a zero register does.

@@ -20,7 +20,7 @@ pub(super) fn nearest(target: &Target, triple: &str) -> Option<usize> {
     candidates.max().map(|(_, _, position)| position.0)
 }
 
-pub(super) fn split(triple: &str) -> (&str, &str) {
+fn split(triple: &str) -> (&str, &str) {
     triple.split_once('-').unwrap_or((triple, ""))
 }
 
@@ -43,7 +43,7 @@ fn is_arm(arch: &str) -> bool {
 }
 
 /// Whether the vendor, system and environment in `system` include `part`, in any version or spelling.
-pub(super) fn mentions(system: &str, part: &str) -> bool {
+fn mentions(system: &str, part: &str) -> bool {
     let spellings: &[&str] = match part {
         "darwin" => &["darwin", "macos", "ios", "tvos", "watchos", "xros", "driverkit"],
         "windows" => &["windows", "win32", "mingw", "cygwin"],

@@ -46,7 +46,8 @@ pub(crate) fn check(function: &Function, out: &mut Vec<Diagnostic>) {
         let found = match error.kind {
             DiagnosticKind::Syntax => Diagnostic::new(&SYNTAX_ERROR, error.range, &error.message),
             DiagnosticKind::Yaml => Diagnostic::new(&INVALID_YAML, error.range, &error.message),
-            DiagnosticKind::Version => {
+            DiagnosticKind::Outdated if function.origin.is_other_version => continue,
+            DiagnosticKind::Version | DiagnosticKind::Outdated => {
                 let message = format!("in LLVM {}, {}", function.target().llvm_version(), error.message);
                 Diagnostic::new(&UNSUPPORTED_SYNTAX, error.range, message)
             }

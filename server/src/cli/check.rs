@@ -29,9 +29,8 @@ pub(super) struct Args {
 }
 
 fn severities() -> impl TypedValueParser<Value = Severity> {
-    let all = [Severity::Error, Severity::Warning, Severity::Information, Severity::Hint];
-    PossibleValuesParser::new(all.map(Severity::name))
-        .map(move |name| all.into_iter().find(|it| it.name() == name).expect("a possible value"))
+    PossibleValuesParser::new(Severity::ALL.map(Severity::name))
+        .map(|name| Severity::named(&name).expect("a possible value"))
 }
 
 pub(super) fn run(args: &Args, environment: &Environment) -> anyhow::Result<Status> {

@@ -21,7 +21,8 @@ use std::sync::Arc;
 
 use anyhow::Context;
 use clap::{Parser, Subcommand};
-use mir_analysis::Options;
+use itertools::Itertools;
+use mir_analysis::{Options, Severity};
 
 use crate::settings::{CseMode, Settings};
 
@@ -68,6 +69,9 @@ struct Overrides {
     /// Which common subexpressions to find
     #[arg(long, global = true, value_name = "MODE")]
     cse: Option<CseMode>,
+    /// Give a code another severity: off, hint, information, warning or error; may be repeated
+    #[arg(long, global = true, value_name = "CODE=LEVEL", value_parser = mir_analysis::parse_choice)]
+    diagnostic: Vec<(&'static str, Option<Severity>)>,
     /// A JSON file with any of the editor's settings
     #[arg(long, global = true, value_name = "FILE")]
     settings: Option<PathBuf>,
@@ -81,6 +85,8 @@ enum Command {
     Check(check::Args),
     /// Show the cost deltas between two files
     Diff(diff::Args),
+    /// Print the manual's entry for a diagnostic code
+    Explain { code: String },
     /// Apply the safe fixes
     Fix(fix::Args),
     /// Draw a function's control-flow graph with its loops, as DOT or SVG
@@ -123,11 +129,19 @@ fn dispatch(cli: Cli) -> anyhow::Result<ExitCode> {
         Command::Analyze(args) => analyze::run(&args, &environment),
         Command::Check(args) => check::run(&args, &environment),
         Command::Diff(args) => diff::run(&args, &environment),
+        Command::Explain { code } => explain(&code),
         Command::Fix(args) => fix::run(&args, &environment),
         Command::Graph(args) => graph::run(&args, &environment),
         Command::Version(paths) => version::run(&paths, &environment),
     };
     Ok(ExitCode::from(status? as u8))
+}
+
+fn explain(code: &str) -> anyhow::Result<Status> {
+    let unknown =
+        || format!("there is no diagnostic code `{code}`; the codes are {}", mir_analysis::code_names().join(", "));
+    output::write_stdout(&mir_analysis::explain(code).with_context(unknown)?)?;
+    Ok(Status::Clean)
 }
 
 impl Overrides {
@@ -146,6 +160,9 @@ impl Overrides {
         }
         target.llvm_version = self.llvm_version.unwrap_or(target.llvm_version);
         target.descriptions.extend(self.description);
+        let levels =
+            self.diagnostic.into_iter().map(|(code, it)| (code.into(), it.map_or("off", Severity::name).into()));
+        settings.diagnostics.severity.extend(levels);
         settings.cse.mode = self.cse.unwrap_or(settings.cse.mode);
         Ok(settings)
     }

@@ -1,5 +1,6 @@
 //! The requests that show the analyses: hints, hovers, lenses and actions.
 
+use itertools::Itertools;
 use mir_analysis::{ActionKind, Fix};
 use serde_json::{Value, json};
 use tower_lsp::jsonrpc;
@@ -8,6 +9,7 @@ use tower_lsp::lsp_types::*;
 use super::snapshot::Snapshot;
 use super::{Server, plain_text, uris};
 
+const SWITCH_OFF: CodeActionKind = CodeActionKind::new("quickfix.switchOff");
 pub(super) const FIX_ALL: CodeActionKind = CodeActionKind::new("source.fixAll.mir-lsp");
 /// Stands for an action where the client takes no `CodeAction`. Its argument is the edit.
 pub(super) const APPLY_EDIT: &str = "mir-lsp.applyEdit";
@@ -69,6 +71,13 @@ pub(super) fn actions(snapshot: &Snapshot, range: Range, context: &CodeActionCon
         };
         if context.only.is_none() || is_asked_for(&kind) {
             actions.push((kind, action.fix));
+        }
+    }
+    if context.only.is_none() || is_asked_for(&SWITCH_OFF) {
+        for found in context.diagnostics.iter().unique_by(|found| (found.code.clone(), found.range.start.line)) {
+            let Some(NumberOrString::String(code)) = &found.code else { continue };
+            let fixes = snapshot.document.switch_off(code, snapshot.text.offsets(found.range).start());
+            actions.extend(fixes.into_iter().map(|fix| (SWITCH_OFF, fix)));
         }
     }
     // It analyses the whole file, and editors ask for actions whenever the cursor moves. On saving it would take out of

@@ -14,6 +14,7 @@ pub(super) struct ClientCapabilities {
     pub(super) answers_configuration: bool,
     pub(super) related_information: bool,
     pub(super) fades: bool,
+    pub(super) links_codes: bool,
     pub(super) markdown: bool,
     pub(super) action_literals: bool,
     pub(super) applies_edits: bool,
@@ -45,6 +46,7 @@ impl ClientCapabilities {
             markdown: lists("/textDocument/hover/contentFormat", json!("markdown")),
             related_information: has("/textDocument/publishDiagnostics/relatedInformation")
                 || has("/textDocument/diagnostic/relatedInformation"),
+            links_codes: has("/textDocument/publishDiagnostics/codeDescriptionSupport"),
             fades: [
                 "/textDocument/publishDiagnostics/tagSupport/valueSet",
                 "/textDocument/diagnostic/tagSupport/valueSet",

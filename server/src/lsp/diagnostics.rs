@@ -71,6 +71,12 @@ fn convert(snapshot: &Snapshot, found: mir_analysis::Diagnostic) -> Diagnostic {
             Severity::Hint => DiagnosticSeverity::HINT,
         }),
         code: Some(NumberOrString::String(found.code.to_owned())),
+        code_description: snapshot
+            .capabilities
+            .links_codes
+            .then(|| super::manual::page(found.code))
+            .flatten()
+            .map(|href| CodeDescription { href }),
         source: Some("mir-lsp".to_owned()),
         message: found.message,
         related_information: Some(related.collect::<Vec<_>>())

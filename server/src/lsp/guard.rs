@@ -118,9 +118,11 @@ fn decode(frame: Incoming) -> Result<Message, (Id, Error)> {
     if method == "initialize" && params.is_object() {
         params = used_for_initialize(&params);
     }
-    // These are other servers' too, and no action depends on them.
+    // These are other servers' too, and an action depends only on the place and the code of ours.
     if let Some(diagnostics) = params.pointer_mut("/context/diagnostics") {
-        *diagnostics = json!([]);
+        let ours = diagnostics.as_array().into_iter().flatten().filter(|found| found["source"] == "mir-lsp");
+        *diagnostics =
+            ours.map(|found| json!({"range": found["range"], "code": found["code"], "message": ""})).collect();
     }
     uris::wrap_all(&mut params);
     let takes_params = !params.is_null() && method != "shutdown";

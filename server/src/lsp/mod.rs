@@ -11,6 +11,7 @@ mod frames;
 mod guard;
 mod heap;
 mod language;
+mod manual;
 mod open_file;
 mod parent;
 mod plain_text;

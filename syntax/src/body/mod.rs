@@ -126,6 +126,9 @@ impl Body {
                 }
                 _ => self.statement(grammars, &line[..brace.unwrap_or(line.len())]),
             };
+            if self.open_bundle.is_some() && brace == Some(length) && line[length].kind == TokenKind::CloseBrace {
+                self.state.error(line[length].range(), "a bundle's `}` starts a line");
+            }
             line = &line[length..];
             if let Some(block) = self.state.blocks.last_mut() {
                 block.range = block.range.cover_offset(end);
@@ -206,6 +209,9 @@ impl Body {
             // A misspelt `implicit-def` may turn a write into a read.
             instr.is_broken |= from_grammar.iter().any(|r| r.kind == RefKind::UnknownRegisterFlag);
         }
+        if function.attachments.len() > mark.attachments && !function.is_dump {
+            check_order(tokens, mark, function);
+        }
         for (index, token) in tokens.iter().enumerate() {
             let Some((mut kind, by_number)) = token.referent() else { continue };
             if kind == RefKind::Global && index >= 2 && tokens[index - 2].is_word("intrinsic") {
@@ -265,6 +271,33 @@ impl Body {
             block.live_ins.end = function.live_ins.len() as u32;
             block.instrs.end = function.instrs.len() as u32;
         }
+    }
+}
+
+/// Attachments follow the operands, each once, in a fixed order.
+fn check_order(tokens: Tokens<'_>, mark: &salvage::Mark, function: &mut Function) {
+    const ORDER: [&str; 7] = [
+        "pre-instr-symbol",
+        "post-instr-symbol",
+        "heap-alloc-marker",
+        "pcsections",
+        "cfi-type",
+        "debug-instr-number",
+        "debug-location",
+    ];
+    let attachments = &function.attachments[mark.attachments..];
+    let first = attachments[0].range.start();
+    let late_operand = function.operands.last().map(|operand| operand.range).filter(|range| range.start() > first);
+    let keyword = |start| tokens[tokens.partition_point(|token| token.range().start() < start)];
+    let keywords = attachments.iter().map(|attachment| keyword(attachment.range.start()));
+    let ranked = keywords.filter_map(|keyword| Some((ORDER.iter().position(|known| *known == keyword.text)?, keyword)));
+    let misplaced = ranked.clone().zip(ranked.skip(1)).find(|(above, below)| above.0 >= below.0);
+    match (late_operand, misplaced) {
+        (Some(range), _) => function.error(range, format!("operands come before `{}`", keyword(first).text)),
+        (None, Some(((_, above), (_, below)))) => {
+            function.error(below.range(), format!("`{}` cannot follow `{}`", below.text, above.text));
+        }
+        (None, None) => {}
     }
 }
 

@@ -9,7 +9,7 @@ pub(super) struct Mark {
     pub(super) references: usize,
     operands: usize,
     memory: usize,
-    attachments: usize,
+    pub(super) attachments: usize,
     pub(super) successors: usize,
     live_ins: usize,
     diagnostics: usize,

@@ -1,12 +1,15 @@
 //! An index of the embedded LLVM IR module: what machine functions refer to, and what selects their target. The module
 //! is not validated.
 
+mod attributes;
 mod lexer;
 mod locals;
 
 use rustc_hash::FxHashMap;
 
 use crate::{TextRange, range_of, span};
+use attributes::AttributeList;
+pub use attributes::Attributes;
 use lexer::{Kind, Token, tokens};
 pub use lexer::{quote, unquote};
 pub use locals::{Local, Locals};
@@ -20,7 +23,7 @@ pub struct Module {
     pub globals: Vec<Global>,
     by_name: FxHashMap<Box<str>, usize>,
     metadata: FxHashMap<u32, MetadataNode>,
-    groups: FxHashMap<Box<str>, Attributes>,
+    groups: FxHashMap<Box<str>, AttributeList>,
 }
 
 #[derive(Debug)]
@@ -31,7 +34,7 @@ pub struct Global {
     pub is_function: bool,
     /// A defined function's text, from its parameters to its closing brace.
     pub definition: Option<TextRange>,
-    attributes: Attributes,
+    attributes: AttributeList,
     groups: Vec<Box<str>>,
 }
 
@@ -41,18 +44,6 @@ pub struct MetadataNode {
     pub range: TextRange,
     /// The `DILocation` of `!DILocation(…)`; missing for a tuple.
     pub kind: Option<TextRange>,
-}
-
-/// The function attributes that bear on code generation.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Attributes {
-    pub cpu: Option<String>,
-    pub tune_cpu: Option<String>,
-    pub features: Option<String>,
-    /// `optnone`, for which LLVM skips its optimising passes.
-    pub is_optnone: bool,
-    /// It may preserve other registers than a C function does, by its calling convention or as an interrupt handler.
-    pub has_own_convention: bool,
 }
 
 impl Module {
@@ -80,15 +71,9 @@ impl Module {
         self.metadata.get(&number).copied()
     }
 
-    pub fn attributes(&self, function: &Global) -> Attributes {
+    pub fn attributes<'a>(&'a self, function: &'a Global) -> Attributes<'a> {
         let groups = function.groups.iter().filter_map(|group| self.groups.get(group));
-        groups.fold(function.attributes.clone(), |all, group| Attributes {
-            cpu: all.cpu.or_else(|| group.cpu.clone()),
-            tune_cpu: all.tune_cpu.or_else(|| group.tune_cpu.clone()),
-            features: all.features.or_else(|| group.features.clone()),
-            is_optnone: all.is_optnone || group.is_optnone,
-            has_own_convention: all.has_own_convention || group.has_own_convention,
-        })
+        Attributes([&function.attributes].into_iter().chain(groups).collect())
     }
 
     fn add(&mut self, text: &str, statement: &[Token<'_>], body_end: Option<usize>) {
@@ -96,7 +81,7 @@ impl Module {
         let value = || rest.get(1).map(|value| unquote(value.text).into_owned());
         match (first.kind, first.text, second.text) {
             (Kind::Word, "target", "triple") => self.triple = value().filter(|triple| !triple.is_empty()),
-            (Kind::Word, "attributes", group) => _ = self.groups.insert(group.into(), attributes(rest)),
+            (Kind::Word, "attributes", group) => _ = self.groups.insert(group.into(), AttributeList::new(rest)),
             (Kind::Metadata, id, "=") => {
                 self.clang_version = self.clang_version.or_else(|| clang_version(text, rest));
                 let kind = rest.iter().take(2).find(|token| token.kind == Kind::Metadata && !token.text.ends_with('"'));
@@ -123,7 +108,7 @@ impl Module {
             range,
             is_function: at > 0,
             definition: body_end.map(|end| span(range.end().into(), end - usize::from(range.end()))),
-            attributes: attributes(if at > 0 { statement } else { &[] }),
+            attributes: AttributeList::new(if body_end.is_some() { statement } else { &[] }),
             groups: rest.iter().filter(|token| token.kind == Kind::Group).map(|token| token.text.into()).collect(),
         });
     }
@@ -179,36 +164,6 @@ fn after_body(text: &str) -> &str {
 fn next_special(bytes: &[u8]) -> Option<usize> {
     let near = memchr::memchr3(b'}', b'"', b';', bytes);
     memchr::memchr(b'{', &bytes[..near.unwrap_or(bytes.len())]).or(near)
-}
-
-fn attributes(tokens: &[Token<'_>]) -> Attributes {
-    let value = |key: &str| {
-        let pair = tokens.windows(3).find(|pair| pair[0].text == key && pair[1].kind == Kind::Equals)?;
-        Some(unquote(pair[2].text).into_owned())
-    };
-    Attributes {
-        cpu: value("\"target-cpu\""),
-        tune_cpu: value("\"tune-cpu\""),
-        features: value("\"target-features\""),
-        is_optnone: tokens.iter().any(|token| token.text == "optnone"),
-        has_own_convention: tokens.iter().any(changes_convention),
-    }
-}
-
-fn changes_convention(token: &Token<'_>) -> bool {
-    match (token.kind, token.text) {
-        (Kind::String, text) => {
-            ["interrupt", "no_caller_saved_registers", "+call-saved-"].iter().any(|word| text.contains(word))
-        }
-        (Kind::Word, "ccc" | "fastcc") => false,
-        // Passing a scalable vector selects a vector calling convention.
-        (Kind::Word, "vscale") => true,
-        // A convention is a keyword such as `preserve_mostcc` or `aarch64_vector_pcs`, or `cc` and a number.
-        (Kind::Word, word) => {
-            word.trim_end_matches(|c: char| c.is_ascii_digit()).ends_with("cc") || word.contains("_pcs")
-        }
-        _ => false,
-    }
 }
 
 /// Apple's and some other vendors' version numbers are not LLVM's, but they do tell that it is not the one described.

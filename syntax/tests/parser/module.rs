@@ -25,7 +25,7 @@ fn globals_attributes_and_metadata_are_indexed() {
     let globals: Vec<_> = module.globals.iter().map(|g| (&*g.name, g.is_function, g.definition.is_some())).collect();
     assert_eq!(globals, [("a b", false, false), ("g", true, false), ("f", true, true)]);
     let attributes = module.attributes(module.global("f").expect("a function"));
-    assert_eq!((attributes.cpu.as_deref(), attributes.is_optnone), (Some("skylake"), true));
+    assert_eq!((attributes.get("target-cpu"), attributes.has("optnone")), (Some("skylake"), true));
     let kinds = [0, 1, 2].map(|number| module.metadata(number).map(|node| node.kind.map(|kind| &MODULE[kind])));
     assert_eq!(kinds, [Some(Some("DILocation")), Some(None), None]);
 }

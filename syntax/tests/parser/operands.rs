@@ -113,7 +113,7 @@ fn a_block_has_attributes_and_any_number_of_lists() {
 
 #[test]
 fn a_bundle_may_share_lines() {
-    let parsed = Parsed::block("BUNDLE { A\nB }\nC");
+    let parsed = Parsed::block("BUNDLE { A\nB\n} C");
     let bundles: Vec<_> = parsed.function.instrs.iter().map(|instr| instr.bundle).collect();
     assert_eq!(bundles, [Bundle::Header, Bundle::Inside, Bundle::Inside, Bundle::Outside]);
     assert_eq!(parsed.diagnostics(), [""; 0]);

@@ -62,7 +62,8 @@ fn each_part_of_split_file_has_the_run_lines_that_name_it() {
     expect![[r#"
         f: riscv generic-rv32, 1 blocks, 1 instructions, 0 loops
         f: aarch64 apple-m1, 1 blocks, 4 instructions, 0 loops
-    "#]].assert_eq(&summary(&[], text));
+    "#]]
+    .assert_eq(&summary(&[], text));
 }
 
 #[test]
@@ -70,13 +71,16 @@ fn a_pinned_cpu_or_feature_applies_to_its_own_architecture_alone() {
     let text = format!("# RUN: llc -mtriple=aarch64 -mcpu=cortex-a53 %s\n{TWO_SUMS}");
     expect![[r#"
         f: aarch64 cortex-a53, 1 blocks, 4 instructions, 0 loops
-    "#]].assert_eq(&summary(&["--cpu", "znver4", "--features", "+avx2"], &text));
+    "#]]
+    .assert_eq(&summary(&["--cpu", "znver4", "--features", "+avx2"], &text));
     expect![[r#"
         f: aarch64 apple-m1, 1 blocks, 4 instructions, 0 loops
         3:7 information[unknown-feature] LLVM 22.1.8 has no feature `sve7` for this target
-    "#]].assert_eq(&summary(&["--cpu", "apple-m1", "--features", "+sve,+sve7"], &text));
+    "#]]
+    .assert_eq(&summary(&["--cpu", "apple-m1", "--features", "+sve,+sve7"], &text));
     expect![[r#"
         f: aarch64 cortex-a53, 1 blocks, 4 instructions, 0 loops
         1:1 information[unknown-feature] LLVM 22.1.8 has no feature `avx2` for this target
-    "#]].assert_eq(&summary(&[], text.replace("%s", "-mattr=+avx2 %s")));
+    "#]]
+    .assert_eq(&summary(&[], text.replace("%s", "-mattr=+avx2 %s")));
 }

@@ -23,6 +23,8 @@ mod pasted;
 mod pressure;
 mod protocol;
 mod server;
+mod severities;
 mod verify_machine;
 mod verify_names;
+mod verify_targets;
 mod versions;

@@ -114,7 +114,8 @@ fn what_an_excerpt_lacks_is_no_error_but_what_it_contradicts_is() {
     expect![[r#"
         excerpt: x86 generic, 1 blocks, 3 instructions, 0 loops
         3:26 error[use-after-kill] `$eflags` is read after `TEST32rr` marked it `dead`
-    "#]].assert_eq(&summary(&[], text.replace("...", "JCC_1 %bb.9, 4, implicit $eflags")));
+    "#]]
+    .assert_eq(&summary(&[], text.replace("...", "JCC_1 %bb.9, 4, implicit $eflags")));
 }
 
 #[test]
@@ -122,7 +123,8 @@ fn a_line_that_cannot_be_read_is_said_to_be_so() {
     expect![[r#"
         excerpt: x86 generic, 3 blocks, 5 instructions, 1 loops
         4:3 information[unread-line] this instruction could not be read, so it is assumed to do anything
-    "#]].assert_eq(&summary(&[], BLOCKS.replace("COPY $edi", "COPY $edi, <the rest is cut")));
+    "#]]
+    .assert_eq(&summary(&[], BLOCKS.replace("COPY $edi", "COPY $edi, <the rest is cut")));
 }
 
 #[test]
@@ -168,8 +170,10 @@ fn other_output_around_and_inside_a_dump_is_passed_over() {
 fn a_section_after_the_yaml_is_skipped_unless_it_is_part_of_a_function() {
     let file = "---\nname: f\nbody: |\n  bb.0:\n    RET64\n...\n";
     let after = |text| summary(&[], [file, text].concat()).lines().skip(1).collect::<String>();
-    expect!["8:1 information[skipped-text] this is not Machine IR, and is skipped"].assert_eq(&after("---\n=== dependence graph ===\nnode 0 RET64\n"));
-    expect!["7:3 error[invalid-yaml] expected a function, which starts with `name:`"].assert_eq(&after("  bb.1:\n    RET64\n"));
+    expect!["8:1 information[skipped-text] this is not Machine IR, and is skipped"]
+        .assert_eq(&after("---\n=== dependence graph ===\nnode 0 RET64\n"));
+    expect!["7:3 error[invalid-yaml] expected a function, which starts with `name:`"]
+        .assert_eq(&after("  bb.1:\n    RET64\n"));
 }
 
 #[test]
@@ -183,7 +187,8 @@ fn one_stream_may_hold_several_targets_and_a_file_after_a_dump() {
         count: amdgcn generic, 1 blocks, 2 instructions, 0 loops
         count: x86 generic, 3 blocks, 5 instructions, 1 loops
         g: riscv generic-rv32, 1 blocks, 1 instructions, 0 loops
-    "#]].assert_eq(&summary(&[], &stream));
+    "#]]
+    .assert_eq(&summary(&[], &stream));
     assert_eq!(run(&["analyze", "-"], stream).stdout.matches("count: cycles").count(), 2);
 }
 
@@ -209,11 +214,15 @@ fn llvms_report_stands_on_what_it_names() {
     let last = |text: String| summary(&[], text).lines().last().unwrap().to_owned();
     let sound = STALE.replace("killed ", "");
     expect!["7:18 error[bad-machine-code] Bad machine code: Using an undefined physical register. Expected a GR64 register, but got a GR32 register"].assert_eq(&last(sound.clone() + "Expected a GR64 register, but got a GR32 register\n"));
-    expect!["7:10 error[bad-machine-code] Bad machine code: Using an undefined physical register"].assert_eq(&last(sound.replace("- operand 1:   $esi\n", "")));
-    expect!["4:1 error[bad-machine-code] Bad machine code: Using an undefined physical register"].assert_eq(&last(sound.split("- instruction").next().unwrap().into()));
-    expect!["12:1 error[bad-machine-code] Bad machine code: Using an undefined physical register"].assert_eq(&last(sound.replace("function:    twice", "function:    other")));
+    expect!["7:10 error[bad-machine-code] Bad machine code: Using an undefined physical register"]
+        .assert_eq(&last(sound.replace("- operand 1:   $esi\n", "")));
+    expect!["4:1 error[bad-machine-code] Bad machine code: Using an undefined physical register"]
+        .assert_eq(&last(sound.split("- instruction").next().unwrap().into()));
+    expect!["12:1 error[bad-machine-code] Bad machine code: Using an undefined physical register"]
+        .assert_eq(&last(sound.replace("function:    twice", "function:    other")));
     let numbered = sound.replace("  $eax = ", "16B\t  $edx = ").replace("\n  $edx", "\n32B\t  $edx");
-    expect!["7:22 error[bad-machine-code] Bad machine code: Using an undefined physical register"].assert_eq(&last(numbered.replace("instruction: ", "instruction: 32B\t")));
+    expect!["7:22 error[bad-machine-code] Bad machine code: Using an undefined physical register"]
+        .assert_eq(&last(numbered.replace("instruction: ", "instruction: 32B\t")));
 }
 
 #[test]

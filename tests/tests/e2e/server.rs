@@ -193,7 +193,7 @@ fn a_file_as_people_save_it_gives_the_same_diagnostics_at_the_right_columns() {
     assert!(expected.0.iter().any(|found| found.starts_with("syntax-error `13`")), "{expected:?}");
     assert_eq!(results(&clean.replace('\n', "\r\n")), expected);
     assert_eq!(results(&clean.replace('\n', " \t \n")), expected);
-    assert_eq!(results(&format!("\u{feff}{}", clean.trim_end())), expected);
+    assert_eq!(results(&format!("\u{feff}{}", clean.trim_end_matches(['.', '\n']))), expected);
     let foreign =
         results(&clean.replace("do.body1", "größe").replace("CMOV64rr %25, %20", "CMOV64rr /* 日本😀 */ %25, %20"));
     assert_eq!(foreign.0, expected.0);

@@ -66,7 +66,8 @@ fn a_stated_version_beats_what_the_file_shows() {
         19:10 warning[unsupported-syntax] in LLVM 22.1.8, a scalar type is written `s32`
         20:10 warning[unsupported-syntax] in LLVM 22.1.8, a scalar type is written `s32`
         21:10 warning[unsupported-syntax] in LLVM 22.1.8, a scalar type is written `s32`
-    "#]].assert_eq(&summary(&["--llvm-version", "22"], LATER));
+    "#]]
+    .assert_eq(&summary(&["--llvm-version", "22"], LATER));
     let text = x86_function("bb.0:\n  $eax = MOV32rk 1");
     let mut client = Client::with_settings(json!({"target": {"llvmVersion": 24}}));
     let file = client.open(&text);
@@ -123,7 +124,8 @@ fn an_unknown_name_is_reported_once_in_a_file() {
         g: x86 skylake, 1 blocks, 2 instructions, 0 loops
         7:12 warning[unknown-opcode] LLVM 22.1.8 has no x86 opcode `FORKMAC32`
         7:22 warning[unknown-register] LLVM 22.1.8 has no x86 register `$zz1`
-    "#]].assert_eq(&summary(&[], first.clone() + &first.replace("name: f", "name: g")));
+    "#]]
+    .assert_eq(&summary(&[], first.clone() + &first.replace("name: f", "name: g")));
 }
 
 #[test]

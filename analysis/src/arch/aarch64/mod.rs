@@ -1,6 +1,7 @@
 //! AArch64.
 
 mod conditions;
+mod immediates;
 
 use mir_syntax::schema::Shape::{Any, Bool, Unsigned};
 use mir_syntax::schema::key;
@@ -9,7 +10,9 @@ use self::conditions::CONDITIONS;
 use super::{DEFAULT, Tables, scalars, vectors};
 
 pub(super) const TABLES: Tables = Tables {
-    rules: &[|_| Box::new(|instr| CONDITIONS.check(instr))],
+    rules: &[|_| Box::new(|instr| CONDITIONS.check(instr)), |_| Box::new(immediates::check)],
+    presumes_frame_pointer: true,
+    reserved_by_feature: &[("sme", &["za"]), ("sme2", &["zt0"]), ("sve", &["ffr"])],
     decoders: &[&CONDITIONS],
     register_files: &[scalars("GPR32", "GPR"), vectors("FPR8", "FPR"), vectors("PPRorPNR", "predicate")],
     bank_moves: &[
@@ -18,7 +21,6 @@ pub(super) const TABLES: Tables = Tables {
     ],
     // `smstart` and `smstop`, which change `vscale`, are `MSR`s too.
     mode_changes: &["MSR", "llvm.aarch64.set.fp"],
-    callee_saved_masks: &["csr_aarch64_aapcs"],
     function_info: &[
         key("hasRedZone", Bool),
         key("stackSizeZPR", Unsigned),

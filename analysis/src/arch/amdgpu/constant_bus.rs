@@ -60,7 +60,7 @@ fn check(instr: &Instruction<'_>, width: usize) -> Option<Violation> {
     None
 }
 
-fn is_sgpr(function: &Function, reg: Reg) -> bool {
+pub(super) fn is_sgpr(function: &Function, reg: Reg) -> bool {
     let name = match reg {
         Reg::Physical(reg) => function.target().register_name(reg),
         Reg::Virtual(vreg) => match function.vregs[vreg].class {
@@ -73,7 +73,7 @@ fn is_sgpr(function: &Function, reg: Reg) -> bool {
 }
 
 /// The inline constants are the integers from −16 to 64, and in each floating-point format ±0.5, ±1, ±2, ±4 and 1/2π.
-fn is_literal(value: i64) -> bool {
+pub(super) fn is_literal(value: i64) -> bool {
     // The bits of 0.5, one step of the exponent, the sign and 1/2π: in half, bfloat, single and double precision.
     const FORMATS: [[u64; 4]; 4] = [
         [0x3800, 1 << 10, 1 << 15, 0x3118],

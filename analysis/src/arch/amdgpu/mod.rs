@@ -1,15 +1,22 @@
 //! AMDGPU, from GCN on.
 
+mod budget;
 mod constant_bus;
 mod function_info;
+mod registers;
+
+use mir_syntax::module::Attributes;
 
 use super::{Arch, DEFAULT, Tables, vectors};
-use crate::target::{ClassId, LaneMask, Subtarget};
+use crate::target::{ClassId, LaneMask, PhysReg, Subtarget};
 
 pub(super) struct Amdgpu;
 
 const TABLES: Tables = Tables {
-    rules: &[constant_bus::rule],
+    rules: &[constant_bus::rule, registers::rule],
+    is_literal: constant_bus::is_literal,
+    ignores_dead_branches: true,
+    reserved_by_info: &["sgpr0_sgpr1_sgpr2_sgpr3", "sgpr32", "sgpr33"],
     register_files: &[vectors("VGPR_32", "VGPR"), vectors("SReg_32", "SGPR"), vectors("AGPR_32", "AGPR")],
     // As in `GCNRegPressure`, what may be a VGPR or an AGPR counts as VGPRs.
     default_file: Some("VGPR_32"),
@@ -39,6 +46,18 @@ impl Arch for Amdgpu {
 
     fn is_mode_open(&self, subtarget: &Subtarget) -> bool {
         subtarget.cpu().starts_with("generic")
+    }
+
+    fn preserves_nothing(&self, attributes: &Attributes<'_>) -> bool {
+        attributes.has("amdgpu_kernel") || budget::is_shader(attributes)
+    }
+
+    fn may_withhold(&self, subtarget: &Subtarget, attributes: &Attributes<'_>, reg: PhysReg) -> bool {
+        budget::may_exceed(subtarget, attributes, reg)
+    }
+
+    fn knows_pointer_bits(&self, _: &Subtarget, address_space: u32) -> bool {
+        address_space <= 6
     }
 
     fn pointer_bits(&self, _: &Subtarget, address_space: u32) -> u32 {

@@ -2,6 +2,8 @@
 
 pub(super) mod conditions;
 mod domains;
+mod immediates;
+mod predicates;
 
 use mir_syntax::schema::Shape::Bool;
 use mir_syntax::schema::key;
@@ -13,14 +15,13 @@ use crate::target::Subtarget;
 pub(super) struct Arm;
 
 const TABLES: Tables = Tables {
-    rules: &[|_| Box::new(|instr| CONDITIONS.check(instr))],
+    rules: &[|_| Box::new(|instr| CONDITIONS.check(instr)), predicates::rule, |_| Box::new(immediates::check)],
     decoders: &[&CONDITIONS, &Predicate],
     execution_domains: Some(&Arm),
     register_files: &[scalars("GPR", "GPR"), vectors("DPR", "DPR")],
     narrow_types: &[("hpr", 16), ("vccr", 1)],
     mode_changes: &["VMSR", "llvm.arm.set.fpscr"],
     unanalyzed_branches: &["t2Loop", "t2While", "t2LE", "t2WLS", "MVE_", "tCB"],
-    callee_saved_masks: &["csr_aapcs"],
     function_info: &[key("isLRSpilled", Bool)],
     ..DEFAULT
 };

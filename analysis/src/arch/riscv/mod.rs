@@ -1,6 +1,7 @@
 //! RISC-V.
 
 mod immediates;
+mod vector;
 
 use mir_syntax::schema::Shape::Signed;
 use mir_syntax::schema::key;
@@ -8,7 +9,7 @@ use mir_syntax::schema::key;
 use super::{DEFAULT, Tables, scalars, vectors};
 
 pub(super) const TABLES: Tables = Tables {
-    rules: &[immediates::rule],
+    rules: &[immediates::rule, vector::rule],
     register_files: &[scalars("GPRAll", "GPR"), vectors("FPR16", "FPR")],
     tracks_lanes: true,
     bank_moves: &[
@@ -16,7 +17,6 @@ pub(super) const TABLES: Tables = Tables {
         ("fprb", "gprb", &["FMV_X_W", "FMV_X_D", "FMV_X_H"]),
     ],
     mode_changes: &["CSRRC", "CSRRS", "CSRRW", "ClearFCSR", "SetFCSR", "SwapFRM", "WriteFCSR", "WriteFRM"],
-    callee_saved_masks: &["csr_ilp32d_lp64d"],
     function_info: &[key("varArgsFrameIndex", Signed), key("varArgsSaveSize", Signed)],
     earlier_target_flags: &["riscv-plt"],
     ..DEFAULT

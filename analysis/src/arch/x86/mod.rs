@@ -4,6 +4,7 @@ mod address;
 mod bypass;
 mod conditions;
 mod domains;
+mod immediates;
 
 use mir_syntax::schema::Shape::OneOf;
 use mir_syntax::schema::key;
@@ -15,7 +16,12 @@ use crate::target::{ClassId, RegUnit, Subtarget, Target};
 pub(super) struct X86;
 
 const TABLES: Tables = Tables {
-    rules: &[|_| Box::new(address::check), |_| Box::new(|instr| CONDITIONS.check(instr))],
+    rules: &[
+        |_| Box::new(address::check),
+        |_| Box::new(|instr| CONDITIONS.check(instr)),
+        |_| Box::new(immediates::check),
+    ],
+    ignores_dead_branches: true,
     decoders: &[&CONDITIONS, &address::Address],
     execution_domains: Some(&X86),
     bypass: Some(bypass::BYPASS),
@@ -52,15 +58,6 @@ const TABLES: Tables = Tables {
 impl Arch for X86 {
     fn tables(&self) -> &Tables {
         &TABLES
-    }
-
-    fn callee_saved_masks(&self, subtarget: &Subtarget) -> &'static [&'static str] {
-        let is_win64 = subtarget.is_system("windows") || subtarget.is_system("uefi");
-        if subtarget.triple().starts_with("x86_64") && !is_win64 {
-            &["csr_64"]
-        } else {
-            &["csr_32", "csr_64", "csr_win64"]
-        }
     }
 
     /// Two bytes do not share a register in practice.

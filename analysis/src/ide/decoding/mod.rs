@@ -67,7 +67,6 @@ fn operand_hover(function: &Function, site: Site) -> Option<String> {
 
 /// Whether the operand has a comment after it, as in the `0 /* CC::eq */` that `llc` writes, or is in words.
 fn is_explained(function: &Function, instr: InstrId, index: usize) -> bool {
-    let written = &function.operand_syntax(instr)[index];
-    matches!(written.kind, OperandKind::AsmWords)
-        || function.text[written.range.end().into()..].trim_start_matches(' ').starts_with("/*")
+    matches!(function.operand_syntax(instr)[index].kind, OperandKind::AsmWords)
+        || function.operand_comment(instr, index).is_some()
 }

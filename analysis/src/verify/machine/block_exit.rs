@@ -83,6 +83,7 @@ impl Exit {
                 self.is_enforced &= self.conditional.is_none() || instr.flags.contains(InstrFlags::BARRIER);
                 self.is_enforced &= !instr.flags.contains(InstrFlags::GENERIC)
                     && !unanalyzed_branches.iter().any(|prefix| name.starts_with(prefix));
+                self.is_enforced &= !instr.opcode.is_some_and(|opcode| cx.target.is_unanalyzed(opcode));
                 // Nothing is plain after a barrier, or in a bundle.
                 self.is_understood &= self.falls_through && self.targets.len() == count + 1 && !function.is_bundled(id);
                 self.falls_through = !instr.flags.contains(InstrFlags::BARRIER);

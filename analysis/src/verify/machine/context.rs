@@ -10,7 +10,7 @@ use super::{Code, Diagnostic, Severity};
 use crate::ids::{BlockId, IdVec, InstrId};
 use crate::ir::{Function, Mask, Operand, Reg, RegClass, Site, VReg};
 use crate::passes::Facts;
-use crate::target::Target;
+use crate::target::{PhysReg, Target};
 use crate::verify::IrModule;
 use crate::verify::names::is_meant_as_physical;
 
@@ -76,6 +76,12 @@ impl<'a> Context<'a> {
     /// For a likely mistake that LLVM accepts.
     pub(super) fn inform(&self, code: &Code, range: TextRange, message: impl Display) -> Diagnostic {
         Diagnostic::new(code, range, message.to_string()).with_severity(Severity::Information)
+    }
+
+    /// Whether only the function's info can make `reg` reserved, whatever a plain function does.
+    pub(super) fn is_reserved_by_info_alone(&self, reg: PhysReg) -> bool {
+        let mut names = self.target.arch_tables().reserved_by_info.iter();
+        names.any(|name| self.target.register(name).is_some_and(|named| self.target.overlap(named, reg)))
     }
 
     /// The register at `site`, as it is written.

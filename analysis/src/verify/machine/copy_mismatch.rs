@@ -33,7 +33,7 @@ fn size_mismatch(cx: &Context<'_>, instr: &Instruction<'_>, typed: usize, untype
         return None;
     }
     let ty = instr.ty(typed).filter(|ty| !ty.is_scalable)?;
-    let wanted = bits(ty)?;
+    let wanted = bits(cx.function, ty)?;
     let size_of = |class| u64::from(cx.function.subtarget.class_size(class));
     let takes_narrow = |reg, &(class, element): &(&str, u32)| {
         element == ty.element && cx.target.class(class).is_some_and(|class| cx.target.class_contains(class, reg))

@@ -10,7 +10,8 @@ pub(super) const CODE: Code = Code {
     name: "immediate-range",
     severity: Severity::Error,
     summary: "An immediate is outside what the instruction can encode: a condition code, an x86 scale or displacement, \
-              a RISC-V immediate, a MIPS bit field, or a flag of a generic opcode. `llc` lets some of these through.",
+              a RISC-V immediate, a MIPS bit field, or a flag of a generic opcode. `llc` lets some of these through. \
+              It is a warning where the limit comes from the target's description.",
     example: "bb.0:\n  liveins: $eflags\n  %0:gr8 = SETCCr 99, implicit $eflags\n",
 };
 

@@ -7,22 +7,24 @@ use crate::target::InstrFlags;
 pub(super) const CODE: Code = Code {
     name: "instruction-order",
     severity: Severity::Error,
-    summary: "An ordinary instruction follows a terminator, or a PHI follows an ordinary instruction. It is a warning \
+    summary: "An ordinary instruction follows a terminator, a conditional branch a jump, or a PHI an ordinary instruction. It is a warning \
               where the terminator neither branches nor returns, since LLVM versions differ on those.",
     example: "bb.0:\n  RET64\n  $eax = MOV32ri 1\n",
 };
+
+const JUMP: InstrFlags = InstrFlags::BRANCH.union(InstrFlags::BARRIER);
 
 /// The first misplaced instruction of `block`.
 pub(super) fn check(cx: &Context<'_>, block: BlockId) -> Option<Diagnostic> {
     let function = cx.function;
     let opcode = |instr| function.instr_syntax(instr).opcode;
-    let (mut ordinary, mut terminator) = (None, None);
+    let (mut ordinary, mut terminator, mut jump) = (None, None, None);
     for head in function.bundle_heads(block) {
         let members = function.bundle(head);
         if members.clone().any(|member| cx.is_opaque[member]) {
             // A broken line may be the label of the next block.
             if function.instr_syntax(head).is_broken {
-                (ordinary, terminator) = (None, None);
+                (ordinary, terminator, jump) = (None, None, None);
             }
             continue;
         }
@@ -38,6 +40,19 @@ pub(super) fn check(cx: &Context<'_>, block: BlockId) -> Option<Diagnostic> {
             // This one marks the start of a call that may unwind, and the call follows it.
             if flags.contains(InstrFlags::GENERIC) && function.opcode_name(head) == "G_INVOKE_REGION_START" {
                 return None;
+            }
+            if flags & (JUMP | InstrFlags::INDIRECT_BRANCH | InstrFlags::GENERIC) == JUMP {
+                jump.get_or_insert(head);
+            } else if let (Some(jump), true) = (jump, flags & JUMP == InstrFlags::BRANCH) {
+                let message = format!(
+                    "`{}` can never run, since `{}` always jumps",
+                    function.opcode_name(head),
+                    function.opcode_name(jump)
+                );
+                return Some(match cx.target.arch_tables().ignores_dead_branches {
+                    true => cx.warn(&CODE, opcode(head), message),
+                    false => cx.inform(&CODE, opcode(head), message),
+                });
             }
             terminator.get_or_insert((head, flags));
         } else if let Some((terminator, flags)) = terminator {

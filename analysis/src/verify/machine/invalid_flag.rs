@@ -32,9 +32,13 @@ fn violation(cx: &Context<'_>, instr: &Instruction<'_>, operand: &RegOperand) ->
             matches!(cx.function.vregs[vreg].class, RegClass::Generic | RegClass::Bank(_))
                 .then_some("a generic register cannot be `undef`; define it with `G_IMPLICIT_DEF`")
         }
-        // Which other registers are reserved depends on the function.
-        Reg::Physical(reg) if has(RegFlags::RENAMABLE) && cx.function.subtarget.is_constant(reg) => {
-            cx.function.subtarget.is_reserved(reg).then_some("a reserved register cannot be `renamable`")
+        // Which other registers are reserved depends on the function and its features.
+        Reg::Physical(reg) if has(RegFlags::RENAMABLE) && cx.function.subtarget.is_reserved(reg) => {
+            let subtarget = &cx.function.subtarget;
+            let is_sure = subtarget.is_always_reserved(reg)
+                && cx.function.origin.has_known_abi
+                && !cx.is_reserved_by_info_alone(reg);
+            (is_sure || subtarget.is_constant(reg)).then_some("a reserved register cannot be `renamable`")
         }
         _ => None,
     }

@@ -3,7 +3,7 @@
 use mir_syntax::TextRange;
 use rustc_hash::FxHashMap;
 
-use super::not_live::Exemptions;
+use super::exemptions::Exemptions;
 use super::physical_liveness::{State, Walk};
 use super::{Code, Context, Diagnostic, Severity};
 use crate::ids::{BlockId, Id, Lists};

@@ -62,8 +62,8 @@ fn size_mismatch(cx: &Context<'_>, instr: &Instruction<'_>, access: &MemOperand)
     let ty = instr.ty(0).filter(|ty| !ty.is_scalable)?;
     let accessed = size(access)?;
     let reason = match instr.name() {
-        "G_LOAD" | "G_STORE" if accessed.div_ceil(8) > bits(ty)?.div_ceil(8) => "accesses no more than",
-        "G_SEXTLOAD" | "G_ZEXTLOAD" if accessed >= bits(ty)? => "loads less than",
+        "G_LOAD" | "G_STORE" if accessed.div_ceil(8) > bits(cx.function, ty)?.div_ceil(8) => "accesses no more than",
+        "G_SEXTLOAD" | "G_ZEXTLOAD" if accessed >= bits(cx.function, ty)? => "loads less than",
         _ => return None,
     };
     cx.mark_reported(instr.vreg(0)?)?;
@@ -73,7 +73,9 @@ fn size_mismatch(cx: &Context<'_>, instr: &Instruction<'_>, access: &MemOperand)
 /// In bits.
 fn size(access: &MemOperand) -> Option<u64> {
     match access.size {
-        MemSize::Type(ty) if !ty.is_scalable => bits(ty),
+        MemSize::Type(ty) if !ty.is_scalable && !ty.is_pointer() => {
+            Some(u64::from(ty.element) * u64::from(ty.lanes.max(1)))
+        }
         MemSize::Bytes(bytes) => bytes.checked_mul(8),
         _ => None,
     }

@@ -4,8 +4,12 @@
 //! one check finds malformed the later ones treat as unknown, so that a mistake causes no further errors.
 
 mod block_exit;
+mod call_frames;
 mod context;
+mod convergence;
 mod copy_mismatch;
+mod early_clobber;
+mod exemptions;
 mod false_property;
 mod generic_type;
 mod immediate_range;
@@ -15,6 +19,7 @@ mod invalid_flag;
 mod invalid_live_in;
 mod invalid_subregister;
 mod memory_operand;
+mod missing_location;
 mod missing_successor;
 mod multiple_definitions;
 mod not_live;
@@ -26,6 +31,7 @@ mod register_class;
 mod stale_flag;
 mod target_rules;
 mod tied_operands;
+mod undefined_lane;
 mod undefined_register;
 mod unexpected_successor;
 mod use_before_definition;
@@ -33,6 +39,7 @@ mod virtual_liveness;
 
 use self::context::Context;
 use super::IrModule;
+use crate::arch::{check_encoding, check_limits};
 use crate::cancel::checkpoint;
 use crate::diagnostic::{Code, Diagnostic, Severity, TextEdit};
 use crate::ir::{Instruction, Role};
@@ -46,6 +53,17 @@ pub(crate) const CODES: &[&Code] = &[
     &tied_operands::CODE,
     &immediate_range::CODE,
     &target_rules::CONSTANT_BUS,
+    &target_rules::TARGET_RULE,
+    &target_rules::UNAVAILABLE_OPCODE,
+    &target_rules::UNENCODABLE,
+    &target_rules::ILLEGAL_COPY,
+    &target_rules::WRONG_MODE,
+    &target_rules::STALE_COMMENT,
+    &early_clobber::CODE,
+    &undefined_lane::CODE,
+    &missing_location::CODE,
+    &call_frames::CODE,
+    &convergence::CODE,
     &invalid_flag::CODE,
     &memory_operand::CODE,
     &generic_type::CODE,
@@ -72,6 +90,10 @@ pub(crate) fn check(facts: &Facts, module: IrModule<'_>, out: &mut Vec<Diagnosti
         instruction_number::check(&cx, out);
         false_property::check(&cx, out);
         check_control_flow(&mut cx, out);
+        call_frames::check(&cx, out);
+        convergence::check(&cx, out);
+        generic_type::check_registers(&cx, out);
+        undefined_lane::check(&cx, out);
         multiple_definitions::check(&cx, out);
         virtual_liveness::check(&cx, out);
         physical_liveness::check(&cx, out);
@@ -105,12 +127,14 @@ fn check_instructions(cx: &mut Context<'_>, out: &mut Vec<Diagnostic>) {
             .or_else(|| tied_operands::check(cx, &instr))
             .or_else(|| generic_type::check(cx, &instr))
             .or_else(|| copy_mismatch::check(cx, &instr))
-            .or_else(|| {
-                let violation =
-                    immediate_range::check(&instr).or_else(|| rules.iter().find_map(|check| check(&instr)))?;
-                Some(target_rules::diagnostic(cx, &instr, violation))
-            })
+            .or_else(|| missing_location::check(cx, &instr))
             .or_else(|| memory_operand::check(cx, &instr));
+        let found = found.or_else(|| {
+            let of_rules = immediate_range::check(&instr).or_else(|| rules.iter().find_map(|check| check(&instr)));
+            let violations = [of_rules, check_limits(&instr), check_encoding(&instr)].into_iter().flatten();
+            let all = violations.map(|violation| target_rules::diagnostic(cx, &instr, violation));
+            all.chain(early_clobber::check(cx, &instr)).min_by_key(|found| found.severity)
+        });
         out.extend(found);
     }
 }

@@ -1,13 +1,9 @@
-//! A read of a physical register that holds no value, and the registers that need none. `physical_liveness` finds the
-//! read.
-
-use std::cell::OnceCell;
-use std::collections::BTreeSet;
+//! A read of a physical register that holds no value. `physical_liveness` finds the read.
 
 use super::{Code, Context, Diagnostic, Severity, invalid_live_in};
 use crate::diagnostic::edits::add_live_ins;
 use crate::ir::{InstrId, Site};
-use crate::target::{MaskId, PhysReg};
+use crate::target::PhysReg;
 
 pub(super) const CODE: Code = Code {
     name: "register-not-live",
@@ -36,62 +32,6 @@ pub(super) fn clobbered(cx: &Context<'_>, read: Site, call: InstrId) -> Diagnost
     let message = format!("`{name}` is read after the register mask of `{opcode}` clobbered it");
     cx.report(&CODE, cx.function.name_range(read), message)
         .with_related(cx.function.instr_syntax(call).opcode, "clobbered here")
-}
-
-/// The registers that may be read without being live. Both kinds depend on more than the text says, so each is
-/// overestimated.
-pub(super) struct Exemptions<'a> {
-    cx: &'a Context<'a>,
-    of_function: OnceCell<BTreeSet<PhysReg>>,
-    pristine: OnceCell<Pristine>,
-}
-
-/// Once the prologue is in place, the callee-saved registers that it does not save are live everywhere.
-enum Pristine {
-    None,
-    PreservedBy(Vec<MaskId>),
-    Any,
-}
-
-impl<'a> Exemptions<'a> {
-    pub(super) fn new(cx: &'a Context<'a>) -> Self {
-        Self { cx, of_function: OnceCell::new(), pristine: OnceCell::new() }
-    }
-
-    pub(super) fn may_be_reserved(&self, reg: PhysReg) -> bool {
-        let named = || self.of_function.get_or_init(|| reserved_by_function(self.cx)).iter();
-        self.cx.function.subtarget.may_be_reserved(reg) || named().any(|&named| self.cx.target.overlap(named, reg))
-    }
-
-    pub(super) fn may_be_pristine(&self, reg: PhysReg) -> bool {
-        match self.pristine.get_or_init(|| pristine(self.cx)) {
-            Pristine::None => false,
-            Pristine::PreservedBy(masks) => masks.iter().any(|&mask| self.cx.target.preserves(mask, reg)),
-            Pristine::Any => true,
-        }
-    }
-}
-
-fn reserved_by_function(cx: &Context<'_>) -> BTreeSet<PhysReg> {
-    let of_arch = cx.target.arch_tables().sometimes_reserved.iter().filter_map(|name| cx.target.register(name));
-    of_arch.chain(cx.function.info_registers()).collect()
-}
-
-fn pristine(cx: &Context<'_>) -> Pristine {
-    let syntax = &cx.function.syntax;
-    if syntax.is_dump {
-        return if syntax.properties.no_vregs == Some(true) { Pristine::Any } else { Pristine::None };
-    }
-    if !cx.function.is_callee_saved_info_valid() && !syntax.header_is_broken {
-        return Pristine::None;
-    }
-    let attributes = cx.module.and_then(|(module, _)| Some(module.attributes(module.global(&syntax.name)?)));
-    if syntax.properties.lists_callee_saved || attributes.is_some_and(|attributes| attributes.has_own_convention) {
-        return Pristine::Any;
-    }
-    let usual = cx.target.arch().callee_saved_masks(&cx.function.subtarget);
-    let masks: Option<Vec<_>> = usual.iter().map(|name| cx.target.mask(name)).collect();
-    masks.filter(|masks| !masks.is_empty()).map_or(Pristine::Any, Pristine::PreservedBy)
 }
 
 #[cfg(test)]

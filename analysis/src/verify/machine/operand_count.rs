@@ -90,6 +90,16 @@ fn asm_groups(cx: &Context<'_>, instr: &Instruction<'_>) -> Option<Diagnostic> {
     if instr.operands.len() < 2 {
         return Some(cx.report(&CODE, instr.syntax.opcode, "inline assembly starts with its text and a flag word"));
     }
+    if !matches!(instr.written[0].kind, OperandKind::ExternalSymbol) {
+        return Some(cx.report(&CODE, instr.range(0), "inline assembly starts with its text, such as `&\"nop\"`"));
+    }
+    if instr.imm(AsmFlags::OPERAND).and_then(AsmFlags::from_bits).is_none() {
+        return Some(cx.report(
+            &CODE,
+            instr.range(AsmFlags::OPERAND),
+            "the flag word of inline assembly is a number below 128",
+        ));
+    }
     let last = cx.function.asm_groups(instr.id).last();
     if let Some(group) = last.filter(|group| group.end() > instr.operands.len()) {
         let left = instr.operands.len() - group.index - 1;

@@ -5,7 +5,7 @@
 
 use mir_syntax::ast::{BlockFlags, RegFlags};
 
-use super::not_live::Exemptions;
+use super::exemptions::Exemptions;
 use super::{Context, Diagnostic, invalid_live_in, not_live, stale_flag};
 use crate::cancel::checkpoint;
 use crate::ids::{BlockId, IdVec, InstrId};

@@ -41,7 +41,11 @@ struct Need {
 struct Search<'a> {
     cx: &'a Context<'a>,
     states: IdVec<BlockId, Option<(VReg, State)>>,
-    visited: IdVec<BlockId, Option<VReg>>,
+    /// The last search of a register that came through each block, and the current one.
+    visited: IdVec<BlockId, u32>,
+    visited_in: u32,
+    /// To LLVM a dead definition is none at all, and a read in the entry block needs none.
+    is_llvms_view: bool,
     needs: Vec<Need>,
     stack: Vec<BlockId>,
     steps: usize,
@@ -56,7 +60,9 @@ pub(super) fn check(cx: &Context<'_>, out: &mut Vec<Diagnostic>) {
     let mut search = Search {
         cx,
         states: IdVec::filled(function.cfg.len(), None),
-        visited: IdVec::filled(function.cfg.len(), None),
+        visited: IdVec::filled(function.cfg.len(), 0),
+        visited_in: 0,
+        is_llvms_view: false,
         needs: Vec::new(),
         stack: Vec::new(),
         steps: STEPS + STEPS_PER_OPERAND * function.syntax.operands.len(),
@@ -65,7 +71,7 @@ pub(super) fn check(cx: &Context<'_>, out: &mut Vec<Diagnostic>) {
     for vreg in function.vregs.ids() {
         let is_defined = function.syntax.is_excerpt || !function.defs(vreg).is_empty();
         if is_defined && !undefined_register::may_be_defined(cx, function.uses(vreg)) {
-            out.extend(search.register(vreg));
+            out.extend(search.verdict(vreg));
         }
     }
     if search.gave_up {
@@ -75,9 +81,30 @@ pub(super) fn check(cx: &Context<'_>, out: &mut Vec<Diagnostic>) {
 }
 
 impl Search<'_> {
+    /// The first finding on `vreg`. One that LLVM would overlook gives way to one that it refuses.
+    fn verdict(&mut self, vreg: VReg) -> Option<Diagnostic> {
+        let function = self.cx.function;
+        let found = self.register(vreg);
+        let has_dead_def = function.defs(vreg).iter().any(|&def| function.reg_at(def).flags.contains(RegFlags::DEAD));
+        if found.as_ref().map_or(!has_dead_def, |found| found.severity == Severity::Error) {
+            return found;
+        }
+        for site in function.sites(vreg) {
+            self.states[function.parent(site.instr)] = None;
+        }
+        self.is_llvms_view = true;
+        let refused = self.register(vreg).filter(|refused| refused.severity == Severity::Error);
+        self.is_llvms_view = false;
+        match (found, refused) {
+            (Some(found), Some(_)) if found.code == stale_flag::CODE.name => Some(found.with_severity(Severity::Error)),
+            (found, refused) => refused.or(found),
+        }
+    }
+
     /// The first error in `vreg`.
     fn register(&mut self, vreg: VReg) -> Option<Diagnostic> {
         self.needs.clear();
+        self.visited_in += 1;
         let ever_ends = match self.scan(vreg) {
             Ok(ever_ends) => ever_ends,
             Err((read, end)) => return Some(stale_flag::diagnostic(self.cx, read, end)),
@@ -90,7 +117,14 @@ impl Search<'_> {
         for index in 0..self.needs.len() {
             let Need { read, from } = self.needs[index];
             let block = from.unwrap_or(block_of(read));
-            if !ever_ends && (from.is_some() || block != home) && self.cx.facts.dominators().dominates(home, block) {
+            if self.is_llvms_view && from.is_none() && block.index() == 0 {
+                continue;
+            }
+            if !ever_ends
+                && !self.is_llvms_view
+                && (from.is_some() || block != home)
+                && self.cx.facts.dominators().dominates(home, block)
+            {
                 continue;
             }
             self.stack.clear();
@@ -132,12 +166,12 @@ impl Search<'_> {
                 }
                 if function.is_phi(site.instr) {
                     self.needs.extend(function.phi_source(site).map(|from| Need { read: site, from: Some(from) }));
-                    continue;
-                }
-                match before {
-                    Some(State::Ended(end)) => return Err((site, end)),
-                    Some(State::Live) => {}
-                    None => self.needs.push(Need { read: site, from: None }),
+                } else {
+                    match before {
+                        Some(State::Ended(end)) => return Err((site, end)),
+                        Some(State::Live) => {}
+                        None => self.needs.push(Need { read: site, from: None }),
+                    }
                 }
                 if operand.flags.contains(RegFlags::KILLED) {
                     after = Some(State::Ended(site));
@@ -146,10 +180,13 @@ impl Search<'_> {
             // A part that is dead says nothing of the rest.
             let is_dead = |&site: &Site| {
                 let operand = function.reg_at(site);
-                operand.flags.contains(RegFlags::DEAD) && !operand.is_partial()
+                operand.flags.contains(RegFlags::DEAD) && (self.is_llvms_view || !operand.is_partial())
             };
             if let Some(&last) = written.last() {
-                after = Some(if written.iter().all(is_dead) { State::Ended(last) } else { State::Live });
+                after = match written.iter().all(is_dead) {
+                    true => (!self.is_llvms_view).then_some(State::Ended(last)),
+                    false => Some(State::Live),
+                };
             }
             ever_ends |= matches!(after, Some(State::Ended(_)));
             self.states[block] = after.map(|state| (vreg, state));
@@ -166,7 +203,9 @@ impl Search<'_> {
     fn search(&mut self, vreg: VReg) -> Result<(), Option<Site>> {
         checkpoint();
         while let Some(block) = self.stack.pop() {
-            if self.cx.has_doubtful_edges[block] || self.visited[block].replace(vreg) == Some(vreg) {
+            if self.cx.has_doubtful_edges[block]
+                || std::mem::replace(&mut self.visited[block], self.visited_in) == self.visited_in
+            {
                 continue;
             }
             match self.state(vreg, block) {

@@ -34,7 +34,10 @@ impl<'a> Check<'a> {
     pub(super) fn new(function: &'a Function, module: IrModule<'a>, out: &'a mut Vec<Diagnostic>) -> Self {
         let syntax = &function.syntax;
         let text = &*function.text;
-        let errors = syntax.diagnostics.iter().filter(|error| error.kind != DiagnosticKind::Version);
+        let errors = syntax
+            .diagnostics
+            .iter()
+            .filter(|error| matches!(error.kind, DiagnosticKind::Syntax | DiagnosticKind::Yaml));
 
         let mut broken_lines = Vec::<TextRange>::new();
         for start in errors.map(|error| error.range.start()).sorted() {

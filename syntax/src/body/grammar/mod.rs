@@ -97,10 +97,19 @@ fn parenthesised<'t, O: 't, E: ParseError<'t>>(inner: impl Rule<'t, O, E>) -> im
     inner.delimited_by(token(TokenKind::Open).labelled("`(`"), close())
 }
 
-/// An integer literal that fits `T`. One that does not is reported and read as zero.
+/// A decimal literal that fits `T`. One that does not is reported and read as zero.
 fn integer<'t, T: TryFrom<i128> + Default + 't, E: ParseError<'t>>() -> impl Rule<'t, T, E> {
-    matching(|token| matches!(token.kind, TokenKind::Integer | TokenKind::Hex).then_some(token))
-        .labelled("an integer")
+    literal(&[TokenKind::Integer])
+}
+
+/// The same where LLVM takes a hexadecimal literal too.
+fn any_integer<'t, T: TryFrom<i128> + Default + 't, E: ParseError<'t>>() -> impl Rule<'t, T, E> {
+    literal(&[TokenKind::Integer, TokenKind::Hex])
+}
+
+fn literal<'t, T: TryFrom<i128> + Default + 't, E: ParseError<'t>>(kinds: &'static [TokenKind]) -> impl Rule<'t, T, E> {
+    matching(|token| kinds.contains(&token.kind).then_some(token))
+        .labelled(if kinds == [TokenKind::Hex] { "a hexadecimal literal" } else { "an integer" })
         .build(|token, range, function| {
             token.integer().and_then(|value| T::try_from(value).ok()).unwrap_or_else(|| {
                 let message = match token.text.starts_with('-') && T::try_from(-1).is_err() {

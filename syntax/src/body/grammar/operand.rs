@@ -94,7 +94,14 @@ fn typed_integer<'t, E: ParseError<'t>>() -> impl Rule<'t, OperandKind, E> {
         "false" => Some(Some(0)),
         _ => (token.kind == Integer).then(|| token.integer()),
     });
-    matching(integer_type).then(value.labelled("an integer")).map(|(bits, value)| {
+    let value = value.map_with(|value, extra| (value, extra.slice()[0].kind == Word));
+    let ty = matching(|token| Some((integer_type(token)?, token.text.starts_with('i'))));
+    ty.then(value.labelled("an integer")).build(|((bits, is_integer_type), (value, is_boolean)), range, function| {
+        if !is_integer_type {
+            function.error(range, format!("the type of a constant is written `i{bits}`"));
+        } else if is_boolean && bits != 1 {
+            function.error(range, "only an `i1` is `true` or `false`");
+        }
         let unused = 128 - bits.clamp(1, 128);
         OperandKind::TypedInt { bits, value: value.and_then(|value| i64::try_from(value << unused >> unused).ok()) }
     })
@@ -114,7 +121,13 @@ fn typed_float<'t, E: ParseError<'t>>() -> impl Rule<'t, OperandKind, E> {
         if written_for != ty.0 {
             function.error(range, format!("this literal is a `{written_for}`, not a `{}`", ty.0));
         }
-        OperandKind::Float { ty, value: float_value(literal.text, ty) }
+        let value = float_value(literal.text, ty);
+        let is_double = !literal.text.starts_with(['f', '+']) && !literal.text.contains(['H', 'R', 'K', 'L', 'M', 'n']);
+        if is_double && value.is_some_and(|value| !holds(ty, value)) {
+            let message = format!("`{}` must be exactly a `{}`", literal.text, ty.0);
+            function.report(DiagnosticKind::Outdated, literal.range(), message);
+        }
+        OperandKind::Float { ty, value }
     })
 }
 
@@ -135,6 +148,22 @@ fn float_value(literal: &str, ty: &FloatType) -> Option<f64> {
         (.., Some(double)) => u64::from_str_radix(double, 16).ok().map(f64::from_bits),
         _ => literal.parse().ok(),
     }
+}
+
+/// Whether LLVM takes the double `value` for a constant of type `ty`, which must lose nothing.
+fn holds(ty: &FloatType, value: f64) -> bool {
+    let (fraction_bits, largest_exponent) = match ty.0 {
+        "half" => (10, 15),
+        "bfloat" => (7, 127),
+        "float" => (23, 127),
+        other => return other == "double",
+    };
+    if !value.is_finite() {
+        return value.to_bits().trailing_zeros() >= 52 - fraction_bits as u32;
+    }
+    let exponent = (value.to_bits() >> 52 & 0x7ff) as i32 - 1023;
+    let last_place = exponent.max(1 - largest_exponent) - fraction_bits;
+    exponent <= largest_exponent && (value / 2f64.powi(last_place)).fract() == 0.0
 }
 
 /// The value of a finite 16-bit float with this many bits of fraction.
@@ -179,7 +208,7 @@ fn call_like<'t, E: ParseError<'t>>() -> BoxedRule<'t, OperandKind, E> {
         call("dbg-instr-ref", instr_ref, OperandKind::DbgInstrRef),
         call("CustomRegMask", registers(), OperandKind::CustomMask),
         call("liveout", registers(), OperandKind::LiveOut),
-        call("lanemask", integer::<u64, E>(), OperandKind::LaneMask),
+        call("lanemask", super::any_integer::<u64, E>(), OperandKind::LaneMask),
         call("blockaddress", block, OperandKind::BlockAddress).then_ignore(offset()),
         call("target-index", index, OperandKind::TargetIndex).then_ignore(offset()),
     ))
@@ -204,7 +233,7 @@ fn cfi<'t, E: ParseError<'t>>() -> BoxedRule<'t, (), E> {
         directive(&["register"]).then(physical_register()).then(comma()).ignore_then(physical_register()),
         directive(&["llvm_register_pair", "llvm_vector_registers", "llvm_vector_offset", "llvm_vector_register_mask"])
             .ignore_then(physical_register().or(integer::<i32, E>().ignored()).separated_by(comma()).at_least(1)),
-        directive(&["escape"]).ignore_then(integer::<u8, E>().separated_by(comma()).at_least(1)),
+        directive(&["escape"]).ignore_then(super::literal::<u8, E>(&[Hex]).separated_by(comma()).at_least(1)),
     ))
     .boxed()
 }

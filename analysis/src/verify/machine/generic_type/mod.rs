@@ -1,7 +1,5 @@
 //! GlobalISel's type rules: those that a generic opcode declares, and in `scalars` and `vectors` those that it does
 //! not.
-//!
-//! A pointer's size is in the data layout, which most files leave to the target, so no rule here depends on it.
 
 mod scalars;
 mod vectors;
@@ -9,7 +7,8 @@ mod vectors;
 use mir_syntax::ast::Llt;
 
 use super::{Code, Context, Diagnostic, Severity};
-use crate::ir::{Instruction, RegClass, Role};
+use crate::dataflow::element_bits;
+use crate::ir::{Function, Instruction, RegClass, Role, Site};
 use crate::target::OperandType;
 
 pub(super) const CODE: Code = Code {
@@ -48,9 +47,42 @@ pub(super) fn check(cx: &Context<'_>, instr: &Instruction<'_>) -> Option<Diagnos
     Some(cx.report(&CODE, instr.range(index), format!("`{}` {rule}", instr.name())))
 }
 
-/// The size of a type that holds no pointer; for a scalable vector, the least size.
-pub(super) fn bits(ty: Llt) -> Option<u64> {
-    (!ty.is_pointer()).then(|| u64::from(ty.element) * u64::from(ty.lanes.max(1)))
+/// Each generic register needs a type, which its bank can hold.
+pub(super) fn check_registers(cx: &Context<'_>, out: &mut Vec<Diagnostic>) {
+    let function = cx.function;
+    for (vreg, info) in
+        function.vregs.entries().filter(|(_, it)| matches!(it.class, RegClass::Generic | RegClass::Bank(_)))
+    {
+        let is_counted = |site: &Site| !cx.is_opaque[site.instr] && !function.is_debug(site.instr);
+        let Some(site) = function.sites(vreg).find(is_counted) else { continue };
+        let reason = match (info.ty, info.class) {
+            // The other cases have diagnostics of their own.
+            (None, _) if function.defs(vreg).is_empty() && !function.syntax.properties.tracks_liveness => {
+                "is generic, but has no type".to_owned()
+            }
+            (Some(ty), RegClass::Bank(bank)) if !ty.is_scalable && !function.is_mode_guessed() => {
+                let room = cx.target.bank_size(bank).map(|bits| bits as u64);
+                match bits(function, ty).zip(room).filter(|(size, room)| size > room) {
+                    Some((_, room)) => format!("is `{ty}`, but its bank holds at most {room} bits"),
+                    None => continue,
+                }
+            }
+            _ => continue,
+        };
+        let found = cx.report(&CODE, function.name_range(site), format!("`{}` {reason}", cx.name(site)));
+        out.extend(cx.mark_reported(vreg).map(|()| found));
+    }
+}
+
+/// For a scalable vector it is the least size. `None` for a pointer whose size is in doubt.
+pub(super) fn bits(function: &Function, ty: Llt) -> Option<u64> {
+    let is_known = || {
+        function.origin.has_known_abi
+            && function.target().is_known()
+            && function.target().arch().knows_pointer_bits(&function.subtarget, ty.element)
+    };
+    (!ty.is_pointer() || is_known())
+        .then(|| u64::from(element_bits(&function.subtarget, ty)) * u64::from(ty.lanes.max(1)))
 }
 
 fn is_vector(ty: Llt) -> bool {
@@ -93,7 +125,7 @@ impl Rules<'_> {
     }
 
     fn bits(&self, index: usize) -> Outcome<u64> {
-        bits(self.ty(index)?).ok_or(Stop::Unknown)
+        bits(self.cx.function, self.ty(index)?).ok_or(Stop::Unknown)
     }
 
     /// The message is `rule` and the types of the operands at `shown`. The first of those is marked.

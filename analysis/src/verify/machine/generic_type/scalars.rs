@@ -1,10 +1,13 @@
 //! The rules of constants, conversions, pointers, comparisons and intrinsics.
 
-use mir_syntax::ast::OperandKind;
+use mir_syntax::ast::{ElementKind, Llt, OperandKind};
 
-use super::{Outcome, Rules, Stop, is_vector};
+use super::{Outcome, Rules, Stop, bits, element, is_vector};
 use crate::ir::{Operand, RegClass};
 use crate::target::Intrinsic;
+
+/// The size of a vector index is known where that of this is.
+const POINTER: Llt = Llt { element: 0, lanes: 0, kind: ElementKind::Pointer, is_scalable: false };
 
 impl Rules<'_> {
     pub(super) fn scalars(&self) -> Outcome {
@@ -29,7 +32,13 @@ impl Rules<'_> {
                 self.pointers(0).and(self.pointers(1)).and(self.same_lanes(1, 0))?;
                 self.need(self.ty(0)? != self.ty(1)?, &[1, 0], "changes the address space")
             }
-            "G_PTR_ADD" => self.pointers(1).and(self.no_pointers(2)),
+            "G_PTR_ADD" => {
+                self.pointers(1).and(self.no_pointers(2))?;
+                let [pointer, offset] = [1, 2].map(|index| bits(self.cx.function, element(self.ty(index).ok()?)));
+                self.need(pointer.is_none() || pointer == offset, &[2, 1], "needs an offset as wide as its pointer")
+            }
+            "G_EXTRACT_VECTOR_ELT" => self.vector_index(2),
+            "G_INSERT_VECTOR_ELT" => self.vector_index(3),
             "G_PTRMASK" => self.pointers(0).and(self.no_pointers(2)).and(self.same_lanes(2, 0)),
             "G_LOAD" | "G_SEXTLOAD" | "G_ZEXTLOAD" | "G_STORE" | "G_PTRAUTH_GLOBAL_VALUE" => self.pointer(1),
             "G_MEMCPY" | "G_MEMCPY_INLINE" | "G_MEMMOVE" => self.pointer(0).and(self.pointer(1)),
@@ -66,6 +75,17 @@ impl Rules<'_> {
             Some(OperandKind::Float { ty, .. }) => Ok(ty.1.into()),
             _ => Err(Stop::Unknown),
         }
+    }
+
+    fn vector_index(&self, index: usize) -> Outcome {
+        let function = self.cx.function;
+        let wanted = function
+            .subtarget
+            .vector_index_bits()
+            .filter(|_| self.ty(index).is_ok() && bits(function, POINTER).is_some());
+        wanted.map_or(Ok(()), |wanted| {
+            self.is(index, |ty| ty.element as usize == wanted, &format!("takes an index of {wanted} bits"))
+        })
     }
 
     fn resize(&self, wide: usize, narrow: usize, rule: &str) -> Outcome {

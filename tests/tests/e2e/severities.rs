@@ -1,0 +1,61 @@
+//! Switching codes off, giving them another severity, and explaining them.
+
+use mir_lsp_tests::{Client, run, summary, x86_function};
+use serde_json::json;
+
+const BODY: &str = "bb.0:\n  $eax = COPY $edi\n  $ecx = COPY $esi";
+
+fn severities(flags: &[&str], body: &str) -> Vec<String> {
+    let said = summary(flags, x86_function(body));
+    said.lines().skip(1).map(|line| line.split([' ', '[']).nth(1).unwrap().to_owned()).collect()
+}
+
+#[test]
+fn a_line_comment_beats_a_function_comment_which_beats_a_flag() {
+    let flag = ["--diagnostic", "register-not-live=warning"];
+    assert_eq!(severities(&flag, BODY), ["warning", "warning"]);
+    let body =
+        format!("{BODY} ; mir-lsp-line: register-not-live=error\n  ; mir-lsp-function: register-not-live=information");
+    assert_eq!(severities(&flag, &body), ["information", "error"]);
+    assert_eq!(run(&["check", "--diagnostic", "register-not-live=off", "-"], x86_function(BODY)).code, 0);
+}
+
+#[test]
+fn a_wrong_code_or_level_is_named() {
+    let refused = run(&["check", "--diagnostic", "register-not-alive=off", "-"], "");
+    assert!(refused.code == 2 && refused.stderr.contains("no diagnostic code `register-not-alive`"));
+    assert!(summary(&[], x86_function("bb.0:\n  RET64 ; mir-lsp-line: stale-comment=no")).contains("`no` is none of"));
+}
+
+#[test]
+fn the_setting_and_the_quick_fixes_switch_a_code_off() {
+    let mut client = Client::with_settings(json!({"diagnostics": {"severity": {"register-not-live": "off"}}}));
+    let file = client.open(&x86_function(BODY));
+    assert_eq!(client.diagnostic_lines(&file), [""; 0]);
+
+    for (title, left) in [("for this line", 1), ("in this function", 0)] {
+        let mut client = Client::start();
+        let mut file = client.open(&x86_function(BODY));
+        let first = client.diagnostics(&file).remove(0);
+        let mut params = file.params();
+        (params["range"], params["context"]) = (first["range"].clone(), json!({"diagnostics": [first]}));
+        let actions = client.request("textDocument/codeAction", params);
+        let action = actions.as_array().unwrap().iter().find(|it| it["title"].as_str().unwrap().ends_with(title));
+        client.apply(&mut file, &action.unwrap()["edit"]);
+        assert_eq!(client.diagnostics(&file).len(), left);
+    }
+}
+
+#[test]
+fn a_code_links_to_what_explain_prints() {
+    let mut client = Client::spawn();
+    let mut capabilities = mir_lsp_tests::full_capabilities();
+    capabilities["textDocument"]["publishDiagnostics"]["codeDescriptionSupport"] = json!(true);
+    client.initialize(capabilities, json!({}));
+    let file = client.open(&x86_function(BODY));
+    let link = client.diagnostics(&file)[0]["codeDescription"]["href"].as_str().unwrap().to_owned();
+    let page = std::fs::read_to_string(link.trim_start_matches("file://")).unwrap();
+    assert!(page.starts_with("## register-not-live"));
+    assert_eq!(run(&["explain", "register-not-live"], "").stdout, page);
+    assert_eq!(run(&["explain", "nonsense"], "").code, 2);
+}
