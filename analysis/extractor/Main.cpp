@@ -28,6 +28,7 @@ static Description describe(const std::string &Name, const Architecture &Arch, P
   addOpcodes(Out, Default, NumOpcodes, addModes(Out, Found, Default));
   addLimits(Out, Found, NumOpcodes);
   addControlFlow(Out, Default);
+  addUniformity(Out, Default);
   addRegisters(Out, Default);
   addScheduling(Out, Found, NumOpcodes);
   addDomains(Out, Name, Arch, Default);

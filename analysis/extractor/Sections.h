@@ -45,6 +45,9 @@ void addLimits(Description &Out, const Survey &Found, unsigned NumOpcodes);
 /// The call-frame opcodes, and the branches that `analyzeBranch` does not understand.
 void addControlFlow(Description &Out, Probe &Default);
 
+/// The sources of divergence, if the target is AMDGPU.
+void addUniformity(Description &Out, Probe &Default);
+
 /// Registers, units, classes, sub-register indexes, masks, banks and pressure sets.
 void addRegisters(Description &Out, const Probe &Default);
 

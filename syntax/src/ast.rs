@@ -26,6 +26,8 @@ pub struct Function {
     pub call_sites: Vec<CallSite>,
     /// The values under `machineFunctionInfo`, other than where the arguments arrive.
     pub info_values: Vec<TextRange>,
+    /// The bytes of local memory that `machineFunctionInfo` gives each work-group of a GPU.
+    pub local_memory: u32,
     /// The value of `calleeSavedRegisters`, which replaces the list of the calling convention.
     pub callee_saved: Option<TextRange>,
     /// The text after `body: |`.
@@ -397,6 +399,8 @@ pub struct MemOperand {
     pub source: MemSource,
     /// It has `!range` metadata.
     pub has_range: bool,
+    /// 0 unless one is written.
+    pub address_space: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -27,11 +27,6 @@ pub fn parse_function(text: &str) -> Function {
             _ => parse_entry(text, &part, &mut function),
         }
     }
-    let last = line_at(text, TextSize::of(text));
-    if last.text == "..." {
-        let diagnostic = Diagnostic::new(DiagnosticKind::Version, last.range(), "a last line `...` needs a line end");
-        function.diagnostics.push(diagnostic.with_fix("End the line", TextRange::empty(last.range().end()), "\n"));
-    }
     header::read(text, &mut function);
     function
 }

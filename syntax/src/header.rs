@@ -45,6 +45,8 @@ pub(crate) fn read(text: &str, function: &mut Function) {
     let calls = ["callSites", "calledGlobals"].into_iter().filter_map(|key| function.header_value(key));
     function.call_sites = calls.flat_map(Node::items).filter_map(call_site).collect();
     function.callee_saved = function.header_value("calleeSavedRegisters").map(|list| list.range);
+    let local_memory = || function.header_value("machineFunctionInfo")?.get("ldsSize")?.integer()?.try_into().ok();
+    function.local_memory = local_memory().unwrap_or(0);
     let info = function.header_value("machineFunctionInfo").map_or(&[][..], Node::entries);
     function.info_values =
         info.iter().filter(|entry| &*entry.key != "argumentInfo").map(|entry| entry.value.range).collect();

@@ -16,9 +16,10 @@ mod x86;
 use mir_syntax::module::Attributes;
 use mir_syntax::schema::Key;
 
-use crate::ir::Function;
-use crate::target::{ClassId, LaneMask, PhysReg, RegUnit, Subtarget, Target};
+use crate::ir::{Function, InstrId, Launch, VReg};
+use crate::target::{ClassId, Divergence, LaneMask, PhysReg, RegUnit, Subtarget, Target};
 
+pub(crate) use self::amdgpu::{Budget, Limiter, Occupancy, Usage};
 pub(crate) use self::domains::{Bypass, Execution, ExecutionDomains, Model, Rewrite};
 pub(crate) use self::limits::{check_encoding, check_limits};
 pub(crate) use self::operands::{Decoded, Decoder, OperandRole, implicit_operands, roles};
@@ -38,13 +39,27 @@ pub(crate) trait Arch: Sync {
         false
     }
 
-    /// Whether a function with these attributes has no callee-saved registers.
-    fn preserves_nothing(&self, _: &Attributes<'_>) -> bool {
-        false
+    fn launch(&self, _: &Attributes<'_>) -> Launch {
+        Launch::default()
     }
 
-    /// Whether a function with these attributes may have `reg` reserved, though a plain function has not.
-    fn may_withhold(&self, _: &Subtarget, _: &Attributes<'_>, _reg: PhysReg) -> bool {
+    /// The registers that `function` may use on a GPU. `None` for other processors, and where the CPU is not known.
+    fn budget(&self, _function: &Function) -> Option<Budget> {
+        None
+    }
+
+    /// Whether `instr` is divergent or uniform by itself, as `getInstructionUniformity` says.
+    fn divergence(&self, _: &Function, _instr: InstrId) -> Divergence {
+        Divergence::Inherited
+    }
+
+    /// Whether `vreg` can hold only one value for a whole wave, as `isUniformReg` says.
+    fn is_uniform_register(&self, _: &Function, _vreg: VReg) -> bool {
+        true
+    }
+
+    /// Whether `function` may have `reg` reserved, though a plain function has not.
+    fn may_withhold(&self, _function: &Function, _reg: PhysReg) -> bool {
         false
     }
 

@@ -112,6 +112,7 @@ fn choose(document: &Document, function: usize, triple: &str, run: Option<&RunLi
     let chunk = document.function_chunk(function).1;
     let attributes =
         document.module(part).and_then(|(.., module)| Some(module.attributes(module.global(chunk.name()?.0)?)));
+    let has_attributes = attributes.is_some() || !chunk.kind.is_dumped();
     let attributes = attributes.unwrap_or_default();
     // Settings hold for every open file, so what belongs to another architecture is passed over.
     let applies = |has: fn(&Target, &str) -> bool, name: &str| {
@@ -146,6 +147,7 @@ fn choose(document: &Document, function: usize, triple: &str, run: Option<&RunLi
         is_optnone: attributes.has("optnone"),
         is_other_version,
         has_known_abi,
+        launch: has_attributes.then(|| subtarget.target().arch().launch(&attributes)),
     };
     FunctionTarget { setup: Setup { subtarget, options: options.clone(), origin }, cpu_source, features }
 }

@@ -4,11 +4,13 @@ mod cfg;
 mod cycles;
 mod dominators;
 mod frequency;
+mod joins;
 mod probability;
 mod search;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use self::joins::JoinFinder;
 pub(crate) use cfg::Cfg;
 pub(crate) use cycles::{CycleId, Cycles};
 pub(crate) use dominators::Dominators;

@@ -85,10 +85,13 @@ fn block(
         description += &format!(": {share} of the weighted cost");
     }
     diagnostics.sort_by_key(|found| found.severity);
+    let parts_threads =
+        view.function.cfg.successors(id).len() > 1 && view.uniformity().is_some_and(|it| it.branches[id].is_some());
+    let branch = if parts_threads { " · divergent" } else { "" };
     FlowBlock {
         name: if written.number.is_some() { view.text()[written.label].to_owned() } else { "bb.?".to_owned() },
         line: line_of(view.start + written.range.start()),
-        caption: format!("{runs} · cost {}", figure(view, sum, sum.cost)),
+        caption: format!("{runs} · cost {}{branch}", figure(view, sum, sum.cost)),
         description,
         heat: if hottest > 0.0 && !view.costs().is_unknown(sum) { sum.weighted / hottest } else { 0.0 },
         innermost: innermost.map(Id::index),
@@ -138,6 +141,10 @@ fn flow_loop(facts: &Facts, cycle: CycleId) -> FlowLoop {
         caption: match share(facts, facts.costs().total(Region::Loop(cycle))) {
             Some(share) => format!("{kind} · {share}"),
             None => kind.to_owned(),
+        } + if facts.uniformity().is_some_and(|it| it.exits[cycle].is_some()) {
+            " · divergent exit"
+        } else {
+            ""
         },
     }
 }

@@ -12,6 +12,7 @@ mod completion;
 mod cost;
 mod cse;
 mod decoding;
+mod divergence;
 mod domains;
 mod feature;
 mod file_diagnostics;

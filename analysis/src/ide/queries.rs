@@ -26,6 +26,7 @@ pub(super) const FEATURES: &[Feature] = &[
     super::decoding::FEATURE,
     super::renumber::FEATURE,
     super::loops::FEATURE,
+    super::divergence::FEATURE,
     super::cost::FEATURE,
     super::cse::FEATURE,
     super::domains::FEATURE,

@@ -1,6 +1,7 @@
 //! The checks of [`crate::verify`], as a feature.
 
 use itertools::Itertools;
+use mir_syntax::{TextSize, line_at};
 use rustc_hash::FxHashMap;
 
 use super::{Diagnostic, Document, Feature, View, list, versions};
@@ -13,6 +14,7 @@ use crate::verify::{machine, names, syntax};
 pub(super) const FEATURE: Feature = Feature {
     codes: || [syntax::CODES, &names::codes(), machine::CODES].concat(),
     diagnostics: &[|view, out| run(view, out, |out| syntax::check(&view.function, out)), for_each_target],
+    uncached_diagnostics: |document, function| Vec::from_iter(unended_marker(document, function)),
     file_diagnostics: across_functions,
     ..Feature::EMPTY
 };
@@ -70,6 +72,15 @@ fn run(facts: &Facts, out: &mut Vec<Diagnostic>, check: impl FnOnce(&mut Vec<Dia
     if facts.function.origin.is_other_version {
         out[before..].iter_mut().for_each(|found| versions::excuse(&facts.function, found));
     }
+}
+
+/// This is no fault of the function's, so it does not keep fixes from it.
+fn unended_marker(document: &Document, function: usize) -> Option<Diagnostic> {
+    let chunk = document.function_chunk(function).1;
+    let last = line_at(&chunk.text, TextSize::of(&*chunk.text));
+    let message = "llc reads a last line `...` as a key unless it has a line end";
+    let is_refused = last.text == "..." && document.part_of(function).is_file && !chunk.kind.is_dumped();
+    is_refused.then(|| Diagnostic::new(&syntax::UNSUPPORTED_SYNTAX, last.range(), message))
 }
 
 fn across_functions(document: &Document) -> Vec<Diagnostic> {

@@ -72,6 +72,25 @@ pub(crate) struct Origin {
     pub(crate) is_other_version: bool,
     /// Its triple is stated, and no flag of `llc` changes its frame. So the text tells which registers are reserved.
     pub(crate) has_known_abi: bool,
+    /// `None` where the attributes are missing, as from a dump without its module.
+    pub(crate) launch: Option<Launch>,
+}
+
+/// What a function's attributes say of how a GPU runs it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Launch {
+    /// It is a kernel or a shader, and has no caller.
+    pub(crate) is_entry: bool,
+    /// Its work-group is one wave unless it says otherwise.
+    pub(crate) is_graphics: bool,
+    /// The least and the most threads in a work-group.
+    pub(crate) group_size: [Option<u32>; 2],
+    /// The least and the most waves on a SIMD.
+    pub(crate) waves: [Option<u32>; 2],
+    pub(crate) local_memory: Option<u32>,
+    pub(crate) vector_registers: Option<u32>,
+    pub(crate) scalar_registers: Option<u32>,
+    pub(crate) accumulators: Option<u32>,
 }
 
 id! {

@@ -40,6 +40,8 @@ pub struct FunctionReport {
     pub domains: DomainsReport,
     /// `None` if liveness ran out of its step budget.
     pub pressure: Option<Vec<SetReport>>,
+    pub occupancy: Option<OccupancyReport>,
+    pub divergent: Option<DivergenceReport>,
     pub reuse: Vec<ReuseReport>,
     pub tied_copies: Vec<CopyReport>,
     pub aliases: Vec<AliasReport>,
@@ -185,6 +187,20 @@ pub struct SetReport {
     pub peak_virtual: u32,
     pub limit: Option<u32>,
     pub instruction: Option<usize>,
+}
+
+#[derive(Serialize)]
+pub struct OccupancyReport {
+    pub waves: u32,
+    pub limited_by: &'static str,
+    pub register_budget: u32,
+}
+
+#[derive(Serialize)]
+pub struct DivergenceReport {
+    /// Those that define a divergent virtual register.
+    pub instructions: Vec<usize>,
+    pub branches: Vec<usize>,
 }
 
 #[derive(Serialize)]

@@ -127,6 +127,8 @@ pub struct PassPoint {
     /// The peak of the fullest pressure set, and the name of that set.
     pub peak_pressure: Option<u32>,
     pub pressure_set: Option<&'static str>,
+    /// The waves on each SIMD of a GPU.
+    pub occupancy: Option<u32>,
     /// The loops whose cost the pass changed, the greatest rise in weighted cost first.
     pub loops: Vec<LoopDelta>,
 }

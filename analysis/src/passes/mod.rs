@@ -6,6 +6,7 @@ pub(crate) mod cost;
 pub(crate) mod cse;
 pub(crate) mod domains;
 pub(crate) mod pressure;
+pub(crate) mod uniformity;
 
 use std::sync::Arc;
 
@@ -47,6 +48,7 @@ struct Cache {
     /// Per set and loop, the slot of the peak.
     loop_peaks: Lazy<IdVec<SetId, IdVec<CycleId, Option<SlotIndex>>>>,
     reuse: Lazy<Vec<pressure::reuse::Reuse>>,
+    uniformity: Lazy<uniformity::Uniformity>,
     aliases: Lazy<pressure::aliases::Aliases>,
 }
 

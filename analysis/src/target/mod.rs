@@ -7,6 +7,7 @@
 mod container;
 mod cost;
 mod description;
+mod divergence;
 mod domains;
 mod estimates;
 mod infer;
@@ -24,6 +25,7 @@ mod triple;
 pub(crate) use container::DescriptionError;
 pub(crate) use cost::{Cost, IssueRules, Timing};
 pub(crate) use description::{Intrinsic, Target};
+pub(crate) use divergence::Divergence;
 pub(crate) use domains::{Domain, DomainSet, DomainTable};
 pub(crate) use infer::Sample;
 pub(crate) use instr::{InstrDesc, InstrFlags, OperandInfo, OperandType};

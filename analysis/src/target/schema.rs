@@ -66,6 +66,9 @@ sections! { Text {
     MemoryFlags = "flag.memory",
     TargetIndexes = "index.names",
     Intrinsics = "intrinsic.names",
+    /// The intrinsics whose results are the same in all threads of a wave, and those whose results never are.
+    UniformIntrinsics = "intrinsic.uniform",
+    DivergentIntrinsics = "intrinsic.divergent",
     FunctionInfoKeys = "function-info.keys",
     Features = "feature.names",
     Cpus = "cpu.names",
@@ -99,6 +102,8 @@ sections! { Table {
     LimitOperands = "limit.operands": List(&[Any; 4]),
     /// What the accepted values are multiples of; then the first and last of each refused range (2 words each).
     LimitValues = "limit.values": Record(&[Any]),
+    /// One row: for each opcode, its [`super::Divergence`], counted from 0.
+    Divergence = "opcode.uniformity": List(&[Any]),
     /// Per intrinsic: the bits of [`super::Intrinsic`].
     Intrinsic = "intrinsic.flags": Record(&[Any]),
 

@@ -74,7 +74,9 @@ fn model(document: &Document, function: usize) -> String {
 
 /// `None` if the pass changed nothing that the row would show.
 fn row(point: &PassPoint, earlier: Option<&PassPoint>) -> Option<[Cell; 9]> {
-    let sizes = |point: &PassPoint| (point.instructions, point.unknown_costs, point.peak_pressure, point.pressure_set);
+    let sizes = |point: &PassPoint| {
+        (point.instructions, point.unknown_costs, point.peak_pressure, point.pressure_set, point.occupancy)
+    };
     let is_same = |earlier: &PassPoint| {
         let deltas = [point.cost - earlier.cost, point.weighted_cost - earlier.weighted_cost];
         deltas.map(number) == ["0", "0"] && sizes(earlier) == sizes(point)
@@ -85,6 +87,10 @@ fn row(point: &PassPoint, earlier: Option<&PassPoint>) -> Option<[Cell; 9]> {
     let delta =
         |of: fn(&PassPoint) -> f64| earlier.map_or_else(Cell::default, |earlier| Cell::delta(of(point) - of(earlier)));
     let peak = point.peak_pressure.zip(point.pressure_set).map(|(peak, set)| format!("{peak} {set}"));
+    let occupancy = point.occupancy.map(|waves| match earlier.and_then(|earlier| earlier.occupancy) {
+        Some(before) if before != waves => format!("occupancy {before} → {waves}"),
+        _ => format!("occupancy {waves}"),
+    });
     let loops = point.loops.iter().take(SHOWN_LOOPS).map(|found| format!("{} {}", found.name, signed(found.delta)));
     let more = (point.loops.len() > SHOWN_LOOPS).then(|| format!("{} more", point.loops.len() - SHOWN_LOOPS));
     let costliest = point.loops.first().map_or(0.0, |found| found.delta);
@@ -96,7 +102,7 @@ fn row(point: &PassPoint, earlier: Option<&PassPoint>) -> Option<[Cell; 9]> {
         Cell::plain(number(point.weighted_cost)),
         delta(|point| point.weighted_cost),
         Cell::plain(point.instructions),
-        Cell::plain(peak.unwrap_or_default()),
+        Cell::plain(peak.into_iter().chain(occupancy).join(", ")),
         Cell::plain(loops.chain(more).join(", ")).coloured_by(costliest),
     ])
 }

@@ -12,6 +12,7 @@ mod diff;
 mod domains;
 mod dumps;
 mod fix;
+mod gpu;
 mod graph;
 mod language;
 mod llvm_cost;

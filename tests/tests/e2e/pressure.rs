@@ -58,7 +58,7 @@ fn reuse_follows_its_settings() {
     assert!(!client.hints(&file).contains("reuse"));
     assert!(client.hover(&file, "V_NOT_B32_e32").contains("Takes over the register of"));
     client.configure(json!({"hints": {"reuse": true, "instructionPressure": true}}));
-    assert!(client.hint(&file, "%two:").contains("reuses %one: last use, low pressure · 3/256 VGPR"));
+    assert!(client.hint(&file, "%two:").contains("reuses %one: last use, low pressure · 3/128 VGPR"));
     client.configure(json!({"hints": {"reuse": true}, "reuse": {"threshold": 2}}));
     assert!(client.hint(&file, "%two:").contains("does not reuse %one: high pressure"));
     assert!(client.hover(&file, "V_NOT_B32_e32").contains("and the threshold is 2"));
@@ -79,7 +79,7 @@ fn the_json_has_live_ins_pressure_reuse_and_aliases() {
     let report = run(&["analyze", "--json", "-"], HALVES).json();
     let function = &report["functions"][0];
     assert_eq!(function["blocks"][1]["live_in"], json!(["%half"]));
-    let peak = json!({"set": "VGPR_32", "peak": 8, "peak_virtual": 3, "limit": 256, "instruction": 0});
+    let peak = json!({"set": "VGPR_32", "peak": 8, "peak_virtual": 3, "limit": 128, "instruction": 0});
     assert_eq!(function["pressure"], json!([peak]));
     assert_eq!(function["reuse"], json!([{"def": 2, "use": 3, "applied": true}]));
     let alias = json!({"register": "%half", "base": "%wide", "offset": 4, "elements": 2, "element_bits": 32});

@@ -181,9 +181,7 @@ fn the_parser_refuses_what_llvms_does() {
         error[syntax-error] `bb_id` takes one or two numbers
     "#]],
     );
-    assert!(
-        summary(&[], "---\nname: f\nbody: |\n  bb.0:\n    RET64\n...").contains("a last line `...` needs a line end")
-    );
+    assert!(summary(&[], "---\nname: f\nbody: |\n  bb.0:\n    RET64\n...").contains("unless it has a line end"));
 }
 
 #[test]

@@ -1,51 +1,96 @@
-//! The registers that a function gives up so that enough waves fit on a SIMD. LLVM reserves them.
+//! The registers that a function may use so that enough waves fit on a SIMD. LLVM reserves the rest.
 
-use mir_syntax::module::Attributes;
+use super::hardware::Hardware;
+use crate::ir::{Function, Launch};
 
-use crate::target::{PhysReg, Subtarget};
+const LARGEST_GROUP: u32 = 1024;
+/// The most that `$vcc`, the XNACK mask and the flat scratch base take from the SGPRs, rounded up to their granule.
+const SPECIAL_SGPRS: u32 = 8;
 
-/// With this many waves or more, GFX9 and earlier have fewer SGPRs than they can address.
-const WAVES_THAT_LIMIT_SGPRS: u32 = 7;
-
-pub(super) fn is_shader(attributes: &Attributes<'_>) -> bool {
-    attributes.words().any(|word| word.strip_prefix("amdgpu_").is_some_and(|stage| stage.len() == 2))
+#[derive(Clone, Copy)]
+pub(crate) struct Budget {
+    pub(super) hardware: Hardware,
+    launch: Launch,
+    /// The attributes are missing, so the smallest work-group is assumed, which leaves the most registers.
+    pub(crate) is_assumed: bool,
+    /// The waves on a SIMD that must fit.
+    pub(crate) least_waves: u32,
+    /// The most that the work-group size and its local memory allow, and the most that are asked for.
+    pub(super) group_waves: u32,
+    pub(super) most_waves: u32,
+    pub(crate) local_memory: u32,
+    /// The VGPRs, with the AGPRs where they are one file.
+    pub(crate) registers: u32,
 }
 
-/// Where the budget is not sure, the smallest that it can be counts.
-pub(super) fn may_exceed(subtarget: &Subtarget, attributes: &Attributes<'_>, reg: PhysReg) -> bool {
-    let name = subtarget.target().register_name(reg);
-    let Some(last) = name.rsplit('_').find(|part| part.contains("gpr")) else { return false };
-    let Ok(number) = last[4..].parse::<u32>() else { return false };
-    let waves = least_waves(subtarget, attributes);
-    let requested = |key| number_in(attributes, key, 0).filter(|&count| count > 0).unwrap_or(u32::MAX);
-    if last.starts_with('s') {
-        let share = if waves >= WAVES_THAT_LIMIT_SGPRS { 512 / waves / 16 * 16 } else { u32::MAX };
-        // VCC and its kin are taken from the budget.
-        return number + 8 >= share.min(requested("amdgpu-num-sgpr"));
+impl Budget {
+    pub(super) fn new(function: &Function) -> Self {
+        let hardware = Hardware::new(&function.subtarget);
+        let is_assumed = function.origin.launch.is_none();
+        let launch = function.origin.launch.unwrap_or_default();
+        let usual_group = if launch.is_graphics || is_assumed { hardware.wave_size } else { LARGEST_GROUP };
+        let group = match launch.group_size {
+            [Some(least @ 1..), Some(most)] if least <= most && most <= LARGEST_GROUP => [least, most],
+            _ => [1, usual_group],
+        };
+        // LLVM ignores a request that the work-group cannot meet.
+        let possible = hardware.waves_with_groups(group, launch.local_memory.unwrap_or(0));
+        let needed = hardware.waves_of_group(group[1]).min(possible);
+        let (least_waves, most_waves) = match (launch.waves[0], launch.waves[1].unwrap_or(hardware.most_waves)) {
+            (Some(least), most) if (needed..=possible.min(most)).contains(&least) && most <= hardware.most_waves => {
+                (least, most)
+            }
+            _ => (needed, hardware.most_waves),
+        };
+        let of_waves = hardware.vgprs_for(least_waves);
+        let requested = launch.vector_registers.map(|count| count.saturating_mul(1 + u32::from(hardware.is_unified)));
+        let local_memory = function.syntax.local_memory.max(launch.local_memory.unwrap_or(0));
+        Self {
+            hardware,
+            launch,
+            is_assumed,
+            least_waves,
+            group_waves: hardware.waves_with_groups(group, local_memory),
+            most_waves,
+            local_memory,
+            registers: requested.filter(|&count| count <= of_waves).unwrap_or(of_waves),
+        }
     }
-    let is_unified = subtarget.has_feature("gfx90a-insts");
-    let total = match (subtarget.has_feature("gfx10-insts"), subtarget.has_feature("wavefrontsize32")) {
-        (true, true) => 1024,
-        (true, false) => 512,
-        (false, _) if is_unified && attributes.get("amdgpu-agpr-alloc") == Some("0") && last.starts_with('v') => 512,
-        (false, _) => 256,
-    };
-    let is_split_by_hand =
-        is_unified && attributes.get("amdgpu-agpr-alloc").is_some_and(|it| it != "0" || last.starts_with('a'));
-    is_split_by_hand || number >= (total / waves / 8 * 8).min(requested("amdgpu-num-vgpr"))
+
+    /// The limit of the pressure set `set`, whose CPU has `of_cpu`. `peak` gives the peak of any set.
+    pub(crate) fn limit(self, set: &str, of_cpu: u32, peak: impl Fn(&str) -> u32) -> u32 {
+        match set {
+            // What does not fit in the VGPRs goes to free AGPRs, and not to memory.
+            "VGPR_32" if self.hardware.is_unified => {
+                self.registers.saturating_sub(peak("AGPR_32")).max(self.registers / 2)
+            }
+            "VGPR_32" | "AGPR_32" => self.registers.min(of_cpu),
+            "SReg_32" => self.sgprs().min(of_cpu),
+            _ => of_cpu,
+        }
+    }
+
+    fn sgprs(self) -> u32 {
+        let with_special =
+            self.hardware.sgprs_for(self.least_waves).min(self.launch.scalar_registers.unwrap_or(u32::MAX));
+        with_special.saturating_sub(SPECIAL_SGPRS)
+    }
+
+    /// Whether the register `name` may be reserved. Where the split of a unified file is not sure, any of it may.
+    pub(super) fn may_withhold(self, name: &str) -> bool {
+        let Some((file, number)) = last_register(name) else { return false };
+        match (file, self.launch.accumulators.filter(|_| self.hardware.is_unified)) {
+            // LLVM rounds this budget down further.
+            ('s', _) => number + SPECIAL_SGPRS >= self.sgprs(),
+            ('v', Some(0)) => number >= self.registers,
+            (_, Some(_)) => true,
+            (_, None) => number >= self.registers >> u32::from(self.hardware.is_unified),
+        }
+    }
 }
 
-/// The waves that must fit on one SIMD: those that are asked for, and those of one work-group.
-fn least_waves(subtarget: &Subtarget, attributes: &Attributes<'_>) -> u32 {
-    let wave_size = if subtarget.has_feature("wavefrontsize32") { 32 } else { 64 };
-    let is_graphics = is_shader(attributes) && !attributes.has("amdgpu_cs");
-    let group_size =
-        number_in(attributes, "amdgpu-flat-work-group-size", 1).unwrap_or(if is_graphics { wave_size } else { 1024 });
-    let simds = if subtarget.has_feature("gfx10-insts") && subtarget.has_feature("cumode") { 2 } else { 4 };
-    let requested = number_in(attributes, "amdgpu-waves-per-eu", 0).unwrap_or(1);
-    group_size.div_ceil(wave_size).div_ceil(simds).max(requested).max(1)
-}
-
-fn number_in(attributes: &Attributes<'_>, key: &str, position: usize) -> Option<u32> {
-    attributes.get(key)?.split(',').nth(position)?.trim().parse().ok()
+/// `('v', 3)` for `vgpr2_vgpr3`.
+pub(super) fn last_register(name: &str) -> Option<(char, u32)> {
+    let (file, number) = name.rsplit('_').find_map(|part| part.split_once("gpr"))?;
+    Some((file.chars().next()?, number.parse().ok()?))
 }

@@ -2,13 +2,19 @@
 
 mod budget;
 mod constant_bus;
+mod divergence;
 mod function_info;
+mod hardware;
+mod occupancy;
 mod registers;
 
 use mir_syntax::module::Attributes;
 
+pub(crate) use self::budget::Budget;
+pub(crate) use self::occupancy::{Limiter, Occupancy, Usage};
 use super::{Arch, DEFAULT, Tables, vectors};
-use crate::target::{ClassId, LaneMask, PhysReg, Subtarget};
+use crate::ir::{Function, InstrId, Launch, VReg};
+use crate::target::{ClassId, Divergence, LaneMask, PhysReg, Subtarget};
 
 pub(super) struct Amdgpu;
 
@@ -48,12 +54,36 @@ impl Arch for Amdgpu {
         subtarget.cpu().starts_with("generic")
     }
 
-    fn preserves_nothing(&self, attributes: &Attributes<'_>) -> bool {
-        attributes.has("amdgpu_kernel") || budget::is_shader(attributes)
+    fn launch(&self, attributes: &Attributes<'_>) -> Launch {
+        let number = |key, position| attributes.get(key)?.split(',').nth(position)?.trim().parse().ok();
+        let stage = attributes.words().filter_map(|word| word.strip_prefix("amdgpu_")).find(|stage| stage.len() == 2);
+        Launch {
+            is_entry: stage.is_some() || attributes.has("amdgpu_kernel"),
+            is_graphics: stage.is_some_and(|stage| stage != "cs"),
+            group_size: [0, 1].map(|position| number("amdgpu-flat-work-group-size", position)),
+            waves: [0, 1].map(|position| number("amdgpu-waves-per-eu", position)),
+            local_memory: number("amdgpu-lds-size", 0),
+            vector_registers: number("amdgpu-num-vgpr", 0).filter(|&count| count > 0),
+            scalar_registers: number("amdgpu-num-sgpr", 0).filter(|&count| count > 0),
+            accumulators: number("amdgpu-agpr-alloc", 0),
+        }
     }
 
-    fn may_withhold(&self, subtarget: &Subtarget, attributes: &Attributes<'_>, reg: PhysReg) -> bool {
-        budget::may_exceed(subtarget, attributes, reg)
+    fn budget(&self, function: &Function) -> Option<Budget> {
+        let subtarget = &function.subtarget;
+        (subtarget.is_cpu_recognized() && !self.is_mode_open(subtarget)).then(|| Budget::new(function))
+    }
+
+    fn divergence(&self, function: &Function, instr: InstrId) -> Divergence {
+        divergence::of_instr(function, instr)
+    }
+
+    fn is_uniform_register(&self, function: &Function, vreg: VReg) -> bool {
+        divergence::is_scalar(function, vreg) == Some(true)
+    }
+
+    fn may_withhold(&self, function: &Function, reg: PhysReg) -> bool {
+        Budget::new(function).may_withhold(function.target().register_name(reg))
     }
 
     fn knows_pointer_bits(&self, _: &Subtarget, address_space: u32) -> bool {

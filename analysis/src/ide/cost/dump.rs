@@ -44,7 +44,9 @@ impl Document {
 fn point(document: &Document, function: usize, line: u32, pass: String) -> PassPoint {
     let view = document.view(function);
     let total = view.costs().total(Region::Function);
-    let peak = view.chunk.cached(document.setup(function), || view.peaks(view.function.instrs.ids()).first().copied());
+    let (peak, occupancy) = view.chunk.cached(document.setup(function), || {
+        (view.peaks(view.function.instrs.ids()).first().copied(), view.occupancy().map(|(_, found)| found.waves))
+    });
     PassPoint {
         line,
         pass,
@@ -54,6 +56,7 @@ fn point(document: &Document, function: usize, line: u32, pass: String) -> PassP
         unknown_costs: total.unknown,
         peak_pressure: peak.map(|peak| peak.registers),
         pressure_set: peak.map(|peak| peak.set),
+        occupancy,
         loops: since_previous(document, function).map_or_else(Vec::new, |delta| loop_deltas(&delta)),
     }
 }

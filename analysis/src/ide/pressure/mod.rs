@@ -2,6 +2,7 @@
 
 mod aliases;
 mod live_range;
+mod occupancy;
 mod occupants;
 mod peaks;
 mod report;
@@ -18,6 +19,7 @@ pub(super) const FEATURE: Feature = Feature {
     diagnostics: &[peaks::diagnostics],
     hints: &[
         (Hints::PRESSURE, peaks::header_hints),
+        (Hints::PRESSURE, occupancy::hints),
         (Hints::ALIASES, aliases::hints),
         (Hints::REUSE, reuse::hints),
         (Hints::INSTRUCTION_PRESSURE, peaks::instruction_hints),
@@ -29,7 +31,7 @@ pub(super) const FEATURE: Feature = Feature {
 
 fn hover(view: &View<'_>, Cursor { spot, .. }: Cursor, out: &mut Vec<String>) {
     match spot {
-        Spot::Function => out.extend(peaks::function_hover(view)),
+        Spot::Function => out.extend(occupancy::hover(view).into_iter().chain(peaks::function_hover(view))),
         Spot::Block(block) => out.extend(peaks::block_hover(view, block)),
         Spot::Instr(instr) => {
             out.extend(aliases::instruction_hover(view, instr));
@@ -57,7 +59,7 @@ fn slot_link(view: &View<'_>, slot: SlotIndex) -> String {
 }
 
 /// A link that reads `%4` and leads to its first definition.
-fn vreg_link(view: &View<'_>, vreg: VReg) -> String {
+pub(super) fn vreg_link(view: &View<'_>, vreg: VReg) -> String {
     let function = &view.function;
     match function.defs(vreg).first() {
         Some(&def) => view.link(function.vreg_name(vreg), function.name_range(def)),

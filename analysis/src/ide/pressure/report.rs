@@ -33,6 +33,7 @@ pub(super) fn report(view: &View<'_>, out: &mut FunctionReport) {
         elements: alias.elements,
         element_bits: alias.element_bits,
     });
+    out.occupancy = super::occupancy::report(view);
     out.reuse = reuse.collect();
     out.tied_copies = copies.collect();
     out.aliases = aliases.collect();

@@ -1,6 +1,7 @@
 //! Register pressure, and the two ways to need fewer registers: reuse and sub-vector aliasing.
 
 pub(crate) mod aliases;
+mod occupancy;
 mod origins;
 mod profile;
 pub(crate) mod reuse;

@@ -63,7 +63,27 @@ impl Profile {
             }
         }
         share_within_groups(function, &mut weights);
-        Self { sets, weights, most_virtual, has_virtual: tracker.has_virtual }
+        let mut profile = Self { sets, weights, most_virtual, has_virtual: tracker.has_virtual };
+        if let Some(budget) = function.target().arch().budget(function) {
+            let limits: Vec<_> = profile
+                .sets
+                .iter()
+                .map(|set| Some(budget.limit(set.name, set.limit?, |name| profile.peak_of(name))))
+                .collect();
+            profile.sets.iter_mut().zip(limits).for_each(|(set, limit)| set.limit = limit);
+        }
+        profile
+    }
+
+    /// The set with LLVM's name `name`, and where it peaks.
+    pub(crate) fn fullest_of(&self, name: &str) -> Option<(SetId, SlotIndex)> {
+        let set = self.sets.ids().find(|&set| self.sets[set].name == name)?;
+        Some((set, self.fullest(set, self.slots())?))
+    }
+
+    /// The peak of the set `name`, in whole registers.
+    pub(crate) fn peak_of(&self, name: &str) -> u32 {
+        self.fullest_of(name).map_or(0, |(set, slot)| self.at(set, slot))
     }
 
     /// In whole registers.

@@ -53,7 +53,7 @@ impl<'a> Exemptions<'a> {
             }
             false => subtarget.may_be_reserved(reg),
         };
-        of_frame || is_among(&frame.named) || target.arch().may_withhold(subtarget, &self.attributes, reg)
+        of_frame || is_among(&frame.named) || target.arch().may_withhold(self.cx.function, reg)
     }
 
     /// Once the prologue is in place, the callee-saved registers that it does not save are live everywhere.
@@ -114,7 +114,7 @@ impl<'a> Exemptions<'a> {
         let callee_saved: Vec<_> = match function.listed_callee_saved() {
             _ if !has_prologue => return Some(FxHashSet::default()),
             Some(listed) => listed.collect(),
-            None if target.arch().preserves_nothing(&self.attributes) => Vec::new(),
+            None if function.origin.launch.is_some_and(|launch| launch.is_entry) => Vec::new(),
             None if self.is_abi_known() && !self.attributes.has_own_convention() => {
                 function.subtarget.callee_saved().collect()
             }

@@ -23,13 +23,15 @@ pub(super) fn memory_operand<'t, E: ParseError<'t>>() -> BoxedRule<'t, (), E> {
     ))
     .labelled("a size such as `(s32)`");
     let address = any_word(&["from", "into", "on"]).then(source()).then(offset());
-    let details = empty()
-        .to((1, false))
-        .foldl(comma().ignore_then(detail()).repeated(), |all, one| (all.0.max(one.0), all.1 || one.1));
+    let details = empty().to(Details::default()).foldl(comma().ignore_then(detail()).repeated(), |all, one| Details {
+        align: all.align.max(one.align),
+        has_range: all.has_range || one.has_range,
+        address_space: all.address_space.max(one.address_space),
+    });
     group((access().then_ignore(scope.or_not()), orderings.or_not(), size, address.or_not(), details))
         .delimited_by(token(Open).labelled("a memory operand in parentheses"), close())
-        .build(|(flags, ordering, size, address, (align, has_range)), range, function| {
-            if let Some((_, offset)) = address.filter(|(_, offset)| offset % align != 0) {
+        .build(|(flags, ordering, size, address, Details { align, has_range, address_space }), range, function| {
+            if let Some((_, offset)) = address.filter(|(_, offset)| offset % align.max(1) != 0) {
                 let message = format!("an offset of {offset} cannot have `align {align}`; the base's is `basealign`");
                 function.report(DiagnosticKind::Version, range, message);
             }
@@ -43,7 +45,7 @@ pub(super) fn memory_operand<'t, E: ParseError<'t>>() -> BoxedRule<'t, (), E> {
                 function.error(written.range(), format!("expected `{right}` for this access"));
             }
             let source = address.map_or(MemSource::Value, |(_, source)| source);
-            function.memory.push(MemOperand { range, flags, ordering, size, source, has_range });
+            function.memory.push(MemOperand { range, flags, ordering, size, source, has_range, address_space });
         })
         .boxed()
 }
@@ -99,18 +101,27 @@ fn source<'t, E: ParseError<'t>>() -> impl Rule<'t, MemSource, E> {
     .labelled("an address such as `%ir.p` or `%stack.0`")
 }
 
-/// The output is the value of `align`, or 1 for the others, and whether this is `!range`.
-fn detail<'t, E: ParseError<'t>>() -> impl Rule<'t, (u64, bool), E> {
+/// What follows the address. What is not written is 0.
+#[derive(Clone, Copy, Default)]
+struct Details {
+    align: u64,
+    has_range: bool,
+    address_space: u32,
+}
+
+fn detail<'t, E: ParseError<'t>>() -> impl Rule<'t, Details, E> {
     let kind = token(MetadataWord).build(|kind, range, function| {
         if !METADATA_KINDS.contains(&kind.text) {
             function.report(DiagnosticKind::Version, range, format!("a memory operand takes no `{}`", kind.text));
         }
-        (1, kind.text == "!range")
+        Details { has_range: kind.text == "!range", ..Details::default() }
     });
     choice((
-        word("align").ignore_then(alignment()).map(|align| (align, false)),
-        word("basealign").then(alignment()).to((1, false)),
-        word("addrspace").then(integer::<u32, E>()).to((1, false)),
+        word("align").ignore_then(alignment()).map(|align| Details { align, ..Details::default() }),
+        word("basealign").then(alignment()).to(Details::default()),
+        word("addrspace")
+            .ignore_then(integer::<u32, E>())
+            .map(|address_space| Details { address_space, ..Details::default() }),
         kind.then_ignore(metadata()),
     ))
     .labelled("`align`, `basealign`, `addrspace` or metadata")

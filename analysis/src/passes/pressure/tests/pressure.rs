@@ -26,8 +26,8 @@ fn column(target: &str, body: &str) -> Vec<u32> {
 #[test]
 fn a_tuple_counts_only_its_live_lanes() {
     let defs = "undef %0.sub1:vreg_256_align2 = IMPLICIT_DEF | %0.sub5:vreg_256_align2 = IMPLICIT_DEF";
-    assert_eq!(peaks(GFX90A, &format!("{defs} | S_ENDPGM 0, implicit %0")), "2/256 VGPR");
-    assert_eq!(peaks(GFX90A, "%0:vreg_256_align2 = IMPLICIT_DEF | S_ENDPGM 0, implicit %0"), "8/256 VGPR");
+    assert_eq!(peaks(GFX90A, &format!("{defs} | S_ENDPGM 0, implicit %0")), "2/128 VGPR");
+    assert_eq!(peaks(GFX90A, "%0:vreg_256_align2 = IMPLICIT_DEF | S_ENDPGM 0, implicit %0"), "8/128 VGPR");
 }
 
 #[test]
@@ -48,8 +48,8 @@ fn pressure_is_told_in_whole_registers() {
 
 #[test]
 fn generic_registers_count_by_bank_and_size() {
-    assert_eq!(peaks(GFX90A, "%0:vgpr(<3 x s32>) = G_IMPLICIT_DEF"), "3/256 VGPR");
-    assert_eq!(peaks(GFX90A, "%0:vgpr(p3) = G_IMPLICIT_DEF"), "1/256 VGPR");
+    assert_eq!(peaks(GFX90A, "%0:vgpr(<3 x s32>) = G_IMPLICIT_DEF"), "3/128 VGPR");
+    assert_eq!(peaks(GFX90A, "%0:vgpr(p3) = G_IMPLICIT_DEF"), "1/128 VGPR");
     assert_eq!(peaks(AARCH64, "%0:fpr(<4 x s32>) = G_IMPLICIT_DEF"), "1/32 FPR");
     assert_eq!(peaks(X86, "%0:gpr(s128) = G_IMPLICIT_DEF"), "2/15 GPR");
     assert_eq!(peaks(X86, "%0:_(s128) = G_IMPLICIT_DEF"), "1 unassigned");
