@@ -124,3 +124,21 @@ fn the_graph_marks_divergent_branches_and_loop_exits() {
     let drawing = run(&["graph", "examples/collatz.mir"], "").stdout;
     assert!(drawing.contains("divergent exit") && drawing.matches("· divergent").count() > 1, "{drawing}");
 }
+
+#[test]
+fn a_bank_copy_is_invariant_only_if_it_could_be_hoisted() {
+    let is_invariant = |result| {
+        let body = format!(
+            "bb.0:\n  liveins: $sgpr0\nbb.1:\n  liveins: $sgpr0\n  $vgpr1 = V_MOV_B32_e32 $sgpr0, implicit $exec\n  \
+             ${result} = V_NOT_B32_e32 $vgpr1, implicit $exec\n  S_BRANCH %bb.1"
+        );
+        run(&["analyze", "-"], kernel("gfx900", "", "", &body)).stdout.contains("loop-invariant")
+    };
+    assert!(is_invariant("vgpr2") && !is_invariant("vgpr1"));
+}
+
+#[test]
+fn a_register_that_may_be_a_vgpr_or_an_agpr_counts_as_a_vgpr() {
+    let body = "bb.0:\n  %0:sreg_32 = S_MOV_B32 5\n  %1:av_32 = COPY %0\n  S_ENDPGM 0, implicit %1";
+    assert!(run(&["analyze", "-"], kernel("gfx942", "", "", body)).stdout.contains("sgpr→vgpr"));
+}

@@ -30,7 +30,7 @@ pub(crate) struct BankCopy {
     pub(crate) producer: Option<InstrId>,
     /// The copy that took this same value out of the bank that it now returns to.
     pub(crate) undoes: Option<InstrId>,
-    /// It is in a loop, and its source is not written there.
+    /// It could be hoisted out of its loop, where nothing else writes its source or its result.
     pub(crate) is_invariant: bool,
     /// `None` if the search ran out of steps.
     pub(crate) is_loop_carried: Option<bool>,
@@ -139,12 +139,21 @@ fn explain(facts: &Facts, copies: &mut BankCopies) -> Option<()> {
         {
             let mut defs = origins.iter().filter_map(|origin| origin.instr());
             copy.is_invariant = defs.all(|def| !cycles.contains(cycle, function.parent(def)));
-            if copy.is_invariant
-                && let reg @ Reg::Physical(_) = function.reg_at(source).reg
-            {
-                budget.spend(cycles.blocks(cycle).len())?;
-                let is_kept = |&block| facts.reaching_defs().possible_write(reg, function.span(block)).is_none();
-                copy.is_invariant = cycles.blocks(cycle).iter().all(is_kept);
+            let (result, read) = (function.reg_at(Site::new(copy.instr, 0)).reg, function.reg_at(source).reg);
+            // The tracer has seen every write of a virtual source.
+            let is_settled = |reg| matches!(reg, Reg::Virtual(vreg) if reg == read || function.defs(vreg).len() == 1);
+            for reg in [read, result].into_iter().filter(|&reg| !is_settled(reg)) {
+                if copy.is_invariant {
+                    budget.spend(cycles.blocks(cycle).len())?;
+                    let write = |span| facts.reaching_defs().possible_write(reg, span);
+                    let is_kept = |&block| match write(function.span(block)) {
+                        Some(first) if first == copy.instr => {
+                            write(first.index() + 1..function.span(block).end).is_none()
+                        }
+                        first => first.is_none(),
+                    };
+                    copy.is_invariant = cycles.blocks(cycle).iter().all(is_kept);
+                }
             }
         }
         through_copies.trace([source], &mut origins)?;
@@ -172,9 +181,14 @@ impl Banks<'_> {
     /// The banks of the two registers, if they are known to differ.
     fn crossed(&mut self, source: &RegOperand, result: &RegOperand) -> Option<(BankId, BankId)> {
         let (from, to) = (self.of(source), self.of(result));
-        let first = |set: BankSet| BankId::new(set.trailing_zeros() as usize);
-        let (from, to) = (from != 0 && to != 0 && from & to == 0).then(|| (first(from), first(to)))?;
         let target = self.function.target();
+        let first = |set: BankSet| BankId::new(set.trailing_zeros() as usize);
+        // Of the banks that a class may lie in, one with a direct move is the likeliest.
+        let within = |set: BankSet, name| target.bank(name).filter(|bank| set >> bank.index() & 1 != 0);
+        let direct =
+            || target.arch_tables().bank_moves.iter().find_map(|row| within(from, row.0).zip(within(to, row.1)));
+        let (from, to) =
+            (from != 0 && to != 0 && from & to == 0).then(|| direct().unwrap_or((first(from), first(to))))?;
         // Lane masks are kept in scalar registers, so only GlobalISel's own banks tell the two apart.
         let is_lane_mask =
             [from, to].iter().any(|&bank| Some(target.bank_name(bank)) == target.arch_tables().lane_mask_bank);
