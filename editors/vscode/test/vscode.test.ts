@@ -166,7 +166,7 @@ step('a dump is recognised, and each point of its chart is a link', async () => 
 
 step('a log that starts with a warning is recognised', async () => {
   await code.open('build.log');
-  await code.line(/bb\.0:.*loop header/).waitFor();
+  await code.line(/bb\.0:.*cycles\/iteration/).waitFor();
 });
 
 step('an unsaved buffer is recognised and analysed', async () => {
