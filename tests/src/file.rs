@@ -135,7 +135,12 @@ impl Client {
     /// The same, each as ``code `marked text` message``.
     pub fn diagnostic_lines(&mut self, file: &File) -> Vec<String> {
         let line = |found: &Value| {
-            format!("{} `{}` {}", text(&found["code"]), file.slice(&found["range"]), text(&found["message"]))
+            format!(
+                "{} `{}` {}",
+                text(&found["code"]),
+                file.slice(&found["range"]),
+                text(&found["message"]).replace(['‘', '’'], "`")
+            )
         };
         self.diagnostics(file).iter().map(line).collect()
     }

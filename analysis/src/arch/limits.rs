@@ -3,34 +3,37 @@
 use itertools::Itertools;
 use mir_syntax::ast::{self, OperandKind};
 
-use super::{Violation, ViolationKind};
-use crate::ir::{Instruction, Operand};
+use super::{Check, Violation, ViolationKind};
+use crate::ir::{Function, Instruction, Operand};
 use crate::target::{Limit, Refusals, RefusedValues};
 
 /// A message lists at most this many ranges of accepted values.
 const SHOWN_RANGES: usize = 3;
 
-/// Where the CPU is not known, only what every CPU refuses counts.
-pub(crate) fn check_limits(instr: &Instruction<'_>) -> Option<Violation> {
-    let function = instr.function;
-    if !function.is_mode_guessed() {
-        return function.subtarget.limits(instr.opcode).find_map(|limit| check(instr, &limit));
+pub(crate) fn rule(function: &Function) -> Check<'_> {
+    if function.is_mode_guessed() {
+        return Box::new(on_every_cpu);
     }
+    Box::new(|instr| {
+        let limits = || function.subtarget.limits(instr.opcode);
+        limits().find_map(|limit| check(instr, &limit)).or_else(|| {
+            let is_lacking =
+                !function.origin.is_other_version && limits().any(|it| it.refusals.contains(Refusals::ENCODING));
+            let reason = || {
+                format!("{} has no encoding for `{}`, so it cannot be emitted", function.subtarget.cpu(), instr.name())
+            };
+            is_lacking.then(|| ViolationKind::UnavailableOpcode.at(Violation::OPCODE, reason()))
+        })
+    })
+}
+
+/// Where the CPU is not known, only what every CPU refuses counts.
+fn on_every_cpu(instr: &Instruction<'_>) -> Option<Violation> {
     let mut found = None;
-    for mut limits in function.target().all_limits(instr.opcode) {
+    for mut limits in instr.function.target().all_limits(instr.opcode) {
         found = Some(limits.find_map(|limit| check(instr, &limit))?);
     }
     found
-}
-
-pub(crate) fn check_encoding(instr: &Instruction<'_>) -> Option<Violation> {
-    let function = instr.function;
-    let is_lacking = !function.is_mode_guessed()
-        && !function.origin.is_other_version
-        && function.subtarget.limits(instr.opcode).any(|limit| limit.refusals.contains(Refusals::ENCODING));
-    let reason =
-        || format!("{} has no encoding for `{}`, so it cannot be emitted", function.subtarget.cpu(), instr.name());
-    is_lacking.then(|| ViolationKind::UnavailableOpcode.at(Violation::OPCODE, reason()))
 }
 
 fn check(instr: &Instruction<'_>, limit: &Limit) -> Option<Violation> {

@@ -21,7 +21,7 @@ use crate::target::{ClassId, Divergence, LaneMask, PhysReg, RegUnit, Subtarget, 
 
 pub(crate) use self::amdgpu::{Budget, Limiter, Occupancy, Usage};
 pub(crate) use self::domains::{Bypass, Execution, ExecutionDomains, Model, Rewrite};
-pub(crate) use self::limits::{check_encoding, check_limits};
+pub(crate) use self::limits::rule as described_limits;
 pub(crate) use self::operands::{Decoded, Decoder, OperandRole, implicit_operands, roles};
 pub(crate) use self::rules::{Check, Rule, Violation, ViolationKind, check_range};
 

@@ -6,6 +6,7 @@ use mir_analysis::{Cancel, Severity};
 use rayon::prelude::*;
 use tower_lsp::lsp_types::*;
 
+use super::plain_text::with_quotes;
 use super::session::Server;
 use super::snapshot::Snapshot;
 use super::worker::on_worker;
@@ -60,7 +61,7 @@ pub(super) fn compute(snapshot: &Snapshot, cancel: &Cancel) -> Vec<Diagnostic> {
 fn convert(snapshot: &Snapshot, found: mir_analysis::Diagnostic) -> Diagnostic {
     let related = found.related.into_iter().map(|related| DiagnosticRelatedInformation {
         location: snapshot.location(related.range),
-        message: related.message,
+        message: with_quotes(related.message),
     });
     Diagnostic {
         range: snapshot.text.range(found.range),
@@ -78,7 +79,7 @@ fn convert(snapshot: &Snapshot, found: mir_analysis::Diagnostic) -> Diagnostic {
             .flatten()
             .map(|href| CodeDescription { href }),
         source: Some("mir-lsp".to_owned()),
-        message: found.message,
+        message: with_quotes(found.message),
         related_information: Some(related.collect::<Vec<_>>())
             .filter(|related| snapshot.capabilities.related_information && !related.is_empty()),
         tags: (found.is_faded && snapshot.capabilities.fades).then(|| vec![DiagnosticTag::UNNECESSARY]),

@@ -1,6 +1,18 @@
-//! Hovers for a client that shows no Markdown.
+//! Text for where a client shows no Markdown: in the hovers of some, and in the diagnostics of all.
 
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
+
+/// Turns the backticks around code into quotation marks. If they do not pair up, one is the user's own, and all stay.
+pub(super) fn with_quotes(message: String) -> String {
+    if !message.matches('`').count().is_multiple_of(2) {
+        return message;
+    }
+    message
+        .split('`')
+        .zip(["", "‘"].into_iter().chain(["’", "‘"].into_iter().cycle()))
+        .flat_map(|(part, mark)| [mark, part])
+        .collect()
+}
 
 pub(super) fn from_markdown(markdown: &str) -> String {
     let mut text = String::new();

@@ -59,3 +59,15 @@ fn a_code_links_to_what_explain_prints() {
     assert_eq!(run(&["explain", "register-not-live"], "").stdout, page);
     assert_eq!(run(&["explain", "nonsense"], "").code, 2);
 }
+
+#[test]
+fn an_editor_gets_quotation_marks_in_place_of_backticks() {
+    let mut client = Client::start();
+    let file = client.open(&x86_function(BODY));
+    assert!(
+        client.diagnostics(&file)[0]["message"]
+            .as_str()
+            .unwrap()
+            .starts_with("‘$edi’ is read, but it is neither a live-in of ‘bb.0’ nor")
+    );
+}

@@ -1,11 +1,11 @@
 //! The physical registers that may be read without being live: those that the function has reserved, and its pristine
 //! ones. Where the text leaves either in doubt, it is overestimated.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 
 use mir_syntax::ast::MiFlags;
 use mir_syntax::module::Attributes;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Context;
 use crate::target::PhysReg;
@@ -17,6 +17,8 @@ pub(super) struct Exemptions<'a> {
     cx: &'a Context<'a>,
     attributes: Attributes<'a>,
     frame: OnceCell<Frame>,
+    /// Registers such as the stack pointer are asked about all the time.
+    reserved: RefCell<FxHashMap<PhysReg, bool>>,
     /// `None` if any register may be.
     pristine: OnceCell<Option<FxHashSet<PhysReg>>>,
 }
@@ -36,10 +38,20 @@ impl<'a> Exemptions<'a> {
     pub(super) fn new(cx: &'a Context<'a>) -> Self {
         let attributes =
             cx.module.and_then(|(module, _)| Some(module.attributes(module.global(&cx.function.syntax.name)?)));
-        Self { cx, attributes: attributes.unwrap_or_default(), frame: OnceCell::new(), pristine: OnceCell::new() }
+        Self {
+            cx,
+            attributes: attributes.unwrap_or_default(),
+            frame: OnceCell::new(),
+            reserved: RefCell::default(),
+            pristine: OnceCell::new(),
+        }
     }
 
     pub(super) fn may_be_reserved(&self, reg: PhysReg) -> bool {
+        *self.reserved.borrow_mut().entry(reg).or_insert_with(|| self.find_reserved(reg))
+    }
+
+    fn find_reserved(&self, reg: PhysReg) -> bool {
         let subtarget = &self.cx.function.subtarget;
         let target = self.cx.target;
         let frame = self.frame.get_or_init(|| self.read_frame());

@@ -39,7 +39,7 @@ mod virtual_liveness;
 
 use self::context::Context;
 use super::IrModule;
-use crate::arch::{check_encoding, check_limits};
+use crate::arch::described_limits;
 use crate::cancel::checkpoint;
 use crate::diagnostic::{Code, Diagnostic, Severity, TextEdit};
 use crate::ir::{Instruction, Role};
@@ -105,6 +105,7 @@ pub(crate) fn check(facts: &Facts, module: IrModule<'_>, out: &mut Vec<Diagnosti
 
 fn check_instructions(cx: &mut Context<'_>, out: &mut Vec<Diagnostic>) {
     let rules: Vec<_> = cx.target.arch_tables().rules.iter().map(|rule| rule(cx.function)).collect();
+    let check_limits = described_limits(cx.function);
     for id in cx.function.instrs.ids() {
         let Some(instr) = Instruction::even_if_opaque(cx.function, id).filter(|it| !it.syntax.is_broken) else {
             continue;
@@ -131,7 +132,7 @@ fn check_instructions(cx: &mut Context<'_>, out: &mut Vec<Diagnostic>) {
             .or_else(|| memory_operand::check(cx, &instr));
         let found = found.or_else(|| {
             let of_rules = immediate_range::check(&instr).or_else(|| rules.iter().find_map(|check| check(&instr)));
-            let violations = [of_rules, check_limits(&instr), check_encoding(&instr)].into_iter().flatten();
+            let violations = [of_rules, check_limits(&instr)].into_iter().flatten();
             let all = violations.map(|violation| target_rules::diagnostic(cx, &instr, violation));
             all.chain(early_clobber::check(cx, &instr)).min_by_key(|found| found.severity)
         });
