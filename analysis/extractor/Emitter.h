@@ -5,6 +5,8 @@
 
 #include "Probe.h"
 #include "llvm/CodeGen/AsmPrinter.h"
+#include "llvm/IR/LegacyPassManager.h"
+#include "llvm/MC/MCExpr.h"
 #include "llvm/MC/MCInst.h"
 
 namespace extractor {
@@ -16,9 +18,14 @@ public:
   /// What \p Instr becomes. The opcode is out of range where the subtarget has no encoding for it.
   const std::vector<llvm::MCInst> &lower(const llvm::MachineInstr &Instr);
 
+  const llvm::MCSymbolRefExpr *reference(const llvm::GlobalValue &Global);
+
 private:
   std::vector<llvm::MCInst> Emitted;
-  std::unique_ptr<llvm::AsmPrinter> Printer;
+  /// Owns the printer.
+  llvm::legacy::FunctionPassManager Passes;
+  llvm::AsmPrinter *Printer;
+  const llvm::MCSymbolRefExpr *Reference = nullptr;
 };
 
 } // namespace extractor

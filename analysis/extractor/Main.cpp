@@ -3,6 +3,7 @@
 #include "Sections.h"
 #include "llvm/CodeGen/TargetOpcodes.h"
 #include "llvm/Config/llvm-config.h"
+#include "llvm/InitializePasses.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/TargetSelect.h"
 
@@ -31,8 +32,11 @@ static Description describe(const std::string &Name, const Architecture &Arch, P
   addUniformity(Out, Default);
   addRegisters(Out, Default);
   addScheduling(Out, Found, NumOpcodes);
+  addSlotMoves(Out, Arch);
+  addFalseDependences(Out, Arch, Default);
   addDomains(Out, Name, Arch, Default);
   addSpellings(Out, Default);
+  addOperandNames(Out, Default);
   return Out;
 }
 
@@ -44,20 +48,23 @@ static Description describeGeneric(Probe &Any) {
 }
 
 int main(int Argc, char **Argv) {
-  if (Argc < 2 || Argv[1][0] == '-') {
-    errs() << "usage: extract FOLDER [ARCH...]\n";
+  bool WantsSamples = Argc > 1 && StringRef(Argv[1]) == "--samples";
+  ArrayRef<char *> Arguments(Argv + 1 + WantsSamples, Argv + Argc);
+  if (Arguments.empty() || Arguments[0][0] == '-') {
+    errs() << "usage: extract [--samples] FOLDER [ARCH...]\n";
     return 2;
   }
   InitializeAllTargetInfos();
   InitializeAllTargets();
   InitializeAllTargetMCs();
   InitializeAllAsmPrinters();
+  initializeCodeGen(*PassRegistry::getPassRegistry());
   enableCrashRecovery();
   ExitOnError Check("extract: ");
 
-  std::string Folder = Argv[1];
+  std::string Folder = Arguments[0];
   std::map<std::string, Architecture> Architectures = findArchitectures();
-  std::vector<std::string> Names(Argv + 2, Argv + Argc);
+  std::vector<std::string> Names(Arguments.begin() + 1, Arguments.end());
   bool WantsGeneric = Names.empty();
   if (Names.empty())
     append_range(Names, make_first_range(Architectures));
@@ -71,6 +78,10 @@ int main(int Argc, char **Argv) {
              << join(make_first_range(Architectures), ", ") << '\n';
       return 2;
     }
+    if (WantsSamples) {
+      Check(writeSamples((Twine(Folder) + "/" + Name).str(), Name, Arch->second));
+      continue;
+    }
     std::unique_ptr<Probe> Default = Probe::create({Arch->second.Triples.front(), "", ""});
     if (!Default) {
       errs() << "extract: LLVM cannot generate code for " << Arch->second.Triples.front() << '\n';
@@ -80,7 +91,11 @@ int main(int Argc, char **Argv) {
     if (std::exchange(WantsGeneric, false))
       Check(describeGeneric(*Default).write(Folder + "/generic.mirtarget"));
     std::string Path = (Twine(Folder) + "/" + Name + ".mirtarget").str();
-    Check(describe(Name, Arch->second, *Default).write(Path));
+    Description Out = describe(Name, Arch->second, *Default);
+    // The assembly takes minutes, and a printer may crash beyond recovery. The rest is of use without it.
+    Check(Out.write(Path));
+    addAssembly(Out, Name, Arch->second);
+    Check(Out.write(Path));
     errs() << "wrote " << Path << '\n';
   }
   return Status;

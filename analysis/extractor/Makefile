@@ -10,25 +10,29 @@ ARCHS ?=
 
 SOURCES := $(wildcard *.cpp)
 HEADERS := $(wildcard *.h)
+# Reading LLVM's headers is most of the work, so it is done once.
+AS_ONE_UNIT := $(addprefix -include ,$(filter-out Main.cpp,$(SOURCES)))
 CXXFLAGS ?= -O1 -Wall -Wextra
 LLVM_CXXFLAGS := $(patsubst -I%,-isystem %,$(shell $(LLVM_CONFIG) --cxxflags))
-LLVM_LIBS := $(shell $(LLVM_CONFIG) --ldflags --libs --system-libs) -Wl,-rpath,$(shell $(LLVM_CONFIG) --libdir)
+# Only the static libraries export the names of AMDGPU's operands. The libraries that LLVM uses need no headers here.
+STATIC_LIBS := $(shell $(LLVM_CONFIG) --link-static --libs all-targets 2>/dev/null)
+LLVM_LIBS := $(shell $(LLVM_CONFIG) --ldflags) -Wl,-rpath,$(shell $(LLVM_CONFIG) --libdir) $(if $(STATIC_LIBS), \
+  $(STATIC_LIBS) $(filter-out -lxml2 %z3.so,$(patsubst -lzstd,-l:libzstd.so.1, \
+    $(shell $(LLVM_CONFIG) --link-static --system-libs))), \
+  $(shell $(LLVM_CONFIG) --libs --system-libs))
 
 .PHONY: descriptions lint clean
 
 descriptions: $(BUILD)/extract
 	$< $(OUT) $(ARCHS)
 
-$(BUILD)/extract: $(SOURCES:%.cpp=$(BUILD)/%.o)
-	$(CXX) $^ $(LLVM_LIBS) -o $@
-
-$(BUILD)/%.o: %.cpp $(HEADERS)
+$(BUILD)/extract: $(SOURCES) $(HEADERS)
 	@mkdir -p $(BUILD)
-	$(CXX) $(LLVM_CXXFLAGS) $(CXXFLAGS) -c $< -o $@
+	$(CXX) $(LLVM_CXXFLAGS) $(CXXFLAGS) $(AS_ONE_UNIT) Main.cpp $(LLVM_LIBS) -o $@
 
 lint:
 	$(CLANG_FORMAT) --dry-run --Werror $(SOURCES) $(HEADERS)
-	$(CLANG_TIDY) --quiet $(SOURCES) -- $(LLVM_CXXFLAGS)
+	$(CLANG_TIDY) --quiet Main.cpp -- $(LLVM_CXXFLAGS) $(AS_ONE_UNIT)
 
 clean:
 	rm -rf $(BUILD)

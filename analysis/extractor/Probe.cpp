@@ -6,7 +6,11 @@
 #include "llvm/CodeGen/MachineRegisterInfo.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Support/CrashRecoveryContext.h"
+#include <csignal>
 #include <cstdlib>
+#include <fcntl.h>
+#include <sys/time.h>
+#include <unistd.h>
 
 using namespace llvm;
 
@@ -15,12 +19,59 @@ namespace extractor {
 /// `ARMCC::AL`, whose header LLVM does not install.
 static constexpr int64_t ArmAlways = 14;
 
+/// A short action that has used this much processor time is taken to hang.
+static constexpr int MostTicks = 5;
+static constexpr suseconds_t MicrosecondsPerTick = 10'000;
+static volatile std::sig_atomic_t Ticks = 0;
+
 void enableCrashRecovery() {
   CrashRecoveryContext::Enable();
   install_fatal_error_handler([](void *, const char *, bool) { std::abort(); });
+  // Code that runs on past `llvm_unreachable` can lose its stack pointer.
+  static std::array<char, 1 << 16> Spare;
+  stack_t Stack = {};
+  Stack.ss_sp = Spare.data();
+  Stack.ss_size = Spare.size();
+  sigaltstack(&Stack, nullptr);
+  for (int Signal : {SIGSEGV, SIGBUS, SIGILL, SIGTRAP}) {
+    struct sigaction Recover = {};
+    sigaction(Signal, nullptr, &Recover);
+    Recover.sa_flags |= SA_ONSTACK;
+    sigaction(Signal, &Recover, nullptr);
+  }
+  struct sigaction OnTick = {};
+  // The handler may never return, and must not stay blocked.
+  OnTick.sa_flags = SA_NODEFER | SA_RESTART;
+  OnTick.sa_handler = [](int) {
+    if (Ticks > 0 && ++Ticks > MostTicks)
+      std::abort();
+  };
+  sigaction(SIGVTALRM, &OnTick, nullptr);
+  itimerval Timer = {{0, MicrosecondsPerTick}, {0, MicrosecondsPerTick}};
+  setitimer(ITIMER_VIRTUAL, &Timer, nullptr);
 }
 
 bool survives(function_ref<void()> Action) { return CrashRecoveryContext().RunSafely(Action); }
+
+bool finishes(function_ref<void()> Action) {
+  Ticks = 1;
+  bool Survived = survives(Action);
+  Ticks = 0;
+  return Survived;
+}
+
+QuietErrors::QuietErrors() : Saved(dup(STDERR_FILENO)) {
+  int Sink = open("/dev/null", O_WRONLY);
+  dup2(Sink, STDERR_FILENO);
+  close(Sink);
+  errs().SetBufferSize(1 << 16);
+}
+
+QuietErrors::~QuietErrors() {
+  errs().SetUnbuffered();
+  dup2(Saved, STDERR_FILENO);
+  close(Saved);
+}
 
 std::unique_ptr<Probe> Probe::create(const Configuration &Config) {
   Triple TT(Config.Triple);

@@ -21,6 +21,21 @@ void enableCrashRecovery();
 /// Runs \p Action; false if LLVM crashed in it.
 bool survives(llvm::function_ref<void()> Action);
 
+/// The same for an action that takes microseconds; also false if LLVM loops without end.
+bool finishes(llvm::function_ref<void()> Action);
+
+/// Discards what LLVM writes to the standard error while it lives.
+class QuietErrors {
+public:
+  QuietErrors();
+  ~QuietErrors();
+  QuietErrors(const QuietErrors &) = delete;
+  QuietErrors &operator=(const QuietErrors &) = delete;
+
+private:
+  int Saved;
+};
+
 /// What a probe is built from. An empty CPU is the triple's default.
 struct Configuration {
   std::string Triple;
@@ -41,6 +56,8 @@ public:
   const llvm::TargetRegisterInfo &registerInfo() const { return *subtarget().getRegisterInfo(); }
   unsigned mode() const { return subtarget().getHwMode(llvm::MCSubtargetInfo::HwMode_RegInfo); }
 
+  /// A new declaration with the same subtarget.
+  llvm::Function &addFunction();
   /// A new function that keeps a frame pointer.
   llvm::MachineFunction &addFramedFunction();
   /// A new function that needs a frame pointer, a base pointer and whatever else reserves registers.
@@ -53,7 +70,6 @@ public:
 
 private:
   Probe() = default;
-  llvm::Function &addFunction();
   llvm::MachineInstr &buildInstr(llvm::MachineBasicBlock &Block, unsigned Opcode, int64_t Imm);
 
   llvm::LLVMContext Context;

@@ -2,6 +2,7 @@
 // model share a column.
 
 #include "Sections.h"
+#include "Variants.h"
 #include "llvm/ADT/bit.h"
 #include "llvm/CodeGen/TargetSchedule.h"
 
@@ -17,19 +18,16 @@ static constexpr std::array TimingSections = {"timing.desc", "timing.resources",
 /// Variants may resolve to further variants; LLVM allows this many steps.
 static constexpr unsigned MaxVariantDepth = 6;
 
-/// The class of \p Opcode, with variants resolved on a dummy instruction. Null if the model has none for it.
-static const MCSchedClassDesc *resolveClass(Probe &Asked, const TargetSchedModel &Scheduler, unsigned Opcode) {
-  const MCSchedModel &Model = Asked.subtarget().getSchedModel();
-  unsigned Class = Asked.instrInfo().get(Opcode).getSchedClass();
-  // COPY and its kin declare no operand classes, so a dummy would say nothing about them.
-  if (Model.getSchedClassDesc(Class)->isVariant() && isTargetSpecificOpcode(Opcode))
-    Asked.withInstr(Opcode, 1, [&](MachineInstr &Instr) {
-      for (unsigned Depth = 0; Depth < MaxVariantDepth && Model.getSchedClassDesc(Class)->isVariant(); ++Depth)
-        Class = Asked.subtarget().resolveSchedClass(Class, &Instr, &Scheduler);
-    });
+/// The class of \p Opcode, with variants resolved on \p Instr if there is one. Null if the model has none for it.
+static const MCSchedClassDesc *resolveClass(const TargetSchedModel &Scheduler, unsigned Opcode,
+                                            const MachineInstr *Instr) {
+  const TargetSubtargetInfo &Subtarget = *Scheduler.getSubtargetInfo();
+  const MCSchedModel &Model = Subtarget.getSchedModel();
+  unsigned Class = Scheduler.getInstrInfo()->get(Opcode).getSchedClass();
+  for (unsigned Depth = 0; Instr && Depth < MaxVariantDepth && Model.getSchedClassDesc(Class)->isVariant(); ++Depth)
+    Class = Subtarget.resolveSchedClass(Class, Instr, &Scheduler);
   const MCSchedClassDesc *Desc = Model.getSchedClassDesc(Class);
-  bool HasTiming =
-      Desc->isValid() && !Desc->isVariant() && MCSchedModel::computeInstrLatency(Asked.subtarget(), *Desc) >= 0;
+  bool HasTiming = Desc->isValid() && !Desc->isVariant() && MCSchedModel::computeInstrLatency(Subtarget, *Desc) >= 0;
   return HasTiming ? Desc : nullptr;
 }
 
@@ -57,7 +55,7 @@ static void addResources(Description &Out, const MCSchedModel &Model, uint32_t R
   for (unsigned Index = 0; Index < Model.getNumProcResourceKinds(); ++Index) {
     const MCProcResourceDesc &Resource = *Model.getProcResource(Index);
     Out.addName("resource.names", Resource.Name);
-    Out.add("resource.units", {Resource.NumUnits});
+    Out.add("resource.units", {Resource.NumUnits, static_cast<uint32_t>(Resource.BufferSize)});
     Row Members;
     if (Resource.SubUnitsIdxBegin)
       for (unsigned Member : ArrayRef(Resource.SubUnitsIdxBegin, Resource.NumUnits))
@@ -67,26 +65,91 @@ static void addResources(Description &Out, const MCSchedModel &Model, uint32_t R
   }
 }
 
-void addScheduling(Description &Out, const Survey &Found, unsigned NumOpcodes) {
-  Numbering<Timing> Timings;
-  std::vector<Row> ByOpcode(NumOpcodes);
+namespace {
+
+struct ModelProbe {
+  std::unique_ptr<Probe> Asked;
+  TargetSchedModel Scheduler;
   uint32_t ResourceBase = 0;
-  for (const Configuration &Config : Found.Models) {
-    std::unique_ptr<Probe> Asked = Probe::create(Config);
-    const MCSchedModel &Model = Asked->subtarget().getSchedModel();
-    TargetSchedModel Scheduler;
-    Scheduler.init(&Asked->subtarget());
-    for (unsigned Opcode = 0; Opcode < NumOpcodes; ++Opcode) {
-      const MCSchedClassDesc *Class = resolveClass(*Asked, Scheduler, Opcode);
-      ByOpcode[Opcode].push_back(Class ? Timings.number(timing(Asked->subtarget(), *Class, ResourceBase)) : None);
+  std::map<const MCSchedClassDesc *, uint32_t> Rows = {{nullptr, None}};
+
+  /// COPY and its kin declare no operand classes, so a dummy would say nothing about them.
+  bool varies(unsigned Opcode) const {
+    unsigned Class = Asked->instrInfo().get(Opcode).getSchedClass();
+    return isTargetSpecificOpcode(Opcode) && Scheduler.getMCSchedModel()->getSchedClassDesc(Class)->isVariant();
+  }
+
+  /// The row of the `timing` sections after each list of changes.
+  Row rowsOf(unsigned Opcode, ArrayRef<Changes> Lists, Numbering<Timing> &Timings) {
+    std::vector<const MCSchedClassDesc *> Classes(Lists.size(), resolveClass(Scheduler, Opcode, nullptr));
+    for (size_t Position = 0; varies(Opcode) && Position < Lists.size(); ++Position)
+      Asked->withInstr(Opcode, 1, [&](MachineInstr &Instr) {
+        for (Change One : Lists[Position])
+          One.apply(Instr);
+        Classes[Position] = resolveClass(Scheduler, Opcode, &Instr);
+      });
+    Row Found;
+    for (const MCSchedClassDesc *Class : Classes) {
+      if (!Rows.count(Class))
+        Rows[Class] = Timings.number(timing(Asked->subtarget(), *Class, ResourceBase));
+      Found.push_back(Rows[Class]);
     }
-    Out.add("model.desc", {Model.IssueWidth, !Model.isOutOfOrder()});
+    return Found;
+  }
+};
+
+} // namespace
+
+/// Whether \p Opcode does not wait for its sources if they are one register.
+static bool isIdiom(Probe &Asked, unsigned Opcode) {
+  const MCInstrDesc &Desc = Asked.instrInfo().get(Opcode);
+  bool Breaks = false;
+  if (isTargetSpecificOpcode(Opcode) && Desc.getNumDefs() == 1 && Desc.getNumOperands() == 3)
+    Asked.withInstr(Opcode, 1, [&](MachineInstr &Instr) {
+      if (!Instr.getOperand(1).isReg() || !Instr.getOperand(2).isReg())
+        return;
+      Change{2, Change::SameRegister, 1}.apply(Instr);
+      APInt Independent;
+      Breaks = Asked.subtarget().isDependencyBreaking(&Instr, Independent);
+    });
+  return Breaks;
+}
+
+void addScheduling(Description &Out, const Survey &Found, unsigned NumOpcodes) {
+  std::vector<ModelProbe> Models(Found.Models.size());
+  uint32_t ResourceBase = 0;
+  for (auto [One, Config] : zip(Models, Found.Models)) {
+    One.Asked = Probe::create(Config);
+    One.Scheduler.init(&One.Asked->subtarget());
+    One.ResourceBase = ResourceBase;
+    const MCSchedModel &Model = One.Asked->subtarget().getSchedModel();
+    Out.add("model.desc", {Model.IssueWidth, !Model.isOutOfOrder(), Model.MicroOpBufferSize});
+    Probe &Asked = *One.Asked;
+    Out.add("model.idioms", makeSet(NumOpcodes, [&](unsigned Opcode) { return isIdiom(Asked, Opcode); }));
     addResources(Out, Model, ResourceBase);
     ResourceBase += Model.getNumProcResourceKinds();
   }
+  Numbering<Timing> Timings;
   Numbering<Row> Columns;
-  for (const Row &Column : ByOpcode)
-    Out.add("opcode.timing", {Columns.number(Column)});
+  Variants Varying;
+  for (unsigned Opcode = 0; Opcode < NumOpcodes; ++Opcode) {
+    auto ColumnsAfter = [&](ArrayRef<Changes> Lists) {
+      std::vector<Row> ByModel;
+      for (ModelProbe &One : Models)
+        ByModel.push_back(One.rowsOf(Opcode, Lists, Timings));
+      Row Numbers;
+      for (const Row &Column : transpose(ByModel, Lists.size()))
+        Numbers.push_back(Columns.number(Column));
+      return Numbers;
+    };
+    Out.add("opcode.timing", ColumnsAfter(Changes()));
+    Row Rules;
+    auto Owner = find_if(Models, [&](const ModelProbe &One) { return One.varies(Opcode); });
+    if (Owner != Models.end())
+      Owner->Asked->withInstr(Opcode, 1, [&](MachineInstr &Dummy) { Rules = Varying.find(Dummy, ColumnsAfter); });
+    Out.add("opcode.variants", Rules);
+  }
+  Varying.write(Out);
   for (const Row &ByColumn : transpose(Columns.values(), Found.Models.size()))
     Out.add("model.timings", ByColumn);
   for (const Timing &Rows : Timings.values())

@@ -54,8 +54,23 @@ void addRegisters(Description &Out, const Probe &Default);
 /// Scheduling models.
 void addScheduling(Description &Out, const Survey &Found, unsigned NumOpcodes);
 
+/// The opcodes that spill or reload a register and do nothing else.
+void addSlotMoves(Description &Out, const Architecture &Arch);
+
+/// The operands whose earlier value an instruction waits for without using it, if the target is x86.
+void addFalseDependences(Description &Out, const Architecture &Arch, Probe &Default);
+
 /// Execution domains, if the architecture \p Name has a pass that fixes them.
 void addDomains(Description &Out, llvm::StringRef Name, const Architecture &Arch, const Probe &Default);
+
+/// The names of the operands, if the target is AMDGPU.
+void addOperandNames(Description &Out, const Probe &Default);
+
+/// The templates from which the assembly of each opcode is made.
+void addAssembly(Description &Out, llvm::StringRef Name, const Architecture &Arch);
+
+/// Writes a file `PREFIX-N.mir` for each dialect, in which each instruction has LLVM's assembly as its comment.
+llvm::Error writeSamples(llvm::StringRef Prefix, llvm::StringRef Name, const Architecture &Arch);
 
 /// Target flags, target indexes and the keys of `machineFunctionInfo`.
 void addSpellings(Description &Out, const Probe &Default);

@@ -13,6 +13,8 @@ pub struct Options {
     pub features: Option<String>,
     /// The major version of LLVM that the text is written for, in place of what the text shows.
     pub llvm_version: Option<u32>,
+    /// Whether x86's assembly is in Intel's syntax, and not in AT&T's.
+    pub is_intel_syntax: bool,
     pub cse_mode: CseMode,
     /// Cycles per crossing, by CPU or architecture name. They override the built-in table.
     pub crossing_penalties: BTreeMap<String, f32>,
@@ -53,13 +55,15 @@ bitflags::bitflags! {
         const DECODING = 1 << 8;
         const INSTRUCTION_COST = 1 << 9;
         const INSTRUCTION_PRESSURE = 1 << 10;
+        const ASSEMBLY = 1 << 11;
+        const ALL_ASSEMBLY = 1 << 12;
     }
 }
 
 impl Default for Hints {
     /// The families that would put a hint on most lines are off.
     fn default() -> Self {
-        !(Self::REUSE | Self::INSTRUCTION_COST | Self::INSTRUCTION_PRESSURE)
+        !(Self::REUSE | Self::INSTRUCTION_COST | Self::INSTRUCTION_PRESSURE | Self::ALL_ASSEMBLY)
     }
 }
 
@@ -70,6 +74,7 @@ impl Default for Options {
             cpu: None,
             features: None,
             llvm_version: None,
+            is_intel_syntax: false,
             cse_mode: CseMode::default(),
             crossing_penalties: BTreeMap::new(),
             region_cost_threshold: 0.5,

@@ -63,6 +63,15 @@ pub(crate) fn listed(items: &[impl AsRef<str>], conjunction: &str) -> String {
     }
 }
 
+/// A float of that many bits, with the digits that tell it from its neighbours.
+pub(crate) fn float(value: f64, bits: u32) -> String {
+    match bits {
+        ..=16 => format!("{:?}", format!("{value:.3e}").parse().unwrap_or(value)),
+        32 => format!("{:?}", value as f32),
+        _ => format!("{value:?}"),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

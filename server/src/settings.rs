@@ -20,6 +20,7 @@ const VERSION: u32 = 1;
 pub(crate) struct Settings {
     pub(crate) target: Target,
     pub(crate) hints: HintFamilies,
+    pub(crate) assembly: Assembly,
     pub(crate) cost: Cost,
     pub(crate) cse: Cse,
     pub(crate) domains: Domains,
@@ -80,12 +81,33 @@ hint_families! {
     reuse: REUSE,
     /// Show values that can live inside a larger vector.
     aliases: ALIASES,
-    /// Spell out condition codes, addresses, branch probabilities and inline-asm flags.
+    /// Spell out condition codes, addresses, shuffles, float literals, branch probabilities and inline-asm flags.
     decoding: DECODING,
+    /// Show an instruction's assembly where it tells what an immediate hides, such as a scaled offset or a bit mask.
+    assembly: ASSEMBLY,
+    /// Show the assembly of every instruction.
+    all_assembly: ALL_ASSEMBLY,
     /// Show the latency and throughput of every instruction.
     instruction_cost: INSTRUCTION_COST,
     /// Show the register pressure at every instruction.
     instruction_pressure: INSTRUCTION_PRESSURE,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+pub(crate) struct Assembly {
+    /// The syntax of x86's assembly.
+    pub(crate) x86_syntax: X86Syntax,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum X86Syntax {
+    /// AT&T's, which is LLVM's default.
+    #[default]
+    Att,
+    /// Intel's.
+    Intel,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -247,6 +269,7 @@ impl Settings {
         options.cpu = given(&self.target.cpu);
         options.features = given(&self.target.features);
         options.llvm_version = Some(self.target.llvm_version).filter(|&major| major > 0);
+        options.is_intel_syntax = self.assembly.x86_syntax == X86Syntax::Intel;
         options.cse_mode = match self.cse.mode {
             CseMode::Constants => mir_analysis::CseMode::Constants,
             CseMode::Globalisel => mir_analysis::CseMode::GlobalIsel,

@@ -10,9 +10,10 @@ use serde_json::{Map, Value, json};
 use crate::settings::{SECTION, Settings};
 
 /// The groups in the order that they are shown, with their titles.
-const GROUPS: [(&str, &str); 7] = [
+const GROUPS: [(&str, &str); 8] = [
     ("target", "Target"),
     ("hints", "Inlay hints"),
+    ("assembly", "Assembly"),
     ("cost", "Cost deltas"),
     ("cse", "Common subexpressions"),
     ("domains", "Execution domains"),

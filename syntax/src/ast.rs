@@ -313,6 +313,15 @@ pub const ASM_KINDS: [&str; 6] = ["reguse", "regdef", "regdef-ec", "clobber", "i
 /// A name and a size in bits.
 pub type FloatType = (&'static str, u32);
 
+/// The value of a finite 16-bit float with this many bits of fraction.
+pub fn widen_float(bits: u16, fraction_bits: i32) -> Option<f64> {
+    let exponent = i32::from((bits & 0x7fff) >> fraction_bits);
+    let largest = 0x7fff >> fraction_bits;
+    let significand = bits & ((1 << fraction_bits) - 1) | u16::from(exponent > 0) << fraction_bits;
+    let size = f64::from(significand) * 2f64.powi(exponent.max(1) - largest / 2 - fraction_bits);
+    (exponent < largest).then_some(if bits >> 15 == 0 { size } else { -size })
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Register {
     pub kind: RegisterKind,

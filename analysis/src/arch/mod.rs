@@ -3,7 +3,9 @@
 mod aarch64;
 mod amdgpu;
 mod arm;
+mod assembly;
 mod conditions;
+mod contexts;
 mod domains;
 mod limits;
 mod mips;
@@ -20,8 +22,10 @@ use crate::ir::{Function, InstrId, Launch, VReg};
 use crate::target::{ClassId, Divergence, LaneMask, PhysReg, RegUnit, Subtarget, Target};
 
 pub(crate) use self::amdgpu::{Budget, Limiter, Occupancy, Usage};
+pub(crate) use self::assembly::AssemblyPrinter;
 pub(crate) use self::domains::{Bypass, Execution, ExecutionDomains, Model, Rewrite};
 pub(crate) use self::limits::rule as described_limits;
+use self::operands::type_like;
 pub(crate) use self::operands::{Decoded, Decoder, OperandRole, implicit_operands, roles};
 pub(crate) use self::rules::{Check, Rule, Violation, ViolationKind, check_range};
 
@@ -152,6 +156,8 @@ pub(crate) struct Tables {
     pub(crate) ignores_dead_branches: bool,
     /// Whether an immediate is no inline constant, where there are such.
     is_literal: fn(i64) -> bool,
+    /// Whether people know the registers by the names that they have in assembly, and not by LLVM's numbers.
+    pub(crate) has_abi_names: bool,
     /// Whether a PC-relative operand may be a register.
     pub(crate) has_pc_relative_registers: bool,
     /// The forms of the values in `machineFunctionInfo`. It also has the keys of earlier LLVM versions.
@@ -200,6 +206,7 @@ const DEFAULT: Tables = Tables {
     presumes_frame_pointer: false,
     ignores_dead_branches: false,
     is_literal: |_| false,
+    has_abi_names: false,
     has_pc_relative_registers: false,
     function_info: &[],
     vreg_flags: &[],

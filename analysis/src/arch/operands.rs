@@ -5,12 +5,12 @@ use std::ops::Range;
 
 use super::conditions::Condition;
 use crate::ir::Instruction;
-use crate::target::{ClassId, InstrFlags, Opcode, OperandType, Subtarget};
+use crate::target::{ClassId, InstrFlags, Opcode, OperandType, Subtarget, Target};
 
 /// Knows one kind of operand, such as a condition code or an address.
 pub(crate) trait Decoder: Sync {
     /// Refines the roles of the operands of `opcode` that are of its kind.
-    fn describe(&self, subtarget: &Subtarget, opcode: Opcode, roles: &mut [OperandRole]);
+    fn describe(&self, _: &Subtarget, _opcode: Opcode, _roles: &mut [OperandRole]) {}
 
     fn decode(&self, _instr: &Instruction<'_>) -> Option<Decoded> {
         None
@@ -33,6 +33,8 @@ pub(crate) struct Decoded {
 pub(crate) struct OperandRole {
     /// Such as `gr32`, `imm` or `scale`.
     pub(crate) name: &'static str,
+    /// What it is for, where the name does not say.
+    pub(crate) meaning: Option<&'static str>,
     pub(crate) class: Option<ClassId>,
     pub(crate) notes: Vec<String>,
     /// What to write where the operand is not wanted.
@@ -42,6 +44,14 @@ pub(crate) struct OperandRole {
 }
 
 impl OperandRole {
+    /// A register's class moves to the notes.
+    pub(super) fn rename(&mut self, name: &'static str) {
+        if self.class.is_some() && self.notes.iter().all(|note| note.starts_with("tied")) {
+            self.notes.insert(0, self.name.into());
+        }
+        self.name = name;
+    }
+
     /// `gr32 (tied to 0)`.
     pub(crate) fn label(&self) -> String {
         if self.notes.is_empty() { self.name.into() } else { format!("{} ({})", self.name, self.notes.join("; ")) }
@@ -72,10 +82,18 @@ pub(crate) fn roles(subtarget: &Subtarget, opcode: Opcode) -> Vec<OperandRole> {
         let mut notes: Vec<_> = info.tied_to.map(|def| format!("tied to {def}")).into_iter().collect();
         notes.extend(info.is_early_clobber.then(|| "early-clobber".into()));
         notes.extend(info.is_optional_def.then(|| "optional def".into()));
-        all.push(OperandRole { name, class, notes, neutral: info.is_optional_def.then_some("$noreg"), values: &[] });
+        let neutral = info.is_optional_def.then_some("$noreg");
+        all.push(OperandRole { name, meaning: None, class, notes, neutral, values: &[] });
     }
     target.arch_tables().decoders.iter().for_each(|decoder| decoder.describe(subtarget, opcode, &mut all));
+    super::contexts::describe(subtarget, opcode, &mut all);
     all
+}
+
+/// The type of an operand of `opcode`. A target's own types are numbered differently in each LLVM, so each is found
+/// through an opcode that has it.
+pub(super) fn type_like(target: &'static Target, opcode: &str, index: usize) -> Option<OperandType> {
+    Some(target.desc(target.opcode(opcode)?).operand(index)?.ty).filter(|ty| matches!(ty, OperandType::Target(_)))
 }
 
 /// The implicit operands as they are written, definitions first.

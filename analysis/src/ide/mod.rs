@@ -7,6 +7,7 @@ use crate::document::{Document, View};
 use crate::options::Hints;
 use crate::wording::{cycles, list, number, percent, plural, signed, tilde};
 
+mod assembly;
 mod code_manual;
 mod completion;
 mod cost;

@@ -20,6 +20,7 @@ pub(super) const FEATURES: &[Feature] = &[
     super::verdicts::FEATURE,
     super::versions::FEATURE,
     super::severities::FEATURE,
+    super::assembly::FEATURE,
     super::opcode::FEATURE,
     super::navigation::FEATURE,
     super::target_info::FEATURE,
@@ -34,7 +35,7 @@ pub(super) const FEATURES: &[Feature] = &[
 ];
 
 /// In a function with more text than this, a hover that its line can answer does not wait for the analyses.
-const QUICK_HOVER_BYTES: usize = 1 << 20;
+pub(super) const QUICK_HOVER_BYTES: usize = 1 << 20;
 
 /// A diagnostic, and the offset that its ranges are relative to.
 pub(super) type Found<'a> = (TextSize, Cow<'a, Diagnostic>);
@@ -100,7 +101,7 @@ impl Document {
         all.sort_by_key(|hint| hint.offset);
         all.dedup_by(|next, first| {
             let is_same_line = next.offset == first.offset;
-            if is_same_line {
+            if is_same_line && first.label != next.label {
                 first.label.extend([" · ", &next.label]);
             }
             is_same_line

@@ -19,6 +19,7 @@ impl Document {
                 line: line(function.instr_syntax(id).range),
                 block: instr.block.index(),
                 opcode: function.opcode_name(id).to_owned(),
+                assembly: None,
                 latency: cost.timing().map(|timing| timing.latency),
                 rthroughput: cost.timing().map(|timing| timing.rthroughput),
                 estimated: cost.is_estimate(),

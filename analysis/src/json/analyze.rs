@@ -53,6 +53,7 @@ pub struct InstrReport {
     pub line: u32,
     pub block: usize,
     pub opcode: String,
+    pub assembly: Option<String>,
     pub latency: Option<f32>,
     pub rthroughput: Option<f32>,
     pub estimated: bool,

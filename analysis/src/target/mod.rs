@@ -4,6 +4,7 @@
 //! the descriptions in `analysis/targets/`; `docs/targets.md` gives their format. Ids are LLVM's own numbers, and
 //! mean something only together with the target that gave them.
 
+mod assembly;
 mod container;
 mod cost;
 mod description;
@@ -18,10 +19,12 @@ mod registry;
 mod schema;
 mod subtarget;
 mod tables;
+mod template;
 #[cfg(test)]
 mod tests;
 mod triple;
 
+pub(crate) use assembly::{Dialect, Lowering};
 pub(crate) use container::DescriptionError;
 pub(crate) use cost::{Cost, IssueRules, Timing};
 pub(crate) use description::{Intrinsic, Target};
@@ -33,6 +36,7 @@ pub(crate) use limits::{Limit, Refusals, RefusedValues};
 pub(crate) use registers::LaneMask;
 pub(crate) use registry::Targets;
 pub(crate) use subtarget::Subtarget;
+pub(crate) use template::{Argument, Assembly, Span, Template};
 pub(crate) use triple::{implied_cpu, is_later_triple};
 
 use crate::ids::id;

@@ -78,6 +78,20 @@ sections! { Text {
     Marches = "march.triples",
     /// The resources of all scheduling models.
     Resources = "resource.names",
+    /// The names that LLVM gives to operands, where it has them at run time.
+    OperandNames = "operand.names",
+    /// What selects each dialect of assembly, with commas between: features, `syntax:intel`, `triple:apple`. The last
+    /// that fits wins.
+    Dialects = "assembly.dialects",
+    Mnemonics = "assembly.mnemonics",
+    /// Pieces of templates, and the entries of their tables, where `?` is unknown. U+0001 stands for the mnemonic, and
+    /// U+0003 for an entry's key.
+    Pieces = "assembly.texts",
+    Entries = "assembly.entries",
+    /// Per register: its name in assembly; if that varies, one for each dialect, with tabs between.
+    AssemblyRegisters = "assembly.registers",
+    /// `flags=text`: how target flags wrap a symbol, for which U+0001 stands.
+    SymbolForms = "assembly.symbols",
 }}
 
 sections! { Table {
@@ -91,6 +105,17 @@ sections! { Table {
     Commutes = "opcode.commutes": List(&[Any; 2]),
     /// Per opcode: its column in `model.timings`.
     TimingColumn = "opcode.timing": Record(&[Any]),
+    /// Per opcode: a row of `variant.tests`, and the column that holds instead if all those pass. The first counts.
+    Variants = "opcode.variants": List(&[Any; 2]),
+    /// An operand, a kind and a value. By kind, the operand is: an immediate in that row of `variant.values`; `$noreg`;
+    /// that physical register; the same register as that operand.
+    VariantTests = "variant.tests": List(&[Any; 3]),
+    /// A set of immediates, in which 255 also stands for all that are higher, negative or symbols.
+    VariantValues = "variant.values": List(&[Any]),
+    /// One row: the opcodes that only load a register from a stack slot, or store one to it.
+    SlotMoves = "opcode.slot-moves": SetOf(Opcodes),
+    /// Per opcode: a feature, and the mask of the operands that then have a false dependence.
+    FalseDependences = "opcode.false-dependences": List(&[Maybe(Features), Any]),
     /// One row: the opcodes that set up and destroy a call frame.
     CallFrame = "opcode.call-frame": Record(&[Maybe(Opcodes); 2]),
     /// One row: the branches that `analyzeBranch` gives up on.
@@ -104,6 +129,26 @@ sections! { Table {
     LimitValues = "limit.values": Record(&[Any]),
     /// One row: for each opcode, its [`super::Divergence`], counted from 0.
     Divergence = "opcode.uniformity": List(&[Any]),
+    /// Per opcode and operand: its name.
+    OperandNames = "opcode.operand-names": List(&[Maybe(Text::OperandNames)]),
+    /// One row: the opcodes that only the emitter makes, from pseudos.
+    Encodings = "opcode.encodings": SetOf(Opcodes),
+    /// Per opcode and dialect: the root of its template, or `NONE - 1` if it is no single instruction; and its
+    /// mnemonic.
+    Templates = "opcode.templates": List(&[Any]),
+    Mnemonics = "opcode.mnemonics": List(&[In(Text::Mnemonics)]),
+    /// One row. A node of a template is a position in it, a line of `assembly.texts` with the top bit set, or `NONE`
+    /// for unknown. At a position stand a length and that many words, of which the first is the kind. A number takes 2.
+    ///
+    /// 0. Nodes, one after the other.
+    /// 1. An operand, a mask and a node, whose key is that operand: its bits under the mask, unless that is 0.
+    /// 2. Cases, of which the first that has the key counts: a kind (immediate, register, symbol, length of a register
+    ///    list), the first and last number, a node. A virtual register has the number `NONE`.
+    /// 3. Two operands, the node for when they are the same register, and the node for when not.
+    /// 4. The key's name.
+    /// 5. The key times a number plus a number, in a style that comes first: signed, unsigned, hexadecimal.
+    /// 6. A line of `assembly.entries`, and the number of the key that has it. Higher keys have the next lines.
+    Nodes = "assembly.nodes": List(&[Any]),
     /// Per intrinsic: the bits of [`super::Intrinsic`].
     Intrinsic = "intrinsic.flags": Record(&[Any]),
 
@@ -161,8 +206,10 @@ sections! { Table {
     /// Per mode and sub-register index: offset and size in bits.
     SubRegRanges = "mode.subreg-ranges": List(&[Any; 2]),
 
-    /// Per scheduling model: issue width and, optionally, whether it runs in order.
+    /// Per scheduling model: issue width and, optionally, whether it runs in order and the micro-ops in its window.
     Model = "model.desc": Record(&[Any]),
+    /// Per model: the opcodes that do not wait for their two sources if those are one register.
+    Idioms = "model.idioms": SetOf(Opcodes),
     /// Per model: rows of the `timing` sections.
     ModelTimings = "model.timings": List(&[Any]),
     /// Latency, reciprocal throughput, micro-ops and, optionally, the bits of [`super::IssueRules`].
@@ -173,6 +220,7 @@ sections! { Table {
     Writes = "timing.writes": List(&[Any; 2]),
     /// Use, kind of write (0 for all), signed cycles.
     ReadAdvances = "timing.read-advances": List(&[Any; 3]),
+    /// Per resource: its units and, optionally, its `BufferSize`.
     ResourceUnits = "resource.units": Record(&[Any]),
     ResourceMembers = "resource.members": List(&[In(Resources)]),
 

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anstyle::{AnsiColor, Style};
 use itertools::Itertools;
 use mir_analysis::json::{DiagnosticReport, FileReport};
-use mir_analysis::{Diagnostic, Document, Severity};
+use mir_analysis::{Diagnostic, Document, Hints, Severity};
 use rayon::prelude::*;
 
 use super::batch::{self, Output};
@@ -17,6 +17,8 @@ use crate::settings::Settings;
 
 /// Hints start in this column, unless the line is longer.
 const HINT_COLUMN: usize = 72;
+/// Longer assembly pushes its line to the right.
+const WIDEST_ASSEMBLY: usize = 56;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -26,6 +28,9 @@ pub(super) struct Args {
     /// For a dump, list the code too, and not just each function's history
     #[arg(long, conflicts_with = "json")]
     listing: bool,
+    /// List the code with each instruction's assembly in a column of its own
+    #[arg(long, conflicts_with = "json")]
+    assembly: bool,
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
 }
@@ -34,8 +39,10 @@ pub(super) fn run(args: &Args, environment: &Environment) -> anyhow::Result<Stat
     batch::for_each_file(&args.paths, environment, |source| {
         let text = match has_history(&source.document) {
             _ if args.json => json(source)?,
-            true if !args.listing => history::render(source) + &problems(source, &environment.settings),
-            _ => listing(source, &environment.settings),
+            true if !args.listing && !args.assembly => {
+                history::render(source) + &problems(source, &environment.settings)
+            }
+            _ => listing(source, &environment.settings, args.assembly),
         };
         Ok(Output { text, ..Output::default() })
     })
@@ -70,15 +77,23 @@ fn json(source: &Source) -> serde_json::Result<String> {
 }
 
 /// The lines of the functions' bodies and any other line with something to say, with hints and diagnostics.
-fn listing(source: &Source, settings: &Settings) -> String {
+fn listing(source: &Source, settings: &Settings, has_assembly: bool) -> String {
     let document = &source.document;
+    let families = settings.hints.families();
+    let (beside, in_column) = match has_assembly {
+        true => (families - Hints::ASSEMBLY - Hints::ALL_ASSEMBLY, Hints::ALL_ASSEMBLY),
+        false => (families, Hints::empty()),
+    };
     let per_function = (0..document.function_count()).into_par_iter().map(|function| {
-        let hints = document.hints(document.function_range(function), settings.hints.families());
+        let hints = |families| document.hints(document.function_range(function), families);
+        let lines = (hints(beside), hints(in_column));
         let body = document.body_range(function);
         document.prepare_diagnostics(function);
-        (hints, body)
+        (lines, body)
     });
-    let (hints, bodies): (Vec<_>, Vec<_>) = per_function.unzip();
+    let ((hints, assembly), bodies): ((Vec<_>, Vec<_>), Vec<_>) = per_function.unzip();
+    let width = assembly.iter().flatten().map(|it| it.label.len().min(WIDEST_ASSEMBLY)).max().unwrap_or_default();
+    let mut assembly = assembly.into_iter().flatten().peekable();
     let mut hints = hints.into_iter().flatten().peekable();
     let mut bodies = bodies.into_iter().flatten().peekable();
     let diagnostics = serious_diagnostics(source, settings);
@@ -100,7 +115,8 @@ fn listing(source: &Source, settings: &Settings) -> String {
         if !is_code && hint.is_none() && errors.is_empty() {
             continue;
         }
-        _ = write!(text, "{dim}{:>5}{dim:#}  {code}", index + 1);
+        let own = assembly.next_if(|assembly| assembly.offset <= line.end()).map(|assembly| assembly.label);
+        _ = write!(text, "{dim}{:>5}{dim:#}  {:width$}{code}", index + 1, printable(&own.unwrap_or_default()));
         if let Some(hint) = hint {
             let gap = HINT_COLUMN.saturating_sub(code.chars().count()).max(2);
             _ = write!(text, "{:gap$}{cyan}{}{cyan:#}", "", printable(&hint.label));

@@ -24,7 +24,7 @@ use clap::{Parser, Subcommand};
 use itertools::Itertools;
 use mir_analysis::{Options, Severity};
 
-use crate::settings::{CseMode, Settings};
+use crate::settings::{CseMode, Settings, X86Syntax};
 
 /// A language server and analyser for LLVM Machine IR: `.mir` files and the dumps of `llc -print-after-all`.
 ///
@@ -66,6 +66,9 @@ struct Overrides {
     /// A target description extracted from another LLVM; may be repeated
     #[arg(long, global = true, value_name = "FILE")]
     description: Vec<PathBuf>,
+    /// The syntax of x86's assembly
+    #[arg(long, global = true, value_name = "SYNTAX")]
+    x86_syntax: Option<X86Syntax>,
     /// Which common subexpressions to find
     #[arg(long, global = true, value_name = "MODE")]
     cse: Option<CseMode>,
@@ -163,6 +166,7 @@ impl Overrides {
         let levels =
             self.diagnostic.into_iter().map(|(code, it)| (code.into(), it.map_or("off", Severity::name).into()));
         settings.diagnostics.severity.extend(levels);
+        settings.assembly.x86_syntax = self.x86_syntax.unwrap_or(settings.assembly.x86_syntax);
         settings.cse.mode = self.cse.unwrap_or(settings.cse.mode);
         Ok(settings)
     }

@@ -178,3 +178,12 @@ fn the_history_of_a_dump_is_followed_by_each_of_its_errors_once() {
     let said = run(&["analyze", "-"], printing.repeat(2)).stdout;
     assert!(said.contains("weighted") && said.matches("[operand-count]").count() == 1, "{said}");
 }
+
+#[test]
+fn assembly_is_a_column_and_a_field_in_either_syntax() {
+    let file = x86_function("bb.0:\n  $eax = MOV32rm $rdi, 4, $rsi, 8, $noreg");
+    let listing = run(&["analyze", "--assembly", "-"], &file).stdout;
+    assert!(listing.contains("  movl 8(%rdi,%rsi,4), %eax    $eax = MOV32rm"), "{listing}");
+    let report = run(&["analyze", "--json", "--x86-syntax=intel", "-"], &file).json();
+    assert_eq!(report["functions"][0]["instructions"][0]["assembly"], "mov eax, dword ptr [rdi + 4*rsi + 8]");
+}

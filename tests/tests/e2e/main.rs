@@ -15,6 +15,7 @@ mod fix;
 mod gpu;
 mod graph;
 mod language;
+mod llvm_assembly;
 mod llvm_cost;
 mod llvm_domains;
 mod llvm_fix;

@@ -5,7 +5,9 @@ mod constant_bus;
 mod divergence;
 mod function_info;
 mod hardware;
+mod literals;
 mod occupancy;
+mod operands;
 mod registers;
 
 use mir_syntax::module::Attributes;
@@ -20,6 +22,7 @@ pub(super) struct Amdgpu;
 
 const TABLES: Tables = Tables {
     rules: &[constant_bus::rule, registers::rule],
+    decoders: &[&operands::Named, &literals::FloatLiteral],
     is_literal: constant_bus::is_literal,
     ignores_dead_branches: true,
     reserved_by_info: &["sgpr0_sgpr1_sgpr2_sgpr3", "sgpr32", "sgpr33"],

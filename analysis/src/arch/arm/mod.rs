@@ -16,7 +16,7 @@ pub(super) struct Arm;
 
 const TABLES: Tables = Tables {
     rules: &[|_| Box::new(|instr| CONDITIONS.check(instr)), predicates::rule, |_| Box::new(immediates::check)],
-    decoders: &[&CONDITIONS, &Predicate],
+    decoders: &[&CONDITIONS, &Predicate, &predicates::ItMask],
     execution_domains: Some(&Arm),
     register_files: &[scalars("GPR", "GPR"), vectors("DPR", "DPR")],
     narrow_types: &[("hpr", 16), ("vccr", 1)],

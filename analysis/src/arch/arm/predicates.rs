@@ -1,13 +1,14 @@
-//! A predicate at odds with its IT block, which decides in Thumb code, or with its comment.
+//! IT blocks, which decide the conditions in Thumb code, and a predicate at odds with its block or its comment.
 
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::conditions::{CONDITIONS, VALUES};
 use crate::arch::rules::check_comment;
-use crate::arch::{Check, ViolationKind};
+use crate::arch::{Check, Decoded, Decoder, OperandRole, ViolationKind};
 use crate::ids::{Id, ids};
 use crate::ir::{Function, InstrId, Instruction, Role};
-use crate::target::InstrFlags;
+use crate::target::{InstrFlags, Opcode, Subtarget};
 
 pub(super) fn rule(function: &Function) -> Check<'_> {
     let imposed = imposed_conditions(function);
@@ -29,8 +30,6 @@ pub(super) fn rule(function: &Function) -> Check<'_> {
     })
 }
 
-/// From the top, each bit of the mask above its lowest set one says whether a further instruction takes the opposite
-/// condition.
 fn imposed_conditions(function: &Function) -> FxHashMap<InstrId, i64> {
     let mut imposed = FxHashMap::default();
     let opcode = function.target().opcode("t2IT");
@@ -41,8 +40,34 @@ fn imposed_conditions(function: &Function) -> FxHashMap<InstrId, i64> {
             !function.instrs[id].flags.contains(InstrFlags::META) && function.instrs[id].role != Role::Bundle
         };
         let block = ids(it.id.index() + 1..function.span(function.parent(it.id)).end).filter(is_executed);
-        let conditions = (mask.trailing_zeros() + 1..=4).rev().map(|bit| condition ^ (mask >> bit & 1));
-        imposed.extend(block.zip(conditions));
+        imposed.extend(block.zip(conditions(condition, mask)));
     }
     imposed
+}
+
+/// From the top, each bit of the mask above its lowest set one says whether a further instruction takes the opposite
+/// condition.
+fn conditions(first: i64, mask: i64) -> impl Iterator<Item = i64> {
+    (mask.trailing_zeros() + 1..=4).rev().map(move |bit| first ^ (mask >> bit & 1))
+}
+
+pub(super) struct ItMask;
+
+impl Decoder for ItMask {
+    fn describe(&self, subtarget: &Subtarget, opcode: Opcode, roles: &mut [OperandRole]) {
+        if let ("t2IT", [_, mask]) = (subtarget.target().opcode_name(opcode), roles) {
+            (mask.name, mask.neutral) = ("mask", Some("8"));
+        }
+    }
+
+    fn decode(&self, instr: &Instruction<'_>) -> Option<Decoded> {
+        let ("t2IT", Some(first @ 0..15), Some(mask @ 1..16)) = (instr.name(), instr.imm(0), instr.imm(1)) else {
+            return None;
+        };
+        let letters: String = conditions(first, mask).map(|own| if own == first { 't' } else { 'e' }).collect();
+        let each = conditions(first, mask).map(|own| format!("`{}`", VALUES[own as usize].mnemonic)).join(", ");
+        let meaning = Some(format!("the instructions that follow run on {each}"));
+        let value = format!("i{letters}");
+        Some(Decoded { operands: 1..2, kind: "IT mask", summary: Some(value.clone()), value, meaning })
+    }
 }

@@ -1,6 +1,7 @@
 //! RISC-V.
 
 mod immediates;
+mod operands;
 mod vector;
 
 use mir_syntax::schema::Shape::Signed;
@@ -10,6 +11,8 @@ use super::{DEFAULT, Tables, scalars, vectors};
 
 pub(super) const TABLES: Tables = Tables {
     rules: &[immediates::rule, vector::rule],
+    decoders: operands::DECODERS,
+    has_abi_names: true,
     register_files: &[scalars("GPRAll", "GPR"), vectors("FPR16", "FPR")],
     tracks_lanes: true,
     bank_moves: &[

@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::operands::{POLICY, ROUNDING, SEW, policy_text};
 use crate::arch::rules::check_comment;
 use crate::arch::{Check, Violation, ViolationKind};
 use crate::ir::{Function, InstrId, Instruction};
@@ -14,10 +15,7 @@ const LMULS: [&str; 8] = ["m1", "m2", "m4", "m8", "", "mf8", "mf4", "mf2"];
 const LENIENT: [&str; 7] = ["_S_X", "_X_S", "_S_F", "_FPR", "VSLIDE", "MV_V_", "VRED"];
 
 pub(super) fn rule(function: &Function) -> Check<'_> {
-    let target = function.target();
-    // Operand types are numbered differently in each LLVM, so each is found through an opcode that has it.
-    let ty = |index| Some(target.desc(target.opcode("PseudoVFADD_VV_M1_E32")?).operand(index)?.ty);
-    let types = [4, 6, 7].map(ty);
+    let types = [ROUNDING, SEW, POLICY].map(|kind| kind.ty(function.target()));
     let vtypes = vtypes_in_force(function);
     Box::new(move |instr| {
         if !instr.name().starts_with("PseudoV") {
@@ -94,10 +92,6 @@ fn check_vtype(instr: &Instruction<'_>, index: usize, vtype: i64) -> Option<Viol
 
 fn is_sew(comment: &str) -> bool {
     matches!(comment, "e8" | "e16" | "e32" | "e64")
-}
-
-fn policy_text(bits: i64) -> String {
-    format!("t{}, m{}", if bits & 1 != 0 { 'a' } else { 'u' }, if bits & 2 != 0 { 'a' } else { 'u' })
 }
 
 fn vtype_text(vtype: i64) -> Option<String> {

@@ -51,7 +51,7 @@ pub(super) fn check(instr: &Instruction<'_>) -> Option<Violation> {
 }
 
 /// The operand types cannot tell, since `LEA` does not mark its address as memory.
-fn base_operand(subtarget: &Subtarget, opcode: Opcode) -> Option<usize> {
+pub(super) fn base_operand(subtarget: &Subtarget, opcode: Opcode) -> Option<usize> {
     let class = |index| subtarget.operand_class(opcode, index);
     (0..subtarget.target().desc(opcode).operands().len().saturating_sub(4)).find(|&base| {
         class(base + 1).or(class(base + 3)).is_none()

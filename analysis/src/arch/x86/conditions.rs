@@ -1,6 +1,7 @@
 //! Condition codes.
 
 use crate::arch::conditions::{Condition, Conditions, condition};
+use crate::arch::type_like;
 use crate::target::{Opcode, Target};
 
 pub(super) const CONDITIONS: Conditions = Conditions { values: &VALUES, operand, inverted_result: |_| None };
@@ -29,8 +30,7 @@ fn operand(target: &'static Target, opcode: Opcode) -> Option<usize> {
         "TCRETURNdicc" | "TCRETURNdi64cc" => Some(2),
         name if name.starts_with("CMOV_") => Some(3),
         _ => {
-            // Operand types are numbered differently in each LLVM, so this one is found through an opcode that has it.
-            let ty = target.desc(target.opcode("JCC_1")?).operand(1)?.ty;
+            let ty = type_like(target, "JCC_1", 1)?;
             target.desc(opcode).operands().position(|operand| operand.ty == ty)
         }
     }

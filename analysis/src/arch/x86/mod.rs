@@ -3,8 +3,10 @@
 mod address;
 mod bypass;
 mod conditions;
+mod controls;
 mod domains;
 mod immediates;
+mod ternary;
 
 use mir_syntax::schema::Shape::OneOf;
 use mir_syntax::schema::key;
@@ -22,7 +24,7 @@ const TABLES: Tables = Tables {
         |_| Box::new(immediates::check),
     ],
     ignores_dead_branches: true,
-    decoders: &[&CONDITIONS, &address::Address],
+    decoders: &[&CONDITIONS, &address::Address, &controls::Control],
     execution_domains: Some(&X86),
     bypass: Some(bypass::BYPASS),
     register_files: &[

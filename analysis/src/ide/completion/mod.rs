@@ -141,8 +141,19 @@ impl<'a> List<'a> {
         names: impl Iterator<Item = &'n str>,
         kind: HighlightKind,
     ) -> &mut [Completion] {
+        self.add_ranked(sigil, names, kind, |_| 0)
+    }
+
+    /// The same, with the lower ranks first. Only a name that is typed in full comes before them.
+    fn add_ranked<'n>(
+        &mut self,
+        sigil: &str,
+        names: impl Iterator<Item = &'n str>,
+        kind: HighlightKind,
+        rank: impl Fn(&str) -> u8,
+    ) -> &mut [Completion] {
         let mut matching: Vec<_> = names.filter(|name| !name.is_empty() && self.matches(sigil, name)).collect();
-        matching.sort_by_key(|name| name.len());
+        matching.sort_by_cached_key(|name| (sigil.len() + name.len() > self.typed.len(), rank(name), name.len()));
         let first = self.items.len();
         for name in matching {
             if self.is_incomplete {

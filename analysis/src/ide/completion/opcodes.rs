@@ -9,6 +9,7 @@ use super::{List, Request, written};
 use crate::arch::{OperandRole, implicit_operands, roles};
 use crate::ide::HighlightKind;
 use crate::ide::signature::of_opcode;
+use crate::target::{Opcode, Refusals, Subtarget};
 
 pub(super) fn complete(request: &Request<'_>, statement: Statement<'_>, list: &mut List<'_>) {
     let subtarget = request.subtarget;
@@ -17,7 +18,8 @@ pub(super) fn complete(request: &Request<'_>, statement: Statement<'_>, list: &m
     let mut after = statement.0.iter().filter(|token| token.range().start() >= list.range.end());
     let has_operands = after.any(|token| !matches!(token.kind, TokenKind::Comment | TokenKind::CloseBrace));
     let unused = LazyCell::new(|| written::first_unused_register(request));
-    for item in list.add_all("", target.opcode_names(), HighlightKind::Opcode) {
+    let rank = |name: &str| target.opcode(name).map_or(0, |opcode| rank(subtarget, opcode));
+    for item in list.add_ranked("", target.opcode_names(), HighlightKind::Opcode, rank) {
         let Some(opcode) = target.opcode(&item.label) else { continue };
         item.detail = Some(of_opcode(subtarget, opcode).label);
         if has_operands {
@@ -38,6 +40,12 @@ pub(super) fn complete(request: &Request<'_>, statement: Statement<'_>, list: &m
         let rest: Vec<_> = stops.chain(implicit.iter().map(escape)).collect();
         item.snippet = Some(instruction(&defs, &item.label, &rest));
     }
+}
+
+/// What MIR uses on this subtarget comes first, then what it lacks, and last what only the emitter makes.
+fn rank(subtarget: &Subtarget, opcode: Opcode) -> u8 {
+    let is_lacking = || subtarget.limits(opcode).any(|limit| limit.refusals.contains(Refusals::ENCODING));
+    if subtarget.target().is_encoding(opcode) { 2 } else { u8::from(is_lacking()) }
 }
 
 fn definition(role: &OperandRole, number: u64) -> String {

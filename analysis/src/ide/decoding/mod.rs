@@ -3,14 +3,15 @@
 
 mod inline_asm;
 mod masks;
+mod operands;
 mod probabilities;
 
 use mir_syntax::TextRange;
 use mir_syntax::ast::OperandKind;
 
-use super::{Cursor, Feature, Hint, Hints, Spot, View, code};
-use crate::arch::{Decoded, roles};
-use crate::ir::{Function, InstrId, Instruction, Operand, Site};
+use super::{Cursor, Feature, Hint, Hints, Spot, View};
+use crate::arch::Decoded;
+use crate::ir::{Function, InstrId, Instruction, Operand};
 
 /// A longer summary, as of an address with a symbol in it, is left to the hover.
 const LONGEST_SUMMARY: usize = 48;
@@ -29,6 +30,7 @@ fn hints(view: &View<'_>, range: TextRange, out: &mut Vec<Hint>) {
     for instr in function.instrs_in(range).filter(|&instr| !function.instrs[instr].is_opaque) {
         let shown = decoded(function, instr).filter(|found| !is_explained(function, instr, found.operands.start));
         let summaries = shown.filter_map(|found| found.summary).filter(|summary| summary.len() <= LONGEST_SUMMARY);
+        let summaries = summaries.chain(operands::float_hint(function, instr));
         let labels = summaries.chain(probabilities::branch_hint(view, instr)).chain(inline_asm::hint(function, instr));
         out.extend(labels.map(|label| Hint::new(function.instr_syntax(instr).range, label)));
     }
@@ -41,32 +43,20 @@ fn hover(view: &View<'_>, Cursor { offset, spot }: Cursor) -> Option<String> {
             Operand::Mask(mask) => Some(masks::hover(function, mask)),
             _ if function.instrs[site.instr].is_opaque => None,
             Operand::Block(Some(to)) => probabilities::branch_hover(function, site.instr, to),
-            _ => operand_hover(function, site).or_else(|| inline_asm::hover(function, site)),
+            _ => operands::hover(view, site).or_else(|| inline_asm::hover(function, site)),
         },
         Spot::Elsewhere => probabilities::list_hover(view, offset),
         _ => None,
     }
 }
 
-fn decoded(function: &Function, instr: InstrId) -> impl Iterator<Item = Decoded> {
+pub(super) fn decoded(function: &Function, instr: InstrId) -> impl Iterator<Item = Decoded> {
     let instr = Instruction::new(function, instr);
     function.target().arch_tables().decoders.iter().filter_map(move |decoder| decoder.decode(instr.as_ref()?))
 }
 
-fn operand_hover(function: &Function, site: Site) -> Option<String> {
-    let index = site.index as usize;
-    let found = decoded(function, site.instr).find(|found| found.operands.contains(&index))?;
-    let mut text = format!("**{}** {}", found.kind, code(found.value));
-    text.extend(found.meaning.map(|meaning| format!(": {meaning}")));
-    if found.operands.len() > 1 {
-        let role = roles(&function.subtarget, function.instrs[site.instr].opcode?).get(index)?.name;
-        text += &format!(", of which this operand is the {role}");
-    }
-    Some(text)
-}
-
 /// Whether the operand has a comment after it, as in the `0 /* CC::eq */` that `llc` writes, or is in words.
-fn is_explained(function: &Function, instr: InstrId, index: usize) -> bool {
+pub(super) fn is_explained(function: &Function, instr: InstrId, index: usize) -> bool {
     matches!(function.operand_syntax(instr)[index].kind, OperandKind::AsmWords)
         || function.operand_comment(instr, index).is_some()
 }

@@ -76,7 +76,12 @@ fn physical_register(view: &View<'_>, reg: PhysReg, mention: Option<Mention>) ->
     facts.extend(function.subtarget.is_reserved(reg).then(|| "reserved".into()));
     facts.extend(function.subtarget.is_constant(reg).then(|| "constant".into()));
     let colon = if facts.is_empty() { "" } else { ": " };
-    let mut text = format!("**Physical register** {}{colon}{}\n", spelled(reg), facts.join(", "));
+    let dialect = function.subtarget.dialect(false).filter(|_| target.arch_tables().has_abi_names);
+    let name = match dialect.and_then(|it| it.register_name(reg)).filter(|&name| name != target.register_name(reg)) {
+        Some(abi_name) => format!("{} ({})", code(abi_name), spelled(reg)),
+        None => spelled(reg),
+    };
+    let mut text = format!("**Physical register** {name}{colon}{}\n", facts.join(", "));
 
     let parts: Vec<_> =
         target.subregs(reg).map(|(_, part)| part).filter(|&part| target.is_allocatable_reg(part)).collect();

@@ -1,5 +1,6 @@
 //! Each feature on inline MIR, and all of them at every offset of broken text.
 
+mod assembly;
 mod decoding;
 mod navigation;
 mod structure;

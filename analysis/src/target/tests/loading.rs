@@ -3,8 +3,10 @@
 use std::io::{Read, Write};
 
 use crate::ids::ids;
+use crate::options::Hints;
 use crate::target::registry::{EMBEDDED, GENERIC};
 use crate::target::{DescriptionError, Subtarget, Target, Targets};
+use crate::testing::{document_with, hinted_lines};
 
 const LANAI: &[u8] = include_bytes!("../../../targets/lanai.mirtarget");
 
@@ -183,4 +185,19 @@ fn ask_everything(target: &'static Target) {
         assert!(target.class_members(class).all(|reg| reg.index() < target.num_registers()));
         assert!(target.class_pressure_sets(class).all(|set| !target.pressure_set_name(set).is_empty()));
     }
+}
+
+#[test]
+fn a_description_without_templates_has_no_assembly() {
+    let assembly = |file: Vec<u8>| {
+        let body = "# -mtriple=lanai\nbb.0:\n  $r3 = ADD_I_LO $r4, 7";
+        let document = document_with(body, |options| _ = options.targets.add(file).unwrap());
+        hinted_lines(&document, Hints::ALL_ASSEMBLY)
+    };
+    let mut sections = unpack(LANAI);
+    assert_eq!(assembly(pack(&sections)), "$r3 = ADD_I_LO $r4, 7  « add %r4, 0x7, %r3\n");
+    sections.retain(|(name, _)| {
+        !["assembly.", "opcode.templates", "opcode.mnemonics"].iter().any(|it| name.starts_with(it))
+    });
+    assert_eq!(assembly(pack(&sections)), "");
 }

@@ -6,7 +6,7 @@ use super::{
     BoxedRule, ParseError, Rule, any_word, comma, integer, matching, metadata, offset, parenthesised, reference, token,
     word,
 };
-use crate::ast::{DiagnosticKind, FloatType, Operand, OperandKind, RefKind};
+use crate::ast::{DiagnosticKind, FloatType, Operand, OperandKind, RefKind, widen_float};
 use crate::lexer::TokenKind::*;
 use crate::lexer::{Token, TokenKind};
 
@@ -135,16 +135,16 @@ fn typed_float<'t, E: ParseError<'t>>() -> impl Rule<'t, OperandKind, E> {
 fn float_value(literal: &str, ty: &FloatType) -> Option<f64> {
     if let Some(bits) = literal.strip_prefix("f0x") {
         return match ty.0 {
-            "half" => widen(u16::from_str_radix(bits, 16).ok()?, 10),
-            "bfloat" => widen(u16::from_str_radix(bits, 16).ok()?, 7),
+            "half" => widen_float(u16::from_str_radix(bits, 16).ok()?, 10),
+            "bfloat" => widen_float(u16::from_str_radix(bits, 16).ok()?, 7),
             "float" => Some(f32::from_bits(u32::from_str_radix(bits, 16).ok()?).into()),
             "double" => Some(f64::from_bits(u64::from_str_radix(bits, 16).ok()?)),
             _ => None,
         };
     }
     match (literal.strip_prefix("0xH"), literal.strip_prefix("0xR"), literal.strip_prefix("0x")) {
-        (Some(half), ..) => widen(u16::from_str_radix(half, 16).ok()?, 10),
-        (_, Some(bfloat), _) => widen(u16::from_str_radix(bfloat, 16).ok()?, 7),
+        (Some(half), ..) => widen_float(u16::from_str_radix(half, 16).ok()?, 10),
+        (_, Some(bfloat), _) => widen_float(u16::from_str_radix(bfloat, 16).ok()?, 7),
         (.., Some(double)) => u64::from_str_radix(double, 16).ok().map(f64::from_bits),
         _ => literal.parse().ok(),
     }
@@ -164,15 +164,6 @@ fn holds(ty: &FloatType, value: f64) -> bool {
     let exponent = (value.to_bits() >> 52 & 0x7ff) as i32 - 1023;
     let last_place = exponent.max(1 - largest_exponent) - fraction_bits;
     exponent <= largest_exponent && (value / 2f64.powi(last_place)).fract() == 0.0
-}
-
-/// The value of a finite 16-bit float with this many bits of fraction.
-fn widen(bits: u16, fraction_bits: i32) -> Option<f64> {
-    let exponent = i32::from((bits & 0x7fff) >> fraction_bits);
-    let largest = 0x7fff >> fraction_bits;
-    let significand = bits & ((1 << fraction_bits) - 1) | u16::from(exponent > 0) << fraction_bits;
-    let size = f64::from(significand) * 2f64.powi(exponent.max(1) - largest / 2 - fraction_bits);
-    (exponent < largest).then_some(if bits >> 15 == 0 { size } else { -size })
 }
 
 fn physical_register<'t, E: ParseError<'t>>() -> impl Rule<'t, (), E> {
