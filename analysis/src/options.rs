@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::target::Targets;
 
-/// Facts depend on these, so what only chooses what is shown is not among them.
+/// Facts, diagnostics and hovers depend on these. The families of hints are chosen with each request.
 #[derive(Clone, PartialEq)]
 pub struct Options {
     /// These three override detection.
@@ -15,10 +15,14 @@ pub struct Options {
     pub llvm_version: Option<u32>,
     /// Whether x86's assembly is in Intel's syntax, and not in AT&T's.
     pub is_intel_syntax: bool,
+    /// Whether findings that are true but idle get hints and diagnostics too.
+    pub shows_idle: bool,
+    /// Whether hovers give the verdicts on reuse.
+    pub shows_reuse: bool,
     pub cse_mode: CseMode,
     /// Cycles per crossing, by CPU or architecture name. They override the built-in table.
     pub crossing_penalties: BTreeMap<String, f32>,
-    /// How many cycles costlier a marked region or a loop may get before `region-cost` says so.
+    /// How many cycles slower a marked region or a loop may get before `region-cost` says so.
     pub region_cost_threshold: f32,
     /// The pressure, in registers, from which reuse is held back. By default it is each set's limit.
     pub reuse_threshold: Option<u32>,
@@ -43,7 +47,7 @@ pub enum CseMode {
 bitflags::bitflags! {
     /// Families of inlay hints.
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-    pub struct Hints: u16 {
+    pub struct Hints: u32 {
         const TARGET = 1;
         const LOOPS = 1 << 1;
         const COST = 1 << 2;
@@ -57,13 +61,17 @@ bitflags::bitflags! {
         const INSTRUCTION_PRESSURE = 1 << 10;
         const ASSEMBLY = 1 << 11;
         const ALL_ASSEMBLY = 1 << 12;
+        const SPILLS = 1 << 13;
+        const INVARIANTS = 1 << 14;
+        /// What a lens would say, for a client that shows none.
+        const FUNCTION_DELTA = 1 << 15;
     }
 }
 
 impl Default for Hints {
     /// The families that would put a hint on most lines are off.
     fn default() -> Self {
-        !(Self::REUSE | Self::INSTRUCTION_COST | Self::INSTRUCTION_PRESSURE | Self::ALL_ASSEMBLY)
+        !(Self::REUSE | Self::INSTRUCTION_COST | Self::INSTRUCTION_PRESSURE | Self::ALL_ASSEMBLY | Self::FUNCTION_DELTA)
     }
 }
 
@@ -75,6 +83,8 @@ impl Default for Options {
             features: None,
             llvm_version: None,
             is_intel_syntax: false,
+            shows_idle: false,
+            shows_reuse: false,
             cse_mode: CseMode::default(),
             crossing_penalties: BTreeMap::new(),
             region_cost_threshold: 0.5,

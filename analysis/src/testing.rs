@@ -48,9 +48,18 @@ pub(crate) fn document(source: &str) -> Document {
 }
 
 pub(crate) fn document_with(source: &str, change: impl FnOnce(&mut Options)) -> Document {
+    Document::new(file(source), changed(change))
+}
+
+fn changed(change: impl FnOnce(&mut Options)) -> Arc<Options> {
     let mut options = Options::clone(&OPTIONS);
     change(&mut options);
-    Document::new(file(source), Arc::new(options))
+    Arc::new(options)
+}
+
+/// With the findings that are hidden by default.
+pub(crate) fn show_idle(options: &mut Options) {
+    options.shows_idle = true;
 }
 
 /// The document without its `<|>`, and where that was.
@@ -66,6 +75,11 @@ pub(crate) fn at_cursor(source: &str) -> (Document, TextSize) {
 /// body the line starts with `#`. Only diagnostics that `keep` admits count.
 #[track_caller]
 pub(crate) fn check_diagnostics(source: &str, keep: impl Fn(&Diagnostic) -> bool) {
+    check_diagnostics_with(source, |_| (), keep);
+}
+
+#[track_caller]
+pub(crate) fn check_diagnostics_with(source: &str, change: fn(&mut Options), keep: impl Fn(&Diagnostic) -> bool) {
     let (mut text, mut expected) = (String::new(), Vec::new());
     let mut above = 0;
     for line in lines(&file(source)) {
@@ -82,7 +96,7 @@ pub(crate) fn check_diagnostics(source: &str, keep: impl Fn(&Diagnostic) -> bool
             }
         }
     }
-    let found: Vec<_> = (Document::new(&*text, OPTIONS.clone()).diagnostics(usize::MAX).into_iter())
+    let found: Vec<_> = (Document::new(&*text, changed(change)).diagnostics(usize::MAX).into_iter())
         .filter(|found| keep(found) || found.code == "internal-error")
         .map(|found| (found.range, format!("{}[{}] {}", found.severity.name(), found.code, found.message)))
         .collect();
@@ -115,7 +129,13 @@ pub(crate) fn hinted_lines(document: &Document, families: Hints) -> String {
 /// Compares the section of the hover at the cursor that contains `word`, with links as plain labels.
 #[track_caller]
 pub(crate) fn check_hover(source: &str, word: &str, expected: Expect) {
-    let (document, offset) = at_cursor(source);
+    check_hover_with(source, |_| (), word, expected);
+}
+
+#[track_caller]
+pub(crate) fn check_hover_with(source: &str, change: fn(&mut Options), word: &str, expected: Expect) {
+    let (mut document, offset) = at_cursor(source);
+    document.set_options(changed(change));
     let markdown = document.hover(offset).expect("a hover").markdown(|_| None);
     let section = markdown.split("\n\n---\n\n").find(|section| section.contains(word));
     expected.assert_eq(section.unwrap_or_else(|| panic!("no `{word}` in:\n{markdown}")));

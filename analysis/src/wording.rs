@@ -33,7 +33,10 @@ pub fn percent(share: f64) -> String {
 /// `1 cycle`, `0.5 cycles`.
 pub fn plural(count: impl Display, noun: &str) -> String {
     let count = count.to_string();
-    format!("{count} {noun}{}", if matches!(count.trim_start_matches(['+', '−']), "1") { "" } else { "s" })
+    format!(
+        "{count} {noun}{}",
+        if matches!(count.trim_start_matches(['+', '−', '~', '≥', '≤']), "1") { "" } else { "s" }
+    )
 }
 
 /// `1 cycle`, `0.25 cycles`.

@@ -41,7 +41,7 @@ await('a quick fix', function() return text_of(0):find('ADD32rr %3, %3', 1, true
 await('a cost delta', function() return has_hint('−1 since opened') end)
 
 vim.cmd.edit({ 'dump.txt', bang = true })
-await('a hint in a dump', function() return has_hint('−0.75') end)
+await('a hint in a dump', function() return has_hint('−2 cycles/call') end)
 
 vim.cmd.edit('build.log')
 await('a hint in a log that starts with a warning', function() return has_hint('loop header') end)

@@ -20,6 +20,7 @@ const VERSION: u32 = 1;
 pub(crate) struct Settings {
     pub(crate) target: Target,
     pub(crate) hints: HintFamilies,
+    pub(crate) findings: Findings,
     pub(crate) assembly: Assembly,
     pub(crate) cost: Cost,
     pub(crate) cse: Cse,
@@ -69,15 +70,19 @@ hint_families! {
     target: TARGET,
     /// Show the depth and frequency of blocks in loops.
     loops: LOOPS,
-    /// Show the cost of functions, loops, blocks and regions, and how it changed.
+    /// Show the time of functions, loops and regions, how it changed, and false dependences.
     cost: COST,
+    /// Mark spills and reloads, and count them for each loop.
+    spills: SPILLS,
+    /// Show loop invariants that are worth hoisting.
+    invariants: INVARIANTS,
     /// Show which instructions repeat an earlier one.
     cse: CSE,
     /// Show domain crossings, and what LLVM's pass will make of flexible instructions.
     domains: DOMAINS,
     /// Show the peak register pressure of functions and loops.
     pressure: PRESSURE,
-    /// Show for each last use whether the result can take over its register.
+    /// Show for each last use whether the result can take over its register, also in hovers.
     reuse: REUSE,
     /// Show values that can live inside a larger vector.
     aliases: ALIASES,
@@ -91,6 +96,13 @@ hint_families! {
     instruction_cost: INSTRUCTION_COST,
     /// Show the register pressure at every instruction.
     instruction_pressure: INSTRUCTION_PRESSURE,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+pub(crate) struct Findings {
+    /// Also mark what is true but seldom worth acting on: repeated constants, crossings that LLVM removes, ordinary copies between banks, sub-register no-ops, small invariants, and the time of every block.
+    pub(crate) all: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -115,7 +127,7 @@ pub(crate) enum X86Syntax {
 pub(crate) struct Cost {
     /// What cost deltas are measured from.
     pub(crate) baseline: BaselineKind,
-    /// How many cycles costlier a marked region or a loop may get before `region-cost` reports it.
+    /// How many cycles slower a marked region or a loop may get before `region-cost` reports it.
     #[schemars(range(min = 0))]
     threshold: f32,
 }
@@ -270,6 +282,8 @@ impl Settings {
         options.features = given(&self.target.features);
         options.llvm_version = Some(self.target.llvm_version).filter(|&major| major > 0);
         options.is_intel_syntax = self.assembly.x86_syntax == X86Syntax::Intel;
+        options.shows_idle = self.findings.all;
+        options.shows_reuse = self.findings.all || self.hints.reuse;
         options.cse_mode = match self.cse.mode {
             CseMode::Constants => mir_analysis::CseMode::Constants,
             CseMode::Globalisel => mir_analysis::CseMode::GlobalIsel,

@@ -10,9 +10,10 @@ use serde_json::{Map, Value, json};
 use crate::settings::{SECTION, Settings};
 
 /// The groups in the order that they are shown, with their titles.
-const GROUPS: [(&str, &str); 8] = [
+const GROUPS: [(&str, &str); 9] = [
     ("target", "Target"),
     ("hints", "Inlay hints"),
+    ("findings", "Findings"),
     ("assembly", "Assembly"),
     ("cost", "Cost deltas"),
     ("cse", "Common subexpressions"),

@@ -159,6 +159,8 @@ pub struct Object {
     pub range: TextRange,
     pub name: String,
     pub is_immutable: bool,
+    /// A dump does not say.
+    pub is_spill_slot: bool,
     /// The register that the prologue saves in it, with its `$`.
     pub saved_register: Option<TextRange>,
 }

@@ -93,6 +93,7 @@ fn objects(entry: &Entry) -> impl Iterator<Item = Object> {
             range: row.range,
             name,
             is_immutable,
+            is_spill_slot: row.get("type").and_then(Node::scalar) == Some("spill-slot"),
             saved_register: saved.map(|reg| reg.range),
         })
     })

@@ -16,7 +16,11 @@ pub(crate) struct AssemblyPrinter<'a> {
 impl<'a> AssemblyPrinter<'a> {
     pub(crate) fn new(function: &'a Function, is_intel: bool) -> Self {
         let (subtarget, target) = (&function.subtarget, function.target());
-        let own = if target.arch().is_mode_open(subtarget) { None } else { subtarget.dialect(is_intel) };
+        let own = match target.arch().is_mode_open(subtarget) {
+            false => subtarget.dialect(is_intel),
+            // Given a triple and no CPU, `llc` writes for the first generation.
+            true => target.dialects().next().filter(|_| function.origin.has_known_abi && !function.origin.is_dumped),
+        };
         Self { function, dialects: own.map_or_else(|| target.dialects().collect(), |dialect| vec![dialect]) }
     }
 

@@ -28,6 +28,8 @@ pub(crate) struct Bypass {
     pub(crate) waivers: &'static [&'static str],
     /// The one of those that applies to an opcode.
     pub(crate) waiver: fn(&str) -> Option<&'static str>,
+    /// For a conversion between vectors of integers and of floats, whether its result holds the integers.
+    pub(crate) converts_to_integers: fn(&str) -> Option<bool>,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -100,6 +100,11 @@ pub(crate) trait Arch: Sync {
         of_cpu
     }
 
+    /// Whether the CPU's model has a write of `_reg` wait for the rest of its full register.
+    fn merges_write(&self, _: &Subtarget, _reg: PhysReg) -> bool {
+        false
+    }
+
     /// The size of a value in [`Tables::lane_mask_bank`].
     fn lane_mask_bits(&self, _: &Subtarget) -> u32 {
         1

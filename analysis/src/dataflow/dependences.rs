@@ -1,4 +1,4 @@
-//! Dependences through registers in loops. Those through memory are not followed.
+//! Dependences through registers, in loops and in blocks. Those through memory are not followed.
 
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
@@ -7,9 +7,10 @@ use rustc_hash::FxHashMap;
 use super::{Budget, ReachingDefs, Source, Tracer};
 use crate::cancel::checkpoint;
 use crate::graph::{CycleId, Cycles};
-use crate::ir::{InstrId, Site};
+use crate::ids::Id;
+use crate::ir::{InstrId, Point, Site};
 
-/// `read` needs what `def` wrote.
+/// `read` waits for what `def` wrote.
 pub(crate) struct Dependence {
     pub(crate) def: Site,
     pub(crate) read: Site,
@@ -27,12 +28,14 @@ pub(crate) fn in_loop(reaching: ReachingDefs<'_>, cycles: &Cycles, cycle: CycleI
     let mut all = Vec::new();
     let (mut current, mut previous) = (Vec::new(), Vec::new());
     let instrs = cycles.blocks(cycle).iter().flat_map(|&block| function.instrs_of(block));
-    for (read, _) in instrs.flat_map(|instr| function.reads(instr)) {
+    for read in instrs.flat_map(|instr| function.awaited(instr)) {
         let incoming = function.phi_source(read);
         if incoming.is_some_and(|from| !cycles.contains(cycle, from)) {
             continue;
         }
-        tracer.trace([read], &mut current)?;
+        current.clear();
+        awaited_sources(reaching, read, &mut current);
+        tracer.resolve(&mut current)?;
         previous.clear();
         for &origin in &current {
             if let Source::Earlier(header, location, lanes) = origin {
@@ -55,6 +58,39 @@ pub(crate) fn in_loop(reaching: ReachingDefs<'_>, cycles: &Cycles, cycle: CycleI
         }
     }
     Some(all)
+}
+
+/// The dependences of `instrs` on what stands above them in their block.
+pub(crate) fn in_block(reaching: ReachingDefs<'_>, instrs: impl Iterator<Item = InstrId>) -> Vec<Dependence> {
+    let function = reaching.function;
+    let mut all = Vec::new();
+    let mut sources = Vec::new();
+    for read in instrs.filter(|&instr| !function.is_phi(instr)).flat_map(|instr| function.awaited(instr)) {
+        awaited_sources(reaching, read, &mut sources);
+        sources.dedup();
+        for source in sources.drain(..) {
+            if let Source::Def(def) = source
+                && def.instr < read.instr
+                && function.parent(def.instr) == function.parent(read.instr)
+                && function.operand(def).reg().is_some()
+            {
+                all.push(Dependence { def, read, is_carried: false });
+            }
+        }
+    }
+    all
+}
+
+/// A result that is written in part waits for what its register held before.
+fn awaited_sources(reaching: ReachingDefs<'_>, site: Site, out: &mut Vec<Source>) {
+    let operand = reaching.function.reg_at(site);
+    match operand.physical().filter(|_| operand.is_def()) {
+        Some(reg) => {
+            let before = Point { block: reaching.function.parent(site.instr), position: site.instr.index() as u32 };
+            out.extend(reaching.physical_sources(before, reg));
+        }
+        None => reaching.sources(site, out),
+    }
 }
 
 /// The cycles of dependences, which LLVM's pipeliner calls recurrences.

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use crate::ids::{IdVec, id};
 use crate::ir::{RegClass, VRegInfo};
-use crate::target::{BankId, ClassId, LaneMask, PressureSet, RegUnit, Subtarget};
+use crate::target::{BankId, ClassId, LaneMask, PhysReg, PressureSet, RegUnit, Subtarget};
 
 id! {
     /// A set that one function uses.
@@ -29,6 +29,8 @@ pub(crate) struct Set {
     /// The weight of one whole register.
     scale: u32,
     source: Option<PressureSet>,
+    /// The class of one whole register.
+    class: Option<ClassId>,
 }
 
 /// The room that a register takes.
@@ -59,6 +61,7 @@ enum Key {
     Bank(BankId, Option<Llt>),
     Unit(RegUnit),
     Unassigned,
+    Ignored,
 }
 
 /// A set with fewer registers than this holds flags or the like, which are not allocated in the usual way.
@@ -73,6 +76,12 @@ impl Set {
     /// The greatest weight that fits, if there is a limit.
     pub(crate) fn capacity(&self) -> Option<u32> {
         self.limit.map(|limit| limit * self.scale)
+    }
+
+    /// One for each whole register that the CPU does not reserve. Empty if the set has no class of its own.
+    pub(crate) fn members(&self, subtarget: &Subtarget) -> impl Iterator<Item = PhysReg> {
+        let all = self.class.into_iter().flat_map(|class| subtarget.target().class_members(class));
+        all.filter(|&reg| !subtarget.is_reserved(reg))
     }
 
     pub(crate) fn is_worth_showing(&self) -> bool {
@@ -103,6 +112,11 @@ impl Sets {
         self.intern(subtarget, key)
     }
 
+    /// For a register that takes no room.
+    pub(crate) fn ignored(&mut self, subtarget: &Subtarget) -> FootprintId {
+        self.intern(subtarget, Key::Ignored)
+    }
+
     pub(crate) fn of_unit(&mut self, subtarget: &Subtarget, unit: RegUnit) -> FootprintId {
         self.intern(subtarget, Key::Unit(unit))
     }
@@ -116,6 +130,7 @@ impl Sets {
             Key::ByLane(class) => by_lane(subtarget, class, self.class(subtarget, class)),
             Key::Bank(bank, ty) => self.bank(subtarget, bank, ty),
             Key::Unit(unit) => self.unit(subtarget, unit),
+            Key::Ignored => whole(None, 0),
             Key::Unassigned => whole(Some(self.set(subtarget, None)), 1),
         };
         let id = self.footprints.push(footprint);
@@ -198,15 +213,19 @@ fn widest(subtarget: &Subtarget, sets: impl Iterator<Item = PressureSet> + Clone
 
 fn describe(subtarget: &Subtarget, source: Option<PressureSet>) -> Set {
     let Some(set) = source else {
-        return Set { name: "unassigned", label: "unassigned", holds_vectors: false, limit: None, scale: 1, source };
+        let name = "unassigned";
+        return Set { name, label: name, holds_vectors: false, limit: None, scale: 1, source, class: None };
     };
     let target = subtarget.target();
     let name = target.pressure_set_name(set);
     let file = target.arch_tables().register_files.iter().find(|file| file.set == name);
     let whole_register = target.class(file.and_then(|file| file.class).unwrap_or(&name.to_lowercase()));
     let scale = whole_register.map_or(1, |class| target.class_weight(class).max(1));
-    let limit = target.arch().register_limit(subtarget, name, subtarget.pressure_limit(set) / scale);
-    let limit = (limit > 0 && target.arch_tables().allocates_registers).then_some(limit);
     let holds_vectors = file.is_some_and(|file| file.holds_vectors);
-    Set { name, label: file.map_or(name, |file| file.label), holds_vectors, limit, scale, source }
+    let label = file.map_or(name, |file| file.label);
+    let found = Set { name, label, holds_vectors, limit: None, scale, source, class: whole_register };
+    // LLVM's limit may count the stack pointer and the zero register.
+    let members = file.and(whole_register).map_or(u32::MAX, |_| found.members(subtarget).count() as u32);
+    let limit = target.arch().register_limit(subtarget, name, members.min(subtarget.pressure_limit(set) / scale));
+    Set { limit: (limit > 0 && target.arch_tables().allocates_registers).then_some(limit), ..found }
 }

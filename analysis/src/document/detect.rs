@@ -10,7 +10,7 @@ use mir_syntax::statement::{lex, statements};
 use mir_syntax::{TextRange, TokenKind};
 
 use super::{Chunk, Document, Part, Setup};
-use crate::ir::Origin;
+use crate::ir::{FramePointer, Origin};
 use crate::target::{self, Sample, Target};
 
 /// Inference reads this many instructions, which is enough to tell any two targets apart.
@@ -147,6 +147,11 @@ fn choose(document: &Document, function: usize, triple: &str, run: Option<&RunLi
         is_optnone: attributes.has("optnone"),
         is_other_version,
         has_known_abi,
+        frame_pointer: match attributes.get("frame-pointer") {
+            None | Some("none") => FramePointer::Free,
+            Some("non-leaf" | "non-leaf-no-reserve") => FramePointer::WithCalls,
+            Some(_) => FramePointer::Always,
+        },
         launch: has_attributes.then(|| subtarget.target().arch().launch(&attributes)),
     };
     FunctionTarget { setup: Setup { subtarget, options: options.clone(), origin }, cpu_source, features }

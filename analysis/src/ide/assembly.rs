@@ -35,10 +35,14 @@ fn hints(view: &View<'_>, range: TextRange, out: &mut Vec<Hint>, is_shown: fn(&F
     }
 }
 
-/// Whether an immediate is printed as something other than its number, and nothing else on the line says what.
 fn tells_more(function: &Function, id: InstrId, assembly: &Assembly) -> bool {
-    let Some(instr) = Instruction::new(function, id) else { return false };
-    (0..instr.explicit).any(|index| {
+    !hidden_immediates(function, id, assembly).is_empty()
+}
+
+/// The immediates that are printed as something other than their numbers, where nothing else on the line says what.
+pub(super) fn hidden_immediates(function: &Function, id: InstrId, assembly: &Assembly) -> Vec<usize> {
+    let Some(instr) = Instruction::new(function, id) else { return Vec::new() };
+    let is_hidden = |&index: &usize| {
         let Some(value) = instr.imm(index) else { return false };
         // A zero that only picks an alias, or leaves a source unmodified, hides nothing.
         let is_idle = |span: &Span| span.encloses && span.field == Some(0);
@@ -47,7 +51,8 @@ fn tells_more(function: &Function, id: InstrId, assembly: &Assembly) -> bool {
             && !is_explained(function, id, index)
             && !decoded(function, id).any(|found| found.operands.contains(&index))
             && (value == 0 || is_neutral() != Some(value))
-    })
+    };
+    (0..instr.explicit).filter(is_hidden).collect()
 }
 
 /// Whether `value` stands in `text`, with a sign or without, in decimal or hexadecimal.

@@ -23,6 +23,8 @@ pub(super) struct Feature {
     pub(super) hints: &'static [(Hints, Provider<TextRange, Hint>)],
     /// A hover section that needs only the cursor's line, and the range that it is about.
     pub(super) line_hover: fn(&View<'_>, TextSize) -> Option<(TextRange, String)>,
+    /// The sections that say why a line is marked. They lead its hover, and explain its hint.
+    pub(super) finding_hover: Provider<Cursor, String>,
     /// Adds sections of Markdown, written with the helpers of [`super::markup`].
     pub(super) hover: Provider<Cursor, String>,
     /// The actions for a range, other than the fixes that diagnostics carry.
@@ -44,6 +46,7 @@ impl Feature {
         uncached_diagnostics: |_, _| Vec::new(),
         hints: &[],
         line_hover: |_, _| None,
+        finding_hover: |_, _, _| {},
         hover: |_, _, _| {},
         actions: |_, _, _| {},
         safe_fixes: |_| None,
@@ -60,12 +63,26 @@ pub struct Hint {
     /// A feature gives any offset on the line; a document returns the end of its text.
     pub offset: TextSize,
     pub label: String,
+    pub(super) rank: Rank,
+}
+
+/// Which parts of a hint give way when it is too long.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Rank {
+    /// It is no figure.
+    Label,
+    Finding,
+    Background,
 }
 
 impl Hint {
     /// A hint for the line on which `range` starts.
     pub(crate) fn new(range: TextRange, label: impl Into<String>) -> Self {
-        Self { offset: range.start(), label: label.into() }
+        Self { offset: range.start(), label: label.into(), rank: Rank::Finding }
+    }
+
+    pub(super) fn ranked(self, rank: Rank) -> Self {
+        Self { rank, ..self }
     }
 }
 

@@ -1,14 +1,16 @@
 //! A function's control-flow graph with its loops, costs and diagnostics, worded for drawing.
 
+use itertools::Itertools;
 use mir_syntax::TextSize;
 
+use super::cost::wording;
 use super::{Diagnostic, Document, View, number, percent, plural, tilde};
 use crate::cancel::checkpoint;
 use crate::graph::{CycleId, Cycles};
 use crate::ids::{BlockId, Id};
 use crate::json::{FlowBlock, FlowEdge, FlowEdgeKind, FlowFindings, FlowGraph, FlowLoop};
 use crate::passes::Facts;
-use crate::passes::cost::{CostSum, Region};
+use crate::passes::cost::Region;
 
 /// How many of a block's diagnostics are quoted.
 const QUOTED_MESSAGES: usize = 5;
@@ -33,7 +35,7 @@ impl Document {
                 by_block[block.index()].push(found);
             }
         }
-        let hottest = code.blocks().map(|id| view.costs().total(Region::Block(id)).weighted).fold(0.0, f64::max);
+        let hottest = code.blocks().map(|id| view.costs().weighted_time(id)).fold(0.0, f64::max);
         FlowGraph {
             function: code.syntax.name.clone(),
             pass: self.pass_name(function),
@@ -48,14 +50,11 @@ impl Document {
 }
 
 fn summary(facts: &Facts) -> String {
-    let total = facts.costs().total(Region::Function);
     let loops = facts.cycles().len();
     let mut parts = vec![plural(facts.function.cfg.len(), "block")];
     parts.extend((loops > 0).then(|| plural(loops, "loop")));
-    parts.push(format!("cost {}", figure(facts, total, total.cost)));
-    if !facts.costs().is_unknown(total) {
-        parts.push(format!("weighted {}", figure(facts, total, total.weighted)));
-    }
+    parts.push(wording::time(facts.costs(), Region::Function).unwrap_or_else(|| "time unknown".to_owned()));
+    parts.extend(wording::spills(facts.costs().total(Region::Function)));
     parts.join(" · ")
 }
 
@@ -81,19 +80,23 @@ fn block(
     if is_reachable {
         description += &format!(", run {} per call", plural(times, "time"));
     }
-    if let Some(share) = share(view, sum) {
-        description += &format!(": {share} of the weighted cost");
+    let costs = view.costs();
+    if let Some(share) = share(view, costs.weighted_time(id)) {
+        description += &format!(": {share} of the time");
     }
     diagnostics.sort_by_key(|found| found.severity);
     let parts_threads =
         view.function.cfg.successors(id).len() > 1 && view.uniformity().is_some_and(|it| it.branches[id].is_some());
-    let branch = if parts_threads { " · divergent" } else { "" };
+    let region =
+        view.cycles().headed_by(id).filter(|&it| view.iteration(it).is_some()).map_or(Region::Block(id), Region::Loop);
+    let time = wording::time(costs, region).or_else(|| costs.is_unknown(sum).then(|| "time unknown".to_owned()));
+    let parts = [Some(runs), time, wording::spills(sum), parts_threads.then(|| "divergent".to_owned())];
     FlowBlock {
         name: if written.number.is_some() { view.text()[written.label].to_owned() } else { "bb.?".to_owned() },
         line: line_of(view.start + written.range.start()),
-        caption: format!("{runs} · cost {}{branch}", figure(view, sum, sum.cost)),
+        caption: parts.into_iter().flatten().join(" · "),
         description,
-        heat: if hottest > 0.0 && !view.costs().is_unknown(sum) { sum.weighted / hottest } else { 0.0 },
+        heat: if hottest > 0.0 && !costs.is_unknown(sum) { costs.weighted_time(id) / hottest } else { 0.0 },
         innermost: innermost.map(Id::index),
         is_reachable,
         is_irreducible_entry: nearest_irreducible(view.cycles(), id).any(|cycle| view.cycles().is_entry(cycle, id)),
@@ -138,7 +141,7 @@ fn flow_loop(facts: &Facts, cycle: CycleId) -> FlowLoop {
         parent: cycles.parent(cycle).map(Id::index),
         depth: cycles.depth(cycle) as usize,
         is_reducible: cycles.is_reducible(cycle),
-        caption: match share(facts, facts.costs().total(Region::Loop(cycle))) {
+        caption: match facts.costs().time(Region::Loop(cycle)).and_then(|time| share(facts, time.weighted)) {
             Some(share) => format!("{kind} · {share}"),
             None => kind.to_owned(),
         } + if facts.uniformity().is_some_and(|it| it.exits[cycle].is_some()) {
@@ -149,19 +152,9 @@ fn flow_loop(facts: &Facts, cycle: CycleId) -> FlowLoop {
     }
 }
 
-/// `3.5`, `~3.5` if any of it is estimated, `≥3.5` if any is unknown, or `unknown`.
-fn figure(facts: &Facts, sum: CostSum, value: f64) -> String {
-    match sum {
-        _ if facts.costs().is_unknown(sum) => "unknown".to_owned(),
-        CostSum { unknown: 1.., .. } => format!("≥{}", number(value)),
-        CostSum { estimated: 1.., .. } => format!("~{}", number(value)),
-        _ => number(value),
-    }
-}
-
-fn share(facts: &Facts, sum: CostSum) -> Option<String> {
-    let share = sum.weighted / facts.costs().total(Region::Function).weighted;
-    (!facts.costs().is_unknown(sum) && share > 0.0).then(|| percent(share))
+fn share(facts: &Facts, weighted: f64) -> Option<String> {
+    let share = weighted / facts.costs().time(Region::Function)?.cycles;
+    (share > 0.0).then(|| percent(share))
 }
 
 #[cfg(test)]
@@ -201,7 +194,7 @@ mod tests {
     #[test]
     fn an_unknown_cost_is_never_shown_as_zero() {
         let graph = document("bb.0:\n  MYSTERY\nbb.1:\n  MYSTERY\n  $eax = MOV32ri 1\n  RET64").flow_graph(0, |_| 0);
-        assert_eq!(graph.blocks[0].caption, "×1 · cost unknown");
-        assert!(graph.blocks[1].caption.starts_with("×1 · cost ≥"), "{}", graph.blocks[1].caption);
+        assert_eq!(graph.blocks[0].caption, "×1 · time unknown");
+        assert!(graph.blocks[1].caption.starts_with("×1 · ≥"), "{}", graph.blocks[1].caption);
     }
 }

@@ -6,7 +6,9 @@ use itertools::Itertools;
 use mir_syntax::TextRange;
 
 use super::report::positions;
-use super::{Code, Cursor, Diagnostic, Feature, Hint, Hints, Severity, Spot, View, list, more, number, plural, tilde};
+use super::{
+    Code, Cursor, Diagnostic, Feature, Hint, Hints, Rank, Severity, Spot, View, list, more, number, plural, tilde,
+};
 use crate::graph::{CycleId, Cycles};
 use crate::ids::{BlockId, Id};
 use crate::ir::Operand;
@@ -63,8 +65,9 @@ fn hints(view: &View<'_>, range: TextRange, out: &mut Vec<Hint>) {
             true => " entry,",
             false => "",
         };
-        let label = format!("{kind}{role} depth {} · {}", cycles.depth(cycle), times(view, block));
-        out.push(Hint::new(view.function.block_syntax(block).header, label));
+        let header = view.function.block_syntax(block).header;
+        out.push(Hint::new(header, format!("{kind}{role} depth {}", cycles.depth(cycle))));
+        out.push(Hint::new(header, times(view, block)).ranked(Rank::Background));
     }
 }
 

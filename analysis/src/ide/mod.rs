@@ -1,6 +1,6 @@
 //! What an editor or a command shows, as plain structs. Offsets count UTF-8 bytes.
 
-use self::feature::{Cursor, Feature, Spot};
+use self::feature::{Cursor, Feature, Rank, Spot};
 use self::markup::{code, link, more};
 use crate::diagnostic::{Action, ActionKind, Code, Diagnostic, Fix, Severity, TextEdit};
 use crate::document::{Document, View};
@@ -21,6 +21,8 @@ mod fix;
 mod flow_graph;
 mod folds;
 mod highlights;
+mod hint_line;
+mod invariants;
 mod loops;
 mod markup;
 mod names;
@@ -34,6 +36,7 @@ mod renumber;
 mod report;
 mod severities;
 mod signature;
+mod spills;
 mod target_info;
 #[cfg(test)]
 mod tests;

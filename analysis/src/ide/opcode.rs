@@ -8,7 +8,7 @@ use mir_syntax::{TextRange, TextSize};
 
 use super::signature::of_opcode;
 use super::{Feature, View, code, cycles, number, plural};
-use crate::target::{Cost, InstrFlags, Opcode, ResourceId, Subtarget};
+use crate::target::{Cost, InstrFlags, Opcode, ResourceId, SchedClass, Subtarget};
 
 const PROPERTIES: [(InstrFlags, &str); 25] = [
     (InstrFlags::GENERIC, "generic"),
@@ -68,7 +68,7 @@ fn describe(subtarget: &Subtarget, opcode: Opcode) -> String {
 fn timing(subtarget: &Subtarget, opcode: Opcode) -> String {
     let cost = subtarget.cost(opcode);
     let Some(timing) = cost.timing() else { return "unknown".into() };
-    let micro_ops = subtarget.micro_ops(opcode);
+    let micro_ops = subtarget.sched_class(opcode).map(SchedClass::micro_ops);
     let latency = cycles(timing.latency.into());
     let mut text = format!("latency {latency}, reciprocal throughput {}", number(timing.rthroughput.into()));
     text.extend(micro_ops.map(|count| format!(", {}", plural(count, "micro-op"))));
@@ -83,7 +83,12 @@ fn timing(subtarget: &Subtarget, opcode: Opcode) -> String {
 
 /// LLVM counts a resource's cycles again on each group that contains it. They are shown once, on the smallest.
 fn ports(subtarget: &Subtarget, opcode: Opcode) -> String {
-    let mut used = subtarget.resources(opcode).sorted_by_key(|it| subtarget.sub_units(it.0).len()).collect_vec();
+    let mut used = subtarget
+        .sched_class(opcode)
+        .into_iter()
+        .flat_map(SchedClass::resources)
+        .sorted_by_key(|it| subtarget.sub_units(it.0).len())
+        .collect_vec();
     let is_within = |inner: ResourceId, group: ResourceId| {
         let is_member = |unit| subtarget.sub_units(group).any(|member| member == unit);
         is_member(inner) || (subtarget.sub_units(inner).len() > 0 && subtarget.sub_units(inner).all(is_member))

@@ -7,6 +7,7 @@ use by_address::ByAddress;
 use mir_syntax::{TextRange, TextSize, line_at, whole_lines};
 
 use super::file_diagnostics::{INTERNAL_ERROR, TOO_MANY_FINDINGS};
+use super::hint_line;
 use super::{Action, ActionKind, Cursor, Diagnostic, Document, Feature, Fix, Hint, Hints, Hover, Severity, Spot, View};
 use crate::cancel::{checkpoint, isolate};
 use crate::document::chunk::KEPT_FUNCTIONS;
@@ -29,7 +30,9 @@ pub(super) const FEATURES: &[Feature] = &[
     super::loops::FEATURE,
     super::divergence::FEATURE,
     super::cost::FEATURE,
+    super::spills::FEATURE,
     super::cse::FEATURE,
+    super::invariants::FEATURE,
     super::domains::FEATURE,
     super::pressure::FEATURE,
 ];
@@ -93,20 +96,35 @@ impl Document {
             let mut hints =
                 each_feature(|feature, out| shown(feature.hints, families).for_each(|ask| ask(&view, lines, out)));
             hints.retain(|hint| lines.contains_inclusive(hint.offset));
-            for hint in &mut hints {
-                hint.offset = view.start + line_at(view.text(), hint.offset).content_range().end();
+            hints.iter_mut().for_each(|hint| hint.offset = line_at(view.text(), hint.offset).content_range().end());
+            hints.sort_by_key(|hint| hint.offset);
+            for parts in hints.chunk_by(|a, b| a.offset == b.offset) {
+                let joined = hint_line::join(parts.to_vec(), line_at(view.text(), parts[0].offset).text.len());
+                all.extend(joined.map(|hint| Hint { offset: view.start + hint.offset, ..hint }));
             }
-            all.append(&mut hints);
         }
         all.sort_by_key(|hint| hint.offset);
-        all.dedup_by(|next, first| {
-            let is_same_line = next.offset == first.offset;
-            if is_same_line && first.label != next.label {
-                first.label.extend([" · ", &next.label]);
-            }
-            is_same_line
-        });
         all
+    }
+
+    /// What the hint at `offset` means.
+    pub fn hint_hover(&self, offset: TextSize) -> Option<Hover> {
+        let Some(view) = self.function_at(offset).map(|function| self.view(function)) else {
+            return self.hover(offset);
+        };
+        let offset = offset - view.start;
+        let (spot, range) = Spot::at(&view, offset);
+        let cursor = Cursor { offset, spot: spot.instr().map_or(spot, Spot::Instr) };
+        let mut sections = each_feature(|feature, out| (feature.finding_hover)(&view, cursor, out));
+        if let Some(instr) = spot.instr() {
+            sections.extend(isolate(|| super::decoding::hint_sections(&view, instr)).unwrap_or_default());
+        } else {
+            sections.extend(each_feature(|feature, out| (feature.hover)(&view, cursor, out)));
+        }
+        match spot.instr().filter(|_| sections.is_empty()) {
+            Some(instr) => self.hover(view.start + view.function.instr_syntax(instr).opcode.start()),
+            None => (!sections.is_empty()).then(|| Hover { range: range + view.start, sections }),
+        }
     }
 
     pub fn hover(&self, offset: TextSize) -> Option<Hover> {
@@ -121,7 +139,11 @@ impl Document {
         if sections.is_empty() || view.text().len() <= QUICK_HOVER_BYTES {
             let (spot, range) = Spot::at(&view, offset);
             ranges.push(range);
-            sections.extend(each_feature(|feature, out| (feature.hover)(&view, Cursor { offset, spot }, out)));
+            let cursor = Cursor { offset, spot };
+            sections.extend(each_feature(|feature, out| (feature.hover)(&view, cursor, out)));
+            // On an operand, the question is about that operand.
+            let place = if matches!(spot, Spot::Operand(_)) { sections.len() } else { 0 };
+            sections.splice(place..place, each_feature(|feature, out| (feature.finding_hover)(&view, cursor, out)));
         }
         (!sections.is_empty()).then(|| Hover { range: ranges[0] + view.start, sections })
     }

@@ -54,7 +54,7 @@ fn hints(view: &View<'_>, range: TextRange, out: &mut Vec<Hint>) {
         (arch, Some(cpu)) => format!("{arch} {cpu}"),
         (arch, None) => format!("{arch}, no scheduling model"),
     };
-    out.push(Hint::new(name, label));
+    out.push(Hint::new(name, label).ranked(super::Rank::Label));
 }
 
 fn hover(view: &View<'_>, Cursor { spot, .. }: Cursor, out: &mut Vec<String>) {

@@ -10,7 +10,7 @@
 //! - **Unknown instructions** read and write what their operands say. They [may write](Function::may_write_anything)
 //!   any other physical register too, which ends no live range but stops a transformation.
 
-use mir_syntax::ast::RegFlags;
+use mir_syntax::ast::{MemFlags, MemOperand, RegFlags};
 
 use super::{Function, Mask, Operand, Reg, RegClass, RegOperand, Role, Site};
 use crate::ids::{BlockId, Id, InstrId};
@@ -79,6 +79,33 @@ impl Function {
             // Assembly does not declare that it sets a control register.
             || (info.role == Role::InlineAsm && info.flags.contains(InstrFlags::SIDE_EFFECTS))
             || (info.flags.contains(InstrFlags::CALL) && !operands.iter().any(|it| matches!(it, Operand::Mask(_))))
+    }
+
+    /// Whether `instr` makes a constant or an address that LLVM would sooner make again than keep in a register.
+    pub(crate) fn is_rematerialisable(&self, instr: InstrId) -> bool {
+        /// RISC-V builds an address in two steps, and a copy may follow.
+        const STEPS: usize = 3;
+        self.is_constant_within(instr, STEPS)
+    }
+
+    fn is_constant_within(&self, instr: InstrId, steps: usize) -> bool {
+        const GENERIC: [&str; 6] =
+            ["G_CONSTANT", "G_FCONSTANT", "G_IMPLICIT_DEF", "G_FRAME_INDEX", "G_GLOBAL_VALUE", "G_CONSTANT_POOL"];
+        let info = self.instrs[instr];
+        let is_cheap = info.flags.intersects(InstrFlags::REMATERIALIZABLE | InstrFlags::MOVE_IMM)
+            || matches!(info.role, Role::Copy | Role::SubregToReg | Role::ImplicitDef)
+            || (info.flags.contains(InstrFlags::GENERIC) && GENERIC.contains(&self.opcode_name(instr)));
+        let is_constant =
+            |access: &MemOperand| self.is_constant_memory(access) || access.flags.contains(MemFlags::INVARIANT);
+        let is_fixed = |read: &RegOperand| match read.reg {
+            Reg::Virtual(vreg) => {
+                steps > 1 && self.single_def(vreg).is_some_and(|def| self.is_constant_within(def.instr, steps - 1))
+            }
+            reg => matches!(reg, Reg::Physical(reg) if self.subtarget.is_reserved(reg)),
+        };
+        is_cheap
+            && (!info.flags.contains(InstrFlags::MAY_LOAD) || self.memory(instr).first().is_some_and(is_constant))
+            && self.reads(instr).all(|(_, read)| is_fixed(read))
     }
 
     /// Whether a call with `mask` leaves all of `reg` unchanged; `None` if the mask is unknown.

@@ -3,7 +3,7 @@
 use mir_syntax::TextRange;
 use mir_syntax::ast::{MemOperand, MemSource, Object, RefKind};
 
-use super::Function;
+use super::{FramePointer, Function};
 use crate::target::PhysReg;
 
 impl Function {
@@ -27,6 +27,15 @@ impl Function {
     pub(crate) fn is_callee_saved_info_valid(&self) -> bool {
         self.syntax.properties.is_callee_saved_info_valid
             || self.syntax.objects.iter().any(|it| it.saved_register.is_some())
+    }
+
+    /// Whether the frame pointer is surely taken.
+    pub(crate) fn keeps_frame_pointer(&self) -> bool {
+        match self.origin.frame_pointer {
+            FramePointer::Always => true,
+            FramePointer::WithCalls => self.instrs.ids().any(|instr| self.is_call(instr)),
+            FramePointer::Free => false,
+        }
     }
 
     /// The registers that the prologue saves.

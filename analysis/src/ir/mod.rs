@@ -12,6 +12,7 @@ mod lower;
 mod masks;
 mod source;
 mod successors;
+mod timing;
 mod vregs;
 
 use std::ops::Range;
@@ -25,7 +26,7 @@ use rustc_hash::FxHashMap;
 use crate::graph::Cfg;
 use crate::ids::{IdVec, Lists, id, ids};
 use crate::target::{
-    BankId, ClassId, Cost, InstrDesc, InstrFlags, Intrinsic, MaskId, Opcode, PhysReg, SubRegIdx, Subtarget, Target,
+    BankId, ClassId, InstrDesc, InstrFlags, Intrinsic, MaskId, Opcode, PhysReg, SubRegIdx, Subtarget, Target,
 };
 
 pub(crate) use crate::ids::{BlockId, InstrId};
@@ -72,8 +73,18 @@ pub(crate) struct Origin {
     pub(crate) is_other_version: bool,
     /// Its triple is stated, and no flag of `llc` changes its frame. So the text tells which registers are reserved.
     pub(crate) has_known_abi: bool,
+    pub(crate) frame_pointer: FramePointer,
     /// `None` where the attributes are missing, as from a dump without its module.
     pub(crate) launch: Option<Launch>,
+}
+
+/// When the attribute `frame-pointer` takes that register from the allocator.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum FramePointer {
+    #[default]
+    Free,
+    WithCalls,
+    Always,
 }
 
 /// What a function's attributes say of how a GPU runs it.
@@ -316,6 +327,14 @@ impl Function {
         self.instrs[instr].flags.contains(InstrFlags::CALL)
     }
 
+    /// Whether `instr` sets up or destroys a call frame, of which the prologue's pass leaves nothing as a rule.
+    pub(crate) fn is_call_frame(&self, instr: InstrId) -> bool {
+        self.instrs[instr]
+            .opcode
+            .zip(self.target().call_frame_opcodes())
+            .is_some_and(|(opcode, both)| both.contains(&opcode))
+    }
+
     /// The register operands with their positions.
     pub(crate) fn regs(&self, instr: InstrId) -> impl DoubleEndedIterator<Item = (usize, &RegOperand)> + Clone {
         self.operands(instr).iter().enumerate().filter_map(|(index, operand)| Some((index, operand.reg()?)))
@@ -371,10 +390,6 @@ impl Function {
 
     pub(crate) fn desc(&self, instr: InstrId) -> Option<InstrDesc> {
         self.instrs[instr].opcode.map(|opcode| self.target().desc(opcode))
-    }
-
-    pub(crate) fn cost(&self, instr: InstrId) -> Cost {
-        self.instrs[instr].described_opcode().map_or(Cost::Unknown, |opcode| self.subtarget.cost(opcode))
     }
 
     /// The block's `liveins:` that the target knows, each with its lanes if any are written.

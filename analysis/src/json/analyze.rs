@@ -2,6 +2,8 @@
 
 use serde::Serialize;
 
+use super::{TimeDelta, TimeReport};
+
 #[derive(Serialize)]
 pub struct FileReport<'a> {
     pub schema: u32,
@@ -37,6 +39,12 @@ pub struct FunctionReport {
     pub regions: Vec<RegionReport>,
     pub checks: Vec<CheckReport>,
     pub cse: Vec<CseReport>,
+    pub invariants: Vec<InvariantReport>,
+    pub spills: Vec<usize>,
+    pub reloads: Vec<usize>,
+    /// Those of the two lists that do more than move a value.
+    pub folded_spills: Vec<usize>,
+    pub false_dependences: Vec<usize>,
     pub domains: DomainsReport,
     /// `None` if liveness ran out of its step budget.
     pub pressure: Option<Vec<SetReport>>,
@@ -88,9 +96,10 @@ pub struct CycleMembers {
     pub preheader: Option<usize>,
 }
 
-/// In cycles of reciprocal throughput.
+/// The costs are in cycles of reciprocal throughput.
 #[derive(Debug, Default, Serialize)]
 pub struct Totals {
+    pub time: Option<TimeReport>,
     /// The sum of the known costs; missing if they say nothing of the whole.
     pub cost: Option<f64>,
     pub weighted_cost: Option<f64>,
@@ -98,6 +107,8 @@ pub struct Totals {
     pub size: u32,
     pub estimated_costs: u32,
     pub unknown_costs: u32,
+    pub spill_count: u32,
+    pub reload_count: u32,
 }
 
 #[derive(Serialize)]
@@ -127,6 +138,7 @@ pub struct IterationReport {
 #[derive(Serialize)]
 pub struct CheckReport {
     pub baseline: String,
+    pub time_delta: Option<TimeDelta>,
     pub cost_cpu: Option<&'static str>,
     pub delta: f64,
     pub weighted_delta: f64,
@@ -138,6 +150,13 @@ pub struct CseReport {
     pub instruction: usize,
     pub original: usize,
     pub commuted: bool,
+}
+
+#[derive(Serialize)]
+pub struct InvariantReport {
+    pub instruction: usize,
+    pub licm: &'static str,
+    pub safe: bool,
 }
 
 #[derive(Default, Serialize)]

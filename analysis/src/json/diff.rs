@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::Totals;
+use super::{TimeDelta, TimeReport, Totals};
 
 #[derive(Serialize)]
 pub struct DiffReport {
@@ -33,6 +33,8 @@ pub struct FunctionDiff {
     pub name: String,
     /// The CPU whose scheduling model costs both versions.
     pub cost_cpu: Option<&'static str>,
+    pub old_occupancy: Option<u32>,
+    pub new_occupancy: Option<u32>,
     #[serde(flatten)]
     pub figures: Figures,
     /// Every marked region, and the loops and blocks that changed.
@@ -52,9 +54,16 @@ pub struct RegionDiff {
     pub figures: Figures,
 }
 
-/// In cycles of reciprocal throughput.
+/// The costs are in cycles of reciprocal throughput.
 #[derive(Debug, Serialize)]
 pub struct Figures {
+    pub old_time: Option<TimeReport>,
+    pub new_time: Option<TimeReport>,
+    pub time_delta: Option<TimeDelta>,
+    pub old_spills: u32,
+    pub new_spills: u32,
+    pub old_reloads: u32,
+    pub new_reloads: u32,
     /// The cost erased and the cost added.
     pub before: f64,
     pub after: f64,

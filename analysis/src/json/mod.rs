@@ -3,8 +3,10 @@
 
 mod analyze;
 mod diff;
+mod time;
 mod views;
 
 pub use analyze::*;
 pub use diff::*;
+pub use time::*;
 pub use views::*;

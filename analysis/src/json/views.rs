@@ -2,6 +2,8 @@
 
 use serde::Serialize;
 
+use super::{TimeDelta, TimeReport};
+
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Status<Baseline> {
@@ -39,7 +41,7 @@ pub struct FlowGraph {
     pub function: String,
     /// For a dumped function, words such as `after Greedy Register Allocator`.
     pub pass: Option<String>,
-    /// `7 blocks · 2 loops · cost 12 · weighted 400`
+    /// `7 blocks · 2 loops · ≈400 cycles/call`
     pub caption: String,
     /// Why the lists are empty, if the function is too large to draw.
     pub refusal: Option<String>,
@@ -60,11 +62,11 @@ pub struct FlowBlock {
     /// The label as written.
     pub name: String,
     pub line: u32,
-    /// `×400 · cost 3.5`
+    /// `×400 · ≈3.5 cycles`
     pub caption: String,
     /// The same at more length.
     pub description: String,
-    /// The weighted cost, as a share of the hottest block's.
+    /// Its time for each call, as a share of the hottest block's.
     pub heat: f64,
     #[serde(rename = "loop")]
     pub innermost: Option<usize>,
@@ -108,7 +110,7 @@ pub struct FlowLoop {
     /// 1 for an outermost loop.
     pub depth: usize,
     pub is_reducible: bool,
-    /// `loop · 92%`, with its share of the function's weighted cost.
+    /// `loop · 92%`, with its share of the function's time.
     pub caption: String,
 }
 
@@ -119,6 +121,11 @@ pub struct PassPoint {
     /// The first line of the printing.
     pub line: u32,
     pub pass: String,
+    pub time: Option<TimeReport>,
+    /// Since the previous printing.
+    pub time_delta: Option<TimeDelta>,
+    pub spills: u32,
+    pub reloads: u32,
     /// The sum of the known costs.
     pub cost: f64,
     pub weighted_cost: f64,
@@ -129,13 +136,15 @@ pub struct PassPoint {
     pub pressure_set: Option<&'static str>,
     /// The waves on each SIMD of a GPU.
     pub occupancy: Option<u32>,
-    /// The loops whose cost the pass changed, the greatest rise in weighted cost first.
+    /// The loops whose time or cost the pass changed, the greatest rise in time for each call first.
     pub loops: Vec<LoopDelta>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct LoopDelta {
     /// The label of the header.
     pub name: String,
     pub delta: f64,
+    pub time_delta: Option<TimeDelta>,
 }

@@ -5,7 +5,9 @@
 pub(crate) mod cost;
 pub(crate) mod cse;
 pub(crate) mod domains;
+pub(crate) mod invariants;
 pub(crate) mod pressure;
+pub(crate) mod spills;
 pub(crate) mod uniformity;
 
 use std::sync::Arc;
@@ -49,6 +51,9 @@ struct Cache {
     loop_peaks: Lazy<IdVec<SetId, IdVec<CycleId, Option<SlotIndex>>>>,
     reuse: Lazy<Vec<pressure::reuse::Reuse>>,
     uniformity: Lazy<uniformity::Uniformity>,
+    spills: Lazy<Vec<spills::Spill>>,
+    invariants: Lazy<Vec<invariants::Invariant>>,
+    forecast: Lazy<Vec<pressure::Shortage>>,
     aliases: Lazy<pressure::aliases::Aliases>,
 }
 

@@ -1,10 +1,8 @@
-//! What an opcode costs on a CPU, from LLVM's `MCSchedModel`.
-//!
-//! A class that varies with the operands was resolved on an instruction with distinct registers, so idioms such as
-//! `xor eax, eax` cost what the general form does.
+//! What an instruction costs on a CPU, from LLVM's `MCSchedModel`.
 
 use super::schema::{Table, Text};
-use super::{Opcode, ResourceId, Subtarget, Target};
+use super::tables::optional;
+use super::{Opcode, ResourceId, SchedClass, Subtarget, Target};
 use crate::ids::Id;
 
 /// The cost of one instruction, and how far to trust it.
@@ -23,19 +21,6 @@ pub(crate) struct Timing {
     pub(crate) latency: f32,
     /// Reciprocal throughput: the time between two independent instructions of this kind.
     pub(crate) rthroughput: f32,
-}
-
-bitflags::bitflags! {
-    /// What an in-order core asks of an instruction.
-    #[derive(Clone, Copy, Debug)]
-    pub(crate) struct IssueRules: u32 {
-        /// Nothing issues before it in its cycle.
-        const BEGINS_GROUP = 1;
-        /// Nothing issues after it in its cycle.
-        const ENDS_GROUP = 1 << 1;
-        /// It may finish before an earlier instruction, and a later one before it.
-        const RETIRES_FREELY = 1 << 2;
-    }
 }
 
 impl Cost {
@@ -87,14 +72,19 @@ impl CostModel {
 }
 
 impl Subtarget {
-    /// The cost of `opcode`, in constant time.
-    #[inline]
+    /// The cost of `opcode` with ordinary operands, in constant time.
     pub(crate) fn cost(&self, opcode: Opcode) -> Cost {
-        let Some([latency, rthroughput, _]) = self.timing_record(opcode) else {
-            return self.target().estimate(opcode);
-        };
-        let timing = Timing { latency: f32::from_bits(latency), rthroughput: f32::from_bits(rthroughput) };
-        if self.costs.is_fallback { Cost::Estimated(timing) } else { Cost::Known(timing) }
+        self.cost_in(opcode, self.sched_class(opcode))
+    }
+
+    /// The cost of `opcode` with the operands that resolve to `class`.
+    #[inline]
+    pub(crate) fn cost_in(&self, opcode: Opcode, class: Option<SchedClass>) -> Cost {
+        match class.map(SchedClass::timing) {
+            None => self.target().estimate(opcode),
+            Some(timing) if self.costs.is_fallback => Cost::Estimated(timing),
+            Some(timing) => Cost::Known(timing),
+        }
     }
 
     /// The CPU whose scheduling model gives the costs; `None` if they all come from the table of estimates.
@@ -109,31 +99,13 @@ impl Subtarget {
 
     /// The micro-ops that can start in one cycle; at least 1.
     pub(crate) fn issue_width(&self) -> u32 {
-        let width = self.costs.source.and_then(|(_, model)| self.target().table(Table::Model).head(model));
+        let width = self.model().and_then(|model| self.target().table(Table::Model).head(model));
         width.map_or(1, |[width]| width.max(1))
     }
 
     /// Whether the core issues instructions in the order in which they stand.
     pub(crate) fn is_in_order(&self) -> bool {
-        self.costs.source.is_some_and(|(_, model)| self.target().table(Table::Model).cell(model, 1) == Some(1))
-    }
-
-    /// An opcode of which the model says nothing holds nothing up.
-    pub(crate) fn issue_rules(&self, opcode: Opcode) -> IssueRules {
-        let record = self.timing_row(opcode).and_then(|row| self.target().table(Table::Timing).head(row));
-        record.map_or(IssueRules::RETIRES_FREELY, |[_, _, _, bits]| IssueRules::from_bits_truncate(bits))
-    }
-
-    /// `None` where the model says nothing of `opcode`.
-    pub(crate) fn micro_ops(&self, opcode: Opcode) -> Option<u32> {
-        self.timing_record(opcode).map(|[_, _, micro_ops]| micro_ops)
-    }
-
-    /// The resources that `opcode` holds, each with its cycles. As in LLVM's tables, cycles on a resource are also
-    /// counted on every group that contains it, so a resource's pressure is the plain sum over its units.
-    pub(crate) fn resources(&self, opcode: Opcode) -> impl ExactSizeIterator<Item = (ResourceId, u32)> + Clone + use<> {
-        let items = self.timing_items(Table::TimingResources, opcode);
-        items.iter().map(|&[resource, cycles]| (ResourceId::new(resource as usize), cycles))
+        self.model().is_some_and(|model| self.target().table(Table::Model).cell(model, 1) == Some(1))
     }
 
     /// A name such as `SKLPort015`.
@@ -152,35 +124,21 @@ impl Subtarget {
         members.iter().map(|&member| ResourceId::new(member as usize))
     }
 
-    /// The latency of definition number `def`, counting explicit and then implicit register definitions.
-    pub(crate) fn write_latency(&self, opcode: Opcode, def: usize) -> Option<u32> {
-        self.timing_items(Table::Writes, opcode).get(def).map(|&[latency, _]| latency)
+    /// Whether `opcode` does not wait for its two sources if they are one register.
+    pub(crate) fn is_idiom(&self, opcode: Opcode) -> bool {
+        self.model().is_some_and(|model| self.target().table(Table::Idioms).set(model).contains(opcode.index()))
     }
 
-    /// The cycles to take off the latency of definition `def` of `writer` when use number `use_index` of `reader`
-    /// reads it. `llvm-mca` counts the operands after the definitions, registers or not; LLVM's scheduler counts
-    /// the register uses.
-    pub(crate) fn read_advance(&self, reader: Opcode, use_index: usize, writer: Opcode, def: usize) -> i32 {
-        let write_kind = self.timing_items(Table::Writes, writer).get(def).map_or(0, |&[_, kind]| kind);
-        self.timing_items(Table::ReadAdvances, reader)
-            .iter()
-            .find(|&&[index, kind, _]| index as usize == use_index && (kind == 0 || kind == write_kind))
-            .map_or(0, |&[_, _, cycles]| cycles.cast_signed())
+    /// The mask of the operands whose register `opcode` waits for even if it does not need the value.
+    pub(crate) fn false_dependences(&self, opcode: Opcode) -> u32 {
+        let holds = |feature| self.has_feature(self.target().text(Text::Features).get(feature));
+        let entries = self.target().table(Table::FalseDependences).items(opcode.index()).iter();
+        entries.filter(|&&[feature, _]| optional(feature).is_none_or(holds)).fold(0, |all, [_, mask]| all | mask)
     }
 
+    /// The row in the `model` sections.
     #[inline]
-    fn timing_row(&self, opcode: Opcode) -> Option<usize> {
-        let (_, model) = self.costs.source?;
-        let column = self.target().table(Table::TimingColumn).cell(opcode.index(), 0)?;
-        self.target().table(Table::ModelTimings).cell(model, column)
-    }
-
-    #[inline]
-    fn timing_record(&self, opcode: Opcode) -> Option<[u32; 3]> {
-        self.target().table(Table::Timing).head(self.timing_row(opcode)?)
-    }
-
-    fn timing_items<const N: usize>(&self, table: Table, opcode: Opcode) -> &'static [[u32; N]] {
-        self.timing_row(opcode).map_or(&[], |row| self.target().table(table).items(row))
+    pub(super) fn model(&self) -> Option<usize> {
+        self.costs.source.map(|(_, model)| model)
     }
 }

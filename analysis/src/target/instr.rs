@@ -114,6 +114,11 @@ impl Target {
         }
     }
 
+    /// Whether `opcode` only loads a register from a stack slot, or stores one to it.
+    pub(crate) fn is_slot_move(&self, opcode: Opcode) -> bool {
+        self.table(Table::SlotMoves).set(0).contains(opcode.index())
+    }
+
     /// Whether every target has `opcode`, as with `PHI`, `COPY` and `G_ADD`.
     pub(crate) fn is_target_independent(&self, opcode: Opcode) -> bool {
         opcode.index() < self.generic_costs().len()

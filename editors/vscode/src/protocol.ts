@@ -56,11 +56,26 @@ export interface Loop {
   caption: string;
 }
 
+export interface Time {
+  cycles: number;
+  partial: boolean;
+  estimated: boolean;
+}
+
+export interface TimeDelta {
+  cycles: number;
+  bound: 'exact' | 'at-least' | 'at-most' | 'unknown';
+  estimated: boolean;
+}
+
 export interface Pass {
   line: number;
   pass: string;
-  cost: number;
-  weightedCost: number;
+  time: Time | null;
+  timeDelta: TimeDelta | null;
+  spills: number;
+  reloads: number;
+  occupancy: number | null;
   instructions: number;
   unknownCosts: number;
   peakPressure: number | null;

@@ -83,7 +83,7 @@ step('a click in the graph goes to the block, and the graph follows the cursor',
 
 step('a quick fix removes the common subexpression, and its badge', async () => {
   await code.page.keyboard.press('Control+.');
-  await code.page.locator('.action-widget', { hasText: '(cost −1)' }).waitFor();
+  await code.page.locator('.action-widget', { hasText: '(−8 cycles/call' }).waitFor();
   await code.page.keyboard.press('Enter');
   await code.line(/ADD32rr %3, %3/).waitFor();
   await code.line(/−1 since opened/).waitFor();
@@ -92,9 +92,9 @@ step('a quick fix removes the common subexpression, and its badge', async () => 
 
 step('typing changes the cost against a pinned baseline', async () => {
   await code.command('MIR: Pin Current Text as Cost Baseline');
-  await code.goTo(9, 24);
-  await code.page.keyboard.type('\n%9:gr32 = POPCNT32rr %1, implicit-def dead $eflags ');
-  await code.line(/\+1 since pinned/).waitFor();
+  await code.goTo(13, 99);
+  await code.page.keyboard.type('\n%9:gr32 = BSWAP32r %2 ');
+  await code.line(/\+0.25 since pinned/).waitFor();
   await code.command('MIR: Choose Cost Baseline');
   await code.pick('saved');
   await code.line(/since saved/).waitFor();
@@ -159,7 +159,7 @@ step('a dump is recognised, and each point of its chart is a link', async () => 
   await code.open('dump.txt');
   await code.status('status.editor.mode', 'LLVM Machine IR').waitFor();
   await code.page.getByRole('button', { name: 'Show Cost by Pass' }).click();
-  await code.view.locator('.chart.cost .point').nth(1).click();
+  await code.view.locator('.chart.time .point').nth(1).click();
   await code.cursorOn(13);
   await code.view.locator('tr.current', { hasText: 'second' }).waitFor();
 });

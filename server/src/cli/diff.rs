@@ -5,8 +5,9 @@ use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{anyhow, ensure};
-use mir_analysis::json::{DiffReport, Figures, FunctionDiff, InFile, Unmatched};
-use mir_analysis::wording::{number, signed};
+use itertools::Itertools;
+use mir_analysis::json::{DeltaBound, DiffReport, Figures, FunctionDiff, InFile, RegionDiff, TimeDelta, Unmatched};
+use mir_analysis::wording::{number, plural, signed};
 use mir_analysis::{Cancel, Document};
 use rayon::prelude::*;
 
@@ -21,7 +22,7 @@ pub(super) struct Args {
     /// Print one JSON object
     #[arg(long)]
     json: bool,
-    /// Exit with 1 if a function, a loop or a marked region gets costlier by more than this, or if NEW is broken
+    /// Exit with 1 if a function, a loop or a marked region gets slower by more than this, or if NEW is broken
     #[arg(long, value_name = "CYCLES", allow_negative_numbers = true, value_parser = parse_limit)]
     fail_above: Option<f64>,
     /// The earlier file or folder; of a dump, the last printing of each function counts
@@ -118,8 +119,9 @@ fn above(report: &DiffReport, limit: f64) -> Vec<String> {
         let regions = function.regions.iter().filter(|region| region.kind != "block" && region.status == "changed");
         let regions = regions.map(|region| (format!("{name}: {}", title(region.kind, &region.name)), &region.figures));
         let all = std::iter::once((name.clone(), &function.figures)).chain(regions);
-        messages.extend(all.filter(|(_, figures)| figures.delta > limit).map(|(name, figures)| {
-            format!("{name} is costlier by {}, above the limit of {limit}", number(figures.delta))
+        let rises = all.filter_map(|(name, figures)| Some((name, figures.time_delta?.sure())));
+        messages.extend(rises.filter(|&(_, rise)| rise > limit).map(|(name, rise)| {
+            format!("{name} is slower by {}, above the limit of {limit}", plural(number(rise), "cycle"))
         }));
     }
     messages
@@ -130,28 +132,37 @@ fn title(kind: &str, name: &str) -> String {
 }
 
 fn render(report: &DiffReport) -> String {
-    let mut rows = vec![["", "cost", "erased", "added", "delta", "weighted", "size", ""].map(Cell::heading)];
+    let mut rows = vec![["", "old", "new", "delta", "per call", "size", ""].map(Cell::heading)];
     let changed: Vec<_> = report.functions.iter().filter(|found| has_changed(&found.function)).collect();
     for InFile { path, function } in &changed {
-        rows.push(row(&qualified(path.as_ref(), &function.name), &function.figures, function.cost_cpu));
-        for region in function.regions.iter().filter(|region| !region.is_duplicate) {
-            let status = Some(region.status).filter(|&status| status != "changed");
+        let occupancies = function.old_occupancy.zip(function.new_occupancy).filter(|(old, new)| old != new);
+        let notes = function.cost_cpu.map(str::to_owned).into_iter();
+        let notes = notes.chain(occupancies.map(|(old, new)| format!("occupancy {old} → {new}")));
+        rows.push(row(&qualified(path.as_ref(), &function.name), &function.figures, notes));
+        // A block of a loop that is timed as a whole has no time to show.
+        let has_row = |region: &&RegionDiff| region.kind != "block" || region.figures.time_delta.is_some();
+        for region in function.regions.iter().filter(|region| !region.is_duplicate).filter(has_row) {
+            let status = (region.status != "changed").then(|| region.status.to_owned());
             rows.push(row(&format!("  {}", title(region.kind, &region.name)), &region.figures, status));
         }
     }
-    let mut text = if changed.is_empty() { String::new() } else { table::render(&rows, 1..7) };
+    let mut text = if changed.is_empty() { String::new() } else { table::render(&rows, 1..6) };
     for (verb, functions) in [("added", &report.added), ("removed", &report.removed)] {
         for InFile { path, function: Unmatched { name, totals } } in functions {
-            let cost = table::cost(totals.cost.unwrap_or_default(), totals.unknown_costs);
+            let time = totals.time.map_or_else(|| "unknown time".to_owned(), |time| plural(time, "cycle"));
             let name = qualified(path.as_ref(), name);
-            _ = writeln!(text, "  {verb} {}: cost {cost}", printable(&name));
+            _ = writeln!(text, "  {verb} {}: {time} per call", printable(&name));
         }
     }
-    let sum = |of: fn(&Figures) -> f64| signed(changed.iter().map(|found| of(&found.function.figures)).sum());
     _ = write!(text, "{} of {} functions in both changed", changed.len(), report.functions.len());
-    if !changed.is_empty() {
-        let (delta, weighted) = (sum(|figures| figures.delta), sum(|figures| figures.weighted_delta));
-        _ = write!(text, ": {delta} cycles of reciprocal throughput, weighted {weighted}");
+    let deltas: Vec<_> = changed.iter().map(|found| found.function.figures.time_delta).collect();
+    let count = |keep: fn(f64) -> bool| deltas.iter().flatten().filter(|delta| keep(delta.sure())).count();
+    let unknown = deltas.iter().filter(|delta| delta.is_none_or(|delta| delta.bound == DeltaBound::Unknown)).count();
+    let counts = [(count(|it| it < 0.0), "faster"), (count(|it| it > 0.0), "slower"), (unknown, "unknown")];
+    let verdicts =
+        counts.iter().filter(|(count, _)| *count > 0).map(|(count, word)| format!("{count} {word}")).join(", ");
+    if !verdicts.is_empty() {
+        _ = write!(text, ": {verdicts}");
     }
     text + "\n"
 }
@@ -160,24 +171,24 @@ fn has_changed(function: &FunctionDiff) -> bool {
     function.figures.has_changed || function.regions.iter().any(|region| region.figures.has_changed)
 }
 
-fn row(name: &str, figures: &Figures, note: Option<&str>) -> [Cell; 8] {
-    let mut notes: Vec<_> = note.map(str::to_owned).into_iter().collect();
-    if let (Some(old), Some(new)) = (figures.old_cycles_per_iteration, figures.new_cycles_per_iteration) {
-        notes.push(format!("cycles/iteration {} → {}", number(old), number(new)));
-    }
+/// The times are for a call of a function, an iteration of a loop, and a pass through another region.
+fn row(name: &str, figures: &Figures, notes: impl IntoIterator<Item = String>) -> [Cell; 7] {
+    let mut notes: Vec<_> = notes.into_iter().collect();
+    let counts =
+        [("spills", figures.old_spills, figures.new_spills), ("reloads", figures.old_reloads, figures.new_reloads)];
+    notes.extend(
+        counts.iter().filter(|(_, old, new)| old != new).map(|(noun, old, new)| format!("{noun} {old} → {new}")),
+    );
     notes.extend(figures.peaks.iter().map(|peak| format!("{} peak {} → {}", peak.set, peak.old, peak.new)));
     if figures.unknown_erased + figures.unknown_added > 0 {
         notes.push(format!("of unknown cost {} erased and {} added", figures.unknown_erased, figures.unknown_added));
     }
-    notes.extend(figures.estimated.then(|| "estimated".to_owned()));
-    notes.extend((!figures.itemised).then(|| "nested too deeply to itemise".to_owned()));
     [
         Cell::plain(name),
-        Cell::plain(table::cost(figures.new_cost, figures.unknown_costs)),
-        Cell::plain(number(figures.before)),
-        Cell::plain(number(figures.after)),
-        Cell::delta(figures.delta),
-        Cell::delta(figures.weighted_delta),
+        Cell::time(figures.old_time),
+        Cell::time(figures.new_time),
+        Cell::delta(figures.time_delta),
+        Cell::delta(figures.time_delta.map(TimeDelta::per_call)),
         Cell::plain(signed(figures.size_delta as f64)),
         Cell::plain(notes.join(", ")),
     ]

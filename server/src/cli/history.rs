@@ -1,12 +1,12 @@
-//! What `mir-lsp analyze` prints for a dump: each function's cost, pass by pass.
+//! What `mir-lsp analyze` prints for a dump: each function's time, pass by pass.
 
 use std::fmt::Write;
 
 use anstyle::Style;
 use itertools::Itertools;
 use mir_analysis::Document;
-use mir_analysis::json::PassPoint;
-use mir_analysis::wording::{number, plural, signed};
+use mir_analysis::json::{PassPoint, TimeDelta};
+use mir_analysis::wording::plural;
 use rayon::prelude::*;
 
 use super::input::Source;
@@ -49,7 +49,7 @@ fn history(source: &Source, function: usize) -> String {
     if points.is_empty() {
         return String::new();
     }
-    let heading = ["pass", "line", "cost", "delta", "weighted", "delta", "size", "peak", "loops"];
+    let heading = ["pass", "line", "time", "delta", "size", "spills", "reloads", "peak", "loops"];
     let mut rows = vec![heading.map(Cell::heading)];
     let earlier = std::iter::once(None).chain(points.iter().map(Some));
     rows.extend(points.iter().zip(earlier).filter_map(|(point, earlier)| row(point, earlier)));
@@ -66,43 +66,42 @@ fn history(source: &Source, function: usize) -> String {
 fn model(document: &Document, function: usize) -> String {
     let target = document.target_info(function);
     match target.cost_cpu {
-        Some(cpu) if !target.costs_are_estimates => format!("cycles of reciprocal throughput on {cpu}"),
-        Some(cpu) => format!("cycles of reciprocal throughput, estimated on {cpu} (choose with --cpu)"),
-        None => "cycles of reciprocal throughput, estimated without a scheduling model".to_owned(),
+        Some(cpu) if !target.costs_are_estimates => format!("cycles per call on {cpu}"),
+        Some(cpu) => format!("cycles per call, estimated on {cpu} (choose with --cpu)"),
+        None => "cycles per call, estimated without a scheduling model".to_owned(),
     }
 }
 
 /// `None` if the pass changed nothing that the row would show.
 fn row(point: &PassPoint, earlier: Option<&PassPoint>) -> Option<[Cell; 9]> {
     let sizes = |point: &PassPoint| {
-        (point.instructions, point.unknown_costs, point.peak_pressure, point.pressure_set, point.occupancy)
+        let counts = (point.instructions, point.unknown_costs, point.spills, point.reloads);
+        (counts, point.peak_pressure, point.pressure_set, point.occupancy)
     };
-    let is_same = |earlier: &PassPoint| {
-        let deltas = [point.cost - earlier.cost, point.weighted_cost - earlier.weighted_cost];
-        deltas.map(number) == ["0", "0"] && sizes(earlier) == sizes(point)
-    };
-    if earlier.is_some_and(is_same) && point.loops.is_empty() {
+    let is_change = |delta: &TimeDelta| delta.to_string() != "±0";
+    let loops = point.loops.iter().filter_map(|found| Some((&found.name, found.time_delta.filter(is_change)?)));
+    let loops: Vec<_> = loops.collect();
+    let delta = point.time_delta.filter(is_change);
+    if earlier.is_some_and(|earlier| sizes(earlier) == sizes(point)) && delta.is_none() && loops.is_empty() {
         return None;
     }
-    let delta =
-        |of: fn(&PassPoint) -> f64| earlier.map_or_else(Cell::default, |earlier| Cell::delta(of(point) - of(earlier)));
     let peak = point.peak_pressure.zip(point.pressure_set).map(|(peak, set)| format!("{peak} {set}"));
     let occupancy = point.occupancy.map(|waves| match earlier.and_then(|earlier| earlier.occupancy) {
         Some(before) if before != waves => format!("occupancy {before} → {waves}"),
         _ => format!("occupancy {waves}"),
     });
-    let loops = point.loops.iter().take(SHOWN_LOOPS).map(|found| format!("{} {}", found.name, signed(found.delta)));
-    let more = (point.loops.len() > SHOWN_LOOPS).then(|| format!("{} more", point.loops.len() - SHOWN_LOOPS));
-    let costliest = point.loops.first().map_or(0.0, |found| found.delta);
+    let named = loops.iter().take(SHOWN_LOOPS).map(|(name, delta)| format!("{name} {delta}"));
+    let more = (loops.len() > SHOWN_LOOPS).then(|| format!("{} more", loops.len() - SHOWN_LOOPS));
+    let count = |count: u32| if count > 0 { Cell::plain(count) } else { Cell::default() };
     Some([
         Cell::plain(&point.pass),
         Cell::plain(point.line),
-        Cell::plain(table::cost(point.cost, point.unknown_costs)),
-        delta(|point| point.cost),
-        Cell::plain(number(point.weighted_cost)),
-        delta(|point| point.weighted_cost),
+        Cell::time(point.time),
+        Cell::delta(delta),
         Cell::plain(point.instructions),
+        count(point.spills),
+        count(point.reloads),
         Cell::plain(peak.into_iter().chain(occupancy).join(", ")),
-        Cell::plain(loops.chain(more).join(", ")).coloured_by(costliest),
+        Cell::plain(named.chain(more).join(", ")).coloured_by(loops.first().map_or(0.0, |found| found.1.sure())),
     ])
 }

@@ -66,6 +66,9 @@ struct Overrides {
     /// A target description extracted from another LLVM; may be repeated
     #[arg(long, global = true, value_name = "FILE")]
     description: Vec<PathBuf>,
+    /// Also mark the findings that are true but seldom worth acting on
+    #[arg(long, global = true)]
+    all_findings: bool,
     /// The syntax of x86's assembly
     #[arg(long, global = true, value_name = "SYNTAX")]
     x86_syntax: Option<X86Syntax>,
@@ -167,6 +170,7 @@ impl Overrides {
             self.diagnostic.into_iter().map(|(code, it)| (code.into(), it.map_or("off", Severity::name).into()));
         settings.diagnostics.severity.extend(levels);
         settings.assembly.x86_syntax = self.x86_syntax.unwrap_or(settings.assembly.x86_syntax);
+        settings.findings.all |= self.all_findings;
         settings.cse.mode = self.cse.unwrap_or(settings.cse.mode);
         Ok(settings)
     }

@@ -4,7 +4,8 @@ use std::fmt::{Display, Write};
 use std::ops::Range;
 
 use anstyle::{AnsiColor, Style};
-use mir_analysis::wording::{number, signed};
+use mir_analysis::json::{TimeDelta, TimeReport};
+use mir_analysis::wording::number;
 
 use super::output::printable;
 
@@ -26,8 +27,12 @@ impl Cell {
         Self { style: Style::new().dimmed(), ..Self::plain(text) }
     }
 
-    pub(super) fn delta(value: f64) -> Self {
-        Self::plain(signed(value)).coloured_by(value)
+    pub(super) fn delta(delta: Option<TimeDelta>) -> Self {
+        delta.map_or_else(Self::default, |delta| Self::plain(delta).coloured_by(delta.sure()))
+    }
+
+    pub(super) fn time(time: Option<TimeReport>) -> Self {
+        time.map_or_else(|| Self::plain("unknown"), Self::plain)
     }
 
     /// Red for a rise in cost, green for a fall.
@@ -53,13 +58,4 @@ pub(super) fn render<const N: usize>(rows: &[[Cell; N]], figures: Range<usize>) 
         table.push('\n');
     }
     table
-}
-
-/// The sum of the known costs, and how many instructions it leaves out.
-pub(super) fn cost(known: f64, unknown: u32) -> String {
-    match unknown {
-        0 => number(known),
-        _ if known == 0.0 => "unknown".to_owned(),
-        _ => format!("{} + {unknown} unknown", number(known)),
-    }
 }

@@ -1,7 +1,7 @@
 //! The requests that show the analyses: hints, hovers, lenses and actions.
 
 use itertools::Itertools;
-use mir_analysis::{ActionKind, Fix};
+use mir_analysis::{ActionKind, Fix, Hints};
 use serde_json::{Value, json};
 use tower_lsp::jsonrpc;
 use tower_lsp::lsp_types::*;
@@ -15,7 +15,9 @@ pub(super) const FIX_ALL: CodeActionKind = CodeActionKind::new("source.fixAll.mi
 pub(super) const APPLY_EDIT: &str = "mir-lsp.applyEdit";
 
 pub(super) fn hints(snapshot: &Snapshot, range: Range) -> Vec<InlayHint> {
-    let hints = snapshot.document.hints(snapshot.text.offsets(range), snapshot.settings.hints.families());
+    let mut families = snapshot.settings.hints.families();
+    families.set(Hints::FUNCTION_DELTA, !snapshot.capabilities.shows_lenses);
+    let hints = snapshot.document.hints(snapshot.text.offsets(range), families);
     let hints = hints.into_iter().map(|hint| InlayHint {
         position: snapshot.text.position(hint.offset),
         label: hint.label.into(),
@@ -24,7 +26,7 @@ pub(super) fn hints(snapshot: &Snapshot, range: Range) -> Vec<InlayHint> {
         kind: None,
         text_edits: None,
         tooltip: None,
-        data: None,
+        data: Some(json!(snapshot.uri)),
     });
     // A range that ends at the start of a line does not ask for that line.
     hints
@@ -32,9 +34,20 @@ pub(super) fn hints(snapshot: &Snapshot, range: Range) -> Vec<InlayHint> {
         .collect()
 }
 
+pub(super) fn hint_tooltip(snapshot: &Snapshot, position: Position) -> Option<InlayHintTooltip> {
+    let hover = snapshot.document.hint_hover(snapshot.text.offset(position))?;
+    Some(InlayHintTooltip::MarkupContent(markup(snapshot, &hover)))
+}
+
 pub(super) fn hover(snapshot: &Snapshot, position: Position) -> Option<Hover> {
-    let Snapshot { text, uri, capabilities, .. } = snapshot;
-    let hover = snapshot.document.hover(text.offset(position))?;
+    let hover = snapshot.document.hover(snapshot.text.offset(position))?;
+    Some(Hover {
+        contents: HoverContents::Markup(markup(snapshot, &hover)),
+        range: Some(snapshot.text.range(hover.range)),
+    })
+}
+
+fn markup(Snapshot { text, uri, capabilities, .. }: &Snapshot, hover: &mir_analysis::Hover) -> MarkupContent {
     let uri = uris::original(uri);
     // Following a link of these schemes would run something.
     let is_safe = Url::parse(&uri).is_ok_and(|uri| !matches!(uri.scheme(), "command" | "javascript"));
@@ -46,7 +59,7 @@ pub(super) fn hover(snapshot: &Snapshot, position: Position) -> Option<Hover> {
         true => (MarkupKind::Markdown, markdown),
         false => (MarkupKind::PlainText, plain_text::from_markdown(&markdown)),
     };
-    Some(Hover { contents: HoverContents::Markup(MarkupContent { kind, value }), range: Some(text.range(hover.range)) })
+    MarkupContent { kind, value }
 }
 
 pub(super) fn lenses(snapshot: &Snapshot) -> Vec<CodeLens> {

@@ -27,6 +27,7 @@ pub(super) struct ClientCapabilities {
     pub(super) versioned_edits: bool,
     pub(super) refreshes_diagnostics: bool,
     pub(super) refreshes_hints: bool,
+    pub(super) shows_lenses: bool,
     pub(super) refreshes_lenses: bool,
 }
 
@@ -66,6 +67,7 @@ impl ClientCapabilities {
             versioned_edits: has("/workspace/workspaceEdit/documentChanges"),
             refreshes_diagnostics: has("/workspace/diagnostics/refreshSupport"),
             refreshes_hints: has("/workspace/inlayHint/refreshSupport"),
+            shows_lenses: declares("/textDocument/codeLens"),
             refreshes_lenses: has("/workspace/codeLens/refreshSupport"),
         }
     }
@@ -97,7 +99,10 @@ impl ClientCapabilities {
                 .pulls_diagnostics
                 .then(|| DiagnosticServerCapabilities::Options(Default::default())),
             hover_provider: Some(true.into()),
-            inlay_hint_provider: Some(OneOf::Left(true)),
+            inlay_hint_provider: Some(OneOf::Right(InlayHintServerCapabilities::Options(InlayHintOptions {
+                resolve_provider: Some(true),
+                ..Default::default()
+            }))),
             code_action_provider: Some(match self.action_literals {
                 true => CodeActionOptions { code_action_kinds: Some(action_kinds), ..Default::default() }.into(),
                 false => self.applies_edits.into(),

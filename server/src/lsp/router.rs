@@ -68,6 +68,12 @@ impl LanguageServer for Server {
         self.query(&params.text_document.uri, move |file, _| Some(analyses::hints(file, params.range))).await
     }
 
+    async fn inlay_hint_resolve(&self, hint: InlayHint) -> Result<InlayHint> {
+        let Some(uri) = hint.data.clone().and_then(|data| serde_json::from_value(data).ok()) else { return Ok(hint) };
+        let tooltip = self.query(&uri, move |file, _| analyses::hint_tooltip(file, hint.position)).await?;
+        Ok(InlayHint { tooltip, ..hint })
+    }
+
     async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
         self.query_at(params.text_document_position_params, analyses::hover).await
     }

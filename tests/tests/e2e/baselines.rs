@@ -5,15 +5,16 @@ use std::path::Path;
 use mir_lsp_tests::{Client, File, require, x86_function};
 use serde_json::{Value, json};
 
-const MULTIPLY: &str = "$edi = IMUL32rr $edi, $edi, implicit-def dead $eflags\n    ";
+const NEGATE: &str = "$edi = NOT32r $edi\n    ";
 
-/// A function of `count` instructions that cost 1 cycle each.
-fn multiplications(count: usize) -> String {
-    x86_function("bb.0:\n  liveins: $edi\n  RET64").replace("RET64", &(MULTIPLY.repeat(count) + "RET64"))
+/// A function that takes 7 cycles, and one more for each of `count`.
+fn chain(count: usize) -> String {
+    let body = "bb.0:\n  liveins: $edi\n  RET64";
+    x86_function(body).replace("RET64", &(NEGATE.repeat(7 + count) + "RET64"))
 }
 
 fn add_one(client: &mut Client, file: &mut File) {
-    client.replace(file, "RET64", &format!("{MULTIPLY}RET64"));
+    client.replace(file, "RET64", &format!("{NEGATE}RET64"));
 }
 
 #[track_caller]
@@ -30,7 +31,7 @@ fn git(folder: &Path, args: &[&str]) {
 #[test]
 fn the_default_baseline_is_the_text_as_opened_even_after_a_save() {
     let mut client = Client::start();
-    let mut file = client.open(&multiplications(1));
+    let mut file = client.open(&chain(1));
     add_one(&mut client, &mut file);
     client.notify("textDocument/didSave", file.params());
     add_one(&mut client, &mut file);
@@ -42,7 +43,7 @@ fn the_default_baseline_is_the_text_as_opened_even_after_a_save() {
 #[test]
 fn a_command_pins_or_chooses_the_baseline_of_one_file() {
     let mut client = Client::start();
-    let (mut file, mut other) = (client.open(&multiplications(1)), client.open(&multiplications(1)));
+    let (mut file, mut other) = (client.open(&chain(1)), client.open(&chain(1)));
     add_one(&mut client, &mut file);
     client.command("mir-lsp.pinBaseline", json!([file.uri]));
     add_one(&mut client, &mut file);
@@ -60,7 +61,7 @@ fn a_command_pins_or_chooses_the_baseline_of_one_file() {
 fn head_is_read_from_git_and_again_after_a_save() {
     let folder = tempfile::tempdir().unwrap();
     let commit = |count| {
-        std::fs::write(folder.path().join("-a b.mir"), multiplications(count)).unwrap();
+        std::fs::write(folder.path().join("-a b.mir"), chain(count)).unwrap();
         git(folder.path(), &["add", "."]);
         git(folder.path(), &["commit", "-m", "Multiply"]);
     };
@@ -71,7 +72,7 @@ fn head_is_read_from_git_and_again_after_a_save() {
         json!({"workspace": {"inlayHint": {"refreshSupport": true}}}),
         json!({"cost": {"baseline": "head"}}),
     );
-    let file = client.open_as(&format!("file://{}/-a%20b.mir", folder.path().display()), &multiplications(4));
+    let file = client.open_as(&format!("file://{}/-a%20b.mir", folder.path().display()), &chain(4));
     client.expect_request("workspace/inlayHint/refresh");
     assert_delta(&mut client, &file, "+3 since HEAD");
 
@@ -86,7 +87,7 @@ fn head_is_read_from_git_and_again_after_a_save() {
 #[test]
 fn a_file_outside_git_gets_a_message_and_no_delta() {
     let mut client = Client::start();
-    let mut file = client.open_as("untitled:one", &multiplications(1));
+    let mut file = client.open_as("untitled:one", &chain(1));
     add_one(&mut client, &mut file);
     client.command("mir-lsp.setBaseline", json!([file.uri, "head"]));
     assert!(client.notification("window/showMessage")["message"].to_string().contains("not a file on disk"));

@@ -13,9 +13,9 @@ fn the_example_shows_loops_subexprs_crossings_and_costs() {
     let listing = run(&["analyze", "examples/damp.mir"], "");
     assert_eq!((listing.code, &*listing.stderr), (0, ""));
     let line = |code: &str| listing.stdout.lines().find(|line| line.contains(code)).unwrap();
-    assert!(line("bb.2.do.body1:").contains("loop header, depth 2 · ×1024"));
-    assert!(line("bb.2.do.body1:").contains("cost "));
-    assert!(line("%31:gr32 = MOV32r0").contains("same as %27"));
+    assert!(line("bb.2.do.body1:").contains("loop header, depth 2 · ≈18 cycles/iteration"));
+    assert!(line("bb.2.do.body1:").contains("peak 8/15 GPR"));
+    assert!(line("%36:gr64_nosp =").contains("same as %28"));
     assert!(line("PANDrr").contains("fp→int +2 cycles"));
     assert!(!listing.stdout.contains('\u{1b}'), "colour is for terminals");
 }
@@ -176,7 +176,7 @@ fn the_history_of_a_dump_is_followed_by_each_of_its_errors_once() {
     let printing = "# *** IR Dump After P (p) ***:\n# Machine code for function f: IsSSA, TracksLiveness\n\nbb.0:\n  \
                     $eax = MOV32ri 1, 2\n\n# End machine code for function f.\n\n";
     let said = run(&["analyze", "-"], printing.repeat(2)).stdout;
-    assert!(said.contains("weighted") && said.matches("[operand-count]").count() == 1, "{said}");
+    assert!(said.contains("cycles per call") && said.matches("[operand-count]").count() == 1, "{said}");
 }
 
 #[test]

@@ -41,7 +41,11 @@ fn twice_fixed() -> String {
 fn the_quick_fix_gives_its_cost_and_removes_the_subexpr() {
     let mut client = Client::start();
     let mut file = client.open(&x86_function(TWICE));
-    client.act(&mut file, "IMUL32rr %1", "Remove the recomputation of %2 (cost −1)");
+    client.act(
+        &mut file,
+        "IMUL32rr %1",
+        "Remove the recomputation of %2 (~−4 cycles/call; MachineCSE would do so too)",
+    );
     assert_eq!(file.text, twice_fixed());
     assert_eq!(client.diagnostic_lines(&file), [""; 0]);
 }

@@ -24,13 +24,13 @@ fn diff_prints_a_table_of_two_files_or_folders() {
     let folder = versions();
     let diff = |old, new| run_in(folder.path(), &["diff", old, new], "").stdout;
     expect![[r#"
-                         cost  erased  added  delta  weighted  size
-          f              2.75    0.25      1  +0.75        +3    ±0  skylake
-            region step     1    0.25      1  +0.75        +3    ±0
-            loop bb.8     1.5    0.25      1  +0.75        +3    ±0  cycles/iteration 1 → 3
-          added h: cost 0.17
-          removed g: cost 0.17
-        1 of 1 functions in both changed: +0.75 cycles of reciprocal throughput, weighted +3
+                         old  new  delta  per call  size
+          f               12   20     +8        +8    ±0  skylake
+            region step    1    3     +2        +8    ±0
+            loop bb.8      1    3     +2        +8    ±0
+          added h: 1 cycle per call
+          removed g: 1 cycle per call
+        1 of 1 functions in both changed: 1 slower
     "#]]
     .assert_eq(&diff("old/a.mir", "new/a.mir"));
     assert_eq!(diff("old/a.mir", "old/a.mir"), "0 of 2 functions in both changed\n");
@@ -55,8 +55,8 @@ fn diff_fails_above_the_limit_and_on_bad_input() {
     let folder = versions();
     let diff = |args: &[&str]| run_in(folder.path(), &[&["diff"], args].concat(), "not MIR");
     let failed = diff(&["--fail-above", "0.5", "old", "new"]);
-    assert!(failed.code == 1 && failed.stderr.contains("a.mir: f: loop bb.8 is costlier by 0.75"), "{failed:?}");
-    assert_eq!(diff(&["--fail-above", "0.75", "old", "new"]).code, 0);
+    assert!(failed.code == 1 && failed.stderr.contains("a.mir: f: loop bb.8 is slower by 2"), "{failed:?}");
+    assert_eq!(diff(&["--fail-above", "8", "old", "new"]).code, 0);
     assert_eq!(diff(&["--fail-above", "0", "new", "old"]).code, 0);
     for (args, complaint) in [
         (&["--fail-above", "NaN", "old", "new"][..], "expected 0 or more"),

@@ -20,6 +20,8 @@ const MASKED_PRODUCT: &str = "
 fn the_quick_fix_removes_both_crossings_of_a_loop() {
     let mut client = Client::start();
     let mut file = client.open(&x86_function(MASKED_PRODUCT));
+    assert_eq!(client.diagnostic_lines(&file), [""; 0], "LLVM removes them");
+    client.configure(json!({"findings": {"all": true}}));
     assert_eq!(
         client.diagnostic_lines(&file),
         [
@@ -29,7 +31,11 @@ fn the_quick_fix_removes_both_crossings_of_a_loop() {
              removed by LLVM's pass",
         ]
     );
-    client.act(&mut file, "VPXORrr", "Avoid domain crossings: change VPXORrr to VXORPSrr (−8 cycles per call)");
+    client.act(
+        &mut file,
+        "VPXORrr",
+        "Avoid domain crossings: change VPXORrr to VXORPSrr (−8 cycles/call; LLVM's pass would do so too)",
+    );
     assert_eq!(client.diagnostic_lines(&file), [""; 0]);
     assert_eq!(client.hint(&file, "VXORPSrr"), "");
 }
@@ -38,7 +44,7 @@ fn the_quick_fix_removes_both_crossings_of_a_loop() {
 fn hints_and_hovers_follow_an_edit_and_a_setting() {
     let mut client = Client::start();
     let mut file = client.open(&x86_function(MASKED_PRODUCT));
-    assert_eq!(client.hint(&file, "VPXORrr"), "fp→int ~1 cycle per iteration, LLVM removes it · becomes VXORPSrr");
+    assert_eq!(client.hint(&file, "VPXORrr"), "becomes VXORPSrr");
     client.replace(&mut file, "VPXORrr", "VPSUBDrr");
     assert_eq!(client.hint(&file, "VPSUBDrr"), "fp→int ~1 cycle per iteration");
     client.configure(json!({"domains": {"penalties": {"skylake": 3}}}));

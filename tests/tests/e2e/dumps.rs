@@ -61,14 +61,14 @@ fn after_all() -> String {
 fn a_banner_after_a_pass_shows_what_it_did() {
     expect![[r#"
         # *** IR Dump After Machine code sinking (machine-sink) ***:  « cost unchanged
-        # *** IR Dump After Peephole Optimizations (peephole-opt) ***:  « cost +0.75 since machine-sink, weighted +3 · loop at bb.1 +0.75
+        # *** IR Dump After Peephole Optimizations (peephole-opt) ***:  « ~+8 cycles/call since machine-sink · loop at bb.1 ~+2
     "#]].assert_eq(&banner_hints(&after_all()));
     assert_eq!(banner_hints(&after_all().replace('\n', "\r\n")), banner_hints(&after_all()));
     let mut client = client("auto");
     let file = client.open(&after_all());
     let hover = client.hover(&file, "Peephole");
-    assert!(hover.contains("**+0.75 cycles** since machine-sink: weighted +3") && hover.contains(DEAR), "{hover}");
-    let message = "loop at bb.1 is costlier: +0.75 cycles since machine-sink, from ~0.75 to ~1.5";
+    assert!(hover.contains("**~+8 cycles/call** since machine-sink") && hover.contains(DEAR), "{hover}");
+    let message = "loop at bb.1 is slower: ~+2 cycles/iteration since machine-sink, from ~1 to ~3";
     assert_eq!(client.diagnostic_lines(&file), [format!("region-cost `bb.1 (%ir-block.2):` {message}")]);
 }
 
@@ -80,17 +80,17 @@ fn a_banner_before_a_pass_looks_at_the_next_printing() {
         ("# *** IR Dump After Peephole Optimizations (peephole-opt) ***:", CHEAP),
     ]);
     expect![[r#"
-        # *** IR Dump Before Machine code sinking (machine-sink) ***:  « cost +0.75 by the next printing, weighted +3 · loop at bb.1 +0.75
-        # *** IR Dump After Peephole Optimizations (peephole-opt) ***:  « cost −0.75 since before peephole-opt, weighted −3
+        # *** IR Dump Before Machine code sinking (machine-sink) ***:  « ~+8 cycles/call by the next printing · loop at bb.1 ~+2
+        # *** IR Dump After Peephole Optimizations (peephole-opt) ***:  « ~−8 cycles/call since before peephole-opt
     "#]].assert_eq(&banner_hints(&text));
     expect![[r#"
         <stdin>
 
-        f: cycles of reciprocal throughput, estimated on x86-64-v3 (choose with --cpu)
-          pass                 line  cost  delta  weighted  delta  size  peak   loops
-          before machine-sink     1   1.5             3.75            5  1 GPR
-          machine-sink           25  2.25  +0.75      6.75     +3     5  1 GPR  bb.1 +0.75
-          peephole-opt           49   1.5  −0.75      3.75     −3     5  1 GPR  bb.1 −0.75
+        f: cycles per call, estimated on x86-64-v3 (choose with --cpu)
+          pass                 line  time  delta  size  spills  reloads  peak   loops
+          before machine-sink     1   ~10            5                   1 GPR
+          machine-sink           25   ~18    ~+8     5                   1 GPR  bb.1 ~+2
+          peephole-opt           49   ~10    ~−8     5                   1 GPR  bb.1 ~−2
     "#]]
     .assert_eq(&run(&["analyze", "-"], text).stdout);
 }
@@ -103,7 +103,7 @@ fn the_new_pass_manager_may_interleave_functions() {
             .map(|(pass, name, opcode)| format!("; *** IR Dump After {pass} on {name} ***\n{}", printing(name, opcode)))
             .concat();
     expect![[r#"
-        ; *** IR Dump After MachineCSEPass on f ***  « cost +0.75 since RequireAnalysisPass<llvm::LiveVariablesAnalysis, llvm::MachineFunction>, weighted +3 · loop at bb.1 +0.75
+        ; *** IR Dump After MachineCSEPass on f ***  « ~+8 cycles/call since RequireAnalysisPass<llvm::LiveVariablesAnalysis, llvm::MachineFunction> · loop at bb.1 ~+2
         ; *** IR Dump After MachineCSEPass on g ***  « cost unchanged
     "#]].assert_eq(&banner_hints(&text));
 }
@@ -116,7 +116,7 @@ fn print_changed_skips_the_passes_that_it_omits() {
         (&format!("{omitted}\n*** IR Dump After Peephole Optimizations (peephole-opt) on f ***"), CHEAP),
     ]);
     expect![[r#"
-        *** IR Dump After Peephole Optimizations (peephole-opt) on f ***  « cost −0.75 since x86-isel, weighted −3
+        *** IR Dump After Peephole Optimizations (peephole-opt) on f ***  « ~−8 cycles/call since x86-isel
     "#]]
     .assert_eq(&banner_hints(&text));
 }
@@ -128,11 +128,11 @@ fn the_dump_in_a_verifier_failure_is_costed() {
     let text = dump(&[("\n# After Peephole Optimizations", DEAR)]) + complaint;
     let mut client = client("auto");
     let file = client.open(&text);
-    assert_eq!(client.hint(&file, "bb.1 ("), "cost ~1.5 · ≈3 cycles/iteration (latency chain)");
+    assert_eq!(client.hint(&file, "bb.1 ("), "~3 cycles/iteration (latency chain)");
     assert_eq!(client.diagnostic_lines(&file), ["bad-machine-code `RET` Bad machine code: Too few operands"]);
     let earlier = dump(&[("# *** IR Dump After Machine code sinking (machine-sink) ***:", CHEAP)]);
     expect![[r#"
-        # After Peephole Optimizations  « cost +0.75 since machine-sink, weighted +3 · loop at bb.1 +0.75
+        # After Peephole Optimizations  « ~+8 cycles/call since machine-sink · loop at bb.1 ~+2
     "#]]
     .assert_eq(&banner_hints(&(earlier + &text)));
 }
@@ -149,9 +149,9 @@ fn a_printing_that_is_cut_off_is_not_a_saving() {
     expect![[r#"
         <stdin>
 
-        f: cycles of reciprocal throughput, estimated on x86-64-v3 (choose with --cpu)
-          pass      line  cost  delta  weighted  delta  size  peak   loops
-          x86-isel     5   1.5             3.75            5  1 GPR
+        f: cycles per call, estimated on x86-64-v3 (choose with --cpu)
+          pass      line  time  delta  size  spills  reloads  peak   loops
+          x86-isel     5   ~10            5                   1 GPR
           1 other printing changes none of these figures
 
         The printing of f at line 53 is cut off, and is left out.
@@ -164,10 +164,10 @@ fn analyze_prints_the_history_of_a_dump() {
     expect![[r#"
         <stdin>
 
-        f: cycles of reciprocal throughput on skylake
-          pass          line  cost  delta  weighted  delta  size  peak   loops
-          x86-isel         5   1.5             3.75            5  1 GPR
-          peephole-opt    53  2.25  +0.75      6.75     +3     5  1 GPR  bb.1 +0.75
+        f: cycles per call on skylake
+          pass          line  time  delta  size  spills  reloads  peak   loops
+          x86-isel         5   ~10            5                   1 GPR
+          peephole-opt    53    18    ~+8     5                   1 GPR  bb.1 +2
           1 other printing changes none of these figures
     "#]]
     .assert_eq(&run(&["analyze", "--cpu", "skylake", "-"], after_all()).stdout);

@@ -37,7 +37,7 @@ fn a_file_keeps_its_comments_line_ends_and_byte_order_mark() {
     let first = run_in(folder.path(), &["fix", "a.mir"], "");
     assert_eq!(
         (first.code, &*first.stdout, &*first.stderr),
-        (0, "", "a.mir:3: f: Remove 1 common subexpression (cost −0.25)\n")
+        (0, "", "a.mir:3: f: Remove 1 common subexpression (no gain: MachineCSE would do so too)\n")
     );
     assert_eq!(read(&folder), as_saved(after()));
     assert_eq!(run_in(folder.path(), &["fix", "a.mir"], "").stderr, "a.mir: nothing to fix\n");

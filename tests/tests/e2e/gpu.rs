@@ -33,6 +33,15 @@ fn occupancy_names_what_limits_it_and_the_next_step() {
 }
 
 #[test]
+fn an_edit_that_costs_a_wave_shows_as_a_delta() {
+    let mut client = Client::start();
+    let mut file = client.open(&kernel("gfx942", SMALL_GROUP, "", "bb.0:\n  $vgpr127 = IMPLICIT_DEF\n  S_ENDPGM 0"));
+    client.replace(&mut file, "vgpr127", "vgpr128");
+    let lenses = client.request("textDocument/codeLens", file.params());
+    assert!(lenses[0]["command"]["title"].as_str().unwrap().contains("occupancy 4 → 3"), "{lenses}");
+}
+
+#[test]
 fn pressure_is_held_to_the_functions_own_budget() {
     let body = "bb.0:\n  %0:vreg_1024 = IMPLICIT_DEF\n  %1:vreg_1024 = IMPLICIT_DEF\n  %2:vreg_64 = IMPLICIT_DEF\n  \
                 S_ENDPGM 0, implicit %0, implicit %1, implicit %2";
@@ -140,5 +149,5 @@ fn a_bank_copy_is_invariant_only_if_it_could_be_hoisted() {
 #[test]
 fn a_register_that_may_be_a_vgpr_or_an_agpr_counts_as_a_vgpr() {
     let body = "bb.0:\n  %0:sreg_32 = S_MOV_B32 5\n  %1:av_32 = COPY %0\n  S_ENDPGM 0, implicit %1";
-    assert!(run(&["analyze", "-"], kernel("gfx942", "", "", body)).stdout.contains("sgpr→vgpr"));
+    assert!(run(&["analyze", "--all-findings", "-"], kernel("gfx942", "", "", body)).stdout.contains("sgpr→vgpr"));
 }

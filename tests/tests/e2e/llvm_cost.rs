@@ -3,10 +3,27 @@
 use std::fmt::Write;
 use std::path::Path;
 
-use mir_lsp_tests::{require, run_in};
+use itertools::Itertools;
+use mir_lsp_tests::{on_every_core, require, run_in};
 use serde_json::Value;
 
 const ITERATIONS: u32 = 300;
+/// A triple, a CPU, and how the assembler starts a comment.
+const CPUS: [(&str, &str, &str); 6] = [
+    ("x86_64-linux-gnu", "skylake", "#"),
+    ("x86_64-linux-gnu", "znver3", "#"),
+    ("aarch64-linux-gnu", "neoverse-n1", "//"),
+    ("aarch64-linux-gnu", "neoverse-v2", "//"),
+    ("aarch64-linux-gnu", "cortex-a55", "//"),
+    ("riscv64-linux-gnu", "sifive-u54", "#"),
+];
+/// Other ways to compile the same loops: flags for Clang and for `llc`.
+const VARIATIONS: [(&str, &str); 4] = [
+    ("-ffast-math", ""),
+    ("-ffp-contract=off", "-enable-misched=false -enable-post-misched=false"),
+    ("", "-disable-lsr"),
+    ("", "-disable-machine-licm -disable-postra-machine-licm -disable-peephole -disable-cgp"),
+];
 const TYPES: [&str; 6] = ["unsigned char", "short", "int", "unsigned long", "float", "double"];
 
 /// Loop bodies over the arrays `a`, `b` and `c`, the scalars `s` and `t`, and the constant `k`.
@@ -48,97 +65,114 @@ fn source() -> String {
 }
 
 fn tool(folder: &Path, command: &str) -> String {
-    let words: Vec<_> = command.split(' ').collect();
+    let words: Vec<_> = command.split_whitespace().collect();
     require(folder, words[0], &words[1..])
 }
 
-/// The instructions of each block that branches to its own label, in text order.
-fn assembly_loops(assembly: &str, comment: &str) -> Vec<Vec<String>> {
-    let (mut loops, mut label, mut block) = (Vec::new(), None, Vec::new());
+/// The function and the instructions of each block that branches to its own label, in text order.
+fn assembly_loops(assembly: &str, comment: &str) -> Vec<(String, Vec<String>)> {
+    let (mut loops, mut function, mut label, mut block) = (Vec::new(), "", None, Vec::new());
     for line in assembly.lines() {
         let code = line.split(comment).next().unwrap_or_default().trim();
         if code.ends_with(':') || (code.is_empty() && line.contains("%bb.")) {
             (label, block) = (code.strip_suffix(':'), Vec::new());
+            function = label.filter(|label| label.starts_with('f')).unwrap_or(function);
         } else if !code.is_empty() && !code.starts_with('.') {
             block.push(code.to_owned());
             if label.is_some_and(|label| code.split_whitespace().last() == Some(label)) {
-                loops.push(std::mem::take(&mut block));
+                loops.push((function.to_owned(), std::mem::take(&mut block)));
             }
         }
     }
     loops
 }
 
+/// Writes `NAME.mir`, and returns the function and `llvm-mca`'s cycles per iteration for each loop of one block.
+fn compile(folder: &Path, name: &str, cpu: (&str, &str, &str), (clang, llc): (&str, &str)) -> Vec<(String, f64)> {
+    let (triple, cpu, comment) = cpu;
+    let target = format!("-mtriple={triple} -mcpu={cpu}");
+    std::fs::write(folder.join("loops.c"), source()).unwrap();
+    let cpu_flag = if triple.starts_with("x86") { "-march" } else { "-mcpu" };
+    let flags = format!("--target={triple} {cpu_flag}={cpu} -O2 -fno-unroll-loops {clang}");
+    tool(folder, &format!("clang-22 {flags} -S -emit-llvm loops.c"));
+    tool(folder, &format!("llc-22 {target} {llc} -stop-after=livedebugvalues loops.ll -o {name}.mir"));
+    let loops = assembly_loops(&tool(folder, &format!("llc-22 {target} {llc} loops.ll -o -")), comment);
+    let region = |lines: &[String]| format!("{comment} LLVM-MCA-BEGIN\n{}\n{comment} LLVM-MCA-END\n", lines.join("\n"));
+    std::fs::write(folder.join("loops.s"), loops.iter().map(|found| region(&found.1)).collect::<String>()).unwrap();
+    let views = "-all-views=false -summary-view";
+    let summary = tool(folder, &format!("llvm-mca-22 {target} -iterations={ITERATIONS} {views} loops.s"));
+    let totals = summary.lines().filter_map(|line| line.strip_prefix("Total Cycles:")?.trim().parse::<f64>().ok());
+    loops.into_iter().zip_eq(totals).map(|((function, _), total)| (function, total / f64::from(ITERATIONS))).collect()
+}
+
+fn list(value: &Value) -> &[Value] {
+    value.as_array().expect("a list")
+}
+
 /// Our estimate for each loop of one block, in text order.
 fn estimates(report: &Value) -> Vec<f64> {
-    let list = |value: &Value| value.as_array().expect("a list").clone();
     let mut found = Vec::new();
     for function in list(&report["functions"]) {
-        let regions = list(&function["regions"]);
         for (index, block) in list(&function["blocks"]).iter().enumerate() {
             if list(&block["successors"]).contains(&index.into()) {
-                let region = regions.iter().find(|region| region["kind"] == "loop" && region["name"] == block["label"]);
-                found.push(region.and_then(|region| region["iteration"]["cycles"].as_f64()).expect("an estimate"));
+                let mut regions = list(&function["regions"]).iter();
+                let region = regions.find(|region| region["kind"] == "loop" && region["name"] == block["label"]);
+                found.push(region.and_then(|region| region["time"]["cycles"].as_f64()).expect("an estimate"));
             }
         }
     }
     found
 }
 
-/// Returns the median relative error.
-fn compare(triple: &str, cpu: &str, comment: &str) -> f64 {
-    let folder = tempfile::tempdir().expect("a folder");
-    let (folder, target) = (folder.path(), format!("-mtriple={triple} -mcpu={cpu}"));
-    std::fs::write(folder.join("loops.c"), source()).expect("a file");
-    let cpu_flag = if triple.starts_with("x86") { "-march" } else { "-mcpu" };
-    tool(folder, &format!("clang-22 --target={triple} {cpu_flag}={cpu} -O2 -fno-unroll-loops -S -emit-llvm loops.c"));
-    tool(folder, &format!("llc-22 {target} -stop-after=livedebugvalues loops.ll -o loops.mir"));
-    let loops = assembly_loops(&tool(folder, &format!("llc-22 {target} loops.ll -o -")), comment);
-    let region =
-        |lines: &Vec<String>| format!("{comment} LLVM-MCA-BEGIN\n{}\n{comment} LLVM-MCA-END\n", lines.join("\n"));
-    std::fs::write(folder.join("loops.s"), loops.iter().map(region).collect::<String>()).expect("a file");
-    let views = "-all-views=false -summary-view";
-    let summary = tool(folder, &format!("llvm-mca-22 {target} -iterations={ITERATIONS} {views} loops.s"));
-    let totals = summary.lines().filter_map(|line| line.strip_prefix("Total Cycles:")?.trim().parse::<f64>().ok());
-    let simulated: Vec<_> = totals.map(|total| total / f64::from(ITERATIONS)).collect();
-
-    let estimated = estimates(&run_in(folder, &["analyze", "--json", "--cpu", cpu, "loops.mir"], "").json());
-    assert_eq!(estimated.len(), simulated.len());
-    assert!(estimated.len() >= 100, "only {} loops", estimated.len());
-    let mut errors: Vec<_> =
-        estimated.iter().zip(&simulated).map(|(mir_lsp, mca)| (mir_lsp - mca).abs() / mca).collect();
-    errors.sort_by(f64::total_cmp);
-    let percentile = |part: usize| 100.0 * errors[errors.len() * part / 100];
-    eprintln!(
-        "{cpu}: {} loops, median error {:.1}%, 90th percentile {:.1}%",
-        errors.len(),
-        percentile(50),
-        percentile(90)
-    );
-    percentile(50)
+#[test]
+#[ignore = "needs clang-22, llc-22 and llvm-mca-22"]
+fn cycles_per_iteration_are_close_to_llvm_mca() {
+    let are_close = on_every_core(&CPUS, |&cpu| {
+        let folder = tempfile::tempdir().unwrap();
+        let simulated = compile(folder.path(), "loops", cpu, ("", ""));
+        let estimated = estimates(&run_in(folder.path(), &["analyze", "--json", "loops.mir"], "").json());
+        let errors = estimated.iter().zip_eq(&simulated).map(|(ours, (_, mca))| 100.0 * (ours - mca).abs() / mca);
+        let errors = errors.sorted_by(f64::total_cmp).collect_vec();
+        let [median, high] = [50, 90].map(|part| errors[errors.len() * part / 100]);
+        println!("{}: {} loops, median error {median:.1}%, 90th percentile {high:.1}%", cpu.1, errors.len());
+        errors.len() >= 100 && median < 5.0 && high < 20.0
+    });
+    assert_eq!(are_close, [true; CPUS.len()]);
 }
 
 #[test]
 #[ignore = "needs clang-22, llc-22 and llvm-mca-22"]
-fn x86_loops_are_within_a_tenth_of_llvm_mca() {
-    for cpu in ["skylake", "znver3"] {
-        assert!(compare("x86_64-linux-gnu", cpu, "#") <= 10.0);
-    }
-}
-
-#[test]
-#[ignore = "needs clang-22, llc-22 and llvm-mca-22"]
-fn aarch64_loops_are_within_a_tenth_of_llvm_mca() {
-    for cpu in ["neoverse-n1", "neoverse-v2"] {
-        assert!(compare("aarch64-linux-gnu", cpu, "//") <= 10.0);
-    }
-}
-
-#[test]
-#[ignore = "needs clang-22, llc-22 and llvm-mca-22"]
-fn loops_on_in_order_cores_are_within_a_tenth_of_llvm_mca() {
-    for (triple, cpu, comment) in [("aarch64-linux-gnu", "cortex-a55", "//"), ("riscv64-linux-gnu", "sifive-u54", "#")]
-    {
-        assert!(compare(triple, cpu, comment) <= 10.0);
-    }
+fn a_verdict_has_the_sign_that_llvm_mca_gives() {
+    let verdicts = on_every_core(&CPUS, |&cpu| {
+        let folder = tempfile::tempdir().unwrap();
+        let scalar = |name, (clang, llc)| {
+            let loops = compile(folder.path(), name, cpu, (&format!("-fno-vectorize -fno-slp-vectorize {clang}"), llc));
+            loops.into_iter().into_group_map()
+        };
+        let old = scalar("old", ("", ""));
+        let mut verdicts = Vec::new();
+        for variation in VARIATIONS {
+            let new = scalar("new", variation);
+            let report = run_in(folder.path(), &["diff", "--json", "old.mir", "new.mir"], "").json();
+            for function in list(&report["functions"]) {
+                let name = function["name"].as_str().unwrap();
+                let [Some(&[old]), Some(&[new])] = [&old, &new].map(|all| all.get(name).map(Vec::as_slice)) else {
+                    continue;
+                };
+                let row =
+                    list(&function["regions"]).iter().find(|it| it["kind"] == "loop" && it["status"] == "changed");
+                let delta = row.and_then(|row| row["time_delta"]["cycles"].as_f64()).unwrap_or(0.0);
+                if old.max(new) > 1.1 * old.min(new) {
+                    verdicts.push(delta * (new - old) > 0.0);
+                    if delta * (new - old) <= 0.0 {
+                        println!("{} {name} {variation:?}: {old:.2} to {new:.2}, but we say {delta}", cpu.1);
+                    }
+                }
+            }
+        }
+        verdicts
+    });
+    let (agreeing, all) = (verdicts.iter().flatten().filter(|&&agrees| agrees).count(), verdicts.concat().len());
+    println!("{agreeing} of {all} verdicts have the same sign");
+    assert!(all >= 300 && 100 * agreeing >= 97 * all);
 }

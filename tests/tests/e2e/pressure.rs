@@ -19,9 +19,10 @@ body: |
 ...
 ";
 
-/// Defines `count` different constants and uses them all at the end.
+/// Defines `count` values and uses them all at the end.
 fn crowded(count: u32) -> String {
-    let defs: String = (0..count).map(|number| format!("  %{number}:gr32 = MOV32ri {number}\n")).collect();
+    let defs: String =
+        (0..count).map(|number| format!("  %{number}:gr32 = MOV32rm $rsp, 1, $noreg, {number}, $noreg\n")).collect();
     let uses: String = (0..count).map(|number| format!(", implicit %{number}")).collect();
     x86_function(&format!("bb.0:\n{defs}  RET 0{uses}"))
 }
@@ -32,10 +33,10 @@ fn high_pressure_goes_when_an_edit_frees_a_register() {
     let mut file = client.open(&crowded(16));
     let [found] = &client.diagnostics(&file)[..] else { panic!("not one diagnostic") };
     assert_eq!((&found["code"], &found["severity"]), (&json!("high-pressure"), &json!(3)));
-    assert_eq!(file.line(&found["range"]["start"]), "%15:gr32 = MOV32ri 15");
+    assert_eq!(file.line(&found["range"]["start"]), "%15:gr32 = MOV32rm $rsp, 1, $noreg, 15, $noreg");
     assert!(client.hint(&file, "name: f").contains("peak 16/15 GPR"));
-    let hover = client.hover(&file, "MOV32ri 15");
-    assert!(hover.contains("This is the GPR peak of the function"), "{hover}");
+    let hover = client.hover(&file, "%15:gr32 = <|>MOV32rm");
+    assert!(hover.starts_with("**Likely to spill**"), "{hover}");
     assert_eq!(hover.matches("next used at [`RET`]").count(), 16, "{hover}");
     client.replace(&mut file, ", implicit %3,", ",");
     assert!(client.diagnostics(&file).iter().all(|found| found["code"] != "high-pressure"));
@@ -56,8 +57,9 @@ fn reuse_follows_its_settings() {
     let mut client = Client::start();
     let file = client.open(HALVES);
     assert!(!client.hints(&file).contains("reuse"));
-    assert!(client.hover(&file, "V_NOT_B32_e32").contains("Takes over the register of"));
+    assert!(!client.hover(&file, "V_NOT_B32_e32").contains("Takes over the register of"));
     client.configure(json!({"hints": {"reuse": true, "instructionPressure": true}}));
+    assert!(client.hover(&file, "V_NOT_B32_e32").contains("Takes over the register of"));
     assert!(client.hint(&file, "%two:").contains("reuses %one: last use, low pressure · 3/128 VGPR"));
     client.configure(json!({"hints": {"reuse": true}, "reuse": {"threshold": 2}}));
     assert!(client.hint(&file, "%two:").contains("does not reuse %one: high pressure"));
@@ -68,6 +70,7 @@ fn reuse_follows_its_settings() {
 fn an_alias_is_refused_once_an_edit_misaligns_it() {
     let mut client = Client::start();
     let mut file = client.open(HALVES);
+    client.configure(json!({"findings": {"all": true}}));
     assert!(client.hint(&file, "%half:").contains("%half = %wide[4..6] · no-op"));
     client.replace(&mut file, "%wide.sub4, %subreg.sub0, %wide.sub5", "%wide.sub5, %subreg.sub0, %wide.sub6");
     assert!(client.hint(&file, "%half:").contains("cannot alias %wide[5..7]: misaligned"));

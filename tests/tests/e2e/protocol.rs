@@ -6,7 +6,8 @@ use std::process::{Command, Stdio};
 use mir_lsp_tests::{Client, binary, x86_function};
 use serde_json::{Value, json};
 
-const TWICE: &str = "bb.0:\n  %0:gr32 = MOV32ri 7\n  %1:gr32 = MOV32ri 7\n  RET 0, implicit %0, implicit %1";
+const TWICE: &str =
+    "bb.0:\n  %0:gr32 = MOV32ri 7\n  %1:gr32 = NOT32r %0\n  %2:gr32 = NOT32r %0\n  RET 0, implicit %1, implicit %2";
 
 fn client_with(capabilities: Value) -> Client {
     let mut client = Client::spawn();
@@ -22,9 +23,9 @@ fn a_client_that_declares_nothing_gets_only_the_basic_forms() {
     let found = client.diagnostics(&file)[0].take();
     assert!(found["code"] == "redundant-computation", "{found}");
     assert_eq!((found.get("tags"), found.get("relatedInformation")), (None, None));
-    assert_eq!(client.actions(&file, "%1:gr32"), [Value::Null; 0]);
-    let hover = client.hover(&file, "%1:gr32");
-    assert!(hover.contains("Recomputes %0 = MOV32ri") && !hover.contains(['`', '*']), "{hover}");
+    assert_eq!(client.actions(&file, "%2:gr32"), [Value::Null; 0]);
+    let hover = client.hover(&file, "%2:gr32");
+    assert!(hover.contains("Recomputes %1 = NOT32r") && !hover.contains(['`', '*']), "{hover}");
     let help = client.request("textDocument/signatureHelp", file.at("MOV32ri <|>7"));
     let signature = &help["signatures"][0];
     assert!(signature["parameters"][0]["label"].is_string() && signature.get("activeParameter").is_none(), "{help}");
@@ -34,7 +35,7 @@ fn a_client_that_declares_nothing_gets_only_the_basic_forms() {
 fn without_action_literals_a_fix_is_a_command() {
     let mut client = client_with(json!({"workspace": {"applyEdit": true}}));
     let file = client.open_as("file://", &x86_function(TWICE));
-    let action = client.actions(&file, "%1:gr32").remove(0);
+    let action = client.actions(&file, "%2:gr32").remove(0);
     client.command(action["command"].as_str().expect("a command"), action["arguments"].clone());
     client.expect_request("workspace/applyEdit");
     assert_eq!(client.applied[0]["changes"]["file://"].as_array().map(Vec::len), Some(2), "{:?}", client.applied);
@@ -52,7 +53,7 @@ fn unknown_values_do_not_fail_initialize() {
         json!({"capabilities": capabilities, "trace": "compact", "rootUri": "", "processId": -1}),
     );
     let file = client.open(&x86_function(TWICE));
-    assert!(client.hover(&file, "%1:gr32").contains("**Recomputes**"));
+    assert!(client.hover(&file, "%2:gr32").contains("**Recomputes**"));
 }
 
 #[test]
@@ -71,9 +72,9 @@ fn every_uri_comes_back_as_it_was_spelt() {
         let mut file = client.open_as(uri, &x86_function(TWICE));
         assert_eq!(client.diagnostics(&file)[0]["relatedInformation"][0]["location"]["uri"], uri);
         assert_eq!(client.request("textDocument/definition", file.at("implicit <|>%1"))[0]["uri"], uri);
-        assert!(client.hover(&file, "%1:gr32").contains(&format!("(<{uri}#L")), "{uri}");
+        assert!(client.hover(&file, "%2:gr32").contains(&format!("(<{uri}#L")), "{uri}");
         client.command("mir-lsp.pinBaseline", json!([uri]));
-        client.act(&mut file, "%1:gr32", "Remove");
+        client.act(&mut file, "%2:gr32", "Remove");
     }
 }
 

@@ -3,7 +3,7 @@
 use crate::arch::Bypass;
 use crate::target::Subtarget;
 
-pub(super) const BYPASS: Bypass = Bypass { delay, waivers: &[MOVES, BLENDS, SHUFFLES], waiver };
+pub(super) const BYPASS: Bypass = Bypass { delay, waivers: &[MOVES, BLENDS, SHUFFLES], waiver, converts_to_integers };
 
 const MOVES: &str = "no-bypass-delay-mov";
 const BLENDS: &str = "no-bypass-delay-blend";
@@ -40,4 +40,10 @@ fn waiver(opcode: &str) -> Option<&'static str> {
     } else {
         (name.starts_with("MOV") && !name.starts_with("MOVMSK")).then_some(MOVES)
     }
+}
+
+fn converts_to_integers(opcode: &str) -> Option<bool> {
+    let (from, to) = opcode.strip_prefix('V').unwrap_or(opcode).strip_prefix("CVT")?.split_once('2')?;
+    let is_integer = |kind: &str| ["DQ", "QQ", "W"].iter().any(|it| kind.trim_start_matches('U').starts_with(it));
+    (is_integer(from) != is_integer(to)).then(|| is_integer(to))
 }

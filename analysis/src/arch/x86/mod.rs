@@ -13,6 +13,7 @@ use mir_syntax::schema::key;
 
 use self::conditions::CONDITIONS;
 use super::{Arch, DEFAULT, Tables, scalars, vectors};
+use crate::target::PhysReg;
 use crate::target::{ClassId, RegUnit, Subtarget, Target};
 
 pub(super) struct X86;
@@ -71,6 +72,13 @@ impl Arch for X86 {
     fn unit_weight(&self, target: &Target, unit: RegUnit, whole: u32) -> u32 {
         let mut high_bytes = ["ah", "bh", "ch", "dh"].into_iter().filter_map(|name| target.register(name));
         if high_bytes.any(|reg| target.units(reg).eq([unit])) { 0 } else { whole }
+    }
+
+    /// LLVM's models of AMD's cores rename whole registers only.
+    fn merges_write(&self, subtarget: &Subtarget, reg: PhysReg) -> bool {
+        let target = subtarget.target();
+        subtarget.cost_cpu().is_some_and(|cpu| ["znver", "btver2", "bdver"].iter().any(|it| cpu.starts_with(it)))
+            && ["gr8", "gr16"].iter().filter_map(|it| target.class(it)).any(|class| target.class_contains(class, reg))
     }
 
     fn register_limit(&self, subtarget: &Subtarget, set: &str, of_cpu: u32) -> u32 {

@@ -38,11 +38,13 @@ pub(crate) enum Kind {
 
 /// A variation on the function as written.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct LivenessOptions {
+pub(crate) struct LivenessOptions<'a> {
     /// Follow no lanes, which gives what LLVM calls an interval's main range.
     pub(crate) whole_registers: bool,
     /// The first register takes over the uses of the second, whose definition goes.
     pub(crate) merge: Option<(VReg, VReg)>,
+    /// For each virtual register, whether it takes no room.
+    pub(crate) ignored: &'a [bool],
 }
 
 pub(crate) struct Accesses {
@@ -68,10 +70,13 @@ impl Access {
 }
 
 impl Accesses {
-    pub(super) fn new(function: &Function, options: LivenessOptions) -> Self {
+    pub(super) fn new(function: &Function, options: LivenessOptions<'_>) -> Self {
         let mut sets = Sets::default();
         let by_lane = !options.whole_registers && function.target().arch().tracks_lanes(&function.subtarget);
         let footprints = function.vregs.entries().map(|(vreg, info)| {
+            if options.ignored.get(vreg.index()) == Some(&true) {
+                return sets.ignored(&function.subtarget);
+            }
             let by_lane = by_lane && function.sites(vreg).any(|site| function.reg_at(site).subreg.is_some());
             sets.of_vreg(&function.subtarget, info, by_lane)
         });
@@ -141,7 +146,7 @@ struct Unit {
 
 struct Collector<'a> {
     function: &'a Function,
-    options: LivenessOptions,
+    options: LivenessOptions<'a>,
     accesses: Accesses,
     units: Vec<Unit>,
     /// The present slot's writes, which wait for its reads.

@@ -66,11 +66,11 @@ impl Field {
 
 impl Liveness {
     /// `None` if it runs out of its step budget.
-    pub(crate) fn new(function: &Function, options: LivenessOptions) -> Option<Self> {
+    pub(crate) fn new(function: &Function, options: LivenessOptions<'_>) -> Option<Self> {
         Self::within(function, options, STEP_BUDGET)
     }
 
-    pub(crate) fn within(function: &Function, options: LivenessOptions, budget: usize) -> Option<Self> {
+    pub(crate) fn within(function: &Function, options: LivenessOptions<'_>, budget: usize) -> Option<Self> {
         let accesses = Accesses::new(function, options);
         let (mentions, first_mention, crossing) = mentions(function, &accesses);
         let leaving = vec![0; function.cfg.len() * accesses.sets.sets.len()];

@@ -64,8 +64,9 @@ fn compare(document: &Document, function: usize, runs: &[Run]) -> Vec<Delta> {
                 (analyse(view.chunk.text.clone(), run).costs().clone(), format!("expected by {prefix} on {cpu}"))
             }
         };
-        let comparison = Arc::new(Comparison::new(input, output.costs().clone(), true));
-        found.push((prefix, Delta { comparison, name }));
+        let mut comparison = Comparison::new(input, output.costs().clone(), true);
+        comparison.has_data_flow = undefined_reads(&output.function).next().is_none();
+        found.push((prefix, Delta { comparison: Arc::new(comparison), name }));
     }
     found.into_iter().map(|(_, delta)| delta).collect()
 }
@@ -91,7 +92,7 @@ fn is_whole(output: &Function, input: &Function) -> bool {
 }
 
 /// The registers that are read and never written.
-pub(super) fn undefined_reads(function: &Function) -> impl Iterator<Item = VRegName> {
+fn undefined_reads(function: &Function) -> impl Iterator<Item = VRegName> {
     let undefined = function.vregs.ids().filter(|&vreg| function.is_undefined(vreg));
     undefined.map(|vreg| function.vregs[vreg].name)
 }

@@ -1,15 +1,12 @@
 //! Every figure of a comparison, for `mir-lsp diff`.
 
 use std::cell::OnceCell;
-use std::sync::Arc;
 
-use super::checks;
-use super::report::rounded;
+use super::report::{rounded, time_delta, time_report};
 use crate::ide::Document;
 use crate::json::{Figures, FunctionDiff, PeakMove, RegionDiff};
-use crate::options::Options;
 use crate::passes::Facts;
-use crate::passes::cost::{Change, Comparison, CostSum, Iteration, Region};
+use crate::passes::cost::{Change, Comparison, CostSum, Iteration, Region, Time};
 
 /// Each loop is scored on its own, which is quadratic in a deep nest. This bounds the instructions visited.
 const SCORED_INSTRUCTIONS: usize = 5_000_000;
@@ -17,7 +14,6 @@ const SCORED_INSTRUCTIONS: usize = 5_000_000;
 /// The facts of both versions, analysed again when first needed.
 pub(super) struct Sides<'a> {
     comparison: &'a Comparison,
-    options: &'a Arc<Options>,
     at_hand: Option<&'a Facts>,
     current: OnceCell<Facts>,
     baseline: OnceCell<Facts>,
@@ -28,7 +24,7 @@ impl Document {
     pub fn diff(&self, function: usize, old: &Document, old_function: usize) -> FunctionDiff {
         let view = self.view(function);
         let comparison = self.compare(function, old.function_chunk(old_function).1);
-        let sides = Sides::new(&comparison, Some(&view), &self.options);
+        let sides = Sides::new(&comparison, Some(&view));
         let (current, baseline) = (&comparison.current, &comparison.baseline);
         let mut budget = SCORED_INSTRUCTIONS;
         let mut regions = Vec::new();
@@ -54,11 +50,17 @@ impl Document {
             kind: region.kind(),
             status: "removed",
             is_duplicate: baseline.is_duplicate(region),
-            figures: whole(Change { old: baseline.total(region), new: CostSum::default(), is_matched: false }),
+            figures: whole(Change {
+                old: baseline.total(region),
+                new: CostSum::default(),
+                times: baseline.time(region).zip(Some(Time::default())),
+                is_matched: false,
+            }),
         }));
         let name = current.name(Region::Function);
         let cost_cpu = current.subtarget.cost_cpu();
-        FunctionDiff { name, cost_cpu, figures: sides.figures(Region::Function), regions }
+        let (old_occupancy, new_occupancy) = (baseline.occupancy, current.occupancy);
+        FunctionDiff { name, cost_cpu, old_occupancy, new_occupancy, figures: sides.figures(Region::Function), regions }
     }
 }
 
@@ -66,6 +68,13 @@ impl Document {
 fn whole(change: Change) -> Figures {
     let Change { old, new, .. } = change;
     Figures {
+        old_time: change.times.map(|(time, _)| time_report(time, old)),
+        new_time: change.times.map(|(_, time)| time_report(time, new)),
+        time_delta: time_delta(&change),
+        old_spills: old.spills,
+        new_spills: new.spills,
+        old_reloads: old.reloads,
+        new_reloads: new.reloads,
         before: rounded(old.cost),
         after: rounded(new.cost),
         delta: rounded(change.delta()),
@@ -87,21 +96,16 @@ fn whole(change: Change) -> Figures {
 
 impl<'a> Sides<'a> {
     /// `at_hand` are the facts of the current version, if the caller has them.
-    pub(super) fn new(comparison: &'a Comparison, at_hand: Option<&'a Facts>, options: &'a Arc<Options>) -> Self {
-        Self { comparison, options, at_hand, current: OnceCell::new(), baseline: OnceCell::new() }
+    pub(super) fn new(comparison: &'a Comparison, at_hand: Option<&'a Facts>) -> Self {
+        Self { comparison, at_hand, current: OnceCell::new(), baseline: OnceCell::new() }
     }
 
     fn current(&self) -> &Facts {
-        self.at_hand.unwrap_or_else(|| self.current.get_or_init(|| self.comparison.current.facts(self.options)))
+        self.at_hand.unwrap_or_else(|| self.current.get_or_init(|| self.comparison.current.facts()))
     }
 
     fn baseline(&self) -> &Facts {
-        self.baseline.get_or_init(|| self.comparison.baseline.facts(self.options))
-    }
-
-    /// Check lines do not say which definition a use above it reads, so chains and live ranges may be broken there.
-    fn has_data_flow(&self) -> bool {
-        !self.comparison.looks_ahead || checks::undefined_reads(&self.baseline().function).next().is_none()
+        self.baseline.get_or_init(|| self.comparison.baseline.facts())
     }
 
     fn figures(&self, region: Region) -> Figures {
@@ -125,7 +129,7 @@ impl<'a> Sides<'a> {
     /// Nothing where either version has no instruction to measure at.
     pub(super) fn peaks(&self, region: Region) -> Vec<PeakMove> {
         let (current, baseline) = (self.comparison.current.members(region), self.comparison.baseline_members(region));
-        if current.is_empty() || baseline.is_empty() || !self.has_data_flow() {
+        if current.is_empty() || baseline.is_empty() || !self.comparison.has_data_flow {
             return Vec::new();
         }
         let current = self.current().peaks(current.into_iter());
@@ -140,7 +144,7 @@ impl<'a> Sides<'a> {
     pub(super) fn iterations(&self, region: Region) -> (Option<&Iteration>, Option<&Iteration>) {
         let Region::Loop(cycle) = region else { return (None, None) };
         let baseline = match self.comparison.counterpart(region) {
-            Some(Region::Loop(partner)) if self.has_data_flow() => self.baseline().iteration(partner),
+            Some(Region::Loop(partner)) if self.comparison.has_data_flow => self.baseline().iteration(partner),
             _ => None,
         };
         self.comparison.in_order(self.current().iteration(cycle), baseline)

@@ -8,9 +8,10 @@ use itertools::Itertools;
 use mir_syntax::{Banner, ChunkKind, TextRange, TextSize};
 
 use super::baseline::{Delta, has_same_text};
-use super::{hover, wording};
+use super::hover;
+use super::report::{time_delta, time_report};
 use crate::cancel::checkpoint;
-use crate::ide::{Document, Hint, code, signed};
+use crate::ide::{Document, Hint, code};
 use crate::json::{LoopDelta, PassPoint};
 use crate::passes::cost::Region;
 
@@ -26,7 +27,7 @@ impl Document {
             let line = line_of(self.function_range(printing).start());
             points.push(match points.last().zip(previous.replace(printing)) {
                 Some((last, previous)) if are_same(self, previous, printing) => {
-                    PassPoint { line, pass, loops: Vec::new(), ..last.clone() }
+                    PassPoint { line, pass, time_delta: None, loops: Vec::new(), ..last.clone() }
                 }
                 _ => point(self, printing, line, pass),
             });
@@ -43,29 +44,39 @@ impl Document {
 
 fn point(document: &Document, function: usize, line: u32, pass: String) -> PassPoint {
     let view = document.view(function);
-    let total = view.costs().total(Region::Function);
-    let (peak, occupancy) = view.chunk.cached(document.setup(function), || {
-        (view.peaks(view.function.instrs.ids()).first().copied(), view.occupancy().map(|(_, found)| found.waves))
-    });
+    let costs = view.costs();
+    let total = costs.total(Region::Function);
+    let peak = view.chunk.cached(document.setup(function), || view.peaks(view.function.instrs.ids()).first().copied());
+    let delta = since_previous(document, function);
     PassPoint {
         line,
         pass,
+        time: costs.time(Region::Function).map(|time| time_report(time, total)),
+        time_delta: delta.as_ref().and_then(|delta| time_delta(&delta.comparison.change(Region::Function))),
+        spills: total.spills,
+        reloads: total.reloads,
         cost: total.cost,
         weighted_cost: total.weighted,
         instructions: total.instructions,
         unknown_costs: total.unknown,
         peak_pressure: peak.map(|peak| peak.registers),
         pressure_set: peak.map(|peak| peak.set),
-        occupancy,
-        loops: since_previous(document, function).map_or_else(Vec::new, |delta| loop_deltas(&delta)),
+        occupancy: costs.occupancy,
+        loops: delta.map_or_else(Vec::new, |delta| loop_deltas(&delta)),
     }
 }
 
 fn loop_deltas(Delta { comparison, .. }: &Delta) -> Vec<LoopDelta> {
-    let loops = comparison.current.cycles.ids().map(Region::Loop).map(|region| (region, comparison.change(region)));
-    let changed = loops.filter(|(_, change)| change.is_matched && change.delta() != 0.0);
-    let sorted = changed.sorted_by(|a, b| b.1.weighted_delta().total_cmp(&a.1.weighted_delta()));
-    sorted.map(|(region, change)| LoopDelta { name: comparison.current.name(region), delta: change.delta() }).collect()
+    let cycles = &comparison.current.cycles;
+    let changed = cycles.ids().map(Region::Loop).filter_map(|region| {
+        let change = comparison.change(region);
+        let found =
+            LoopDelta { name: comparison.current.name(region), delta: change.delta(), time_delta: time_delta(&change) };
+        let takes_other_time = found.time_delta.is_some_and(|time| time.cycles != 0.0);
+        (change.is_matched && (found.delta != 0.0 || takes_other_time)).then_some(found)
+    });
+    let rise = |found: &LoopDelta| found.time_delta.map_or(0.0, |time| time.per_call().sure());
+    changed.sorted_by(|a, b| rise(b).total_cmp(&rise(a))).collect()
 }
 
 fn are_same(document: &Document, a: usize, b: usize) -> bool {
@@ -160,16 +171,19 @@ pub(super) fn banner_hints(document: &Document, range: TextRange) -> Vec<Hint> {
         let Some(delta) = change_in(document, outcome(document, function, banner)?) else {
             return Some("cost unchanged".to_owned());
         };
-        let change = delta.comparison.change(Region::Function);
-        let baseline = if banner.is_before { "by the next printing" } else { &delta.name };
-        let mut label = format!("cost {}{}", wording::change(&change, baseline, false), wording::size(&change, " · "));
-        if let Some(costliest) = loop_deltas(&delta).first().filter(|costliest| costliest.delta > 0.0) {
-            label += &format!(" · loop at {} {}", costliest.name, signed(costliest.delta));
+        let mut label =
+            delta.summary(Region::Function, if banner.is_before { "by the next printing" } else { &delta.name });
+        if let Some(LoopDelta { name, time_delta: Some(time), .. }) = loop_deltas(&delta).first()
+            && time.sure() > 0.0
+        {
+            label += &format!(" · loop at {name} {time}");
         }
         Some(label)
     };
     banners_in(document, range)
-        .filter_map(|(function, banner)| Some(Hint { offset: banner.range.end(), label: label(function, &banner)? }))
+        .filter_map(|(function, banner)| {
+            Some(Hint::new(TextRange::empty(banner.range.end()), label(function, &banner)?))
+        })
         .collect()
 }
 
@@ -180,7 +194,7 @@ pub(super) fn banner_hover(document: &Document, offset: TextSize) -> Option<(Tex
     let title = format!("**Pass** {} on {}", code(&banner.pass), code(document.function_name(function)?.0));
     let body = match change_in(document, outcome) {
         Some(delta) => hover::changes(&document.view(outcome), &delta, Region::Function),
-        None => "No instruction was erased or added, and none runs more or less often.".to_owned(),
+        None => "No instruction was erased or added, and the time is the same.".to_owned(),
     };
     Some((banner.range, format!("{title}\n\n{body}")))
 }

@@ -1,17 +1,15 @@
-//! The cost at the head of each region, and of each instruction for those who ask.
-
-use std::fmt::Write;
+//! The time at the head of each region, and the cost of each instruction for those who ask.
 
 use mir_syntax::TextRange;
 
 use super::baseline::Delta;
 use super::{checks, wording};
 use crate::document::Baseline;
-use crate::ide::{Hint, View, number, tilde};
-use crate::passes::cost::{FunctionCosts, Region};
+use crate::ide::{Hint, Rank, View, number, tilde};
+use crate::passes::cost::Region;
 
 /// A test may be run on dozens of CPUs. The hover has them all.
-const SHOWN_CHECKS: usize = 3;
+const SHOWN_CHECKS: usize = 2;
 
 pub(super) fn regions(view: &View<'_>, range: TextRange, out: &mut Vec<Hint>) {
     let costs = view.costs();
@@ -20,54 +18,56 @@ pub(super) fn regions(view: &View<'_>, range: TextRange, out: &mut Vec<Hint>) {
     if !view.function.instrs.is_empty()
         && let Some(name) = view.name_in(range)
     {
-        out.push(Hint::new(name, function_label(view, &costs, delta)));
+        function_hints(view, name, out);
     }
     for region in costs.marked_regions().filter(|&region| costs.head(region).intersect(range).is_some()) {
-        out.push(Hint::new(costs.head(region), label("region cost", &costs, region, delta)));
+        out.push(Hint::new(costs.head(region), label(view, region, delta)));
     }
     for block in view.function.headers_in(range) {
-        let region = Region::Block(block);
-        let sum = costs.total(region);
-        let head = costs.head(region);
-        let has_cost = sum.cost > 0.0 && costs.subtarget.target().is_known();
-        if !costs.is_duplicate(region) && (has_cost || delta.is_some_and(|delta| delta.comparison.has_changed(region)))
-        {
-            out.push(Hint::new(head, label("cost", &costs, region, delta)));
-        }
-        if let Some(cycle) = costs.cycles.headed_by(block) {
-            let noun = if costs.is_duplicate(region) { "cost" } else { "loop cost" };
-            out.push(Hint::new(head, label(noun, &costs, Region::Loop(cycle), delta)));
-            let time = |it| format!("{}/iteration ({})", wording::time(it), wording::bottleneck(it));
-            out.extend(view.iteration(cycle).map(|iteration| Hint::new(head, time(iteration))));
+        let own = Region::Block(block);
+        let region = costs.cycles.headed_by(block).map_or(own, Region::Loop);
+        let is_shown = view.options.shows_idle || delta.is_some_and(|delta| delta.comparison.has_changed(own));
+        if region != own || (is_shown && !costs.is_duplicate(own) && costs.time(own).is_some()) {
+            out.push(Hint::new(costs.head(own), label(view, region, delta)));
         }
     }
 }
 
-/// `cost 3.5 (−0.5 since opened)`
-fn label(noun: &str, costs: &FunctionCosts, region: Region, delta: Option<&Delta>) -> String {
-    let mut label = format!("{noun} {}", wording::cost(costs, costs.total(region)));
-    if let Some(delta) = delta.filter(|delta| delta.comparison.has_changed(region)) {
-        _ = write!(label, " ({})", delta.words(region));
-    }
-    label
+/// `≈4 cycles/iteration (−1 since opened)`, or with the bottleneck where nothing has changed.
+fn label(view: &View<'_>, region: Region, delta: Option<&Delta>) -> String {
+    let time = wording::time(&view.costs(), region).unwrap_or_else(|| "time unknown".to_owned());
+    let is_reported = |delta: &Delta| {
+        delta.is_regression(region, view.options.region_cost_threshold)
+            && view.options.severities.get(super::deltas::REGION_COST.name).is_none_or(|level| level != "off")
+    };
+    let note = match (delta.filter(|delta| delta.comparison.has_changed(region)), region) {
+        (Some(delta), _) if is_reported(delta) => Some("slower".to_owned()),
+        (Some(delta), _) => Some(delta.words(region)),
+        (None, Region::Loop(cycle)) => view.iteration(cycle).map(|found| wording::bottleneck(found).to_owned()),
+        (None, _) => None,
+    };
+    note.map_or_else(|| time.clone(), |note| format!("{time} ({note})"))
 }
 
-fn function_label(view: &View<'_>, costs: &FunctionCosts, delta: Option<&Delta>) -> String {
-    // The checks are always shown, and a pass's delta is on its banner.
-    let is_shown_elsewhere = !matches!(view.document.baseline, Baseline::Text { .. });
-    let mut label = label("cost", costs, Region::Function, if is_shown_elsewhere { None } else { delta });
-    let total = costs.total(Region::Function);
-    if costs.cycles.len() > 0 && !costs.is_unknown(total) {
-        _ = write!(label, " · weighted {}{}", tilde(total.estimated > 0), number(total.weighted));
-    }
+fn function_hints(view: &View<'_>, name: TextRange, out: &mut Vec<Hint>) {
     let checks = checks::deltas(view.document, view.index);
-    for check in checks.iter().take(SHOWN_CHECKS) {
-        _ = write!(label, " · {}", check.words(Region::Function));
-    }
+    let rank = if checks.is_empty() { Rank::Finding } else { Rank::Background };
+    out.push(Hint::new(name, label(view, Region::Function, None)).ranked(rank));
+    out.extend(checks.iter().take(SHOWN_CHECKS).map(|check| Hint::new(name, check.words(Region::Function))));
     if checks.len() > SHOWN_CHECKS {
-        _ = write!(label, " · {} more", checks.len() - SHOWN_CHECKS);
+        out.push(Hint::new(name, format!("{} more", checks.len() - SHOWN_CHECKS)).ranked(Rank::Label));
     }
-    label
+}
+
+/// The checks are always shown, and a pass's delta is on its banner.
+pub(super) fn function_delta(view: &View<'_>, range: TextRange, out: &mut Vec<Hint>) {
+    if let Some(name) = view.name_in(range)
+        && matches!(view.document.baseline, Baseline::Text { .. })
+        && let Some(delta) = view.document.delta(view.index).filter(|it| it.comparison.has_changed(Region::Function))
+    {
+        out.push(Hint::new(name, delta.words(Region::Function)));
+        out.extend(delta.comparison.occupancies().map(|(old, _)| Hint::new(name, format!("occupancy was {old}"))));
+    }
 }
 
 pub(super) fn instructions(view: &View<'_>, range: TextRange, out: &mut Vec<Hint>) {

@@ -8,9 +8,10 @@ use mir_syntax::{TextRange, TextSize, line_at};
 
 use super::baseline::Delta;
 use super::diff::Sides;
+use super::report::time_delta;
 use super::{checks, wording};
 use crate::document::Baseline;
-use crate::ide::{Cursor, Spot, View, code, cycles, list, more, number, plural, signed};
+use crate::ide::{Cursor, Spot, View, code, cycles, list, more, number, plural};
 use crate::ids::{Id, InstrId};
 use crate::passes::cost::{CostSum, FunctionCosts, Iteration, Region};
 use crate::target::Subtarget;
@@ -48,18 +49,11 @@ pub(super) fn hover(view: &View<'_>, Cursor { offset, spot }: Cursor, out: &mut 
         deltas.splice(0..0, view.document.delta(view.index));
     }
     for region in regions {
-        let mut text = totals(view, region);
-        for delta in &deltas {
-            if delta.comparison.has_changed(region) {
-                _ = write!(text, "\n\n{}", changes(view, delta, region));
-            } else if delta.comparison.looks_ahead {
-                _ = write!(text, "\n\n**No change** {}", baseline_name(delta));
-            }
-        }
-        out.push(text);
-        if let Region::Loop(cycle) = region {
-            out.extend(view.iteration(cycle).map(|found| iteration(view, found)));
-        }
+        let changed = deltas.iter().filter_map(|delta| match delta.comparison.has_changed(region) {
+            true => Some(changes(view, delta, region)),
+            false => delta.comparison.looks_ahead.then(|| format!("**No change** {}", baseline_name(delta))),
+        });
+        out.push(changed.chain([totals(view, region)]).join("\n\n"));
     }
 }
 
@@ -90,9 +84,21 @@ fn totals(view: &View<'_>, region: Region) -> String {
     if costs.is_unknown(sum) {
         return format!("**Cost of the** {title}: unknown for {} of its {size}", sum.unknown);
     }
-    let cost = cycles(sum.cost);
-    let mut text = format!("**Cost of the** {title}: {cost} of reciprocal throughput{}\n", model(&costs.subtarget));
-    _ = write!(text, "\n- Weighted by frequency: {} per call\n- Size: {size}", cycles(sum.weighted));
+    let mut text = match wording::time(&costs, region) {
+        Some(time) => format!("**{time}** for the {title}{}\n", model(&costs.subtarget)),
+        None => format!("**Cost of the** {title}, which is timed with its loop\n"),
+    };
+    if let Region::Loop(cycle) = region {
+        text.extend(view.iteration(cycle).map(|found| iteration(view, found)));
+    }
+    if let Some(time) = costs.time(region).filter(|time| number(time.weighted) != number(time.cycles)) {
+        _ = write!(text, "\n- For each call of the function: {}", cycles(time.weighted));
+    }
+    text.extend(wording::spills(sum).map(|spills| format!("\n- {spills}")));
+    _ = write!(text, "\n- {size}, whose reciprocal throughputs add up to {}", cycles(sum.cost));
+    if sum.calls > 0 {
+        _ = write!(text, "\n- Left out: the time of {}", plural(sum.calls, "callee"));
+    }
     if sum.estimated > 0 && !costs.subtarget.costs_are_fallback() || costs.subtarget.cost_cpu().is_none() {
         _ = write!(text, "\n- Estimated, as no model has them: {}", plural(sum.estimated, "instruction"));
     }
@@ -119,8 +125,12 @@ pub(super) fn changes(view: &View<'_>, delta: &Delta, region: Region) -> String 
     let comparison = &delta.comparison;
     let change = comparison.change(region);
     let score = comparison.score(region);
-    let mut text = format!("**{}** {}", plural(wording::delta(&change), "cycle"), baseline_name(delta));
-    _ = write!(text, ": weighted {}{}", signed(change.weighted_delta()), wording::size(&change, ", "));
+    let mut text = format!("**{}** {}", wording::delta_with_unit(&change, region), baseline_name(delta));
+    let per_call = time_delta(&change).filter(|time| time.weighted != time.cycles);
+    text.extend(per_call.map(|time| format!(", {} for each call", time.per_call())));
+    text.extend(wording::counts(&change).map(|count| format!(", {count}")));
+    let occupancies = comparison.occupancies().filter(|_| region == Region::Function);
+    text.extend(occupancies.map(|(old, new)| format!(", occupancy from {old} to {new}")));
     if !change.is_matched {
         _ = write!(text, "; the {} is {}", region.kind(), if comparison.looks_ahead { "removed" } else { "new" });
     }
@@ -129,15 +139,16 @@ pub(super) fn changes(view: &View<'_>, delta: &Delta, region: Region) -> String 
     instructions(&mut text, "Erased", &score.erased, score.before, old);
     instructions(&mut text, "Added", &score.added, score.after, new);
     if score.erased.is_empty() && score.added.is_empty() {
-        text += "\n- Nothing was erased or added: code moved, or a branch's probability changed";
+        text += "\n- Nothing was erased or added: code moved, or a register or a branch's probability changed";
     }
     let is_own_cpu = comparison.current.subtarget == view.function.subtarget;
-    let sides = Sides::new(comparison, is_own_cpu.then(|| &**view), &view.document.options);
+    let sides = Sides::new(comparison, is_own_cpu.then(|| &**view));
     for peak in sides.peaks(region) {
         _ = write!(text, "\n- Peak pressure in {}: from {} to {}", code(peak.set), peak.old, peak.new);
     }
     if let (Some(old), Some(new)) = sides.iterations(region) {
-        let [old, new] = [old, new].map(|found| format!("{} ({})", wording::time(found), wording::bottleneck(found)));
+        let [old, new] =
+            [old, new].map(|found| format!("{} ({})", wording::iteration_time(found), wording::bottleneck(found)));
         if old != new {
             _ = write!(text, "\n- Per iteration: from {old} to {new}");
         }
@@ -168,7 +179,7 @@ fn instructions(text: &mut String, verb: &str, all: &[InstrId], sum: CostSum, (c
 /// Where in the function the change lies, the largest first.
 fn changed_regions(view: &View<'_>, delta: &Delta) -> String {
     let costs = &delta.comparison.current;
-    let weight = |region| delta.comparison.change(region).weighted_delta().abs();
+    let weight = |region| delta.comparison.change(region).time_delta().map_or(0.0, |(time, _)| time.weighted.abs());
     let mut regions: Vec<_> = delta.changed_regions().filter(|&region| region != Region::Function).collect();
     regions.sort_by(|&a, &b| weight(b).total_cmp(&weight(a)));
     let one = |&region: &Region| {
@@ -179,8 +190,7 @@ fn changed_regions(view: &View<'_>, delta: &Delta) -> String {
 }
 
 fn iteration(view: &View<'_>, found: &Iteration) -> String {
-    let mut text =
-        format!("**{} per iteration**; the bottleneck: {}\n", wording::time(found), wording::bottleneck(found));
+    let mut text = format!("\n- The bottleneck: {}", wording::bottleneck(found));
     _ = write!(text, "\n- Loop-carried latency chain: {}", number(found.latency));
     if found.penalties > 0.0 {
         _ = write!(text, ", of which {} for crossing domains", number(found.penalties));
@@ -194,9 +204,6 @@ fn iteration(view: &View<'_>, found: &Iteration) -> String {
     _ = write!(text, "\n- Issue width: {} at {width} a cycle", number(found.issue));
     if let Some(cycles) = found.in_order {
         _ = write!(text, "\n- With every stall, as this core issues in order: {}", number(cycles));
-    }
-    if found.is_partial {
-        text += "\n\nThe time of calls and of instructions of unknown cost comes on top.";
     }
     text
 }

@@ -5,26 +5,48 @@ mod checks;
 mod deltas;
 mod diff;
 mod dump;
+mod false_dependences;
 mod hints;
 mod hover;
 mod markers;
 mod report;
+mod saving;
 #[cfg(test)]
 mod tests;
-mod wording;
+pub(super) mod wording;
 
 pub use deltas::Lens;
+pub(super) use saving::ByLlvm;
 
 use super::{Feature, Hints};
 
 pub(super) const FEATURE: Feature = Feature {
-    codes: || vec![&deltas::REGION_COST, &markers::REGION_MARKER, &markers::REGION_AUX, &markers::REGION_FORMAT],
-    diagnostics: &[markers::diagnostics, deltas::prepare_dump],
+    codes: || {
+        vec![
+            &deltas::REGION_COST,
+            &false_dependences::FALSE_DEPENDENCE,
+            &markers::REGION_MARKER,
+            &markers::REGION_AUX,
+            &markers::REGION_FORMAT,
+        ]
+    },
+    diagnostics: &[markers::diagnostics, false_dependences::diagnostics, deltas::prepare_dump],
     uncached_diagnostics: deltas::diagnostics,
-    hints: &[(Hints::COST, hints::regions), (Hints::INSTRUCTION_COST, hints::instructions)],
-    hover: hover::hover,
+    hints: &[
+        (Hints::COST, hints::regions),
+        (Hints::COST.union(Hints::FUNCTION_DELTA), hints::function_delta),
+        (Hints::COST, false_dependences::hints),
+        (Hints::INSTRUCTION_COST, hints::instructions),
+    ],
+    finding_hover: |view, cursor, out| {
+        out.extend(cursor.spot.instr().and_then(|instr| false_dependences::hover(view, instr)));
+        hover::hover(view, cursor, out);
+    },
     actions: |view, range, out| out.extend(markers::mark_selection(view, range)),
-    report: report::report,
+    report: |view, out| {
+        report::report(view, out);
+        false_dependences::report(view, out);
+    },
     file_hints: &[(Hints::COST, dump::banner_hints)],
     file_hover: dump::banner_hover,
     ..Feature::EMPTY

@@ -3,13 +3,15 @@
 use super::checks;
 use crate::ide::{Document, View};
 use crate::ids::{Id, InstrId};
-use crate::json::{CheckReport, FunctionReport, IterationReport, RegionReport, Totals};
-use crate::passes::cost::{Bottleneck, CostSum, FunctionCosts, Iteration, Region};
+use crate::json::{
+    CheckReport, DeltaBound, FunctionReport, IterationReport, RegionReport, TimeDelta, TimeReport, Totals,
+};
+use crate::passes::cost::{Bottleneck, Bound, Change, CostSum, FunctionCosts, Iteration, Region, Time};
 
 impl Document {
     pub fn totals(&self, function: usize) -> Totals {
         let costs = self.costs(function);
-        totals(&costs, costs.total(Region::Function))
+        totals(&costs, Region::Function)
     }
 }
 
@@ -18,7 +20,7 @@ pub(super) fn report(view: &View<'_>, out: &mut FunctionReport) {
     let regions = costs.regions().filter(|&region| region != Region::Function).map(|region| RegionReport {
         name: costs.name(region),
         kind: region.kind(),
-        totals: totals(costs, costs.total(region)),
+        totals: totals(costs, region),
         iteration: if let Region::Loop(cycle) = region { view.iteration(cycle).map(iteration) } else { None },
     });
     let checks = checks::deltas(view.document, view.index).into_iter().map(|delta| {
@@ -26,19 +28,45 @@ pub(super) fn report(view: &View<'_>, out: &mut FunctionReport) {
         CheckReport {
             cost_cpu: delta.comparison.baseline.subtarget.cost_cpu(),
             baseline: delta.name.clone(),
+            time_delta: time_delta(&change),
             delta: rounded(change.delta()),
             weighted_delta: rounded(change.weighted_delta()),
-            expected: totals(&delta.comparison.baseline, change.new),
+            expected: totals(&delta.comparison.baseline, Region::Function),
         }
     });
-    out.totals = totals(costs, costs.total(Region::Function));
+    out.totals = totals(costs, Region::Function);
     out.regions = regions.collect();
     out.checks = checks.collect();
 }
 
-fn totals(costs: &FunctionCosts, sum: CostSum) -> Totals {
+pub(super) fn time_report(time: Time, sum: CostSum) -> TimeReport {
+    TimeReport {
+        cycles: rounded(time.cycles),
+        weighted: rounded(time.weighted),
+        partial: sum.unknown + sum.calls > 0,
+        estimated: sum.is_estimate(),
+    }
+}
+
+pub(super) fn time_delta(change: &Change) -> Option<TimeDelta> {
+    let (delta, bound) = change.time_delta()?;
+    let bound = match bound {
+        Bound::Exact => DeltaBound::Exact,
+        Bound::AtLeast => DeltaBound::AtLeast,
+        Bound::AtMost => DeltaBound::AtMost,
+        Bound::Unknown => DeltaBound::Unknown,
+    };
+    let estimated = change.old.is_estimate() || change.new.is_estimate();
+    Some(TimeDelta { cycles: rounded(delta.cycles), weighted: rounded(delta.weighted), bound, estimated })
+}
+
+fn totals(costs: &FunctionCosts, region: Region) -> Totals {
+    let sum = costs.total(region);
     let is_known = !costs.is_unknown(sum);
     Totals {
+        time: costs.time(region).map(|time| time_report(time, sum)),
+        spill_count: sum.spills,
+        reload_count: sum.reloads,
         cost: is_known.then(|| rounded(sum.cost)),
         weighted_cost: is_known.then(|| rounded(sum.weighted)),
         size: sum.instructions,

@@ -1,9 +1,30 @@
-//! How costs and their changes are put in a few words.
+//! How times, costs and their changes are put in a few words.
 
+use super::report::{time_delta, time_report};
 use crate::ide::{cycles, number, plural, signed, tilde};
+use crate::json::TimeReport;
 use crate::passes::cost::{Bottleneck, Change, CostSum, FunctionCosts, Iteration, Region};
 
-/// `3.5`, `~3.5` if any of it is estimated, `3.5 + 2 unknown` or `unknown`.
+/// `≈4 cycles/iteration`; `≥` or `~` in place of `≈` where some of it is unknown or estimated.
+pub(in crate::ide) fn time(costs: &FunctionCosts, region: Region) -> Option<String> {
+    Some(format!("{}{}", marked(time_report(costs.time(region)?, costs.total(region))), unit(region)))
+}
+
+/// `≈4 cycles`
+pub(super) fn marked(time: TimeReport) -> String {
+    let mark = if time.partial || time.estimated { "" } else { "≈" };
+    format!("{mark}{time} {}", if number(time.cycles) == "1" { "cycle" } else { "cycles" })
+}
+
+pub(super) fn unit(region: Region) -> &'static str {
+    match region {
+        Region::Function => "/call",
+        Region::Loop(_) => "/iteration",
+        Region::Marked(_) | Region::Block(_) => "",
+    }
+}
+
+/// The sum of reciprocal throughputs: `3.5`, `~3.5` if any of it is estimated, `3.5 + 2 unknown` or `unknown`.
 pub(super) fn cost(costs: &FunctionCosts, sum: CostSum) -> String {
     let known = format!("{}{}", tilde(sum.estimated > 0), number(sum.cost));
     match sum.unknown {
@@ -13,19 +34,19 @@ pub(super) fn cost(costs: &FunctionCosts, sum: CostSum) -> String {
     }
 }
 
-/// `−0.5`, or `−0.5 ± unknown` if instructions of unknown cost came or went.
+/// The change in time, such as `−4`, `≥+2` or `±unknown`. Where there is none to give, that in the sum of costs.
 pub(super) fn delta(change: &Change) -> String {
-    format!("{}{}", signed(change.delta()), if change.is_partial() { " ± unknown" } else { "" })
+    match time_delta(change) {
+        Some(delta) => delta.to_string(),
+        None if change.is_partial() => "±unknown".to_owned(),
+        None => format!("cost {}", signed(change.delta())),
+    }
 }
 
-/// `−0.5 since opened, weighted −4`, or `new since opened`. The weighted delta is left out where it is the same.
-pub(super) fn change(change: &Change, baseline: &str, looks_ahead: bool) -> String {
-    let weighted = signed(change.weighted_delta());
-    match change.is_matched {
-        false => format!("{} {baseline}", if looks_ahead { "removed" } else { "new" }),
-        true if weighted == signed(change.delta()) => format!("{} {baseline}", delta(change)),
-        true => format!("{} {baseline}, weighted {weighted}", delta(change)),
-    }
+/// `−4 cycles/iteration`
+pub(super) fn delta_with_unit(change: &Change, region: Region) -> String {
+    let figure = delta(change);
+    if change.times.is_some() { format!("{}{}", plural(figure, "cycle"), unit(region)) } else { figure }
 }
 
 /// `loop at bb.3`, with the name written by `quote`.
@@ -39,16 +60,26 @@ pub(super) fn title(costs: &FunctionCosts, region: Region, quote: impl Fn(String
     format!("{kind} {}", quote(costs.name(region)))
 }
 
-/// `+2 instructions` after `separator`, or nothing if the size is the same.
-pub(super) fn size(change: &Change, separator: &str) -> String {
-    match change.size_delta() {
-        0 => String::new(),
-        delta => format!("{separator}{}", plural(signed(delta as f64), "instruction")),
-    }
+/// `+2 instructions`, `+1 reload` and the like, for the counts that changed.
+pub(super) fn counts(change: &Change) -> impl Iterator<Item = String> {
+    let Change { old, new, .. } = *change;
+    let all = [
+        ("instruction", old.instructions, new.instructions),
+        ("spill", old.spills, new.spills),
+        ("reload", old.reloads, new.reloads),
+    ];
+    let changed = all.into_iter().filter(|(_, old, new)| old != new);
+    changed.map(|(noun, old, new)| plural(signed(f64::from(new) - f64::from(old)), noun))
+}
+
+/// `1 spill, 2 reloads`
+pub(in crate::ide) fn spills(sum: CostSum) -> Option<String> {
+    let counts = [(sum.spills, "spill"), (sum.reloads, "reload")].into_iter().filter(|(count, _)| *count > 0);
+    counts.map(|(count, noun)| plural(count, noun)).reduce(|first, second| format!("{first}, {second}"))
 }
 
 /// `≈4 cycles`, or `≥4 cycles` if some of the time is unknown.
-pub(super) fn time(iteration: &Iteration) -> String {
+pub(super) fn iteration_time(iteration: &Iteration) -> String {
     format!("{}{}", if iteration.is_partial { '≥' } else { '≈' }, cycles(iteration.cycles()))
 }
 

@@ -47,9 +47,9 @@ pub(super) fn counts(view: &View<'_>) -> Option<String> {
 fn explain(view: &View<'_>, subexpr: CommonSubexpr) -> String {
     let function = &view.function;
     let mut text = format!("**Recomputes** {}\n", view.instr_link(subexpr.original));
-    _ = write!(text, "\n- Legal: {}", legality(view, subexpr).join("; "));
-    _ = write!(text, "\n- LLVM: {}", mechanism(function, subexpr));
     _ = write!(text, "\n- Saves: {}", savings(view, &[subexpr]));
+    _ = write!(text, "\n- LLVM: {}", mechanism(function, subexpr));
+    _ = write!(text, "\n- Legal: {}", legality(view, subexpr).join("; "));
     if let Some((kept, removed)) = subexpr.results(function).next()
         && let Some([before, after]) = view.live_range_extension(kept, removed)
     {

@@ -7,19 +7,19 @@ mod tests;
 
 use mir_syntax::{TextRange, whole_lines};
 
-use super::{
-    Action, ActionKind, Code, Cursor, Diagnostic, Feature, Fix, Hint, Hints, Severity, Spot, View, plural, signed,
-};
+use super::cost::ByLlvm;
+use super::{Action, ActionKind, Code, Cursor, Diagnostic, Feature, Fix, Hint, Hints, Severity, Spot, View, plural};
 use crate::ids::Id;
 use crate::ir::Function;
 use crate::json::{CseReport, FunctionReport};
-use crate::passes::cse::CommonSubexpr;
+use crate::passes::cse::{CommonSubexpr, GlobalIsel, MachineCse, global_isel, machine_cse};
 
 const REDUNDANT_COMPUTATION: Code = Code {
     name: "redundant-computation",
     severity: Severity::Hint,
     summary: "An instruction that always runs earlier has computed the same value, so this one can be removed.",
-    example: "bb.0:\n  %0:gr32 = MOV32ri 7\n  %1:gr32 = MOV32ri 7\n  RET 0, implicit %0, implicit %1\n",
+    example: "bb.0:\n  liveins: $edi\n  %0:gr32 = COPY $edi\n  %1:gr32 = NOT32r %0\n  %2:gr32 = NOT32r %0\n  \
+              RET 0, implicit %1, implicit %2\n",
 };
 
 /// How many common subexpressions of a selection get a fix of their own.
@@ -29,16 +29,24 @@ pub(super) const FEATURE: Feature = Feature {
     codes: || vec![&REDUNDANT_COMPUTATION],
     diagnostics: &[diagnostics],
     hints: &[(Hints::CSE, hints)],
-    hover,
+    finding_hover: |view, cursor, out| hover(view, cursor, true, out),
+    hover: |view, cursor, out| hover(view, cursor, false, out),
     actions,
     safe_fixes,
     report,
     ..Feature::EMPTY
 };
 
+/// LLVM repeats constants and addresses on purpose, except that GlobalISel shares them within a block.
+fn is_marked(view: &View<'_>, subexpr: CommonSubexpr) -> bool {
+    view.options.shows_idle
+        || !view.function.is_rematerialisable(subexpr.instr)
+        || global_isel(&view.function, subexpr) == Some(GlobalIsel::Always)
+}
+
 fn diagnostics(view: &View<'_>, out: &mut Vec<Diagnostic>) {
     let function = &view.function;
-    out.extend(view.common_subexprs().all.iter().map(|&subexpr| {
+    out.extend(view.common_subexprs().all.iter().filter(|&&it| is_marked(view, it)).map(|&subexpr| {
         let message = match subexpr.results(function).next() {
             Some((kept, removed)) => {
                 format!("`{}` repeats `{}`", function.vreg_name(removed), function.vreg_name(kept))
@@ -52,14 +60,16 @@ fn diagnostics(view: &View<'_>, out: &mut Vec<Diagnostic>) {
 }
 
 fn hints(view: &View<'_>, range: TextRange, out: &mut Vec<Hint>) {
-    out.extend(subexprs_in(view, range).map(|subexpr| {
+    out.extend(subexprs_in(view, range).filter(|&it| is_marked(view, it)).map(|subexpr| {
         let label = format!("same as {}", original_name(&view.function, subexpr));
         Hint::new(view.function.instr_syntax(subexpr.instr).range, label)
     }));
 }
 
-fn hover(view: &View<'_>, Cursor { spot, .. }: Cursor, out: &mut Vec<String>) {
+fn hover(view: &View<'_>, Cursor { spot, .. }: Cursor, is_finding: bool, out: &mut Vec<String>) {
+    let subexpr = spot.instr().and_then(|instr| view.common_subexprs().at(instr));
     match spot {
+        _ if subexpr.is_some_and(|&it| is_marked(view, it)) != is_finding => {}
         Spot::Function => out.extend(hover::counts(view)),
         Spot::Instr(instr) => out.extend(hover::instruction(view, instr)),
         Spot::Operand(site) if view.function.operand(site).reg().is_some_and(|operand| operand.is_def()) => {
@@ -85,19 +95,27 @@ fn actions(view: &View<'_>, range: TextRange, out: &mut Vec<Action>) {
             more => format!("Remove the recomputation of {name} and {more} that it builds on"),
         };
         largest = largest.max(chain.len());
-        out.push(Action { kind: ActionKind::QuickFix, fix: fix(view, &title, &chain) });
+        out.push(Action {
+            kind: ActionKind::QuickFix,
+            fix: view.timed_fix(&title, removal::edits(function, &chain), &by_llvm(function, &chain)),
+        });
     }
     let all = &view.common_subexprs().all;
     if all.len() > largest {
         let title = format!("Remove all {} common subexpressions in this function", all.len());
-        out.push(Action { kind: ActionKind::QuickFix, fix: fix(view, &title, all) });
+        out.push(Action {
+            kind: ActionKind::QuickFix,
+            fix: view.timed_fix(&title, removal::edits(function, all), &by_llvm(function, all)),
+        });
     }
 }
 
 fn safe_fixes(view: &View<'_>) -> Option<Fix> {
     let all = &view.common_subexprs().all;
-    (!all.is_empty() && is_editable(&view.function))
-        .then(|| fix(view, &format!("Remove {}", plural(all.len(), "common subexpression")), all))
+    let function = &view.function;
+    let title = format!("Remove {}", plural(all.len(), "common subexpression"));
+    (!all.is_empty() && is_editable(function))
+        .then(|| view.net_fix(&title, removal::edits(function, all), &by_llvm(function, all)))
 }
 
 fn subexprs_in<'a>(view: &'a View<'_>, range: TextRange) -> impl Iterator<Item = CommonSubexpr> + 'a {
@@ -116,16 +134,14 @@ fn original_name(function: &Function, subexpr: CommonSubexpr) -> String {
 }
 
 /// A broken line may hold a use that would not be rewritten.
-fn is_editable(function: &Function) -> bool {
+pub(super) fn is_editable(function: &Function) -> bool {
     !function.syntax.is_dump && !function.syntax.instrs.iter().any(|instr| instr.is_broken)
 }
 
-fn fix(view: &View<'_>, title: &str, subexprs: &[CommonSubexpr]) -> Fix {
-    let delta = match saving(&view.function, subexprs, |_| 1.0) {
-        Some((cycles, mark)) => format!("cost {mark}{}", signed(-cycles)),
-        None => "cost unknown".to_owned(),
-    };
-    Fix { title: format!("{title} ({delta})"), edits: removal::edits(&view.function, subexprs) }
+fn by_llvm(function: &Function, subexprs: &[CommonSubexpr]) -> ByLlvm {
+    let removed: Vec<_> =
+        subexprs.iter().copied().filter(|&it| machine_cse(function, it) == MachineCse::Removes).collect();
+    ByLlvm { pass: "MachineCSE", edits: removal::edits(function, &removed) }
 }
 
 /// The weighted cycles of reciprocal throughput that `subexprs` take, and `~` if that is an estimate.

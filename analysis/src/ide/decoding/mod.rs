@@ -6,12 +6,13 @@ mod masks;
 mod operands;
 mod probabilities;
 
+use itertools::Itertools;
 use mir_syntax::TextRange;
 use mir_syntax::ast::OperandKind;
 
 use super::{Cursor, Feature, Hint, Hints, Spot, View};
 use crate::arch::Decoded;
-use crate::ir::{Function, InstrId, Instruction, Operand};
+use crate::ir::{Function, InstrId, Instruction, Operand, Site};
 
 /// A longer summary, as of an address with a symbol in it, is left to the hover.
 const LONGEST_SUMMARY: usize = 48;
@@ -48,6 +49,20 @@ fn hover(view: &View<'_>, Cursor { offset, spot }: Cursor) -> Option<String> {
         Spot::Elsewhere => probabilities::list_hover(view, offset),
         _ => None,
     }
+}
+
+/// The hovers on the operands of `instr` that a hint may speak of.
+pub(super) fn hint_sections(view: &View<'_>, instr: InstrId) -> Vec<String> {
+    let function = &view.function;
+    let assembly = view.assembly_printer().print(instr);
+    let hidden = assembly.iter().flat_map(|assembly| super::assembly::hidden_immediates(function, instr, assembly));
+    let blocks = function.operands(instr).iter().positions(|operand| matches!(operand, Operand::Block(_)));
+    let summarised = decoded(function, instr).filter(|found| found.summary.is_some()).map(|found| found.operands.start);
+    let section = |index: usize| {
+        let offset = function.operand_syntax(instr)[index].range.start();
+        hover(view, Cursor { offset, spot: Spot::Operand(Site::new(instr, index)) })
+    };
+    summarised.chain(hidden).chain(blocks).filter_map(section).collect()
 }
 
 pub(super) fn decoded(function: &Function, instr: InstrId) -> impl Iterator<Item = Decoded> {

@@ -10,8 +10,12 @@ use crate::ide::{Diagnostic, Hint, Severity, View, code, cycles, list, plural};
 use crate::ids::InstrId;
 use crate::passes::domains::BankCopy;
 
+pub(super) fn is_marked(view: &View<'_>, copy: &BankCopy) -> bool {
+    view.options.shows_idle || copy.is_wasted() || copy.is_loop_carried == Some(true)
+}
+
 pub(super) fn diagnostics(view: &View<'_>, out: &mut Vec<Diagnostic>) {
-    for copy in &view.bank_copies().found {
+    for copy in view.bank_copies().found.iter().filter(|copy| is_marked(view, copy)) {
         let chain = if copy.is_loop_carried == Some(true) { " on a loop-carried chain" } else { "" };
         let mut message = format!("{} copy, {}{chain}", direction(view, copy), delay(copy.penalty));
         if let Some(first) = copy.undoes {
@@ -28,7 +32,8 @@ pub(super) fn diagnostics(view: &View<'_>, out: &mut Vec<Diagnostic>) {
 
 pub(super) fn hints(view: &View<'_>, range: TextRange, out: &mut Vec<Hint>) {
     let copies = view.bank_copies();
-    for copy in view.function.instrs_in(range).filter_map(|instr| copies.at(instr)) {
+    for copy in view.function.instrs_in(range).filter_map(|instr| copies.at(instr)).filter(|copy| is_marked(view, copy))
+    {
         let chain = if copy.is_loop_carried == Some(true) { " per iteration" } else { "" };
         let note = match copy {
             BankCopy { undoes: Some(_), .. } => ", round trip",

@@ -14,9 +14,16 @@ use crate::passes::domains::{Crossing, Unit, Verdict};
 /// How many of the crossings into one instruction are described.
 const SHOWN: usize = 4;
 
+/// A crossing that LLVM's pass certainly removes costs nothing in the end.
+pub(super) fn is_marked(view: &View<'_>, crossing: &Crossing) -> bool {
+    view.options.shows_idle || crossing.verdict != Verdict::Removed || !is_exact(view)
+}
+
 pub(super) fn diagnostics(view: &View<'_>, out: &mut Vec<Diagnostic>) {
     let function = &view.function;
-    for crossing in view.crossings().found.chunk_by(|a, b| a.to == b.to).flat_map(worst_first) {
+    for crossing in
+        view.crossings().found.chunk_by(|a, b| a.to == b.to).flat_map(worst_first).filter(|it| is_marked(view, it))
+    {
         let is_carried = crossing.is_loop_carried == Some(true);
         let chain = if is_carried { " on a loop-carried chain" } else { "" };
         let what = format!("{} crossing from {}", direction(crossing), view.instr_name(crossing.from));
@@ -32,7 +39,7 @@ pub(super) fn diagnostics(view: &View<'_>, out: &mut Vec<Diagnostic>) {
 
 pub(super) fn hints(view: &View<'_>, range: TextRange, out: &mut Vec<Hint>) {
     for instr in view.function.instrs_in(range) {
-        let Some(worst) = worst_first(into(view, instr)).next() else { continue };
+        let Some(worst) = worst_first(into(view, instr)).find(|it| is_marked(view, it)) else { continue };
         let note = match worst.verdict {
             Verdict::Removed if is_exact(view) => ", LLVM removes it",
             Verdict::Removed => ", LLVM may remove it",
@@ -86,16 +93,15 @@ fn worst_first(crossings: &[Crossing]) -> impl Iterator<Item = &Crossing> {
 
 fn describe(view: &View<'_>, crossing: &Crossing) -> String {
     let [from, to] = [crossing.leaves, crossing.leaves.other()].map(unit);
+    let source = view.instr_link(crossing.from);
     let mut text =
-        format!("**Domain crossing**, {}: {}", label(view, crossing.verdict), view.instr_link(crossing.from));
-    _ = writeln!(text, " runs in the {from} unit, and this reads its result in the {to} unit.");
-    text += &cost_item(view, view.bypass_delay(), crossing.frequency);
-    text += chain_item(crossing.is_loop_carried);
+        format!("**Domain crossing**, {}, {}: {source}", delay(view.bypass_delay()), label(view, crossing.verdict));
+    _ = writeln!(text, " makes its result in the {from} unit, and this reads it in the {to} unit.");
     if let Some(group) = crossing.group.map(|group| &view.crossings().groups[group]) {
         let changes = group.rewrites.iter().map(|&rewrite| {
             format!("{} to {}", view.instr_link(rewrite.instr), new_form(view, rewrite, |name| code(name)))
         });
-        _ = write!(text, "\n- To save {} per call, change {}", cycles(group.saving), list(changes));
+        _ = write!(text, "\n- To remove it, change {}", list(changes));
     }
     text += match crossing.verdict {
         Verdict::Forced => "\n- No choice of equivalent opcodes removes it without adding as much elsewhere",
@@ -104,7 +110,7 @@ fn describe(view: &View<'_>, crossing: &Crossing) -> String {
         Verdict::Undecided => "\n- Too many flexible instructions depend on each other to solve within the work budget",
         Verdict::Removed => "",
     };
-    text
+    text + chain_item(crossing.is_loop_carried) + &cost_item(view, view.bypass_delay(), crossing.frequency)
 }
 
 /// Before allocation, what LLVM's pass will do is an estimate.

@@ -4,9 +4,11 @@ use mir_syntax::{TextRange, whole_lines};
 
 use super::crossings::into;
 use super::wording::new_form;
-use crate::ide::{Action, ActionKind, Fix, TextEdit, View, plural, signed};
+use crate::arch::Rewrite;
+use crate::ide::cost::ByLlvm;
+use crate::ide::{Action, ActionKind, Fix, TextEdit, View, plural};
 use crate::ids::IdVec;
-use crate::passes::domains::Group;
+use crate::passes::domains::{GroupId, Verdict};
 
 /// One action for each group that has a crossing or a rewrite on the lines of `range`.
 pub(super) fn actions(view: &View<'_>, range: TextRange, out: &mut Vec<Action>) {
@@ -18,24 +20,38 @@ pub(super) fn actions(view: &View<'_>, range: TextRange, out: &mut Vec<Action>) 
     let (Some(first), Some(last)) = (instrs.clone().next(), instrs.clone().next_back()) else { return };
     for (id, group) in groups.entries() {
         if is_offered[id] || group.rewrites.iter().any(|rewrite| (first..=last).contains(&rewrite.instr)) {
-            out.extend(fix(view, std::slice::from_ref(group)).map(|fix| Action { kind: ActionKind::QuickFix, fix }));
+            let fix = fix(view, &[id], View::timed_fix);
+            out.extend(fix.map(|fix| Action { kind: ActionKind::QuickFix, fix }));
         }
     }
 }
 
 pub(super) fn all(view: &View<'_>) -> Option<Fix> {
-    fix(view, &view.crossings().groups)
+    fix(view, &view.crossings().groups.ids().collect::<Vec<_>>(), View::net_fix)
 }
 
-fn fix(view: &View<'_>, groups: &[Group]) -> Option<Fix> {
-    let function = &view.function;
-    let rewrites: Vec<_> = groups.iter().flat_map(|group| &group.rewrites).collect();
+fn fix<'a>(
+    view: &View<'a>,
+    chosen: &[GroupId],
+    titled: fn(&View<'a>, &str, Vec<TextEdit>, &ByLlvm) -> Fix,
+) -> Option<Fix> {
+    let crossings = view.crossings();
+    let rewrites: Vec<_> = chosen.iter().flat_map(|&group| &crossings.groups[group].rewrites).collect();
     let change = match rewrites[..] {
         [] => return None,
-        [only] => format!("{} to {}", function.opcode_name(only.instr), new_form(view, *only, str::to_owned)),
+        [only] => format!("{} to {}", view.function.opcode_name(only.instr), new_form(view, *only, str::to_owned)),
         _ => plural(rewrites.len(), "opcode"),
     };
-    let saving: f64 = groups.iter().map(|group| group.saving).sum();
+    let mut is_missed = IdVec::filled(crossings.groups.len(), false);
+    let missed = crossings.found.iter().filter(|crossing| crossing.verdict == Verdict::Missed);
+    missed.filter_map(|crossing| crossing.group).for_each(|group| is_missed[group] = true);
+    let found = chosen.iter().filter(|&&group| !is_missed[group]).flat_map(|&group| &crossings.groups[group].rewrites);
+    let by_llvm = ByLlvm { pass: "LLVM's pass", edits: edits(view, found) };
+    Some(titled(view, &format!("Avoid domain crossings: change {change}"), edits(view, rewrites.into_iter()), &by_llvm))
+}
+
+fn edits<'a>(view: &View<'_>, rewrites: impl Iterator<Item = &'a Rewrite>) -> Vec<TextEdit> {
+    let function = &view.function;
     let mut edits = Vec::new();
     for rewrite in rewrites {
         let opcode = function.target().opcode_name(rewrite.opcode);
@@ -44,6 +60,5 @@ fn fix(view: &View<'_>, groups: &[Group]) -> Option<Fix> {
             edits.push(TextEdit::replace(function.operand_syntax(rewrite.instr)[index].range, value.to_string()));
         }
     }
-    let title = format!("Avoid domain crossings: change {change} ({} per call)", plural(signed(-saving), "cycle"));
-    Some(Fix { title, edits })
+    edits
 }

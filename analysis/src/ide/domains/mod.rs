@@ -32,6 +32,7 @@ pub(super) const FEATURE: Feature = Feature {
     codes: || vec![&DOMAIN_CROSSING, &DOMAIN_LIMIT],
     diagnostics: &[crossings::diagnostics, banks::diagnostics, report_limit],
     hints: &[(Hints::DOMAINS, crossings::hints), (Hints::DOMAINS, banks::hints), (Hints::DOMAINS, prediction::hints)],
+    finding_hover: |view, cursor, out| out.extend(findings(view, cursor, true)),
     hover,
     actions: fix::actions,
     safe_fixes: fix::all,
@@ -46,13 +47,21 @@ fn report_limit(view: &View<'_>, out: &mut Vec<Diagnostic>) {
     }
 }
 
-fn hover(view: &View<'_>, Cursor { spot, .. }: Cursor, out: &mut Vec<String>) {
+/// The sections on an instruction's crossings that have a mark, or on those that have none.
+fn findings(view: &View<'_>, Cursor { spot, .. }: Cursor, are_marked: bool) -> Vec<String> {
+    let Some(instr) = spot.instr() else { return Vec::new() };
+    let crosses = crossings::into(view, instr).iter().any(|crossing| crossings::is_marked(view, crossing));
+    let copies = view.bank_copies().at(instr).is_some_and(|copy| banks::is_marked(view, copy));
+    let crossings = crossings::hover(view, instr).filter(|_| crosses == are_marked);
+    crossings.into_iter().chain(banks::hover(view, instr).filter(|_| copies == are_marked)).collect()
+}
+
+fn hover(view: &View<'_>, cursor @ Cursor { spot, .. }: Cursor, out: &mut Vec<String>) {
     if spot == Spot::Function {
         out.extend(crossings::summary(view));
         out.extend(banks::summary(view));
     } else if let Some(instr) = spot.instr() {
-        out.extend(crossings::hover(view, instr));
-        out.extend(banks::hover(view, instr));
+        out.extend(findings(view, cursor, false));
         if spot == Spot::Instr(instr) {
             out.extend(prediction::hover(view, instr));
         }

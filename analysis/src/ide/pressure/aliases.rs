@@ -20,7 +20,9 @@ pub(super) fn hints(view: &View<'_>, range: TextRange, out: &mut Vec<Hint>) {
     if aliases.candidates.is_empty() {
         return;
     }
-    for instr in view.function.instrs_in(range) {
+    // What a sub-register pseudo does can be read off its line.
+    let is_plain = |instr: InstrId| view.function.instrs[instr].role.is_copy_like() && !view.options.shows_idle;
+    for instr in view.function.instrs_in(range).filter(|&instr| !is_plain(instr)) {
         // The extraction of one element needs no hint.
         let is_new =
             |alias: &&Candidate| alias.role != Part::Base && (alias.form != Form::Extract || alias.elements > 1);

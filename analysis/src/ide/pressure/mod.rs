@@ -24,18 +24,20 @@ pub(super) const FEATURE: Feature = Feature {
         (Hints::REUSE, reuse::hints),
         (Hints::INSTRUCTION_PRESSURE, peaks::instruction_hints),
     ],
+    finding_hover: |view, cursor, out| out.extend(cursor.spot.instr().and_then(|it| peaks::shortage_hover(view, it))),
     hover,
     report: report::report,
     ..Feature::EMPTY
 };
 
 fn hover(view: &View<'_>, Cursor { spot, .. }: Cursor, out: &mut Vec<String>) {
+    let shows_reuse = view.options.shows_reuse;
     match spot {
         Spot::Function => out.extend(occupancy::hover(view).into_iter().chain(peaks::function_hover(view))),
         Spot::Block(block) => out.extend(peaks::block_hover(view, block)),
         Spot::Instr(instr) => {
             out.extend(aliases::instruction_hover(view, instr));
-            out.extend(reuse::hover(view, instr, None));
+            out.extend(shows_reuse.then(|| reuse::hover(view, instr, None)).flatten());
             out.extend(peaks::instruction_hover(view, instr));
         }
         Spot::Operand(site) => {
@@ -43,7 +45,7 @@ fn hover(view: &View<'_>, Cursor { spot, .. }: Cursor, out: &mut Vec<String>) {
             out.extend(live_range::hover(view, site));
             if let Some(vreg) = operand.vreg() {
                 out.extend(aliases::register_hover(view, vreg));
-                out.extend(reuse::hover(view, site.instr, Some(vreg)));
+                out.extend(shows_reuse.then(|| reuse::hover(view, site.instr, Some(vreg))).flatten());
             }
         }
         Spot::Elsewhere => {}

@@ -7,48 +7,46 @@ use mir_syntax::TextRange;
 
 use super::{occupants, slot_link, vreg_link};
 use crate::dataflow::{SetId, SlotIndex};
-use crate::ide::{Code, Diagnostic, Hint, Severity, View, code, list, plural};
+use crate::ide::{Code, Diagnostic, Hint, Rank, Severity, View, code, list, plural};
 use crate::ids::{BlockId, InstrId};
-use crate::passes::pressure::{Peak, Profile};
+use crate::passes::pressure::{Peak, Profile, Shortage};
 
 pub(super) const HIGH_PRESSURE: Code = Code {
     name: "high-pressure",
     severity: Severity::Information,
-    summary: "More registers of one kind are live than the target has, so the allocator must spill or rematerialise \
-              some. It marks the peak of each range above the limit; hover there to see what is live.",
-    example: "bb.0:\n  %0:vr64 = MMX_SET0\n  %1:vr64 = MMX_SET0\n  %2:vr64 = MMX_SET0\n  %3:vr64 = MMX_SET0\n  \
-              %4:vr64 = MMX_SET0\n  %5:vr64 = MMX_SET0\n  %6:vr64 = MMX_SET0\n  %7:vr64 = MMX_SET0\n  \
-              %8:vr64 = MMX_SET0\n  RET 0, implicit %0, implicit %1, implicit %2, implicit %3, implicit %4, \
-              implicit %5, implicit %6, implicit %7, implicit %8\n",
+    summary: "More registers of one kind are live than can be allocated, or cross a call than it preserves, so the \
+              allocator is likely to spill. It marks the worst place in each loop nest, or else in the function.",
+    example: "bb.0:\n  liveins: $xmm0\n  %0:fr32 = COPY $xmm0\n  \
+              CALL64pcrel32 &g, csr_64, implicit $rsp, implicit $ssp\n  $xmm0 = COPY %0\n  RET 0, $xmm0\n",
 };
-
-/// How many sets the hint on a function names. That on a loop names one. Both add any that is over its limit.
-const FUNCTION_SETS: usize = 2;
 
 pub(super) fn diagnostics(view: &View<'_>, out: &mut Vec<Diagnostic>) {
     let function = &view.function;
-    if function.vregs.is_empty() {
-        return;
+    out.extend(view.shortages().iter().map(|shortage| {
+        let range = match function.at_slot(shortage.slot) {
+            (_, Some(instr)) => function.instr_syntax(instr).opcode,
+            (block, None) => function.block_syntax(block).label,
+        };
+        Diagnostic::new(&HIGH_PRESSURE, range, shortage_words(shortage))
+    }));
+}
+
+fn shortage_words(&Shortage { set, needed, available, is_at_call, .. }: &Shortage) -> String {
+    if !is_at_call {
+        return format!("{set} pressure peaks at {needed}, {} over the limit of {available}", needed - available);
     }
-    let Some(profile) = view.profile() else { return };
-    let range = |slot| match function.at_slot(slot) {
-        (_, Some(instr)) => function.instr_syntax(instr).opcode,
-        (block, None) => function.block_syntax(block).label,
-    };
-    for (id, set) in profile.sets.entries().filter(|&(id, set)| set.is_worth_showing() && !profile.is_allocated(id)) {
-        let Some(limit) = set.limit else { continue };
-        for excess in profile.excesses(id) {
-            let live = profile.at(id, excess.peak);
-            let message = format!("{} pressure peaks at {live}, {} over the limit of {limit}", set.label, live - limit);
-            let mut found = Diagnostic::new(&HIGH_PRESSURE, range(excess.peak), message);
-            let last = excess.slots.clone().rev().take(2).find(|&slot| function.at_slot(slot).1.is_some());
-            if excess.slots.len() > 2 {
-                found = found.with_related(range(excess.slots.start), "over the limit from here");
-                found = found.with_each_related(last.map(range), "to here");
-            }
-            out.push(found);
-        }
-    }
+    let values = if needed == 1 { "value crosses" } else { "values cross" };
+    let preserved = if available == 0 { "none".to_owned() } else { available.to_string() };
+    format!("{needed} {set} {values} this call, which preserves {preserved}")
+}
+
+/// What the finding on `instr` means.
+pub(super) fn shortage_hover(view: &View<'_>, instr: InstrId) -> Option<String> {
+    let shortage = view.shortages().iter().find(|shortage| shortage.slot == view.function.slot(instr))?;
+    let profile = view.profile()?;
+    let set = profile.sets.ids().find(|&set| profile.sets[set].label == shortage.set)?;
+    let live = occupants::list(view, set, instr).unwrap_or_default();
+    Some(format!("**Likely to spill**: {}. Constants and addresses are not counted.{live}", shortage_words(shortage)))
 }
 
 pub(super) fn header_hints(view: &View<'_>, range: TextRange, out: &mut Vec<Hint>) {
@@ -56,17 +54,19 @@ pub(super) fn header_hints(view: &View<'_>, range: TextRange, out: &mut Vec<Hint
         out.extend(view.name_in(range).map(|name| Hint::new(name, "pressure unknown")));
         return;
     };
-    let mut hint = |at, peaks: Vec<(SetId, SlotIndex)>, most| {
-        let shown = peaks.into_iter().enumerate().filter(|&(rank, peak)| rank < most || is_over(profile, peak));
+    let mut hint = |at, peaks: Vec<(SetId, SlotIndex)>| {
+        let is_short = peaks.iter().any(|&peak| is_over(profile, peak));
+        let shown = peaks.into_iter().enumerate().filter(|&(rank, peak)| rank == 0 || is_over(profile, peak));
         let shown: Vec<_> = shown.map(|(_, peak)| fraction(profile, peak)).collect();
-        out.extend((!shown.is_empty()).then(|| Hint::new(at, format!("peak {}", shown.join(", ")))));
+        let rank = if is_short { Rank::Finding } else { Rank::Background };
+        out.extend((!shown.is_empty()).then(|| Hint::new(at, format!("peak {}", shown.join(", "))).ranked(rank)));
     };
     if let Some(name) = view.name_in(range) {
-        hint(name, profile.peaks(profile.slots()), FUNCTION_SETS);
+        hint(name, profile.peaks(profile.slots()));
     }
     for block in view.function.headers_in(range) {
         if let Some(cycle) = view.cycles().headed_by(block) {
-            hint(view.function.block_syntax(block).header, view.loop_peaks(cycle), 1);
+            hint(view.function.block_syntax(block).header, view.loop_peaks(cycle));
         }
     }
 }
@@ -127,7 +127,8 @@ pub(super) fn instruction_hover(view: &View<'_>, instr: InstrId) -> Option<Strin
     let sets = Some(profile.peaks(std::iter::once(slot))).filter(|sets| !sets.is_empty())?;
     let here: Vec<_> = sets.iter().map(|&peak| sentence(profile, peak)).collect();
     let mut text = format!("**Register pressure** here: {}", here.join(", "));
-    for &(set, _) in &sets {
+    let is_listed = |set: SetId| view.shortages().iter().any(|it| it.slot == slot && it.set == profile.sets[set].label);
+    for &(set, _) in sets.iter().filter(|peak| !is_listed(peak.0)) {
         if let Some(scope) = peak_of(view, profile, set, instr) {
             _ = write!(text, "\n\nThis is the {} peak of {scope}.", profile.sets[set].label);
             text += &occupants::list(view, set, instr).unwrap_or_default();
@@ -146,8 +147,6 @@ fn peak_of(view: &View<'_>, profile: &Profile, set: SetId, instr: InstrId) -> Op
         Some("the function".to_owned())
     } else if let Some(cycle) = view.cycles().innermost(block).filter(|&cycle| is_peak(view.loop_peaks(cycle))) {
         Some(format!("the loop at {}", view.block_link(view.cycles().header(cycle))))
-    } else if profile.excesses(set).iter().any(|excess| excess.peak == slot) {
-        Some("a range over the limit".to_owned())
     } else {
         is_peak(profile.peaks(function.slots(block))).then(|| view.block_link(block))
     }

@@ -1,10 +1,13 @@
 //! What the user reads about pressure, live ranges, reuse and aliases.
 
 use expect_test::expect;
+use itertools::Itertools;
 
 use crate::ide::feature::{Cursor, Spot};
 use crate::options::Hints;
-use crate::testing::{check_diagnostics, check_hover, document, hinted_lines};
+use crate::testing::{
+    check_diagnostics, check_hover, check_hover_with, document, document_with, hinted_lines, show_idle,
+};
 
 const LOOP: &str = "
     bb.0:
@@ -36,7 +39,7 @@ fn cursor(source: &str, before: &str) -> String {
 }
 
 fn hints(source: &str, families: Hints) -> String {
-    hinted_lines(&document(source), families)
+    hinted_lines(&document_with(source, show_idle), families)
 }
 
 /// An instruction that defines `count` registers of `class`, numbered from `first`.
@@ -50,7 +53,7 @@ fn check_pressure(source: &str) {
 }
 
 #[test]
-fn each_range_over_the_limit_is_marked_once_at_its_peak() {
+fn a_function_is_marked_once_at_its_peak() {
     let [a, b, c, d, e] = [(0, 16), (20, 15), (40, 18), (60, 14), (80, 16)].map(|(at, n)| defining("gr32", at, n));
     check_pressure(&format!(
         "
@@ -60,9 +63,31 @@ fn each_range_over_the_limit_is_marked_once_at_its_peak() {
            NOOP {c}
          ; ^^^^ information[high-pressure] GPR pressure peaks at 18, 3 over the limit of 15
            NOOP {d}
-           NOOP {e}
-         ; ^^^^ information[high-pressure] GPR pressure peaks at 16, 1 over"
+           NOOP {e}"
     ));
+}
+
+#[test]
+fn values_that_cross_a_call_count_against_what_it_preserves() {
+    let crossing = |class, count, finding| {
+        let (defs, uses) = (defining(class, 0, count), (0..count).map(|it| format!("implicit %{it}")).join(", "));
+        check_pressure(&format!(
+            "bb.0:\n  NOOP {defs}\n  CALL64pcrel32 &g, csr_64, implicit $rsp\n{finding}\n  NOOP {uses}"
+        ));
+    };
+    crossing("gr32", 6, "");
+    crossing("gr32", 7, "; ^^^^^^^^^^^^^ information[high-pressure] 7 GPR values cross this call, which preserves 6");
+    crossing(
+        "vr128",
+        4,
+        "; ^^^^^^^^^^^^^ information[high-pressure] 4 XMM values cross this call, which preserves none",
+    );
+}
+
+#[test]
+fn constants_are_made_again_and_forecast_no_spill() {
+    let defs = (0..20).map(|number| format!("  %{number}:gr32 = MOV32ri {number}\n")).join("");
+    check_pressure(&format!("bb.0:\n{defs}  NOOP {}", (0..20).map(|it| format!("implicit %{it}")).join(", ")));
 }
 
 #[test]
@@ -176,9 +201,10 @@ fn the_hover_on_a_register_gives_its_live_range() {
 }
 
 #[test]
-fn the_hover_gives_the_verdict_on_reuse_though_its_hints_are_off() {
-    check_hover(
+fn the_hover_gives_the_verdict_on_reuse_on_request() {
+    check_hover_with(
         &cursor(LOOP, "SUB32rr %3"),
+        |options| options.shows_reuse = true,
         "Reuse",
         expect![[r#"
         **Reuse** by `%4`
@@ -195,6 +221,7 @@ fn aliases_show_their_place_their_saving_and_their_near_misses() {
         %3:vreg_64_align2 = COPY %0.sub3_sub4  « cannot alias %0[3..5]: misaligned
     "#]]
     .assert_eq(&hints(SLICES, Hints::ALIASES));
+    assert!(!hinted_lines(&document(SLICES), Hints::ALIASES).contains("no-op"));
     check_hover(
         &cursor(SLICES, "%0:"),
         "Aliasing",

@@ -70,16 +70,18 @@ fn x86_has_both_syntaxes() {
         Hints::ALL_ASSEMBLY,
         source,
         expect![[r#"
-        %2:gr32 = ADD32rm %1, %0, 4, %3, 16, $noreg, implicit-def $eflags  « addl 16(%0,%3,4), %2
-        $xmm0 = VPADDDrr $xmm1, $xmm9  « vpaddd %xmm1, %xmm9, %xmm0
-        $xmm0 = VCMPPSrri $xmm1, $xmm2, 1, implicit $mxcsr  « vcmpltps %xmm2, %xmm1, %xmm0
-        $rax = MOV64rm $rip, 1, $noreg, target-flags(x86-gotpcrel) @g, $noreg  « movq @g@GOTPCREL(%rip), %rax
-        $al = SETCCr 7, implicit $eflags  « seta %al
-    "#]],
+            %2:gr32 = ADD32rm %1, %0, 4, %3, 16, $noreg, implicit-def $eflags  « addl 16(%0,%3,4), %2
+            $xmm0 = VPADDDrr $xmm1, $xmm2  « vpaddd %xmm2, %xmm1, %xmm0
+            $xmm0 = VPADDDrr $xmm1, $xmm9  « vpaddd %xmm1, %xmm9, %xmm0
+            $xmm0 = VCMPPSrri $xmm1, $xmm2, 1, implicit $mxcsr  « vcmpltps %xmm2, %xmm1, %xmm0
+            $rax = MOV64rm $rip, 1, $noreg, target-flags(x86-gotpcrel) @g, $noreg  « movq @g@GOTPCREL(%rip), %rax
+            $al = SETCCr 7, implicit $eflags  « seta %al
+        "#]],
     );
     let intel = document_with(source, |options| options.is_intel_syntax = true);
     expect![[r#"
         %2:gr32 = ADD32rm %1, %0, 4, %3, 16, $noreg, implicit-def $eflags  « add %2, dword ptr [%0 + 4*%3 + 16]
+        $xmm0 = VPADDDrr $xmm1, $xmm2  « vpaddd xmm0, xmm1, xmm2
         $xmm0 = VPADDDrr $xmm1, $xmm9  « vpaddd xmm0, xmm9, xmm1
         $xmm0 = VCMPPSrri $xmm1, $xmm2, 1, implicit $mxcsr  « vcmpltps xmm0, xmm1, xmm2
         $rax = MOV64rm $rip, 1, $noreg, target-flags(x86-gotpcrel) @g, $noreg  « mov rax, qword ptr [rip + @g@GOTPCREL]

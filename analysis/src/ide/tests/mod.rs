@@ -2,7 +2,9 @@
 
 mod assembly;
 mod decoding;
+mod invariants;
 mod navigation;
+mod spills;
 mod structure;
 mod writing;
 

@@ -11,10 +11,13 @@ use rustc_hash::FxHashMap;
 
 use super::matching::{self, Projection};
 use super::pairing::Pairing;
-use super::{CostSum, FunctionCosts, Region};
+use super::{Bound, CostSum, FunctionCosts, Region, Time};
 use crate::cancel::checkpoint;
 use crate::graph::CycleId;
 use crate::ids::{BlockId, InstrId, id, ids};
+
+/// In cycles. A smaller change in time would be written as zero.
+const LEAST_CHANGE: f64 = 0.005;
 
 /// Regions are those of `current`, which is the text on the screen.
 pub(crate) struct Comparison {
@@ -22,10 +25,12 @@ pub(crate) struct Comparison {
     pub(crate) baseline: Arc<FunctionCosts>,
     /// `baseline` is what a pass makes of `current`, and so the later of the two.
     pub(crate) looks_ahead: bool,
+    /// Check lines do not say which definition a use above it reads, so chains and live ranges may be broken there.
+    pub(crate) has_data_flow: bool,
     blocks: Pairing<BlockId>,
     loops: Pairing<CycleId>,
     /// The baseline's side of each marked region.
-    marked: Vec<(Vec<InstrId>, CostSum)>,
+    marked: Vec<(Vec<InstrId>, CostSum, Time)>,
 }
 
 /// A region's totals in the earlier and the later version.
@@ -33,6 +38,8 @@ pub(crate) struct Comparison {
 pub(crate) struct Change {
     pub(crate) old: CostSum,
     pub(crate) new: CostSum,
+    /// The old and the new, if both are known.
+    pub(crate) times: Option<(Time, Time)>,
     /// Both versions have the region.
     pub(crate) is_matched: bool,
 }
@@ -55,7 +62,7 @@ impl Comparison {
         let blocks = matching::blocks(&current, &baseline);
         let loops = matching::loops(&current, &baseline, &blocks);
         let marked = marked_counterparts(&current, &baseline, &blocks);
-        Self { current, baseline, looks_ahead, blocks, loops, marked }
+        Self { current, baseline, looks_ahead, has_data_flow: true, blocks, loops, marked }
     }
 
     /// Returns the two as `(old, new)`.
@@ -85,19 +92,27 @@ impl Comparison {
     /// In constant time.
     pub(crate) fn change(&self, region: Region) -> Change {
         let baseline = match region {
-            Region::Marked(index) => Some(self.marked[index].1),
-            _ => self.counterpart(region).map(|partner| self.baseline.total(partner)),
+            Region::Marked(index) => Some((self.marked[index].1, Some(self.marked[index].2))),
+            _ => self.counterpart(region).map(|partner| (self.baseline.total(partner), self.baseline.time(partner))),
         };
-        let (old, new) = self.in_order(self.current.total(region), baseline.unwrap_or_default());
-        Change { old, new, is_matched: baseline.is_some() }
+        let (sum, time) = baseline.unwrap_or((CostSum::default(), Some(Time::default())));
+        let (old, new) = self.in_order(self.current.total(region), sum);
+        let times = self.current.time(region).zip(time).filter(|_| self.has_data_flow);
+        Change { old, new, times: times.map(|(own, other)| self.in_order(own, other)), is_matched: baseline.is_some() }
     }
 
-    /// Whether the region's instructions changed. A function also changes with how often they run; that would mark
-    /// every block below an edited branch.
+    /// Whether the region's instructions or its time changed. A function also changes with how often they run; that
+    /// would mark every block below an edited branch.
     pub(crate) fn has_changed(&self, region: Region) -> bool {
         let change = self.change(region);
         change.old.fingerprint != change.new.fingerprint
-            || (region == Region::Function && change.weighted_delta() != 0.0)
+            || change.time_delta().is_some_and(|(delta, _)| delta.cycles.abs() >= LEAST_CHANGE)
+            || (region == Region::Function && (change.weighted_delta() != 0.0 || self.occupancies().is_some()))
+    }
+
+    /// The old and the new occupancy, if they differ.
+    pub(crate) fn occupancies(&self) -> Option<(u32, u32)> {
+        Some(self.in_order(self.current.occupancy?, self.baseline.occupancy?)).filter(|(old, new)| old != new)
     }
 
     /// The baseline's instructions in `region`.
@@ -139,13 +154,21 @@ fn marked_counterparts(
     current: &FunctionCosts,
     baseline: &FunctionCosts,
     blocks: &Pairing<BlockId>,
-) -> Vec<(Vec<InstrId>, CostSum)> {
-    let by_name: FxHashMap<_, _> = baseline.marked.iter().map(|region| (&region.name, &region.members)).collect();
-    let projection = LazyCell::new(|| Projection::new(current, baseline, blocks));
+) -> Vec<(Vec<InstrId>, CostSum, Time)> {
+    let by_name: FxHashMap<_, _> = baseline.marked.iter().map(|region| (&region.name, region)).collect();
+    let projection = LazyCell::new(|| (Projection::new(current, baseline, blocks), baseline.facts()));
     let counterparts = current.marked.iter().map(|region| {
-        let members = by_name.get(&region.name).map_or_else(|| projection.apply(&region.members), |all| all.to_vec());
+        let (members, time) = match by_name.get(&region.name) {
+            Some(same) => (same.members.clone(), same.time),
+            None => {
+                let mut members = projection.0.apply(&region.members);
+                members.sort_unstable();
+                let time = Time::of_members(&projection.1, &members);
+                (members, time)
+            }
+        };
         let sum = baseline.sum(members.iter().copied());
-        (members, sum)
+        (members, sum, time)
     });
     counterparts.collect()
 }
@@ -169,9 +192,17 @@ impl Change {
         self.old.unknown_fingerprint != self.new.unknown_fingerprint
     }
 
-    /// Whether the true delta is surely above `threshold`. An unknown cost that went could outweigh any rise.
-    pub(crate) fn exceeds(&self, threshold: f64) -> bool {
-        self.is_matched && self.delta() > threshold + 1e-6 && (self.old.unknown == 0 || !self.is_partial())
+    pub(crate) fn time_delta(&self) -> Option<(Time, Bound)> {
+        let (old, new) = self.times?;
+        let delta =
+            Time { cycles: difference(old.cycles, new.cycles), weighted: difference(old.weighted, new.weighted) };
+        Some((delta, Bound::of(self.old, self.new, delta.cycles)))
+    }
+
+    /// The rise in time, if that is surely above `threshold`.
+    pub(crate) fn rise_above(&self, threshold: f64) -> Option<Time> {
+        let (delta, bound) = self.time_delta()?;
+        (self.is_matched && delta.cycles > threshold + 1e-6 && bound != Bound::Unknown).then_some(delta)
     }
 }
 

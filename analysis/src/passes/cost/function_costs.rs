@@ -1,24 +1,21 @@
 //! All that a comparison needs to know of one function, in a fraction of the memory that its facts take.
-//!
-//! An instruction is reduced to its *shape*: the opcode, the types and the explicit operands, with every register,
-//! block and frame slot made anonymous. Instructions of one shape cost the same, and renumbering changes no shape.
 
-use std::hash::{BuildHasher, Hash, Hasher};
-use std::mem::discriminant;
+use std::hash::BuildHasher;
 use std::ops::Range;
 use std::sync::Arc;
 
 use bytestring::ByteString;
 use itertools::Itertools;
 use mir_syntax::TextRange;
-use mir_syntax::ast::OperandKind;
-use rustc_hash::{FxBuildHasher, FxHasher};
+use rustc_hash::FxBuildHasher;
 
-use super::{CostSum, Facts};
+use super::shape::shape;
+use super::sum::Kind;
+use super::{CostSum, Facts, Time};
 use crate::cancel::checkpoint;
 use crate::graph::{Cfg, CycleId, Cycles};
 use crate::ids::{BlockId, Id, IdVec, InstrId, ids};
-use crate::ir::{Function, Operand, Origin, Reg, Role};
+use crate::ir::{Function, Origin};
 use crate::options::Options;
 use crate::target::{Cost, Subtarget};
 
@@ -37,19 +34,25 @@ pub(crate) struct FunctionCosts {
     pub(super) cfg: Cfg,
     pub(super) blocks: IdVec<BlockId, BlockRow>,
     pub(super) marked: Vec<MarkedRow>,
+    /// The waves on each SIMD of a GPU.
+    pub(crate) occupancy: Option<u32>,
     text: ByteString,
+    options: Arc<Options>,
     origin: Origin,
     name: String,
     name_range: TextRange,
     instrs: IdVec<InstrId, InstrRow>,
     loops: IdVec<CycleId, CostSum>,
     total: CostSum,
+    loop_times: IdVec<CycleId, Time>,
+    /// In cycles for each call.
+    time: f64,
 }
 
 struct InstrRow {
-    /// `None` for a note that is no part of the program, such as a debug value.
     shape: Option<std::num::NonZeroU64>,
     cost: Cost,
+    kind: Kind,
     block: BlockId,
     range: TextRange,
 }
@@ -62,6 +65,8 @@ pub(super) struct BlockRow {
     header: TextRange,
     instrs: Range<usize>,
     frequency: f64,
+    /// `None` in a loop that is timed as a whole.
+    time: Option<Time>,
 }
 
 pub(super) struct MarkedRow {
@@ -70,6 +75,7 @@ pub(super) struct MarkedRow {
     pub(super) members: Vec<InstrId>,
     comment: TextRange,
     sum: CostSum,
+    pub(super) time: Time,
 }
 
 impl FunctionCosts {
@@ -79,6 +85,12 @@ impl FunctionCosts {
         let instrs = function.instrs.entries().map(|(id, instr)| InstrRow {
             shape: shape(function, id),
             cost: function.cost(id),
+            kind: match facts.spill_at(id) {
+                _ if function.is_call(id) => Kind::Call,
+                Some(spill) if spill.loads => Kind::Reload,
+                Some(_) => Kind::Spill,
+                None => Kind::Plain,
+            },
             block: instr.block,
             range: function.instr_syntax(id).range,
         });
@@ -91,6 +103,7 @@ impl FunctionCosts {
                 header: written.header,
                 instrs: written.instrs.start as usize..written.instrs.end as usize,
                 frequency: facts.frequency(block),
+                time: None,
             }
         });
         let mut costs = Self {
@@ -99,13 +112,17 @@ impl FunctionCosts {
             cfg: function.cfg.clone(),
             blocks: blocks.collect(),
             marked: Vec::new(),
+            occupancy: facts.occupancy().map(|(_, found)| found.waves),
             text: function.text.clone(),
+            options: facts.options.clone(),
             origin: function.origin,
             name: function.syntax.name.clone(),
             name_range: function.syntax.name_range.unwrap_or_default(),
             instrs: instrs.collect(),
             loops: IdVec::filled(cycles.len(), CostSum::default()),
             total: CostSum::default(),
+            loop_times: IdVec::filled(cycles.len(), Time::default()),
+            time: 0.0,
         };
         for block in function.blocks() {
             checkpoint();
@@ -126,14 +143,67 @@ impl FunctionCosts {
             let members: Vec<_> =
                 region.counted.iter().copied().map(InstrId::new).filter(|&id| costs.is_counted(id)).collect();
             let sum = costs.sum(members.iter().copied());
-            costs.marked.push(MarkedRow { name: region.name.clone(), members, comment: region.comments[0], sum });
+            let time = Time::of_members(facts, &members);
+            costs.marked.push(MarkedRow { name: region.name.clone(), members, comment: region.comments[0], sum, time });
         }
+        costs.add_times(facts);
         costs
     }
 
+    fn add_times(&mut self, facts: &Facts) {
+        let cycles = facts.cycles();
+        for block in self.blocks.ids() {
+            checkpoint();
+            let innermost = cycles.innermost(block);
+            let weighted = match innermost.and_then(|cycle| facts.iteration(cycle)) {
+                Some(iteration) if cycles.headed_by(block).is_some() => iteration.cycles() * facts.frequency(block),
+                Some(_) => 0.0,
+                None => {
+                    let time = Time::of_pass(facts, block, self.members_of(block));
+                    self.blocks[block].time.insert(time).weighted
+                }
+            };
+            self.time += weighted;
+            if let Some(cycle) = innermost {
+                self.loop_times[cycle].weighted += weighted;
+            }
+        }
+        for cycle in cycles.ids().rev() {
+            let weighted = self.loop_times[cycle].weighted;
+            let average = weighted / facts.frequency(cycles.header(cycle)).max(f64::MIN_POSITIVE);
+            self.loop_times[cycle].cycles = facts.iteration(cycle).map_or(average, |iteration| iteration.cycles());
+            if let Some(parent) = cycles.parent(cycle) {
+                self.loop_times[parent].weighted += weighted;
+            }
+        }
+    }
+
+    /// `None` where too little is known, and for a block of a loop that is timed as a whole.
+    pub(crate) fn time(&self, region: Region) -> Option<Time> {
+        let time = match region {
+            Region::Function => Time { cycles: self.time, weighted: self.time },
+            Region::Marked(index) => self.marked[index].time,
+            Region::Loop(cycle) => self.loop_times[cycle],
+            Region::Block(block) => self.blocks[block].time?,
+        };
+        (self.subtarget.target().is_known() && !self.is_unknown(self.total(region))).then_some(time)
+    }
+
+    /// The cycles for each call that `block` takes. In a loop that is timed as a whole, that is its share by cost.
+    pub(crate) fn weighted_time(&self, block: BlockId) -> f64 {
+        let row = &self.blocks[block];
+        match (row.time, self.cycles.innermost(block)) {
+            (Some(time), _) => time.weighted,
+            (None, Some(cycle)) if row.sum.weighted > 0.0 => {
+                self.loop_times[cycle].weighted * row.sum.weighted / self.loops[cycle].weighted
+            }
+            _ => 0.0,
+        }
+    }
+
     /// Analyses the text again, for the few questions that the costs alone cannot answer.
-    pub(crate) fn facts(&self, options: &Arc<Options>) -> Facts {
-        Facts::new(Function::parse(self.text.clone(), self.subtarget.clone(), self.origin), options.clone())
+    pub(crate) fn facts(&self) -> Facts {
+        Facts::new(Function::parse(self.text.clone(), self.subtarget.clone(), self.origin), self.options.clone())
     }
 
     /// The function, its marked regions, its loops and its blocks.
@@ -208,7 +278,7 @@ impl FunctionCosts {
         let mut sum = CostSum::default();
         for instr in instrs {
             let row = &self.instrs[instr];
-            sum += CostSum::of(row.cost, self.shape(instr), self.blocks[row.block].frequency);
+            sum += CostSum::of(row.cost, row.kind, self.shape(instr), self.blocks[row.block].frequency);
         }
         sum
     }
@@ -235,34 +305,4 @@ impl Region {
             Self::Block(_) => "block",
         }
     }
-}
-
-fn shape(function: &Function, id: InstrId) -> Option<std::num::NonZeroU64> {
-    let instr = function.instrs[id];
-    let written = function.instr_syntax(id);
-    if matches!(instr.role, Role::Debug | Role::Bundle | Role::PseudoProbe | Role::Label | Role::Cfi) {
-        return None;
-    }
-    let mut hasher = FxHasher::default();
-    (function.opcode_name(id), written.is_broken).hash(&mut hasher);
-    for (operand, syntax) in function.operands(id).iter().zip(function.operand_syntax(id)) {
-        if operand.reg().is_some_and(|reg| reg.is_implicit()) {
-            continue;
-        }
-        discriminant(&syntax.kind).hash(&mut hasher);
-        match (operand, &syntax.kind) {
-            (Operand::Reg(reg), _) => {
-                let ty = reg.vreg().and_then(|vreg| function.vregs[vreg].ty);
-                (reg.reg == Reg::None, ty).hash(&mut hasher);
-            }
-            (Operand::Imm(value), _) => value.hash(&mut hasher),
-            (_, OperandKind::Block(_) | OperandKind::Stack(_) | OperandKind::FixedStack(_)) => {}
-            (_, OperandKind::Constant(_) | OperandKind::JumpTable(_) | OperandKind::Metadata) => {}
-            _ => function.text[syntax.range].hash(&mut hasher),
-        }
-    }
-    // Shapes are summed, and the hash is nearly linear: unmixed, two instructions could swap immediates unnoticed.
-    let hash = u128::from(hasher.finish());
-    let square = hash * (hash ^ 0x9e37_79b9_7f4a_7c15);
-    Some(std::num::NonZeroU64::MIN | (square as u64 ^ (square >> 64) as u64))
 }

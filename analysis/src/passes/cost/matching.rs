@@ -22,6 +22,9 @@ pub(super) fn blocks(new: &FunctionCosts, old: &FunctionCosts) -> Pairing<BlockI
     let filled =
         |costs: &FunctionCosts, block| (costs.blocks[block].sum.instructions > 0).then(|| contents(costs, block));
     pairs.pair_unique(|block| filled(new, block), |block| filled(old, block));
+    // An edited branch moves untouched blocks into and out of loops.
+    let instrs = |costs: &FunctionCosts, block| filled(costs, block).map(|_| costs.blocks[block].sum.fingerprint);
+    pairs.pair_unique(|block| instrs(new, block), |block| instrs(old, block));
     let is_in_place = |block| {
         pairs.to_old[block].is_none_or(|partner| partner == block)
             && new.cfg.successors(block) == old.cfg.successors(block)

@@ -5,12 +5,15 @@ mod function_costs;
 mod iteration;
 mod matching;
 mod pairing;
+mod shape;
 mod sum;
+mod time;
 
 pub(crate) use comparison::{Change, Comparison};
 pub(crate) use function_costs::{FunctionCosts, Region};
-pub(crate) use iteration::{Bottleneck, Iteration};
+pub(crate) use iteration::{Bottleneck, FalseDependence, Iteration};
 pub(crate) use sum::CostSum;
+pub(crate) use time::{Bound, Time};
 
 use std::sync::Arc;
 
@@ -18,6 +21,7 @@ use mir_syntax::regions::Markers;
 
 use super::Facts;
 use crate::graph::CycleId;
+use crate::ids::InstrId;
 use crate::lazy::Lazy;
 
 impl Facts {
@@ -33,6 +37,12 @@ impl Facts {
     /// The time for one iteration of a natural loop that holds no other.
     pub(crate) fn iteration(&self, cycle: CycleId) -> Option<&Iteration> {
         let all = self.cache.iterations.get(|| self.cycles().ids().map(|_| Lazy::default()).collect());
-        all[cycle].get(|| iteration::estimate(self, cycle)).as_ref()
+        all[cycle].get(|| iteration::estimate(self, cycle, |_| false)).as_ref()
+    }
+
+    /// The cycles by which an iteration would be shorter without `instrs`, which are in text order.
+    pub(crate) fn saving_without(&self, cycle: CycleId, instrs: &[InstrId]) -> Option<f64> {
+        let shorter = iteration::estimate(self, cycle, |instr| instrs.binary_search(&instr).is_ok());
+        Some((self.iteration(cycle)?.cycles() - shorter.map_or(0.0, |it| it.cycles())).max(0.0))
     }
 }

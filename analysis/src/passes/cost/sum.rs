@@ -12,15 +12,35 @@ pub(crate) struct CostSum {
     pub(crate) weighted: f64,
     pub(crate) instructions: u32,
     pub(crate) estimated: u32,
+    /// The part of `weighted` that is estimated.
+    weighted_estimates: f64,
     pub(crate) unknown: u32,
+    pub(crate) calls: u32,
+    pub(super) weighted_calls: f64,
+    pub(crate) spills: u32,
+    pub(crate) reloads: u32,
     /// The sum of the instructions' shapes, so equal for two sets that differ only in order and numbering.
     pub(super) fingerprint: u64,
     /// The same for the instructions of unknown cost alone.
     pub(super) unknown_fingerprint: u64,
 }
 
+/// What an instruction is counted as, besides its cost.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Kind {
+    Plain,
+    Call,
+    Spill,
+    Reload,
+}
+
 impl CostSum {
-    pub(super) fn of(cost: Cost, shape: u64, frequency: f64) -> Self {
+    /// Whether estimates make up enough of it to matter. Nearly every function has a pseudo that no model has.
+    pub(crate) fn is_estimate(self) -> bool {
+        self.estimated > 0 && self.weighted_estimates >= 0.05 * self.weighted
+    }
+
+    pub(super) fn of(cost: Cost, kind: Kind, shape: u64, frequency: f64) -> Self {
         let cycles = cost.rthroughput().unwrap_or(0.0);
         let is_unknown = cost == Cost::Unknown;
         Self {
@@ -28,7 +48,12 @@ impl CostSum {
             weighted: cycles * frequency,
             instructions: 1,
             estimated: cost.is_estimate().into(),
+            weighted_estimates: if cost.is_estimate() { cycles * frequency } else { 0.0 },
             unknown: is_unknown.into(),
+            calls: (kind == Kind::Call).into(),
+            weighted_calls: if kind == Kind::Call { frequency } else { 0.0 },
+            spills: (kind == Kind::Spill).into(),
+            reloads: (kind == Kind::Reload).into(),
             fingerprint: shape,
             unknown_fingerprint: if is_unknown { shape } else { 0 },
         }
@@ -42,6 +67,11 @@ impl AddAssign for CostSum {
         self.instructions += other.instructions;
         self.estimated += other.estimated;
         self.unknown += other.unknown;
+        self.weighted_estimates += other.weighted_estimates;
+        self.calls += other.calls;
+        self.weighted_calls += other.weighted_calls;
+        self.spills += other.spills;
+        self.reloads += other.reloads;
         self.fingerprint = self.fingerprint.wrapping_add(other.fingerprint);
         self.unknown_fingerprint = self.unknown_fingerprint.wrapping_add(other.unknown_fingerprint);
     }

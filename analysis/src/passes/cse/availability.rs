@@ -146,7 +146,7 @@ impl<'a> Availability<'a> {
 }
 
 /// An address relative to the program counter is the same wherever it is written.
-pub(super) fn is_constant(function: &Function, reg: PhysReg) -> bool {
+pub(in crate::passes) fn is_constant(function: &Function, reg: PhysReg) -> bool {
     let target = function.target();
     function.subtarget.is_constant(reg) || Some(target.register_name(reg)) == target.arch_tables().program_counter
 }

@@ -18,7 +18,7 @@ pub(super) fn is_computation(function: &Function, instr: InstrId) -> bool {
         && function.regs(instr).any(|(_, operand)| operand.vreg().is_some())
 }
 
-pub(super) fn check(function: &Function, instr: InstrId) -> Result<(), Obstacle> {
+pub(in crate::passes) fn check(function: &Function, instr: InstrId) -> Result<(), Obstacle> {
     let info = function.instrs[instr];
     let written = function.instr_syntax(instr);
     if info.is_opaque {

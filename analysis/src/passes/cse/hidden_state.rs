@@ -24,7 +24,7 @@ const MODE_CHANGES: &[&str] = &[
 const BIT: Llt = Llt { element: 1, lanes: 0, kind: ElementKind::Scalar, is_scalable: false };
 
 /// Each list holds instructions in text order, and is made when it is first searched.
-pub(super) struct HiddenState<'a> {
+pub(in crate::passes) struct HiddenState<'a> {
     function: &'a Function,
     thread_changes: OnceCell<Vec<InstrId>>,
     generic_thread_changes: OnceCell<Vec<InstrId>>,
@@ -32,7 +32,7 @@ pub(super) struct HiddenState<'a> {
 }
 
 impl<'a> HiddenState<'a> {
-    pub(super) fn new(function: &'a Function) -> Self {
+    pub(in crate::passes) fn new(function: &'a Function) -> Self {
         Self {
             function,
             thread_changes: OnceCell::new(),
@@ -42,7 +42,7 @@ impl<'a> HiddenState<'a> {
     }
 
     /// Whether the result depends on which threads are active.
-    pub(super) fn is_convergent(&self, instr: InstrId) -> bool {
+    pub(in crate::passes) fn is_convergent(&self, instr: InstrId) -> bool {
         let function = self.function;
         let is_declared = function.instrs[instr].flags.contains(InstrFlags::CONVERGENT)
             || self.intrinsic(instr).is_some_and(|intrinsic| intrinsic.contains(Intrinsic::CONVERGENT));
@@ -68,7 +68,7 @@ impl<'a> HiddenState<'a> {
     }
 
     /// Whether no mode can change the result.
-    pub(super) fn is_constant(&self, instr: InstrId) -> bool {
+    pub(in crate::passes) fn is_constant(&self, instr: InstrId) -> bool {
         mechanism::level(self.function.opcode_name(instr)) == Some(GlobalIsel::Always)
     }
 
@@ -93,7 +93,7 @@ impl<'a> HiddenState<'a> {
     }
 
     /// An instruction in `span` that sets a mode.
-    pub(super) fn mode_change(&self, span: Range<usize>) -> Option<InstrId> {
+    pub(in crate::passes) fn mode_change(&self, span: Range<usize>) -> Option<InstrId> {
         let function = self.function;
         self.first(&self.mode_changes, span, |instr| {
             let intrinsic = function.operands(instr).iter().position(|it| matches!(it, Operand::Intrinsic(_)));

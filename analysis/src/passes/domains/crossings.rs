@@ -63,8 +63,6 @@ pub(crate) enum Verdict {
 pub(crate) struct Group {
     /// In text order.
     pub(crate) rewrites: Vec<Rewrite>,
-    /// In cycles per call.
-    pub(crate) saving: f64,
 }
 
 /// Penalty times frequency, summed over the crossings under each assignment: cycles per call.
@@ -91,9 +89,9 @@ pub(super) fn find(facts: &Facts, units: Units<'_>, penalty: Penalty) -> Crossin
     let Some(edges) = edges(facts, units) else {
         return Crossings { gave_up: true, ..Crossings::default() };
     };
-    let (mut ends, links) = ends_and_links(facts, units.model, &edges);
+    let (mut ends, links) = ends_and_links(facts, units, &edges);
     let mut result = Crossings::default();
-    assign(&mut ends, &links, penalty, &mut result);
+    assign(&mut ends, &links, &mut result);
     for (edge, &(a, b, _)) in edges.iter().zip(&links) {
         let (a, b) = (ends[a], ends[b]);
         let cycles = |crosses: bool| if crosses { edge.frequency * f64::from(penalty.cycles) } else { 0.0 };
@@ -136,18 +134,23 @@ pub(super) fn find(facts: &Facts, units: Units<'_>, penalty: Penalty) -> Crossin
 }
 
 /// The links are in the order of `edges`.
-fn ends_and_links(facts: &Facts, model: Model<'_>, edges: &[Edge]) -> (Vec<End>, Vec<Link>) {
+fn ends_and_links(facts: &Facts, units: Units<'_>, edges: &[Edge]) -> (Vec<End>, Vec<Link>) {
     let mut ends = Vec::new();
     let mut positions = vec![u32::MAX; facts.function.instrs.len()];
-    let mut position = |instr: InstrId| {
+    let mut position = |instr: InstrId, is_reader: bool| {
+        if let Some(result) = units.converted(instr) {
+            let written = if is_reader { result.other() } else { result };
+            ends.push(End { written, after_llvm: written, best: Some(written), rewrite: None, group: None });
+            return ends.len() - 1;
+        }
         if positions[instr.index()] == u32::MAX {
             positions[instr.index()] = ends.len() as u32;
-            ends.push(end(facts, model, instr));
+            ends.push(end(facts, units.model, instr));
         }
         positions[instr.index()] as usize
     };
     let weight = |edge: &Edge| ((edge.frequency * WEIGHT_SCALE).round() as u64).max(1);
-    let links = edges.iter().map(|edge| (position(edge.from), position(edge.to), weight(edge))).collect();
+    let links = edges.iter().map(|edge| (position(edge.from, false), position(edge.to, true), weight(edge))).collect();
     (ends, links)
 }
 
@@ -163,7 +166,7 @@ fn end(facts: &Facts, model: Model<'_>, instr: InstrId) -> End {
 }
 
 /// Finds the best unit of each end that can move.
-fn assign(ends: &mut [End], links: &[Link], penalty: Penalty, result: &mut Crossings) {
+fn assign(ends: &mut [End], links: &[Link], result: &mut Crossings) {
     let can_move = |end: usize| ends[end].rewrite.is_some();
     let mut sets = UnionFind::new(ends.len());
     for &(a, b, _) in links.iter().filter(|&&(a, b, _)| can_move(a) && can_move(b)) {
@@ -197,7 +200,7 @@ fn assign(ends: &mut [End], links: &[Link], penalty: Penalty, result: &mut Cross
         }
         if id.is_some() {
             rewrites.sort_unstable_by_key(|rewrite| rewrite.instr);
-            result.groups.push(Group { rewrites, saving: saving as f64 / WEIGHT_SCALE * f64::from(penalty.cycles) });
+            result.groups.push(Group { rewrites });
         }
     }
 }

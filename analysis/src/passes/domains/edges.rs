@@ -63,9 +63,15 @@ impl<'a> Units<'a> {
         Some(Self { model, bypass, waivers: bypass.waivers.iter().rfold(0, |bits, feature| bits << 1 | has(feature)) })
     }
 
-    pub(super) fn unit(self, instr: InstrId) -> Option<Unit> {
-        let domain = self.model.opcode_domain(instr)?;
-        self.exemption(instr).is_none().then(|| Unit::of(domain))
+    fn is_in_unit(self, instr: InstrId) -> bool {
+        (self.model.opcode_domain(instr).is_some() || self.converted(instr).is_some())
+            && self.exemption(instr).is_none()
+    }
+
+    /// The unit of a conversion's result, which reads in the other one whatever its domain is.
+    pub(super) fn converted(self, instr: InstrId) -> Option<Unit> {
+        let to_integers = (self.bypass.converts_to_integers)(self.model.function.opcode_name(instr))?;
+        Some(if to_integers { Unit::Integer } else { Unit::Float })
     }
 
     /// For an instruction that has a domain.
@@ -91,13 +97,13 @@ impl<'a> Units<'a> {
         let mut first = None;
         self.model.function.instrs.entries().any(|(id, instr)| {
             let Some((domain, choices)) = instr.opcode.and_then(|opcode| self.model.table.domain(opcode)) else {
-                return false;
+                return self.converted(id).is_some();
             };
             let unit = Unit::of(domain);
-            let is_new = first != Some(unit) || choices.contains(Domain::INTEGER);
-            is_new && self.exemption(id).is_none() && {
-                *first.get_or_insert(unit) != unit || choices.contains(Domain::INTEGER)
-            }
+            let has_both = choices.contains(Domain::INTEGER) || self.converted(id).is_some();
+            (has_both || first != Some(unit))
+                && self.exemption(id).is_none()
+                && (has_both || *first.get_or_insert(unit) != unit)
         })
     }
 
@@ -148,7 +154,7 @@ pub(super) fn edges(facts: &Facts, units: Units<'_>) -> Option<Vec<Edge>> {
     let function = &facts.function;
     let frequency = |instr: InstrId| facts.frequency(function.parent(instr));
     let is_in_unit: IdVec<InstrId, _> = (function.instrs.entries())
-        .map(|(id, instr)| units.unit(id).is_some() && function.cfg.is_reachable(instr.block))
+        .map(|(id, instr)| units.is_in_unit(id) && function.cfg.is_reachable(instr.block))
         .collect();
     let is_in_unit = |instr: &InstrId| is_in_unit[*instr];
     let mut tracer = Tracer::new(facts.reaching_defs(), |read| units.passes(read));

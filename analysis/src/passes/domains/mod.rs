@@ -18,7 +18,7 @@ use crate::arch::Model;
 use crate::ir::{InstrId, Role};
 
 pub(crate) use banks::{BankCopies, BankCopy};
-pub(crate) use crossings::{Crossing, Crossings, Group, Verdict};
+pub(crate) use crossings::{Crossing, Crossings, GroupId, Verdict};
 pub(crate) use edges::{Exemption, Unit, Units};
 pub(crate) use penalty::{Basis, Penalty};
 pub(crate) use predict::{Decision, Prediction};

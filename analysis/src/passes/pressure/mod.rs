@@ -1,6 +1,7 @@
 //! Register pressure, and the two ways to need fewer registers: reuse and sub-vector aliasing.
 
 pub(crate) mod aliases;
+mod forecast;
 mod occupancy;
 mod origins;
 mod profile;
@@ -13,6 +14,7 @@ use crate::dataflow::{Liveness, LivenessOptions, SetId, SlotIndex};
 use crate::graph::CycleId;
 use crate::ids::{BlockId, Id, IdVec, InstrId};
 use crate::ir::VReg;
+pub(crate) use forecast::Shortage;
 pub(crate) use profile::{Peak, Profile};
 
 /// Lists of live-ins can be as large as blocks times registers. Past this many in all, there are none.
@@ -42,7 +44,10 @@ impl Facts {
         let list = |liveness: &Liveness| liveness.live_ins(&self.function, LISTED_LIVE_INS);
         let lists =
             self.cache.live_ins.get(|| match self.function.target().arch().tracks_lanes(&self.function.subtarget) {
-                true => list(&Liveness::new(&self.function, LivenessOptions { whole_registers: true, merge: None })?),
+                true => list(&Liveness::new(
+                    &self.function,
+                    LivenessOptions { whole_registers: true, ..Default::default() },
+                )?),
                 false => list(self.liveness()?),
             });
         Some(lists.as_ref()?[block].iter().map(|&var| VReg::new(var.index())))
@@ -58,7 +63,7 @@ impl Facts {
     /// Before and after `kept` takes over every use of `removed`. It analyses the whole function again.
     pub(crate) fn live_range_extension(&self, kept: VReg, removed: VReg) -> Option<[Extent; 2]> {
         let (profile, liveness) =
-            self.profile_of(LivenessOptions { whole_registers: false, merge: Some((kept, removed)) })?;
+            self.profile_of(LivenessOptions { merge: Some((kept, removed)), ..Default::default() })?;
         let extent = |profile: &Profile, liveness: &Liveness| {
             let range = liveness.ranges(&self.function).of(kept);
             let set = liveness.accesses.footprint(kept.into()).set;
@@ -74,6 +79,11 @@ impl Facts {
         let all =
             self.cache.loop_peaks.get(|| profile.sets.ids().map(|set| self.loop_peaks_of(profile, set)).collect());
         profile.fullest_first(all.entries().filter_map(|(set, peaks)| Some((set, peaks[cycle]?))))
+    }
+
+    /// Where the allocator is likely to spill, in text order.
+    pub(crate) fn shortages(&self) -> &[Shortage] {
+        self.cache.forecast.get(|| forecast::find(self).unwrap_or_default())
     }
 
     /// A verdict for each virtual register that an instruction with a virtual result reads, in text order.
@@ -101,7 +111,7 @@ impl Facts {
         peaks
     }
 
-    fn profile_of(&self, options: LivenessOptions) -> Option<(Profile, Liveness)> {
+    fn profile_of(&self, options: LivenessOptions<'_>) -> Option<(Profile, Liveness)> {
         let liveness = Liveness::new(&self.function, options)?;
         Some((Profile::new(&self.function, &liveness), liveness))
     }

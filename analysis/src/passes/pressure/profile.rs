@@ -8,7 +8,7 @@ use std::ops::Range;
 use crate::cancel::checkpoint;
 use crate::dataflow::{Access, Accesses, Kind, Liveness, Set, SetId, SlotIndex, Var};
 use crate::ids::{Id, IdVec};
-use crate::ir::Function;
+use crate::ir::{Function, InstrId};
 use crate::target::LaneMask;
 
 pub(crate) struct Profile {
@@ -18,6 +18,8 @@ pub(crate) struct Profile {
     /// The greatest weight of virtual registers between two instructions.
     most_virtual: IdVec<SetId, u32>,
     has_virtual: IdVec<SetId, bool>,
+    /// For each call and set, the weight of the virtual registers that are live both before and after it, if any are.
+    pub(super) across_calls: Vec<(InstrId, SetId, u32)>,
 }
 
 /// The most registers of one set that are live at once, in whole registers.
@@ -28,18 +30,13 @@ pub(crate) struct Peak {
     pub(crate) limit: Option<u32>,
 }
 
-/// Slots that start and end with a set over its limit, and in which it has no register free.
-pub(crate) struct Excess {
-    pub(crate) slots: Range<SlotIndex>,
-    pub(crate) peak: SlotIndex,
-}
-
 impl Profile {
     pub(super) fn new(function: &Function, liveness: &Liveness) -> Self {
         let accesses = &liveness.accesses;
         let sets = accesses.sets.sets.clone();
         let mut weights = IdVec::filled(sets.len(), vec![0; accesses.slots()]);
         let mut most_virtual = IdVec::filled(sets.len(), 0);
+        let mut across_calls = Vec::new();
         let mut tracker = Tracker {
             accesses,
             live: IdVec::filled(accesses.vars(), 0),
@@ -52,8 +49,16 @@ impl Profile {
             tracker.virtual_weight.copy_from_slice(liveness.leaving(block));
             tracker.physical_weight.fill(0);
             liveness.mentioned_live_outs(block).for_each(|(var, lanes)| tracker.live[var] = lanes);
-            for slot in function.slots(block).rev() {
-                tracker.recede(accesses.at(slot), |set, weight| weights[set][slot] = weight.max(weights[set][slot]));
+            let instrs = function.instrs_of(block).map(Some).chain([None]);
+            for (slot, instr) in function.slots(block).rev().zip(instrs.rev()) {
+                let call = instr.filter(|&instr| function.is_call(instr));
+                let across = |weights: &[u32]| {
+                    let Some(call) = call else { return };
+                    let filled = sets.ids().zip(weights).filter(|(_, weight)| **weight > 0);
+                    across_calls.extend(filled.map(|(set, &weight)| (call, set, weight)));
+                };
+                let report = |set, weight: u32| weights[set][slot] = weight.max(weights[set][slot]);
+                tracker.recede(accesses.at(slot), report, across);
                 for (most, &weight) in most_virtual.iter_mut().zip(&tracker.virtual_weight) {
                     *most = weight.max(*most);
                 }
@@ -63,7 +68,7 @@ impl Profile {
             }
         }
         share_within_groups(function, &mut weights);
-        let mut profile = Self { sets, weights, most_virtual, has_virtual: tracker.has_virtual };
+        let mut profile = Self { sets, weights, most_virtual, has_virtual: tracker.has_virtual, across_calls };
         if let Some(budget) = function.target().arch().budget(function) {
             let limits: Vec<_> = profile
                 .sets
@@ -71,6 +76,12 @@ impl Profile {
                 .map(|set| Some(budget.limit(set.name, set.limit?, |name| profile.peak_of(name))))
                 .collect();
             profile.sets.iter_mut().zip(limits).for_each(|(set, limit)| set.limit = limit);
+        } else if function.keeps_frame_pointer() {
+            let subtarget = &function.subtarget;
+            for set in profile.sets.iter_mut() {
+                let taken = set.members(subtarget).any(|reg| subtarget.is_frame_pointer(reg));
+                set.limit = set.limit.map(|limit| limit - u32::from(taken));
+            }
         }
         profile
     }
@@ -130,26 +141,10 @@ impl Profile {
         !self.has_virtual[set]
     }
 
-    /// In text order. A range runs on from one block into the next, and ends only when a register comes free, so
-    /// that pressure which wavers at the limit makes one range.
-    pub(crate) fn excesses(&self, set: SetId) -> Vec<Excess> {
-        let weights = &self.weights[set];
-        let mut excesses = Vec::<Excess>::new();
-        let mut is_open = false;
+    /// The slots at which `set` is over its limit, each with the registers that are live.
+    pub(super) fn excesses(&self, set: SetId) -> impl Iterator<Item = (SlotIndex, u32)> {
         let capacity = self.sets[set].capacity().unwrap_or(u32::MAX);
-        for (slot, &weight) in weights.iter().enumerate() {
-            is_open &= weight >= capacity;
-            match excesses.last_mut() {
-                _ if weight <= capacity => continue,
-                Some(last) if is_open => {
-                    last.slots.end = slot + 1;
-                    last.peak = if weight > weights[last.peak] { slot } else { last.peak };
-                }
-                _ => excesses.push(Excess { slots: slot..slot + 1, peak: slot }),
-            }
-            is_open = true;
-        }
-        excesses
+        self.slots().filter(move |&slot| self.weights[set][slot] > capacity).map(move |slot| (slot, self.at(set, slot)))
     }
 }
 
@@ -181,12 +176,14 @@ struct Tracker<'a> {
 }
 
 impl Tracker<'_> {
-    /// Moves from after a slot to before it, and reports each set's weight at the slot's two moments.
-    fn recede(&mut self, accesses: &[Access], mut report: impl FnMut(SetId, u32)) {
+    /// Moves from after a slot to before it, and reports each set's weight at the slot's two moments. `across`
+    /// gets the weights of the virtual registers that pass it by.
+    fn recede(&mut self, accesses: &[Access], mut report: impl FnMut(SetId, u32), across: impl FnOnce(&[u32])) {
         let (reads, writes) = accesses.split_at(accesses.iter().take_while(|access| access.kind == Kind::Read).count());
         writes.iter().for_each(|write| self.set(write.var, self.live[write.var] | write.lanes));
         self.report(&mut report);
         writes.iter().for_each(|write| self.set(write.var, self.live[write.var] & !write.killed()));
+        across(&self.virtual_weight);
         reads.iter().for_each(|read| self.set(read.var, self.live[read.var] | read.lanes));
         let early = writes.iter().filter(|write| write.is_early_clobber);
         let before: Vec<_> = early.clone().map(|write| (write.var, self.live[write.var])).collect();

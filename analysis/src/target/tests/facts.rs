@@ -205,13 +205,14 @@ fn the_model_follows_the_tune_cpu_or_falls_back() {
 fn resources_and_read_advances() {
     let skylake = subtarget("x86_64", "skylake", "");
     let opcode = |name| skylake.target().opcode(name).unwrap();
-    let (port, cycles) = skylake.resources(opcode("ADD32rr")).next().unwrap();
+    let (port, cycles) = skylake.sched_class(opcode("ADD32rr")).unwrap().resources().next().unwrap();
     assert_eq!((skylake.resource_name(port), cycles, skylake.resource_units(port)), ("SKLPort0156", 1, 4));
     let members: Vec<_> = skylake.sub_units(port).map(|unit| skylake.resource_name(unit)).collect();
     assert_eq!(members, ["SKLPort0", "SKLPort1", "SKLPort5", "SKLPort6"]);
-    assert_eq!((skylake.micro_ops(opcode("ADD32rm")), skylake.write_latency(opcode("ADD32rm"), 0)), (Some(2), Some(6)));
+    let add = skylake.sched_class(opcode("ADD32rm")).unwrap();
+    assert_eq!((add.micro_ops(), add.write_latency(0)), (2, Some(6)));
     // The register operand is not needed until the load is done; the address is needed at once.
-    let advance = |use_index| skylake.read_advance(opcode("ADD32rm"), use_index, opcode("ADD32rr"), 0);
+    let advance = |use_index| add.read_advance(use_index, skylake.sched_class(opcode("ADD32rr")), 0);
     assert_eq!((advance(0), advance(1)), (5, 0));
 }
 

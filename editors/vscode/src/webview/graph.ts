@@ -20,7 +20,7 @@ class GraphView implements Drawing<GraphContent> {
       'header',
       {},
       this.heading,
-      button('Hottest', 'Show the block with the greatest weighted cost', () => this.showHottest()),
+      button('Hottest', 'Show the block that takes the most time', () => this.showHottest()),
       button('Fit', 'Show the whole graph', () => this.camera.fit()),
       button('−', 'Zoom out (Ctrl+wheel)', () => this.camera.zoomBy(1 / 1.4)),
       button('+', 'Zoom in (Ctrl+wheel)', () => this.camera.zoomBy(1.4)),
@@ -62,7 +62,7 @@ class GraphView implements Drawing<GraphContent> {
       ...zip(graph.blocks, layout.blocks, (block, box) => heated(svg('rect', { class: 'spot', ...box }), block)),
     );
     this.legend.replaceChildren(
-      ...key('heat', 'weighted cost', true),
+      ...key('heat', 'time', true),
       ...key('share', 'loop, with its share of that', graph.loops.length > 0),
       ...key('back', 'back edge', graph.loops.length > 0),
       ...key(

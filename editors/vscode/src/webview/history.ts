@@ -1,20 +1,10 @@
-// The chart of a function's cost and peak pressure, pass by pass, above a table of the passes that changed them.
+// The chart of a function's time and registers, pass by pass, above a table of the passes that changed them.
 
 import type { HistoryContent } from '../messages';
 import type { Pass } from '../protocol';
+import { figure, type Measure, measuresOf } from './measures';
 import { type Drawing, html, link, run, svg } from './page';
 
-interface Measure {
-  name: string;
-  unit: string;
-  of(pass: Pass): number | null;
-}
-
-const MEASURES: Measure[] = [
-  { name: 'Cost', unit: 'cycles, each instruction once', of: (pass) => pass.cost },
-  { name: 'Weighted', unit: 'cycles per call', of: (pass) => pass.weightedCost },
-  { name: 'Pressure', unit: 'peak registers in the fullest set', of: (pass) => pass.peakPressure },
-];
 const PLOT = { left: 52, right: 12, top: 24, height: 62, bottom: 8 };
 
 class HistoryView implements Drawing<HistoryContent> {
@@ -30,6 +20,7 @@ class HistoryView implements Drawing<HistoryContent> {
     html('div', { class: 'rows' }, this.table),
   );
   private passes: Pass[] = [];
+  private measures: Measure[] = [];
   private line = 0;
 
   constructor() {
@@ -41,12 +32,13 @@ class HistoryView implements Drawing<HistoryContent> {
 
   draw({ function: name, passes }: HistoryContent): void {
     this.passes = passes;
+    this.measures = measuresOf(passes);
     this.heading.textContent = this.heading.title = name;
     this.drawCharts();
-    const titles = ['Passes that changed a figure', ...MEASURES.map((measure) => measure.name)];
+    const titles = ['Passes that changed a figure', ...this.measures.map((measure) => measure.name)];
     this.table.replaceChildren(
       html('tr', {}, ...titles.map((title) => html('th', {}, title))),
-      ...passes.flatMap((pass, index) => (this.isChange(index) ? row(pass, passes[index - 1]) : [])),
+      ...passes.flatMap((pass, index) => (this.isChange(index) ? row(this.measures, pass, passes[index - 1]) : [])),
     );
   }
 
@@ -65,15 +57,17 @@ class HistoryView implements Drawing<HistoryContent> {
 
   private isChange(index: number): boolean {
     const [before, pass] = [this.passes[index - 1], this.passes[index]];
-    return !before || !pass || MEASURES.some((measure) => differs(measure, pass, before));
+    return !before || !pass || this.measures.some((measure) => differs(measure, pass, before));
   }
 
   private drawCharts(): void {
-    this.charts.replaceChildren(...MEASURES.map((measure) => chart(measure, this.passes, this.charts.clientWidth)));
+    const titles = this.passes.map((pass, index) => describe(this.measures, pass, this.passes[index - 1]));
+    const width = this.charts.clientWidth;
+    this.charts.replaceChildren(...this.measures.map((measure) => chart(measure, this.passes, titles, width)));
   }
 }
 
-function chart(measure: Measure, passes: Pass[], width: number): SVGElement {
+function chart(measure: Measure, passes: Pass[], titles: string[], width: number): SVGElement {
   const greatest = passes.reduce((most, pass) => Math.max(most, measure.of(pass) ?? 0), 0) || 1;
   const step = Math.max(width - PLOT.left - PLOT.right, 1) / passes.length;
   const y = (value: number): number => PLOT.top + PLOT.height * (1 - value / greatest);
@@ -87,7 +81,7 @@ function chart(measure: Measure, passes: Pass[], width: number): SVGElement {
     const point = svg(
       'g',
       { class: 'point', 'data-line': pass.line },
-      svg('title', {}, describe(pass, before)),
+      svg('title', {}, titles[index] ?? ''),
       svg('rect', { x: x - step / 2, y: PLOT.top - 5, width: step, height: PLOT.height + 10 }),
     );
     // An unknown figure leaves a gap.
@@ -112,45 +106,28 @@ function chart(measure: Measure, passes: Pass[], width: number): SVGElement {
   );
 }
 
-function row(pass: Pass, before: Pass | undefined): HTMLElement {
-  const cells = MEASURES.map((measure) => {
-    const change = delta(measure, pass, before);
-    return html(
-      'td',
-      {},
-      figure(measure.of(pass)),
-      html('span', { class: change.startsWith('+') ? 'delta worse' : 'delta better' }, change),
-    );
+function row(measures: Measure[], pass: Pass, before: Pass | undefined): HTMLElement {
+  const cells = measures.map((measure) => {
+    const change = before && measure.change(pass, before);
+    const delta = html('span', { class: `delta ${change?.verdict ?? ''}` }, change?.text ?? '');
+    return html('td', {}, measure.text(pass), delta);
   });
-  const name = html('td', {}, pass.pass);
-  return link(html('tr', { 'data-line': pass.line, title: describe(pass, before) }, name, ...cells), pass.line);
+  const attributes = { 'data-line': pass.line, title: describe(measures, pass, before) };
+  return link(html('tr', attributes, html('td', {}, pass.pass), ...cells), pass.line);
 }
 
-function describe(pass: Pass, before: Pass | undefined): string {
-  const figures = MEASURES.map((measure) =>
-    `${measure.name} ${figure(measure.of(pass))} ${delta(measure, pass, before)}`.trim(),
-  );
+function describe(measures: Measure[], pass: Pass, before: Pass | undefined): string {
+  const figures = measures.map((measure) => {
+    const change = before && measure.change(pass, before);
+    return `${measure.name} ${measure.text(pass)} ${change?.text ?? ''}`.trim();
+  });
   const unknown = pass.unknownCosts > 0 ? `, ${pass.unknownCosts} of unknown cost` : '';
   const set = pass.pressureSet ? [`Fullest pressure set: ${pass.pressureSet}`] : [];
   return [pass.pass, ...figures, ...set, `Instructions: ${pass.instructions}${unknown}`].join('\n');
 }
 
 function differs(measure: Measure, pass: Pass, before: Pass): boolean {
-  return delta(measure, pass, before) !== '' || (measure.of(pass) === null) !== (measure.of(before) === null);
-}
-
-/** Empty if there is no change to speak of. */
-function delta(measure: Measure, pass: Pass, before: Pass | undefined): string {
-  const [now, then] = [measure.of(pass), before ? measure.of(before) : null];
-  if (now === null || then === null || Math.abs(now - then) < Math.max(0.005, now * 1e-9)) return '';
-  return `${now > then ? '+' : '−'}${figure(Math.abs(now - then))}`;
-}
-
-/** As the hints write figures: about three significant digits. */
-function figure(value: number | null): string {
-  if (value === null) return 'unknown';
-  if (value >= 1e7) return value.toExponential(1).replace('+', '');
-  return String(Number(value.toFixed(Number(value < 100) + Number(value < 10))));
+  return measure.change(pass, before) !== undefined || (measure.of(pass) === null) !== (measure.of(before) === null);
 }
 
 const view = new HistoryView();

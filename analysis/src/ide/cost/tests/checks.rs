@@ -36,21 +36,18 @@ fn without(source: &str, word: &str) -> String {
 
 #[test]
 fn the_head_shows_what_the_pass_does() {
-    assert_eq!(expectations(TEST), "−0.5 expected by CHECK");
-    assert_eq!(expectations(&TEST.replace("-NEXT", "")), "−0.5 expected by CHECK");
-    assert_eq!(expectations(&TEST.replace("SHL32ri [[COPY]]", "SHL32ri %7")), "−0.5 expected by CHECK");
+    assert_eq!(expectations(TEST), "~−2 expected by CHECK");
+    assert_eq!(expectations(&TEST.replace("-NEXT", "")), "~−2 expected by CHECK");
+    assert_eq!(expectations(&TEST.replace("SHL32ri [[COPY]]", "SHL32ri %7")), "cost −0.5 expected by CHECK");
     let table = "name: f\n        ; CHECK: fixedStack:\n        ; CHECK-NEXT: - { id: 0, size: 4,\n        ; CHECK-NEXT: isAliased: false }\n        ; CHECK: l";
-    assert_eq!(expectations(&TEST.replace("name: f\n        ; CHECK: l", table)), "−0.5 expected by CHECK");
+    assert_eq!(expectations(&TEST.replace("name: f\n        ; CHECK: l", table)), "~−2 expected by CHECK");
 }
 
 #[test]
 fn each_run_line_has_its_own_prefix_and_cpu() {
     let run =
         "    # RUN: llc -mtriple=x86_64-- -mcpu=btver2 %s -o - | FileCheck %s --check-prefixes=ALL,CHECK\n    ---";
-    assert_eq!(
-        expectations(&TEST.replace("    ---", run)),
-        "−0.5 expected by CHECK · −0.5 expected by CHECK on btver2"
-    );
+    assert_eq!(expectations(&TEST.replace("    ---", run)), "~−2 expected by CHECK · −2 expected by CHECK on btver2");
     assert_eq!(expectations(&TEST.replace("FileCheck %s", "FileCheck %s -check-prefix=OTHER")), "");
 }
 
@@ -96,9 +93,7 @@ fn as_the_baseline_they_give_each_region_its_delta() {
     assert_eq!((lenses(&document), regressions(&document).len()), (String::new(), 0));
     document.set_baseline(Baseline::Checks);
     expect![[r#"
-        function f: +0.75 expected by CHECK, weighted +1.5
-        loop at bb.4: +0.75 expected by CHECK, weighted +1.5
-        region step: +0.75 expected by CHECK, weighted +1.5
+        function f: +4 cycles/call expected by CHECK
     "#]]
     .assert_eq(&lenses(&document));
     assert_eq!(regressions(&document).len(), 2);

@@ -26,12 +26,9 @@ const MULTIPLY: &str = "IMUL32rri %1, 5";
 #[test]
 fn functions_loops_and_blocks_have_costs() {
     expect![[r#"
-        name: f  « cost 3 · weighted 10.8
-        bb.0:  « cost 0.25
-        bb.1:  « cost 0.25 · loop cost 1.75
-        bb.2:  « cost 1 · ≈0.75 cycles/iteration (SKLPort0156)
-        bb.3:  « cost 0.5
-        bb.4:  « cost 1
+        name: f  « ≈18 cycles/call
+        bb.1:  « ≈5 cycles/iteration
+        bb.2:  « ≈0.75 cycles/iteration (SKLPort0156)
     "#]]
     .assert_eq(&hints(NEST));
 }
@@ -40,42 +37,34 @@ fn functions_loops_and_blocks_have_costs() {
 fn an_edit_shows_in_every_region_around_it() {
     let document = edited(NEST, &NEST.replace(ADD, MULTIPLY));
     expect![[r#"
-        name: f  « cost 3.75 (+0.75 since opened, weighted +6) · weighted 16.8
-        bb.0:  « cost 0.25
-        bb.1:  « cost 0.25 · loop cost 2.5 (+0.75 since opened, weighted +6)
-        bb.2:  « cost 1.75 (+0.75 since opened, weighted +6) · ≈1 cycle/iteration (SKLPort1)
-        bb.3:  « cost 0.5
-        bb.4:  « cost 1
+        name: f  « ≈20 cycles/call
+        bb.1:  « ≈6 cycles/iteration (slower)
+        bb.2:  « ≈1 cycle/iteration (+0.25 since opened)
     "#]]
     .assert_eq(&hinted_lines(&document, Hints::COST));
     expect![[r#"
-        function f: +0.75 since opened, weighted +6
-        loop at bb.1: +0.75 since opened, weighted +6
-        loop at bb.2: +0.75 since opened, weighted +6
+        function f: +2 cycles/call since opened
     "#]]
     .assert_eq(&lenses(&document));
 }
 
 #[test]
-fn only_the_innermost_costlier_loop_is_reported() {
-    let costlier_nest = NEST.replace(ADD, MULTIPLY);
+fn only_the_innermost_slower_loop_is_reported() {
+    let costlier_nest = NEST.replace(ADD, MULTIPLY).replace("SUB32rr", "IMUL32rr");
     assert_eq!(
         regressions(&edited(NEST, &costlier_nest)),
-        ["loop at bb.2 is costlier: +0.75 cycles since opened, from 1 to 1.75"]
+        ["loop at bb.2 is slower: +1.25 cycles/iteration since opened, from 0.75 to 2"]
     );
     assert_eq!(regressions(&edited(&costlier_nest, NEST)), [""; 0]);
-    assert_eq!(regressions(&edited(NEST, &NEST.replace(ADD, "SHL32ri %1, 5"))), [""; 0]);
+    assert_eq!(regressions(&edited(NEST, &NEST.replace(ADD, "XOR32ri %1, 5"))), [""; 0]);
 }
 
 #[test]
-fn hoisting_changes_the_weighted_cost_alone() {
+fn hoisting_saves_time_and_no_instruction() {
     let line = "      %1:gr32 = NOT32r %0\n";
     let hoisted = NEST.replace(line, "").replace("    bb.1:", &format!("{line}    bb.1:"));
     expect![[r#"
-        function f: ±0 since opened, weighted −0.25
-        block bb.0: +0.25 since opened · +1 instruction
-        loop at bb.1: −0.25 since opened, weighted −0.5 · −1 instruction
-        block bb.1: −0.25 since opened, weighted −0.5 · −1 instruction
+        function f: −1 cycle/call since opened
     "#]]
     .assert_eq(&lenses(&edited(NEST, &hoisted)));
 }
@@ -85,10 +74,7 @@ fn a_new_block_does_not_unsettle_the_others() {
     let new =
         NEST.replace("bb.2", "bb.9").replace("    bb.9:", "    bb.2:\n      NOOP\n    bb.9:").replace(ADD, MULTIPLY);
     expect![[r#"
-        function f: +0.92 since opened, weighted +6.33 · +1 instruction
-        loop at bb.1: +0.92 since opened, weighted +6.33 · +1 instruction
-        block bb.2: new since opened · +1 instruction
-        loop at bb.9: +0.75 since opened, weighted +6
+        function f: +4 cycles/call since opened · +1 instruction
     "#]]
     .assert_eq(&lenses(&edited(NEST, &new)));
 }
@@ -104,6 +90,7 @@ fn a_loop_is_found_again_when_every_block_changes_and_moves() {
           RET64 implicit %0
         bb.5:
           %1:gr32 = IMUL32rri %0, 3, implicit-def $eflags
+          %2:gr32 = IMUL32rri %1, 3, implicit-def $eflags
           JCC_1 %bb.5, 5, implicit $eflags
           JMP_1 %bb.6";
     let old = "
@@ -113,28 +100,50 @@ fn a_loop_is_found_again_when_every_block_changes_and_moves() {
           JCC_1 %bb.1, 5, implicit undef $eflags
         bb.2:
           RET64";
-    assert_eq!(regressions(&edited(old, new)), ["loop at bb.5 is costlier: +1.5 cycles since opened, from 0.5 to 2"]);
+    assert_eq!(
+        regressions(&edited(old, new)),
+        ["loop at bb.5 is slower: +1.5 cycles/iteration since opened, from 0.5 to 2"]
+    );
 }
 
 #[test]
 fn exchanging_two_immediates_is_a_change() {
     let body = |a, b| format!("bb.0:\n  $eax = MOV32ri {a}\n  $rcx = MOV64ri {b}");
-    assert_eq!(lenses(&edited(&body(1, 2), &body(2, 1))), "function f: ±0 since opened\n");
+    assert_eq!(lenses(&edited(&body(1, 2), &body(2, 1))), "function f: ±0 cycles/call since opened\n");
 }
 
 #[test]
-fn an_unknown_cost_is_named_and_may_explain_a_rise() {
+fn an_unknown_cost_makes_neither_a_saving_nor_a_regression() {
     let unknown = NEST.replace(ADD, "ACME %1, 5");
     expect![[r#"
-        name: f  « cost 2.75 + 1 unknown (−0.25 ± unknown since opened, weighted −2) · weighted 8.75
-        bb.0:  « cost 0.25
-        bb.1:  « cost 0.25 · loop cost 1.5 + 1 unknown (−0.25 ± unknown since opened, weighted −2)
-        bb.2:  « cost 0.75 + 1 unknown (−0.25 ± unknown since opened, weighted −2) · ≥0.5 cycles/iteration (SKLPort0156)
-        bb.3:  « cost 0.5
-        bb.4:  « cost 1
+        name: f  « ≥16 cycles/call
+        bb.1:  « ≥4 cycles/iteration (±unknown since opened)
+        bb.2:  « ≥0.5 cycles/iteration (±unknown since opened)
     "#]]
     .assert_eq(&hinted_lines(&edited(NEST, &unknown), Hints::COST));
     assert_eq!(regressions(&edited(&unknown, &NEST.replace(ADD, MULTIPLY))), [""; 0]);
+}
+
+#[test]
+fn another_order_of_the_same_instructions_changes_the_time_of_an_in_order_core() {
+    let [first, use_first, second, use_second] =
+        ["$x2 = LDRXui $x0, 0", "$x2 = ADDXri $x2, 1, 0", "$x3 = LDRXui $x0, 1", "$x3 = ADDXri $x3, 1, 0"];
+    let source = |body: [&str; 4]| {
+        format!("# -mtriple=aarch64 -mcpu=cortex-a55\nbb.0:\nbb.1:\n  {}\n  CBNZX $x1, %bb.1\nbb.2:", body.join("\n  "))
+    };
+    let (apart, close) =
+        (source([first, second, use_first, use_second]), source([first, use_first, second, use_second]));
+    expect!["loop at bb.1 is slower: +2 cycles/iteration since opened, from 6 to 8"]
+        .assert_eq(&regressions(&edited(&apart, &close)).concat());
+    assert_eq!(regressions(&edited(&close, &apart)), [""; 0]);
+}
+
+#[test]
+fn a_retargeted_back_edge_changes_no_untouched_block() {
+    let (old, new) = (document(NEST), document(&NEST.replace("JCC_1 %bb.1", "JCC_1 %bb.3")));
+    let diff = new.diff(0, &old, 0);
+    let blocks = diff.regions.iter().filter(|region| region.kind == "block");
+    assert!(blocks.map(|region| region.figures.delta).all(|delta| delta == 0.0));
 }
 
 #[test]
@@ -150,18 +159,22 @@ fn the_hover_lists_what_was_erased_and_added() {
     let offset = document.text().find("bb.2:").expect("a label");
     let hover = document.hover((offset as u32).into()).expect("a hover").markdown(|_| None);
     expect![[r#"
-        **Cost of the** loop at `bb.2`: 1.75 cycles of reciprocal throughput on `skylake`
-
-        - Weighted by frequency: 14 cycles per call
-        - Size: 3 instructions
-
-        **+0.75 cycles** since opened: weighted +6
+        **+0.25 cycles/iteration** since opened, +2 for each call
 
         - Erased, cost 0.25:
           - `%2:gr32 = ADD32ri %1, 5, implicit-def $eflags`: 0.25
         - Added, cost 1:
           - `%2:gr32 = IMUL32rri %1, 5, implicit-def $eflags`: 1
-        - Per iteration: from ≈0.75 cycles (SKLPort0156) to ≈1 cycle (SKLPort1)"#]]
+        - Per iteration: from ≈0.75 cycles (SKLPort0156) to ≈1 cycle (SKLPort1)
+
+        **≈1 cycle/iteration** for the loop at `bb.2` on `skylake`
+
+        - The bottleneck: SKLPort1
+        - Loop-carried latency chain: 0
+        - Port pressure: 1 on `SKLPort1`
+        - Issue width: 0.5 at 6 micro-ops a cycle
+        - For each call of the function: 8 cycles
+        - 3 instructions, whose reciprocal throughputs add up to 1.75 cycles"#]]
     .assert_eq(hover.split("\n\n---\n\n").find(|part| part.contains("Erased")).expect("a scoreboard"));
 }
 
@@ -180,5 +193,5 @@ fn an_unknown_cost_has_a_hover_and_any_cost_on_request_a_hint() {
 #[test]
 fn a_target_without_a_description_has_no_cost() {
     let source = "# -mtriple=acme32\nbb.0:\n  %0:r = COPY $a0\nbb.1:\n  ACME_RET %0";
-    assert_eq!(hints(source), "name: f  « cost unknown\n");
+    assert_eq!(hints(source), "name: f  « time unknown\n");
 }

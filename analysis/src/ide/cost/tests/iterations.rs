@@ -3,16 +3,19 @@
 use expect_test::expect;
 
 use super::hints;
-use crate::testing::check_hover;
+use crate::testing::{check_diagnostics, check_hover};
 
-/// The hint's last part, for a loop with `body` and a branch.
-#[track_caller]
-fn estimate(cpu: &str, body: &str) -> String {
+/// A loop with `body` and a branch.
+fn in_loop(cpu: &str, body: &str) -> String {
     let body: String = body.lines().map(|line| format!("  {}\n", line.trim())).collect();
     let head = "bb.0:\n  %0:gr32 = IMPLICIT_DEF\n  %9:vr128 = IMPLICIT_DEF\nbb.1:";
     let tail = "  JCC_1 %bb.1, 5, implicit undef $eflags\nbb.2:";
-    let all = hints(&format!("# -mtriple=x86_64-- -mcpu={cpu}\n{head}\n{body}{tail}"));
-    all.lines().find(|line| line.starts_with("bb.1")).and_then(|line| line.rsplit(" · ").next()).expect("a hint").into()
+    format!("# -mtriple=x86_64-- -mcpu={cpu}\n{head}\n{body}{tail}")
+}
+
+#[track_caller]
+fn estimate(cpu: &str, body: &str) -> String {
+    hints(&in_loop(cpu, body)).lines().find_map(|line| line.strip_prefix("bb.1:  « ")).expect("a hint").into()
 }
 
 #[test]
@@ -75,12 +78,66 @@ fn the_hover_gives_all_three_bounds_and_the_bypass_delays() {
         bb.2:";
     check_hover(
         source,
-        "per iteration",
+        "bottleneck",
         expect![[r#"
-        **≈8 cycles per iteration**; the bottleneck: latency chain
+            **≈8 cycles/iteration** for the loop at `bb.1` on `nehalem`
 
-        - Loop-carried latency chain: 8, of which 4 for crossing domains, through `%1 = PHI`, `%2 = ADDPSrr`, `%3 = PADDDrr`
-        - Port pressure: 1.5 on `SBPort15`
-        - Issue width: 0.75 at 4 micro-ops a cycle"#]],
+            - The bottleneck: latency chain
+            - Loop-carried latency chain: 8, of which 4 for crossing domains, through `%1 = PHI`, `%2 = ADDPSrr`, `%3 = PADDDrr`
+            - Port pressure: 1.5 on `SBPort15`
+            - Issue width: 0.75 at 4 micro-ops a cycle
+            - For each call of the function: 16 cycles
+            - 4 instructions, whose reciprocal throughputs add up to 2.5 cycles"#]],
     );
+}
+
+#[test]
+fn a_zero_idiom_ends_a_chain() {
+    let body = |other| format!("$eax = XOR32rr $eax, {other}, implicit-def $eflags\n$eax = IMUL32rri $eax, 3");
+    assert_eq!(estimate("skylake", &body("$ecx")), "≈4 cycles/iteration (latency chain)");
+    assert_eq!(estimate("skylake", &body("$eax")), "≈1 cycle/iteration (SKLPort1)");
+}
+
+#[test]
+fn a_chain_runs_through_a_spill_slot_and_no_other() {
+    let source = |kind| {
+        let body = "$eax = MOV32rm %stack.0, 1, $noreg, 0, $noreg :: (load (s32) from %stack.0)
+                    $eax = IMUL32rri $eax, 3
+                    MOV32mr %stack.0, 1, $noreg, 0, $noreg, $eax :: (store (s32) into %stack.0)";
+        let stack = format!("stack:\n  - {{ id: 0, type: {kind}, size: 4 }}\nbody:");
+        hints(&crate::testing::file(&in_loop("skylake", body)).replace("body:", &stack))
+    };
+    assert!(source("spill-slot").contains("≈9 cycles/iteration (latency chain)"));
+    assert!(source("default").contains("≈1 cycle/iteration"));
+}
+
+#[test]
+fn a_false_dependence_is_on_the_chain_and_marked_until_it_is_broken() {
+    let body = "$xmm0 = VCVTSI2SSrr undef $xmm0, $eax, implicit $mxcsr\n$xmm0 = VMULSSrr $xmm0, $xmm1, implicit $mxcsr";
+    expect![[r#"
+        name: f  « ≈18 cycles/call
+        bb.1:  « ≈9 cycles/iteration (latency chain)
+        $xmm0 = VCVTSI2SSrr undef $xmm0, $eax, implicit $mxcsr  « false dependence on $xmm0
+    "#]]
+    .assert_eq(&hints(&in_loop("skylake", body)));
+    let source = in_loop("skylake", body).replace(
+        "$eax, implicit $mxcsr",
+        "$eax, implicit $mxcsr\n;                           ^^^^^ information[false-dependence]",
+    );
+    check_diagnostics(&source, |found| found.code == "false-dependence");
+    expect![[r#"
+        name: f  « ≈2 cycles/call
+        bb.1:  « ≈1 cycle/iteration (SKLPort0156)
+    "#]]
+    .assert_eq(&hints(&in_loop("skylake", &body.replace("undef $xmm0", "undef $xmm2"))));
+}
+
+#[test]
+fn a_scheduling_class_follows_the_operands() {
+    let time = |second| {
+        let body = format!("$x0 = EXTRXrri $x0, {second}, 7\n  CBNZX $x2, %bb.1");
+        hints(&format!("# -mtriple=aarch64 -mcpu=neoverse-n2\nbb.0:\nbb.1:\n  {body}\nbb.2:"))
+    };
+    assert!(time("$x0").contains("≈1 cycle/iteration"), "{}", time("$x0"));
+    assert!(time("$x1").contains("≈3 cycles/iteration"), "{}", time("$x1"));
 }

@@ -51,21 +51,20 @@ fn regions_nest_scatter_and_leave_auxiliaries_out() {
           RET64 ; mir-region größe mir-aux 0";
     check_markers(source);
     expect![[r#"
-        name: f  « cost 2.25
-        ; mir-region-begin outer  « region cost 1
-        $eax = MOV32ri 1 ; mir-region größe  « region cost 0.5
-        ; mir-region-begin inner ; why it matters  « region cost 0.25
+        name: f  « ≈7 cycles/call
+        ; mir-region-begin outer  « ≈1 cycle
+        $eax = MOV32ri 1 ; mir-region größe  « ≈1 cycle
+        ; mir-region-begin inner ; why it matters  « ≈1 cycle
     "#]]
     .assert_eq(&hints(source));
     check_hover(
         &source.replace("mir-region-end inner", "<|>mir-region-end inner"),
-        "**Cost",
+        "Auxiliary",
         expect![[r#"
-        **Cost of the** region `inner`: 0.25 cycles of reciprocal throughput on `skylake`
+            **≈1 cycle** for the region `inner` on `skylake`
 
-        - Weighted by frequency: 0.25 cycles per call
-        - Size: 1 instruction
-        - Auxiliary, not counted: `$edx = MOV32ri`, `$ecx = MOV32ri`"#]],
+            - 1 instruction, whose reciprocal throughputs add up to 0.25 cycles
+            - Auxiliary, not counted: `$edx = MOV32ri`, `$ecx = MOV32ri`"#]],
     );
 }
 
@@ -148,18 +147,17 @@ fn a_new_region_is_compared_with_the_code_that_was_there() {
     let inside = marked().replace("MOV32ri 3", "IMUL32rri $ecx, 3, implicit-def $eflags");
     assert_eq!(
         regressions(&edited(PLAIN, &inside)),
-        ["region region-1 is costlier: +0.75 cycles since opened, from 0.5 to 1.25"]
+        ["region region-1 is slower: +3 cycles since opened, from 1 to 4"]
     );
     let outside = marked().replace("MOV32ri 4", "IMUL32rri $ecx, 3, implicit-def $eflags");
-    assert_eq!(lenses(&edited(PLAIN, &outside)), "function f: +0.75 since opened\n");
+    assert_eq!(lenses(&edited(PLAIN, &outside)), "function f: ±0 cycles/call since opened\n");
 }
 
 #[test]
 fn what_was_erased_from_the_middle_of_a_new_region_counts() {
     let longer = PLAIN.replace("$edx", "$edi = MOV32ri 9\n      $edx");
     expect![[r#"
-        function f: −0.25 since opened · −1 instruction
-        region region-1: −0.25 since opened · −1 instruction
+        function f: ±0 cycles/call since opened · −1 instruction
     "#]]
     .assert_eq(&lenses(&edited(&longer, &marked())));
 }

@@ -4,11 +4,11 @@
 use mir_syntax::lines;
 
 use crate::options::{CseMode, Hints};
-use crate::testing::{check_diagnostics, document_with};
+use crate::testing::{check_diagnostics, check_diagnostics_with, document_with, show_idle};
 
 #[track_caller]
 fn check_in(mode: CseMode, source: &str) {
-    let document = document_with(source, |options| options.cse_mode = mode);
+    let document = document_with(source, |options| (options.cse_mode, options.shows_idle) = (mode, true));
     let text = document.text();
     for line in lines(&text) {
         let remark = line.text.split_once(" ; ").map_or("", |(_, remark)| remark);
@@ -33,16 +33,18 @@ fn check(source: &str) {
 }
 
 #[test]
-fn the_diagnostic_covers_the_subexpr() {
-    check_diagnostics(
-        "
+fn a_constant_is_reported_only_on_request_and_other_work_always() {
+    let source = "
         bb.0:
           %0:gr32 = MOV32ri 7
           %1:gr32 = MOV32ri 7
         ; ^^^^^^^^^^^^^^^^^^^ hint[redundant-computation] `%1` repeats `%0`
-          %2:gr32 = MOV32ri 8",
-        |found| found.code == "redundant-computation",
-    );
+          %2:gr32 = BSWAP32r %0
+          %3:gr32 = BSWAP32r %0
+        ; ^^^^^^^^^^^^^^^^^^^^^ hint[redundant-computation] `%3` repeats `%2`";
+    let is_cse = |found: &crate::Diagnostic| found.code == "redundant-computation";
+    check_diagnostics_with(source, show_idle, is_cse);
+    check_diagnostics(&source.replace("^^^^^^^^^^^^^^^^^^^ hint[redundant-computation] `%1`", ""), is_cse);
 }
 
 #[test]

@@ -16,7 +16,7 @@ fn check(title: &str, diff: &str) {
 #[test]
 fn kills_deaths_and_poison_flags_are_fixed_and_comments_stay() {
     check(
-        "Remove the recomputation of %1 (cost −0.25)",
+        "Remove the recomputation of %1 (−1 instruction; MachineCSE would do so too)",
         "
          bb.0:
            liveins: $edi
@@ -118,7 +118,7 @@ fn a_subexpr_takes_those_that_it_builds_on_and_no_others() {
 #[test]
 fn debug_numbers_move_to_the_original() {
     check(
-        "Remove all 2 common subexpressions in this function (cost −0.5)",
+        "Remove all 2 common subexpressions in this function (−2 instructions; MachineCSE would do so too)",
         "
          bb.0:
         -  %0:gr32 = MOV32ri 7

@@ -24,13 +24,13 @@ fn a_subexpr_says_why_who_what_it_saves_and_what_it_extends() {
         &IN_A_LOOP.replace("%3:", "<|>%3:"),
         "**Recomputes**",
         expect![[r#"
-        **Recomputes** `%2 = IMUL32rr`
+            **Recomputes** `%2 = IMUL32rr`
 
-        - Legal: the same operands, commuted; the original's block `bb.0` dominates this one; no side effects; `$eflags` is not read afterwards
-        - LLVM: `machine-cse` would remove it
-        - Saves: 1 cycle, or 2 per call by frequency
-        - Live range of `%2`: 1 → 4 instructions, 1 → 2 blocks; the `GPR` peak stays at 3 of 15
-        - The fix drops `nsw` from the original, as this instruction lacks it, and narrows `%2` to `gr32_nosp`"#]],
+            - Saves: 1 cycle, or 2 per call by frequency
+            - LLVM: `machine-cse` would remove it
+            - Legal: the same operands, commuted; the original's block `bb.0` dominates this one; no side effects; `$eflags` is not read afterwards
+            - Live range of `%2`: 1 → 4 instructions, 1 → 2 blocks; the `GPR` peak stays at 3 of 15
+            - The fix drops `nsw` from the original, as this instruction lacks it, and narrows `%2` to `gr32_nosp`"#]],
     );
 }
 

@@ -105,12 +105,12 @@ fn the_cut_beats_the_greedy_choice() {
         &GREEDY.replace("<|>", "").replace("PSUB", "<|>PSUB"),
         "Domain crossing",
         expect![[r#"
-        **Domain crossing**, avoidable but missed by LLVM: `$xmm0 = BLENDPSrri` runs in the floating-point unit, and this reads its result in the integer unit.
+            **Domain crossing**, +2 cycles, avoidable but missed by LLVM: `$xmm0 = BLENDPSrri` makes its result in the floating-point unit, and this reads it in the integer unit.
 
-        - Cost: 2 cycles (on `nehalem`; source: Intel developer forum, topic 279382), ×1: 2 cycles per call
-        - It is on no loop-carried dependence chain, so other work may hide it
-        - To save 4 cycles per call, change `$xmm0 = BLENDPSrri` to `PBLENDWrri` with immediate 60
-        - LLVM's pass chooses greedily, and may undo the change if it runs afterwards"#]],
+            - To remove it, change `$xmm0 = BLENDPSrri` to `PBLENDWrri` with immediate 60
+            - LLVM's pass chooses greedily, and may undo the change if it runs afterwards
+            - It is on no loop-carried dependence chain, so other work may hide it
+            - Cost: 2 cycles (on `nehalem`; source: Intel developer forum, topic 279382), ×1: 2 cycles per call"#]],
     );
     let whole = file(GREEDY).replace("<|>", "").replace("name: f", "name: <|>f");
     check_hover(
@@ -128,7 +128,7 @@ fn the_cut_beats_the_greedy_choice() {
 #[test]
 fn the_fix_rescales_a_blend() {
     let after = GREEDY.replace("<|>BLENDPSrri $xmm0, $xmm1, 6", "PBLENDWrri $xmm0, $xmm1, 60");
-    check_action(GREEDY, "Avoid domain crossings: change BLENDPSrri to PBLENDWrri with immediate 60 (−4", &after);
+    check_action(GREEDY, "Avoid domain crossings: change BLENDPSrri to PBLENDWrri with immediate 60", &after);
 }
 
 #[test]
@@ -232,4 +232,15 @@ fn the_fix_reaches_the_best_of_all_texts_and_llvm_does_no_better() {
         let fixed = apply_edits(&before.text(), &fix.map(|fix| fix.edits).unwrap_or_default());
         assert_eq!((totals(&fixed).written, fix::all(&document(&fixed).view(0))), (least, None), "{text}");
     }
+}
+
+#[test]
+fn a_conversion_gives_its_result_in_the_unit_of_its_type() {
+    let source = |next| {
+        format!(
+            "# -mtriple=x86_64-- -mcpu=nehalem\nbb.0:\n  $xmm0 = CVTTPS2DQrr $xmm1, implicit $mxcsr\n  $xmm0 = {next}"
+        )
+    };
+    assert!(!super::hints(&source("PADDDrr $xmm0, $xmm2")).contains('→'));
+    assert!(super::hints(&source("ADDPSrr $xmm0, $xmm2, implicit $mxcsr")).contains("int→fp"));
 }

@@ -7,7 +7,7 @@ mod prediction;
 use expect_test::Expect;
 
 use crate::options::Hints;
-use crate::testing::{document, hinted_lines};
+use crate::testing::{check_diagnostics_with, document_with, hinted_lines, show_idle};
 
 #[track_caller]
 fn check_hints(source: &str, expected: Expect) {
@@ -15,10 +15,10 @@ fn check_hints(source: &str, expected: Expect) {
 }
 
 fn hints(source: &str) -> String {
-    hinted_lines(&document(source), Hints::DOMAINS)
+    hinted_lines(&document_with(source, show_idle), Hints::DOMAINS)
 }
 
 #[track_caller]
 fn check_crossings(source: &str) {
-    crate::testing::check_diagnostics(source, |found| found.code.starts_with("domain-"));
+    check_diagnostics_with(source, show_idle, |found| found.code.starts_with("domain-"));
 }

@@ -1,12 +1,12 @@
-//! What each instruction of a loop waits for, through registers, and for how long.
+//! What each instruction waits for, through registers and spill slots, and for how long.
 
 use rustc_hash::FxHashMap;
 
-use super::{Body, Facts, Node};
-use crate::dataflow::{Dependence, dependences};
-use crate::graph::CycleId;
-use crate::ids::Lists;
+use super::{Body, Facts, Node, Step};
+use crate::dataflow::Dependence;
+use crate::ids::{IdVec, Lists};
 use crate::ir::{Function, Site};
+use crate::target::Timing;
 
 /// What must be ready before an instruction can start.
 #[derive(Clone, Copy)]
@@ -19,29 +19,46 @@ pub(super) struct Input {
     pub(super) is_carried: bool,
 }
 
-/// The inputs of each instruction. Returns `None` if the budget ran out.
-pub(super) fn inputs(facts: &Facts, cycle: CycleId, body: &Body) -> Option<Lists<Node, Input>> {
-    let nodes: FxHashMap<_, _> = body.entries().map(|(node, &(instr, _))| (instr, node)).collect();
-    let edge = |Dependence { def, read, is_carried }| {
+/// The inputs of each instruction, from those of `dependences` that lie within `body`.
+pub(super) fn inputs(facts: &Facts, body: &Body, dependences: &[Dependence], is_loop: bool) -> Lists<Node, Input> {
+    let nodes: FxHashMap<_, _> = body.entries().map(|(node, step)| (step.instr, node)).collect();
+    // A reader that needs its operand late can start before a PHI or a coalesced copy, as it could without one.
+    let mut slack = IdVec::<Node, f64>::filled(body.len(), 0.0);
+    let edge = |&Dependence { def, read, is_carried }| {
+        let (from, to) = (*nodes.get(&def.instr)?, *nodes.get(&read.instr)?);
         let penalty = f64::from(facts.crossing_penalty(def.instr, read.instr));
-        let cycles = latency(&facts.function, def, read) + penalty;
-        Some((*nodes.get(&read.instr)?, Input { from: *nodes.get(&def.instr)?, cycles, penalty, is_carried }))
+        let cycles = latency(&facts.function, (&body[from], def), (&body[to], read)).max(-slack[from]) + penalty;
+        if body[to].timing == Timing::default() {
+            slack[to] = slack[to].max(cycles + slack[from]);
+        }
+        Some((to, Input { from, cycles, penalty, is_carried }))
     };
-    let all = dependences::in_loop(facts.reaching_defs(), facts.cycles(), cycle)?;
-    Some(Lists::group(body.len(), &all.into_iter().filter_map(edge).collect::<Vec<_>>()))
+    let mut edges: Vec<_> = dependences.iter().filter_map(edge).collect();
+    add_reloads(facts, body, is_loop, &mut edges);
+    Lists::group(body.len(), &edges)
+}
+
+/// A reload waits for the last spill to its slot.
+fn add_reloads(facts: &Facts, body: &Body, is_loop: bool, edges: &mut Vec<(Node, Input)>) {
+    let accesses = || body.entries().filter_map(|(node, step)| Some((node, facts.spill_at(step.instr)?)));
+    let mut last = FxHashMap::default();
+    if is_loop {
+        last.extend(accesses().filter(|(_, access)| access.stores).map(|(node, access)| (access.slot, node)));
+    }
+    for (node, access) in accesses() {
+        if let Some(&from) = last.get(&access.slot).filter(|_| access.loads) {
+            let cycles = body[from].timing.latency.into();
+            edges.push((node, Input { from, cycles, penalty: 0.0, is_carried: from >= node }));
+        }
+        last.extend(access.stores.then_some((access.slot, node)));
+    }
 }
 
 /// From the start of the instruction that writes until the one that reads can start.
-fn latency(function: &Function, def: Site, read: Site) -> f64 {
-    let writer = def.instr;
-    let (Some(opcode), Some(timing)) = (function.instrs[writer].opcode, function.cost(writer).timing()) else {
-        return 0.0;
-    };
-    let def = function.regs(writer).filter(|&(index, operand)| operand.is_def() && index < def.index as usize).count();
-    let written = function.subtarget.write_latency(opcode, def).map_or(f64::from(timing.latency), f64::from);
-    let advance = function.instrs[read.instr].opcode.map_or(0, |reading| {
-        let use_index = (read.index as usize).saturating_sub(function.target().desc(reading).num_defs);
-        function.subtarget.read_advance(reading, use_index, opcode, def)
-    });
-    (written - f64::from(advance)).max(0.0)
+fn latency(function: &Function, (writer, def): (&Step, Site), (reader, read): (&Step, Site)) -> f64 {
+    let def = function.regs(def.instr).filter(|&(index, it)| it.is_def() && index < def.index as usize).count();
+    let written = writer.class.and_then(|class| class.write_latency(def));
+    let use_index = function.desc(read.instr).and_then(|desc| (read.index as usize).checked_sub(desc.num_defs));
+    let advance = reader.class.zip(use_index).map_or(0, |(class, index)| class.read_advance(index, writer.class, def));
+    written.map_or(f64::from(writer.timing.latency), f64::from) - f64::from(advance)
 }

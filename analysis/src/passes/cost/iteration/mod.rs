@@ -1,23 +1,25 @@
-//! How many cycles one iteration of an innermost loop takes in the steady state.
+//! How many cycles one iteration of an innermost loop takes in the steady state, or one pass through a block.
 //!
-//! It is the largest of three lower bounds: the busiest resource, the issue width, and the slowest chain of register
-//! dependences that runs from one iteration into the next. Like `llvm-mca` it assumes perfect branch prediction, cache
-//! hits and no dependences through memory; unlike it, it adds bypass delays and has no queues or buffers to fill. A
-//! block counts by how often it runs per iteration. An in-order core has a fourth bound, from [`in_order`]. The work is
-//! linear in the size of the loop.
+//! It is the largest of three lower bounds: the busiest resource, the issue width, and the slowest chain of
+//! dependences, which in a loop runs from one iteration into the next. Like `llvm-mca` it assumes perfect branch
+//! prediction and cache hits; unlike it, it adds bypass delays and chains through spill slots, and has no queues or
+//! buffers to fill. A block counts by how often it runs per iteration. An in-order core has a fourth bound, from
+//! [`in_order`]. The work is linear in the number of instructions.
 
 mod in_order;
 mod latencies;
+mod throughput;
 
 use itertools::Itertools;
 
 use self::latencies::{Input, inputs};
 use crate::cancel::checkpoint;
+use crate::dataflow::dependences;
 use crate::graph::CycleId;
 use crate::ids::{IdVec, InstrId, Lists, id};
-use crate::ir::{Function, Role};
+use crate::ir::{Function, Role, Site};
 use crate::passes::Facts;
-use crate::target::ResourceId;
+use crate::target::{SchedClass, Timing};
 
 /// The slowest chain is looked for over this many iterations, after as many to settle.
 const ITERATIONS: usize = 12;
@@ -37,8 +39,17 @@ pub(crate) struct Iteration {
     pub(crate) chain: Vec<InstrId>,
     /// The cycles with every stall, on an in-order core.
     pub(crate) in_order: Option<f64>,
+    pub(crate) false_dependences: Vec<FalseDependence>,
     /// The loop has calls or unknown costs, whose time is missing.
     pub(crate) is_partial: bool,
+}
+
+/// `read` waits without need for `writer`, which is in the same loop and waits for something in turn.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct FalseDependence {
+    pub(crate) read: Site,
+    pub(crate) writer: InstrId,
+    pub(crate) is_on_chain: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,8 +65,34 @@ id! {
     Node
 }
 
-/// Each instruction with how often it runs per iteration.
-type Body = IdVec<Node, (InstrId, f64)>;
+/// An instruction as the core sees it.
+#[derive(Clone, Copy)]
+struct Step {
+    instr: InstrId,
+    /// How often it runs per iteration.
+    share: f64,
+    class: Option<SchedClass>,
+    /// Zero if the cost is unknown.
+    timing: Timing,
+}
+
+type Body = IdVec<Node, Step>;
+
+impl Step {
+    fn new(facts: &Facts, instr: InstrId, share: f64) -> Self {
+        let function = &facts.function;
+        let is_coalesced = function.instrs[instr].role == Role::Copy
+            && function.regs(instr).any(|(_, operand)| operand.vreg().is_some())
+            && facts.bank_copies().at(instr).is_none();
+        let timing = function.cost(instr).timing().filter(|_| !is_coalesced && !function.is_call_frame(instr));
+        Self { instr, share, class: timing.and(function.sched_class(instr)), timing: timing.unwrap_or_default() }
+    }
+
+    /// The model's count, or else one for an instruction that costs anything.
+    fn micro_ops(&self) -> u32 {
+        self.class.map_or((self.timing.rthroughput > 0.0).into(), SchedClass::micro_ops)
+    }
+}
 
 impl Iteration {
     pub(crate) fn cycles(&self) -> f64 {
@@ -72,7 +109,8 @@ impl Iteration {
     }
 }
 
-pub(super) fn estimate(facts: &Facts, cycle: CycleId) -> Option<Iteration> {
+/// The time of an iteration of `cycle`, without the instructions that `is_left_out`.
+pub(super) fn estimate(facts: &Facts, cycle: CycleId, is_left_out: impl Fn(InstrId) -> bool) -> Option<Iteration> {
     let function = &facts.function;
     let cycles = facts.cycles();
     if !cycles.children(cycle).is_empty() || !cycles.is_reducible(cycle) || !function.target().is_known() {
@@ -82,50 +120,52 @@ pub(super) fn estimate(facts: &Facts, cycle: CycleId) -> Option<Iteration> {
     let mut body = Body::default();
     for &block in cycles.blocks(cycle) {
         let share = if iterations > 0.0 { (facts.frequency(block) / iterations).min(1.0) } else { 1.0 };
-        let runs = |&instr: &InstrId| !matches!(function.instrs[instr].role, Role::Debug | Role::Bundle);
-        function.instrs_of(block).filter(runs).for_each(|instr| _ = body.push((instr, share)));
+        let instrs = function.instrs_of(block).filter(|&instr| runs(function, instr) && !is_left_out(instr));
+        instrs.for_each(|instr| _ = body.push(Step::new(facts, instr, share)));
     }
-    let (port, resource, issue) = throughput(function, &body);
-    let inputs = inputs(facts, cycle, &body)?;
+    let (port, resource) = throughput::busiest(&function.subtarget, &body);
+    let issue = throughput::issue_in_loop(&function.subtarget, &body);
+    let all = dependences::in_loop(facts.reaching_defs(), cycles, cycle)?;
+    let inputs = inputs(facts, &body, &all, true);
     let (latency, penalties, chain) = slowest_chain(&body, &inputs);
-    let in_order = function.subtarget.is_in_order().then(|| in_order::cycles(function, &body, &inputs));
-    let is_partial = body.iter().any(|&(instr, _)| function.cost(instr).timing().is_none() || function.is_call(instr));
-    Some(Iteration { port, resource, issue, latency, penalties, chain, in_order, is_partial })
+    let needless = all.iter().filter(|it| {
+        function.false_dependences(it.read.instr).contains(&it.read) && function.awaited(it.def.instr).next().is_some()
+    });
+    let false_dependences = needless.map(|it| {
+        let is_on_chain = [it.def, it.read].iter().all(|site| chain.binary_search(&site.instr).is_ok());
+        FalseDependence { read: it.read, writer: it.def.instr, is_on_chain }
+    });
+    let false_dependences = false_dependences.collect();
+    let in_order = function.subtarget.is_in_order().then(|| in_order::cycles(&function.subtarget, &body, &inputs));
+    let is_partial = body.iter().any(|it| function.cost(it.instr).timing().is_none() || function.is_call(it.instr));
+    Some(Iteration { port, resource, issue, latency, penalties, chain, in_order, false_dependences, is_partial })
         .filter(|found| found.cycles() > 0.0)
 }
 
-/// The cycles on the busiest resource, its name, and the cycles to issue everything.
-fn throughput(function: &Function, body: &Body) -> (f64, Option<&'static str>, f64) {
-    let subtarget = &function.subtarget;
-    let mut pressure = std::collections::BTreeMap::<Option<ResourceId>, f64>::new();
-    let mut issued = 0.0;
-    for &(instr, share) in body.iter() {
-        let (Some(opcode), Some(timing)) = (function.instrs[instr].opcode, function.cost(instr).timing()) else {
-            continue;
-        };
-        issued += share * f64::from(micro_ops(function, instr));
-        if subtarget.micro_ops(opcode).is_none() {
-            *pressure.entry(None).or_default() += share * f64::from(timing.rthroughput);
-        }
-        for (resource, cycles) in subtarget.resources(opcode) {
-            let per_unit = f64::from(cycles) / f64::from(subtarget.resource_units(resource));
-            *pressure.entry(Some(resource)).or_default() += share * per_unit;
-        }
+/// The cycles for one pass through `instrs`, which lie in one block and are in text order.
+pub(super) fn one_pass(facts: &Facts, instrs: impl Iterator<Item = InstrId>) -> f64 {
+    let subtarget = &facts.function.subtarget;
+    let body: Body = instrs.map(|instr| Step::new(facts, instr, 1.0)).collect();
+    let all = dependences::in_block(facts.reaching_defs(), body.iter().map(|step| step.instr));
+    let inputs = inputs(facts, &body, &all, false);
+    let mut start = IdVec::<Node, f64>::filled(body.len(), 0.0);
+    let mut latency = 0.0_f64;
+    for (node, step) in body.entries() {
+        start[node] = inputs[node].iter().map(|edge| start[edge.from] + edge.cycles).fold(0.0, f64::max);
+        latency = latency.max(start[node] + f64::from(step.timing.latency));
     }
-    let (resource, port) = pressure.into_iter().max_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or_default();
-    (port, resource.map(|resource| subtarget.resource_name(resource)), issued / f64::from(subtarget.issue_width()))
+    let stalls = if subtarget.is_in_order() { in_order::one_pass(subtarget, &body, &inputs) } else { 0.0 };
+    latency.max(stalls).max(throughput::busiest(subtarget, &body).0).max(throughput::issue(subtarget, &body))
 }
 
-/// The model's count, or else one for an instruction that costs anything.
-fn micro_ops(function: &Function, instr: InstrId) -> u32 {
-    let modelled = function.instrs[instr].opcode.and_then(|opcode| function.subtarget.micro_ops(opcode));
-    modelled.unwrap_or_else(|| function.cost(instr).timing().is_some_and(|timing| timing.rthroughput > 0.0).into())
+fn runs(function: &Function, instr: InstrId) -> bool {
+    !matches!(function.instrs[instr].role, Role::Debug | Role::Bundle)
 }
 
 /// Runs the loop on a machine without limits, and returns the cycles per iteration by which the slowest instruction
 /// falls behind, the penalties among them, and the recurrence that holds it up.
 fn slowest_chain(body: &Body, inputs: &Lists<Node, Input>) -> (f64, f64, Vec<InstrId>) {
-    let share = |edge: &Input| body[edge.from].1;
+    let share = |edge: &Input| body[edge.from].share;
     let mut start = IdVec::<Node, f64>::filled(body.len(), 0.0);
     let mut previous = start.clone();
     let mut settled = start.clone();
@@ -153,7 +193,7 @@ fn slowest_chain(body: &Body, inputs: &Lists<Node, Input>) -> (f64, f64, Vec<Ins
     recurrence.extend(std::iter::successors(back(&start_node), back).take_while(|node| *node != start_node));
     let edges = || recurrence.iter().filter_map(|&node| critical[node]);
     let distance = edges().filter(|edge| edge.is_carried).count().max(1) as f64;
-    let chain = recurrence.iter().map(|&node| body[node].0).sorted().collect();
+    let chain = recurrence.iter().map(|&node| body[node].instr).sorted().collect();
     let per_iteration = |part: fn(Input) -> f64| edges().map(|edge| share(&edge) * part(edge)).sum::<f64>() / distance;
     (per_iteration(|edge| edge.cycles), per_iteration(|edge| edge.penalty), chain)
 }

@@ -1,0 +1,66 @@
+//! Estimates of time, in cycles. They are displayed with their marks.
+
+use std::fmt::{self, Display};
+
+use serde::Serialize;
+
+use crate::wording::{number, signed, tilde};
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct TimeReport {
+    /// For one call of a function, one iteration of a loop, or one pass through another region.
+    pub cycles: f64,
+    /// For one call of the function.
+    pub weighted: f64,
+    /// The time of calls or of instructions of unknown cost comes on top.
+    pub partial: bool,
+    pub estimated: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct TimeDelta {
+    pub cycles: f64,
+    pub weighted: f64,
+    pub bound: DeltaBound,
+    pub estimated: bool,
+}
+
+/// What is known of the true difference, where calls or instructions of unknown cost came or went.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum DeltaBound {
+    Exact,
+    AtLeast,
+    AtMost,
+    Unknown,
+}
+
+impl TimeDelta {
+    /// The same difference, for one call of the function.
+    pub fn per_call(self) -> Self {
+        Self { cycles: self.weighted, ..self }
+    }
+
+    /// The cycles, or 0 if even their sign is unknown.
+    pub fn sure(self) -> f64 {
+        if self.bound == DeltaBound::Unknown { 0.0 } else { self.cycles }
+    }
+}
+
+impl Display for TimeReport {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{}{}{}", if self.partial { "≥" } else { "" }, tilde(self.estimated), number(self.cycles))
+    }
+}
+
+impl Display for TimeDelta {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mark = match self.bound {
+            DeltaBound::Exact => "",
+            DeltaBound::AtLeast => "≥",
+            DeltaBound::AtMost => "≤",
+            DeltaBound::Unknown => return out.write_str("±unknown"),
+        };
+        write!(out, "{mark}{}{}", tilde(self.estimated && self.cycles != 0.0), signed(self.cycles))
+    }
+}

@@ -1,0 +1,133 @@
+//! Where will the allocator have to spill? Where more values are live than there are registers, or cross a call than
+//! it preserves. Constants and addresses do not count, as it makes them again.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashMap;
+
+use super::Profile;
+use crate::dataflow::{LivenessOptions, Set, SlotIndex};
+use crate::graph::CycleId;
+use crate::ir::{Effect, Function, InstrId, Mask, RegClass};
+use crate::passes::Facts;
+
+/// The worst shortage of one kind of register in a loop nest, or else in the function.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Shortage {
+    pub(crate) slot: SlotIndex,
+    /// The set's label.
+    pub(crate) set: &'static str,
+    pub(crate) needed: u32,
+    pub(crate) available: u32,
+    /// The values cross a call, and `available` is what that preserves.
+    pub(crate) is_at_call: bool,
+}
+
+/// `None` if liveness ran out of its step budget.
+pub(super) fn find(facts: &Facts) -> Option<Vec<Shortage>> {
+    let function = &facts.function;
+    if function.vregs.is_empty() {
+        return None;
+    }
+    let mut all = shortages(function, facts.profile()?);
+    let is_constant = |vreg| function.single_def(vreg).is_some_and(|def| function.is_rematerialisable(def.instr));
+    let without = |ignored: &[bool]| facts.profile_of(LivenessOptions { ignored, ..Default::default() }).map(|it| it.0);
+    // The scheduler has a GPU's constants where it wants them.
+    if !all.is_empty() && function.target().arch().budget(function).is_none() {
+        all = shortages(function, &without(&function.vregs.ids().map(is_constant).collect::<Vec<_>>())?);
+    }
+    // A call may preserve the low half of a vector register, which is of no use to a whole vector.
+    if let Some((first, usual)) =
+        facts.profile()?.across_calls.iter().find_map(|it| Some((it.0, mask(function, it.0)?)))
+    {
+        let mut known = FxHashMap::default();
+        let survives =
+            |class| function.target().class_members(class).any(|it| function.preserves(usual, it) != Some(false));
+        let ignored = function.vregs.entries().map(|(vreg, info)| match info.class {
+            RegClass::Class(class) => *known.entry(class).or_insert_with(|| survives(class)) || is_constant(vreg),
+            _ => true,
+        });
+        let ignored: Vec<_> = ignored.collect();
+        let is_partly_preserved = |set: &Set| set.holds_vectors && preserved(function, set, first, usual) > 0;
+        if ignored.contains(&false) && facts.profile()?.sets.iter().any(is_partly_preserved) {
+            let profile = without(&ignored)?;
+            let crossings = profile.across_calls.iter().filter(|it| mask(function, it.0) == Some(usual));
+            all.extend(
+                crossings.filter_map(|&(call, set, weight)| at_call(function, call, &profile.sets[set], weight, 0)),
+            );
+        }
+    }
+    Some(worst(facts, all))
+}
+
+fn shortages(function: &Function, profile: &Profile) -> Vec<Shortage> {
+    let mut all = Vec::new();
+    for (id, set) in profile.sets.entries().filter(|&(id, set)| set.is_worth_showing() && !profile.is_allocated(id)) {
+        let Some(available) = set.limit else { continue };
+        let shortage = |(slot, needed)| Shortage { slot, set: set.label, needed, available, is_at_call: false };
+        all.extend(profile.excesses(id).map(shortage));
+    }
+    let mut known = BTreeMap::new();
+    all.extend(profile.across_calls.iter().filter_map(|&(call, id, weight)| {
+        let (set, mask) = (&profile.sets[id], mask(function, call)?);
+        at_call(
+            function,
+            call,
+            set,
+            weight,
+            *known.entry((id, mask)).or_insert_with(|| preserved(function, set, call, mask)),
+        )
+    }));
+    all
+}
+
+fn at_call(function: &Function, call: InstrId, set: &Set, weight: u32, available: u32) -> Option<Shortage> {
+    let needed = set.registers(weight);
+    let is_known = set.limit.is_some() && set.is_worth_showing() && set.members(&function.subtarget).next().is_some();
+    (needed > available && is_known).then(|| Shortage {
+        slot: function.slot(call),
+        set: set.label,
+        needed,
+        available,
+        is_at_call: true,
+    })
+}
+
+fn mask(function: &Function, call: InstrId) -> Option<Mask> {
+    function.effects(call).find_map(|(_, effect)| if let Effect::Clobber(mask) = effect { Some(mask) } else { None })
+}
+
+/// The registers of `set` that the allocator can keep a value in across a call.
+fn preserved(function: &Function, set: &Set, call: InstrId, mask: Mask) -> u32 {
+    let subtarget = &function.subtarget;
+    // A mask lists the link register, which the call itself writes.
+    let written = || function.writes(call).filter_map(|(_, def)| def.physical());
+    let is_taken = |reg| {
+        (subtarget.is_frame_pointer(reg) && function.keeps_frame_pointer())
+            || written().any(|other| function.target().overlap(other, reg))
+    };
+    set.members(subtarget).filter(|&reg| function.preserves(mask, reg) == Some(true) && !is_taken(reg)).count() as u32
+}
+
+/// One for each outermost loop, or one for a function whose loops have none.
+fn worst(facts: &Facts, all: Vec<Shortage>) -> Vec<Shortage> {
+    let cycles = facts.cycles();
+    let nests: Vec<_> = cycles.ids().filter(|&cycle| cycles.parent(cycle).is_none()).collect();
+    let block = |shortage: &Shortage| facts.function.at_slot(shortage.slot).0;
+    let weight = |it: &Shortage| f64::from(it.needed - it.available) * facts.frequency(block(it));
+    let mut by_nest = BTreeMap::<Option<CycleId>, Shortage>::new();
+    for shortage in all {
+        // Loops are numbered in preorder.
+        let nest = cycles.innermost(block(&shortage)).map(|inner| nests[nests.partition_point(|&it| it <= inner) - 1]);
+        let best = by_nest.entry(nest).or_insert(shortage);
+        if weight(&shortage) > weight(best) {
+            *best = shortage;
+        }
+    }
+    if by_nest.len() > 1 {
+        by_nest.remove(&None);
+    }
+    let mut kept: Vec<_> = by_nest.into_values().collect();
+    kept.sort_by_key(|shortage| shortage.slot);
+    kept
+}
