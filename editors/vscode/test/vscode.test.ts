@@ -93,8 +93,8 @@ step('a quick fix removes the common subexpression, and its badge', async () => 
 step('typing changes the cost against a pinned baseline', async () => {
   await code.command('MIR: Pin Current Text as Cost Baseline');
   await code.goTo(13, 99);
-  await code.page.keyboard.type('\n%9:gr32 = BSWAP32r %2 ');
-  await code.line(/\+0.25 since pinned/).waitFor();
+  await code.page.keyboard.type('\n%9:gr32 = POPCNT32rr %2, implicit-def dead $eflags ');
+  await code.line(/\+1 since pinned/).waitFor();
   await code.command('MIR: Choose Cost Baseline');
   await code.pick('saved');
   await code.line(/since saved/).waitFor();

@@ -37,8 +37,8 @@ fn every_opcode_is_printed_as_llvm_prints_it() {
         let wrong: Vec<_> =
             all.iter().filter(|(line, ours)| ours.as_ref().is_some_and(|it| is_wrong(line, it))).collect();
         let share = 100.0 * (all.len() - missing - wrong.len()) as f64 / all.len() as f64;
-        println!("{arch}: {share:.2}% of {} agree, {} differ, {missing} have no assembly", all.len(), wrong.len());
-        wrong.iter().take(10).for_each(|(line, ours)| println!("  {line} ; we print {ours:?}"));
+        eprintln!("{arch}: {share:.2}% of {} agree, {} differ, {missing} have no assembly", all.len(), wrong.len());
+        wrong.iter().take(10).for_each(|(line, ours)| eprintln!("  {line} ; we print {ours:?}"));
         share >= 99.0 && all.len() > 3000 && wrong.len() * 1000 <= all.len()
     });
     assert_eq!(shares, [true; ARCHS.len()]);

@@ -134,7 +134,7 @@ fn cycles_per_iteration_are_close_to_llvm_mca() {
         let errors = estimated.iter().zip_eq(&simulated).map(|(ours, (_, mca))| 100.0 * (ours - mca).abs() / mca);
         let errors = errors.sorted_by(f64::total_cmp).collect_vec();
         let [median, high] = [50, 90].map(|part| errors[errors.len() * part / 100]);
-        println!("{}: {} loops, median error {median:.1}%, 90th percentile {high:.1}%", cpu.1, errors.len());
+        eprintln!("{}: {} loops, median error {median:.1}%, 90th percentile {high:.1}%", cpu.1, errors.len());
         errors.len() >= 100 && median < 5.0 && high < 20.0
     });
     assert_eq!(are_close, [true; CPUS.len()]);
@@ -165,7 +165,7 @@ fn a_verdict_has_the_sign_that_llvm_mca_gives() {
                 if old.max(new) > 1.1 * old.min(new) {
                     verdicts.push(delta * (new - old) > 0.0);
                     if delta * (new - old) <= 0.0 {
-                        println!("{} {name} {variation:?}: {old:.2} to {new:.2}, but we say {delta}", cpu.1);
+                        eprintln!("{} {name} {variation:?}: {old:.2} to {new:.2}, but we say {delta}", cpu.1);
                     }
                 }
             }
@@ -173,6 +173,6 @@ fn a_verdict_has_the_sign_that_llvm_mca_gives() {
         verdicts
     });
     let (agreeing, all) = (verdicts.iter().flatten().filter(|&&agrees| agrees).count(), verdicts.concat().len());
-    println!("{agreeing} of {all} verdicts have the same sign");
+    eprintln!("{agreeing} of {all} verdicts have the same sign");
     assert!(all >= 300 && 100 * agreeing >= 97 * all);
 }

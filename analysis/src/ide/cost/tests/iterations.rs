@@ -141,3 +141,12 @@ fn a_scheduling_class_follows_the_operands() {
     assert!(time("$x0").contains("≈1 cycle/iteration"), "{}", time("$x0"));
     assert!(time("$x1").contains("≈3 cycles/iteration"), "{}", time("$x1"));
 }
+
+#[test]
+fn an_implicit_super_register_is_forwarded_as_the_result_is() {
+    let time = |implicit| {
+        let body = format!("$w4 = ADDWrs $w8, $w3, 0{implicit}\n  $x8 = ANDXri $x4, 4103\n  CBNZX $x2, %bb.1");
+        hints(&format!("# -mtriple=aarch64 -mcpu=cortex-a55\nbb.0:\nbb.1:\n  {body}\nbb.2:"))
+    };
+    assert_eq!(time(", implicit-def $x4"), time(""));
+}

@@ -56,9 +56,19 @@ fn add_reloads(facts: &Facts, body: &Body, is_loop: bool, edges: &mut Vec<(Node,
 
 /// From the start of the instruction that writes until the one that reads can start.
 fn latency(function: &Function, (writer, def): (&Step, Site), (reader, read): (&Step, Site)) -> f64 {
+    let [def, read] = [def, read].map(|site| as_encoded(function, site));
     let def = function.regs(def.instr).filter(|&(index, it)| it.is_def() && index < def.index as usize).count();
     let written = writer.class.and_then(|class| class.write_latency(def));
     let use_index = function.desc(read.instr).and_then(|desc| (read.index as usize).checked_sub(desc.num_defs));
     let advance = reader.class.zip(use_index).map_or(0, |(class, index)| class.read_advance(index, writer.class, def));
     written.map_or(f64::from(writer.timing.latency), f64::from) - f64::from(advance)
+}
+
+/// An implicit operand that only states the liveness of an explicit one's super- or sub-register has that one's timing.
+fn as_encoded(function: &Function, site: Site) -> Site {
+    let own = function.reg_at(site);
+    let Some(reg) = own.physical().filter(|_| own.is_implicit()) else { return site };
+    let mut explicit = function.regs(site.instr).filter(|(_, it)| !it.is_implicit() && it.is_def() == own.is_def());
+    let same = explicit.find(|(_, it)| it.physical().is_some_and(|other| function.target().overlap(reg, other)));
+    same.map_or(site, |(index, _)| Site::new(site.instr, index))
 }
