@@ -8,4 +8,4 @@ mod tools;
 pub use binary::{Run, binary, run, run_in, summary, workspace};
 pub use client::{Client, full_capabilities};
 pub use file::{File, x86_function};
-pub use tools::{attempt, on_every_core, require};
+pub use tools::{attempt, on_every_core, require, tool};

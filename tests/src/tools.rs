@@ -16,6 +16,13 @@ pub fn require(folder: &Path, program: &str, args: &[&str]) -> String {
     attempt(folder, program, args).unwrap_or_else(|error| panic!("{program} {args:?} failed:\n{error}"))
 }
 
+/// [`require`] for a command whose arguments hold no spaces.
+#[track_caller]
+pub fn tool(folder: &Path, command: &str) -> String {
+    let words: Vec<_> = command.split_whitespace().collect();
+    require(folder, words[0], &words[1..])
+}
+
 /// The results come in no particular order.
 pub fn on_every_core<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
     let (cores, work) = (std::thread::available_parallelism().map_or(1, usize::from), &work);

@@ -16,6 +16,9 @@ use super::{Function, Mask, Operand, Reg, RegClass, RegOperand, Role, Site};
 use crate::ids::{BlockId, Id, InstrId};
 use crate::target::{InstrFlags, LaneMask, PhysReg, RegUnit};
 
+/// RISC-V builds an address in two steps, and a copy may follow.
+const CONSTANT_STEPS: usize = 3;
+
 #[derive(Clone, Copy)]
 pub(crate) enum Effect<'a> {
     Read(&'a RegOperand),
@@ -83,9 +86,11 @@ impl Function {
 
     /// Whether `instr` makes a constant or an address that LLVM would sooner make again than keep in a register.
     pub(crate) fn is_rematerialisable(&self, instr: InstrId) -> bool {
-        /// RISC-V builds an address in two steps, and a copy may follow.
-        const STEPS: usize = 3;
-        self.is_constant_within(instr, STEPS)
+        self.is_constant_within(instr, CONSTANT_STEPS)
+    }
+
+    pub(crate) fn reads_only_constants(&self, instr: InstrId) -> bool {
+        self.reads_constants_within(instr, CONSTANT_STEPS)
     }
 
     fn is_constant_within(&self, instr: InstrId, steps: usize) -> bool {
@@ -97,15 +102,18 @@ impl Function {
             || (info.flags.contains(InstrFlags::GENERIC) && GENERIC.contains(&self.opcode_name(instr)));
         let is_constant =
             |access: &MemOperand| self.is_constant_memory(access) || access.flags.contains(MemFlags::INVARIANT);
-        let is_fixed = |read: &RegOperand| match read.reg {
-            Reg::Virtual(vreg) => {
-                steps > 1 && self.single_def(vreg).is_some_and(|def| self.is_constant_within(def.instr, steps - 1))
-            }
-            reg => matches!(reg, Reg::Physical(reg) if self.subtarget.is_reserved(reg)),
-        };
         is_cheap
             && (!info.flags.contains(InstrFlags::MAY_LOAD) || self.memory(instr).first().is_some_and(is_constant))
-            && self.reads(instr).all(|(_, read)| is_fixed(read))
+            && self.reads_constants_within(instr, steps - 1)
+    }
+
+    fn reads_constants_within(&self, instr: InstrId, steps: usize) -> bool {
+        self.reads(instr).all(|(_, read)| match read.reg {
+            Reg::Virtual(vreg) => {
+                steps > 0 && self.single_def(vreg).is_some_and(|def| self.is_constant_within(def.instr, steps))
+            }
+            reg => matches!(reg, Reg::Physical(reg) if self.subtarget.is_reserved(reg)),
+        })
     }
 
     /// Whether a call with `mask` leaves all of `reg` unchanged; `None` if the mask is unknown.

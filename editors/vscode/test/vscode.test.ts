@@ -94,10 +94,11 @@ step('typing changes the cost against a pinned baseline', async () => {
   await code.command('MIR: Pin Current Text as Cost Baseline');
   await code.goTo(13, 99);
   await code.page.keyboard.type('\n%9:gr32 = POPCNT32rr %2, implicit-def dead $eflags ');
-  await code.line(/\+1 since pinned/).waitFor();
+  await code.line(/bb\.1:.*\(slower\)/).waitFor();
+  await code.lens(/\+8\scycles\/call\ssince\spinned/).waitFor();
   await code.command('MIR: Choose Cost Baseline');
   await code.pick('saved');
-  await code.line(/since saved/).waitFor();
+  await code.lens(/since\ssaved/).waitFor();
 });
 
 step('comments are toggled with ; in a body and # outside', async () => {

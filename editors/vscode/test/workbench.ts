@@ -85,6 +85,10 @@ export class Workbench {
     return this.page.locator('.editor-instance .view-line', { hasText }).first();
   }
 
+  lens(hasText: RegExp): Locator {
+    return this.page.locator('.codelens-decoration', { hasText }).first();
+  }
+
   status(id: string, hasText?: string): Locator {
     return this.page.locator(`.statusbar-item[id="${id}"]`, { hasText });
   }

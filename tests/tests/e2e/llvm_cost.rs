@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::path::Path;
 
 use itertools::Itertools;
-use mir_lsp_tests::{on_every_core, require, run_in};
+use mir_lsp_tests::{on_every_core, run_in, tool};
 use serde_json::Value;
 
 const ITERATIONS: u32 = 300;
@@ -62,11 +62,6 @@ fn source() -> String {
         );
     }
     text
-}
-
-fn tool(folder: &Path, command: &str) -> String {
-    let words: Vec<_> = command.split_whitespace().collect();
-    require(folder, words[0], &words[1..])
 }
 
 /// The function and the instructions of each block that branches to its own label, in text order.

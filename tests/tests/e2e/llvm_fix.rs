@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use mir_lsp_tests::{Client, attempt, on_every_core, require, run_in, workspace};
+use mir_lsp_tests::{Client, attempt, on_every_core, require, run_in, tool, workspace};
 
 /// The notes of `fix`. It must have found no reason to hold a fix back.
 #[track_caller]
@@ -140,4 +140,29 @@ fn no_quick_fix_makes_a_conformance_file_worse_for_llvm() {
     eprintln!("{} fixes, {} accepted, {} harmful; for {codes:?}", verdicts.len(), accepted.len(), harms.len());
     assert!(harms.is_empty(), "{}", harms.join("\n\n"));
     assert!(codes.len() >= 10, "only the fixes for {codes:?} were put to the test");
+}
+
+#[test]
+#[ignore = "needs clang-22, opt-22 and llc-22"]
+fn llvm_accepts_each_hoisted_invariant() {
+    const SOURCE: &str = "
+        void scale(float *a, float x, float y, int n) { for (int i = 0; i < n; i++) a[i] *= x / (y + 1); }
+        long sum(long *a, long k, int n) { long s = 0; for (int i = 0; i < n; i++) s += a[i] ^ k * k * k * k; return s; }
+        void rows(double *a, double x, int m, int n) {
+          for (int j = 0; j < m; j++) for (int i = 0; i < n; i++) if (a[i] > 0) a[j * n + i] = x / j / 3;
+        }";
+    let folder = tempfile::tempdir().unwrap();
+    let (folder, mut client) = (folder.path(), Client::start());
+    fs::write(folder.join("a.c"), SOURCE).unwrap();
+    for triple in ["x86_64", "aarch64", "riscv64"] {
+        tool(folder, &format!("clang-22 --target={triple}-linux-gnu -O2 -Xclang -disable-llvm-passes -S -emit-llvm a.c"));
+        tool(folder, "opt-22 -passes=sroa,simplifycfg,loop-rotate -S a.ll -o b.ll");
+        let text = tool(folder, "llc-22 -disable-lsr -stop-before=early-machinelicm b.ll -o -");
+        let fixes = quick_fixes(&mut client, &text, usize::MAX);
+        let hoists: Vec<_> = fixes.iter().filter(|fix| fix.1.contains("Hoist")).collect();
+        assert!(hoists.len() >= 3, "{triple}: {} hoists", hoists.len());
+        for (_, title, fixed) in hoists {
+            assert_eq!(verify(&folder.join("a.mir"), fixed).err(), None, "{triple}: {title}");
+        }
+    }
 }

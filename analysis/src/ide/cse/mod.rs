@@ -39,9 +39,12 @@ pub(super) const FEATURE: Feature = Feature {
 
 /// LLVM repeats constants and addresses on purpose, except that GlobalISel shares them within a block.
 fn is_marked(view: &View<'_>, subexpr: CommonSubexpr) -> bool {
+    let function = &view.function;
+    let moves_constant =
+        || view.bank_copies().at(subexpr.instr).is_some() && function.reads_only_constants(subexpr.instr);
     view.options.shows_idle
-        || !view.function.is_rematerialisable(subexpr.instr)
-        || global_isel(&view.function, subexpr) == Some(GlobalIsel::Always)
+        || !(function.is_rematerialisable(subexpr.instr) || moves_constant())
+        || global_isel(function, subexpr) == Some(GlobalIsel::Always)
 }
 
 fn diagnostics(view: &View<'_>, out: &mut Vec<Diagnostic>) {

@@ -14,9 +14,12 @@ use crate::passes::domains::{Crossing, Unit, Verdict};
 /// How many of the crossings into one instruction are described.
 const SHOWN: usize = 4;
 
-/// A crossing that LLVM's pass certainly removes costs nothing in the end.
+/// What LLVM misses can be mended. Any other crossing matters only where each iteration may come to wait for it.
 pub(super) fn is_marked(view: &View<'_>, crossing: &Crossing) -> bool {
-    view.options.shows_idle || crossing.verdict != Verdict::Removed || !is_exact(view)
+    let is_surely_removed = crossing.verdict == Verdict::Removed && is_exact(view);
+    view.options.shows_idle
+        || crossing.verdict == Verdict::Missed
+        || (crossing.is_loop_carried != Some(false) && !is_surely_removed)
 }
 
 pub(super) fn diagnostics(view: &View<'_>, out: &mut Vec<Diagnostic>) {

@@ -15,9 +15,9 @@ const DOMAIN_CROSSING: Code = Code {
     name: "domain-crossing",
     severity: Severity::Information,
     summary: "A value passes between the integer and floating-point vector units, or between two register banks, and \
-              is delayed. It is information where something can be gained, and otherwise a hint.",
-    example: "bb.0:\n  liveins: $xmm0\n  $xmm0 = ADDPSrr $xmm0, $xmm0, implicit $mxcsr\n  \
-              $xmm0 = PADDDrr $xmm0, $xmm0\n  RET64 implicit $xmm0\n",
+              is delayed. It is reported where LLVM misses a better choice, or each iteration of a loop waits for it.",
+    example: "bb.0:\n  liveins: $xmm0\nbb.1:\n  liveins: $xmm0\n  $xmm0 = ADDPSrr $xmm0, $xmm0, implicit $mxcsr\n  \
+              $xmm0 = PADDDrr $xmm0, $xmm0\n  JMP_1 %bb.1\n",
 };
 
 const DOMAIN_LIMIT: Code = Code {
