@@ -101,7 +101,7 @@ hint_families! {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub(crate) struct Findings {
-    /// Also mark what is true but seldom worth acting on: repeated constants, crossings that LLVM removes, ordinary copies between banks, sub-register no-ops, small invariants, and the time of every block.
+    /// Also mark what is true but seldom worth acting on: repeated constants, crossings that no iteration waits for, ordinary copies between banks, sub-register no-ops, small invariants, and the time of every block.
     pub(crate) all: bool,
 }
 

@@ -155,7 +155,10 @@ fn llvm_accepts_each_hoisted_invariant() {
     let (folder, mut client) = (folder.path(), Client::start());
     fs::write(folder.join("a.c"), SOURCE).unwrap();
     for triple in ["x86_64", "aarch64", "riscv64"] {
-        tool(folder, &format!("clang-22 --target={triple}-linux-gnu -O2 -Xclang -disable-llvm-passes -S -emit-llvm a.c"));
+        tool(
+            folder,
+            &format!("clang-22 --target={triple}-linux-gnu -O2 -Xclang -disable-llvm-passes -S -emit-llvm a.c"),
+        );
         tool(folder, "opt-22 -passes=sroa,simplifycfg,loop-rotate -S a.ll -o b.ll");
         let text = tool(folder, "llc-22 -disable-lsr -stop-before=early-machinelicm b.ll -o -");
         let fixes = quick_fixes(&mut client, &text, usize::MAX);

@@ -22,7 +22,9 @@ fn source() -> String {
         let starts = each(&|it| format!("{ty} s{it} = a[{it}];"));
         let steps = each(&|it| format!("s{it} = s{it} * s{} + a[i];", (it + 1) % count));
         let ends = each(&|it| format!("a[{it}] = s{it};"));
-        format!("void f{number}({ty} *a, long n) {{ {starts} for (long i = 0; i < n; i++) {{ {steps} {call} }} {ends} }}\n")
+        format!(
+            "void f{number}({ty} *a, long n) {{ {starts} for (long i = 0; i < n; i++) {{ {steps} {call} }} {ends} }}\n"
+        )
     };
     format!("void g(void);\n{}", shapes.enumerate().map(function).join(""))
 }
@@ -31,8 +33,10 @@ fn source() -> String {
 fn remarks(text: &str) -> BTreeMap<String, [usize; 2]> {
     let whole = text.split("--- !").filter(|remark| !remark.contains("LoopSpillReloadCopies"));
     let counts = whole.filter_map(|remark| {
-        let field = |key: &str| Some(remark.split_once(&format!("{key}:"))?.1.lines().next()?.trim_matches([' ', '\'']));
-        let count = |kind| ["Num", "NumFolded"].map(|it| field(&format!("{it}{kind}")).map_or(0, |it| it.parse().unwrap()));
+        let field =
+            |key: &str| Some(remark.split_once(&format!("{key}:"))?.1.lines().next()?.trim_matches([' ', '\'']));
+        let count =
+            |kind| ["Num", "NumFolded"].map(|it| field(&format!("{it}{kind}")).map_or(0, |it| it.parse().unwrap()));
         Some((field("Function")?.to_owned(), ["Spills", "Reloads"].map(|kind| count(kind).iter().sum())))
     });
     counts.filter(|(_, counts)| *counts != [0, 0]).collect()
@@ -49,7 +53,10 @@ fn spills_are_counted_as_the_remarks_do_and_foreseen() {
         let folder = tempfile::tempdir().unwrap();
         let folder = folder.path();
         std::fs::write(folder.join("a.c"), source()).unwrap();
-        tool(folder, &format!("clang-22 {target} -O2 -fno-unroll-loops -fno-vectorize -fno-slp-vectorize -S -emit-llvm a.c"));
+        tool(
+            folder,
+            &format!("clang-22 {target} -O2 -fno-unroll-loops -fno-vectorize -fno-slp-vectorize -S -emit-llvm a.c"),
+        );
         tool(folder, &format!("llc-22 -stop-before=greedy,{instance} a.ll -o before.mir"));
         let remark = "-pass-remarks-output=remarks.yaml -pass-remarks-filter=regalloc";
         tool(folder, &format!("llc-22 -stop-after=virtregrewriter,{instance} {remark} a.ll -o after.mir"));
@@ -64,7 +71,8 @@ fn spills_are_counted_as_the_remarks_do_and_foreseen() {
         let before = report(folder, "before.mir");
         let functions = before["functions"].as_array().unwrap();
         let findings = before["diagnostics"].as_array().unwrap().iter().filter(|it| it["code"] == "high-pressure");
-        let owner = |found: &Value| functions.iter().rfind(|it| it["line"].as_u64() <= found["line"].as_u64()).map(name);
+        let owner =
+            |found: &Value| functions.iter().rfind(|it| it["line"].as_u64() <= found["line"].as_u64()).map(name);
         let marked = findings.filter_map(owner).unique().collect_vec();
         let right = marked.iter().filter(|name| expected.contains_key(*name)).count();
         eprintln!("{target}: {} functions spill, {} are marked, {right} both", expected.len(), marked.len());

@@ -418,7 +418,8 @@ fn target_flags_are_part_of_an_immediate() {
 
 #[test]
 fn a_constant_that_is_moved_to_another_bank_is_still_a_constant() {
-    let source = "# -mtriple=riscv64 -mattr=+f\nbb.0:\n  %0:gpr = LUI 260096\n  %1:fpr32 = FMV_W_X %0\n  %2:fpr32 = FMV_W_X %0";
+    let source =
+        "# -mtriple=riscv64 -mattr=+f\nbb.0:\n  %0:gpr = LUI 260096\n  %1:fpr32 = FMV_W_X %0\n  %2:fpr32 = FMV_W_X %0";
     check_diagnostics(source, |found| found.code == "redundant-computation");
     check(&format!("{source} ; same as %1"));
 }

@@ -249,7 +249,8 @@ fn a_conversion_gives_its_result_in_the_unit_of_its_type() {
 fn a_forced_crossing_is_marked_by_default_only_on_a_loop_carried_chain() {
     let body = "$xmm0 = PADDDrr $xmm0, $xmm1\n  $xmm0 = ADDPSrr $xmm0, $xmm1, implicit $mxcsr";
     let marks = |end| {
-        let source = format!("# -mtriple=x86_64-- -mcpu=nehalem\nbb.0:\nbb.1:\n  liveins: $xmm0, $xmm1\n  {body}\n  {end}");
+        let source =
+            format!("# -mtriple=x86_64-- -mcpu=nehalem\nbb.0:\nbb.1:\n  liveins: $xmm0, $xmm1\n  {body}\n  {end}");
         crate::testing::hinted_lines(&crate::testing::document(&source), crate::Hints::DOMAINS).lines().count()
     };
     assert_eq!((marks("RET 0"), marks("JMP_1 %bb.1")), (0, 2));
