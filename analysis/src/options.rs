@@ -27,7 +27,7 @@ pub struct Options {
     /// The pressure, in registers, from which reuse is held back. By default it is each set's limit.
     pub reuse_threshold: Option<u32>,
     /// Scalars are not aliased in blocks with more instructions than this.
-    pub scalar_alias_block_limit: u32,
+    pub scalar_alias_block_limit: Option<u32>,
     /// By diagnostic code, the name of a severity in place of its own, or `off`.
     pub severities: BTreeMap<String, String>,
     pub(crate) targets: Targets,
@@ -89,7 +89,7 @@ impl Default for Options {
             crossing_penalties: BTreeMap::new(),
             region_cost_threshold: 0.5,
             reuse_threshold: None,
-            scalar_alias_block_limit: 500,
+            scalar_alias_block_limit: None,
             severities: BTreeMap::new(),
             targets: Targets::default(),
         }

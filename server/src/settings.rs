@@ -178,13 +178,13 @@ pub(crate) struct Domains {
     penalties: BTreeMap<String, f32>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Default, Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub(crate) struct Reuse {
     /// The pressure, in registers, from which reuse is held back. If null, it is each pressure set's limit.
     threshold: Option<u32>,
-    /// Scalars are not aliased into vectors in blocks with more instructions than this.
-    scalar_block_limit: u32,
+    /// Scalars are not aliased into vectors in blocks with more instructions than this. If null, there is no limit.
+    scalar_block_limit: Option<u32>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -200,12 +200,6 @@ pub(crate) struct Diagnostics {
 impl Default for Cost {
     fn default() -> Self {
         Self { baseline: BaselineKind::default(), threshold: Options::default().region_cost_threshold }
-    }
-}
-
-impl Default for Reuse {
-    fn default() -> Self {
-        Self { threshold: None, scalar_block_limit: Options::default().scalar_alias_block_limit }
     }
 }
 

@@ -140,6 +140,9 @@ pub(crate) struct Tables {
     pub(crate) program_counter: Option<&'static str>,
     /// The register whose reads MachineCSE ignores, as `isIgnorableUse` says.
     pub(crate) ignorable_use: Option<&'static str>,
+    /// The pseudos of structured control flow that write that register: those that only switch threads off, and those
+    /// that switch them on again.
+    pub(crate) thread_switches: [&'static [&'static str]; 2],
     /// How the names start of the opcodes and intrinsics that set a mode on which other results depend, such as a
     /// rounding mode or the vector length, where those need not have an operand for it.
     pub(crate) mode_changes: &'static [&'static str],
@@ -201,6 +204,7 @@ const DEFAULT: Tables = Tables {
     narrow_types: &[],
     program_counter: None,
     ignorable_use: None,
+    thread_switches: [&[]; 2],
     mode_changes: &[],
     cse_look_ahead: 5,
     unanalyzed_branches: &[],

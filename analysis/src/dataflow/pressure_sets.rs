@@ -41,7 +41,7 @@ pub(crate) struct Footprint {
     /// [`WHOLE`] unless its lanes are followed one by one.
     pub(crate) lanes: LaneMask,
     /// The pieces that can be allocated apart, with their weights.
-    parts: Vec<(LaneMask, u32)>,
+    pub(crate) parts: Vec<(LaneMask, u32)>,
 }
 
 /// The one lane of a register that is followed as a whole.
@@ -60,7 +60,9 @@ enum Key {
     ByLane(ClassId),
     Bank(BankId, Option<Llt>),
     Unit(RegUnit),
-    Unassigned,
+    /// A set, the weight of a lane, and how many lanes there are.
+    Tuple(Option<SetId>, u32, u32),
+    Unassigned(u32),
     Ignored,
 }
 
@@ -107,9 +109,21 @@ impl Sets {
             RegClass::Class(class) if by_lane => Key::ByLane(class),
             RegClass::Class(class) => Key::Whole(class),
             RegClass::Bank(bank) => Key::Bank(bank, vreg.ty),
-            RegClass::Generic | RegClass::Unknown(_) | RegClass::Unstated => Key::Unassigned,
+            RegClass::Generic | RegClass::Unknown(_) | RegClass::Unstated => Key::Unassigned(1),
         };
         self.intern(subtarget, key)
+    }
+
+    /// For `vreg`, which has `own` lanes of equal weight, widened to `lanes` of them.
+    pub(crate) fn of_tuple(&mut self, subtarget: &Subtarget, vreg: &VRegInfo, (own, lanes): (u32, u32)) -> FootprintId {
+        let whole = self.of_vreg(subtarget, vreg, false);
+        let Footprint { set, weight, .. } = self.footprints[whole];
+        if lanes == 1 { whole } else { self.intern(subtarget, Key::Tuple(set, weight / own, lanes)) }
+    }
+
+    /// For a value with no bank, in registers of `each` bits.
+    pub(crate) fn of_unassigned(&mut self, subtarget: &Subtarget, ty: Llt, each: u32) -> FootprintId {
+        self.intern(subtarget, Key::Unassigned(type_bits(subtarget, ty).div_ceil(each).clamp(1, u16::MAX.into())))
     }
 
     /// For a register that takes no room.
@@ -130,8 +144,12 @@ impl Sets {
             Key::ByLane(class) => by_lane(subtarget, class, self.class(subtarget, class)),
             Key::Bank(bank, ty) => self.bank(subtarget, bank, ty),
             Key::Unit(unit) => self.unit(subtarget, unit),
+            Key::Tuple(set, each, lanes) => {
+                let parts = (0..lanes).map(|lane| (1 << lane, each)).collect();
+                Footprint { set, weight: each * lanes, lanes: (1 << lanes) - 1, parts }
+            }
             Key::Ignored => whole(None, 0),
-            Key::Unassigned => whole(Some(self.set(subtarget, None)), 1),
+            Key::Unassigned(weight) => whole(Some(self.set(subtarget, None)), weight),
         };
         let id = self.footprints.push(footprint);
         self.known.insert(key, id);
@@ -150,7 +168,7 @@ impl Sets {
     /// As many registers of the bank's best fitting class as hold the type.
     fn bank(&mut self, subtarget: &Subtarget, bank: BankId, ty: Option<Llt>) -> Footprint {
         let target = subtarget.target();
-        let mut bits = ty.map_or(1, |ty| element_bits(subtarget, ty).saturating_mul(ty.lanes.max(1).into()));
+        let mut bits = ty.map_or(1, |ty| type_bits(subtarget, ty));
         if Some(target.bank_name(bank)) == target.arch_tables().lane_mask_bank {
             bits = target.arch().lane_mask_bits(subtarget);
         }
@@ -184,6 +202,10 @@ pub(crate) fn best_class(subtarget: &Subtarget, bank: BankId, bits: u32) -> Opti
 /// The size of a scalar or of a vector's element. A pointer's is the target's usual one.
 pub(crate) fn element_bits(subtarget: &Subtarget, ty: Llt) -> u32 {
     if ty.is_pointer() { subtarget.target().arch().pointer_bits(subtarget, ty.element) } else { ty.element }
+}
+
+fn type_bits(subtarget: &Subtarget, ty: Llt) -> u32 {
+    element_bits(subtarget, ty).saturating_mul(ty.lanes.max(1).into())
 }
 
 fn whole(set: Option<SetId>, weight: u32) -> Footprint {

@@ -93,6 +93,7 @@ fn verdict(view: &View<'_>, invariant: &Invariant, name: impl Fn(InstrId) -> Str
         Licm::Pressure(set) => format!("the loop has no {set} register to spare"),
         Licm::Cheap => "it is as cheap as a move, unless hoisting frees a register".to_owned(),
         Licm::After(input) => format!("it reads {}, which stays", name(input)),
+        Licm::Convergent => "it is convergent, though all branches of the loop are uniform".to_owned(),
         Licm::Optnone => "the function is `optnone`".to_owned(),
     };
     format!("MachineLICM would leave it, as {reason}")
@@ -180,6 +181,7 @@ fn report(view: &View<'_>, out: &mut FunctionReport) {
             Licm::NoPreheader => "no-preheader",
             Licm::Pressure(_) => "pressure",
             Licm::Cheap => "cheap",
+            Licm::Convergent => "convergent",
             Licm::After(_) => "operand-stays",
             Licm::NotSsa => "not-ssa",
             Licm::Optnone => "optnone",

@@ -54,6 +54,7 @@ pub struct FunctionReport {
     pub tied_copies: Vec<CopyReport>,
     pub aliases: Vec<AliasReport>,
     pub alias_no_ops: Vec<usize>,
+    pub surviving_copies: Vec<SurvivorReport>,
 }
 
 #[derive(Serialize)]
@@ -201,10 +202,18 @@ pub struct Weighted {
 }
 
 #[derive(Serialize)]
+pub struct SurvivorReport {
+    pub instruction: usize,
+    pub register: String,
+    pub reason: &'static str,
+}
+
+#[derive(Serialize)]
 pub struct SetReport {
     pub set: &'static str,
     pub peak: u32,
     pub peak_virtual: u32,
+    pub peak_coalesced: u32,
     pub limit: Option<u32>,
     pub instruction: Option<usize>,
 }

@@ -40,6 +40,8 @@ pub(crate) enum Licm {
     /// The loop has no register of this kind to spare.
     Pressure(&'static str),
     Cheap,
+    /// Its result depends on the active threads, though those are the same throughout the loop.
+    Convergent,
     /// It reads this invariant, which stays.
     After(InstrId),
     NotSsa,
@@ -53,12 +55,17 @@ struct Hazards {
     /// The reserved registers that it writes.
     written: Vec<PhysReg>,
     changes_mode: bool,
+    changes_threads: bool,
+    /// It changes them other than by structured control flow.
+    sets_threads: bool,
 }
 
 impl Hazards {
     fn include(&mut self, other: Self) {
         self.memory = self.memory.or(other.memory);
         self.changes_mode |= other.changes_mode;
+        self.changes_threads |= other.changes_threads;
+        self.sets_threads |= other.sets_threads;
         self.written.extend(other.written);
         self.written.sort_unstable();
         self.written.dedup();
@@ -83,17 +90,17 @@ fn find(facts: &Facts) -> Vec<Invariant> {
     if cycles.len() == 0 || function.vregs.is_empty() {
         return Vec::new();
     }
-    let hidden = HiddenState::new(function);
+    let hidden = HiddenState::new(facts);
     let hazards = hazards(facts, &hidden);
     let lookups: IdVec<CycleId, _> = cycles.ids().map(|_| Lazy::default()).collect();
     let mut found = FxHashMap::<InstrId, Invariant>::default();
     for &block in cycles.flow_order() {
         checkpoint();
         let Some(cycle) = cycles.innermost(block).filter(|&cycle| cycles.is_reducible(cycle)) else { continue };
-        let own = Loop { facts, cycle, hazards: &hazards[cycle], lookup: &lookups[cycle] };
+        let own = Loop { facts, cycle, hazards: &hazards[cycle], hidden: &hidden, lookup: &lookups[cycle] };
         for instr in function.instrs_of(block) {
             if own.has_fixed_inputs(instr, &found)
-                && !hidden.is_convergent(instr)
+                && !(own.hazards.changes_threads && hidden.is_convergent(instr))
                 && (!own.hazards.changes_mode || hidden.is_constant(instr))
             {
                 found.extend(own.judge(instr, &found).map(|invariant| (instr, invariant)));
@@ -135,6 +142,9 @@ fn hazards(facts: &Facts, hidden: &HiddenState<'_>) -> IdVec<CycleId, Hazards> {
             memory: function.instrs_of(block).find(|&instr| may_write_memory(function, instr)),
             written: defs.filter(|&reg| function.subtarget.is_reserved(reg)).collect(),
             changes_mode: hidden.mode_change(function.span(block)).is_some(),
+            changes_threads: facts.uniformity().is_none() || hidden.thread_change(function.span(block)).is_some(),
+            sets_threads: function.target().has_divergence()
+                && hidden.unstructured_change(function.span(block)).is_some(),
         };
         all[cycle].include(own);
     }
@@ -159,6 +169,7 @@ struct Loop<'a> {
     facts: &'a Facts,
     cycle: CycleId,
     hazards: &'a Hazards,
+    hidden: &'a HiddenState<'a>,
     lookup: &'a Lazy<Lookup>,
 }
 
@@ -223,6 +234,7 @@ impl Loop<'_> {
             (Some(store), _) => Licm::MayAlias(store),
             _ if function.origin.is_optnone => Licm::Optnone,
             _ if !function.is_ssa => Licm::NotSsa,
+            _ if self.hidden.is_convergent(instr) => Licm::Convergent,
             _ if !has_one_entry_edge => Licm::NoPreheader,
             (_, Some(input)) => Licm::After(input.instr),
             _ if function.is_rematerialisable(instr) => Licm::Hoists,
@@ -234,6 +246,7 @@ impl Loop<'_> {
         let cannot_trap = !flags.intersects(InstrFlags::MAY_LOAD | InstrFlags::GENERIC);
         let is_safe = has_preheader
             && alias.is_none()
+            && !self.hazards.sets_threads
             && (cannot_trap || function.is_rematerialisable(instr) || always_runs && self.hazards.memory.is_none())
             && function.is_ssa
             && inputs.iter().all(|input| input.is_safe);

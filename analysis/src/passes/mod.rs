@@ -15,7 +15,7 @@ use std::sync::Arc;
 use mir_syntax::regions::Markers;
 use rustc_hash::FxHashSet;
 
-use crate::dataflow::{Liveness, ReachingDefs, SetId, SlotIndex, Var, Writers};
+use crate::dataflow::{Liveness, ReachingDefs, Var, Writers};
 use crate::graph::{self, CycleId, Cycles, Dominators, Precision};
 use crate::ids::{BlockId, IdVec, InstrId, Lists};
 use crate::ir::Function;
@@ -47,14 +47,14 @@ struct Cache {
     liveness: Lazy<Option<Liveness>>,
     profile: Lazy<Option<pressure::Profile>>,
     live_ins: Lazy<Option<Lists<BlockId, Var>>>,
-    /// Per set and loop, the slot of the peak.
-    loop_peaks: Lazy<IdVec<SetId, IdVec<CycleId, Option<SlotIndex>>>>,
     reuse: Lazy<Vec<pressure::reuse::Reuse>>,
     uniformity: Lazy<uniformity::Uniformity>,
     spills: Lazy<Vec<spills::Spill>>,
     invariants: Lazy<Vec<invariants::Invariant>>,
     forecast: Lazy<Vec<pressure::Shortage>>,
     aliases: Lazy<pressure::aliases::Aliases>,
+    coalescing: Lazy<Option<pressure::aliases::coalescer::Coalescing>>,
+    coalesced_profile: Lazy<Option<pressure::Profile>>,
 }
 
 impl Facts {

@@ -55,6 +55,36 @@ fn pressure_is_held_to_the_functions_own_budget() {
 }
 
 #[test]
+fn the_head_gives_the_peak_after_coalescing_and_a_line_the_copy_that_stays() {
+    let body = "bb.0:\n  S_NOP 0, implicit-def %0:vreg_1024\n  %1:vreg_1024 = COPY %0\n  %2:vreg_64 = REG_SEQUENCE \
+                %0.sub1, %subreg.sub0, %0.sub0, %subreg.sub1\n  S_ENDPGM 0, implicit %0, implicit %1, implicit %2";
+    let mut client = Client::start();
+    let file = client.open(&kernel("gfx900", "", "", body));
+    expect![[r#"
+        name: k  « amdgcn gfx900 · ~2 cycles/call · occupancy ~7 (34 VGPRs; 32 gives 8)
+        %2:vreg_64 = REG_SEQUENCE %0.sub1, %subreg.sub0, %0.sub0, %subreg.sub1  « 2 copies stay: %1 and %2 are live together
+    "#]].assert_eq(&client.hints(&file));
+    assert!(client.hover(&file, "name: <|>k").contains("likely 34 after coalescing"));
+    assert!(client.hover(&file, "REG_SEQUENCE").starts_with("**The coalescer is likely to leave a copy**"));
+    assert_eq!(client.diagnostic_lines(&file), [""; 0]);
+}
+
+#[test]
+fn values_with_no_bank_count_in_the_history_by_their_size() {
+    let printing = |pass, bank| {
+        format!(
+            "# *** IR Dump After P ({pass}) ***:\n# Machine code for function k: IsSSA, TracksLiveness\n\nbb.0:\n  \
+             liveins: $sgpr10_sgpr11\n  %0:{bank}(p1) = COPY $sgpr10_sgpr11\n  \
+             %1:{bank}(<16 x s32>) = G_LOAD %0:{bank}(p1) :: (load (<16 x s32>), addrspace 1)\n  \
+             S_ENDPGM 0, implicit %1:{bank}(<16 x s32>)\n\n# End machine code for function k.\n\n"
+        )
+    };
+    let history =
+        run(&["analyze", "--cpu", "gfx900", "-"], printing("legalizer", "_") + &printing("regbankselect", "vgpr"));
+    assert!(history.stdout.contains("16 unassigned") && history.stdout.contains("16 VGPR"), "{history:?}");
+}
+
+#[test]
 fn a_dump_says_what_it_assumes() {
     let mut client = Client::with_settings(json!({"target": {"cpu": "gfx900"}}));
     let body = "bb.0:\n  $vgpr99 = V_MOV_B32_e32 0, implicit $exec\n  S_ENDPGM 0";

@@ -16,6 +16,7 @@ mod gpu;
 mod graph;
 mod language;
 mod llvm_assembly;
+mod llvm_coalescer;
 mod llvm_cost;
 mod llvm_domains;
 mod llvm_fix;

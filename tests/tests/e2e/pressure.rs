@@ -82,7 +82,8 @@ fn the_json_has_live_ins_pressure_reuse_and_aliases() {
     let report = run(&["analyze", "--json", "-"], HALVES).json();
     let function = &report["functions"][0];
     assert_eq!(function["blocks"][1]["live_in"], json!(["%half"]));
-    let peak = json!({"set": "VGPR_32", "peak": 8, "peak_virtual": 3, "limit": 128, "instruction": 0});
+    let peak =
+        json!({"set": "VGPR_32", "peak": 8, "peak_coalesced": 8, "peak_virtual": 3, "limit": 128, "instruction": 0});
     assert_eq!(function["pressure"], json!([peak]));
     assert_eq!(function["reuse"], json!([{"def": 2, "use": 3, "applied": true}]));
     let alias = json!({"register": "%half", "base": "%wide", "offset": 4, "elements": 2, "element_bits": 32});

@@ -39,6 +39,7 @@ const TABLES: Tables = Tables {
     lane_mask_bank: Some("vcc"),
     narrow_types: &[("av_32", 16), ("sreg_32", 16), ("sreg_32", 1), ("sreg_64", 1)],
     ignorable_use: Some("exec"),
+    thread_switches: [&["SI_IF", "SI_LOOP"], &["SI_ELSE", "SI_END_CF"]],
     mode_changes: &["S_SETREG", "S_ROUND_MODE", "S_DENORM_MODE", "S_SET_GPR_IDX", "llvm.amdgcn.s.setreg"],
     cse_look_ahead: 500,
     unanalyzed_branches: &["SI_"],

@@ -11,7 +11,7 @@ use crate::cancel::checkpoint;
 use crate::dataflow::pressure_sets::{Footprint, FootprintId, WHOLE};
 use crate::dataflow::{Location, Sets, SlotIndex};
 use crate::ids::{BlockId, Id, IdVec, InstrId, Lists, id};
-use crate::ir::{Effect, Function, Mask, Reg, RegOperand, VReg};
+use crate::ir::{Effect, Function, Mask, Reg, RegClass, RegOperand, Site, VReg};
 use crate::target::{LaneMask, PhysReg, RegUnit};
 
 id! {
@@ -45,6 +45,18 @@ pub(crate) struct LivenessOptions<'a> {
     pub(crate) merge: Option<(VReg, VReg)>,
     /// For each virtual register, whether it takes no room.
     pub(crate) ignored: &'a [bool],
+    pub(crate) placement: Option<&'a dyn Placement>,
+    /// A value with no bank counts once for each register of this many bits that it would fill.
+    pub(crate) unassigned_bits: Option<u32>,
+}
+
+/// Lays virtual registers inside each other. A lane is then one whole register of a tuple.
+pub(crate) trait Placement {
+    /// How many lanes `vreg` has by itself, and how many with all that lies in it.
+    fn widths(&self, vreg: VReg) -> (u32, u32);
+
+    /// The register and the lanes that the operand on `vreg` at `site` really reads or writes.
+    fn place(&self, site: Site, vreg: VReg) -> (VReg, LaneMask);
 }
 
 pub(crate) struct Accesses {
@@ -74,8 +86,14 @@ impl Accesses {
         let mut sets = Sets::default();
         let by_lane = !options.whole_registers && function.target().arch().tracks_lanes(&function.subtarget);
         let footprints = function.vregs.entries().map(|(vreg, info)| {
+            if let Some(placement) = options.placement {
+                return sets.of_tuple(&function.subtarget, info, placement.widths(vreg));
+            }
             if options.ignored.get(vreg.index()) == Some(&true) {
                 return sets.ignored(&function.subtarget);
+            }
+            if let (Some(each), RegClass::Generic, Some(ty)) = (options.unassigned_bits, info.class, info.ty) {
+                return sets.of_unassigned(&function.subtarget, ty, each);
             }
             let by_lane = by_lane && function.sites(vreg).any(|site| function.reg_at(site).subreg.is_some());
             sets.of_vreg(&function.subtarget, info, by_lane)
@@ -150,7 +168,7 @@ struct Collector<'a> {
     accesses: Accesses,
     units: Vec<Unit>,
     /// The present slot's writes, which wait for its reads.
-    writes: Vec<&'a RegOperand>,
+    writes: Vec<(Site, &'a RegOperand)>,
     /// The present block's first slot, and its register masks so far.
     entry: SlotIndex,
     masks: Vec<(SlotIndex, Mask)>,
@@ -176,7 +194,7 @@ impl<'a> Collector<'a> {
                 let count = function.bundle(head).inspect(|&member| self.instr(member)).count();
                 self.finish_slots(count);
             }
-            phi_reads[block].iter().for_each(|operand| self.read(operand));
+            phi_reads[block].iter().for_each(|&(site, operand)| self.read(site, operand));
             for &(reg, lanes) in function.cfg.successors(block).iter().flat_map(|&next| &live_ins[next]) {
                 self.read_physical(reg, lanes.unwrap_or(!0));
             }
@@ -191,19 +209,19 @@ impl<'a> Collector<'a> {
             return;
         }
         let is_phi = self.function.is_phi(instr);
-        for (_, effect) in self.function.effects(instr) {
+        for (site, effect) in self.function.effects(instr) {
             match effect {
                 Effect::Read(operand) if is_phi || operand.flags.contains(RegFlags::INTERNAL) => {}
-                Effect::Read(operand) => self.read(operand),
+                Effect::Read(operand) => self.read(site, operand),
                 Effect::Write(operand) => {
-                    self.writes.push(operand);
+                    self.writes.push((site, operand));
                     // Where lanes are not followed, keeping some is the same as reading the register.
                     if let Some(vreg) = operand.vreg()
                         && operand.keeps_other_lanes()
                         && operand.reads()
-                        && !self.lanes(vreg, operand).2
+                        && !self.lanes(site, vreg, operand).2
                     {
-                        self.read(operand);
+                        self.read(site, operand);
                     }
                 }
                 Effect::Clobber(mask) => self.masks.push((self.accesses.slots(), mask)),
@@ -238,7 +256,11 @@ impl<'a> Collector<'a> {
 
     /// The variable of an operand on `vreg`, the lanes that the operand names, and whether lanes are followed.
     #[inline]
-    fn lanes(&self, vreg: VReg, operand: &RegOperand) -> (Var, LaneMask, bool) {
+    fn lanes(&self, site: Site, vreg: VReg, operand: &RegOperand) -> (Var, LaneMask, bool) {
+        if let Some(placement) = self.options.placement {
+            let (root, lanes) = placement.place(site, vreg);
+            return (root.into(), if self.options.ignored.get(vreg.index()) == Some(&true) { 0 } else { lanes }, true);
+        }
         let merge = self.options.merge.filter(|&(_, removed)| removed == vreg);
         let var = merge.map_or(vreg, |(original, _)| original).into();
         let all = self.accesses.footprint(var).lanes;
@@ -247,10 +269,10 @@ impl<'a> Collector<'a> {
         (var, part.unwrap_or(all), part.is_some())
     }
 
-    fn read(&mut self, operand: &RegOperand) {
+    fn read(&mut self, site: Site, operand: &RegOperand) {
         match operand.reg {
             Reg::Virtual(vreg) => {
-                let (var, lanes, _) = self.lanes(vreg, operand);
+                let (var, lanes, _) = self.lanes(site, vreg, operand);
                 self.push(var, lanes, Kind::Read, false);
             }
             Reg::Physical(reg) => self.read_physical(reg, !0),
@@ -258,12 +280,12 @@ impl<'a> Collector<'a> {
         }
     }
 
-    fn write(&mut self, operand: &RegOperand, slot: SlotIndex) {
+    fn write(&mut self, (site, operand): (Site, &RegOperand), slot: SlotIndex) {
         let is_early_clobber = operand.flags.contains(RegFlags::EARLY_CLOBBER);
         match operand.reg {
             Reg::Virtual(vreg) => {
-                let (var, lanes, is_part) = self.lanes(vreg, operand);
-                let keeps = is_part && operand.keeps_other_lanes();
+                let (var, lanes, is_part) = self.lanes(site, vreg, operand);
+                let keeps = is_part && (operand.keeps_other_lanes() || self.options.placement.is_some());
                 self.push(var, lanes, if keeps { Kind::Update } else { Kind::Replace }, is_early_clobber);
             }
             Reg::Physical(reg) if !self.function.subtarget.is_reserved(reg) => {
@@ -316,9 +338,10 @@ impl<'a> Collector<'a> {
 }
 
 /// The operands that PHIs read, under the block that each comes from.
-fn phi_reads(function: &Function) -> Lists<BlockId, &RegOperand> {
+fn phi_reads(function: &Function) -> Lists<BlockId, (Site, &RegOperand)> {
     let phis = function.instrs.ids().filter(|&instr| function.is_phi(instr));
-    let reads =
-        phis.flat_map(|phi| function.reads(phi)).filter_map(|(site, read)| Some((function.phi_source(site)?, read)));
+    let reads = phis
+        .flat_map(|phi| function.reads(phi))
+        .filter_map(|(site, read)| Some((function.phi_source(site)?, (site, read))));
     Lists::group(function.cfg.len(), &reads.collect::<Vec<_>>())
 }

@@ -19,7 +19,7 @@ use crate::ir::{Function, VReg};
 use crate::target::LaneMask;
 use flow::Flow;
 
-pub(crate) use accesses::{Access, Accesses, Kind, LivenessOptions, Var};
+pub(crate) use accesses::{Access, Accesses, Kind, LivenessOptions, Placement, Var};
 pub(crate) use queries::{LiveRange, Ranges};
 
 /// How many edges the batches may follow in all. 100,000 registers live across 20,000 blocks take a quarter of it.

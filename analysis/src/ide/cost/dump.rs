@@ -46,7 +46,7 @@ fn point(document: &Document, function: usize, line: u32, pass: String) -> PassP
     let view = document.view(function);
     let costs = view.costs();
     let total = costs.total(Region::Function);
-    let peak = view.chunk.cached(document.setup(function), || view.peaks(view.function.instrs.ids()).first().copied());
+    let peak = view.chunk.cached(document.setup(function), || view.leading_peak());
     let delta = since_previous(document, function);
     PassPoint {
         line,

@@ -114,6 +114,7 @@ fn mechanism(function: &Function, subexpr: CommonSubexpr) -> String {
         MachineCse::Optnone => "skips this `optnone` function",
         MachineCse::Unreachable => "does not visit unreachable blocks",
         MachineCse::PhysicalTooFar => "would keep it, as it follows physical registers only a short way",
+        MachineCse::Convergent => "would keep it, as it is convergent and the original is in another block",
         MachineCse::Cheap => "would keep it, as it is as cheap as a move and the original is not near",
         MachineCse::OnlyCopied => "would keep it, as it reads no virtual register and is only copied",
         MachineCse::FeedsPhi => "would keep it, as the original feeds a PHI and is not used in this block",

@@ -115,8 +115,11 @@ fn merge_registers(function: &Function, kept: VReg, removed: &[VReg], edits: &mu
         common_class(function, class, function.vregs[vreg].class).unwrap_or(class)
     });
     let restate = |written: Option<TextRange>| {
-        let RegClass::Class(class) = class else { return None };
-        let name = function.target().class_name(class);
+        let name = match class {
+            RegClass::Class(class) => function.target().class_name(class),
+            RegClass::Bank(bank) => function.target().bank_name(bank),
+            _ => return None,
+        };
         written.filter(|&range| &function.text[range] != name).map(|range| TextEdit::replace(range, name))
     };
     let name = function.vreg_name(kept).to_string();

@@ -144,7 +144,7 @@ fn reason(view: &View<'_>, alias: &Candidate, refusal: Refusal) -> String {
         Refusal::Interferes(other) => format!("{} holds another value there while it is live", vreg_link(view, other)),
         Refusal::Argument => "it is an argument, which arrives in a fixed register".to_owned(),
         Refusal::LargeBlock => {
-            let limit = plural(view.options.scalar_alias_block_limit, "instruction");
+            let limit = plural(view.options.scalar_alias_block_limit.unwrap_or_default(), "instruction");
             format!("scalars are not aliased in a block of more than {limit}")
         }
         Refusal::Taken(owner) => format!("it is a part of {} already", vreg_link(view, owner)),

@@ -7,6 +7,7 @@ mod occupants;
 mod peaks;
 mod report;
 mod reuse;
+mod survivors;
 #[cfg(test)]
 mod tests;
 
@@ -21,10 +22,14 @@ pub(super) const FEATURE: Feature = Feature {
         (Hints::PRESSURE, peaks::header_hints),
         (Hints::PRESSURE, occupancy::hints),
         (Hints::ALIASES, aliases::hints),
+        (Hints::ALIASES, survivors::hints),
         (Hints::REUSE, reuse::hints),
         (Hints::INSTRUCTION_PRESSURE, peaks::instruction_hints),
     ],
-    finding_hover: |view, cursor, out| out.extend(cursor.spot.instr().and_then(|it| peaks::shortage_hover(view, it))),
+    finding_hover: |view, cursor, out| {
+        let Some(instr) = cursor.spot.instr() else { return };
+        out.extend(peaks::shortage_hover(view, instr).into_iter().chain(survivors::hover(view, instr)));
+    },
     hover,
     report: report::report,
     ..Feature::EMPTY

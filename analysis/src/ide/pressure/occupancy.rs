@@ -20,7 +20,7 @@ pub(super) fn hover(view: &View<'_>) -> Option<String> {
     let mut text = format!("**Occupancy** {} on each SIMD", plural(occupancy.waves as usize, "wave"));
     text += &cause(view, budget, occupancy).map_or(", the most that it runs".to_owned(), |cause| format!(": {cause}"));
     if let Limiter::Registers { set, .. } = occupancy.limiter
-        && let Some((_, slot)) = view.profile()?.fullest_of(set)
+        && let Some((_, slot)) = view.coalesced_profile()?.fullest_of(set)
     {
         text += &format!("\n\n- The pressure peaks at {}", slot_link(view, slot));
     } else {

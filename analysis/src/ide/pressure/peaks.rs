@@ -54,21 +54,37 @@ pub(super) fn header_hints(view: &View<'_>, range: TextRange, out: &mut Vec<Hint
         out.extend(view.name_in(range).map(|name| Hint::new(name, "pressure unknown")));
         return;
     };
-    let mut hint = |at, peaks: Vec<(SetId, SlotIndex)>| {
-        let is_short = peaks.iter().any(|&peak| is_over(profile, peak));
+    let mut hint = |at, find: &dyn Fn(&Profile) -> Vec<(SetId, SlotIndex)>| {
+        let coalesced = view.coalesced_profile().unwrap_or(profile);
+        let (peaks, later) = (find(profile), find(coalesced));
+        let is_short = later.iter().any(|&peak| is_over(coalesced, peak));
         let shown = peaks.into_iter().enumerate().filter(|&(rank, peak)| rank == 0 || is_over(profile, peak));
-        let shown: Vec<_> = shown.map(|(_, peak)| fraction(profile, peak)).collect();
+        let words = |(_, peak): (usize, (SetId, SlotIndex))| {
+            let before = profile.peak(peak.0, peak.1);
+            let after = later.iter().map(|&(set, slot)| coalesced.peak(set, slot)).find(|it| it.set == before.set);
+            let after = after.filter(|after| is_notable(before, *after));
+            fraction(profile, peak) + &after.map_or(String::new(), |it| format!(" ({} coalesced)", it.registers))
+        };
+        let shown: Vec<_> = shown.map(words).collect();
         let rank = if is_short { Rank::Finding } else { Rank::Background };
         out.extend((!shown.is_empty()).then(|| Hint::new(at, format!("peak {}", shown.join(", "))).ranked(rank)));
     };
     if let Some(name) = view.name_in(range) {
-        hint(name, profile.peaks(profile.slots()));
+        hint(name, &|profile| profile.peaks(profile.slots()));
     }
     for block in view.function.headers_in(range) {
         if let Some(cycle) = view.cycles().headed_by(block) {
-            hint(view.function.block_syntax(block).header, view.loop_peaks(cycle));
+            hint(view.function.block_syntax(block).header, &|profile| profile.loop_peaks(view, cycle));
         }
     }
+}
+
+/// Whether coalescing moves a peak across its limit, or by a tenth of that.
+fn is_notable(before: Peak, after: Peak) -> bool {
+    before.limit.is_some_and(|limit| {
+        (before.registers > limit) != (after.registers > limit)
+            || 10 * before.registers.abs_diff(after.registers) >= limit
+    })
 }
 
 pub(super) fn instruction_hints(view: &View<'_>, range: TextRange, out: &mut Vec<Hint>) {
@@ -93,6 +109,10 @@ pub(super) fn function_hover(view: &View<'_>) -> Option<String> {
         _ = write!(text, "\n- {} at {}", sentence(profile, peak), slot_link(view, slot));
         if profile.sets[set].limit.is_some() && profile.sets[set].name != profile.sets[set].label {
             _ = write!(text, " (LLVM's set {})", code(profile.sets[set].name));
+        }
+        let coalesced = view.coalesced_profile()?.peak_of(profile.sets[set].name);
+        if coalesced != profile.at(set, slot) {
+            _ = write!(text, "; likely {coalesced} after coalescing");
         }
     }
     let broken = view.function.syntax.instrs.iter().filter(|instr| instr.is_broken).count();

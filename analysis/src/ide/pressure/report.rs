@@ -13,6 +13,7 @@ pub(super) fn report(view: &View<'_>, out: &mut FunctionReport) {
             set: profile.sets[set].name,
             peak: profile.at(set, slot),
             peak_virtual: profile.most_virtual(set),
+            peak_coalesced: view.coalesced_profile().unwrap_or(profile).peak_of(profile.sets[set].name),
             limit: profile.sets[set].limit,
             instruction: function.at_slot(slot).1.map(Id::index),
         });
@@ -36,6 +37,7 @@ pub(super) fn report(view: &View<'_>, out: &mut FunctionReport) {
     out.occupancy = super::occupancy::report(view);
     out.reuse = reuse.collect();
     out.tied_copies = copies.collect();
+    out.surviving_copies = super::survivors::report(view);
     out.aliases = aliases.collect();
     out.alias_no_ops = view.aliases().no_ops.iter().map(|(instr, _)| instr.index()).collect();
     for (block, report) in function.blocks().zip(&mut out.blocks) {

@@ -87,3 +87,15 @@ fn the_fix_moves_what_it_builds_on_and_drops_the_kills() {
           RET 0";
     check_action(&DIVISION.replace("DIVSS", "<|>DIVSS"), "Hoist %3 = DIVSSrr and 1 that it builds on to bb.0", after);
 }
+
+#[test]
+fn a_convergent_operation_is_invariant_only_in_a_uniform_loop() {
+    let source = |register| {
+        format!(
+            "# -mtriple=amdgcn -mcpu=gfx900\nbb.0:\n  liveins: $vgpr0, $sgpr4\n  %0:_(s32) = COPY {register}\n  \
+             %1:_(s1) = G_TRUNC %0\nbb.1:\n  %2:_(s32) = G_INTRINSIC_CONVERGENT intrinsic(@llvm.amdgcn.readfirstlane), %0\n  \
+             G_BRCOND %1, %bb.1\nbb.2:"
+        )
+    };
+    assert_eq!([verdicts(&source("$sgpr4")), verdicts(&source("$vgpr0"))], ["2 convergent", ""]);
+}

@@ -40,7 +40,7 @@ impl<'a> Availability<'a> {
             side_exits.entry(block).or_insert_with(|| function.instrs_of(block).rfind(leaves));
         }
         let is_flow_certain = !function.has_uncertain_successors.contains(&true);
-        Self { facts, is_flow_certain, side_exits, hidden: HiddenState::new(function) }
+        Self { facts, is_flow_certain, side_exits, hidden: HiddenState::new(facts) }
     }
 
     /// Whether `original`, which dominates `instr` and has the profile `terms` too, has run with the same inputs.
@@ -56,7 +56,8 @@ impl<'a> Availability<'a> {
         }
         let hidden = &self.hidden;
         if (hidden.is_convergent(original) || hidden.is_convergent(instr))
-            && (!is_local || hidden.thread_change(original.index()..instr.index()).is_some())
+            && ((!is_local && self.facts.uniformity().is_none())
+                || self.between(|span| hidden.thread_change(span), block, original.index(), instr)?.is_some())
         {
             return Err(Obstacle::Convergent);
         }
@@ -75,13 +76,41 @@ impl<'a> Availability<'a> {
             // The original's own writes count: it may change what it reads.
             let mut write = self.write_between(reg, block, original.index(), instr)?;
             if let Reg::Physical(read) = reg
-                && write.is_none()
                 && Some(target.register_name(read)) == target.arch_tables().ignorable_use
             {
-                write = self.between(|span| hidden.generic_thread_change(span), block, original.index(), instr)?;
+                if write.is_some() && self.serves_each_thread(original, instr) {
+                    write = self.between(|span| hidden.unstructured_change(span), block, original.index(), instr)?;
+                }
+                write = write.or(self.between(
+                    |span| hidden.generic_thread_change(span),
+                    block,
+                    original.index(),
+                    instr,
+                )?);
             }
             write.map_or(Ok(()), |write| Err(Obstacle::Changed(reg, write)))
         })
+    }
+
+    /// Whether, under structured control flow, each thread that reaches `instr` has the same result from `original`.
+    ///
+    /// A thread that left a loop early holds the result of its own last iteration, while a uniform operand has gone on
+    /// to the wave's last.
+    fn serves_each_thread(&self, original: InstrId, instr: InstrId) -> bool {
+        let (function, cycles) = (&self.facts.function, self.facts.cycles());
+        let Some(uniformity) = self.facts.uniformity() else { return false };
+        let (from, to) = (function.parent(original), function.parent(instr));
+        let around = std::iter::successors(cycles.innermost(from), |&cycle| cycles.parent(cycle));
+        let left_apart = around.take_while(|&it| !cycles.contains(it, to)).filter(|&it| uniformity.exits[it].is_some());
+        let goes_on = |cycle| {
+            let mut uniform = super::sources(function, original).filter(|&vreg| uniformity.values[vreg].is_none());
+            uniform.any(|vreg| function.defs(vreg).iter().any(|def| cycles.contains(cycle, function.parent(def.instr))))
+        };
+        let end = if from == to { instr.index() } else { function.span(from).end };
+        self.hidden.is_by_thread(original)
+            && self.hidden.is_by_thread(instr)
+            && self.hidden.widening(original.index()..end).is_none()
+            && !left_apart.last().is_some_and(goes_on)
     }
 
     /// Whether the physical results of `instr` are needed, in which case those of `available` must serve.

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use mir_syntax::ast::{ElementKind, Llt, MiFlags};
 
-use super::{GlobalIsel, mechanism};
+use super::{Facts, GlobalIsel, mechanism};
 use crate::ids::{Id, InstrId};
 use crate::ir::{Function, Operand, RegClass, VReg};
 use crate::target::{InstrFlags, Intrinsic};
@@ -25,16 +25,22 @@ const BIT: Llt = Llt { element: 1, lanes: 0, kind: ElementKind::Scalar, is_scala
 
 /// Each list holds instructions in text order, and is made when it is first searched.
 pub(in crate::passes) struct HiddenState<'a> {
+    facts: &'a Facts,
     function: &'a Function,
     thread_changes: OnceCell<Vec<InstrId>>,
     generic_thread_changes: OnceCell<Vec<InstrId>>,
+    unstructured_changes: OnceCell<Vec<InstrId>>,
+    widenings: OnceCell<Vec<InstrId>>,
     mode_changes: OnceCell<Vec<InstrId>>,
 }
 
 impl<'a> HiddenState<'a> {
-    pub(in crate::passes) fn new(function: &'a Function) -> Self {
+    pub(in crate::passes) fn new(facts: &'a Facts) -> Self {
         Self {
-            function,
+            facts,
+            function: &facts.function,
+            unstructured_changes: OnceCell::new(),
+            widenings: OnceCell::new(),
             thread_changes: OnceCell::new(),
             generic_thread_changes: OnceCell::new(),
             mode_changes: OnceCell::new(),
@@ -72,17 +78,54 @@ impl<'a> HiddenState<'a> {
         mechanism::level(self.function.opcode_name(instr)) == Some(GlobalIsel::Always)
     }
 
-    /// An instruction in `span` that may change which threads are active.
-    pub(super) fn thread_change(&self, span: Range<usize>) -> Option<InstrId> {
+    /// Whether each thread computes its own result, which is all that `instr` needs the active ones for.
+    pub(in crate::passes) fn is_by_thread(&self, instr: InstrId) -> bool {
         let function = self.function;
-        let lane_register = function.target().arch_tables().ignorable_use.and_then(|it| function.target().register(it));
+        !function.instrs[instr].flags.contains(InstrFlags::COMPARE)
+            && !self.is_convergent(instr)
+            // A second result, such as a carry, is a lane mask.
+            && function.writes(instr).skip(1).all(|(_, def)| def.vreg().is_none_or(|it| function.uses(it).is_empty()))
+    }
+
+    /// An instruction in `span` that may change which threads are active. Any branch may, unless it is known to be
+    /// uniform.
+    pub(in crate::passes) fn thread_change(&self, span: Range<usize>) -> Option<InstrId> {
+        let function = self.function;
+        let parts_threads = |block| {
+            function.cfg.successors(block).len() > 1
+                && self.facts.uniformity().is_none_or(|it| it.branches[block].is_some())
+        };
         self.first(&self.thread_changes, span, |instr| {
             let info = function.instrs[instr];
-            let mut written = function.writes(instr).filter_map(|(_, def)| def.physical());
             info.is_opaque
                 || info.flags.intersects(InstrFlags::CALL | InstrFlags::SIDE_EFFECTS)
-                || lane_register.is_some_and(|lanes| written.any(|reg| function.target().overlap(reg, lanes)))
+                || self.writes_lanes(instr)
+                || (function.instrs_of(info.block).next_back() == Some(instr) && parts_threads(info.block))
         })
+    }
+
+    /// One that sets them at will, so that the graph no longer tells where each thread has been.
+    pub(in crate::passes) fn unstructured_change(&self, span: Range<usize>) -> Option<InstrId> {
+        let function = self.function;
+        let switches = function.target().arch_tables().thread_switches;
+        self.first(&self.unstructured_changes, span, |instr| {
+            function.instrs[instr].is_opaque
+                || self.writes_lanes(instr)
+                    && !switches.iter().any(|names| names.contains(&function.opcode_name(instr)))
+        })
+    }
+
+    /// One that brings back threads which have not run what stands above it in its block.
+    pub(super) fn widening(&self, span: Range<usize>) -> Option<InstrId> {
+        let [_, names] = self.function.target().arch_tables().thread_switches;
+        self.first(&self.widenings, span, |instr| names.contains(&self.function.opcode_name(instr)))
+    }
+
+    fn writes_lanes(&self, instr: InstrId) -> bool {
+        let target = self.function.target();
+        let mut written = self.function.writes(instr).filter_map(|(_, def)| def.physical());
+        let lanes = target.arch_tables().ignorable_use.and_then(|name| target.register(name));
+        lanes.is_some_and(|lanes| written.any(|reg| target.overlap(reg, lanes)))
     }
 
     /// One that may do so without an operand that says so, as `llvm.amdgcn.end.cf` does.

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::{CommonSubexpr, availability, sources};
 use crate::ids::{Id, InstrId, ids};
-use crate::ir::{Function, Role, VReg};
+use crate::ir::{Function, RegClass, Role, VReg};
 use crate::target::InstrFlags;
 
 /// When GlobalISel's `CSEMIRBuilder` reuses an opcode.
@@ -26,6 +26,7 @@ pub(crate) enum MachineCse {
     Optnone,
     Unreachable,
     PhysicalTooFar,
+    Convergent,
     Cheap,
     OnlyCopied,
     FeedsPhi,
@@ -47,7 +48,9 @@ pub(super) fn level(opcode: &str) -> Option<GlobalIsel> {
 pub(crate) fn global_isel(function: &Function, subexpr: CommonSubexpr) -> Option<GlobalIsel> {
     let CommonSubexpr { instr, original, .. } = subexpr;
     let class = |vreg: VReg| function.vregs[vreg].class;
-    let is_narrowed = |(a, b)| class(a) != class(b) && matches!(class(a), crate::ir::RegClass::Class(_));
+    let is_narrowed = |(a, b)| {
+        class(a) != class(b) && [a, b].iter().any(|&it| matches!(class(it), RegClass::Class(_) | RegClass::Bank(_)))
+    };
     let is_equal = function.parent(instr) == function.parent(original)
         && function.instr_syntax(instr).flags == function.instr_syntax(original).flags
         && sources(function, instr).eq(sources(function, original))
@@ -62,6 +65,10 @@ pub(crate) fn machine_cse(function: &Function, subexpr: CommonSubexpr) -> Machin
         MachineCse::Optnone
     } else if !function.cfg.is_reachable(function.parent(subexpr.instr)) {
         MachineCse::Unreachable
+    } else if function.instrs[subexpr.instr].flags.contains(InstrFlags::CONVERGENT)
+        && function.parent(subexpr.instr) != function.parent(subexpr.original)
+    {
+        MachineCse::Convergent
     } else if depends_on_physical(function, subexpr) && !is_within_sight(function, subexpr) {
         MachineCse::PhysicalTooFar
     } else {

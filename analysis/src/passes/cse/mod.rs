@@ -133,6 +133,8 @@ pub(crate) fn common_class(function: &Function, a: RegClass, b: RegClass) -> Opt
             (function.text[first] == function.text[second]).then_some(a)
         }
         (RegClass::Generic | RegClass::Unstated, RegClass::Generic | RegClass::Unstated) => Some(a),
+        (stated @ (RegClass::Bank(_) | RegClass::Class(_)), RegClass::Generic)
+        | (RegClass::Generic, stated @ (RegClass::Bank(_) | RegClass::Class(_))) => Some(stated),
         _ => None,
     }
 }

@@ -1,17 +1,17 @@
 //! What an instruction computes, as a list of terms that can be hashed and compared.
 //!
-//! This is `GISelInstProfileBuilder`'s profile, with registers replaced by their values. Flags and register classes
+//! This is `GISelInstProfileBuilder`'s profile, with registers replaced by their values. Flags, classes and banks
 //! are left out, as two instructions that differ in them can still be merged.
 
 use mir_syntax::ast::{self, ElementKind, Llt, MemSize, OperandKind, RegFlags};
 
-use crate::ir::{Function, InstrId, Operand, Reg, RegClass, RegOperand, VReg};
-use crate::target::{BankId, PhysReg, SubRegIdx};
+use crate::ir::{Function, InstrId, Operand, Reg, RegOperand, VReg};
+use crate::target::{PhysReg, SubRegIdx};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) enum Term<'a> {
     /// A virtual result.
-    Result(Option<Shape>, Option<BankId>),
+    Result(Option<Shape>),
     /// The size of a memory access.
     Access(Option<Shape>),
     /// The text of an access with `!range` metadata.
@@ -81,10 +81,7 @@ pub(super) fn commute(function: &Function, instr: InstrId, terms: &mut [Term<'_>
 
 fn register<'a>(function: &Function, operand: &RegOperand, value: impl Fn(VReg) -> Option<VReg>) -> Term<'a> {
     match operand.reg {
-        Reg::Virtual(vreg) if operand.is_def() => {
-            let info = function.vregs[vreg];
-            Term::Result(info.ty.map(shape), if let RegClass::Bank(bank) = info.class { Some(bank) } else { None })
-        }
+        Reg::Virtual(vreg) if operand.is_def() => Term::Result(function.vregs[vreg].ty.map(shape)),
         Reg::Physical(reg) if operand.is_def() => Term::Sets(reg),
         Reg::None | Reg::Unknown => Term::NoRegister,
         _ if operand.flags.contains(RegFlags::UNDEF) => Term::Undefined(operand.vreg(), operand.physical()),

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 
 use super::Profile;
-use crate::dataflow::{LivenessOptions, Set, SlotIndex};
+use crate::dataflow::{Set, SlotIndex};
 use crate::graph::CycleId;
 use crate::ir::{Effect, Function, InstrId, Mask, RegClass};
 use crate::passes::Facts;
@@ -31,10 +31,13 @@ pub(super) fn find(facts: &Facts) -> Option<Vec<Shortage>> {
     }
     let mut all = shortages(function, facts.profile()?);
     let is_constant = |vreg| function.single_def(vreg).is_some_and(|def| function.is_rematerialisable(def.instr));
-    let without = |ignored: &[bool]| facts.profile_of(LivenessOptions { ignored, ..Default::default() }).map(|it| it.0);
-    // The scheduler has a GPU's constants where it wants them.
-    if !all.is_empty() && function.target().arch().budget(function).is_none() {
-        all = shortages(function, &without(&function.vregs.ids().map(is_constant).collect::<Vec<_>>())?);
+    let without = |ignored: &[bool]| facts.coalesced_profile_without(ignored);
+    if !all.is_empty() {
+        // The scheduler has a GPU's constants where it wants them.
+        all = match function.target().arch().budget(function) {
+            Some(_) => shortages(function, facts.coalesced_profile()?),
+            None => shortages(function, &without(&function.vregs.ids().map(is_constant).collect::<Vec<_>>())?),
+        };
     }
     // A call may preserve the low half of a vector register, which is of no use to a whole vector.
     if let Some((first, usual)) =

@@ -10,10 +10,11 @@ pub(crate) mod reuse;
 mod tests;
 
 use super::Facts;
-use crate::dataflow::{Liveness, LivenessOptions, SetId, SlotIndex};
+use crate::dataflow::{Liveness, LivenessOptions, Placement, SetId, SlotIndex};
 use crate::graph::CycleId;
-use crate::ids::{BlockId, Id, IdVec, InstrId};
+use crate::ids::{BlockId, Id, InstrId};
 use crate::ir::VReg;
+use aliases::coalescer::Coalescing;
 pub(crate) use forecast::Shortage;
 pub(crate) use profile::{Peak, Profile};
 
@@ -60,6 +61,20 @@ impl Facts {
         profile.peaks(slots.iter().copied()).into_iter().map(|(set, slot)| profile.peak(set, slot)).collect()
     }
 
+    /// The one peak that stands for the function: that of its fullest set, unless the values with no bank are more. On a
+    /// GPU those count by their size, as they will in either bank.
+    pub(crate) fn leading_peak(&self) -> Option<Peak> {
+        let peaks_of = |profile: &Profile| -> Vec<_> {
+            profile.peaks(profile.slots()).into_iter().map(|(set, slot)| profile.peak(set, slot)).collect()
+        };
+        let mut peaks = peaks_of(self.profile()?);
+        if self.function.target().has_divergence() && peaks.iter().any(|peak| peak.limit.is_none()) {
+            peaks = peaks_of(&self.profile_of(LivenessOptions { unassigned_bits: Some(32), ..Default::default() })?.0);
+        }
+        let fullest = *peaks.first()?;
+        peaks.into_iter().find(|peak| peak.limit.is_none() && peak.registers > fullest.registers).or(Some(fullest))
+    }
+
     /// Before and after `kept` takes over every use of `removed`. It analyses the whole function again.
     pub(crate) fn live_range_extension(&self, kept: VReg, removed: VReg) -> Option<[Extent; 2]> {
         let (profile, liveness) =
@@ -75,10 +90,18 @@ impl Facts {
 
     /// Where each set worth showing peaks in `cycle` and the loops inside it, the fullest first.
     pub(crate) fn loop_peaks(&self, cycle: CycleId) -> Vec<(SetId, SlotIndex)> {
-        let Some(profile) = self.profile() else { return Vec::new() };
-        let all =
-            self.cache.loop_peaks.get(|| profile.sets.ids().map(|set| self.loop_peaks_of(profile, set)).collect());
-        profile.fullest_first(all.entries().filter_map(|(set, peaks)| Some((set, peaks[cycle]?))))
+        self.profile().map_or_else(Vec::new, |profile| profile.loop_peaks(self, cycle))
+    }
+
+    /// `None` outside SSA form, where there is nothing to coalesce, and past the step budget.
+    pub(crate) fn coalescing(&self) -> Option<&Coalescing> {
+        self.cache.coalescing.get(|| aliases::coalescer::coalesce(self)).as_ref()
+    }
+
+    /// The pressure that the allocator will see.
+    pub(crate) fn coalesced_profile(&self) -> Option<&Profile> {
+        let coalesced = || self.coalescing().and_then(|_| self.coalesced_profile_without(&[]));
+        self.cache.coalesced_profile.get(coalesced).as_ref().or_else(|| self.profile())
     }
 
     /// Where the allocator is likely to spill, in text order.
@@ -95,20 +118,9 @@ impl Facts {
         self.cache.aliases.get(|| aliases::find(self))
     }
 
-    fn loop_peaks_of(&self, profile: &Profile, set: SetId) -> IdVec<CycleId, Option<SlotIndex>> {
-        let cycles = self.cycles();
-        let mut peaks = IdVec::filled(cycles.len(), None);
-        for block in self.function.blocks() {
-            if let Some(cycle) = cycles.innermost(block) {
-                peaks[cycle] = profile.fullest(set, self.function.slots(block).chain(peaks[cycle]));
-            }
-        }
-        for cycle in cycles.ids().rev() {
-            if let Some(parent) = cycles.parent(cycle) {
-                peaks[parent] = profile.fullest(set, peaks[parent].into_iter().chain(peaks[cycle]));
-            }
-        }
-        peaks
+    fn coalesced_profile_without(&self, ignored: &[bool]) -> Option<Profile> {
+        let placement = self.coalescing().map(|coalescing| coalescing as &dyn Placement);
+        Some(self.profile_of(LivenessOptions { ignored, placement, ..Default::default() })?.0)
     }
 
     fn profile_of(&self, options: LivenessOptions<'_>) -> Option<(Profile, Liveness)> {

@@ -13,6 +13,7 @@ impl Facts {
         if has_unassigned || function.syntax.is_excerpt || function.instrs.ids().any(|id| function.is_call(id)) {
             return None;
         }
+        let profile = self.coalesced_profile()?;
         let usage = Usage::new(function, |set| profile.peak_of(set));
         Some((budget, budget.occupancy(usage, !function.mentions_vregs())))
     }

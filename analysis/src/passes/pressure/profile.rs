@@ -7,8 +7,11 @@ use std::ops::Range;
 
 use crate::cancel::checkpoint;
 use crate::dataflow::{Access, Accesses, Kind, Liveness, Set, SetId, SlotIndex, Var};
+use crate::graph::CycleId;
 use crate::ids::{Id, IdVec};
 use crate::ir::{Function, InstrId};
+use crate::lazy::Lazy;
+use crate::passes::Facts;
 use crate::target::LaneMask;
 
 pub(crate) struct Profile {
@@ -20,6 +23,8 @@ pub(crate) struct Profile {
     has_virtual: IdVec<SetId, bool>,
     /// For each call and set, the weight of the virtual registers that are live both before and after it, if any are.
     pub(super) across_calls: Vec<(InstrId, SetId, u32)>,
+    /// Per set and loop, the slot of the peak.
+    loop_peaks: Lazy<IdVec<SetId, IdVec<CycleId, Option<SlotIndex>>>>,
 }
 
 /// The most registers of one set that are live at once, in whole registers.
@@ -68,7 +73,14 @@ impl Profile {
             }
         }
         share_within_groups(function, &mut weights);
-        let mut profile = Self { sets, weights, most_virtual, has_virtual: tracker.has_virtual, across_calls };
+        let mut profile = Self {
+            sets,
+            weights,
+            most_virtual,
+            has_virtual: tracker.has_virtual,
+            across_calls,
+            loop_peaks: Lazy::default(),
+        };
         if let Some(budget) = function.target().arch().budget(function) {
             let limits: Vec<_> = profile
                 .sets
@@ -116,8 +128,30 @@ impl Profile {
         self.fullest_first(self.sets.ids().filter_map(|set| Some((set, self.fullest(set, slots.clone())?))))
     }
 
+    /// The same for `cycle` and the loops inside it.
+    pub(crate) fn loop_peaks(&self, facts: &Facts, cycle: CycleId) -> Vec<(SetId, SlotIndex)> {
+        let all = self.loop_peaks.get(|| self.sets.ids().map(|set| self.loop_peaks_of(facts, set)).collect());
+        self.fullest_first(all.entries().filter_map(|(set, peaks)| Some((set, peaks[cycle]?))))
+    }
+
+    fn loop_peaks_of(&self, facts: &Facts, set: SetId) -> IdVec<CycleId, Option<SlotIndex>> {
+        let cycles = facts.cycles();
+        let mut peaks = IdVec::filled(cycles.len(), None);
+        for block in facts.function.blocks() {
+            if let Some(cycle) = cycles.innermost(block) {
+                peaks[cycle] = self.fullest(set, facts.function.slots(block).chain(peaks[cycle]));
+            }
+        }
+        for cycle in cycles.ids().rev() {
+            if let Some(parent) = cycles.parent(cycle) {
+                peaks[parent] = self.fullest(set, peaks[parent].into_iter().chain(peaks[cycle]));
+            }
+        }
+        peaks
+    }
+
     /// Orders sets by how much of their limit they take at their slots. Empty and minor sets are dropped.
-    pub(super) fn fullest_first(&self, peaks: impl Iterator<Item = (SetId, SlotIndex)>) -> Vec<(SetId, SlotIndex)> {
+    fn fullest_first(&self, peaks: impl Iterator<Item = (SetId, SlotIndex)>) -> Vec<(SetId, SlotIndex)> {
         let mut peaks: Vec<_> =
             peaks.filter(|&(set, slot)| self.at(set, slot) > 0 && self.sets[set].is_worth_showing()).collect();
         let fill = |&(set, slot): &(SetId, SlotIndex)| {

@@ -275,10 +275,80 @@ fn threads_must_be_the_same() {
           %2:_(s32) = G_INTRINSIC_CONVERGENT intrinsic(@llvm.amdgcn.readfirstlane), %0(s32) ; same as %1
           %3:vgpr_32 = V_MOV_B32_e32 1, implicit $exec
         bb.1:
-          %4:_(s32) = G_INTRINSIC_CONVERGENT intrinsic(@llvm.amdgcn.readfirstlane), %0(s32) ; not: convergent
+          %4:_(s32) = G_INTRINSIC_CONVERGENT intrinsic(@llvm.amdgcn.readfirstlane), %0(s32) ; same as %1
           %5:vgpr_32 = V_MOV_B32_e32 1, implicit $exec ; same as %3
           $exec = S_MOV_B64 -1
           %6:vgpr_32 = V_MOV_B32_e32 1, implicit $exec ; not: it reads `$exec`",
+    );
+}
+
+#[test]
+fn a_convergent_operation_crosses_only_a_uniform_branch() {
+    let source = |register, remark| {
+        format!(
+            "
+            # -mtriple=amdgcn-- -mcpu=gfx900
+            bb.0:
+              liveins: $vgpr0, $sgpr4
+              %0:_(s32) = COPY $vgpr0
+              %1:_(s32) = G_INTRINSIC_CONVERGENT intrinsic(@llvm.amdgcn.readfirstlane), %0(s32)
+              %2:_(s32) = COPY {register}
+              %3:_(s1) = G_TRUNC %2
+              G_BRCOND %3, %bb.2
+            bb.1:
+              %4:_(s32) = G_INTRINSIC_CONVERGENT intrinsic(@llvm.amdgcn.readfirstlane), %0(s32) ; {remark}
+            bb.2:"
+        )
+    };
+    check(&source("$sgpr4", "same as %1"));
+    check(&source("$vgpr0", "not: convergent"));
+}
+
+#[test]
+fn structured_control_flow_keeps_what_each_thread_has_computed() {
+    check(
+        "
+        # -mtriple=amdgcn-- -mcpu=gfx900
+        bb.0:
+          liveins: $vgpr0
+          %0:vgpr_32 = COPY $vgpr0
+          %1:vgpr_32 = V_NOT_B32_e32 %0, implicit $exec
+          %2:sreg_64 = V_CMP_EQ_U32_e64 0, %0, implicit $exec
+          %3:sreg_64 = SI_IF %2, %bb.2, implicit-def $exec, implicit-def $scc, implicit $exec
+        bb.1:
+          %4:vgpr_32 = V_NOT_B32_e32 %0, implicit $exec ; same as %1
+          %5:sreg_64 = V_CMP_EQ_U32_e64 0, %0, implicit $exec ; not: threads
+        bb.2:
+          %6:vgpr_32 = V_BFREV_B32_e32 %0, implicit $exec
+          SI_END_CF %3, implicit-def $exec, implicit-def $scc, implicit $exec
+          %7:vgpr_32 = V_NOT_B32_e32 %0, implicit $exec ; same as %1
+          %8:vgpr_32 = V_BFREV_B32_e32 %0, implicit $exec ; not: it reads `$exec`",
+    );
+}
+
+#[test]
+fn a_uniform_operand_goes_on_after_a_thread_has_left_its_loop() {
+    check(
+        "
+        # -mtriple=amdgcn-- -mcpu=gfx900
+        bb.0:
+          liveins: $vgpr0
+          %0:vgpr_32 = COPY $vgpr0
+          %1:sreg_32 = S_MOV_B32 0
+          %9:sreg_64 = S_MOV_B64 0
+        bb.1:
+          %2:sreg_32 = PHI %1, %bb.0, %3, %bb.1
+          %10:sreg_64 = PHI %9, %bb.0, %11, %bb.1
+          %3:sreg_32 = S_ADD_I32 %2, 1, implicit-def dead $scc
+          %4:vgpr_32 = V_NOT_B32_e32 %3, implicit $exec
+          %5:vgpr_32 = V_NOT_B32_e32 %0, implicit $exec
+          %6:sreg_64 = V_CMP_EQ_U32_e64 %3, %0, implicit $exec
+          %11:sreg_64 = SI_IF_BREAK %6, %10, implicit-def dead $scc
+          SI_LOOP %11, %bb.1, implicit-def $exec, implicit-def $scc, implicit $exec
+        bb.2:
+          SI_END_CF %11, implicit-def $exec, implicit-def $scc, implicit $exec
+          %7:vgpr_32 = V_NOT_B32_e32 %3, implicit $exec ; not: it reads `$exec`
+          %8:vgpr_32 = V_NOT_B32_e32 %0, implicit $exec ; same as %5",
     );
 }
 

@@ -181,3 +181,13 @@ fn call_sites_and_called_globals_follow_their_calls() {
     let after = before.replace("            <|>%1:gr32 = MOV32ri 7\n", "");
     check_action(before, "Remove", &after.replace("offset: 3", "offset: 2").replace("offset: 4", "offset: 3"));
 }
+
+#[test]
+fn an_original_without_a_bank_takes_that_of_its_repeat() {
+    let head = "# -mtriple=aarch64\nbb.0:\n  %0:_(s32) = G_CONSTANT i32 1\n";
+    crate::testing::check_action(
+        &format!("{head}  %1:_(s32) = G_ADD %0, %0\n  %2:gpr(s32) = <|>G_ADD %0, %0\n  $w0 = COPY %2"),
+        "Remove the recomputation of %1",
+        &format!("{head}  %1:gpr(s32) = G_ADD %0, %0\n  $w0 = COPY %1"),
+    );
+}

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::Refusal;
 use crate::dataflow::{SetId, Sets, best_class, element_bits};
 use crate::ir::{Function, RegClass, VReg};
-use crate::target::{ClassId, PhysReg, SubRegIdx, Subtarget};
+use crate::target::{ClassId, LaneMask, PhysReg, SubRegIdx, Subtarget};
 
 /// A run of bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -29,6 +29,8 @@ pub(super) type Choices = u32;
 
 /// The nominal element of a register whose elements are not fixed.
 const WORD: u32 = 32;
+/// The widest tuple that any target has.
+pub(super) const MOST_LANES: u32 = 32;
 /// Larger values are no real vectors, and sums of their offsets could overflow.
 const MOST_BITS: u32 = 1 << 20;
 
@@ -86,6 +88,35 @@ impl<'a> Layouts<'a> {
         Some(shape).filter(|shape| shape.element >= 8 && shape.bits <= MOST_BITS)
     }
 
+    /// How many lanes the allocator follows in `vreg`, and the weight of each.
+    pub(super) fn lanes(&mut self, vreg: VReg) -> (u32, u32) {
+        let subtarget = &*self.function.subtarget;
+        let footprint = self.sets.of_vreg(subtarget, &self.function.vregs[vreg], false);
+        let weight = self.sets.footprints[footprint].weight;
+        let is_tuple = |shape: &Shape| shape.has_fixed_elements && shape.is_vector;
+        let has_lanes = matches!(self.function.vregs[vreg].class, RegClass::Class(_))
+            && self.function.vregs[vreg].ty.is_none()
+            && self.function.target().arch().tracks_lanes(subtarget);
+        let lanes = self.shape(vreg).filter(|it| has_lanes && is_tuple(it)).map_or(1, |it| it.bits / it.element);
+        if lanes <= MOST_LANES && weight.is_multiple_of(lanes) { (lanes, weight / lanes) } else { (1, weight) }
+    }
+
+    /// The lanes of a tuple that `index` selects all or a part of.
+    pub(super) fn lanes_under(&mut self, vreg: VReg, index: SubRegIdx) -> Option<LaneMask> {
+        let count = self.lanes(vreg).0;
+        let footprint = self.sets.of_vreg(&self.function.subtarget, &self.function.vregs[vreg], true);
+        let parts = Some(&self.sets.footprints[footprint].parts).filter(|parts| parts.len() as u32 == count)?;
+        let selected = self.function.target().subreg_lanes(index);
+        Some(parts.iter().rfold(0, |lanes, part| lanes << 1 | LaneMask::from(part.0 & selected != 0)))
+    }
+
+    /// The number of lanes that the first register of `vreg` is a multiple of, where tuples of any width exist.
+    pub(super) fn alignment(&mut self, vreg: VReg) -> Option<u32> {
+        let (shape, set) = (self.shape(vreg)?, self.set(vreg)?);
+        let arch = self.function.target().arch();
+        Some((arch.subvector_alignment(&self.function.subtarget, self.sets.sets[set].label, shape.bits)? / WORD).max(1))
+    }
+
     /// The bits of `vreg` that `index` selects.
     pub(super) fn part(&mut self, vreg: VReg, index: SubRegIdx) -> Option<Span> {
         let RegClass::Class(class) = self.function.vregs[vreg].class else { return None };
@@ -140,7 +171,7 @@ impl<'a> Layouts<'a> {
         choices
     }
 
-    fn set(&mut self, vreg: VReg) -> Option<SetId> {
+    pub(super) fn set(&mut self, vreg: VReg) -> Option<SetId> {
         let footprint = self.sets.of_vreg(&self.function.subtarget, &self.function.vregs[vreg], false);
         self.sets.footprints[footprint].set
     }

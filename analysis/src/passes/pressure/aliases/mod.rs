@@ -6,9 +6,11 @@
 //! before its pieces are put inside it (insert-to). The third puts each slice where its vector has ended up. So every
 //! aliaser is checked against its root once, and maps straight to it.
 
+pub(crate) mod coalescer;
 mod interference;
 mod layout;
 mod moves;
+mod transfers;
 
 use rustc_hash::FxHashMap;
 
@@ -20,7 +22,7 @@ use crate::ir::VReg;
 use interference::{Interference, Member};
 use layout::{Choices, Layouts, Span};
 pub(crate) use moves::Form;
-use moves::Move;
+use moves::{Move, Piece};
 
 #[derive(Debug, Default)]
 pub(crate) struct Aliases {
@@ -198,11 +200,14 @@ impl Placer<'_> {
             let outcome = self.insert(made, base, (root, offset));
             self.note(made, Part::Base, base, (root, offset), outcome);
         }
-        for piece in &made.pieces {
-            if piece.to.bits == self.bits(piece.value) {
-                let place = (root, offset + piece.to.offset);
-                let outcome = self.insert(made, piece.value, place);
-                self.note(made, Part::Piece, piece.value, place, outcome);
+        // The pieces of one value may put all of it together again.
+        let start = |piece: &Piece| piece.to.offset.checked_sub(piece.from);
+        for pieces in made.pieces.chunk_by(|a, b| a.value == b.value && a.from < b.from && start(a) == start(b)) {
+            let value = pieces[0].value;
+            if pieces.iter().map(|piece| piece.to.bits).sum::<u32>() == self.bits(value) {
+                let place = (root, offset + pieces[0].to.offset);
+                let outcome = self.insert(made, value, place);
+                self.note(made, Part::Piece, value, place, outcome);
             }
         }
     }
@@ -233,7 +238,9 @@ impl Placer<'_> {
         let span = Span { offset, bits: self.bits(value) };
         let element = self.element(root);
         let block_size = self.facts.function.instrs_of(self.facts.function.parent(made.instr)).len();
-        if span.bits <= element && block_size > self.facts.options.scalar_alias_block_limit as usize {
+        if span.bits <= element
+            && self.facts.options.scalar_alias_block_limit.is_some_and(|it| block_size > it as usize)
+        {
             return Err(Refusal::LargeBlock);
         }
         let choices = self.layouts.aligned(value, root, span) & self.root(root).choices;

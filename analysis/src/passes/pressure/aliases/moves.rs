@@ -29,6 +29,7 @@ pub(crate) enum Form {
 /// The bits of `value` from `from` on become the bits `to` of the result.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Piece {
+    pub(super) operand: usize,
     pub(super) value: VReg,
     pub(super) from: u32,
     pub(super) to: Span,
@@ -146,7 +147,12 @@ impl Reader<'_, '_> {
         let bits = self.bits(index)?;
         let read =
             self.subreg(index).map_or(Some(Span { offset: 0, bits }), |index| self.layouts.part(value, index))?;
-        (offset.checked_add(to.bits)? <= read.bits).then_some(Piece { value, from: read.offset + offset, to })
+        (offset.checked_add(to.bits)? <= read.bits).then_some(Piece {
+            operand: index,
+            value,
+            from: read.offset + offset,
+            to,
+        })
     }
 
     fn result(&self, index: usize) -> Option<VReg> {

@@ -151,7 +151,7 @@ fn an_argument_is_taken_apart_but_never_put_into_something_larger() {
 #[test]
 fn scalars_are_not_aliased_in_large_blocks() {
     let body = [VGPRS, PAIR, "%w:vreg_128 = INSERT_SUBREG undef %u:vreg_128, %p, %subreg.sub2_sub3"].join("\n");
-    let under = |limit| ask_with(GFX900, &body, |options| options.scalar_alias_block_limit = limit, describe);
+    let under = |limit| ask_with(GFX900, &body, |options| options.scalar_alias_block_limit = Some(limit), describe);
     assert_eq!(under(4), "%a=%w[2..3] %b=%w[3..4] %p=%w[2..4]");
     assert_eq!(under(3), "%a:LargeBlock %b:LargeBlock %p=%w[2..4]");
 }

@@ -1,6 +1,7 @@
 //! Tests of liveness, pressure, reuse and aliasing.
 
 mod aliases;
+mod coalescer;
 mod naive_interference;
 mod naive_liveness;
 mod pressure;
