@@ -43,7 +43,9 @@ void enableCrashRecovery() {
   // The handler may never return, and must not stay blocked.
   OnTick.sa_flags = SA_NODEFER | SA_RESTART;
   OnTick.sa_handler = [](int) {
-    if (Ticks > 0 && ++Ticks > MostTicks)
+    if (Ticks > 0)
+      ++Ticks;
+    if (Ticks > MostTicks)
       std::abort();
   };
   sigaction(SIGVTALRM, &OnTick, nullptr);

@@ -70,8 +70,9 @@ Error writeSamples(StringRef Prefix, StringRef Name, const Architecture &Arch) {
 
   for (auto [Number, One, Own] : enumerate(Dialects, Lines)) {
     const auto &[Triple, CPU, Features] = One.Choice.Config;
-    std::string File =
-        "# " + One.Choice.Needs + "\n# RUN: llc -mtriple=" + Triple + " -mcpu=" + CPU + " -mattr=" + Features + "\n";
+    std::string File = (Twine("# ") + One.Choice.Needs + "\n# RUN: llc -mtriple=" + Triple + " -mcpu=" + CPU +
+                        " -mattr=" + Features + "\n")
+                           .str();
     for (auto [Position, Line] : enumerate(Own)) {
       if (Position % InstrsPerFunction == 0)
         File += "---\nname: f" + utostr(Position) + "\nbody: |\n  bb.0:\n";

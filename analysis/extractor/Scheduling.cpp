@@ -135,6 +135,7 @@ void addScheduling(Description &Out, const Survey &Found, unsigned NumOpcodes) {
   for (unsigned Opcode = 0; Opcode < NumOpcodes; ++Opcode) {
     auto ColumnsAfter = [&](ArrayRef<Changes> Lists) {
       std::vector<Row> ByModel;
+      ByModel.reserve(Models.size());
       for (ModelProbe &One : Models)
         ByModel.push_back(One.rowsOf(Opcode, Lists, Timings));
       Row Numbers;
