@@ -63,7 +63,6 @@ enum Key {
     /// A set, the weight of a lane, and how many lanes there are.
     Tuple(Option<SetId>, u32, u32),
     Unassigned(u32),
-    Ignored,
 }
 
 /// A set with fewer registers than this holds flags or the like, which are not allocated in the usual way.
@@ -126,11 +125,6 @@ impl Sets {
         self.intern(subtarget, Key::Unassigned(type_bits(subtarget, ty).div_ceil(each).clamp(1, u16::MAX.into())))
     }
 
-    /// For a register that takes no room.
-    pub(crate) fn ignored(&mut self, subtarget: &Subtarget) -> FootprintId {
-        self.intern(subtarget, Key::Ignored)
-    }
-
     pub(crate) fn of_unit(&mut self, subtarget: &Subtarget, unit: RegUnit) -> FootprintId {
         self.intern(subtarget, Key::Unit(unit))
     }
@@ -148,7 +142,6 @@ impl Sets {
                 let parts = (0..lanes).map(|lane| (1 << lane, each)).collect();
                 Footprint { set, weight: each * lanes, lanes: (1 << lanes) - 1, parts }
             }
-            Key::Ignored => whole(None, 0),
             Key::Unassigned(weight) => whole(Some(self.set(subtarget, None)), weight),
         };
         let id = self.footprints.push(footprint);

@@ -117,6 +117,11 @@ impl ReachingDefs<'_> {
         last.map_or(Source::Earlier(entry, Location::Unit(unit), LaneMask::MAX), Source::Def)
     }
 
+    /// Whether an operand anywhere in the function writes a part of `reg`.
+    pub(crate) fn is_defined(self, reg: PhysReg) -> bool {
+        self.function.target().units(reg).any(|unit| !self.writers.by_unit[unit].is_empty())
+    }
+
     /// The first instruction at the positions `span` that may change any part of `reg`.
     pub(crate) fn possible_write(self, reg: Reg, span: Range<usize>) -> Option<InstrId> {
         let first = |sites| within(sites, &span).first().map(|site| site.instr);

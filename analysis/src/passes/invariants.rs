@@ -4,7 +4,7 @@
 //! Each loop's own blocks are walked once in flow order, so that an instruction may build on earlier invariants. LLVM's
 //! estimate of pressure is replaced by the true peak, and its target hooks for cheap instructions by the opcode's flag.
 
-use mir_syntax::ast::{MemFlags, MiFlags, Ordering, RegFlags};
+use mir_syntax::ast::{MiFlags, RegFlags};
 use rustc_hash::FxHashMap;
 
 use super::Facts;
@@ -157,12 +157,10 @@ fn hazards(facts: &Facts, hidden: &HiddenState<'_>) -> IdVec<CycleId, Hazards> {
 
 fn may_write_memory(function: &Function, instr: InstrId) -> bool {
     let info = function.instrs[instr];
-    let mut accesses = function.memory(instr).iter();
     info.is_opaque
         || info.flags.intersects(InstrFlags::MAY_STORE | InstrFlags::CALL | InstrFlags::SIDE_EFFECTS)
             && !info.flags.intersects(InstrFlags::TERMINATOR | InstrFlags::META)
-        || accesses
-            .any(|it| it.flags.contains(MemFlags::VOLATILE) || it.ordering.is_some_and(|it| it != Ordering::Unordered))
+        || function.memory(instr).iter().any(cse::is_ordered)
 }
 
 struct Loop<'a> {

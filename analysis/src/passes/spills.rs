@@ -52,7 +52,8 @@ fn find(function: &Function) -> Vec<Spill> {
             *is_loaded |= found.loads;
             *is_stored |= found.stores;
         }
-        for instr in function.instrs.ids().filter(|&it| !function.is_debug(it) && access(function, it).is_none()) {
+        let is_access = |instr| all.binary_search_by_key(&instr, |found| found.instr).is_ok();
+        for instr in function.instrs.ids().filter(|&it| !function.is_debug(it) && !is_access(it)) {
             named_slots(function, instr).for_each(|slot| _ = uses.remove(&slot));
         }
         all.retain(|found| {

@@ -13,8 +13,7 @@ use mir_syntax::schema::key;
 
 use self::conditions::CONDITIONS;
 use super::{Arch, DEFAULT, Tables, scalars, vectors};
-use crate::target::PhysReg;
-use crate::target::{ClassId, RegUnit, Subtarget, Target};
+use crate::target::{ClassId, PhysReg, RegUnit, Subtarget, Target};
 
 pub(super) struct X86;
 

@@ -89,9 +89,6 @@ impl Accesses {
             if let Some(placement) = options.placement {
                 return sets.of_tuple(&function.subtarget, info, placement.widths(vreg));
             }
-            if options.ignored.get(vreg.index()) == Some(&true) {
-                return sets.ignored(&function.subtarget);
-            }
             if let (Some(each), RegClass::Generic, Some(ty)) = (options.unassigned_bits, info.class, info.ty) {
                 return sets.of_unassigned(&function.subtarget, ty, each);
             }
@@ -257,9 +254,12 @@ impl<'a> Collector<'a> {
     /// The variable of an operand on `vreg`, the lanes that the operand names, and whether lanes are followed.
     #[inline]
     fn lanes(&self, site: Site, vreg: VReg, operand: &RegOperand) -> (Var, LaneMask, bool) {
+        if self.options.ignored.get(vreg.index()) == Some(&true) {
+            return (vreg.into(), 0, true);
+        }
         if let Some(placement) = self.options.placement {
             let (root, lanes) = placement.place(site, vreg);
-            return (root.into(), if self.options.ignored.get(vreg.index()) == Some(&true) { 0 } else { lanes }, true);
+            return (root.into(), lanes, true);
         }
         let merge = self.options.merge.filter(|&(_, removed)| removed == vreg);
         let var = merge.map_or(vreg, |(original, _)| original).into();

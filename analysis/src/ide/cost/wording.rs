@@ -11,12 +11,12 @@ pub(in crate::ide) fn time(costs: &FunctionCosts, region: Region) -> Option<Stri
 }
 
 /// `≈4 cycles`
-pub(super) fn marked(time: TimeReport) -> String {
+fn marked(time: TimeReport) -> String {
     let mark = if time.partial || time.estimated { "" } else { "≈" };
-    format!("{mark}{time} {}", if number(time.cycles) == "1" { "cycle" } else { "cycles" })
+    format!("{mark}{}", plural(time, "cycle"))
 }
 
-pub(super) fn unit(region: Region) -> &'static str {
+fn unit(region: Region) -> &'static str {
     match region {
         Region::Function => "/call",
         Region::Loop(_) => "/iteration",

@@ -48,7 +48,7 @@ fn explain(view: &View<'_>, subexpr: CommonSubexpr) -> String {
     let function = &view.function;
     let mut text = format!("**Recomputes** {}\n", view.instr_link(subexpr.original));
     _ = write!(text, "\n- Saves: {}", savings(view, &[subexpr]));
-    _ = write!(text, "\n- LLVM: {}", mechanism(function, subexpr));
+    _ = write!(text, "\n- LLVM: {}", mechanism(view, subexpr));
     _ = write!(text, "\n- Legal: {}", legality(view, subexpr).join("; "));
     if let Some((kept, removed)) = subexpr.results(function).next()
         && let Some([before, after]) = view.live_range_extension(kept, removed)
@@ -107,8 +107,9 @@ fn legality(view: &View<'_>, subexpr: CommonSubexpr) -> Vec<String> {
     reasons
 }
 
-fn mechanism(function: &Function, subexpr: CommonSubexpr) -> String {
-    let machine = match cse::machine_cse(function, subexpr) {
+fn mechanism(view: &View<'_>, subexpr: CommonSubexpr) -> String {
+    let function = &view.function;
+    let machine = match cse::machine_cse(view, subexpr) {
         MachineCse::Removes => "would remove it",
         MachineCse::NotSsa => "does not run on this function, which is not in SSA form",
         MachineCse::Optnone => "skips this `optnone` function",

@@ -100,7 +100,7 @@ fn actions(view: &View<'_>, range: TextRange, out: &mut Vec<Action>) {
         largest = largest.max(chain.len());
         out.push(Action {
             kind: ActionKind::QuickFix,
-            fix: view.timed_fix(&title, removal::edits(function, &chain), &by_llvm(function, &chain)),
+            fix: view.timed_fix(&title, removal::edits(function, &chain), &by_llvm(view, &chain)),
         });
     }
     let all = &view.common_subexprs().all;
@@ -108,7 +108,7 @@ fn actions(view: &View<'_>, range: TextRange, out: &mut Vec<Action>) {
         let title = format!("Remove all {} common subexpressions in this function", all.len());
         out.push(Action {
             kind: ActionKind::QuickFix,
-            fix: view.timed_fix(&title, removal::edits(function, all), &by_llvm(function, all)),
+            fix: view.timed_fix(&title, removal::edits(function, all), &by_llvm(view, all)),
         });
     }
 }
@@ -118,7 +118,7 @@ fn safe_fixes(view: &View<'_>) -> Option<Fix> {
     let function = &view.function;
     let title = format!("Remove {}", plural(all.len(), "common subexpression"));
     (!all.is_empty() && is_editable(function))
-        .then(|| view.net_fix(&title, removal::edits(function, all), &by_llvm(function, all)))
+        .then(|| view.net_fix(&title, removal::edits(function, all), &by_llvm(view, all)))
 }
 
 fn subexprs_in<'a>(view: &'a View<'_>, range: TextRange) -> impl Iterator<Item = CommonSubexpr> + 'a {
@@ -141,10 +141,9 @@ pub(super) fn is_editable(function: &Function) -> bool {
     !function.syntax.is_dump && !function.syntax.instrs.iter().any(|instr| instr.is_broken)
 }
 
-fn by_llvm(function: &Function, subexprs: &[CommonSubexpr]) -> ByLlvm {
-    let removed: Vec<_> =
-        subexprs.iter().copied().filter(|&it| machine_cse(function, it) == MachineCse::Removes).collect();
-    ByLlvm { pass: "MachineCSE", edits: removal::edits(function, &removed) }
+fn by_llvm(view: &View<'_>, subexprs: &[CommonSubexpr]) -> ByLlvm {
+    let removed: Vec<_> = subexprs.iter().copied().filter(|&it| machine_cse(view, it) == MachineCse::Removes).collect();
+    ByLlvm { pass: "MachineCSE", edits: removal::edits(&view.function, &removed) }
 }
 
 /// The weighted cycles of reciprocal throughput that `subexprs` take, and `~` if that is an estimate.

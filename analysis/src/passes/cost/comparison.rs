@@ -196,7 +196,7 @@ impl Change {
         let (old, new) = self.times?;
         let delta =
             Time { cycles: difference(old.cycles, new.cycles), weighted: difference(old.weighted, new.weighted) };
-        Some((delta, Bound::of(self.old, self.new, delta.cycles)))
+        Some((delta, Bound::of(self, delta.cycles)))
     }
 
     /// The rise in time, if that is surely above `threshold`.

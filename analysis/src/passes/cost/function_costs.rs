@@ -82,17 +82,20 @@ impl FunctionCosts {
     pub(super) fn new(facts: &Facts) -> Self {
         let function = &facts.function;
         let cycles = facts.cycles();
-        let instrs = function.instrs.entries().map(|(id, instr)| InstrRow {
-            shape: shape(function, id),
-            cost: function.cost(id),
-            kind: match facts.spill_at(id) {
-                _ if function.is_call(id) => Kind::Call,
-                Some(spill) if spill.loads => Kind::Reload,
-                Some(_) => Kind::Spill,
-                None => Kind::Plain,
-            },
-            block: instr.block,
-            range: function.instr_syntax(id).range,
+        let instrs = function.instrs.entries().map(|(id, instr)| {
+            let cost = function.cost(id);
+            InstrRow {
+                shape: shape(function, id, cost),
+                cost,
+                kind: match facts.spill_at(id) {
+                    _ if function.is_call(id) => Kind::Call,
+                    Some(spill) if spill.loads => Kind::Reload,
+                    Some(_) => Kind::Spill,
+                    None => Kind::Plain,
+                },
+                block: instr.block,
+                range: function.instr_syntax(id).range,
+            }
         });
         let blocks = function.blocks().map(|block| {
             let written = function.block_syntax(block);

@@ -8,9 +8,10 @@ use mir_syntax::ast::OperandKind;
 use rustc_hash::FxHasher;
 
 use crate::ir::{Function, InstrId, Operand, Reg, Role};
+use crate::target::Cost;
 
 /// `None` for a note that is no part of the program, such as a debug value.
-pub(super) fn shape(function: &Function, id: InstrId) -> Option<std::num::NonZeroU64> {
+pub(super) fn shape(function: &Function, id: InstrId, cost: Cost) -> Option<std::num::NonZeroU64> {
     let instr = function.instrs[id];
     let written = function.instr_syntax(id);
     if matches!(instr.role, Role::Debug | Role::Bundle | Role::PseudoProbe | Role::Label | Role::Cfi) {
@@ -18,7 +19,7 @@ pub(super) fn shape(function: &Function, id: InstrId) -> Option<std::num::NonZer
     }
     let mut hasher = FxHasher::default();
     // An idiom has a cost of its own.
-    function.cost(id).rthroughput().map(f64::to_bits).hash(&mut hasher);
+    cost.rthroughput().map(f64::to_bits).hash(&mut hasher);
     (function.opcode_name(id), written.is_broken).hash(&mut hasher);
     for (operand, syntax) in function.operands(id).iter().zip(function.operand_syntax(id)) {
         if operand.reg().is_some_and(|reg| reg.is_implicit()) {

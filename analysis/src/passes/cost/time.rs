@@ -3,7 +3,7 @@
 //! An innermost loop takes its cycles per iteration, any other block the cycles of one pass, and each counts by its
 //! frequency. Blocks are taken not to overlap.
 
-use super::{CostSum, Facts, iteration};
+use super::{Change, CostSum, Facts, iteration};
 use crate::ids::{BlockId, InstrId};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -40,9 +40,9 @@ impl Time {
 }
 
 impl Bound {
-    /// For a difference of `delta` between the known times of `old` and `new`.
-    pub(super) fn of(old: CostSum, new: CostSum, delta: f64) -> Self {
-        let is_partial = old.unknown_fingerprint != new.unknown_fingerprint;
+    /// For a difference of `delta` between the known times of the two sides of `change`.
+    pub(super) fn of(change: &Change, delta: f64) -> Self {
+        let (Change { old, new, .. }, is_partial) = (*change, change.is_partial());
         // Duplicating a block adds calls, but runs no more of them.
         let more_calls = |a: CostSum, b: CostSum| a.calls > b.calls && a.weighted_calls > b.weighted_calls * 1.000_001;
         let came = (is_partial && new.unknown > 0) || more_calls(new, old);

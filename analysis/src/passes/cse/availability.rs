@@ -81,12 +81,9 @@ impl<'a> Availability<'a> {
                 if write.is_some() && self.serves_each_thread(original, instr) {
                     write = self.between(|span| hidden.unstructured_change(span), block, original.index(), instr)?;
                 }
-                write = write.or(self.between(
-                    |span| hidden.generic_thread_change(span),
-                    block,
-                    original.index(),
-                    instr,
-                )?);
+                if write.is_none() {
+                    write = self.between(|span| hidden.generic_thread_change(span), block, original.index(), instr)?;
+                }
             }
             write.map_or(Ok(()), |write| Err(Obstacle::Changed(reg, write)))
         })

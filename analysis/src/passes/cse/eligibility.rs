@@ -60,8 +60,7 @@ pub(in crate::passes) fn check(function: &Function, instr: InstrId) -> Result<()
 fn check_access(function: &Function, access: &MemOperand) -> Result<(), Obstacle> {
     if access.flags.contains(MemFlags::STORE) {
         Err(Obstacle::SideEffects)
-    } else if access.flags.contains(MemFlags::VOLATILE) || !matches!(access.ordering, None | Some(Ordering::Unordered))
-    {
+    } else if is_ordered(access) {
         Err(Obstacle::OrderedLoad)
     } else if function.is_constant_memory(access)
         || access.flags.contains(MemFlags::INVARIANT | MemFlags::DEREFERENCEABLE)
@@ -72,6 +71,11 @@ fn check_access(function: &Function, access: &MemOperand) -> Result<(), Obstacle
     } else {
         Err(Obstacle::MutableLoad)
     }
+}
+
+/// Whether it is volatile, or an atomic that orders other accesses.
+pub(in crate::passes) fn is_ordered(access: &MemOperand) -> bool {
+    access.flags.contains(MemFlags::VOLATILE) || !matches!(access.ordering, None | Some(Ordering::Unordered))
 }
 
 fn check_registers(function: &Function, instr: InstrId) -> Result<(), Obstacle> {

@@ -78,8 +78,8 @@ impl<'a> HiddenState<'a> {
         mechanism::level(self.function.opcode_name(instr)) == Some(GlobalIsel::Always)
     }
 
-    /// Whether each thread computes its own result, which is all that `instr` needs the active ones for.
-    pub(in crate::passes) fn is_by_thread(&self, instr: InstrId) -> bool {
+    /// Whether each thread computes its own result, whichever other threads are active.
+    pub(super) fn is_by_thread(&self, instr: InstrId) -> bool {
         let function = self.function;
         !function.instrs[instr].flags.contains(InstrFlags::COMPARE)
             && !self.is_convergent(instr)
@@ -104,7 +104,8 @@ impl<'a> HiddenState<'a> {
         })
     }
 
-    /// One that sets them at will, so that the graph no longer tells where each thread has been.
+    /// An instruction in `span` that writes the mask of active threads outside structured control flow. After it the
+    /// graph no longer tells where each thread has been.
     pub(in crate::passes) fn unstructured_change(&self, span: Range<usize>) -> Option<InstrId> {
         let function = self.function;
         let switches = function.target().arch_tables().thread_switches;
@@ -115,7 +116,7 @@ impl<'a> HiddenState<'a> {
         })
     }
 
-    /// One that brings back threads which have not run what stands above it in its block.
+    /// An instruction in `span` that brings back threads which have not run what stands above it in its block.
     pub(super) fn widening(&self, span: Range<usize>) -> Option<InstrId> {
         let [_, names] = self.function.target().arch_tables().thread_switches;
         self.first(&self.widenings, span, |instr| names.contains(&self.function.opcode_name(instr)))
@@ -128,7 +129,7 @@ impl<'a> HiddenState<'a> {
         lanes.is_some_and(|lanes| written.any(|reg| target.overlap(reg, lanes)))
     }
 
-    /// One that may do so without an operand that says so, as `llvm.amdgcn.end.cf` does.
+    /// An instruction in `span` that may change the active threads without an operand that says so, as `llvm.amdgcn.end.cf` does.
     pub(super) fn generic_thread_change(&self, span: Range<usize>) -> Option<InstrId> {
         self.first(&self.generic_thread_changes, span, |instr| {
             self.function.instrs[instr].flags.contains(InstrFlags::GENERIC | InstrFlags::SIDE_EFFECTS)

@@ -4,7 +4,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{CommonSubexpr, availability, sources};
+use super::{CommonSubexpr, Facts, availability, sources};
 use crate::ids::{Id, InstrId, ids};
 use crate::ir::{Function, RegClass, Role, VReg};
 use crate::target::InstrFlags;
@@ -58,7 +58,8 @@ pub(crate) fn global_isel(function: &Function, subexpr: CommonSubexpr) -> Option
     if is_equal { level(function.opcode_name(instr)) } else { None }
 }
 
-pub(crate) fn machine_cse(function: &Function, subexpr: CommonSubexpr) -> MachineCse {
+pub(crate) fn machine_cse(facts: &Facts, subexpr: CommonSubexpr) -> MachineCse {
+    let function = &facts.function;
     if !function.is_ssa {
         MachineCse::NotSsa
     } else if function.origin.is_optnone {
@@ -69,7 +70,7 @@ pub(crate) fn machine_cse(function: &Function, subexpr: CommonSubexpr) -> Machin
         && function.parent(subexpr.instr) != function.parent(subexpr.original)
     {
         MachineCse::Convergent
-    } else if depends_on_physical(function, subexpr) && !is_within_sight(function, subexpr) {
+    } else if depends_on_physical(facts, subexpr) && !is_within_sight(function, subexpr) {
         MachineCse::PhysicalTooFar
     } else {
         let mut objections = subexpr.results(function).filter_map(|pair| objection(function, subexpr, pair));
@@ -79,18 +80,16 @@ pub(crate) fn machine_cse(function: &Function, subexpr: CommonSubexpr) -> Machin
 
 /// LLVM passes over a register that no operand in the function defines, and over the uses that the target calls
 /// ignorable.
-fn depends_on_physical(function: &Function, subexpr: CommonSubexpr) -> bool {
+fn depends_on_physical(facts: &Facts, subexpr: CommonSubexpr) -> bool {
+    let function = &facts.function;
     let target = function.target();
-    let is_defined = |reg| {
-        let mut defs = function.instrs.ids().flat_map(|instr| function.writes(instr));
-        defs.any(|(_, def)| def.physical().is_some_and(|other| target.overlap(other, reg)))
-    };
     let read = function.reads(subexpr.instr).filter_map(|(_, operand)| operand.physical());
     let mut read = read.filter(|&reg| {
         !availability::is_constant(function, reg)
             && Some(target.register_name(reg)) != target.arch_tables().ignorable_use
     });
-    subexpr.available.is_some() || read.any(|reg| !function.subtarget.is_reserved(reg) || is_defined(reg))
+    subexpr.available.is_some()
+        || read.any(|reg| !function.subtarget.is_reserved(reg) || facts.reaching_defs().is_defined(reg))
 }
 
 fn is_within_sight(function: &Function, subexpr: CommonSubexpr) -> bool {

@@ -19,7 +19,7 @@ use crate::ir::{Function, Reg, RegClass, VReg};
 use crate::target::PhysReg;
 
 pub(super) use availability::is_constant;
-pub(super) use eligibility::check as check_purity;
+pub(super) use eligibility::{check as check_purity, is_ordered};
 pub(super) use hidden_state::HiddenState;
 pub(crate) use look_alike::look_alike;
 pub(crate) use mechanism::{GlobalIsel, MachineCse, global_isel, machine_cse};

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::Profile;
 use crate::dataflow::{Set, SlotIndex};
 use crate::graph::CycleId;
-use crate::ir::{Effect, Function, InstrId, Mask, RegClass};
+use crate::ir::{Effect, Function, InstrId, Mask, RegClass, VReg};
 use crate::passes::Facts;
 
 /// The worst shortage of one kind of register in a loop nest, or else in the function.
@@ -30,37 +30,47 @@ pub(super) fn find(facts: &Facts) -> Option<Vec<Shortage>> {
         return None;
     }
     let mut all = shortages(function, facts.profile()?);
-    let is_constant = |vreg| function.single_def(vreg).is_some_and(|def| function.is_rematerialisable(def.instr));
-    let without = |ignored: &[bool]| facts.coalesced_profile_without(ignored);
     if !all.is_empty() {
         // The scheduler has a GPU's constants where it wants them.
         all = match function.target().arch().budget(function) {
             Some(_) => shortages(function, facts.coalesced_profile()?),
-            None => shortages(function, &without(&function.vregs.ids().map(is_constant).collect::<Vec<_>>())?),
+            None => {
+                let constants: Vec<_> = function.vregs.ids().map(|vreg| is_constant(function, vreg)).collect();
+                shortages(function, &facts.coalesced_profile_without(&constants)?)
+            }
         };
     }
-    // A call may preserve the low half of a vector register, which is of no use to a whole vector.
-    if let Some((first, usual)) =
-        facts.profile()?.across_calls.iter().find_map(|it| Some((it.0, mask(function, it.0)?)))
-    {
-        let mut known = FxHashMap::default();
-        let survives =
-            |class| function.target().class_members(class).any(|it| function.preserves(usual, it) != Some(false));
-        let ignored = function.vregs.entries().map(|(vreg, info)| match info.class {
-            RegClass::Class(class) => *known.entry(class).or_insert_with(|| survives(class)) || is_constant(vreg),
-            _ => true,
-        });
-        let ignored: Vec<_> = ignored.collect();
-        let is_partly_preserved = |set: &Set| set.holds_vectors && preserved(function, set, first, usual) > 0;
-        if ignored.contains(&false) && facts.profile()?.sets.iter().any(is_partly_preserved) {
-            let profile = without(&ignored)?;
-            let crossings = profile.across_calls.iter().filter(|it| mask(function, it.0) == Some(usual));
-            all.extend(
-                crossings.filter_map(|&(call, set, weight)| at_call(function, call, &profile.sets[set], weight, 0)),
-            );
-        }
-    }
+    all.extend(vectors_across_calls(facts)?);
     Some(worst(facts, all))
+}
+
+fn is_constant(function: &Function, vreg: VReg) -> bool {
+    function.single_def(vreg).is_some_and(|def| function.is_rematerialisable(def.instr))
+}
+
+/// A call may preserve the low half of a vector register, which is of no use to a whole vector. Only the calls with the
+/// mask of one of them are looked at.
+fn vectors_across_calls(facts: &Facts) -> Option<Vec<Shortage>> {
+    let (function, written) = (&facts.function, facts.profile()?);
+    let preserves_some = |&(call, mask): &(InstrId, Mask)| {
+        written.sets.iter().any(|set| set.holds_vectors && preserved(function, set, call, mask) > 0)
+    };
+    let first = written.across_calls.iter().find_map(|it| Some((it.0, mask(function, it.0)?)));
+    let Some((_, usual)) = first.filter(preserves_some) else { return Some(Vec::new()) };
+    let mut known = FxHashMap::default();
+    let survives =
+        |class| function.target().class_members(class).any(|it| function.preserves(usual, it) != Some(false));
+    let ignored = function.vregs.entries().map(|(vreg, info)| match info.class {
+        RegClass::Class(class) => *known.entry(class).or_insert_with(|| survives(class)) || is_constant(function, vreg),
+        _ => true,
+    });
+    let ignored: Vec<_> = ignored.collect();
+    if !ignored.contains(&false) {
+        return Some(Vec::new());
+    }
+    let profile = facts.coalesced_profile_without(&ignored)?;
+    let crossings = profile.across_calls.iter().filter(|it| mask(function, it.0) == Some(usual));
+    Some(crossings.filter_map(|&(call, set, weight)| at_call(function, call, &profile.sets[set], weight, 0)).collect())
 }
 
 fn shortages(function: &Function, profile: &Profile) -> Vec<Shortage> {

@@ -73,8 +73,9 @@ proptest! {
             let (score, change) = (comparison.score(region), comparison.change(region));
             prop_assert!((score.after.cost - score.before.cost - change.delta()).abs() < 1e-6);
             prop_assert_eq!(score.after.unknown + change.old.unknown, score.before.unknown + change.new.unknown);
-            if region != Region::Function && score.erased.len() + score.added.len() > 0 {
-                prop_assert!(comparison.has_changed(region));
+            if region != Region::Function {
+                let takes_other_time = change.times.is_some_and(|(old, new)| (new.cycles - old.cycles).abs() >= 0.005);
+                prop_assert_eq!(comparison.has_changed(region), score.erased.len() + score.added.len() > 0 || takes_other_time);
             }
         }
         // The totals are checked against the instructions' own costs, and the blocks must add up to the function.

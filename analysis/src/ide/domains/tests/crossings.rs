@@ -128,7 +128,11 @@ fn the_cut_beats_the_greedy_choice() {
 #[test]
 fn the_fix_rescales_a_blend() {
     let after = GREEDY.replace("<|>BLENDPSrri $xmm0, $xmm1, 6", "PBLENDWrri $xmm0, $xmm1, 60");
-    check_action(GREEDY, "Avoid domain crossings: change BLENDPSrri to PBLENDWrri with immediate 60", &after);
+    check_action(
+        GREEDY,
+        "Avoid domain crossings: change BLENDPSrri to PBLENDWrri with immediate 60 (±0 cycles/call)",
+        &after,
+    );
 }
 
 #[test]

@@ -5,6 +5,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::latencies::ready_at;
 use super::{Body, ITERATIONS, Input, Node, Step};
 use crate::cancel::checkpoint;
 use crate::ids::{IdVec, Lists};
@@ -20,8 +21,7 @@ pub(super) fn cycles(subtarget: &Subtarget, body: &Body, inputs: &Lists<Node, In
         checkpoint();
         let runs = |share: f64| (share * iteration as f64).round() > (share * (iteration - 1) as f64).round();
         for (node, step) in body.entries().filter(|(_, step)| runs(step.share)) {
-            let ready = inputs[node].iter().map(|edge| start[edge.from] + edge.cycles).fold(0.0, f64::max);
-            start[node] = core.issue(subtarget, step, ready);
+            start[node] = core.issue(subtarget, step, ready_at(&inputs[node], &start));
         }
         if iteration == ITERATIONS {
             settled = core.cycle;
@@ -35,8 +35,7 @@ pub(super) fn one_pass(subtarget: &Subtarget, body: &Body, inputs: &Lists<Node, 
     let mut core = Core::default();
     let mut start = IdVec::<Node, f64>::filled(body.len(), 0.0);
     for (node, step) in body.entries() {
-        let ready = inputs[node].iter().map(|edge| start[edge.from] + edge.cycles).fold(0.0, f64::max);
-        start[node] = core.issue(subtarget, step, ready);
+        start[node] = core.issue(subtarget, step, ready_at(&inputs[node], &start));
     }
     core.cycle + f64::from(core.issued > 0)
 }

@@ -38,6 +38,11 @@ pub(super) fn inputs(facts: &Facts, body: &Body, dependences: &[Dependence], is_
     Lists::group(body.len(), &edges)
 }
 
+/// The cycle in which the last of `inputs` arrives, given when each instruction started.
+pub(super) fn ready_at(inputs: &[Input], start: &IdVec<Node, f64>) -> f64 {
+    inputs.iter().map(|edge| start[edge.from] + edge.cycles).fold(0.0, f64::max)
+}
+
 /// A reload waits for the last spill to its slot.
 fn add_reloads(facts: &Facts, body: &Body, is_loop: bool, edges: &mut Vec<(Node, Input)>) {
     let accesses = || body.entries().filter_map(|(node, step)| Some((node, facts.spill_at(step.instr)?)));

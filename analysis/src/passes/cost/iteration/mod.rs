@@ -12,7 +12,7 @@ mod throughput;
 
 use itertools::Itertools;
 
-use self::latencies::{Input, inputs};
+use self::latencies::{Input, inputs, ready_at};
 use crate::cancel::checkpoint;
 use crate::dataflow::dependences;
 use crate::graph::CycleId;
@@ -151,7 +151,7 @@ pub(super) fn one_pass(facts: &Facts, instrs: impl Iterator<Item = InstrId>) -> 
     let mut start = IdVec::<Node, f64>::filled(body.len(), 0.0);
     let mut latency = 0.0_f64;
     for (node, step) in body.entries() {
-        start[node] = inputs[node].iter().map(|edge| start[edge.from] + edge.cycles).fold(0.0, f64::max);
+        start[node] = ready_at(&inputs[node], &start);
         latency = latency.max(start[node] + f64::from(step.timing.latency));
     }
     let stalls = if subtarget.is_in_order() { in_order::one_pass(subtarget, &body, &inputs) } else { 0.0 };

@@ -71,7 +71,7 @@ impl Placement for Coalescing {
 /// A lane of the value that first computed it.
 type Content = (VReg, u32);
 
-/// What one register holds when: by its first point, the end of each stretch, its content and a value that has it.
+/// The live segments of one lane. Each maps its start to its end, its content and a value that has that content.
 type Timeline = BTreeMap<SlotIndex, (SlotIndex, Content, VReg)>;
 
 struct Tuple {
@@ -102,7 +102,7 @@ pub(in crate::passes::pressure) fn coalesce(facts: &Facts) -> Option<Coalescing>
     };
     let is_constant = |vreg| function.is_rematerialisable(function.defs(vreg)[0].instr);
     let (mut survivors, mut remade) = (Vec::new(), Vec::new());
-    for transfer in transfers.all.iter().sorted_by_key(|transfer| priority(facts, transfer)) {
+    for transfer in transfers.all.iter().sorted_by_cached_key(|transfer| priority(facts, transfer)) {
         checkpoint();
         let Transfer { read, source, lanes, is_tied, .. } = *transfer;
         match joiner.join(transfer) {
@@ -196,7 +196,7 @@ impl Joiner<'_> {
         verdict
     }
 
-    /// As a value that may be in a VGPR or an AGPR does with one that must be in an AGPR.
+    /// Whether their classes have a common sub-class, as `av_32` and `agpr_32` do.
     fn share_registers(&self, a: VReg, b: VReg) -> bool {
         let function = &self.facts.function;
         matches!((function.vregs[a].class, function.vregs[b].class),
@@ -267,7 +267,7 @@ impl Joiner<'_> {
         }
         large.lanes.resize(large.lanes.len().max(offset as usize + small.lanes.len()), Timeline::new());
         for (from, to) in small.lanes.into_iter().zip(&mut large.lanes[offset as usize..]) {
-            from.into_iter().for_each(|(start, stretch)| add(to, start, stretch));
+            from.into_iter().for_each(|(start, segment)| add(to, start, segment));
         }
         small.members.iter().for_each(|&member| self.places[member] = (root, self.places[member].1 + offset));
         large.members.extend(small.members);
@@ -297,10 +297,10 @@ fn overlapping(
     start: SlotIndex,
     end: SlotIndex,
 ) -> impl Iterator<Item = (&SlotIndex, &(SlotIndex, Content, VReg))> {
-    timeline.range(..end).rev().take_while(move |(_, stretch)| stretch.0 > start)
+    timeline.range(..end).rev().take_while(move |(_, segment)| segment.0 > start)
 }
 
-/// The stretches that the new one overlaps have its content.
+/// The segments that the new one overlaps have its content.
 fn add(timeline: &mut Timeline, mut start: SlotIndex, (mut end, content, value): (SlotIndex, Content, VReg)) {
     for (first, last) in overlapping(timeline, start, end).map(|(&first, it)| (first, it.0)).collect_vec() {
         timeline.remove(&first);

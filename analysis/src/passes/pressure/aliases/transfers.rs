@@ -32,11 +32,11 @@ pub(super) struct Transfers {
     pub(super) narrowed: FxHashMap<Site, LaneMask>,
 }
 
-pub(super) fn first_lanes(count: u32) -> LaneMask {
+fn first_lanes(count: u32) -> LaneMask {
     (1 << count) - 1
 }
 
-pub(super) fn shifted(lanes: LaneMask, by: i32) -> LaneMask {
+fn shifted(lanes: LaneMask, by: i32) -> LaneMask {
     if by < 0 { lanes >> -by } else { lanes << by }
 }
 
