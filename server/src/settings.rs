@@ -84,7 +84,7 @@ hint_families! {
     pressure: PRESSURE,
     /// Show for each last use whether the result can take over its register, also in hovers.
     reuse: REUSE,
-    /// Show values that can live inside a larger vector.
+    /// Show values that can live inside a larger vector, and the copies that coalescing leaves in GPU code.
     aliases: ALIASES,
     /// Spell out condition codes, addresses, shuffles, float literals, branch probabilities and inline-asm flags.
     decoding: DECODING,
