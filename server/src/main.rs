@@ -1,6 +1,7 @@
 //! A language server and a command line for LLVM Machine IR.
 
 mod cli;
+mod files;
 mod lsp;
 mod settings;
 #[cfg(test)]

@@ -28,6 +28,13 @@ pub struct Banner {
     pub argument: Option<String>,
 }
 
+impl Banner {
+    /// The name that `llc` takes, where the banner has it.
+    pub fn short_name(&self) -> &str {
+        self.argument.as_deref().unwrap_or(&self.pass)
+    }
+}
+
 pub(crate) fn starts_chunk(line: &str) -> bool {
     line.starts_with(['#', ';', '*']) && (line.starts_with(FUNCTION_START) || after_dump_words(line).is_some())
 }
@@ -42,6 +49,11 @@ pub fn banner_at_end(text: &str) -> Option<Banner> {
     let last = line_at(text, TextSize::of(text.trim_ascii_end()));
     // Other output, such as a warning, may come between a machine pass's banner and its function.
     banner(last).or_else(|| banner(lines(text).next().filter(|first| first.text.starts_with("# ***"))?))
+}
+
+/// The banner that starts `text`, unless it only says that `-filter-passes` left the pass out.
+pub fn banner_at_start(text: &str) -> Option<Banner> {
+    banner(lines(text).next().filter(|first| !first.text.contains(" filtered out ***"))?)
 }
 
 fn banner(line: Line<'_>) -> Option<Banner> {

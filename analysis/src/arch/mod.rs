@@ -174,6 +174,8 @@ pub(crate) struct Tables {
     pub(crate) vreg_flags: &'static [&'static str],
     /// Target flags that LLVM 14 or a later version wrote, and that have since been dropped.
     pub(crate) earlier_target_flags: &'static [&'static str],
+    /// How the names start of the opcodes that are added by passes which even `-print-after-all` does not print.
+    pub(crate) added_by_unprinted_passes: &'static [&'static str],
     // The methods of `Arch` answer for these.
     tracks_lanes: bool,
     is_64_bit: bool,
@@ -220,6 +222,7 @@ const DEFAULT: Tables = Tables {
     function_info: &[],
     vreg_flags: &[],
     earlier_target_flags: &[],
+    added_by_unprinted_passes: &[],
     tracks_lanes: false,
     is_64_bit: false,
 };

@@ -74,6 +74,10 @@ impl Chunk {
             && piece.masked.as_deref() == self.is_masked().then_some(&*self.text)
     }
 
+    pub(crate) fn has_same_text(&self, other: &Self) -> bool {
+        std::ptr::eq::<str>(&*self.text, &*other.text) || self.text == other.text
+    }
+
     /// The text as it stands.
     pub(crate) fn source(&self) -> &str {
         self.unmasked.as_ref().unwrap_or(&self.text)

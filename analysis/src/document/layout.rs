@@ -34,6 +34,7 @@ pub(crate) struct Part {
     pub(crate) run_lines: Vec<RunLine>,
     pub(super) target: OnceLock<FileTarget>,
     pub(super) version: OnceLock<Option<Evidence>>,
+    pub(super) prints_every_pass: OnceLock<bool>,
 }
 
 impl Layout {
@@ -62,6 +63,7 @@ impl Layout {
                 chunks: range,
                 target: OnceLock::new(),
                 version: OnceLock::new(),
+                prints_every_pass: OnceLock::new(),
             }
         });
         let parts = parts.collect();

@@ -3,6 +3,7 @@
 pub(crate) mod chunk;
 pub(crate) mod detect;
 mod layout;
+pub(crate) mod printings;
 pub(crate) mod version;
 mod view;
 
@@ -170,6 +171,11 @@ impl Document {
 
     pub(crate) fn chunks(&self) -> impl DoubleEndedIterator<Item = (TextSize, &Arc<Chunk>)> + Clone {
         self.chunks.iter().map(|(at, chunk)| (*at, chunk))
+    }
+
+    pub(crate) fn chunk_at(&self, offset: TextSize) -> (TextSize, &Arc<Chunk>) {
+        let (at, chunk) = &self.chunks[self.chunk_positions(TextRange::empty(offset)).start];
+        (*at, chunk)
     }
 
     pub(crate) fn function_chunk(&self, function: usize) -> (TextSize, &Arc<Chunk>) {

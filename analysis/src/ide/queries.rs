@@ -35,6 +35,7 @@ pub(super) const FEATURES: &[Feature] = &[
     super::invariants::FEATURE,
     super::domains::FEATURE,
     super::pressure::FEATURE,
+    super::explorer::FEATURE,
 ];
 
 /// In a function with more text than this, a hover that its line can answer does not wait for the analyses.
@@ -58,9 +59,17 @@ impl Document {
 
     /// The same, without those that are less severe than `least`.
     pub fn diagnostics_down_to(&self, least: Severity, limit: usize) -> Vec<Diagnostic> {
-        let of_file = each_feature(|feature, out| out.extend((feature.file_diagnostics)(self)));
+        self.diagnostics_of(&Vec::from_iter(0..self.function_count()), least, limit)
+    }
+
+    /// The same for `functions` alone, which are in order, and for the text outside any function.
+    pub fn diagnostics_of(&self, functions: &[usize], least: Severity, limit: usize) -> Vec<Diagnostic> {
+        let mut of_file: Vec<Diagnostic> = each_feature(|feature, out| out.extend((feature.file_diagnostics)(self)));
+        of_file.retain(|found| {
+            self.function_at(found.range.start()).is_none_or(|it| functions.binary_search(&it).is_ok())
+        });
         let mut groups = vec![(TextSize::new(0), Arc::<[_]>::from(of_file))];
-        for function in 0..self.function_count() {
+        for &function in functions {
             checkpoint();
             let start = self.function_chunk(function).0;
             groups.push((start, self.function_diagnostics(function)));

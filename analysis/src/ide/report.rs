@@ -35,6 +35,7 @@ impl Document {
         });
         let mut report = FunctionReport {
             name: function.syntax.name.clone(),
+            demangled: super::demangled(&function.syntax.name),
             line: line(function.syntax.name_range.unwrap_or_default()),
             arch: function.target().arch_name().to_owned(),
             triple: function.subtarget.triple().to_owned(),

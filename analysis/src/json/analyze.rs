@@ -26,6 +26,7 @@ pub struct DiagnosticReport<'a> {
 #[derive(Default, Serialize)]
 pub struct FunctionReport {
     pub name: String,
+    pub demangled: Option<String>,
     pub line: u32,
     pub arch: String,
     pub triple: String,

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{TimeDelta, TimeReport, Totals};
+use super::{CodeDiff, TimeDelta, TimeReport, Totals};
 
 #[derive(Serialize)]
 pub struct DiffReport {
@@ -31,6 +31,7 @@ pub struct Unmatched {
 #[derive(Debug, Serialize)]
 pub struct FunctionDiff {
     pub name: String,
+    pub demangled: Option<String>,
     /// The CPU whose scheduling model costs both versions.
     pub cost_cpu: Option<&'static str>,
     pub old_occupancy: Option<u32>,
@@ -39,6 +40,34 @@ pub struct FunctionDiff {
     pub figures: Figures,
     /// Every marked region, and the loops and blocks that changed.
     pub regions: Vec<RegionDiff>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub code: Option<CodeDiff>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub parting: Option<Parting>,
+}
+
+/// Where two dumps of a function part.
+#[derive(Debug, Default, Serialize)]
+pub struct Parting {
+    /// The first pass after which the code differs.
+    pub code: Option<PartingPass>,
+    /// The first after which the time does.
+    pub cost: Option<PartingPass>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct PartingPass {
+    /// As `--pass` takes it.
+    pub pass: String,
+    /// `old` or `new`, if the other dump lacks the pass.
+    pub only: Option<&'static str>,
+    /// It is the first pass that both print, so they may have parted before.
+    pub first: bool,
+    /// Passes that are not printed ran before it.
+    pub shared: bool,
+    pub old_line: u32,
+    pub new_line: u32,
+    pub time_delta: Option<TimeDelta>,
 }
 
 #[derive(Debug, Serialize)]

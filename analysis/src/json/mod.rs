@@ -2,11 +2,13 @@
 //! its name and its meaning for good.
 
 mod analyze;
+mod code;
 mod diff;
 mod time;
 mod views;
 
 pub use analyze::*;
+pub use code::*;
 pub use diff::*;
 pub use time::*;
 pub use views::*;

@@ -41,6 +41,11 @@ impl TimeDelta {
         Self { cycles: self.weighted, ..self }
     }
 
+    /// Whether it is written `±0`.
+    pub fn is_zero(self) -> bool {
+        self.bound == DeltaBound::Exact && number(self.cycles) == "0"
+    }
+
     /// The cycles, or 0 if even their sign is unknown.
     pub fn sure(self) -> f64 {
         if self.bound == DeltaBound::Unknown { 0.0 } else { self.cycles }

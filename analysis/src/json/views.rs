@@ -1,8 +1,8 @@
-//! The replies to `mir/status`, `mir/graph` and `mir/history`. Blocks and loops are referred to by position.
+//! The replies to the requests that feed views. Blocks and loops are referred to by position.
 
 use serde::Serialize;
 
-use super::{TimeDelta, TimeReport};
+use super::{CodeDiff, Counts, TimeDelta, TimeReport};
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -138,6 +138,42 @@ pub struct PassPoint {
     pub occupancy: Option<u32>,
     /// The loops whose time or cost the pass changed, the greatest rise in time for each call first.
     pub loops: Vec<LoopDelta>,
+    /// Since the previous printing.
+    pub counts: Option<Counts>,
+    /// Passes that are not printed may have made some of the changes.
+    pub shared: bool,
+    /// On the last of some passes that mostly undo each other, their net effect.
+    pub fold: Option<Box<PassFold>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct PassFold {
+    /// How many printings it stands for, this one included.
+    pub printings: usize,
+    #[serde(flatten)]
+    pub net: PassPoint,
+}
+
+/// A function of a dump, however often it is printed.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct DumpedFunction {
+    pub name: String,
+    pub demangled: Option<String>,
+    pub printings: usize,
+    /// In an open dump, the banner of its first printing.
+    pub line: Option<u32>,
+    /// In a dump that is read from disk, the first and last pass of each document that its printings are served in.
+    pub pages: Option<Vec<[String; 2]>>,
+}
+
+/// One printing among a function's.
+#[derive(Debug, Serialize)]
+pub struct PassView {
+    /// `None` for the first.
+    pub diff: Option<CodeDiff>,
+    /// The banners of the nearest printings whose passes changed the code.
+    pub previous: Option<u32>,
+    pub next: Option<u32>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]

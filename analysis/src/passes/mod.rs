@@ -4,6 +4,7 @@
 
 pub(crate) mod cost;
 pub(crate) mod cse;
+pub(crate) mod diff;
 pub(crate) mod domains;
 pub(crate) mod invariants;
 pub(crate) mod pressure;
@@ -37,6 +38,7 @@ struct Cache {
     writers: Lazy<Writers>,
     subexprs: Lazy<cse::CommonSubexprs>,
     markers: Lazy<Markers>,
+    skeleton: Lazy<Arc<diff::Skeleton>>,
     costs: Lazy<Arc<cost::FunctionCosts>>,
     iterations: Lazy<IdVec<CycleId, Lazy<Option<cost::Iteration>>>>,
     prediction: Lazy<domains::Prediction>,

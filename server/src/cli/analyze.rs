@@ -10,7 +10,7 @@ use mir_analysis::{Diagnostic, Document, Hints, Severity};
 use rayon::prelude::*;
 
 use super::batch::{self, Output};
-use super::input::Source;
+use super::input::{Selection, Source};
 use super::output::printable;
 use super::{Environment, Status, history};
 use crate::settings::Settings;
@@ -31,18 +31,21 @@ pub(super) struct Args {
     /// List the code with each instruction's assembly in a column of its own
     #[arg(long, conflicts_with = "json")]
     assembly: bool,
+    #[command(flatten)]
+    selection: Selection,
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
 }
 
 pub(super) fn run(args: &Args, environment: &Environment) -> anyhow::Result<Status> {
-    batch::for_each_file(&args.paths, environment, |source| {
+    let settings = &environment.settings;
+    batch::for_each_selected(&args.paths, &args.selection, environment, |source, functions| {
         let text = match has_history(&source.document) {
-            _ if args.json => json(source)?,
-            true if !args.listing && !args.assembly => {
-                history::render(source) + &problems(source, &environment.settings)
+            _ if args.json => json(source, functions)?,
+            true if !args.listing && !args.assembly && args.selection.pass.is_none() => {
+                history::render(source, functions, settings.findings.all) + &problems(source, functions, settings)
             }
-            _ => listing(source, &environment.settings, args.assembly),
+            _ => listing(source, functions, settings, args.assembly),
         };
         Ok(Output { text, ..Output::default() })
     })
@@ -54,15 +57,15 @@ fn has_history(document: &Document) -> bool {
     document.is_dump() && (document.function_count() == 0 || (0..document.function_count()).any(is_whole))
 }
 
-fn json(source: &Source) -> serde_json::Result<String> {
+fn json(source: &Source, selected: &[usize]) -> serde_json::Result<String> {
     let document = &source.document;
     let report = |function| {
         let report = document.report(function, |offset| source.line_of(offset));
         document.prepare_diagnostics(function);
         report
     };
-    let functions = (0..document.function_count()).into_par_iter().map(report).collect();
-    let diagnostics = document.diagnostics(usize::MAX);
+    let functions = selected.par_iter().copied().map(report).collect();
+    let diagnostics = document.diagnostics_of(selected, Severity::Hint, usize::MAX);
     let diagnostics = diagnostics.iter().map(|found| DiagnosticReport {
         line: source.line_of(found.range.start()),
         column: source.column_of(found.range.start()),
@@ -77,14 +80,14 @@ fn json(source: &Source) -> serde_json::Result<String> {
 }
 
 /// The lines of the functions' bodies and any other line with something to say, with hints and diagnostics.
-fn listing(source: &Source, settings: &Settings, has_assembly: bool) -> String {
+fn listing(source: &Source, selected: &[usize], settings: &Settings, has_assembly: bool) -> String {
     let document = &source.document;
     let families = settings.hints.families();
     let (beside, in_column) = match has_assembly {
         true => (families - Hints::ASSEMBLY - Hints::ALL_ASSEMBLY, Hints::ALL_ASSEMBLY),
         false => (families, Hints::empty()),
     };
-    let per_function = (0..document.function_count()).into_par_iter().map(|function| {
+    let per_function = selected.par_iter().copied().map(|function| {
         let hints = |families| document.hints(document.function_range(function), families);
         let lines = (hints(beside), hints(in_column));
         let body = document.body_range(function);
@@ -96,7 +99,7 @@ fn listing(source: &Source, settings: &Settings, has_assembly: bool) -> String {
     let mut assembly = assembly.into_iter().flatten().peekable();
     let mut hints = hints.into_iter().flatten().peekable();
     let mut bodies = bodies.into_iter().flatten().peekable();
-    let diagnostics = serious_diagnostics(source, settings);
+    let diagnostics = serious_diagnostics(source, selected, settings);
     let mut diagnostics = diagnostics.iter().peekable();
 
     let bold = Style::new().bold();
@@ -131,19 +134,19 @@ fn listing(source: &Source, settings: &Settings, has_assembly: bool) -> String {
 }
 
 /// What the analyses report is in their hints or their table already.
-fn serious_diagnostics(source: &Source, settings: &Settings) -> Vec<Diagnostic> {
-    let mut diagnostics = source.document.diagnostics_down_to(Severity::Information, settings.diagnostics.limit);
+fn serious_diagnostics(source: &Source, selected: &[usize], settings: &Settings) -> Vec<Diagnostic> {
+    let mut diagnostics = source.document.diagnostics_of(selected, Severity::Information, settings.diagnostics.limit);
     diagnostics.retain(|found| found.is_doubt() || found.is_version_notice());
     diagnostics
 }
 
 /// A dump's diagnostics, each at the first whole printing that has it.
-fn problems(source: &Source, settings: &Settings) -> String {
+fn problems(source: &Source, selected: &[usize], settings: &Settings) -> String {
     let document = &source.document;
-    (0..document.function_count()).into_par_iter().for_each(|function| document.prepare_diagnostics(function));
+    selected.par_iter().copied().for_each(|function| document.prepare_diagnostics(function));
     let name = |found: &Diagnostic| Some(document.function_name(document.function_at(found.range.start())?)?.0);
     let mut text = String::new();
-    let mut diagnostics = serious_diagnostics(source, settings);
+    let mut diagnostics = serious_diagnostics(source, selected, settings);
     diagnostics.retain(|found| !document.function_at(found.range.start()).is_some_and(|it| document.is_cut_off(it)));
     for found in diagnostics.iter().unique_by(|&found| (name(found), &found.message)) {
         let line = source.line_of(found.range.start());

@@ -2,13 +2,15 @@
 
 use std::io::Write;
 use std::path::PathBuf;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::anyhow;
 use indicatif::{ProgressBar, ProgressStyle};
 use mir_analysis::Cancel;
 use rayon::prelude::*;
 
-use super::input::{self, Source};
+use super::input::{self, Selection, Source};
 use super::output::{complain, write_exactly, write_stdout};
 use super::{Environment, Status};
 
@@ -57,6 +59,27 @@ pub(super) fn for_each_file(
         progress.inc(batch.len() as u64);
     }
     Ok(status)
+}
+
+/// [`for_each_file`] for some of each file's functions. Among several files, those that have none are passed over.
+pub(super) fn for_each_selected(
+    paths: &[PathBuf],
+    selection: &Selection,
+    environment: &Environment,
+    work: impl Fn(&Source, &[usize]) -> anyhow::Result<Output> + Sync,
+) -> anyhow::Result<Status> {
+    let (has_match, refusal) = (AtomicBool::new(false), OnceLock::new());
+    let status = for_each_file(paths, environment, |source| match selection.apply(source) {
+        Ok(functions) => {
+            has_match.store(true, Ordering::Relaxed);
+            work(source, &functions)
+        }
+        Err(error) => {
+            _ = refusal.set(error);
+            Ok(Output::default())
+        }
+    })?;
+    refusal.into_inner().filter(|_| !has_match.into_inner()).map_or(Ok(status), Err)
 }
 
 fn print(result: anyhow::Result<Output>) -> std::io::Result<Status> {

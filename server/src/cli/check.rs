@@ -9,7 +9,7 @@ use mir_analysis::{Diagnostic, Severity, TextRange};
 use rayon::prelude::*;
 
 use super::batch::{self, Output};
-use super::input::Source;
+use super::input::{Selection, Source};
 use super::output::{self, printable};
 use super::{Environment, Status};
 
@@ -24,6 +24,8 @@ pub(super) struct Args {
     /// Exit with 1 for warnings too
     #[arg(long)]
     deny_warnings: bool,
+    #[command(flatten)]
+    selection: Selection,
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
 }
@@ -37,8 +39,8 @@ pub(super) fn run(args: &Args, environment: &Environment) -> anyhow::Result<Stat
     let failing = if args.deny_warnings { Severity::Warning } else { Severity::Error };
     let least = failing.max(args.severity);
     let renderer = if output::keeps_colour() { Renderer::styled() } else { Renderer::plain() };
-    batch::for_each_file(&args.paths, environment, |source| {
-        let diagnostics = diagnostics(source, least, environment.settings.diagnostics.limit);
+    batch::for_each_selected(&args.paths, &args.selection, environment, |source, functions| {
+        let diagnostics = diagnostics(source, functions, least, environment.settings.diagnostics.limit);
         let status =
             if diagnostics.iter().any(|found| found.severity <= failing) { Status::Found } else { Status::Clean };
         let text = diagnostics.par_iter().map(|found| render(&renderer, source, found)).collect();
@@ -47,13 +49,13 @@ pub(super) fn run(args: &Args, environment: &Environment) -> anyhow::Result<Stat
 }
 
 /// A file's diagnostics, with its functions analysed on every core.
-fn diagnostics(source: &Source, least: Severity, limit: usize) -> Vec<Diagnostic> {
+fn diagnostics(source: &Source, selected: &[usize], least: Severity, limit: usize) -> Vec<Diagnostic> {
     let document = &source.document;
     // The largest go first, so that no core is left waiting for one at the end.
-    let mut functions: Vec<_> = (0..document.function_count()).collect();
+    let mut functions = selected.to_vec();
     functions.sort_by_cached_key(|&function| Reverse(document.function_range(function).len()));
     rayon::join(|| functions.into_iter().par_bridge().for_each(|f| document.prepare_diagnostics(f)), || source.lines());
-    document.diagnostics_down_to(least, limit)
+    document.diagnostics_of(selected, least, limit)
 }
 
 fn render(renderer: &Renderer, source: &Source, found: &Diagnostic) -> String {

@@ -4,9 +4,9 @@ use std::fmt::Write;
 
 use anstyle::Style;
 use itertools::Itertools;
-use mir_analysis::Document;
 use mir_analysis::json::{PassPoint, TimeDelta};
 use mir_analysis::wording::plural;
+use mir_analysis::{Document, TextSize, readable_name};
 use rayon::prelude::*;
 
 use super::input::Source;
@@ -16,49 +16,60 @@ use super::table::{self, Cell};
 /// How many loops a row names.
 const SHOWN_LOOPS: usize = 3;
 
-pub(super) fn render(source: &Source) -> String {
+pub(super) fn render(source: &Source, selected: &[usize], is_unfolded: bool) -> String {
     let document = &source.document;
     let bold = Style::new().bold();
-
     let name = |function| document.function_name(function).map(|(name, _)| name);
-    let firsts: Vec<_> = (0..document.function_count())
-        .filter(|&function| !document.is_excerpt(function))
-        .unique_by(|&function| (name(function), document.target_info(function).arch))
-        .collect();
+    let firsts: Vec<_> = document.first_printings().filter(|first| selected.binary_search(first).is_ok()).collect();
     let mut text = format!("{bold}{}{bold:#}\n", source.name());
-    text.par_extend(firsts.into_par_iter().with_max_len(1).map(|function| history(source, function)));
+    let history = |function| history(document, function, is_unfolded, |offset| source.line_of(offset));
+    text.par_extend(firsts.into_par_iter().with_max_len(1).map(history));
     if document.function_count() == 0 {
         text += "This dump holds no machine code.\n";
     }
-    for function in (0..document.function_count()).filter(|&function| document.is_cut_off(function)) {
+    for function in selected.iter().copied().filter(|&function| document.is_cut_off(function)) {
         let name = printable(name(function).unwrap_or_default());
         let line = source.line_of(document.function_range(function).start());
         _ = writeln!(text, "\nThe printing of {name} at line {line} is cut off, and is left out.");
     }
-    match (0..document.function_count()).filter(|&function| document.is_excerpt(function)).count() {
+    match selected.iter().filter(|&&function| document.is_excerpt(function)).count() {
         0 => {}
         count => _ = writeln!(text, "\n--listing also shows {} outside these printings.", plural(count, "excerpt")),
     }
     text
 }
 
-fn history(source: &Source, function: usize) -> String {
-    let document = &source.document;
+pub(crate) fn history(
+    document: &Document,
+    function: usize,
+    is_unfolded: bool,
+    line_of: impl Fn(TextSize) -> u32,
+) -> String {
     let bold = Style::new().bold();
-    let points = document.history(function, |offset| source.line_of(offset));
-    if points.is_empty() {
-        return String::new();
+    let mut points = Vec::new();
+    for mut point in document.history(function, line_of) {
+        if let Some(fold) = point.fold.take().filter(|_| !is_unfolded) {
+            points.truncate(points.len() + 1 - fold.printings);
+            point = fold.net;
+        }
+        points.push(point);
     }
-    let heading = ["pass", "line", "time", "delta", "size", "spills", "reloads", "peak", "loops"];
+    let heading = ["pass", "line", "time", "delta", "size", "spills", "reloads", "peak", "changes"];
     let mut rows = vec![heading.map(Cell::heading)];
     let earlier = std::iter::once(None).chain(points.iter().map(Some));
-    rows.extend(points.iter().zip(earlier).filter_map(|(point, earlier)| row(point, earlier)));
-    let name = printable(document.function_name(function).map_or("", |(name, _)| name));
-    let mut text = format!("\n{bold}{name}{bold:#}: {}\n{}", model(document, function), table::render(&rows, 1..7));
+    let shown = points.iter().zip(earlier).filter_map(|(point, earlier)| Some((row(point, earlier)?, point.shared)));
+    let (shown, shared): (Vec<_>, Vec<_>) = shown.unzip();
+    rows.extend(shown);
+    let name = readable_name(document.function_name(function).map_or("", |(name, _)| name));
+    let mut text =
+        format!("\n{bold}{}{bold:#}: {}\n{}", printable(&name), model(document, function), table::render(&rows, 1..7));
+    if shared.contains(&true) {
+        text += "  * with any passes before it that the dump does not print\n";
+    }
     match points.len() + 1 - rows.len() {
         0 => {}
-        1 => text += "  1 other printing changes none of these figures\n",
-        more => _ = writeln!(text, "  {more} other printings change none of these figures"),
+        1 => text += "  1 other printing changes nothing\n",
+        more => _ = writeln!(text, "  {more} other printings change nothing"),
     }
     text
 }
@@ -78,11 +89,13 @@ fn row(point: &PassPoint, earlier: Option<&PassPoint>) -> Option<[Cell; 9]> {
         let counts = (point.instructions, point.unknown_costs, point.spills, point.reloads);
         (counts, point.peak_pressure, point.pressure_set, point.occupancy)
     };
-    let is_change = |delta: &TimeDelta| delta.to_string() != "±0";
+    let is_change = |delta: &TimeDelta| !delta.is_zero();
     let loops = point.loops.iter().filter_map(|found| Some((&found.name, found.time_delta.filter(is_change)?)));
     let loops: Vec<_> = loops.collect();
     let delta = point.time_delta.filter(is_change);
-    if earlier.is_some_and(|earlier| sizes(earlier) == sizes(point)) && delta.is_none() && loops.is_empty() {
+    let counts = point.counts.filter(|counts| !counts.is_idle());
+    let is_idle = delta.is_none() && loops.is_empty() && counts.is_none();
+    if is_idle && earlier.is_some_and(|earlier| sizes(earlier) == sizes(point)) {
         return None;
     }
     let peak = point.peak_pressure.zip(point.pressure_set).map(|(peak, set)| format!("{peak} {set}"));
@@ -92,9 +105,10 @@ fn row(point: &PassPoint, earlier: Option<&PassPoint>) -> Option<[Cell; 9]> {
     });
     let named = loops.iter().take(SHOWN_LOOPS).map(|(name, delta)| format!("{name} {delta}"));
     let more = (loops.len() > SHOWN_LOOPS).then(|| format!("{} more", loops.len() - SHOWN_LOOPS));
+    let loops = (!loops.is_empty()).then(|| format!("loop {}", named.chain(more).join(", ")));
     let count = |count: u32| if count > 0 { Cell::plain(count) } else { Cell::default() };
     Some([
-        Cell::plain(&point.pass),
+        Cell::plain(format_args!("{}{}", point.pass, if point.shared { " *" } else { "" })),
         Cell::plain(point.line),
         Cell::time(point.time),
         Cell::delta(delta),
@@ -102,6 +116,6 @@ fn row(point: &PassPoint, earlier: Option<&PassPoint>) -> Option<[Cell; 9]> {
         count(point.spills),
         count(point.reloads),
         Cell::plain(peak.into_iter().chain(occupancy).join(", ")),
-        Cell::plain(named.chain(more).join(", ")).coloured_by(loops.first().map_or(0.0, |found| found.1.sure())),
+        Cell::plain(counts.map(|it| it.to_string()).into_iter().chain(loops).join(" · ")),
     ])
 }

@@ -1,14 +1,25 @@
 //! Finds and reads the files that a command is given.
 
-use std::borrow::Cow;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, anyhow};
 use mir_analysis::{ByteString, Document, TextRange, TextSize};
 
 use super::Environment;
+pub(super) use crate::files::is_stdin;
+use crate::files::read_text;
+
+/// The functions that a command is about.
+#[derive(clap::Args, Default)]
+pub(super) struct Selection {
+    /// Only this function, by its mangled or demangled name
+    #[arg(long, value_name = "NAME")]
+    pub(super) function: Option<String>,
+    /// In a dump, only what this pass made, such as machine-cse; machine-cp,1 is its second run
+    #[arg(long, value_name = "NAME")]
+    pub(super) pass: Option<String>,
+}
 
 /// A file that has been read and split.
 pub(super) struct Source {
@@ -35,23 +46,36 @@ pub(super) fn files(paths: &[PathBuf]) -> Vec<anyhow::Result<PathBuf>> {
                     files.push(Ok(file))
                 }
                 Ok(_) => {}
-                Err(error) => files.push(Err(anyhow::anyhow!("{error}"))),
+                Err(error) => files.push(Err(anyhow!("{error}"))),
             }
         }
         if files.len() == before {
-            files.push(Err(anyhow::anyhow!("{} holds no .mir file", path.display())));
+            files.push(Err(anyhow!("{} holds no .mir file", path.display())));
         }
     }
     files
 }
 
-pub(super) fn is_stdin(path: &Path) -> bool {
-    path.as_os_str() == "-"
+impl Selection {
+    pub(super) fn is_all(&self) -> bool {
+        self.function.is_none() && self.pass.is_none()
+    }
+
+    /// In order. It fails if a name matches nothing.
+    pub(super) fn apply(&self, source: &Source) -> anyhow::Result<Vec<usize>> {
+        let document = &source.document;
+        let named = document.functions_named(self.function.as_deref());
+        let chosen = match &self.pass {
+            Some(pass) => named.and_then(|named| document.made_by(&named, pass)),
+            None => named,
+        };
+        chosen.map_err(|reason| anyhow!("{}: {reason}", source.name()))
+    }
 }
 
 impl Source {
     pub(super) fn read(path: &Path, environment: &Environment) -> anyhow::Result<Self> {
-        let (text, is_exact) = read_text(path).with_context(|| format!("cannot read {}", path.display()))?;
+        let (text, is_exact) = read_text(path, drop).with_context(|| format!("cannot read {}", path.display()))?;
         let text = ByteString::from(text);
         let document = Document::new(text.clone(), environment.options.clone());
         Ok(Self { path: path.to_owned(), text, is_exact, document, lines: OnceLock::new() })
@@ -89,26 +113,4 @@ impl Source {
         let start = self.lines()[self.line_of(offset) as usize - 1].start();
         self.text[TextRange::new(start.min(offset), offset)].chars().count() as u32 + 1
     }
-}
-
-/// The text, and whether it is exact.
-fn read_text(path: &Path) -> anyhow::Result<(String, bool)> {
-    let limit = Document::MAX_LEN as u64;
-    let too_large = || format!("it is larger than the limit of {} MiB", limit >> 20);
-    let mut bytes = Vec::new();
-    if is_stdin(path) {
-        std::io::stdin().take(limit + 1).read_to_end(&mut bytes)?;
-    } else {
-        let file = std::fs::File::open(path)?;
-        let size = file.metadata()?.len();
-        ensure!(size <= limit, too_large());
-        bytes.reserve(size as usize);
-        file.take(limit + 1).read_to_end(&mut bytes)?;
-    }
-    ensure!(bytes.len() as u64 <= limit, too_large());
-    if let Cow::Owned(converted) = encoding_rs::UTF_8.decode(&bytes).0 {
-        ensure!(converted.len() as u64 <= limit, too_large());
-        return Ok((converted, false));
-    }
-    Ok((String::from_utf8(bytes)?, true))
 }

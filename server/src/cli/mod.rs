@@ -3,16 +3,17 @@
 mod analyze;
 mod batch;
 mod check;
-mod comparable;
+pub(crate) mod code_diff;
 mod diff;
 mod fix;
 mod graph;
-mod history;
+pub(crate) mod history;
 mod input;
 mod output;
 mod patch;
 mod rewrite;
 mod table;
+mod trace;
 mod version;
 
 use std::path::PathBuf;
@@ -89,7 +90,7 @@ enum Command {
     Analyze(analyze::Args),
     /// Report diagnostics with source excerpts
     Check(check::Args),
-    /// Show the cost deltas between two files
+    /// Compare two files or dumps, or show what one pass of a dump did
     Diff(diff::Args),
     /// Print the manual's entry for a diagnostic code
     Explain { code: String },
@@ -97,6 +98,8 @@ enum Command {
     Fix(fix::Args),
     /// Draw a function's control-flow graph with its loops, as DOT or SVG
     Graph(graph::Args),
+    /// Follow an instruction through a dump: which pass made it, and which moved, rewrote or erased it
+    Trace(trace::Args),
     #[command(skip)]
     Version(Vec<PathBuf>),
 }
@@ -138,6 +141,7 @@ fn dispatch(cli: Cli) -> anyhow::Result<ExitCode> {
         Command::Explain { code } => explain(&code),
         Command::Fix(args) => fix::run(&args, &environment),
         Command::Graph(args) => graph::run(&args, &environment),
+        Command::Trace(args) => trace::run(&args, &environment),
         Command::Version(paths) => version::run(&paths, &environment),
     };
     Ok(ExitCode::from(status? as u8))

@@ -7,7 +7,7 @@ use tower_lsp::jsonrpc;
 use tower_lsp::lsp_types::*;
 
 use super::snapshot::Snapshot;
-use super::{Server, plain_text, uris};
+use super::{Server, explorer, plain_text, uris};
 
 const SWITCH_OFF: CodeActionKind = CodeActionKind::new("quickfix.switchOff");
 pub(super) const FIX_ALL: CodeActionKind = CodeActionKind::new("source.fixAll.mir-lsp");
@@ -109,7 +109,9 @@ pub(super) fn actions(snapshot: &Snapshot, range: Range, context: &CodeActionCon
         let command = Command::new(fix.title, APPLY_EDIT.to_owned(), Some(vec![json!(edit)]));
         snapshot.capabilities.applies_edits.then(|| command.into())
     };
-    actions.into_iter().filter_map(convert).collect()
+    let explores = context.only.is_none() || is_asked_for(&explorer::KIND);
+    let explorations = if explores { explorer::actions(snapshot, range.start) } else { Vec::new() };
+    actions.into_iter().filter_map(convert).chain(explorations).collect()
 }
 
 impl Server {

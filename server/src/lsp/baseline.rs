@@ -11,7 +11,7 @@ use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::{ExecuteCommandParams, Url};
 
 use super::session::Server;
-use super::uris::original;
+use super::uris::{self, original};
 use crate::settings::BaselineKind;
 
 /// Its arguments are a file's URI and a value of the setting `cost.baseline`, or `null` to follow the setting again.
@@ -126,9 +126,7 @@ impl Server {
 }
 
 fn read_head(uri: &Url) -> anyhow::Result<String> {
-    let uri =
-        Url::parse(&original(uri)).ok().filter(|uri| uri.scheme() == "file").context("it is not a file on disk")?;
-    let path = uri.to_file_path().unwrap_or_default();
+    let path = uris::path(uri)?;
     let (folder, name) = path.parent().zip(path.file_name()).context("it is not a file on disk")?;
     let mut object = std::ffi::OsString::from("HEAD:./");
     object.push(name);

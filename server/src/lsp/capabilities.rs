@@ -5,7 +5,7 @@ use tower_lsp::lsp_types::*;
 
 use super::baseline::{PIN_BASELINE, SET_BASELINE};
 use super::positions::Encoding;
-use super::{analyses, language};
+use super::{analyses, explorer, language};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct ClientCapabilities {
@@ -18,6 +18,7 @@ pub(super) struct ClientCapabilities {
     pub(super) markdown: bool,
     pub(super) action_literals: bool,
     pub(super) applies_edits: bool,
+    pub(super) shows_documents: bool,
     pub(super) prepares_rename: bool,
     pub(super) label_offsets: bool,
     pub(super) active_parameter: bool,
@@ -56,6 +57,7 @@ impl ClientCapabilities {
             .any(|path| lists(path, json!(DiagnosticTag::UNNECESSARY))),
             action_literals: declares("/textDocument/codeAction/codeActionLiteralSupport"),
             applies_edits: has("/workspace/applyEdit"),
+            shows_documents: has("/window/showDocument/support"),
             prepares_rename: has("/textDocument/rename/prepareSupport"),
             label_offsets: has(
                 "/textDocument/signatureHelp/signatureInformation/parameterInformation/labelOffsetSupport",
@@ -80,9 +82,11 @@ impl ClientCapabilities {
             save: Some(TextDocumentSyncSaveOptions::Supported(true)),
             ..Default::default()
         };
-        let action_kinds = vec![CodeActionKind::QUICKFIX, CodeActionKind::REFACTOR_REWRITE, analyses::FIX_ALL];
+        let action_kinds =
+            vec![CodeActionKind::QUICKFIX, CodeActionKind::REFACTOR_REWRITE, analyses::FIX_ALL, explorer::KIND];
         let mut commands = strings(&[SET_BASELINE, PIN_BASELINE]);
         commands.extend((self.applies_edits && !self.action_literals).then(|| analyses::APPLY_EDIT.to_owned()));
+        commands.extend(self.shows_documents.then(|| explorer::EXPLORE.to_owned()));
         let tokens = SemanticTokensOptions {
             legend: language::legend(),
             range: Some(true),

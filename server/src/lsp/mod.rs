@@ -7,6 +7,8 @@ mod analyses;
 mod baseline;
 mod capabilities;
 mod diagnostics;
+mod dumps;
+mod explorer;
 mod frames;
 mod guard;
 mod heap;

@@ -2,13 +2,11 @@
 
 use serde_json::Value;
 use tower_lsp::LanguageServer;
-use tower_lsp::jsonrpc::{Error, ErrorCode, Result};
+use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::*;
 
-use super::worker::on_worker;
-use super::{Server, analyses, diagnostics, language};
-
-const REQUEST_FAILED: ErrorCode = ErrorCode::ServerError(-32803);
+use super::worker::{failed, on_worker};
+use super::{Server, analyses, diagnostics, explorer, language};
 
 #[tower_lsp::async_trait]
 impl LanguageServer for Server {
@@ -22,7 +20,9 @@ impl LanguageServer for Server {
     }
 
     async fn shutdown(&self) -> Result<()> {
-        self.session().files.clear();
+        let mut session = self.session();
+        session.files.clear();
+        session.scratch = None;
         Ok(())
     }
 
@@ -49,6 +49,7 @@ impl LanguageServer for Server {
     async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {
         match params.command.as_str() {
             analyses::APPLY_EDIT => self.apply_edit(params.arguments)?,
+            explorer::EXPLORE => self.explore(params.arguments).await?,
             _ => self.run_command(params).await?,
         }
         Ok(None)
@@ -149,6 +150,6 @@ impl LanguageServer for Server {
         let RenameParams { text_document_position, new_name, .. } = params;
         let edit =
             self.query_at(text_document_position, move |file, at| Some(language::rename(file, at, &new_name))).await?;
-        edit.transpose().map_err(|reason| Error { code: REQUEST_FAILED, message: reason.into(), data: None })
+        edit.transpose().map_err(failed)
     }
 }

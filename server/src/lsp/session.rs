@@ -12,6 +12,7 @@ use tower_lsp::Client;
 use tower_lsp::lsp_types::*;
 
 use super::capabilities::ClientCapabilities;
+use super::dumps::Dump;
 use super::open_file::{OpenFile, TooLarge};
 use super::snapshot::Snapshot;
 use super::{heap, uris};
@@ -34,6 +35,9 @@ pub(super) struct Session {
     /// Errors in the initialization options, which cannot be shown until the client is ready.
     early_errors: Vec<String>,
     pub(super) files: BTreeMap<Url, OpenFile>,
+    pub(super) dumps: BTreeMap<PathBuf, Dump>,
+    /// Where the texts that the client is asked to show are written.
+    pub(super) scratch: Option<tempfile::TempDir>,
 }
 
 impl Session {
@@ -63,6 +67,8 @@ impl Server {
             root: PathBuf::new(),
             early_errors: Vec::new(),
             files: BTreeMap::new(),
+            dumps: BTreeMap::new(),
+            scratch: None,
         };
         Self { client, session: Arc::new(Mutex::new(session)) }
     }

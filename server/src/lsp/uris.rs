@@ -4,7 +4,9 @@
 //! another document. Such a URI is wrapped in one of our own on the way in, and unwrapped on the way out.
 
 use std::borrow::Cow;
+use std::path::PathBuf;
 
+use anyhow::Context;
 use serde_json::Value;
 use tower_lsp::lsp_types::Url;
 
@@ -34,6 +36,11 @@ pub(super) fn unwrap_all(json: String) -> String {
 pub(super) fn original(uri: &Url) -> Cow<'_, str> {
     let wrapped = uri.query_pairs().next().filter(|_| uri.as_str().starts_with(WRAPPER));
     wrapped.map_or(uri.as_str().into(), |(_, original)| original)
+}
+
+pub(super) fn path(uri: &Url) -> anyhow::Result<PathBuf> {
+    let uri = Url::parse(&original(uri)).ok().filter(|uri| uri.scheme() == "file");
+    uri.and_then(|uri| uri.to_file_path().ok()).context("it is not a file on disk")
 }
 
 fn wrap(uri: &str) -> String {

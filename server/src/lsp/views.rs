@@ -1,7 +1,8 @@
 //! The requests beyond the protocol, which feed an editor's status item and views. Each takes a document and a
 //! position, and is about the function there, or else the nearest one.
 
-use mir_analysis::json::{FlowGraph, PassPoint, Status};
+use mir_analysis::Side;
+use mir_analysis::json::{DumpedFunction, FlowGraph, PassPoint, PassView, Status, TraceStep};
 use tower_lsp::LspServiceBuilder;
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::{Position, TextDocumentPositionParams};
@@ -19,6 +20,12 @@ pub(super) fn register(service: LspServiceBuilder<Server>) -> LspServiceBuilder<
         .custom_method("mir/status", Server::status)
         .custom_method("mir/graph", Server::graph)
         .custom_method("mir/history", Server::history)
+        .custom_method("mir/pass", Server::pass)
+        .custom_method("mir/trace", Server::trace)
+        .custom_method("mir/functions", Server::functions)
+        .custom_method("mir/openDump", Server::open_dump)
+        .custom_method("mir/dumpPage", Server::dump_page)
+        .custom_method("mir/closeDump", Server::close_dump)
 }
 
 impl Server {
@@ -72,10 +79,32 @@ impl Server {
         })
         .await
     }
+
+    async fn pass(&self, params: TextDocumentPositionParams) -> Result<Option<PassView>> {
+        self.query_at(params, |file, position| {
+            let (document, function) = (&file.document, nearest_function(file, position)?);
+            let line_of = &|offset| file.text.line(offset);
+            let [previous, next] = [false, true].map(|is_later| {
+                Some(line_of(document.function_range(document.changing_printing(function, is_later)?).start()))
+            });
+            Some(PassView { diff: Side { document, function, line_of }.pass_diff(), previous, next })
+        })
+        .await
+    }
+
+    async fn trace(&self, params: TextDocumentPositionParams) -> Result<Option<Vec<TraceStep>>> {
+        self.query_at(params, |file, at| file.document.trace(file.text.offset(at), &|offset| file.text.line(offset)))
+            .await
+    }
+
+    async fn functions(&self, params: TextDocumentPositionParams) -> Result<Option<Vec<DumpedFunction>>> {
+        self.query_at(params, |file, _| Some(file.document.dumped_functions(Some(&|offset| file.text.line(offset)))))
+            .await
+    }
 }
 
 /// The function at `position`, or the next one, or the last.
-fn nearest_function(file: &Snapshot, position: Position) -> Option<usize> {
+pub(super) fn nearest_function(file: &Snapshot, position: Position) -> Option<usize> {
     let next = file.document.functions_in(mir_analysis::TextRange::empty(file.text.offset(position))).start;
     Some(next.min(file.document.function_count().checked_sub(1)?))
 }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use mir_analysis::{Cancel, Interrupted};
-use tower_lsp::jsonrpc::{Error, Result};
+use tower_lsp::jsonrpc::{Error, ErrorCode, Result};
 use tower_lsp::lsp_types::{Position, TextDocumentPositionParams, Url};
 
 use super::session::Server;
@@ -41,6 +41,11 @@ impl Server {
     }
 }
 
+/// The answer to a sound request that cannot be met.
+pub(super) fn failed(reason: String) -> Error {
+    Error { code: ErrorCode::ServerError(-32803), message: reason.into(), data: None }
+}
+
 /// Dropping the future, as tower-lsp does on `$/cancelRequest`, stops the work at its next checkpoint.
 pub(super) async fn on_worker<T: Send + 'static>(work: impl FnOnce(&Cancel) -> T + Send + 'static) -> Result<T> {
     struct CancelOnDrop(Cancel);
@@ -60,8 +65,6 @@ pub(super) async fn on_worker<T: Send + 'static>(work: impl FnOnce(&Cancel) -> T
 
 #[cfg(test)]
 mod tests {
-    use tower_lsp::jsonrpc::ErrorCode;
-
     use super::*;
 
     #[tokio::test]

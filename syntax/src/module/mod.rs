@@ -23,7 +23,7 @@ pub struct Module {
     pub globals: Vec<Global>,
     by_name: FxHashMap<Box<str>, usize>,
     metadata: FxHashMap<u32, MetadataNode>,
-    groups: FxHashMap<Box<str>, AttributeList>,
+    groups: FxHashMap<Box<str>, (AttributeList, TextRange)>,
 }
 
 #[derive(Debug)]
@@ -72,8 +72,13 @@ impl Module {
     }
 
     pub fn attributes<'a>(&'a self, function: &'a Global) -> Attributes<'a> {
-        let groups = function.groups.iter().filter_map(|group| self.groups.get(group));
+        let groups = function.groups.iter().filter_map(|group| Some(&self.groups.get(group)?.0));
         Attributes([&function.attributes].into_iter().chain(groups).collect())
+    }
+
+    /// Where the function's groups of attributes are defined.
+    pub fn groups_of(&self, function: &Global) -> impl Iterator<Item = TextRange> {
+        function.groups.iter().filter_map(|group| Some(self.groups.get(group)?.1))
     }
 
     fn add(&mut self, text: &str, statement: &[Token<'_>], body_end: Option<usize>) {
@@ -81,7 +86,9 @@ impl Module {
         let value = || rest.get(1).map(|value| unquote(value.text).into_owned());
         match (first.kind, first.text, second.text) {
             (Kind::Word, "target", "triple") => self.triple = value().filter(|triple| !triple.is_empty()),
-            (Kind::Word, "attributes", group) => _ = self.groups.insert(group.into(), AttributeList::new(rest)),
+            (Kind::Word, "attributes", group) => {
+                _ = self.groups.insert(group.into(), (AttributeList::new(rest), range_of(text, group)))
+            }
             (Kind::Metadata, id, "=") => {
                 self.clang_version = self.clang_version.or_else(|| clang_version(text, rest));
                 let kind = rest.iter().take(2).find(|token| token.kind == Kind::Metadata && !token.text.ends_with('"'));

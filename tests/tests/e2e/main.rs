@@ -20,6 +20,7 @@ mod llvm_coalescer;
 mod llvm_cost;
 mod llvm_domains;
 mod llvm_fix;
+mod llvm_pairing;
 mod llvm_runs;
 mod llvm_spills;
 mod loops;

@@ -35,6 +35,7 @@ const TABLES: Tables = Tables {
         vectors("VR64", "MMX"),
     ],
     narrow_types: &[("fr16x", 16), ("vk1", 1)],
+    added_by_unprinted_passes: &["VZEROUPPER", "ENDBR", "NOOP", "WAIT", "MOVPC32r"],
     program_counter: Some("rip"),
     mode_changes: &[
         "LDMXCSR",

@@ -27,7 +27,7 @@ impl View<'_> {
 }
 
 impl Document {
-    pub(super) fn costs(&self, function: usize) -> Arc<FunctionCosts> {
+    pub(in crate::ide) fn costs(&self, function: usize) -> Arc<FunctionCosts> {
         let chunk = self.function_chunk(function).1;
         let setup = self.setup(function);
         chunk.cached((setup.subtarget, setup.origin), || Facts::costs(&self.view(function)).clone())
@@ -40,14 +40,14 @@ impl Document {
             Baseline::Checks => checks::deltas(self, function).into_iter().next(),
             Baseline::Text { name, document: old } => {
                 let old_chunk = same_named(self, function, old)?;
-                let is_edited = !has_same_text(self.function_chunk(function).1, old_chunk);
+                let is_edited = !self.function_chunk(function).1.has_same_text(old_chunk);
                 is_edited.then(|| Delta { comparison: self.compare(function, old_chunk), name: (*name).to_owned() })
             }
         }
     }
 
     /// `earlier` is costed on the function's own CPU, whatever its file said.
-    pub(super) fn compare(&self, function: usize, earlier: &Chunk) -> Arc<Comparison> {
+    pub(in crate::ide) fn compare(&self, function: usize, earlier: &Chunk) -> Arc<Comparison> {
         let current = self.costs(function);
         let origin = Origin { is_dumped: earlier.kind.is_dumped(), ..self.setup(function).origin };
         let baseline = earlier.cached((current.subtarget.clone(), origin), || {
@@ -57,10 +57,6 @@ impl Document {
         let key = [ByAddress(current.clone()), ByAddress(baseline.clone())];
         self.function_chunk(function).1.cached(key, || Arc::new(Comparison::new(current, baseline, false)))
     }
-}
-
-pub(super) fn has_same_text(a: &Chunk, b: &Chunk) -> bool {
-    std::ptr::eq::<str>(&*a.text, &*b.text) || a.text == b.text
 }
 
 /// Edits move a function little, so the search spreads out from its own position.

@@ -54,7 +54,7 @@ impl Delta {
         let Some(own) = rise(region) else { return false };
         let explains = |&inner: &_| rise(Region::Loop(inner)).is_some_and(|inner| inner.weighted >= 0.9 * own.weighted);
         match region {
-            Region::Loop(cycle) => !self.comparison.current.cycles.children(cycle).iter().any(explains),
+            Region::Loop(cycle) => !self.comparison.current.cycles().children(cycle).iter().any(explains),
             _ => matches!(region, Region::Marked(_)),
         }
     }
@@ -93,7 +93,7 @@ impl Document {
 pub(super) fn diagnostics(document: &Document, function: usize) -> Vec<Diagnostic> {
     let Some(delta) = document.delta(function) else { return Vec::new() };
     let costs = &delta.comparison.current;
-    let regions = costs.marked_regions().chain(costs.cycles.ids().map(Region::Loop));
+    let regions = costs.marked_regions().chain(costs.cycles().ids().map(Region::Loop));
     let slower = regions.filter(|&region| delta.is_regression(region, document.options.region_cost_threshold));
     let found = slower.filter_map(|region| {
         let change = delta.comparison.change(region);

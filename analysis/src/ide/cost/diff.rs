@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 
 use super::report::{rounded, time_delta, time_report};
-use crate::ide::Document;
+use crate::ide::{Document, demangled};
 use crate::json::{Figures, FunctionDiff, PeakMove, RegionDiff};
 use crate::passes::Facts;
 use crate::passes::cost::{Change, Comparison, CostSum, Iteration, Region, Time};
@@ -38,7 +38,7 @@ impl Document {
             };
             if let Region::Loop(cycle) = region {
                 let instructions = (change.old.instructions + change.new.instructions) as usize;
-                budget = budget.saturating_sub(instructions + current.cycles.blocks(cycle).len());
+                budget = budget.saturating_sub(instructions + current.cycles().blocks(cycle).len());
             }
             let is_scored = budget > 0 || !matches!(region, Region::Loop(_));
             let figures = if is_scored { sides.figures(region) } else { Figures { itemised: false, ..whole(change) } };
@@ -60,7 +60,19 @@ impl Document {
         let name = current.name(Region::Function);
         let cost_cpu = current.subtarget.cost_cpu();
         let (old_occupancy, new_occupancy) = (baseline.occupancy, current.occupancy);
-        FunctionDiff { name, cost_cpu, old_occupancy, new_occupancy, figures: sides.figures(Region::Function), regions }
+        let figures = sides.figures(Region::Function);
+        let demangled = demangled(&name);
+        FunctionDiff {
+            name,
+            demangled,
+            cost_cpu,
+            old_occupancy,
+            new_occupancy,
+            figures,
+            regions,
+            code: None,
+            parting: None,
+        }
     }
 }
 

@@ -25,7 +25,7 @@ pub(super) fn regions(view: &View<'_>, range: TextRange, out: &mut Vec<Hint>) {
     }
     for block in view.function.headers_in(range) {
         let own = Region::Block(block);
-        let region = costs.cycles.headed_by(block).map_or(own, Region::Loop);
+        let region = costs.cycles().headed_by(block).map_or(own, Region::Loop);
         let is_shown = view.options.shows_idle || delta.is_some_and(|delta| delta.comparison.has_changed(own));
         if region != own || (is_shown && !costs.is_duplicate(own) && costs.time(own).is_some()) {
             out.push(Hint::new(costs.head(own), label(view, region, delta)));

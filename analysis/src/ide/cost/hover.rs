@@ -14,6 +14,7 @@ use crate::document::Baseline;
 use crate::ide::{Cursor, Spot, View, code, cycles, list, more, number, plural};
 use crate::ids::{Id, InstrId};
 use crate::passes::cost::{CostSum, FunctionCosts, Iteration, Region};
+use crate::passes::diff::Fate;
 use crate::target::Subtarget;
 
 /// How many instructions or regions a list shows.
@@ -26,7 +27,7 @@ pub(super) fn hover(view: &View<'_>, Cursor { offset, spot }: Cursor, out: &mut 
     match spot {
         Spot::Function => regions.push(Region::Function),
         Spot::Block(block) => {
-            let cycle = view.costs().cycles.headed_by(block);
+            let cycle = view.costs().cycles().headed_by(block);
             let is_the_loop = cycle.is_some() && view.costs().is_duplicate(Region::Block(block));
             regions.extend((!is_the_loop).then_some(Region::Block(block)));
             regions.extend(cycle.map(Region::Loop));
@@ -138,8 +139,12 @@ pub(super) fn changes(view: &View<'_>, delta: &Delta, region: Region) -> String 
     let (old, new) = comparison.in_order((&comparison.current, Some(view)), (&comparison.baseline, None));
     instructions(&mut text, "Erased", &score.erased, score.before, old);
     instructions(&mut text, "Added", &score.added, score.after, new);
-    if score.erased.is_empty() && score.added.is_empty() {
-        text += "\n- Nothing was erased or added: code moved, or a register or a branch's probability changed";
+    kept_instructions(&mut text, view, delta, region);
+    if text.ends_with('\n') {
+        text += "\n- No instruction changed here, but a register, a branch's probability or the code around it did";
+    }
+    if region == Region::Function && view.document.is_dump() {
+        _ = write!(text, "\n- In all: {}. *Show what this pass did* lists them", comparison.instrs().counts);
     }
     let is_own_cpu = comparison.current.subtarget == view.function.subtarget;
     let sides = Sides::new(comparison, is_own_cpu.then(|| &**view));
@@ -174,6 +179,23 @@ fn instructions(text: &mut String, verb: &str, all: &[InstrId], sum: CostSum, (c
         _ = write!(text, "\n  - {shown}: {}", wording::cost(costs, costs.sum([instr])));
     }
     *text += &more(all.len(), SHOWN).replace('-', "  -");
+}
+
+/// The instructions of `region` that kept their shapes, but moved or got other registers or flags.
+fn kept_instructions(text: &mut String, view: &View<'_>, Delta { comparison, .. }: &Delta, region: Region) {
+    let diff = comparison.instrs();
+    let (old, new) = comparison.in_order(&comparison.current, &comparison.baseline);
+    for (verb, fate) in [("Moved", Fate::Moved), ("Rewritten", Fate::Rewritten)] {
+        let mut members = comparison.current.members(region);
+        members.retain(|&instr| {
+            let later = if comparison.looks_ahead { diff.instrs.to_new[instr] } else { Some(instr) };
+            let is_kept = |later| diff.instrs.to_old[later].is_some_and(|it| old.shape(it) == new.shape(later));
+            later.is_some_and(|later| diff.fates[later] == fate && is_kept(later))
+        });
+        if !members.is_empty() {
+            _ = write!(text, "\n- {verb}: {}", list(members.iter().map(|&instr| view.instr_link(instr))));
+        }
+    }
 }
 
 /// Where in the function the change lies, the largest first.

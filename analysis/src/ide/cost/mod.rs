@@ -16,6 +16,8 @@ mod tests;
 pub(super) mod wording;
 
 pub use deltas::Lens;
+pub(super) use dump::loop_deltas;
+pub(super) use report::{rounded, time_delta, time_report};
 pub(super) use saving::ByLlvm;
 
 use super::{Feature, Hints};

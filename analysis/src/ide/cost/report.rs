@@ -39,7 +39,7 @@ pub(super) fn report(view: &View<'_>, out: &mut FunctionReport) {
     out.checks = checks.collect();
 }
 
-pub(super) fn time_report(time: Time, sum: CostSum) -> TimeReport {
+pub(in crate::ide) fn time_report(time: Time, sum: CostSum) -> TimeReport {
     TimeReport {
         cycles: rounded(time.cycles),
         weighted: rounded(time.weighted),
@@ -48,7 +48,7 @@ pub(super) fn time_report(time: Time, sum: CostSum) -> TimeReport {
     }
 }
 
-pub(super) fn time_delta(change: &Change) -> Option<TimeDelta> {
+pub(in crate::ide) fn time_delta(change: &Change) -> Option<TimeDelta> {
     let (delta, bound) = change.time_delta()?;
     let bound = match bound {
         Bound::Exact => DeltaBound::Exact,
@@ -96,6 +96,6 @@ fn iteration(found: &Iteration) -> IterationReport {
 }
 
 /// To six decimals: the costs have single precision, and the digits beyond would be noise.
-pub(super) fn rounded(value: f64) -> f64 {
+pub(in crate::ide) fn rounded(value: f64) -> f64 {
     if value.abs() < 1e9 { (value * 1e6).round() / 1e6 + 0.0 } else { value }
 }

@@ -2,19 +2,21 @@
 //!
 //! This is the scoreboard of LLVM's SandboxIR regions. That one follows each edit; this one compares the two ends, so
 //! an instruction that came and went leaves no trace. Within a region, instructions of one shape cancel wherever they
-//! stand. They cost the same, so the cost added less the cost erased is the change in the region's total.
+//! stand. They cost the same, so the cost added less the cost erased is the change in the region's total. Where only
+//! some of one shape went, the instruction diff says which.
 
 use std::cell::LazyCell;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::matching::{self, Projection};
-use super::pairing::Pairing;
+use super::projection::Projection;
 use super::{Bound, CostSum, FunctionCosts, Region, Time};
 use crate::cancel::checkpoint;
 use crate::graph::CycleId;
-use crate::ids::{BlockId, InstrId, id, ids};
+use crate::ids::{BlockId, Id, InstrId, id, ids};
+use crate::lazy::Lazy;
+use crate::passes::diff::{InstrDiff, Pairing, match_blocks, match_loops};
 
 /// In cycles. A smaller change in time would be written as zero.
 const LEAST_CHANGE: f64 = 0.005;
@@ -31,6 +33,7 @@ pub(crate) struct Comparison {
     loops: Pairing<CycleId>,
     /// The baseline's side of each marked region.
     marked: Vec<(Vec<InstrId>, CostSum, Time)>,
+    instrs: Lazy<InstrDiff>,
 }
 
 /// A region's totals in the earlier and the later version.
@@ -59,10 +62,21 @@ id! {
 
 impl Comparison {
     pub(crate) fn new(current: Arc<FunctionCosts>, baseline: Arc<FunctionCosts>, looks_ahead: bool) -> Self {
-        let blocks = matching::blocks(&current, &baseline);
-        let loops = matching::loops(&current, &baseline, &blocks);
-        let marked = marked_counterparts(&current, &baseline, &blocks);
-        Self { current, baseline, looks_ahead, has_data_flow: true, blocks, loops, marked }
+        let blocks = match_blocks(&current.skeleton, &baseline.skeleton);
+        let loops = match_loops(&current.skeleton, &baseline.skeleton, &blocks);
+        let (marked, instrs) = Default::default();
+        let mut comparison =
+            Self { current, baseline, looks_ahead, has_data_flow: true, blocks, loops, marked, instrs };
+        comparison.marked = comparison.marked_counterparts();
+        comparison
+    }
+
+    /// From the earlier version to the later.
+    pub(crate) fn instrs(&self) -> &InstrDiff {
+        self.instrs.get(|| {
+            let (old, new) = self.in_order(&self.current, &self.baseline);
+            InstrDiff::new(&old.facts(), &new.facts())
+        })
     }
 
     /// Returns the two as `(old, new)`.
@@ -129,10 +143,17 @@ impl Comparison {
         let (old_costs, new_costs) = self.in_order(&*self.current, &*self.baseline);
         let (old, new) = self.in_order(self.current.members(region), self.baseline_members(region));
         let mut pairs = Pairing::<Member>::new(new.len(), old.len());
-        // Where only some of one shape went, the ones that are still spelt the same are taken to have stayed.
-        pairs.pair_in_order(spellings(new_costs, &new), spellings(old_costs, &old));
-        let shape = |(member, (shape, _))| (member, shape);
-        pairs.pair_in_order(spellings(new_costs, &new).map(shape), spellings(old_costs, &old).map(shape));
+        let change = self.change(region);
+        if change.old.fingerprint != change.new.fingerprint {
+            let to_old = &self.instrs().instrs.to_old;
+            for (member, &instr) in new.iter().enumerate() {
+                let partner = to_old[instr].filter(|&partner| old_costs.shape(partner) == new_costs.shape(instr));
+                if let Some(partner) = partner.and_then(|partner| old.binary_search(&partner).ok()) {
+                    pairs.pair(Member::new(member), Member::new(partner));
+                }
+            }
+        }
+        pairs.pair_in_order(shapes(new_costs, &new), shapes(old_costs, &old));
         let single = |members: Vec<InstrId>, partners: &[Option<Member>]| -> Vec<_> {
             members.into_iter().zip(partners).filter(|pair| pair.1.is_none()).map(|pair| pair.0).collect()
         };
@@ -140,37 +161,34 @@ impl Comparison {
         let (before, after) = (old_costs.sum(erased.iter().copied()), new_costs.sum(added.iter().copied()));
         Score { erased, added, before, after }
     }
+
+    /// Marking a region changes no cost, so one that the baseline lacks is compared with the code that stood in its place.
+    fn marked_counterparts(&self) -> Vec<(Vec<InstrId>, CostSum, Time)> {
+        let Self { current, baseline, .. } = self;
+        let by_name: FxHashMap<_, _> = baseline.marked.iter().map(|region| (&region.name, region)).collect();
+        let projection = LazyCell::new(|| {
+            let pairs = self.instrs().instrs.clone();
+            let pairs = if self.looks_ahead { pairs.reversed() } else { pairs };
+            (Projection::new(current, baseline, &pairs), baseline.facts())
+        });
+        let counterparts = current.marked.iter().map(|region| {
+            let (members, time) = match by_name.get(&region.name) {
+                Some(same) => (same.members.clone(), same.time),
+                None => {
+                    let members = projection.0.apply(&region.members);
+                    let time = Time::of_members(&projection.1, &members);
+                    (members, time)
+                }
+            };
+            let sum = baseline.sum(members.iter().copied());
+            (members, sum, time)
+        });
+        counterparts.collect()
+    }
 }
 
-fn spellings<'a>(
-    costs: &'a FunctionCosts,
-    members: &'a [InstrId],
-) -> impl DoubleEndedIterator<Item = (Member, (u64, &'a str))> {
-    ids(0..members.len()).zip(members.iter().map(|&instr| (costs.shape(instr), costs.instr_text(instr))))
-}
-
-/// Marking a region changes no cost, so one that the baseline lacks is compared with the code that stood in its place.
-fn marked_counterparts(
-    current: &FunctionCosts,
-    baseline: &FunctionCosts,
-    blocks: &Pairing<BlockId>,
-) -> Vec<(Vec<InstrId>, CostSum, Time)> {
-    let by_name: FxHashMap<_, _> = baseline.marked.iter().map(|region| (&region.name, region)).collect();
-    let projection = LazyCell::new(|| (Projection::new(current, baseline, blocks), baseline.facts()));
-    let counterparts = current.marked.iter().map(|region| {
-        let (members, time) = match by_name.get(&region.name) {
-            Some(same) => (same.members.clone(), same.time),
-            None => {
-                let mut members = projection.0.apply(&region.members);
-                members.sort_unstable();
-                let time = Time::of_members(&projection.1, &members);
-                (members, time)
-            }
-        };
-        let sum = baseline.sum(members.iter().copied());
-        (members, sum, time)
-    });
-    counterparts.collect()
+fn shapes<'a>(costs: &'a FunctionCosts, members: &'a [InstrId]) -> impl DoubleEndedIterator<Item = (Member, u64)> {
+    ids(0..members.len()).zip(members.iter().map(|&instr| costs.shape(instr)))
 }
 
 impl Change {

@@ -1,22 +1,21 @@
 //! All that a comparison needs to know of one function, in a fraction of the memory that its facts take.
 
-use std::hash::BuildHasher;
+use std::num::NonZeroU64;
 use std::ops::Range;
 use std::sync::Arc;
 
 use bytestring::ByteString;
 use itertools::Itertools;
 use mir_syntax::TextRange;
-use rustc_hash::FxBuildHasher;
 
-use super::shape::shape;
 use super::sum::Kind;
 use super::{CostSum, Facts, Time};
 use crate::cancel::checkpoint;
-use crate::graph::{Cfg, CycleId, Cycles};
+use crate::graph::{CycleId, Cycles};
 use crate::ids::{BlockId, Id, IdVec, InstrId, ids};
 use crate::ir::{Function, Origin};
 use crate::options::Options;
+use crate::passes::diff::{Skeleton, mix};
 use crate::target::{Cost, Subtarget};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,9 +29,8 @@ pub(crate) enum Region {
 
 pub(crate) struct FunctionCosts {
     pub(crate) subtarget: Arc<Subtarget>,
-    pub(crate) cycles: Cycles,
-    pub(super) cfg: Cfg,
-    pub(super) blocks: IdVec<BlockId, BlockRow>,
+    pub(super) skeleton: Arc<Skeleton>,
+    blocks: IdVec<BlockId, BlockRow>,
     pub(super) marked: Vec<MarkedRow>,
     /// The waves on each SIMD of a GPU.
     pub(crate) occupancy: Option<u32>,
@@ -50,17 +48,16 @@ pub(crate) struct FunctionCosts {
 }
 
 struct InstrRow {
-    shape: Option<std::num::NonZeroU64>,
+    /// With the cost, since an idiom has its own. `None` for a note, which does not count.
+    shape: Option<NonZeroU64>,
     cost: Cost,
     kind: Kind,
     block: BlockId,
     range: TextRange,
 }
 
-pub(super) struct BlockRow {
-    pub(super) sum: CostSum,
-    /// A hash of the name of the IR block that it comes from.
-    pub(super) origin: Option<u64>,
+struct BlockRow {
+    sum: CostSum,
     number: Option<u32>,
     header: TextRange,
     instrs: Range<usize>,
@@ -82,10 +79,12 @@ impl FunctionCosts {
     pub(super) fn new(facts: &Facts) -> Self {
         let function = &facts.function;
         let cycles = facts.cycles();
+        let skeleton = facts.skeleton();
         let instrs = function.instrs.entries().map(|(id, instr)| {
             let cost = function.cost(id);
             InstrRow {
-                shape: shape(function, id, cost),
+                shape: (!instr.role.is_note())
+                    .then(|| NonZeroU64::MIN | mix((skeleton.shapes[id], cost.rthroughput().map(f64::to_bits)))),
                 cost,
                 kind: match facts.spill_at(id) {
                     _ if function.is_call(id) => Kind::Call,
@@ -101,7 +100,6 @@ impl FunctionCosts {
             let written = function.block_syntax(block);
             BlockRow {
                 sum: CostSum::default(),
-                origin: function.ir_block_name(block).map(|name| FxBuildHasher.hash_one(name)),
                 number: written.number,
                 header: written.header,
                 instrs: written.instrs.start as usize..written.instrs.end as usize,
@@ -111,8 +109,7 @@ impl FunctionCosts {
         });
         let mut costs = Self {
             subtarget: function.subtarget.clone(),
-            cycles: cycles.clone(),
-            cfg: function.cfg.clone(),
+            skeleton: skeleton.clone(),
             blocks: blocks.collect(),
             marked: Vec::new(),
             occupancy: facts.occupancy().map(|(_, found)| found.waves),
@@ -181,6 +178,10 @@ impl FunctionCosts {
         }
     }
 
+    pub(crate) fn cycles(&self) -> &Cycles {
+        &self.skeleton.cycles
+    }
+
     /// `None` where too little is known, and for a block of a loop that is timed as a whole.
     pub(crate) fn time(&self, region: Region) -> Option<Time> {
         let time = match region {
@@ -195,7 +196,7 @@ impl FunctionCosts {
     /// The cycles for each call that `block` takes. In a loop that is timed as a whole, that is its share by cost.
     pub(crate) fn weighted_time(&self, block: BlockId) -> f64 {
         let row = &self.blocks[block];
-        match (row.time, self.cycles.innermost(block)) {
+        match (row.time, self.cycles().innermost(block)) {
             (Some(time), _) => time.weighted,
             (None, Some(cycle)) if row.sum.weighted > 0.0 => {
                 self.loop_times[cycle].weighted * row.sum.weighted / self.loops[cycle].weighted
@@ -212,7 +213,7 @@ impl FunctionCosts {
     /// The function, its marked regions, its loops and its blocks.
     pub(crate) fn regions(&self) -> impl Iterator<Item = Region> + use<> {
         let marked = self.marked_regions();
-        let loops = self.cycles.ids().map(Region::Loop);
+        let loops = self.cycles().ids().map(Region::Loop);
         [Region::Function].into_iter().chain(marked).chain(loops).chain(self.blocks.ids().map(Region::Block))
     }
 
@@ -223,7 +224,8 @@ impl FunctionCosts {
     /// Whether `region` is a block that is a whole loop or the whole function, and so has nothing to add.
     pub(crate) fn is_duplicate(&self, region: Region) -> bool {
         let Region::Block(block) = region else { return false };
-        self.blocks.len() == 1 || self.cycles.innermost(block).is_some_and(|cycle| self.cycles.blocks(cycle).len() == 1)
+        self.blocks.len() == 1
+            || self.cycles().innermost(block).is_some_and(|cycle| self.cycles().blocks(cycle).len() == 1)
     }
 
     /// Whether too little of `sum` is known to show it. On an unknown target only copies have a cost.
@@ -246,7 +248,7 @@ impl FunctionCosts {
             Region::Function => self.instrs.ids().filter(|&id| self.is_counted(id)).collect(),
             Region::Marked(index) => self.marked[index].members.clone(),
             Region::Loop(cycle) => {
-                self.cycles.blocks(cycle).iter().sorted().flat_map(|&it| self.members_of(it)).collect()
+                self.cycles().blocks(cycle).iter().sorted().flat_map(|&it| self.members_of(it)).collect()
             }
             Region::Block(block) => self.members_of(block).collect(),
         }
@@ -257,7 +259,7 @@ impl FunctionCosts {
         let block = match region {
             Region::Function => return self.name.clone(),
             Region::Marked(index) => return self.marked[index].name.clone(),
-            Region::Loop(cycle) => self.cycles.header(cycle),
+            Region::Loop(cycle) => self.cycles().header(cycle),
             Region::Block(block) => block,
         };
         self.blocks[block].number.map_or_else(|| "bb.?".to_owned(), |number| format!("bb.{number}"))
@@ -268,9 +270,17 @@ impl FunctionCosts {
         match region {
             Region::Function => self.name_range,
             Region::Marked(index) => self.marked[index].comment,
-            Region::Loop(cycle) => self.blocks[self.cycles.header(cycle)].header,
+            Region::Loop(cycle) => self.blocks[self.cycles().header(cycle)].header,
             Region::Block(block) => self.blocks[block].header,
         }
+    }
+
+    pub(crate) fn instr_range(&self, instr: InstrId) -> TextRange {
+        self.instrs[instr].range
+    }
+
+    pub(crate) fn parent(&self, instr: InstrId) -> BlockId {
+        self.instrs[instr].block
     }
 
     pub(crate) fn instr_text(&self, instr: InstrId) -> &str {
@@ -286,7 +296,7 @@ impl FunctionCosts {
         sum
     }
 
-    pub(super) fn shape(&self, instr: InstrId) -> u64 {
+    pub(crate) fn shape(&self, instr: InstrId) -> u64 {
         self.instrs[instr].shape.map_or(0, Into::into)
     }
 
@@ -294,7 +304,7 @@ impl FunctionCosts {
         ids(self.blocks[block].instrs.clone()).filter(|&id| self.is_counted(id))
     }
 
-    fn is_counted(&self, instr: InstrId) -> bool {
+    pub(super) fn is_counted(&self, instr: InstrId) -> bool {
         self.instrs[instr].shape.is_some()
     }
 }

@@ -3,9 +3,7 @@
 mod comparison;
 mod function_costs;
 mod iteration;
-mod matching;
-mod pairing;
-mod shape;
+mod projection;
 mod sum;
 mod time;
 

@@ -8,7 +8,7 @@ mod svg;
 
 use std::path::PathBuf;
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{Context, ensure};
 use itertools::Itertools;
 use mir_analysis::wording::list;
 
@@ -69,14 +69,10 @@ fn draw(source: &Source, args: &Args) -> anyhow::Result<String> {
 fn choose(source: &Source, args: &Args) -> anyhow::Result<usize> {
     let document = &source.document;
     let name = |function| document.function_name(function).map_or("", |(name, _)| name);
-    let all = 0..document.function_count();
-    ensure!(!all.is_empty(), "there is no machine function");
-    let wanted = args.function.as_deref().unwrap_or(name(0));
-    let mut named: Vec<_> = all.clone().filter(|&function| name(function) == wanted).collect();
-    if args.function.is_none() && named.len() < all.len() {
-        bail!("choose with --function among {}", listed(all.map(|function| name(function).to_owned())));
-    }
-    ensure!(!named.is_empty(), "there is no function `{wanted}`, only {}", listed(all.map(|at| name(at).to_owned())));
+    ensure!(document.function_count() > 0, "there is no machine function");
+    let mut named = document.functions_named(args.function.as_deref()).map_err(anyhow::Error::msg)?;
+    let names = || named.iter().map(|&function| name(function));
+    ensure!(names().all_equal(), "choose with --function among {}", listed(names().map(str::to_owned)));
     if let Some(text) = &args.pass {
         ensure!(document.is_dump(), "--pass needs a dump");
         let passes = listed(named.iter().filter_map(|&function| document.pass_name(function)));

@@ -4,14 +4,17 @@ use std::collections::{HashMap, HashSet};
 
 use mir_analysis::{Diagnostic, Document, Severity};
 
-use super::input::Source;
+use crate::cli::input::Source;
 
 /// How many diagnostics of one file are quoted.
 const QUOTED: usize = 5;
 
+/// A document, and its [`functions`].
+type Compared<'a> = (&'a Document, &'a [(&'a str, usize)]);
+
 /// Each function's name and position, in order. Of those with one name, the last that is whole counts.
-pub(super) fn functions(document: &Document) -> Vec<(&str, usize)> {
-    let whole = (0..document.function_count()).filter(|&function| !document.is_cut_off(function));
+pub(super) fn functions<'a>(document: &'a Document, among: &[usize]) -> Vec<(&'a str, usize)> {
+    let whole = among.iter().copied().filter(|&function| !document.is_cut_off(function));
     let mut named: Vec<_> =
         whole.filter_map(|function| Some((document.function_name(function)?.0, function))).collect();
     let last: HashMap<_, _> = named.iter().copied().collect();
@@ -21,21 +24,21 @@ pub(super) fn functions(document: &Document) -> Vec<(&str, usize)> {
 
 /// A message for each thing that is wrong with `new`. Code that does not parse, is unknown or is missing costs nothing,
 /// and would pass for a saving. A warning that `old` has too is about the version of LLVM, and not about the change.
-pub(super) fn faults(old: &Document, new: &Source) -> Vec<String> {
-    let document = &new.document;
-    let place = |offset| format!("{}:{}", new.name(), new.line_of(offset));
+pub(super) fn faults([old, new]: [Compared<'_>; 2], source: &Source) -> Vec<String> {
+    let document = new.0;
+    let place = |offset| format!("{}:{}", source.name(), source.line_of(offset));
     let mut messages = Vec::new();
 
     let earlier: HashSet<_> = doubts(old).into_iter().map(|found| found.message).collect();
     let is_fault = |found: &Diagnostic| found.severity == Severity::Error || !earlier.contains(&found.message);
-    for found in doubts(document).into_iter().filter(is_fault).take(QUOTED) {
+    for found in doubts(new).into_iter().filter(is_fault).take(QUOTED) {
         messages.push(format!("{}: {}", place(found.range.start()), found.message));
     }
 
-    let old_functions: HashMap<_, _> = functions(old).into_iter().collect();
+    let old_functions: HashMap<_, _> = old.1.iter().copied().collect();
     let has_code = |document: &Document, function| document.totals(function).size > 0;
-    for (name, function) in functions(document) {
-        if !has_code(document, function) && old_functions.get(name).is_some_and(|&before| has_code(old, before)) {
+    for &(name, function) in new.1 {
+        if !has_code(document, function) && old_functions.get(name).is_some_and(|&before| has_code(old.0, before)) {
             let start = document.function_range(function).start();
             messages.push(format!("{}: `{name}` has no body, or no instruction in it", place(start)));
         }
@@ -44,20 +47,16 @@ pub(super) fn faults(old: &Document, new: &Source) -> Vec<String> {
         Some(last) if document.is_cut_off(last) => {
             messages.push(format!("{}: the dump is cut off", place(document.function_range(last).start())));
         }
-        None if !old_functions.is_empty() => messages.push(format!("{} holds no machine function", new.name())),
+        None if !old_functions.is_empty() => messages.push(format!("{} holds no machine function", source.name())),
         _ => {}
     }
     messages
 }
 
 /// What is wrong or not understood, but for that in printings that are not compared.
-fn doubts(document: &Document) -> Vec<Diagnostic> {
-    let compared: HashSet<_> = functions(document).into_iter().map(|(_, function)| function).collect();
-    let mut found = document.diagnostics_down_to(Severity::Information, usize::MAX);
-    found.retain(|found| {
-        let is_compared = || document.function_at(found.range.start()).is_none_or(|it| compared.contains(&it));
-        // A mismatch is reported at its first mention, whichever printing has that.
-        found.is_doubt() && (!document.is_dump() || found.is_about_file() || found.mismatch.is_some() || is_compared())
-    });
+fn doubts((document, functions): Compared<'_>) -> Vec<Diagnostic> {
+    let compared: Vec<_> = functions.iter().map(|&(_, function)| function).collect();
+    let mut found = document.diagnostics_of(&compared, Severity::Information, usize::MAX);
+    found.retain(Diagnostic::is_doubt);
     found
 }

@@ -1,26 +1,17 @@
 //! An instruction's *shape*: the opcode, the types and the explicit operands, with every register, block and frame slot
 //! made anonymous. Renumbering changes no shape.
 
-use std::hash::{Hash, Hasher};
+use std::hash::{BuildHasher, Hash, Hasher};
 use std::mem::discriminant;
 
 use mir_syntax::ast::OperandKind;
-use rustc_hash::FxHasher;
+use rustc_hash::{FxBuildHasher, FxHasher};
 
 use crate::ir::{Function, InstrId, Operand, Reg, Role};
-use crate::target::Cost;
 
-/// `None` for a note that is no part of the program, such as a debug value.
-pub(super) fn shape(function: &Function, id: InstrId, cost: Cost) -> Option<std::num::NonZeroU64> {
-    let instr = function.instrs[id];
-    let written = function.instr_syntax(id);
-    if matches!(instr.role, Role::Debug | Role::Bundle | Role::PseudoProbe | Role::Label | Role::Cfi) {
-        return None;
-    }
+pub(super) fn shape(function: &Function, id: InstrId) -> u64 {
     let mut hasher = FxHasher::default();
-    // An idiom has a cost of its own.
-    cost.rthroughput().map(f64::to_bits).hash(&mut hasher);
-    (function.opcode_name(id), written.is_broken).hash(&mut hasher);
+    (function.opcode_name(id), function.instr_syntax(id).is_broken).hash(&mut hasher);
     for (operand, syntax) in function.operands(id).iter().zip(function.operand_syntax(id)) {
         if operand.reg().is_some_and(|reg| reg.is_implicit()) {
             continue;
@@ -37,8 +28,19 @@ pub(super) fn shape(function: &Function, id: InstrId, cost: Cost) -> Option<std:
             _ => function.text[syntax.range].hash(&mut hasher),
         }
     }
-    // Shapes are summed, and the hash is nearly linear: unmixed, two instructions could swap immediates unnoticed.
-    let hash = u128::from(hasher.finish());
+    mix(hasher.finish())
+}
+
+/// A hash that can be summed. Unmixed it is nearly linear, so two instructions could swap immediates unnoticed.
+pub(crate) fn mix(value: impl Hash) -> u64 {
+    let hash = u128::from(FxBuildHasher.hash_one(value));
     let square = hash * (hash ^ 0x9e37_79b9_7f4a_7c15);
-    Some(std::num::NonZeroU64::MIN | (square as u64 ^ (square >> 64) as u64))
+    square as u64 ^ (square >> 64) as u64
+}
+
+impl Role {
+    /// Whether it is no part of the program, as a debug value is not.
+    pub(crate) fn is_note(self) -> bool {
+        matches!(self, Self::Debug | Self::Bundle | Self::PseudoProbe | Self::Label | Self::Cfi)
+    }
 }

@@ -1,0 +1,143 @@
+//! What became of each instruction between two versions of a function: was it kept, moved, rewritten, erased or added?
+//!
+//! [`skeleton`] pairs the blocks and [`matching`] the instructions. [`renaming`] then tells which registers only got
+//! other names, so that [`changes`] can leave those out of what differs in each pair. LLVM has no counterpart; its
+//! `-print-changed=diff` compares text. It takes time about linear in the two functions.
+
+mod changes;
+mod expansions;
+mod flow;
+mod matching;
+mod pairing;
+mod renaming;
+mod shape;
+mod skeleton;
+#[cfg(test)]
+mod tests;
+
+use std::sync::Arc;
+
+pub(crate) use self::changes::{Change, ChangeKind};
+use self::flow::Side;
+pub(crate) use self::pairing::Pairing;
+use self::renaming::Renaming;
+pub(crate) use self::shape::mix;
+pub(crate) use self::skeleton::{Skeleton, match_blocks, match_loops};
+use super::Facts;
+use crate::cancel::checkpoint;
+use crate::ids::{BlockId, IdVec, InstrId, Lists};
+use crate::json::Counts;
+
+/// It holds no reference to either function. Tables are indexed by the new version's ids unless they say otherwise.
+pub(crate) struct InstrDiff {
+    pub(crate) blocks: Pairing<BlockId>,
+    pub(crate) instrs: Pairing<InstrId>,
+    pub(crate) fates: IdVec<InstrId, Fate>,
+    pub(crate) changes: Lists<InstrId, Change>,
+    pub(crate) block_fates: IdVec<BlockId, Fate>,
+    pub(crate) block_changes: Lists<BlockId, Change>,
+    /// The old registers and frame objects that were assigned, joined or split, each with its new names.
+    pub(crate) renamed: Vec<(String, Vec<String>)>,
+    pub(crate) counts: Counts,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Fate {
+    Unchanged,
+    /// Its changes are all [minor](ChangeKind::is_minor).
+    Touched,
+    Rewritten,
+    /// It may be rewritten too.
+    Moved,
+    Added,
+    /// It is a part of what this old instruction became. The part that has the result is that one's partner.
+    Expanded(InstrId),
+}
+
+impl Facts {
+    pub(crate) fn skeleton(&self) -> &Arc<Skeleton> {
+        self.cache.skeleton.get(|| Arc::new(Skeleton::new(self)))
+    }
+}
+
+impl InstrDiff {
+    /// Both functions are lowered for the same target.
+    pub(crate) fn new(old: &Facts, new: &Facts) -> Self {
+        let blocks = match_blocks(new.skeleton(), old.skeleton());
+        let sides = [Side::new(old), Side::new(new)];
+        let [old, new] = &sides;
+        let instrs = matching::match_instrs(&sides, &blocks);
+        let renaming = Renaming::new(&sides, &instrs);
+        let comparer = changes::Comparer { old, new, blocks: &blocks, instrs: &instrs, renaming: &renaming };
+
+        let function = new.function;
+        let mut fates = IdVec::filled(function.instrs.len(), Fate::Added);
+        let mut block_fates = IdVec::filled(function.cfg.len(), Fate::Added);
+        let (mut changes, mut block_changes) = (Vec::new(), Vec::new());
+        for block in function.blocks() {
+            checkpoint();
+            if let Some(partner) = blocks.to_old[block] {
+                block_fates[block] = Fate::Moved;
+                block_changes.extend(comparer.of_block(partner, block).into_iter().map(|change| (block, change)));
+            }
+            for instr in function.instrs_of(block) {
+                let Some(partner) = instrs.to_old[instr] else { continue };
+                fates[instr] = Fate::Moved;
+                changes.extend(comparer.of_instr(partner, instr).into_iter().map(|change| (instr, change)));
+            }
+        }
+        let changes = Lists::group(fates.len(), &changes);
+        let block_changes = Lists::group(block_fates.len(), &block_changes);
+        for (block, _) in blocks.kept_in_order(function.blocks()) {
+            block_fates[block] = Fate::in_place(&block_changes[block]);
+        }
+        for block in function.blocks() {
+            let stayed =
+                |&instr: &InstrId| instrs.to_old[instr].map(|it| old.function.parent(it)) == blocks.to_old[block];
+            // Debug instructions must not outvote the code on what has moved.
+            let (notes, code): (Vec<_>, Vec<_>) =
+                function.instrs_of(block).filter(stayed).partition(|&instr| function.is_debug(instr));
+            for (instr, _) in [notes, code].into_iter().flat_map(|all| instrs.kept_in_order(all.into_iter())) {
+                fates[instr] = Fate::in_place(&changes[instr]);
+            }
+        }
+        expansions::mark(&sides, &instrs, &mut fates);
+        let renamed = renaming.listed(&sides);
+        let mut diff =
+            Self { blocks, instrs, fates, changes, block_fates, block_changes, renamed, counts: Counts::default() };
+        diff.counts = diff.count(&sides);
+        diff
+    }
+
+    fn count(&self, [old, new]: &[Side<'_>; 2]) -> Counts {
+        let mut counts = Counts { renamed: self.renamed.len() as u32, ..Counts::default() };
+        for (instr, fate) in self.fates.entries() {
+            *match fate {
+                Fate::Unchanged => continue,
+                _ if new.function.is_debug(instr) => &mut counts.minor,
+                Fate::Touched => &mut counts.minor,
+                Fate::Rewritten => &mut counts.rewritten,
+                Fate::Moved => &mut counts.moved,
+                Fate::Added | Fate::Expanded(_) => &mut counts.added,
+            } += 1;
+        }
+        for (instr, _) in self.instrs.to_new.entries().filter(|(_, partner)| partner.is_none()) {
+            *if old.function.is_debug(instr) { &mut counts.minor } else { &mut counts.erased } += 1;
+        }
+        for fate in self.block_fates.iter().filter(|&&fate| fate != Fate::Unchanged) {
+            *if *fate == Fate::Touched { &mut counts.minor } else { &mut counts.blocks } += 1;
+        }
+        counts.blocks += self.blocks.to_new.iter().filter(|partner| partner.is_none()).count() as u32;
+        counts
+    }
+}
+
+impl Fate {
+    fn in_place(changes: &[Change]) -> Self {
+        match changes {
+            _ if changes.iter().all(|change| change.kind == ChangeKind::Assignment) => Self::Unchanged,
+            _ if changes.iter().all(|change| change.kind.is_minor()) => Self::Touched,
+            _ => Self::Rewritten,
+        }
+    }
+}

@@ -1,0 +1,140 @@
+//! What `mir-lsp diff` prints for a reader. Rows come in the order of their effect on the time of a call.
+
+use std::fmt::Write;
+
+use itertools::Itertools;
+use mir_analysis::json::{
+    DeltaBound, DiffReport, Figures, FunctionDiff, InFile, Parting, PartingPass, RegionDiff, TimeDelta, Unmatched,
+};
+use mir_analysis::readable_name;
+use mir_analysis::wording::{plural, signed};
+
+use crate::cli::code_diff;
+use crate::cli::output::printable;
+use crate::cli::table::{self, Cell};
+
+pub(super) fn qualified(path: Option<&String>, name: &str) -> String {
+    let name = readable_name(name);
+    path.map_or_else(|| name.clone(), |path| format!("{path}: {name}"))
+}
+
+pub(super) fn title(kind: &str, name: &str) -> String {
+    format!("{} {name}", if kind == "marked" { "region" } else { kind })
+}
+
+/// `noun` is what the functions of `report` are counted as.
+pub(super) fn render(report: &DiffReport, noun: &str, with_minor: bool) -> String {
+    let changed = report.functions.iter().filter(|found| has_changed(&found.function));
+    let changed = changed.sorted_by(|a, b| by_effect(&a.function.figures, &b.function.figures)).collect_vec();
+    let mut text = partings(&report.functions);
+    for InFile { path, function } in &changed {
+        let Some(code) = &function.code else { continue };
+        text.extend(path.as_ref().map(|path| format!("{}: ", printable(path))));
+        text += &(code_diff::render(code, with_minor) + "\n");
+    }
+    if changed.iter().any(|found| found.function.code.is_none()) {
+        text += &costs(&changed);
+    }
+    text + &summary(report, &changed, noun)
+}
+
+fn by_effect(a: &Figures, b: &Figures) -> std::cmp::Ordering {
+    let effect = |figures: &Figures| figures.time_delta.map_or(figures.weighted_delta, |delta| delta.weighted).abs();
+    effect(b).total_cmp(&effect(a))
+}
+
+fn partings(functions: &[InFile<FunctionDiff>]) -> String {
+    let place = |found: &PartingPass| {
+        let before = if found.first {
+            " or before"
+        } else if found.shared {
+            " or an unprinted pass"
+        } else {
+            ""
+        };
+        let only = found.only.map(|side| format!(", which only the {side} runs")).unwrap_or_default();
+        Cell::plain(format_args!("{}{before}{only}", found.pass))
+    };
+    let sorted = functions.iter().sorted_by(|a, b| by_effect(&a.function.figures, &b.function.figures));
+    let rows = sorted.filter_map(|InFile { path, function }| {
+        let Some(Parting { code: Some(code), cost }) = &function.parting else { return None };
+        Some([
+            Cell::plain(qualified(path.as_ref(), &function.name)),
+            place(code),
+            Cell::plain(format_args!("{}, {}", code.old_line, code.new_line)),
+            cost.as_ref().map_or_else(|| Cell::plain("never"), place),
+            Cell::delta(cost.as_ref().and_then(|cost| cost.time_delta)),
+        ])
+    });
+    let heading = ["", "code first differs after", "lines", "cost parts after", "by"].map(Cell::heading);
+    let rows = [heading].into_iter().chain(rows).collect_vec();
+    if rows.len() == 1 { String::new() } else { table::render(&rows, 4..5) + "\n" }
+}
+
+fn costs(changed: &[&InFile<FunctionDiff>]) -> String {
+    let mut rows = vec![["", "old", "new", "delta", "per call", "size", ""].map(Cell::heading)];
+    for InFile { path, function } in changed {
+        let occupancies = function.old_occupancy.zip(function.new_occupancy).filter(|(old, new)| old != new);
+        let notes = function.cost_cpu.map(str::to_owned).into_iter();
+        let notes = notes.chain(occupancies.map(|(old, new)| format!("occupancy {old} → {new}")));
+        rows.push(row(&qualified(path.as_ref(), &function.name), &function.figures, notes));
+        // A block of a loop that is timed as a whole has no time to show.
+        let has_row = |region: &&RegionDiff| region.kind != "block" || region.figures.time_delta.is_some();
+        let regions = function.regions.iter().filter(|region| !region.is_duplicate).filter(has_row);
+        for region in regions.sorted_by(|a, b| by_effect(&a.figures, &b.figures)) {
+            let status = (region.status != "changed").then(|| region.status.to_owned());
+            rows.push(row(&format!("  {}", title(region.kind, &region.name)), &region.figures, status));
+        }
+    }
+    table::render(&rows, 1..6)
+}
+
+fn summary(report: &DiffReport, changed: &[&InFile<FunctionDiff>], noun: &str) -> String {
+    let mut text = String::new();
+    for (verb, functions) in [("added", &report.added), ("removed", &report.removed)] {
+        for InFile { path, function: Unmatched { name, totals } } in functions {
+            let time = totals.time.map_or_else(|| "unknown time".to_owned(), |time| plural(time, "cycle"));
+            let name = qualified(path.as_ref(), name);
+            _ = writeln!(text, "  {verb} {}: {time} per call", printable(&name));
+        }
+    }
+    _ = write!(text, "{} of {} {noun} changed", changed.len(), report.functions.len());
+    let deltas: Vec<_> = changed.iter().map(|found| found.function.figures.time_delta).collect();
+    let count = |keep: fn(f64) -> bool| deltas.iter().flatten().filter(|delta| keep(delta.sure())).count();
+    let unknown = deltas.iter().filter(|delta| delta.is_none_or(|delta| delta.bound == DeltaBound::Unknown)).count();
+    let counts = [(count(|it| it < 0.0), "faster"), (count(|it| it > 0.0), "slower"), (unknown, "unknown")];
+    let verdicts =
+        counts.iter().filter(|(count, _)| *count > 0).map(|(count, word)| format!("{count} {word}")).join(", ");
+    if !verdicts.is_empty() {
+        _ = write!(text, ": {verdicts}");
+    }
+    text + "\n"
+}
+
+fn has_changed(function: &FunctionDiff) -> bool {
+    let has_other_code = function.code.as_ref().is_some_and(|code| code.counts != Default::default());
+    has_other_code || function.figures.has_changed || function.regions.iter().any(|region| region.figures.has_changed)
+}
+
+/// The times are for a call of a function, an iteration of a loop, and a pass through another region.
+fn row(name: &str, figures: &Figures, notes: impl IntoIterator<Item = String>) -> [Cell; 7] {
+    let mut notes: Vec<_> = notes.into_iter().collect();
+    let counts =
+        [("spills", figures.old_spills, figures.new_spills), ("reloads", figures.old_reloads, figures.new_reloads)];
+    notes.extend(
+        counts.iter().filter(|(_, old, new)| old != new).map(|(noun, old, new)| format!("{noun} {old} → {new}")),
+    );
+    notes.extend(figures.peaks.iter().map(|peak| format!("{} peak {} → {}", peak.set, peak.old, peak.new)));
+    if figures.unknown_erased + figures.unknown_added > 0 {
+        notes.push(format!("of unknown cost {} erased and {} added", figures.unknown_erased, figures.unknown_added));
+    }
+    [
+        Cell::plain(name),
+        Cell::time(figures.old_time),
+        Cell::time(figures.new_time),
+        Cell::delta(figures.time_delta),
+        Cell::delta(figures.time_delta.map(TimeDelta::per_call)),
+        Cell::plain(signed(figures.size_delta as f64)),
+        Cell::plain(notes.join(", ")),
+    ]
+}

@@ -1,0 +1,37 @@
+//! Reads a user's file as text.
+
+use std::borrow::Cow;
+use std::io::Read;
+use std::path::Path;
+
+use anyhow::ensure;
+use mir_analysis::Document;
+
+/// Progress is reported after each piece of this many bytes.
+const PIECE: u64 = 16 << 20;
+
+pub(crate) fn is_stdin(path: &Path) -> bool {
+    path.as_os_str() == "-"
+}
+
+/// The text, and whether it is the file's own bytes. `progress` is told the percentage that has been read.
+pub(crate) fn read_text(path: &Path, progress: impl Fn(u32)) -> anyhow::Result<(String, bool)> {
+    let limit = Document::MAX_LEN as u64;
+    let too_large = || format!("it is larger than the limit of {} MiB", limit >> 20);
+    let (mut input, size): (Box<dyn Read>, _) = match is_stdin(path) {
+        true => (Box::new(std::io::stdin()), 0),
+        false => (Box::new(std::fs::File::open(path)?), std::fs::metadata(path)?.len()),
+    };
+    ensure!(size <= limit, too_large());
+    let mut bytes = Vec::with_capacity(size as usize);
+    while input.by_ref().take(PIECE).read_to_end(&mut bytes)? > 0 {
+        let read = bytes.len() as u64;
+        ensure!(read <= limit, too_large());
+        progress((100 * read / size.max(read)) as u32);
+    }
+    if let Cow::Owned(converted) = encoding_rs::UTF_8.decode(&bytes).0 {
+        ensure!(converted.len() as u64 <= limit, too_large());
+        return Ok((converted, false));
+    }
+    Ok((String::from_utf8(bytes)?, true))
+}

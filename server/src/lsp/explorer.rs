@@ -1,0 +1,123 @@
+//! The pass explorer for editors without views of ours: code actions that show a text or go to a line.
+
+use std::io::Write;
+
+use mir_analysis::Side;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use tower_lsp::jsonrpc::{Error, Result};
+use tower_lsp::lsp_types::*;
+
+use super::session::Server;
+use super::snapshot::Snapshot;
+use super::views::nearest_function;
+use super::worker::failed;
+use crate::cli::{code_diff, history};
+
+/// Its arguments are a file's URI, a position and an [`Exploration`].
+pub(super) const EXPLORE: &str = "mir-lsp.explore";
+/// Editors light no bulb for a source action.
+pub(super) const KIND: CodeActionKind = CodeActionKind::new("source.explore.mir-lsp");
+
+#[derive(Clone, Copy, PartialEq, Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
+enum Exploration {
+    ShowPass,
+    ListPasses,
+    PreviousPass,
+    NextPass,
+    PreviousChange,
+    NextChange,
+}
+
+enum Outcome {
+    /// With the ending of its file's name.
+    Text(&'static str, String),
+    Line(u32),
+}
+
+pub(super) fn actions(file: &Snapshot, position: Position) -> Vec<CodeActionOrCommand> {
+    let document = &file.document;
+    let function = nearest_function(file, position).filter(|&it| document.printings(it).nth(1).is_some());
+    let Some(function) = function.filter(|_| file.capabilities.shows_documents) else { return Vec::new() };
+    let is_instr = document.has_instr_on_line(file.text.offset(position));
+    let has_previous = document.previous(function).is_some();
+    let all = [
+        (has_previous, Exploration::ShowPass, "Show what this pass did"),
+        (true, Exploration::ListPasses, "List the passes that changed this function"),
+        (has_previous, Exploration::PreviousPass, "Go to the previous pass that changed this function"),
+        (true, Exploration::NextPass, "Go to the next pass that changed this function"),
+        (
+            is_instr && has_previous,
+            Exploration::PreviousChange,
+            "Go to this instruction in the previous pass that changed it",
+        ),
+        (is_instr, Exploration::NextChange, "Go to this instruction in the next pass that changed it"),
+    ];
+    let action = |(_, exploration, title): (bool, Exploration, &str)| {
+        let arguments = vec![json!(file.uri), json!(position), json!(exploration)];
+        let command = Command::new(title.to_owned(), EXPLORE.to_owned(), Some(arguments));
+        match file.capabilities.action_literals {
+            true => CodeAction { title: title.into(), kind: Some(KIND), command: Some(command), ..Default::default() }
+                .into(),
+            false => command.into(),
+        }
+    };
+    all.into_iter().filter(|action| action.0).map(action).collect()
+}
+
+impl Server {
+    pub(super) async fn explore(&self, arguments: Vec<Value>) -> Result<()> {
+        let (uri, position, exploration): (Url, Position, Exploration) = serde_json::from_value(arguments.into())
+            .map_err(|error| Error::invalid_params(format!("{EXPLORE}: {error}")))?;
+        let (uri, line) = match self.query(&uri, move |file, _| outcome(file, position, exploration)).await? {
+            Some(Outcome::Line(line)) => (uri, line),
+            Some(Outcome::Text(ending, text)) => (self.write(ending, &text).map_err(|it| failed(it.to_string()))?, 0),
+            None => {
+                self.client.show_message(MessageType::INFO, "mir-lsp: there is no such pass in this dump").await;
+                return Ok(());
+            }
+        };
+        let selection = Some(Range::new(Position::new(line, 0), Position::new(line, 0)));
+        let client = self.client.clone();
+        let params = ShowDocumentParams { uri, external: None, take_focus: Some(true), selection };
+        tokio::spawn(async move { client.show_document(params).await });
+        Ok(())
+    }
+
+    /// The file lasts as long as the server.
+    fn write(&self, ending: &str, text: &str) -> anyhow::Result<Url> {
+        let scratch = &mut self.session().scratch;
+        let folder = match scratch {
+            Some(folder) => folder,
+            None => scratch.insert(tempfile::tempdir()?),
+        };
+        let (mut file, path) = tempfile::Builder::new().prefix("pass-").suffix(ending).tempfile_in(folder)?.keep()?;
+        write!(file, "{}", anstream::adapter::strip_str(text))?;
+        Url::from_file_path(path).map_err(|()| anyhow::anyhow!("the folder for temporary files is no absolute path"))
+    }
+}
+
+fn outcome(file: &Snapshot, position: Position, exploration: Exploration) -> Option<Outcome> {
+    let (document, function) = (&file.document, nearest_function(file, position)?);
+    let line_of = &|offset| file.text.line(offset) + 1;
+    let shows_all = file.settings.findings.all;
+    Some(match exploration {
+        Exploration::ShowPass => {
+            Outcome::Text(".diff", code_diff::render(&Side { document, function, line_of }.pass_diff()?, shows_all))
+        }
+        Exploration::ListPasses => Outcome::Text(".txt", history::history(document, function, shows_all, line_of)),
+        Exploration::PreviousPass | Exploration::NextPass => {
+            let printing = document.changing_printing(function, exploration == Exploration::NextPass)?;
+            Outcome::Line(file.text.line(document.function_range(printing).start()))
+        }
+        Exploration::PreviousChange | Exploration::NextChange => {
+            let mut steps = document.trace(file.text.offset(position), &|offset| file.text.line(offset))?.into_iter();
+            let step = match exploration {
+                Exploration::NextChange => steps.find(|step| step.printing > function),
+                _ => steps.rfind(|step| step.printing < function),
+            };
+            Outcome::Line(step?.place.line)
+        }
+    })
+}
