@@ -20,6 +20,8 @@ pub struct Client {
     pub configuration: Value,
     /// The edits that the server has asked for.
     pub applied: Vec<Value>,
+    /// The parameters of each `window/showDocument`.
+    pub shown: Vec<Value>,
     /// The methods of the requests that the server has made.
     pub asked: Vec<String>,
     child: Child,
@@ -50,6 +52,7 @@ pub fn full_capabilities() -> Value {
                 "documentSymbol": {"hierarchicalDocumentSymbolSupport": true},
             },
             "workspace": {"workspaceEdit": {"documentChanges": true}},
+            "window": {"showDocument": {"support": true}},
     })
 }
 
@@ -85,6 +88,7 @@ impl Client {
             offered: Value::Null,
             configuration: Value::Null,
             applied: Vec::new(),
+            shown: Vec::new(),
             asked: Vec::new(),
             input: child.stdin.take(),
             child,
@@ -198,8 +202,14 @@ impl Client {
         };
         match (message["method"].as_str(), message["id"].as_i64()) {
             (Some(method), Some(id)) => {
-                let result =
-                    if method == "workspace/configuration" { json!([self.configuration]) } else { Value::Null };
+                let result = match method {
+                    "workspace/configuration" => json!([self.configuration]),
+                    "window/showDocument" => {
+                        self.shown.push(message["params"].clone());
+                        json!({"success": true})
+                    }
+                    _ => Value::Null,
+                };
                 self.asked.push(method.to_owned());
                 self.applied.extend(message["params"].get("edit").cloned());
                 // The server may have ended since it asked.

@@ -20,6 +20,8 @@ pub struct CodeDiff {
     pub line: u32,
     pub delta: Option<TimeDelta>,
     pub counts: Counts,
+    /// `delta` and `counts` in words.
+    pub caption: String,
     pub renamed: Vec<Renamed>,
     /// In the later version's order. An erased block follows the one that it followed.
     pub blocks: Vec<BlockDiff>,

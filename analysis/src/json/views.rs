@@ -140,6 +140,10 @@ pub struct PassPoint {
     pub loops: Vec<LoopDelta>,
     /// Since the previous printing.
     pub counts: Option<Counts>,
+    /// `time_delta` and `counts` in words.
+    pub caption: String,
+    /// Neither the code nor a figure changed.
+    pub idle: bool,
     /// Passes that are not printed may have made some of the changes.
     pub shared: bool,
     /// On the last of some passes that mostly undo each other, their net effect.

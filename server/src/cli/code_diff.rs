@@ -23,8 +23,7 @@ pub(crate) fn render(diff: &CodeDiff, with_minor: bool) -> String {
         let others = if diff.shared { " with any unprinted passes before it" } else { "" };
         _ = write!(text, ", {}{others}, line {}", printable(pass), diff.line);
     }
-    let delta = diff.delta.filter(|delta| !delta.is_zero()).map(|delta| format!("{}/call · ", plural(delta, "cycle")));
-    _ = writeln!(text, ": {}{}", delta.unwrap_or_default(), diff.counts);
+    _ = writeln!(text, ": {}", diff.caption);
     if !diff.renamed.is_empty() {
         _ = writeln!(text, "  {}", printable(&renamed(&diff.renamed)));
     }

@@ -57,13 +57,12 @@ pub(crate) fn history(
     let heading = ["pass", "line", "time", "delta", "size", "spills", "reloads", "peak", "changes"];
     let mut rows = vec![heading.map(Cell::heading)];
     let earlier = std::iter::once(None).chain(points.iter().map(Some));
-    let shown = points.iter().zip(earlier).filter_map(|(point, earlier)| Some((row(point, earlier)?, point.shared)));
-    let (shown, shared): (Vec<_>, Vec<_>) = shown.unzip();
-    rows.extend(shown);
+    let shown = points.iter().zip(earlier).filter(|(point, _)| !point.idle);
+    rows.extend(shown.map(|(point, earlier)| row(point, earlier)));
     let name = readable_name(document.function_name(function).map_or("", |(name, _)| name));
     let mut text =
         format!("\n{bold}{}{bold:#}: {}\n{}", printable(&name), model(document, function), table::render(&rows, 1..7));
-    if shared.contains(&true) {
+    if points.iter().any(|point| point.shared && !point.idle) {
         text += "  * with any passes before it that the dump does not print\n";
     }
     match points.len() + 1 - rows.len() {
@@ -83,21 +82,12 @@ fn model(document: &Document, function: usize) -> String {
     }
 }
 
-/// `None` if the pass changed nothing that the row would show.
-fn row(point: &PassPoint, earlier: Option<&PassPoint>) -> Option<[Cell; 9]> {
-    let sizes = |point: &PassPoint| {
-        let counts = (point.instructions, point.unknown_costs, point.spills, point.reloads);
-        (counts, point.peak_pressure, point.pressure_set, point.occupancy)
-    };
+fn row(point: &PassPoint, earlier: Option<&PassPoint>) -> [Cell; 9] {
     let is_change = |delta: &TimeDelta| !delta.is_zero();
     let loops = point.loops.iter().filter_map(|found| Some((&found.name, found.time_delta.filter(is_change)?)));
     let loops: Vec<_> = loops.collect();
     let delta = point.time_delta.filter(is_change);
     let counts = point.counts.filter(|counts| !counts.is_idle());
-    let is_idle = delta.is_none() && loops.is_empty() && counts.is_none();
-    if is_idle && earlier.is_some_and(|earlier| sizes(earlier) == sizes(point)) {
-        return None;
-    }
     let peak = point.peak_pressure.zip(point.pressure_set).map(|(peak, set)| format!("{peak} {set}"));
     let occupancy = point.occupancy.map(|waves| match earlier.and_then(|earlier| earlier.occupancy) {
         Some(before) if before != waves => format!("occupancy {before} → {waves}"),
@@ -107,7 +97,7 @@ fn row(point: &PassPoint, earlier: Option<&PassPoint>) -> Option<[Cell; 9]> {
     let more = (loops.len() > SHOWN_LOOPS).then(|| format!("{} more", loops.len() - SHOWN_LOOPS));
     let loops = (!loops.is_empty()).then(|| format!("loop {}", named.chain(more).join(", ")));
     let count = |count: u32| if count > 0 { Cell::plain(count) } else { Cell::default() };
-    Some([
+    [
         Cell::plain(format_args!("{}{}", point.pass, if point.shared { " *" } else { "" })),
         Cell::plain(point.line),
         Cell::time(point.time),
@@ -117,5 +107,5 @@ fn row(point: &PassPoint, earlier: Option<&PassPoint>) -> Option<[Cell; 9]> {
         count(point.reloads),
         Cell::plain(peak.into_iter().chain(occupancy).join(", ")),
         Cell::plain(counts.map(|it| it.to_string()).into_iter().chain(loops).join(" · ")),
-    ])
+    ]
 }

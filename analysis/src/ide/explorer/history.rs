@@ -3,6 +3,7 @@
 use itertools::Itertools;
 use mir_syntax::TextSize;
 
+use super::caption;
 use crate::cancel::checkpoint;
 use crate::ide::Document;
 use crate::ide::cost::{loop_deltas, time_delta, time_report};
@@ -25,11 +26,18 @@ impl Document {
             let line = line_of(self.function_range(printing).start());
             let pass = self.pass(printing).name;
             points.push(match (points.last(), self.step(printing)) {
-                (Some(last), None) => {
-                    let (counts, loops) = (Some(Counts::default()), Vec::new());
-                    PassPoint { line, pass, time_delta: None, loops, counts, shared: false, ..last.clone() }
-                }
-                (_, step) => self.point(printing, line, pass, step.as_deref()),
+                (Some(last), None) => PassPoint {
+                    line,
+                    pass,
+                    time_delta: None,
+                    loops: Vec::new(),
+                    counts: Some(Counts::default()),
+                    caption: caption(None, Counts::default()),
+                    idle: true,
+                    shared: false,
+                    ..last.clone()
+                },
+                (last, step) => self.point(printing, line, pass, last.zip(step.as_deref())),
             });
         }
         self.fold(&printings, &mut points);
@@ -43,16 +51,20 @@ impl Document {
         all.find(|&printing| self.step(printing).is_some_and(|step| !step.instrs().counts.is_idle()))
     }
 
-    fn point(&self, function: usize, line: u32, pass: String, step: Option<&Comparison>) -> PassPoint {
+    /// `since` is an earlier point, and the comparison with its printing.
+    fn point(&self, function: usize, line: u32, pass: String, since: Option<(&PassPoint, &Comparison)>) -> PassPoint {
+        let step = since.map(|(_, step)| step);
         let view = self.view(function);
         let costs = self.costs(function);
         let total = costs.total(Region::Function);
         let peak = view.chunk.cached(self.setup(function), || view.leading_peak());
-        PassPoint {
+        let delta = step.and_then(|step| time_delta(&step.change(Region::Function)));
+        let counts = step.map(|step| step.instrs().counts);
+        let point = PassPoint {
             line,
             pass,
             time: costs.time(Region::Function).map(|time| time_report(time, total)),
-            time_delta: step.and_then(|step| time_delta(&step.change(Region::Function))),
+            time_delta: delta,
             spills: total.spills,
             reloads: total.reloads,
             cost: total.cost,
@@ -63,10 +75,13 @@ impl Document {
             pressure_set: peak.map(|peak| peak.set),
             occupancy: costs.occupancy,
             loops: step.map_or_else(Vec::new, loop_deltas),
-            counts: step.map(|step| step.instrs().counts),
+            counts,
+            caption: counts.map(|counts| caption(delta, counts)).unwrap_or_default(),
+            idle: false,
             shared: step.is_some_and(|step| self.is_shared(function, step)),
             fold: None,
-        }
+        };
+        PassPoint { idle: since.is_some_and(|(earlier, _)| is_idle(&point, earlier)), ..point }
     }
 
     /// The fold's name has every other pass in it that changed the code, so that none is hidden.
@@ -79,8 +94,17 @@ impl Document {
         let named = [&points[first]].into_iter().chain(points[first + 1..last].iter().filter(is_named));
         let pass = format!("{} to {}", named.map(|point| &point.pass).join(", "), points[last].pass);
         let shared = points[first..=last].iter().any(|point| point.shared);
-        let net = PassPoint { shared, ..self.point(printings[last], points[last].line, pass, Some(&net)) };
+        let net = PassPoint { shared, ..self.point(printings[last], points[last].line, pass, Some((&points[first - 1], &net))) };
         points[last].fold = Some(Box::new(PassFold { printings: last + 1 - first, net }));
         Some(())
     }
+}
+
+fn is_idle(point: &PassPoint, earlier: &PassPoint) -> bool {
+    let sizes = |point: &PassPoint| {
+        let counts = (point.instructions, point.unknown_costs, point.spills, point.reloads);
+        (counts, point.peak_pressure, point.pressure_set, point.occupancy)
+    };
+    let mut deltas = point.loops.iter().filter_map(|found| found.time_delta).chain(point.time_delta);
+    deltas.all(|delta| delta.is_zero()) && point.counts.is_none_or(Counts::is_idle) && sizes(point) == sizes(earlier)
 }

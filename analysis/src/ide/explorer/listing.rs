@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use mir_syntax::{TextRange, TextSize};
 
-use super::readable_name;
+use super::{caption, readable_name};
 use crate::cancel::checkpoint;
 use crate::ide::Document;
 use crate::ide::cost::{rounded, time_delta};
@@ -53,12 +53,14 @@ impl Side<'_> {
             }));
         }
         let is_step = std::ptr::eq(document, old.document) && document.previous(function) == Some(old.function);
+        let delta = time_delta(&comparison.change(Region::Function));
         CodeDiff {
             function: readable_name(&after.function.syntax.name),
             pass: is_step.then(|| document.pass(function).name),
             shared: is_step && document.is_shared(function, &comparison),
             line: self.first_line(),
-            delta: time_delta(&comparison.change(Region::Function)),
+            delta,
+            caption: caption(delta, diff.counts),
             counts: diff.counts,
             renamed: diff.renamed.iter().cloned().map(|(old, new)| Renamed { old, new }).collect(),
             blocks,

@@ -14,6 +14,8 @@ pub use selection::{demangled, readable_name};
 
 use super::{Document, Feature, Spot, code};
 use crate::document::printings::Credit;
+use crate::json::{Counts, TimeDelta};
+use crate::wording::plural;
 use crate::passes::cost::Comparison;
 use crate::passes::diff::Fate;
 
@@ -27,6 +29,14 @@ pub(super) const FEATURE: Feature = Feature {
     },
     ..Feature::EMPTY
 };
+
+/// `+8 cycles/call · 3 moved`
+fn caption(delta: Option<TimeDelta>, counts: Counts) -> String {
+    match delta.filter(|delta| !delta.is_zero()) {
+        Some(delta) => format!("{}/call · {counts}", plural(delta, "cycle")),
+        None => counts.to_string(),
+    }
+}
 
 impl Document {
     /// `None` for a first printing, and for one that only repeats the previous.
