@@ -4,8 +4,10 @@
 # Usage: editors/test.sh [docs|neovim|helix|vscode|emacs]...    (the default is all but emacs)
 #
 # It needs Linux, Node 20, micromamba and, to install what is missing of Debian's packages, root or sudo.
-#   MIR_LSP_BINARY   a ready server, instead of a release build
-#   MIR_LSP_EDITORS  where the editors are installed; the default is ~/.cache/mir-lsp/editors
+#   MIR_LSP_BINARY       a ready server, instead of a release build
+#   MIR_LSP_SUITE        one file of VS Code's tests, such as explorer
+#   MIR_LSP_PATIENCE_MS  how long they wait for the editor; the default is a minute
+#   MIR_LSP_EDITORS      where the editors are installed; the default is ~/.cache/mir-lsp/editors
 set -euo pipefail
 
 here=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)

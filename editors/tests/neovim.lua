@@ -43,5 +43,9 @@ await('a cost delta', function() return has_hint('−1 since opened') end)
 vim.cmd.edit({ 'dump.txt', bang = true })
 await('a hint in a dump', function() return has_hint('−2 cycles/call') end)
 
+vim.fn.search('(second)')
+vim.lsp.buf.code_action({ apply = true, filter = function(action) return action.title == 'Show what this pass did' end })
+await('what a pass did', function() return vim.bo.filetype == 'diff' and text_of(0):find('> .*ADD32rr') end)
+
 vim.cmd.edit('build.log')
 await('a hint in a log that starts with a warning', function() return has_hint('loop header') end)

@@ -48,7 +48,7 @@ async function main(): Promise<void> {
   fs.rmSync('dist', { recursive: true, force: true });
   const inputs = await Promise.all([
     bundle({ entryPoints: ['src/extension.ts', 'src/layout-worker.ts'], platform: 'node', external: ['vscode'] }),
-    bundle({ entryPoints: ['graph.ts', 'history.ts', 'views.css'].map((file) => `src/webview/${file}`) }),
+    bundle({ entryPoints: ['graph.ts', 'history.ts', 'pass.ts', 'views.css'].map((file) => `src/webview/${file}`) }),
   ]);
   fs.writeFileSync('dist/THIRD-PARTY.txt', notices(inputs.flat()));
   fs.copyFileSync('../../LICENSE', 'dist/LICENSE.txt');

@@ -1,19 +1,24 @@
 // The commands that choose the cost baseline and the hint families. Their lists come from the manifest.
 
 import * as vscode from 'vscode';
-import type { Place } from './focus';
+import type { Status } from './protocol';
 import type { Server } from './server';
 import { change, declarations, settings } from './settings';
 
-export async function chooseBaseline(context: vscode.ExtensionContext, server: Server, place: Place): Promise<void> {
+export async function chooseBaseline(
+  context: vscode.ExtensionContext,
+  server: Server,
+  document: vscode.TextDocument,
+  status: Status | null | undefined,
+): Promise<void> {
   const setting = declarations(context).get('cost.baseline');
   const rows = (setting?.enum ?? []).map((kind, index) => ({
     label: kind,
-    description: kind === place.status?.baseline ? 'in use' : '',
+    description: kind === status?.baseline ? 'in use' : '',
     detail: plain(setting?.markdownEnumDescriptions?.[index] ?? ''),
   }));
   const choice = await vscode.window.showQuickPick(rows, { title: "Measure this file's cost deltas from" });
-  if (choice) await server.command('setBaseline', place.document, choice.label);
+  if (choice) await server.command('setBaseline', document, choice.label);
 }
 
 export async function toggleHints(context: vscode.ExtensionContext): Promise<void> {

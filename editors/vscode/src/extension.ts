@@ -2,13 +2,18 @@
 
 import * as vscode from 'vscode';
 import { chooseBaseline, toggleHints } from './choices';
-import { Focus, type Place } from './focus';
+import { Dumps } from './dumps';
+import { Explorer } from './explorer';
+import { Focus } from './focus';
 import { recogniseByContent } from './language';
+import { noticeLargeFiles } from './large';
 import { Layouts } from './layouts';
+import { GO_TO, linkedDocument } from './middleware';
 import { Panel } from './panel';
 import { Server } from './server';
 import { chooseTarget, showTarget } from './target';
-import { graphView, historyView } from './views';
+import { type Node, PassTree, SHOW_PRINTING, type Source } from './tree';
+import { graphView, historyView, passView } from './views';
 
 let running: Server | undefined;
 
@@ -18,19 +23,35 @@ export function activate(context: vscode.ExtensionContext): void {
   const layouts = new Layouts(context.asAbsolutePath('dist/layout-worker.js'));
   const graph = new Panel(context, focus, graphView(server, layouts));
   const history = new Panel(context, focus, historyView(server));
+  const pass = new Panel(context, focus, passView(server));
+  const dumps = new Dumps(context, server);
+  const explorer = new Explorer(server, focus, dumps);
+  new PassTree(context, server, focus, dumps);
   recogniseByContent(context);
+  noticeLargeFiles(context);
   showTarget(context, server, focus);
 
-  const place = (): Place => {
-    if (!focus.place) throw new Error('Open a Machine IR file first.');
-    return focus.place;
+  const editor = (): vscode.TextEditor => {
+    if (!focus.inFront) throw new Error('Bring a Machine IR file to the front first.');
+    return focus.inFront;
   };
-  const commands: Record<string, () => unknown> = {
+  const explore = (exploration: string): Promise<void> => {
+    const { line, character } = editor().selection.active;
+    return server.command('explore', editor().document, { line, character }, exploration);
+  };
+  const commands: Record<string, (...args: never[]) => unknown> = {
     showGraph: () => graph.show(),
     showHistory: () => history.show(),
+    showPass: () => pass.show(),
+    nextPass: () => explorer.stepPass(editor, true),
+    previousPass: () => explorer.stepPass(editor, false),
+    nextChange: () => explore('nextChange'),
+    previousChange: () => explore('previousChange'),
+    openDump: (from?: vscode.Uri | Node) => explorer.openDump(from instanceof vscode.Uri ? from : from?.dump),
+    closeDump: ({ dump }: Node) => dump && dumps.close(dump),
     chooseTarget: () => chooseTarget(focus.place?.status),
-    chooseBaseline: () => chooseBaseline(context, server, place()),
-    pin: () => server.command('pinBaseline', place().document),
+    chooseBaseline: () => chooseBaseline(context, server, editor().document, focus.place?.status),
+    pin: () => server.command('pinBaseline', editor().document),
     toggleHints: () => toggleHints(context),
     restart: () => server.restart(),
     showLog: () => server.log.show(),
@@ -38,9 +59,18 @@ export function activate(context: vscode.ExtensionContext): void {
   context.subscriptions.push(
     layouts,
     ...Object.entries(commands).map(([name, run]) => vscode.commands.registerCommand(`mir-lsp.${name}`, run)),
+    vscode.commands.registerCommand(GO_TO, (encoded: string, line: number) => {
+      const document = linkedDocument(encoded);
+      return document && focus.reveal(line, document);
+    }),
+    vscode.commands.registerCommand(SHOW_PRINTING, async (source: Source, line: number, showsPass: boolean) => {
+      await explorer.show(source, line);
+      if (showsPass) pass.show();
+    }),
     focus.onDidChange(() => {
-      void vscode.commands.executeCommand('setContext', 'mir-lsp.hasFile', focus.place !== undefined);
-      void vscode.commands.executeCommand('setContext', 'mir-lsp.isDump', focus.place?.status?.isDump);
+      const hasFile = focus.inFront !== undefined;
+      void vscode.commands.executeCommand('setContext', 'mir-lsp.hasFile', hasFile);
+      void vscode.commands.executeCommand('setContext', 'mir-lsp.isDump', hasFile && focus.place?.status?.isDump);
     }),
   );
 }

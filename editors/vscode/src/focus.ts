@@ -14,6 +14,8 @@ export interface Place {
   position: vscode.Position;
   /** Null if the file has no function, or the server is not running. */
   status: Status | null;
+  /** Why there is no status. */
+  absence: string;
   /** Two places with the same key get the same answers. */
   key: string;
 }
@@ -53,15 +55,25 @@ export class Focus {
     this.schedule(0);
   }
 
-  /** Puts the cursor on a line of the file that is followed. */
-  async reveal(line: number): Promise<void> {
-    if (!this.editor) return;
-    const { document, viewColumn } = this.editor;
+  /** What commands act on: the file with the keyboard or, if no text has it, the followed one while it is in sight. */
+  get inFront(): vscode.TextEditor | undefined {
+    const { activeTextEditor, visibleTextEditors } = vscode.window;
+    const editor = activeTextEditor ?? visibleTextEditors.find(({ document }) => document === this.editor?.document);
+    return editor && isServed(editor.document) ? editor : undefined;
+  }
+
+  /** Puts the cursor on a line of `document`, or else of the file that is followed. */
+  async reveal(
+    line: number,
+    document = this.editor?.document,
+    how = vscode.TextEditorRevealType.InCenterIfOutsideViewport,
+  ): Promise<void> {
+    if (!document) return;
     const text = document.lineAt(Math.min(line, document.lineCount - 1));
     const start = new vscode.Position(text.lineNumber, text.firstNonWhitespaceCharacterIndex);
-    const editor = await vscode.window.showTextDocument(document, { viewColumn });
+    const editor = await vscode.window.showTextDocument(document, { viewColumn: this.editor?.viewColumn });
     editor.selection = new vscode.Selection(start, start);
-    editor.revealRange(editor.selection, vscode.TextEditorRevealType.InCenterIfOutsideViewport);
+    editor.revealRange(editor.selection, how);
   }
 
   private schedule(delay: number): void {
@@ -84,8 +96,9 @@ export class Focus {
     if (this.editor) {
       const [document, position] = [this.editor.document, this.editor.selection.active];
       const status = await this.server.ask('mir/status', document, position, token);
+      const absence = this.server.absence ?? 'This file has no machine function.';
       const key = JSON.stringify([document.uri.toString(), document.version, status?.line, this.serverChanges]);
-      place = { document, position, status, key };
+      place = { document, position, status, absence, key };
     }
     if (token.isCancellationRequested) return;
     this.place = place;

@@ -1,6 +1,6 @@
 // What passes between the extension and its views.
 
-import type { Graph, Pass } from './protocol';
+import type { CodeDiff, Graph, Pass } from './protocol';
 
 export const BLOCK = { width: 148, height: 40 };
 
@@ -31,10 +31,18 @@ export interface GraphContent {
 
 export interface HistoryContent {
   function: string;
+  /** The CPU that the times are for. */
+  model: string;
   passes: Pass[];
+}
+
+export interface PassContent {
+  function: string;
+  /** Null for the first printing. */
+  diff: CodeDiff | null;
 }
 
 export type ToView<Content> =
   { type: 'content'; content: Content } | { type: 'notice'; text: string } | { type: 'cursor'; line: number };
 
-export type FromView = { type: 'ready' } | { type: 'reveal'; line: number };
+export type FromView = { type: 'ready' } | { type: 'reveal'; line: number } | { type: 'step'; isLater: boolean };

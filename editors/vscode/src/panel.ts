@@ -1,6 +1,7 @@
 // A view beside the text that follows the cursor and the edits.
 
 import { randomUUID } from 'node:crypto';
+import { posix } from 'node:path';
 import * as vscode from 'vscode';
 import type { Focus, Place } from './focus';
 import type { FromView, ToView } from './messages';
@@ -30,25 +31,28 @@ export class Panel<Content extends object> {
   ) {
     context.subscriptions.push(
       focus.onDidChange(() => void this.update()),
-      { dispose: () => void this.panel?.dispose() },
+      vscode.window.registerWebviewPanelSerializer(`mir-lsp.${view.name}`, {
+        deserializeWebviewPanel: (panel) => Promise.resolve(panel).then(() => this.adopt(panel)),
+      }),
     );
   }
 
   show(): void {
-    if (this.panel) {
-      this.panel.reveal(undefined, true);
-      return;
-    }
+    const where = { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true };
+    if (this.panel) this.panel.reveal(undefined, true);
+    else this.adopt(vscode.window.createWebviewPanel(`mir-lsp.${this.view.name}`, this.view.title, where));
+  }
+
+  /** Takes a new panel, or one that was open before the window was reloaded. */
+  private adopt(panel: vscode.WebviewPanel): void {
+    this.panel?.dispose();
     const folder = vscode.Uri.joinPath(this.context.extensionUri, 'dist');
-    const panel = vscode.window.createWebviewPanel(
-      `mir-lsp.${this.view.name}`,
-      this.view.title,
-      { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true },
-      { enableScripts: true, enableForms: false, localResourceRoots: [folder] },
-    );
+    panel.webview.options = { enableScripts: true, enableForms: false, localResourceRoots: [folder] };
     panel.webview.onDidReceiveMessage((message: FromView) => {
       if (message.type === 'reveal') {
         void this.focus.reveal(message.line);
+      } else if (message.type === 'step') {
+        void vscode.commands.executeCommand(message.isLater ? 'mir-lsp.nextPass' : 'mir-lsp.previousPass');
       } else {
         // The page is loaded afresh each time that its tab comes to the front.
         this.shownKey = undefined;
@@ -69,6 +73,7 @@ export class Panel<Content extends object> {
     if (place) this.post({ type: 'cursor', line: place.position.line });
     if (place && place.key === this.shownKey) return;
     this.shownKey = place?.key;
+    this.panel.title = place ? `${this.view.title}: ${posix.basename(place.document.uri.path)}` : this.view.title;
     this.pending.cancel();
     const { token } = (this.pending = new vscode.CancellationTokenSource());
     const timer = setTimeout(() => {
@@ -76,7 +81,7 @@ export class Panel<Content extends object> {
     }, PATIENCE_MS);
     const content = place?.status
       ? await this.view.load(place, place.status, token).catch(reason)
-      : 'Put the cursor in a machine function.';
+      : (place?.absence ?? 'Open a Machine IR file.');
     clearTimeout(timer);
     if (token.isCancellationRequested) return;
     this.post(typeof content === 'string' ? { type: 'notice', text: content } : { type: 'content', content });

@@ -80,10 +80,70 @@ export interface Pass {
   unknownCosts: number;
   peakPressure: number | null;
   pressureSet: string | null;
+  caption: string;
+  idle: boolean;
+  shared: boolean;
+  /** On the last of some passes that mostly undo each other, their net effect. */
+  fold: (Pass & { printings: number }) | null;
+}
+
+export interface PassView {
+  /** Null for the first printing. */
+  diff: CodeDiff | null;
+  previous: number | null;
+  next: number | null;
+}
+
+export interface CodeDiff {
+  function: string;
+  pass: string | null;
+  shared: boolean;
+  line: number;
+  caption: string;
+  renamed: { old: string; new: string[] }[];
+  blocks: { label: Row; effect: number; rows: Row[] }[];
+}
+
+export interface Row {
+  status: 'unchanged' | 'rewritten' | 'moved' | 'vacated' | 'erased' | 'added' | 'expanded';
+  minor: boolean;
+  old: CodeLine | null;
+  new: CodeLine | null;
+  changes: { kind: string; old: Span | null; new: Span | null }[];
+}
+
+export interface CodeLine {
+  line: number;
+  block: string;
+  text: string;
+}
+
+export interface Span {
+  text: string;
+  /** In code points from the start of the row's text, or null if it lies on another line. */
+  start: number | null;
+}
+
+export interface DumpedFunction {
+  name: string;
+  demangled: string | null;
+  printings: number;
+  line: number | null;
+  /** The first and last pass of each page, in a dump that is read from disk. */
+  pages: [string, string][] | null;
 }
 
 export interface Answers {
   'mir/status': Status;
   'mir/graph': Graph;
   'mir/history': Pass[];
+  'mir/pass': PassView;
+  'mir/functions': DumpedFunction[];
+}
+
+/** About a dump that is read from disk. */
+export interface DumpAnswers {
+  'mir/openDump': DumpedFunction[];
+  'mir/dumpPage': string;
+  'mir/closeDump': null;
 }

@@ -1,17 +1,20 @@
 // Finds, starts and talks to the language server.
 
 import { execFile } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
 import { homedir } from 'node:os';
 import * as path from 'node:path';
 import { promisify } from 'node:util';
 import * as vscode from 'vscode';
 import * as lsp from 'vscode-languageclient/node';
 import { isServed, LANGUAGE, SCHEMES } from './language';
-import type { Answers } from './protocol';
+import { middleware } from './middleware';
+import type { Answers, DumpAnswers } from './protocol';
 import { SECTION, settings } from './settings';
 import { reason, withoutLinks } from './text';
 
 const PATH_SETTING = `${SECTION}.server.path`;
+const NEVER: vscode.CancellationToken = lsp.CancellationToken.None;
 
 export class Server {
   readonly log = vscode.window.createOutputChannel('LLVM Machine IR', { log: true });
@@ -21,6 +24,7 @@ export class Server {
   private client: lsp.LanguageClient | undefined;
   /** Starts and stops take turns. It is undefined until the first Machine IR file is opened. */
   private turn: Promise<void> | undefined;
+  private pendingStarts = 0;
 
   constructor(private readonly context: vscode.ExtensionContext) {
     const startFor = (document: vscode.TextDocument): void => {
@@ -39,12 +43,20 @@ export class Server {
     vscode.workspace.textDocuments.forEach(startFor);
   }
 
-  get isRunning(): boolean {
-    return this.client?.isRunning() ?? false;
+  /** Why the server cannot answer, if it cannot. */
+  get absence(): string | undefined {
+    if (this.client?.isRunning()) return undefined;
+    return this.pendingStarts > 0 || this.client?.state === lsp.State.Starting
+      ? 'The server is starting…'
+      : 'The server is not running. "MIR: Restart Server" starts it.';
   }
 
   restart(): Promise<void> {
-    this.turn = this.stop().then(() => this.start().catch((error: unknown) => void this.explain(error)));
+    this.pendingStarts++;
+    this.turn = this.stop()
+      .then(() => this.start())
+      .finally(() => this.pendingStarts--)
+      .catch((error: unknown) => void this.explain(error));
     return this.turn;
   }
 
@@ -60,7 +72,7 @@ export class Server {
     method: Method,
     document: vscode.TextDocument,
     position: vscode.Position,
-    token: vscode.CancellationToken,
+    token = NEVER,
   ): Promise<Answers[Method] | null> {
     while (this.client?.isRunning() && !token.isCancellationRequested) {
       const params = this.client.code2ProtocolConverter.asTextDocumentPositionParams(document, position);
@@ -73,12 +85,37 @@ export class Server {
     return null;
   }
 
+  /** Asks about a dump on disk. `progress` gets percentages while it is read. */
+  async askDump<Method extends keyof DumpAnswers>(
+    method: Method,
+    dump: vscode.Uri,
+    page: { function?: string; page?: number } = {},
+    progress?: (percentage: number) => void,
+  ): Promise<DumpAnswers[Method]> {
+    const client = await this.running();
+    const workDoneToken = progress && randomUUID();
+    const listener = client.onProgress(lsp.WorkDoneProgress.type, workDoneToken ?? randomUUID(), (value) => {
+      if (value.kind === 'report') progress?.(value.percentage ?? 0);
+    });
+    const params = { textDocument: { uri: client.code2ProtocolConverter.asUri(dump) }, workDoneToken, ...page };
+    return client.sendRequest<DumpAnswers[Method]>(method, params).finally(() => void listener.dispose());
+  }
+
   /** Runs one of the server's commands, which the language client has registered, on a file. */
-  async command(name: 'setBaseline' | 'pinBaseline', document: vscode.TextDocument, ...rest: string[]): Promise<void> {
-    if (!this.client?.isRunning()) throw new Error('The server is not running. "MIR: Restart Server" starts it.');
-    const uri = this.client.code2ProtocolConverter.asUri(document.uri);
+  async command(
+    name: 'setBaseline' | 'pinBaseline' | 'explore',
+    document: vscode.TextDocument,
+    ...rest: unknown[]
+  ): Promise<void> {
+    const uri = (await this.running()).code2ProtocolConverter.asUri(document.uri);
     await vscode.commands.executeCommand(`${SECTION}.${name}`, uri, ...rest);
-    this.changed.fire();
+    if (name !== 'explore') this.changed.fire();
+  }
+
+  private async running(): Promise<lsp.LanguageClient> {
+    await (this.turn ?? this.restart());
+    if (!this.client?.isRunning()) throw new Error(this.absence);
+    return this.client;
   }
 
   private async start(): Promise<void> {
@@ -96,6 +133,7 @@ export class Server {
         outputChannel: this.log,
         revealOutputChannelOn: lsp.RevealOutputChannelOn.Never,
         markdown: { isTrusted: false, supportHtml: false },
+        middleware,
       },
     );
     client.onNotification(lsp.ShowMessageNotification.type, ({ message }) => {

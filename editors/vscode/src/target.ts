@@ -19,15 +19,13 @@ export function showTarget(context: vscode.ExtensionContext, server: Server, foc
       item.hide();
       return;
     }
-    item.command = server.isRunning ? 'mir-lsp.chooseTarget' : 'mir-lsp.restart';
+    item.command = server.absence ? 'mir-lsp.restart' : 'mir-lsp.chooseTarget';
     if (place.status) {
-      item.text = `$(${isOverridden() ? 'pinned' : 'chip'}) ${withoutIcons(label(place.status))}`;
+      item.text = `$(${isOverridden() ? 'pinned' : 'chip'}) ${withoutIcons(targetLabel(place.status))}`;
       item.tooltip = explanation(place.status);
     } else {
-      item.text = server.isRunning ? '$(chip) no function' : '$(debug-disconnect) mir-lsp';
-      item.tooltip = server.isRunning
-        ? 'This file has no machine function.'
-        : 'The server is not running. Click to start it.';
+      item.text = server.absence ? '$(debug-disconnect) mir-lsp' : '$(chip) no function';
+      item.tooltip = place.absence;
     }
     item.show();
   };
@@ -79,7 +77,7 @@ function isOverridden(): boolean {
   return OVERRIDES.some((name) => settings().get(name));
 }
 
-function label({ arch, cpu, costCpu, costsAreEstimates, otherVersion }: Status): string {
+export function targetLabel({ arch, cpu, costCpu, costsAreEstimates, otherVersion }: Status): string {
   if (arch === 'unknown') return 'unknown target';
   const target = costsAreEstimates && costCpu ? `${arch} ~${costCpu}` : `${arch} ${cpu || 'generic'}`;
   return otherVersion ? `${target} · ${/^LLVM \d+/.exec(otherVersion)?.[0] ?? 'other LLVM'}` : target;

@@ -1,9 +1,10 @@
-// What the two views ask the server for.
+// What the views ask the server for.
 
 import type { Layouts } from './layouts';
-import type { GraphContent, HistoryContent } from './messages';
+import type { GraphContent, HistoryContent, PassContent } from './messages';
 import type { View } from './panel';
 import type { Server } from './server';
+import { targetLabel } from './target';
 
 export function graphView(server: Server, layouts: Layouts): View<GraphContent> {
   return {
@@ -25,8 +26,21 @@ export function historyView(server: Server): View<HistoryContent> {
     async load({ document, position }, status, token) {
       const passes = status.isDump ? await server.ask('mir/history', document, position, token) : null;
       return passes?.length
-        ? { function: status.function, passes }
+        ? { function: status.function, model: targetLabel(status), passes }
         : 'This chart needs the output of llc -print-after-all.';
+    },
+  };
+}
+
+export function passView(server: Server): View<PassContent> {
+  return {
+    name: 'pass',
+    title: 'Pass',
+    async load({ document, position }, status, token) {
+      const view = status.isDump ? await server.ask('mir/pass', document, position, token) : null;
+      return view
+        ? { function: view.diff?.function ?? status.function, diff: view.diff }
+        : 'This view needs the output of llc -print-after-all.';
     },
   };
 }

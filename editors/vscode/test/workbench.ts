@@ -60,7 +60,7 @@ export class Workbench {
     const executablePath = execFileSync('which', ['chromium'], { encoding: 'utf8' }).trim();
     this.browser = await chromium.launch({ executablePath });
     this.page = await this.browser.newPage({ viewport: { width: 1440, height: 860 } });
-    this.page.setDefaultTimeout(60_000);
+    this.page.setDefaultTimeout(Number(process.env.MIR_LSP_PATIENCE_MS ?? 60_000));
     const payload = JSON.stringify([['openFile', `vscode-remote://${host}${folder}/${file}`]]);
     await this.page.goto(`http://${host}/?${new URLSearchParams({ folder, payload }).toString()}`);
     await this.status('mir-lsp.mir-lsp.target').waitFor({ timeout: 180_000 });
@@ -99,6 +99,15 @@ export class Workbench {
 
   get view(): FrameLocator {
     return this.page.frameLocator('iframe.webview').frameLocator('#active-frame');
+  }
+
+  /** A row of a tree in the side bar. */
+  row(hasText: string | RegExp): Locator {
+    return this.page.locator('.sidebar .monaco-list-row', { hasText }).first();
+  }
+
+  toast(hasText: string | RegExp): Locator {
+    return this.page.locator('.notification-toast', { hasText });
   }
 
   async command(title: string): Promise<void> {

@@ -11,6 +11,7 @@ mod detection;
 mod diff;
 mod domains;
 mod dumps;
+mod explorer;
 mod fix;
 mod gpu;
 mod graph;

@@ -94,7 +94,10 @@ impl Document {
         let named = [&points[first]].into_iter().chain(points[first + 1..last].iter().filter(is_named));
         let pass = format!("{} to {}", named.map(|point| &point.pass).join(", "), points[last].pass);
         let shared = points[first..=last].iter().any(|point| point.shared);
-        let net = PassPoint { shared, ..self.point(printings[last], points[last].line, pass, Some((&points[first - 1], &net))) };
+        let net = PassPoint {
+            shared,
+            ..self.point(printings[last], points[last].line, pass, Some((&points[first - 1], &net)))
+        };
         points[last].fold = Some(Box::new(PassFold { printings: last + 1 - first, net }));
         Some(())
     }

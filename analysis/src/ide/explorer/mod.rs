@@ -15,9 +15,9 @@ pub use selection::{demangled, readable_name};
 use super::{Document, Feature, Spot, code};
 use crate::document::printings::Credit;
 use crate::json::{Counts, TimeDelta};
-use crate::wording::plural;
 use crate::passes::cost::Comparison;
 use crate::passes::diff::Fate;
+use crate::wording::plural;
 
 pub(super) const FEATURE: Feature = Feature {
     hover: |view, cursor, out| match cursor.spot {

@@ -46,7 +46,11 @@ fn reordered() -> String {
 #[test]
 fn a_pass_that_only_reorders_is_not_idle() {
     let text = full_dump(&[(ISEL, SELECTED), ("After Scheduler (misched)", &reordered())]);
-    expect![[""]].assert_eq(&history(&text));
+    expect![[r#"
+        x86-isel []
+        misched [1 moved]
+    "#]]
+    .assert_eq(&history(&text));
 }
 
 #[test]
@@ -58,16 +62,38 @@ fn passes_that_cancel_are_folded() {
         ("After Two-Address (twoaddressinstruction)", &copied),
         ("After Register Coalescer (register-coalescer)", SELECTED),
     ]);
-    expect![[""]].assert_eq(&history(&text));
+    expect![[r#"
+        x86-isel []
+        phi-node-elimination idle [no change]
+        twoaddressinstruction [1 rewritten, 1 added]
+        register-coalescer [1 rewritten, 1 erased]
+        phi-node-elimination to register-coalescer idle [no change]
+    "#]]
+    .assert_eq(&history(&text));
 }
 
 #[test]
 fn a_pass_is_not_credited_with_what_unprinted_ones_may_have_done() {
     let later = reordered();
-    let sparse = [(ISEL, SELECTED), ("After Sink (sink)", &*later), ("Before Fold (fold)", &later), ("After Fold (fold)", SELECTED)];
-    expect![[""]].assert_eq(&history(&dump("f", &sparse)));
+    let sparse = [
+        (ISEL, SELECTED),
+        ("After Sink (sink)", &*later),
+        ("Before Fold (fold)", &later),
+        ("After Fold (fold)", SELECTED),
+    ];
+    expect![[r#"
+        x86-isel []
+        sink shared [1 moved]
+        before fold idle [no change]
+        fold [1 moved]
+    "#]]
+    .assert_eq(&history(&dump("f", &sparse)));
     let outlined = SELECTED.replace("RET", "CALL64pcrel32 @OUTLINED_FUNCTION_0; RET");
-    expect![[""]].assert_eq(&history(&full_dump(&[(ISEL, SELECTED), ("After Unpack (unpack)", &outlined)])));
+    expect![[r#"
+        x86-isel []
+        unpack shared [±unknown cycles/call · 1 added]
+    "#]]
+    .assert_eq(&history(&full_dump(&[(ISEL, SELECTED), ("After Unpack (unpack)", &outlined)])));
 }
 
 fn life() -> String {
@@ -86,9 +112,25 @@ fn an_instruction_is_followed_both_ways() {
     let (document, offset) = at_cursor(&life());
     let steps = document.trace(offset, &|_| 0).unwrap();
     let lines = steps.iter().map(|step| format!("{}: {}, {}\n", step.pass, step.verb(), step.place.text));
-    expect![[""]].assert_eq(&lines.collect::<String>());
+    expect![[r#"
+        x86-isel: made, %1:gr32 = NOT32r %0
+        peephole: rewritten, %1:gr32 = BSWAP32r %0
+        rewriter: assigned, $ecx = BSWAP32r %0
+        dce: erased, $ecx = BSWAP32r %0
+    "#]]
+    .assert_eq(&lines.collect::<String>());
     let on_opcode = life().replace("<|>%1:gr32 = ", "%1:gr32 = <|>");
-    check_hover(&on_opcode, "Through the passes", expect![[""]]);
+    check_hover(
+        &on_opcode,
+        "Through the passes",
+        expect![[r#"
+        **Through the passes**
+
+        - `x86-isel`: made
+        - `peephole`: rewritten, `NOT32r → BSWAP32r`
+        - `rewriter`: assigned, `%1 → $ecx`
+        - `dce`: erased"#]],
+    );
 }
 
 #[test]
@@ -96,8 +138,16 @@ fn two_dumps_part_in_code_before_they_part_in_cost() {
     let old = full_dump(&[(ISEL, SELECTED), ("After A (a)", SELECTED), ("After B (b)", SELECTED)]);
     let renumbered = SELECTED.replace("%1", "%9");
     let flagged = SELECTED.replace("= IMUL", "= nsw IMUL");
-    let dearer = flagged.replace("RET", "%3:gr32 = IMUL32rr %2, %2, implicit-def dead $eflags; RET");
-    let new = full_dump(&[(ISEL, &renumbered), ("After A (a)", &flagged), ("After New (new)", &dearer), ("After B (b)", &dearer)]);
+    let dearer = flagged.replace(
+        "RET 0, %1, %2",
+        &("%2:gr32 = IMUL32rr %2, %2, implicit-def dead $eflags; ".repeat(4) + "RET 0, %1, %2"),
+    );
+    let new = full_dump(&[
+        (ISEL, &renumbered),
+        ("After A (a)", &flagged),
+        ("After New (new)", &dearer),
+        ("After B (b)", &dearer),
+    ]);
     let documents = [&old, &new].map(|text| document(text));
     let [old, new] = documents.each_ref().map(|document| Side { document, function: 0, line_of: &|_| 0 });
     let parting = new.parting(old).unwrap();
@@ -108,7 +158,8 @@ fn two_dumps_part_in_code_before_they_part_in_cost() {
 
 #[test]
 fn a_function_goes_by_its_mangled_or_demangled_name() {
-    let names = ["_ZN2ns3addEii", "_ZN2ns3addEf", "_ZN4core3fmt5write17h0123456789abcdefE", "_RNvCs1234_4demo3run", "f"];
+    let names =
+        ["_ZN2ns3addEii", "_ZN2ns3addEf", "_ZN4core3fmt5write17h0123456789abcdefE", "_RNvCs1234_4demo3run", "f"];
     let document = document(&names.map(|name| dump(name, &[(ISEL, SELECTED)])).concat());
     for (wanted, found) in [
         ("_ZN2ns3addEf", &[1][..]),
@@ -120,7 +171,10 @@ fn a_function_goes_by_its_mangled_or_demangled_name() {
     ] {
         assert_eq!(document.functions_named(Some(wanted)).as_deref(), Ok(found), "{wanted}");
     }
-    expect![[""]].assert_eq(&document.functions_named(Some("float")).unwrap_err());
+    expect![
+        "there is no function `float`, only `ns::add(int, int)`, `ns::add(float)`, `core::fmt::write`, `demo::run`, `f`"
+    ]
+    .assert_eq(&document.functions_named(Some("float")).unwrap_err());
 }
 
 #[test]
@@ -131,7 +185,12 @@ fn a_pass_goes_by_any_name_that_is_unambiguous() {
     assert_eq!(made_by("machine-cp"), Ok(vec![1, 3]));
     assert_eq!(made_by("machine-cp,1"), Ok(vec![3]));
     assert_eq!(made_by("propagation"), Ok(vec![1, 3]));
-    expect![[""]].assert_eq(&["machine-c", "greedy", "machine-cp,2"].map(|it| made_by(it).unwrap_err() + "\n").concat());
+    expect![[r#"
+        `machine-c` could be `machine-cp`, `machine-cse`
+        no pass matches `greedy` among `x86-isel`, `machine-cp`, `machine-cse`
+        `machine-cp` is not printed that often; its printings count from 0
+    "#]]
+    .assert_eq(&["machine-c", "greedy", "machine-cp,2"].map(|it| made_by(it).unwrap_err() + "\n").concat());
 }
 
 #[test]

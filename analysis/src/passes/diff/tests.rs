@@ -45,14 +45,28 @@ const LOOP: &str = "
 #[test]
 fn renumbering_is_no_change() {
     let renumbered = LOOP.replace("%0", "%14").replace("%3", "%0").replace("%4", "%3").replace("bb.1", "bb.7");
-    check(LOOP, &renumbered, expect![[""]]);
+    check(
+        LOOP,
+        &renumbered,
+        expect![[r#"
+        no change
+    "#]],
+    );
 }
 
 #[test]
 fn a_hoisted_instruction_has_moved() {
     let hoisted =
         LOOP.replace("      %3:gr32 = NOT32r %1\n", "").replace("    bb.1:", "      %3:gr32 = NOT32r %1\n    bb.1:");
-    check(LOOP, &hoisted, expect![[""]]);
+    check(
+        LOOP,
+        &hoisted,
+        expect![[r#"
+        1 moved
+        Moved in bb.0: %3:gr32 = NOT32r %1
+        Vacated in bb.1: %3:gr32 = NOT32r %1
+    "#]],
+    );
 }
 
 #[test]
@@ -62,13 +76,32 @@ fn a_rewrite_names_the_operand_flag_class_or_opcode() {
         .replace("%0:gr32", "%0:gr32_abcd")
         .replace("%bb.1, 5", "%bb.1, 4")
         .replace("NOT32r %1", "BSWAP32r %1");
-    check(LOOP, &rewritten, expect![[""]]);
+    check(
+        LOOP,
+        &rewritten,
+        expect![[r#"
+        3 rewritten, 1 erased, 1 added
+        Rewritten in bb.0: %0:gr32_abcd = COPY $edi; class %0:gr32 → %0:gr32_abcd
+        Erased in bb.1: %3:gr32 = NOT32r %1
+        Added in bb.1: %3:gr32 = BSWAP32r %1
+        Rewritten in bb.1: %4:gr32 = nsw ADD32rr %2, %1, implicit-def $eflags; flags +nsw; operand %3 → %1
+        Rewritten in bb.1: JCC_1 %bb.1, 4, implicit $eflags; operand 5 → 4
+    "#]],
+    );
 }
 
 #[test]
 fn of_two_equal_instructions_the_one_that_is_gone_is_erased() {
     let twice = LOOP.replace("      $eax = COPY %4", "      %5:gr32 = NOT32r %1\n      $eax = COPY %5");
-    check(&twice, &LOOP.replace("COPY %4", "COPY %3"), expect![[""]]);
+    check(
+        &twice,
+        &LOOP.replace("COPY %4", "COPY %3"),
+        expect![[r#"
+        1 rewritten, 1 erased
+        Erased in bb.2: %5:gr32 = NOT32r %1
+        Rewritten in bb.2: $eax = COPY %3; operand %5 → %3
+    "#]],
+    );
 }
 
 #[test]
@@ -81,31 +114,71 @@ fn assigning_registers_changes_no_instruction() {
           %0:gr32 = ADD32rr %0, %1, implicit-def dead $eflags
           RET 0, %0";
     let after = before.replace(":gr32", "").replace("%0", "$eax").replace("%1", "$ecx");
-    check(before, &after, expect![[""]]);
+    check(
+        before,
+        &after,
+        expect![[r#"
+        2 renamed
+        %0 → $eax
+        %1 → $ecx
+    "#]],
+    );
 }
 
 #[test]
 fn an_expansion_is_paired_by_its_result() {
-    let body = |code: &str| format!("# -mtriple=aarch64\nbb.0:\n{code}\n  $w1 = MOVZWi 1, 0\n  RET_ReallyLR implicit $w0");
+    let body =
+        |code: &str| format!("# -mtriple=aarch64\nbb.0:\n{code}\n  $w1 = MOVZWi 1, 0\n  RET_ReallyLR implicit $w0");
     let expanded = body("  $w0 = MOVZWi 22136, 0\n  $w0 = MOVKWi $w0, 4660, 16");
-    check(&body("  $w0 = MOVi32imm 305419896"), &expanded, expect![[""]]);
+    check(
+        &body("  $w0 = MOVi32imm 305419896"),
+        &expanded,
+        expect![[r#"
+        1 rewritten, 1 added
+        Expanded in bb.0: $w0 = MOVZWi 22136, 0
+        Rewritten in bb.0: $w0 = MOVKWi $w0, 4660, 16; opcode MOVi32imm → MOVKWi; operand 305419896 → $w0; operand +4660; operand +16
+    "#]],
+    );
 }
 
 #[test]
 fn kill_flags_are_minor() {
-    check(LOOP, &LOOP.replace("%2, %3", "killed %2, killed %3"), expect![[""]]);
+    check(
+        LOOP,
+        &LOOP.replace("%2, %3", "killed %2, killed %3"),
+        expect![[r#"
+        1 minor change
+        Rewritten in bb.1: %4:gr32 = ADD32rr killed %2, killed %3, implicit-def $eflags; liveness %2 → killed %2; liveness %3 → killed %3
+    "#]],
+    );
 }
 
 #[test]
 fn a_split_edge_is_an_added_block() {
     let split = LOOP.replace("    bb.2:", "    bb.3:\n      JMP_1 %bb.2\n    bb.2:");
-    check(LOOP, &split, expect![[""]]);
+    check(
+        LOOP,
+        &split,
+        expect![[r#"
+        1 added, 2 blocks changed
+        Rewritten in bb.1: bb.1:; successors successors
+        Added in bb.3: bb.3:
+        Added in bb.3: JMP_1 %bb.2
+    "#]],
+    );
 }
 
 #[test]
 fn unknown_opcodes_and_broken_lines_are_compared_as_they_stand() {
     let old = LOOP.replace("NOT32r %1", "FROB %1, 3").replace("$eax = COPY %4", "$eax = = %4");
-    check(&old, &old.replace("%1, 3", "%1, 4"), expect![[""]]);
+    check(
+        &old,
+        &old.replace("%1, 3", "%1, 4"),
+        expect![[r#"
+        1 rewritten
+        Rewritten in bb.1: %3:gr32 = FROB %1, 4; operand 3 → 4
+    "#]],
+    );
 }
 
 proptest! {

@@ -2,7 +2,7 @@
 
 import type { GraphContent } from '../messages';
 import { Camera } from './camera';
-import { type Drawing, html, link, run, svg } from './page';
+import { button, type Drawing, html, link, run, svg } from './page';
 import { drawBlock, drawEdge, drawLoop, heated } from './shapes';
 
 /** The probabilities of a wider branch would lie on top of each other. */
@@ -99,10 +99,6 @@ class GraphView implements Drawing<GraphContent> {
     const box = this.content?.layout.blocks[this.content.graph.blocks.findIndex((block) => block.heat === 1)];
     if (box) this.camera.read(box);
   }
-}
-
-function button(label: string, title: string, onclick: () => void): HTMLElement {
-  return Object.assign(html('button', { title }, label), { onclick });
 }
 
 function key(kind: string, label: string, isShown: boolean): HTMLElement[] {

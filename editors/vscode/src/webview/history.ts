@@ -1,6 +1,7 @@
-// The chart of a function's time and registers, pass by pass, above a table of the passes that changed them.
+// The chart of a function's time and registers, pass by pass, above a table of the passes that changed it.
 
 import type { HistoryContent } from '../messages';
+import { folded, passName } from '../passes';
 import type { Pass } from '../protocol';
 import { figure, type Measure, measuresOf } from './measures';
 import { type Drawing, html, link, run, svg } from './page';
@@ -21,6 +22,7 @@ class HistoryView implements Drawing<HistoryContent> {
   );
   private passes: Pass[] = [];
   private measures: Measure[] = [];
+  private model = '';
   private line = 0;
 
   constructor() {
@@ -30,15 +32,17 @@ class HistoryView implements Drawing<HistoryContent> {
     });
   }
 
-  draw({ function: name, passes }: HistoryContent): void {
+  draw({ function: name, model, passes: all }: HistoryContent): void {
+    const passes = folded(all).map((step) => step.pass);
     this.passes = passes;
+    this.model = model;
     this.measures = measuresOf(passes);
     this.heading.textContent = this.heading.title = name;
     this.drawCharts();
-    const titles = ['Passes that changed a figure', ...this.measures.map((measure) => measure.name)];
+    const titles = ['Passes that changed it', ...this.measures.map((measure) => measure.name)];
     this.table.replaceChildren(
       html('tr', {}, ...titles.map((title) => html('th', {}, title))),
-      ...passes.flatMap((pass, index) => (this.isChange(index) ? row(this.measures, pass, passes[index - 1]) : [])),
+      ...passes.flatMap((pass, index) => (pass.idle ? [] : row(this.measures, pass, passes[index - 1]))),
     );
   }
 
@@ -49,15 +53,10 @@ class HistoryView implements Drawing<HistoryContent> {
       0,
     );
     const current = this.passes[index];
-    this.caption.textContent = current ? `${index + 1} of ${this.passes.length}: ${current.pass}` : '';
+    this.caption.textContent = `${this.model} · ${index + 1} of ${this.passes.length}: ${current?.pass ?? ''}`;
     for (const element of this.root.querySelectorAll('[data-line]')) {
       element.classList.toggle('current', element.getAttribute('data-line') === String(current?.line));
     }
-  }
-
-  private isChange(index: number): boolean {
-    const [before, pass] = [this.passes[index - 1], this.passes[index]];
-    return !before || !pass || this.measures.some((measure) => differs(measure, pass, before));
   }
 
   private drawCharts(): void {
@@ -113,7 +112,7 @@ function row(measures: Measure[], pass: Pass, before: Pass | undefined): HTMLEle
     return html('td', {}, measure.text(pass), delta);
   });
   const attributes = { 'data-line': pass.line, title: describe(measures, pass, before) };
-  return link(html('tr', attributes, html('td', {}, pass.pass), ...cells), pass.line);
+  return link(html('tr', attributes, html('td', {}, pass.shared ? `${pass.pass} *` : pass.pass), ...cells), pass.line);
 }
 
 function describe(measures: Measure[], pass: Pass, before: Pass | undefined): string {
@@ -123,7 +122,8 @@ function describe(measures: Measure[], pass: Pass, before: Pass | undefined): st
   });
   const unknown = pass.unknownCosts > 0 ? `, ${pass.unknownCosts} of unknown cost` : '';
   const set = pass.pressureSet ? [`Fullest pressure set: ${pass.pressureSet}`] : [];
-  return [pass.pass, ...figures, ...set, `Instructions: ${pass.instructions}${unknown}`].join('\n');
+  const size = `Instructions: ${pass.instructions}${unknown}`;
+  return [passName(pass), pass.caption, ...figures, ...set, size].filter(Boolean).join('\n');
 }
 
 function differs(measure: Measure, pass: Pass, before: Pass): boolean {

@@ -63,6 +63,6 @@ export function figure(value: number | null): string {
   return String(Number(value.toFixed(Number(value < 100) + Number(value < 10))));
 }
 
-function signed(value: number): string {
+export function signed(value: number): string {
   return `${value > 0 ? '+' : '−'}${figure(Math.abs(value))}`;
 }

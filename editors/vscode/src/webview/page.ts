@@ -1,4 +1,4 @@
-// What both views share: making elements, and talking to the extension. A string child is always a text node.
+// What the views share: making elements, and talking to the extension. A string child is always a text node.
 
 import type { FromView, ToView } from '../messages';
 
@@ -6,6 +6,8 @@ type Attributes = Record<string, string | number>;
 type Child = Node | string;
 
 const extension = acquireVsCodeApi();
+// Only a view with a state is brought back when the window is reloaded.
+extension.setState({});
 
 export function html<Tag extends keyof HTMLElementTagNameMap>(
   tag: Tag,
@@ -38,6 +40,10 @@ export function link<E extends Element & GlobalEventHandlers>(element: E, line: 
   return fill(element, { role: 'link', tabindex: 0 });
 }
 
+export function button(label: string, title: string, onclick: () => void): HTMLElement {
+  return Object.assign(html('button', { title }, label), { onclick });
+}
+
 export interface Drawing<Content> {
   draw(content: Content): void;
   /** Called after each `draw`, and whenever the cursor moves. */
@@ -60,6 +66,6 @@ export function run<Content>(root: HTMLElement, drawing: Drawing<Content>): void
   post({ type: 'ready' });
 }
 
-function post(message: FromView): void {
+export function post(message: FromView): void {
   extension.postMessage(message);
 }

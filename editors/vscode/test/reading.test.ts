@@ -1,16 +1,13 @@
-// One session in VS Code, in an untrusted workspace. Each test goes on from where the last one stopped.
+// Hints, views and commands, in an untrusted workspace.
 
 import assert from 'node:assert/strict';
 import * as fs from 'node:fs';
 import { homedir } from 'node:os';
-import { after, before, test } from 'node:test';
-import { Workbench } from './workbench';
+import { test } from 'node:test';
+import { session } from './session';
 
 const TARGET = 'mir-lsp.mir-lsp.target';
 const ODD_NAME = '<img src=x>[run](command:workbench.action.closeAllEditors)';
-
-const folder = `${homedir()}/workspace`;
-const code = new Workbench(`${homedir()}/code-server`);
 
 /** A function with loops of five blocks, one after another. */
 function manyBlocks(count: number): string {
@@ -22,28 +19,14 @@ function manyBlocks(count: number): string {
   return `# RUN: llc -mtriple=x86_64-- %s\n---\nname: '${ODD_NAME}'\nbody: |\n${blocks.join('')}...\n`;
 }
 
-/** A failure leaves a picture of the page in `out`. */
-function step(name: string, run: () => Promise<void>): void {
-  void test(name, async () => {
-    await run().catch(async (error: unknown) => {
-      await code.page.screenshot({ path: `out/${name.replaceAll(/\W+/g, '-')}.png` });
-      throw error;
-    });
-  });
-}
-
-before(async () => {
-  fs.mkdirSync(`${folder}/.vscode`, { recursive: true });
-  for (const file of ['sample.mir', 'dump.txt', 'build.log']) fs.copyFileSync(`../tests/${file}`, `${folder}/${file}`);
+const { code, folder, step } = session('reading', 'sample.mir', (folder) => {
   fs.writeFileSync(`${folder}/large.mir`, manyBlocks(500));
   fs.writeFileSync(`${folder}/other-server`, `#!/bin/sh\ntouch ${folder}/other-server-ran\n`, { mode: 0o755 });
   fs.writeFileSync(
     `${folder}/.vscode/settings.json`,
     JSON.stringify({ 'mir-lsp.server.path': `${folder}/other-server` }),
   );
-  await code.start(folder, 'sample.mir');
 });
-after(() => code.stop());
 
 step('the bundled server gives hints, whatever the workspace names', async () => {
   await code.line(/bb\.1:.*loop header, depth 1/).waitFor();
@@ -180,7 +163,7 @@ step('an unsaved buffer is recognised and analysed', async () => {
 step('a missing binary gets a message that says what to do', async () => {
   code.configure('Machine', { 'mir-lsp.server.path': `${folder}/absent` });
   const hasText = /absent does not exist\. Correct the setting mir-lsp\.server\.path/;
-  await code.page.locator('.notification-toast', { hasText }).waitFor();
+  await code.toast(hasText).waitFor();
 });
 
 void test('nothing that the workspace named was run', () => {

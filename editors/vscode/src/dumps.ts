@@ -1,0 +1,149 @@
+// Dumps that the server reads from disk. Each function's printings are a read-only document, or several if need be.
+
+import { unwatchFile, watchFile } from 'node:fs';
+import { stat } from 'node:fs/promises';
+import { posix } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import * as vscode from 'vscode';
+import { PAGE_SCHEME } from './language';
+import type { DumpedFunction } from './protocol';
+import type { Server } from './server';
+import { reason, withoutLinks } from './text';
+
+/** Polling also sees a file that is replaced, or lies outside the workspace. */
+const POLL_MS = 1000;
+const TITLE_LENGTH = 60;
+
+export interface Page {
+  dump: vscode.Uri;
+  function: string;
+  /** From 0. */
+  page: number;
+}
+
+interface Dump {
+  uri: vscode.Uri;
+  functions: Promise<DumpedFunction[]>;
+  unwatch(): void;
+}
+
+export function pageUri({ dump, function: name, page }: Page, demangled: string | null): vscode.Uri {
+  const title = (demangled ?? name).replaceAll(/[/\\]/g, '_').slice(0, TITLE_LENGTH);
+  const path = `/${posix.basename(dump.path)}/${title}${page > 0 ? ` (${page + 1})` : ''}.mir`;
+  return vscode.Uri.from({ scheme: PAGE_SCHEME, path, query: JSON.stringify([dump.fsPath, name, page]) });
+}
+
+export function pageOf(uri: vscode.Uri): Page | undefined {
+  return uri.scheme === PAGE_SCHEME ? parse(uri) : undefined;
+}
+
+function parse(uri: vscode.Uri): Page {
+  const [path, name, page] = JSON.parse(uri.query) as [string, string, number];
+  return { dump: vscode.Uri.file(path), function: name, page };
+}
+
+export class Dumps implements vscode.TextDocumentContentProvider {
+  private readonly dumps = new Map<string, Dump>();
+  private readonly pageChanged = new vscode.EventEmitter<vscode.Uri>();
+  readonly onDidChange = this.pageChanged.event;
+  private readonly listChanged = new vscode.EventEmitter<void>();
+  /** Fires when a dump is opened, closed or read again. */
+  readonly onDidChangeList = this.listChanged.event;
+
+  constructor(
+    context: vscode.ExtensionContext,
+    private readonly server: Server,
+  ) {
+    context.subscriptions.push(
+      this.pageChanged,
+      this.listChanged,
+      vscode.workspace.registerTextDocumentContentProvider(PAGE_SCHEME, this),
+      { dispose: () => this.dumps.forEach((dump) => dump.unwatch()) },
+    );
+  }
+
+  get all(): vscode.Uri[] {
+    return [...this.dumps.values()].map((dump) => dump.uri);
+  }
+
+  /** Opens the dump, unless it is open. */
+  functions(uri: vscode.Uri): Promise<DumpedFunction[]> {
+    return (this.dumps.get(uri.fsPath) ?? this.open(uri)).functions;
+  }
+
+  /** Undefined if the function has no such page. */
+  async document(page: Page): Promise<vscode.TextDocument | undefined> {
+    const found = (await this.functions(page.dump)).find(({ name }) => name === page.function);
+    return found?.pages?.[page.page] && vscode.workspace.openTextDocument(pageUri(page, found.demangled));
+  }
+
+  async close(uri: vscode.Uri): Promise<void> {
+    this.dumps.get(uri.fsPath)?.unwatch();
+    this.dumps.delete(uri.fsPath);
+    this.listChanged.fire();
+    const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs);
+    await vscode.window.tabGroups.close(
+      tabs.filter(({ input }) => input instanceof vscode.TabInputText && isPageOf(input.uri, uri)),
+    );
+    if (!this.server.absence) await this.server.askDump('mir/closeDump', uri);
+  }
+
+  /** A failure is the page's text: VS Code would otherwise keep showing what the dump no longer holds. */
+  async provideTextDocumentContent(uri: vscode.Uri): Promise<string> {
+    try {
+      const { dump, ...page } = parse(uri);
+      await this.functions(dump);
+      return await this.server.askDump('mir/dumpPage', dump, page);
+    } catch (error) {
+      return `# ${reason(error).replaceAll(/\s+/g, ' ')}\n`;
+    }
+  }
+
+  private open(uri: vscode.Uri): Dump {
+    let changes = 0;
+    const reread = async (): Promise<void> => {
+      const change = ++changes;
+      await untilWritten(uri.fsPath);
+      if (change !== changes || this.dumps.get(uri.fsPath) !== dump) return;
+      dump.functions = this.index(uri);
+      this.listChanged.fire();
+      for (const page of vscode.workspace.textDocuments) if (isPageOf(page.uri, uri)) this.pageChanged.fire(page.uri);
+    };
+    const listener = (): void => void reread();
+    watchFile(uri.fsPath, { interval: POLL_MS }, listener);
+    const dump: Dump = { uri, functions: this.index(uri), unwatch: () => unwatchFile(uri.fsPath, listener) };
+    this.dumps.set(uri.fsPath, dump);
+    this.listChanged.fire();
+    return dump;
+  }
+
+  private async index(uri: vscode.Uri): Promise<DumpedFunction[]> {
+    const title = withoutLinks(`Indexing ${posix.basename(uri.path)}`);
+    return vscode.window.withProgress({ location: vscode.ProgressLocation.Notification, title }, (progress) => {
+      let shown = 0;
+      return this.server.askDump('mir/openDump', uri, {}, (percentage) => {
+        progress.report({ increment: percentage - shown });
+        shown = percentage;
+      });
+    });
+  }
+}
+
+function isPageOf(uri: vscode.Uri, dump: vscode.Uri): boolean {
+  return pageOf(uri)?.dump.fsPath === dump.fsPath;
+}
+
+/** llc may take minutes to write a dump, and reading each stage of that would be wasted. */
+async function untilWritten(path: string): Promise<void> {
+  const modified = (): Promise<number | undefined> =>
+    stat(path).then(
+      ({ mtimeMs }) => mtimeMs,
+      () => undefined,
+    );
+  for (let seen = await modified(); ;) {
+    await sleep(POLL_MS);
+    const now = await modified();
+    if (now === seen) return;
+    seen = now;
+  }
+}

@@ -1,0 +1,76 @@
+// The commands that move through a dump.
+
+import { posix } from 'node:path';
+import * as vscode from 'vscode';
+import { type Dumps, pageOf } from './dumps';
+import type { Focus } from './focus';
+import type { Server } from './server';
+import { withoutIcons } from './text';
+import type { Source } from './tree';
+
+const NOTICE_MS = 4000;
+
+export class Explorer {
+  /** Each step starts where the last one ended, however fast the key is pressed. */
+  private steps = Promise.resolve();
+
+  constructor(
+    private readonly server: Server,
+    private readonly focus: Focus,
+    private readonly dumps: Dumps,
+  ) {}
+
+  /** Reads a dump from disk, and asks which function to show. */
+  async openDump(given: vscode.Uri | undefined): Promise<void> {
+    const dump =
+      given ?? (await vscode.window.showOpenDialog({ title: 'Open the output of llc -print-after-all' }))?.[0];
+    if (!dump) return;
+    const functions = await this.dumps.functions(dump).catch(async (error: unknown) => {
+      await this.dumps.close(dump);
+      throw error;
+    });
+    await vscode.commands.executeCommand('mir-lsp.passes.focus');
+    const rows = functions.map(({ name, demangled }) => ({
+      name,
+      label: withoutIcons(demangled ?? name),
+      description: demangled ? withoutIcons(name) : '',
+    }));
+    const options = { title: `Functions in ${posix.basename(dump.path)}`, matchOnDescription: true };
+    const choice = rows.length > 1 ? await vscode.window.showQuickPick(rows, options) : rows[0];
+    if (choice) await this.show({ dump, function: choice.name, page: 0 }, 0);
+  }
+
+  async show(source: Source, line: number): Promise<void> {
+    const document = 'dump' in source ? await this.dumps.document(source) : source;
+    if (document) await this.focus.reveal(line, document, vscode.TextEditorRevealType.AtTop);
+  }
+
+  /** Goes to the nearest pass that changed the function. */
+  stepPass(editor: () => vscode.TextEditor, isLater: boolean): Promise<void> {
+    const step = async (): Promise<void> => {
+      const { document, selection } = editor();
+      const found = await this.neighbour(document, selection.active, isLater);
+      if (found) await this.show(...found);
+      else
+        vscode.window.setStatusBarMessage(`No ${isLater ? 'later' : 'earlier'} pass changed this function.`, NOTICE_MS);
+    };
+    return (this.steps = this.steps.then(step, step));
+  }
+
+  private async neighbour(
+    document: vscode.TextDocument,
+    position: vscode.Position,
+    isLater: boolean,
+  ): Promise<[vscode.TextDocument, number] | undefined> {
+    const view = await this.server.ask('mir/pass', document, position);
+    const line = (isLater ? view?.next : view?.previous) ?? null;
+    if (line !== null) return [document, line];
+    const page = pageOf(document.uri);
+    const other = page && (await this.dumps.document({ ...page, page: page.page + (isLater ? 1 : -1) }));
+    if (!other) return undefined;
+    // A page starts with the last printing of the one before.
+    const end = new vscode.Position(isLater ? 0 : other.lineCount, 0);
+    const skipped = !isLater && view?.diff ? (await this.server.ask('mir/pass', other, end))?.diff : null;
+    return skipped ? [other, skipped.line] : this.neighbour(other, end, isLater);
+  }
+}

@@ -1,0 +1,140 @@
+// The tree of dumps, their functions and the passes that changed each.
+
+import { posix } from 'node:path';
+import * as vscode from 'vscode';
+import type { Dumps, Page } from './dumps';
+import type { Focus } from './focus';
+import { PAGE_SCHEME } from './language';
+import { folded, passName, type Step } from './passes';
+import type { DumpedFunction } from './protocol';
+import type { Server } from './server';
+import { reason } from './text';
+
+export const SHOW_PRINTING = 'mir-lsp.showPrinting';
+
+/** Where a function's printings are: in an open dump, or on a page of one on disk. */
+export type Source = vscode.TextDocument | Page;
+
+export interface Node extends Omit<vscode.TreeItem, 'collapsibleState'> {
+  children?: () => Promise<Node[]>;
+  /** On the root of a dump that is read from disk. */
+  dump?: vscode.Uri;
+}
+
+export class PassTree implements vscode.TreeDataProvider<Node> {
+  private readonly changed = new vscode.EventEmitter<undefined>();
+  readonly onDidChangeTreeData = this.changed.event;
+  /** The dump that was last in an editor. */
+  private open: vscode.TextDocument | undefined;
+  private shownKey = '';
+
+  constructor(
+    context: vscode.ExtensionContext,
+    private readonly server: Server,
+    private readonly focus: Focus,
+    private readonly dumps: Dumps,
+  ) {
+    context.subscriptions.push(
+      this.changed,
+      vscode.window.createTreeView('mir-lsp.passes', { treeDataProvider: this, showCollapseAll: true }),
+      focus.onDidChange(() => this.follow()),
+      server.onDidChange(() => this.refresh()),
+      dumps.onDidChangeList(() => this.refresh()),
+      vscode.workspace.onDidChangeTextDocument(({ document }) => {
+        if (document.uri.scheme === PAGE_SCHEME) this.refresh();
+      }),
+    );
+  }
+
+  getTreeItem(node: Node): vscode.TreeItem {
+    const { Collapsed, Expanded, None } = vscode.TreeItemCollapsibleState;
+    return Object.assign(
+      new vscode.TreeItem('', !node.children ? None : node.resourceUri ? Expanded : Collapsed),
+      node,
+    );
+  }
+
+  /** Each id is the path from the root, so what is unfolded stays so when the tree is refreshed. */
+  async getChildren(parent?: Node): Promise<Node[]> {
+    const nodes = await (parent?.children?.() ?? Promise.resolve(this.roots())).catch((error: unknown): Node[] => [
+      { label: reason(error), iconPath: new vscode.ThemeIcon('warning') },
+    ]);
+    return nodes.map((node, index) => ({ ...node, id: `${parent?.id ?? ''}\n${node.id ?? index}` }));
+  }
+
+  private follow(): void {
+    const { place } = this.focus;
+    if (place?.status?.isDump && place.document.uri.scheme !== PAGE_SCHEME) this.open = place.document;
+    if (this.open?.isClosed) this.open = undefined;
+    const key = JSON.stringify([this.open?.uri.toString(), this.open?.version]);
+    if (key !== this.shownKey) this.refresh();
+    this.shownKey = key;
+  }
+
+  private refresh(): void {
+    this.changed.fire(undefined);
+    void vscode.commands.executeCommand('setContext', 'mir-lsp.hasDumps', this.roots().length > 0);
+  }
+
+  private roots(): Node[] {
+    const root = (uri: vscode.Uri): Node => ({ id: uri.toString(), label: posix.basename(uri.path), resourceUri: uri });
+    const roots = this.dumps.all.map((dump): Node => ({
+      ...root(dump),
+      dump,
+      contextValue: 'dump',
+      children: async () => (await this.dumps.functions(dump)).map((found) => this.pagedFunction(dump, found)),
+    }));
+    const { open } = this;
+    if (!open || this.dumps.all.some((dump) => dump.toString() === open.uri.toString())) return roots;
+    const children = async (): Promise<Node[]> => {
+      const functions = await this.server.ask('mir/functions', open, new vscode.Position(0, 0));
+      return (functions ?? []).map((found) => ({ ...describe(found), ...this.printings(open, found.line ?? 0) }));
+    };
+    return [{ ...root(open.uri), children }, ...roots];
+  }
+
+  private pagedFunction(dump: vscode.Uri, found: DumpedFunction): Node {
+    const page = (page: number): Node => this.printings({ dump, function: found.name, page }, 0);
+    const pages = (found.pages ?? []).map((ends, index) => ({ label: ends.join(' to '), ...page(index) }));
+    return { ...describe(found), ...page(0), ...(pages.length > 1 && { children: () => Promise.resolve(pages) }) };
+  }
+
+  /** `line` is in the first of them. */
+  private printings(source: Source, line: number): Node {
+    const children = async (): Promise<Node[]> => {
+      const document = 'dump' in source ? await this.dumps.document(source) : source;
+      const passes = document && (await this.server.ask('mir/history', document, new vscode.Position(line, 0)));
+      return stepNodes(source, folded(passes ?? []));
+    };
+    return { command: { title: 'Open', command: SHOW_PRINTING, arguments: [source, line, false] }, children };
+  }
+}
+
+function describe({ name, demangled }: DumpedFunction): Node {
+  return { id: name, label: demangled ?? name, tooltip: name, iconPath: new vscode.ThemeIcon('symbol-function') };
+}
+
+/** Each run of idle passes is one node. */
+function stepNodes(source: Source, steps: Step[]): Node[] {
+  const runs: Step[][] = [];
+  for (const step of steps) {
+    const last = runs.at(-1);
+    if (step.pass.idle && last?.[0]?.pass.idle) last.push(step);
+    else runs.push([step]);
+  }
+  return runs.flatMap((run): Node[] => {
+    const nodes = run.map((step) => stepNode(source, step));
+    const description = `${run.length} idle ${run.length > 1 ? 'passes' : 'pass'}`;
+    const tooltip = run.map(({ pass }) => pass.pass).join('\n');
+    return run[0]?.pass.idle ? [{ label: '', description, tooltip, children: () => Promise.resolve(nodes) }] : nodes;
+  });
+}
+
+function stepNode(source: Source, { pass, parts }: Step): Node {
+  const node = { label: pass.pass, description: pass.caption, tooltip: `${passName(pass)}\n${pass.caption}` };
+  if (parts.length === 0) {
+    return { ...node, command: { title: 'Open', command: SHOW_PRINTING, arguments: [source, pass.line, true] } };
+  }
+  const steps = parts.map((part) => ({ pass: part, parts: [] }));
+  return { ...node, children: () => Promise.resolve(stepNodes(source, steps)) };
+}
