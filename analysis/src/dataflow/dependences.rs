@@ -8,7 +8,7 @@ use super::{Budget, ReachingDefs, Source, Tracer};
 use crate::cancel::checkpoint;
 use crate::graph::{CycleId, Cycles};
 use crate::ids::Id;
-use crate::ir::{InstrId, Point, Site};
+use crate::ir::{Function, InstrId, Point, Site};
 
 /// `read` waits for what `def` wrote.
 pub(crate) struct Dependence {
@@ -50,7 +50,7 @@ pub(crate) fn in_loop(reaching: ReachingDefs<'_>, cycles: &Cycles, cycle: CycleI
             for origin in origins {
                 if let Source::Def(def) = *origin
                     && rank(def).is_some()
-                    && function.operand(def).reg().is_some()
+                    && is_awaitable(function, def)
                 {
                     all.push(Dependence { def, read, is_carried: is_carried || rank(def) >= rank(read) });
                 }
@@ -72,13 +72,20 @@ pub(crate) fn in_block(reaching: ReachingDefs<'_>, instrs: impl Iterator<Item = 
             if let Source::Def(def) = source
                 && def.instr < read.instr
                 && function.parent(def.instr) == function.parent(read.instr)
-                && function.operand(def).reg().is_some()
+                && is_awaitable(function, def)
             {
                 all.push(Dependence { def, read, is_carried: false });
             }
         }
     }
     all
+}
+
+/// A mask computes nothing, and a call sequence leaves the stack pointer as it found it.
+fn is_awaitable(function: &Function, def: Site) -> bool {
+    let is_in_call = function.is_call(def.instr) || function.is_call_frame(def.instr);
+    let is_restored = |reg| is_in_call && function.subtarget.is_reserved(reg);
+    function.operand(def).reg().is_some_and(|operand| !operand.physical().is_some_and(is_restored))
 }
 
 /// A result that is written in part waits for what its register held before.

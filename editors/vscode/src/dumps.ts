@@ -21,6 +21,9 @@ export interface Page {
   page: number;
 }
 
+/** Where a function's printings are: in an open dump, or on a page of one on disk. */
+export type Source = vscode.TextDocument | Page;
+
 interface Dump {
   uri: vscode.Uri;
   functions: Promise<DumpedFunction[]>;
@@ -72,7 +75,8 @@ export class Dumps implements vscode.TextDocumentContentProvider {
   }
 
   /** Undefined if the function has no such page. */
-  async document(page: Page): Promise<vscode.TextDocument | undefined> {
+  async document(page: Source): Promise<vscode.TextDocument | undefined> {
+    if (!('dump' in page)) return page;
     const found = (await this.functions(page.dump)).find(({ name }) => name === page.function);
     return found?.pages?.[page.page] && vscode.workspace.openTextDocument(pageUri(page, found.demangled));
   }
@@ -95,7 +99,7 @@ export class Dumps implements vscode.TextDocumentContentProvider {
       await this.functions(dump);
       return await this.server.askDump('mir/dumpPage', dump, page);
     } catch (error) {
-      return `# ${reason(error).replaceAll(/\s+/g, ' ')}\n`;
+      return `# ${reason(error).replaceAll(/\s+/g, ' ')}`;
     }
   }
 

@@ -2,11 +2,10 @@
 
 import { posix } from 'node:path';
 import * as vscode from 'vscode';
-import { type Dumps, pageOf } from './dumps';
+import { type Dumps, pageOf, type Source } from './dumps';
 import type { Focus } from './focus';
 import type { Server } from './server';
 import { withoutIcons } from './text';
-import type { Source } from './tree';
 
 const NOTICE_MS = 4000;
 
@@ -41,7 +40,7 @@ export class Explorer {
   }
 
   async show(source: Source, line: number): Promise<void> {
-    const document = 'dump' in source ? await this.dumps.document(source) : source;
+    const document = await this.dumps.document(source);
     if (document) await this.focus.reveal(line, document, vscode.TextEditorRevealType.AtTop);
   }
 

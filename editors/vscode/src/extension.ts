@@ -2,7 +2,7 @@
 
 import * as vscode from 'vscode';
 import { chooseBaseline, toggleHints } from './choices';
-import { Dumps } from './dumps';
+import { Dumps, type Source } from './dumps';
 import { Explorer } from './explorer';
 import { Focus } from './focus';
 import { recogniseByContent } from './language';
@@ -12,7 +12,7 @@ import { GO_TO, linkedDocument } from './middleware';
 import { Panel } from './panel';
 import { Server } from './server';
 import { chooseTarget, showTarget } from './target';
-import { type Node, PassTree, SHOW_PRINTING, type Source } from './tree';
+import { type Node, PassTree, SHOW_PRINTING } from './tree';
 import { graphView, historyView, passView } from './views';
 
 let running: Server | undefined;
@@ -63,9 +63,9 @@ export function activate(context: vscode.ExtensionContext): void {
       const document = linkedDocument(encoded);
       return document && focus.reveal(line, document);
     }),
-    vscode.commands.registerCommand(SHOW_PRINTING, async (source: Source, line: number, showsPass: boolean) => {
+    vscode.commands.registerCommand(SHOW_PRINTING, async (source: Source, line: number) => {
       await explorer.show(source, line);
-      if (showsPass) pass.show();
+      pass.show();
     }),
     focus.onDidChange(() => {
       const hasFile = focus.inFront !== undefined;

@@ -2,7 +2,7 @@
 
 import { posix } from 'node:path';
 import * as vscode from 'vscode';
-import type { Dumps, Page } from './dumps';
+import type { Dumps, Source } from './dumps';
 import type { Focus } from './focus';
 import { PAGE_SCHEME } from './language';
 import { folded, passName, type Step } from './passes';
@@ -11,9 +11,6 @@ import type { Server } from './server';
 import { reason } from './text';
 
 export const SHOW_PRINTING = 'mir-lsp.showPrinting';
-
-/** Where a function's printings are: in an open dump, or on a page of one on disk. */
-export type Source = vscode.TextDocument | Page;
 
 export interface Node extends Omit<vscode.TreeItem, 'collapsibleState'> {
   children?: () => Promise<Node[]>;
@@ -88,25 +85,27 @@ export class PassTree implements vscode.TreeDataProvider<Node> {
     if (!open || this.dumps.all.some((dump) => dump.toString() === open.uri.toString())) return roots;
     const children = async (): Promise<Node[]> => {
       const functions = await this.server.ask('mir/functions', open, new vscode.Position(0, 0));
-      return (functions ?? []).map((found) => ({ ...describe(found), ...this.printings(open, found.line ?? 0) }));
+      return (functions ?? []).map((found) => ({
+        ...describe(found),
+        children: () => this.passes(open, found.line ?? 0),
+      }));
     };
     return [{ ...root(open.uri), children }, ...roots];
   }
 
   private pagedFunction(dump: vscode.Uri, found: DumpedFunction): Node {
-    const page = (page: number): Node => this.printings({ dump, function: found.name, page }, 0);
-    const pages = (found.pages ?? []).map((ends, index) => ({ label: ends.join(' to '), ...page(index) }));
-    return { ...describe(found), ...page(0), ...(pages.length > 1 && { children: () => Promise.resolve(pages) }) };
+    const pages = (found.pages ?? []).map((ends, page) => ({
+      label: ends.join(' to '),
+      children: () => this.passes({ dump, function: found.name, page }, 0),
+    }));
+    return { ...describe(found), children: pages.length > 1 ? () => Promise.resolve(pages) : pages[0]?.children };
   }
 
-  /** `line` is in the first of them. */
-  private printings(source: Source, line: number): Node {
-    const children = async (): Promise<Node[]> => {
-      const document = 'dump' in source ? await this.dumps.document(source) : source;
-      const passes = document && (await this.server.ask('mir/history', document, new vscode.Position(line, 0)));
-      return stepNodes(source, folded(passes ?? []));
-    };
-    return { command: { title: 'Open', command: SHOW_PRINTING, arguments: [source, line, false] }, children };
+  /** `line` is in the function's first printing. */
+  private async passes(source: Source, line: number): Promise<Node[]> {
+    const document = await this.dumps.document(source);
+    const passes = document && (await this.server.ask('mir/history', document, new vscode.Position(line, 0)));
+    return stepNodes(source, folded(passes ?? []));
   }
 }
 
@@ -133,7 +132,7 @@ function stepNodes(source: Source, steps: Step[]): Node[] {
 function stepNode(source: Source, { pass, parts }: Step): Node {
   const node = { label: pass.pass, description: pass.caption, tooltip: `${passName(pass)}\n${pass.caption}` };
   if (parts.length === 0) {
-    return { ...node, command: { title: 'Open', command: SHOW_PRINTING, arguments: [source, pass.line, true] } };
+    return { ...node, command: { title: 'Open', command: SHOW_PRINTING, arguments: [source, pass.line] } };
   }
   const steps = parts.map((part) => ({ pass: part, parts: [] }));
   return { ...node, children: () => Promise.resolve(stepNodes(source, steps)) };

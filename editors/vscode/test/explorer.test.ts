@@ -35,16 +35,18 @@ const { code, folder, step } = session('explorer', 'damp.txt', (folder) => {
   writeDump(`${folder}/huge.txt`, 500 * MEGABYTE);
 });
 
+const showPass = (): Promise<void> => code.page.getByRole('button', { name: 'Show What This Pass Did' }).click();
 const shows = (pass: string): Promise<void> => code.view.locator('h1', { hasText: pass }).waitFor();
 
 async function browse(file: string): Promise<void> {
+  await code.command('View: Show Explorer');
   await code.row(file).click({ button: 'right' });
   await code.page.getByRole('menuitem', { name: 'Browse Dump by Function' }).hover();
   await code.page.keyboard.press('Enter');
 }
 
 step('keys step through the passes, and the view shows each side by side', async () => {
-  await code.page.getByRole('button', { name: 'Show What This Pass Did' }).click();
+  await showPass();
   await shows('First printing');
   await code.goTo(1, 1);
   await code.page.keyboard.press('Alt+n');
@@ -71,7 +73,7 @@ step('an instruction is followed to the pass that rewrote it, and back', async (
 });
 
 step('the tree folds idle passes away, and those that undo each other', async () => {
-  await code.page.getByRole('button', { name: 'Machine Passes Section' }).click();
+  await code.page.getByRole('tab', { name: 'Machine Passes' }).click();
   await code.row(/^damp$/).click();
   await code.row('twoaddressinstruction to register-coalescer').waitFor();
   await code.row('2 idle passes').waitFor();
@@ -79,7 +81,6 @@ step('the tree folds idle passes away, and those that undo each other', async ()
   await code.row('virtregrewriter').click();
   await shows('virtregrewriter');
   await code.view.locator('.renamed', { hasText: /%17\s→\s\$rsi/ }).waitFor();
-  await code.page.getByRole('button', { name: 'Machine Passes Section' }).click();
 });
 
 step('a dump that is too large for hints says so, and is read from disk instead', async () => {
@@ -97,7 +98,7 @@ step('a dump of 500 MB opens from the menu with progress, and has every feature'
   await code.page.locator('.quick-input-title', { hasText: 'Functions in huge.txt' }).waitFor({ timeout: 180_000 });
   await code.pick('dsp::last()');
   await code.line(/bb\.1\.do\.body:.*loop header/).waitFor();
-  await code.command('MIR: Show What This Pass Did');
+  await showPass();
   await code.page.keyboard.press('Alt+n');
   await shows('early-machinelicm');
   await code.goTo(110, 17);
@@ -117,11 +118,11 @@ step('a rewritten dump is followed', async () => {
 step('the keys cross from one page of a long history to the next', async () => {
   await browse('long.txt');
   await code.page.locator('.tab.active', { hasText: 'long.mir' }).waitFor();
-  await code.command('MIR: Show What This Pass Did');
+  await showPass();
   await shows('First printing');
   for (const [index, pass] of [1, 2, 3, 4, 5, 4, 3, 2].entries()) {
     await code.page.keyboard.press(index < 5 ? 'Alt+n' : 'Alt+p');
     await shows(`pass-${pass}`);
+    if (pass === 5) await code.page.locator('.tab.active', { hasText: /^long \(2\)\.mir/ }).waitFor();
   }
-  await code.page.locator('.tab', { hasText: 'long (2).mir' }).waitFor();
 });

@@ -9,7 +9,7 @@ use mir_analysis::wording::number;
 
 use super::output::printable;
 
-/// A longer cell, such as a mangled name, sticks out and does not widen its column.
+/// A longer cell does not widen its column. At the start of a row, as a C++ name may be, it gets a line of its own.
 const MAX_WIDTH: usize = 48;
 
 #[derive(Default)]
@@ -52,6 +52,10 @@ pub(super) fn render<const N: usize>(rows: &[[Cell; N]], figures: Range<usize>) 
             let gap = widths[column].saturating_sub(text.chars().count());
             let (left, right) = if figures.contains(&column) { (gap, 0) } else { (0, gap) };
             let style = if text.is_empty() { Style::new() } else { *style };
+            if column == 0 && text.chars().count() > MAX_WIDTH {
+                _ = write!(table, "  {style}{text}{style:#}\n  {:MAX_WIDTH$}", "");
+                continue;
+            }
             _ = write!(table, "  {:left$}{style}{text}{style:#}{:right$}", "", "");
         }
         table.truncate(table.trim_end_matches(' ').len());

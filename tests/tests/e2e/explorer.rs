@@ -107,7 +107,10 @@ fn two_dumps_part_at_a_pass() {
 
 #[test]
 fn an_instruction_has_one_trace_from_wherever_it_is_asked_for() {
-    let trace = |banner, text| output(&["trace", DUMP, "--line", &line_of(banner, text).to_string()], "");
+    let trace = |banner, text| {
+        let table = output(&["trace", DUMP, "--line", &line_of(banner, text).to_string()], "");
+        table.lines().map(|line| format!("{}\n", line.trim_start())).collect::<String>()
+    };
     let hoisted = trace("(machine-cse)", "MOVSSrm_alt");
     expect![[r#"
           pass                 line
@@ -199,7 +202,7 @@ fn code_actions_show_a_pass_and_step_through_the_dump() {
     assert_eq!(line("UCOMISSrm", "instruction in the next"), line_of("(early-machinelicm)", "UCOMISSrr") - 1);
 
     let ordinary = client.open(&std::fs::read_to_string(workspace().join("examples/damp.mir")).unwrap());
-    assert_eq!(client.actions(&ordinary, "name:"), [] as [Value; 0]);
+    assert!(client.actions(&ordinary, "PANDrr").iter().all(|action| action["command"].is_null()));
 }
 
 #[test]

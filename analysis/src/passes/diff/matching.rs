@@ -99,6 +99,7 @@ pub(super) fn match_instrs(sides: &[Side<'_>; 2], blocks: &Pairing<BlockId>) -> 
     matcher.pair_untouched_blocks();
     if keeps_numbers(sides) {
         matcher.pair_unique(|m, side, it| Some(mix((m.home(side, it), m.sides[side].text(it)))));
+        matcher.pair_unique(|m, side, it| m.phi_result(side, it));
     }
     matcher.sweep(SAME_SHAPE);
     matcher.align(|m, side, it| Some(m.spelling(side, it)));
@@ -120,12 +121,24 @@ fn keeps_numbers([old, new]: &[Side<'_>; 2]) -> bool {
     let agrees = new.function.vregs.ids().filter_map(|vreg| {
         let namesake = old.function.vreg_named(&new.function.vreg_name(vreg).to_string())?;
         let (before, after) = (old.function.defs(namesake), new.function.defs(vreg));
-        let is_alike = |a: &Site, b: &Site| old.shape(a.instr) == new.shape(b.instr);
+        let is_alike = |a: &Site, b: &Site| {
+            old.shape(a.instr) == new.shape(b.instr) || (old.function.is_phi(a.instr) && is_lowered_phi(new, b.instr))
+        };
         let (first, last) = (before.first()?, before.last()?);
         after.first().map(|_| after.iter().any(|def| is_alike(first, def) || is_alike(last, def)))
     });
     let counts = agrees.counts();
     10 * counts.get(&false).unwrap_or(&0) <= *counts.get(&true).unwrap_or(&0)
+}
+
+/// PHI elimination leaves a copy from a new register, which each predecessor defines.
+fn is_lowered_phi(Side { function, .. }: &Side<'_>, instr: InstrId) -> bool {
+    let source = function.operands(instr).get(1).and_then(|it| it.reg()?.vreg());
+    let is_defined_on_edges = |vreg| {
+        let predecessors = function.cfg.predecessors(function.parent(instr));
+        function.defs(vreg).iter().all(|def| predecessors.contains(&function.parent(def.instr)))
+    };
+    function.instrs[instr].role == Role::Copy && source.is_some_and(is_defined_on_edges)
 }
 
 /// The rounds.
@@ -300,6 +313,13 @@ impl Matcher<'_> {
     fn virtual_result(&self, side: usize, instr: InstrId) -> Option<u64> {
         let result = self.sides[side].result(instr)?;
         matches!(result.reg, Reg::Virtual(_)).then(|| self.register(side, result))
+    }
+
+    /// Equal for an old PHI and the copy that it became.
+    fn phi_result(&self, side: usize, instr: InstrId) -> Option<u64> {
+        let own = &self.sides[side];
+        let counts = if side == OLD { own.function.is_phi(instr) } else { is_lowered_phi(own, instr) };
+        Some(mix((self.home(side, instr), name(own.function, own.result(instr).filter(|_| counts)?)?)))
     }
 
     /// The physical registers of a copy, where they are those that a calling convention or an opcode asks for.

@@ -94,10 +94,12 @@ impl InstrDiff {
         for block in function.blocks() {
             let stayed =
                 |&instr: &InstrId| instrs.to_old[instr].map(|it| old.function.parent(it)) == blocks.to_old[block];
-            // Debug instructions must not outvote the code on what has moved.
-            let (notes, code): (Vec<_>, Vec<_>) =
-                function.instrs_of(block).filter(stayed).partition(|&instr| function.is_debug(instr));
-            for (instr, _) in [notes, code].into_iter().flat_map(|all| instrs.kept_in_order(all.into_iter())) {
+            // PHIs have no order, and debug instructions must not outvote the code on what has moved.
+            let was_phi = |&instr: &InstrId| instrs.to_old[instr].is_some_and(|it| old.function.is_phi(it));
+            let (phis, rest): (Vec<_>, Vec<_>) = function.instrs_of(block).filter(stayed).partition(was_phi);
+            let (notes, code): (Vec<_>, Vec<_>) = rest.into_iter().partition(|&instr| function.is_debug(instr));
+            let in_order = [notes, code].into_iter().flat_map(|all| instrs.kept_in_order(all.into_iter()));
+            for instr in in_order.map(|(instr, _)| instr).chain(phis) {
                 fates[instr] = Fate::in_place(&changes[instr]);
             }
         }

@@ -199,3 +199,24 @@ proptest! {
         prop_assert_eq!(&right.filter_map(|row| Some(row.new.clone()?.text)).collect_vec(), &lines[1]);
     }
 }
+
+#[test]
+fn a_phi_becomes_the_copy_that_has_its_result_though_the_copy_has_a_twin() {
+    let lowered = LOOP
+        .replace("    bb.1:", "      %5:gr32 = COPY %0\n    bb.1:")
+        .replace("PHI %0, %bb.0, %4, %bb.1", "COPY %5")
+        .replace("%4:gr32 = ADD32rr %2,", "%4:gr32 = COPY %2\n      %4:gr32 = ADD32rr %4,")
+        .replace("JCC_1", "%5:gr32 = COPY %4\n      JCC_1");
+    check(
+        LOOP,
+        &lowered,
+        expect![[r#"
+        2 rewritten, 3 added
+        Expanded in bb.0: %5:gr32 = COPY %0
+        Rewritten in bb.1: %2:gr32 = COPY %5; opcode PHI → COPY; operand %0 → %5; operand −%bb.0; operand −%4; operand −%bb.1
+        Expanded in bb.1: %4:gr32 = COPY %2
+        Rewritten in bb.1: %4:gr32 = ADD32rr %4, %3, implicit-def $eflags; operand %2 → %4
+        Expanded in bb.1: %5:gr32 = COPY %4
+    "#]],
+    );
+}

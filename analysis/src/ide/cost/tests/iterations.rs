@@ -150,3 +150,17 @@ fn an_implicit_super_register_is_forwarded_as_the_result_is() {
     };
     assert_eq!(time(", implicit-def $x4"), time(""));
 }
+
+#[test]
+fn the_jump_that_leaves_a_loop_is_not_paid_in_every_iteration() {
+    let successors = "successors: %bb.1(0x7f000000), %bb.2(0x01000000)";
+    let text = in_loop("skylake", successors).replace("\nbb.2:", "\n  JMP_1 %bb.2\nbb.2:");
+    assert!(hints(&text).contains("bb.1:  « ≈0.5 cycles/iteration"), "{}", hints(&text));
+}
+
+#[test]
+fn nothing_waits_for_the_stack_pointer_that_a_call_restores() {
+    let body =
+        "CALL64r undef $rax, csr_64, implicit $rsp, implicit-def $rsp\n$ebx = MOV32rm $rsp, 1, $noreg, 0, $noreg";
+    assert_eq!(estimate("skylake", body), estimate("skylake", &body.replace(", implicit-def $rsp", "")));
+}

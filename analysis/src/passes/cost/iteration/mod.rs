@@ -17,9 +17,9 @@ use crate::cancel::checkpoint;
 use crate::dataflow::dependences;
 use crate::graph::CycleId;
 use crate::ids::{IdVec, InstrId, Lists, id};
-use crate::ir::{Function, Role, Site};
+use crate::ir::{Function, Operand, Role, Site};
 use crate::passes::Facts;
-use crate::target::{SchedClass, Timing};
+use crate::target::{InstrFlags, SchedClass, Timing};
 
 /// The slowest chain is looked for over this many iterations, after as many to settle.
 const ITERATIONS: usize = 12;
@@ -121,7 +121,7 @@ pub(super) fn estimate(facts: &Facts, cycle: CycleId, is_left_out: impl Fn(Instr
     for &block in cycles.blocks(cycle) {
         let share = if iterations > 0.0 { (facts.frequency(block) / iterations).min(1.0) } else { 1.0 };
         let instrs = function.instrs_of(block).filter(|&instr| runs(function, instr) && !is_left_out(instr));
-        instrs.for_each(|instr| _ = body.push(Step::new(facts, instr, share)));
+        instrs.for_each(|instr| _ = body.push(Step::new(facts, instr, share * chance_to_run(function, instr))));
     }
     let (port, resource) = throughput::busiest(&function.subtarget, &body);
     let issue = throughput::issue_in_loop(&function.subtarget, &body);
@@ -156,6 +156,19 @@ pub(super) fn one_pass(facts: &Facts, instrs: impl Iterator<Item = InstrId>) -> 
     }
     let stalls = if subtarget.is_in_order() { in_order::one_pass(subtarget, &body, &inputs) } else { 0.0 };
     latency.max(stalls).max(throughput::busiest(subtarget, &body).0).max(throughput::issue(subtarget, &body))
+}
+
+/// A jump below a conditional branch runs only when that is not taken.
+fn chance_to_run(function: &Function, instr: InstrId) -> f64 {
+    let block = function.parent(instr);
+    let is_branch = |instr: InstrId| function.instrs[instr].flags.contains(InstrFlags::BRANCH);
+    let follows_branch = || function.instrs_of(block).rev().skip_while(|&it| it >= instr).any(is_branch);
+    let [Operand::Block(Some(target)), ..] = *function.operands(instr) else { return 1.0 };
+    if !function.instrs[instr].flags.contains(InstrFlags::BARRIER) || !follows_branch() {
+        return 1.0;
+    }
+    let edges = function.cfg.successors(block).iter().zip(&function.probabilities[function.cfg.edge_range(block)]);
+    edges.filter(|(to, _)| **to == target).map(|(_, probability)| probability).sum()
 }
 
 fn runs(function: &Function, instr: InstrId) -> bool {
