@@ -29,10 +29,9 @@ static std::string architectureName(Triple::ArchType Arch) {
 
 std::map<std::string, Architecture> findArchitectures() {
   std::map<std::string, Architecture> Found;
-  std::string Error;
   for (StringRef Name : split(NotableTriples, ' ')) {
     Triple TT(Name);
-    if (TargetRegistry::lookupTarget(TT, Error))
+    if (findTarget(TT))
       Found[architectureName(TT.getArch())].Triples.push_back(Name.str());
   }
   std::map<std::string, Triple::ArchType> Marches;

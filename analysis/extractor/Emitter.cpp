@@ -21,6 +21,7 @@ public:
   void emitLabel(MCSymbol *, SMLoc) override {}
   bool emitSymbolAttribute(MCSymbol *, MCSymbolAttr) override { return true; }
   void emitCommonSymbol(MCSymbol *, uint64_t, Align) override {}
+  void emitZerofill(MCSection *, MCSymbol *, uint64_t, Align, SMLoc) override {}
 
 private:
   std::vector<MCInst> &Emitted;
@@ -29,7 +30,7 @@ private:
 } // namespace
 
 Emitter::Emitter(Probe &Asked) : Passes(Asked.function().getFunction().getParent()) {
-  TargetMachine &Machine = Asked.machine();
+  CodeGenMachine &Machine = Asked.machine();
   MCContext &Context = Asked.function().getContext();
   auto Streamer = std::make_unique<Recorder>(Context, Emitted);
   Machine.getTarget().createNullTargetStreamer(*Streamer);

@@ -37,7 +37,7 @@ static void addImmediate(Hasher &Hash, Printer &Asked, const Problem &Whole, uns
 /// The aliases of RISC-V's vector instructions need a zero register, or two that are equal. On AMDGPU the high half of
 /// a register may take another opcode.
 static void addRegister(Hasher &Hash, Printer &Asked, const Problem &Whole, unsigned Index) {
-  const TargetRegisterClass *Class = Asked.probe().instrInfo().getRegClass(Asked.desc(), Index);
+  const TargetRegisterClass *Class = operandClass(Asked.probe().function(), Asked.desc(), Index);
   const TargetRegisterInfo &Info = Asked.probe().registerInfo();
   Operands Values = Whole.Base;
   auto Add = [&](MCRegister Reg) {

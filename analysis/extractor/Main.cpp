@@ -44,14 +44,15 @@ static Description describe(const std::string &Name, const Architecture &Arch, P
 static Description describeGeneric(Probe &Any) {
   Description Out = startDescription("unknown");
   addOpcodes(Out, Any, NumGenericOpcodes, {});
+  addPasses(Out);
   return Out;
 }
 
 int main(int Argc, char **Argv) {
-  bool WantsSamples = Argc > 1 && StringRef(Argv[1]) == "--samples";
-  ArrayRef<char *> Arguments(Argv + 1 + WantsSamples, Argv + Argc);
-  if (Arguments.empty() || Arguments[0][0] == '-') {
-    errs() << "usage: extract [--samples] FOLDER [ARCH...]\n";
+  StringRef Mode = Argc > 1 && Argv[1][0] == '-' ? Argv[1] : "";
+  ArrayRef<char *> Arguments(Argv + (Mode.empty() ? 1 : 2), Argv + Argc);
+  if (Mode != "--list" && (Arguments.empty() || !is_contained({"", "--samples", "--no-assembly"}, Mode))) {
+    errs() << "usage: extract [--samples | --no-assembly] FOLDER [ARCH...]\n       extract --list\n";
     return 2;
   }
   InitializeAllTargetInfos();
@@ -59,26 +60,31 @@ int main(int Argc, char **Argv) {
   InitializeAllTargetMCs();
   InitializeAllAsmPrinters();
   initializeCodeGen(*PassRegistry::getPassRegistry());
+  initializeGlobalISel(*PassRegistry::getPassRegistry());
   enableCrashRecovery();
   ExitOnError Check("extract: ");
 
-  std::string Folder = Arguments[0];
   std::map<std::string, Architecture> Architectures = findArchitectures();
-  std::vector<std::string> Names(Arguments.begin() + 1, Arguments.end());
-  bool WantsGeneric = Names.empty();
-  if (Names.empty())
-    append_range(Names, make_first_range(Architectures));
+  std::vector<std::string> Names = {"generic"};
+  append_range(Names, make_first_range(Architectures));
+  if (Mode == "--list") {
+    outs() << join(Names, "\n") << '\n';
+    return 0;
+  }
+  std::string Folder = Arguments[0];
+  if (Arguments.size() > 1)
+    Names.assign(Arguments.begin() + 1, Arguments.end());
   Check(errorCodeToError(sys::fs::create_directories(Folder)));
 
   int Status = 0;
   for (const std::string &Name : Names) {
-    auto Arch = Architectures.find(Name);
+    auto Arch = Name == "generic" ? Architectures.begin() : Architectures.find(Name);
     if (Arch == Architectures.end()) {
       errs() << "extract: no architecture '" << Name << "'; this LLVM has "
              << join(make_first_range(Architectures), ", ") << '\n';
       return 2;
     }
-    if (WantsSamples) {
+    if (Mode == "--samples") {
       Check(writeSamples((Twine(Folder) + "/" + Name).str(), Name, Arch->second));
       continue;
     }
@@ -88,14 +94,14 @@ int main(int Argc, char **Argv) {
       Status = 1;
       continue;
     }
-    if (std::exchange(WantsGeneric, false))
-      Check(describeGeneric(*Default).write(Folder + "/generic.mirtarget"));
     std::string Path = (Twine(Folder) + "/" + Name + ".mirtarget").str();
-    Description Out = describe(Name, Arch->second, *Default);
+    Description Out = Name == "generic" ? describeGeneric(*Default) : describe(Name, Arch->second, *Default);
     // The assembly takes minutes, and a printer may crash beyond recovery. The rest is of use without it.
     Check(Out.write(Path));
-    addAssembly(Out, Name, Arch->second);
-    Check(Out.write(Path));
+    if (Mode != "--no-assembly") {
+      addAssembly(Out, Name, Arch->second);
+      Check(Out.write(Path));
+    }
     errs() << "wrote " << Path << '\n';
   }
   return Status;

@@ -16,9 +16,17 @@ CXXFLAGS ?= -O1 -Wall -Wextra
 LLVM_CXXFLAGS := $(patsubst -I%,-isystem %,$(shell $(LLVM_CONFIG) --cxxflags))
 # Only the static libraries export the names of AMDGPU's operands. The libraries that LLVM uses need no headers here.
 STATIC_LIBS := $(shell $(LLVM_CONFIG) --link-static --libs all-targets 2>/dev/null)
+SYSTEM_LIBS := $(shell $(LLVM_CONFIG) --link-static --system-libs 2>/dev/null)
+ifeq ($(shell uname),Linux)
+SYSTEM_LIBS := $(patsubst -lz,-l:libz.so.1,$(patsubst -lzstd,-l:libzstd.so.1,$(SYSTEM_LIBS)))
+# An older ld turns a newer assembler's `push` from the GOT into a call.
+SYSTEM_LIBS += -Wl,--no-relax
+else
+# AMDGPU's weak symbol may stay undefined.
+SYSTEM_LIBS += -Wl,-undefined,dynamic_lookup
+endif
 LLVM_LIBS := $(shell $(LLVM_CONFIG) --ldflags) -Wl,-rpath,$(shell $(LLVM_CONFIG) --libdir) $(if $(STATIC_LIBS), \
-  $(STATIC_LIBS) $(filter-out -lxml2 %z3.so,$(patsubst -lzstd,-l:libzstd.so.1, \
-    $(shell $(LLVM_CONFIG) --link-static --system-libs))), \
+  $(STATIC_LIBS) $(filter-out -lxml2 %z3.so,$(SYSTEM_LIBS)), \
   $(shell $(LLVM_CONFIG) --libs --system-libs))
 
 .PHONY: descriptions lint clean

@@ -64,7 +64,7 @@ std::vector<std::unique_ptr<Probe>> addModes(Description &Out, const Survey &Fou
   Features All = Default.subtarget().getAllProcessorFeatures();
   const TargetMachine &Machine = Default.machine();
   std::unique_ptr<MCSubtargetInfo> Scratch(
-      Machine.getTarget().createMCSubtargetInfo(Machine.getTargetTriple(), "", ""));
+      Machine.getTarget().createMCSubtargetInfo(tripleSince<22>(Machine.getTargetTriple()), "", ""));
   auto Mode = [&](const FeatureBitset &Bits) {
     Scratch->setFeatureBits(Bits);
     return Scratch->getHwMode(MCSubtargetInfo::HwMode_RegInfo);

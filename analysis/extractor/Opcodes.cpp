@@ -14,9 +14,8 @@ static_assert(MCOI::OPERAND_FIRST_GENERIC == 6 && MCOI::OPERAND_FIRST_TARGET == 
 /// Gives the register operands of \p Instr virtual registers, as in SSA form, with one class for the two to swap.
 static void makeVirtual(MachineInstr &Instr, unsigned First, unsigned Second) {
   MachineFunction &Function = *Instr.getMF();
-  const TargetInstrInfo &Instrs = *Function.getSubtarget().getInstrInfo();
   const TargetRegisterInfo &Info = *Function.getSubtarget().getRegisterInfo();
-  auto ClassOf = [&](unsigned Index) { return Instrs.getRegClass(Instr.getDesc(), Index); };
+  auto ClassOf = [&](unsigned Index) { return operandClass(Function, Instr.getDesc(), Index); };
   const TargetRegisterClass *Shared = Info.getCommonSubClass(ClassOf(First), ClassOf(Second));
   for (unsigned Index = 0; Index < Instr.getDesc().getNumOperands(); ++Index) {
     MachineOperand &Operand = Instr.getOperand(Index);
@@ -80,7 +79,7 @@ void addOpcodes(Description &Out, Probe &Default, unsigned Count, ArrayRef<std::
     for (auto [Index, Info] : enumerate(Desc.operands())) {
       Row Classes;
       for (const std::unique_ptr<Probe> &Mode : Modes) {
-        const TargetRegisterClass *Class = Mode->instrInfo().getRegClass(Desc, Index);
+        const TargetRegisterClass *Class = operandClass(Mode->function(), Desc, Index);
         Classes.push_back(Class ? Class->getID() : None);
       }
       bool IsEarlyClobber = Desc.getOperandConstraint(Index, MCOI::EARLY_CLOBBER) >= 0;

@@ -38,8 +38,12 @@ static constexpr const char *Examples[] = {
 };
 
 void addOperandNames(Description &Out, const Probe &Default) {
-  if (!Default.machine().getTargetTriple().isAMDGCN() || !AMDGPU::getOperandIdxName)
+  if (!Default.machine().getTargetTriple().isAMDGCN())
     return;
+  if (!AMDGPU::getOperandIdxName) {
+    errs() << "extract: AMDGPU's operands get no names, which need the static libraries of LLVM 22 or later\n";
+    return;
+  }
   const TargetInstrInfo &Info = Default.instrInfo();
   auto Opcodes = seq(Info.getNumOpcodes());
   auto NumberOf = [](unsigned Opcode, size_t Index) {

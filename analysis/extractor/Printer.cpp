@@ -21,7 +21,8 @@ Printer::Printer(Probe &Asked, unsigned Syntax)
   Encoder.reset(Machine.getTarget().createMCCodeEmitter(*Machine.getMCInstrInfo(), Asked.function().getContext()));
   Asked.function().push_back(Block);
   Module &Parent = *Asked.function().getFunction().getParent();
-  Global = Parent.getOrInsertGlobal(SymbolName, Type::getInt8Ty(Parent.getContext()));
+  Parent.getOrInsertGlobal(SymbolName, Type::getInt8Ty(Parent.getContext()));
+  Global = Parent.getNamedGlobal(SymbolName);
 }
 
 /// The old one is leaked, as a crash may have written to it.

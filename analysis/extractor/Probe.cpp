@@ -77,8 +77,7 @@ QuietErrors::~QuietErrors() {
 
 std::unique_ptr<Probe> Probe::create(const Configuration &Config) {
   Triple TT(Config.Triple);
-  std::string Error;
-  const Target *Backend = TargetRegistry::lookupTarget(TT, Error);
+  const Target *Backend = findTarget(TT);
   if (!Backend || !Backend->hasTargetMachine())
     return nullptr;
   // Leaked after a crash, when it may be half built.
@@ -86,8 +85,10 @@ std::unique_ptr<Probe> Probe::create(const Configuration &Config) {
   bool Built = survives([&] {
     // The default handler exits on an error.
     New->Context.setDiagnosticHandlerCallBack([](const DiagnosticInfo *, void *) {});
-    New->Machine.reset(Backend->createTargetMachine(TT, Config.CPU, Config.Features, TargetOptions(), std::nullopt));
-    New->Module.setTargetTriple(TT);
+    auto Name = tripleSince<21>(TT);
+    New->Machine.reset(static_cast<CodeGenMachine *>(
+        Backend->createTargetMachine(Name, Config.CPU, Config.Features, TargetOptions(), std::nullopt)));
+    New->Module.setTargetTriple(Name);
     New->Module.setDataLayout(New->Machine->createDataLayout());
     New->Functions = std::make_unique<MachineModuleInfo>(New->Machine.get());
     New->Plain = &New->Functions->getOrCreateMachineFunction(New->addFunction());
@@ -156,7 +157,7 @@ MachineInstr &Probe::buildInstr(MachineBasicBlock &Block, unsigned Opcode, int64
   const Triple &TT = Machine->getTargetTriple();
   MachineInstrBuilder Builder = BuildMI(&Block, DebugLoc(), Desc);
   for (auto [Index, Info] : enumerate(Desc.operands())) {
-    const TargetRegisterClass *Class = instrInfo().getRegClass(Desc, Index);
+    const TargetRegisterClass *Class = operandClass(*Plain, Desc, Index);
     auto State = getDefRegState(Index < Desc.getNumDefs());
     int Tied = Desc.getOperandConstraint(Index, MCOI::TIED_TO);
     bool IsArmPredicate = Info.isPredicate() && (TT.isARM() || TT.isThumb());

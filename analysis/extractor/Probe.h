@@ -3,6 +3,7 @@
 #ifndef MIR_EXTRACTOR_PROBE_H
 #define MIR_EXTRACTOR_PROBE_H
 
+#include "Versions.h"
 #include "llvm/CodeGen/MachineFunction.h"
 #include "llvm/CodeGen/MachineModuleInfo.h"
 #include "llvm/CodeGen/TargetInstrInfo.h"
@@ -48,7 +49,7 @@ public:
   /// Null if LLVM refuses the configuration.
   static std::unique_ptr<Probe> create(const Configuration &Config);
 
-  llvm::TargetMachine &machine() const { return *Machine; }
+  CodeGenMachine &machine() const { return *Machine; }
   /// A function with the smallest frame and the most registers.
   llvm::MachineFunction &function() const { return *Plain; }
   const llvm::TargetSubtargetInfo &subtarget() const { return Plain->getSubtarget(); }
@@ -74,7 +75,7 @@ private:
 
   llvm::LLVMContext Context;
   llvm::Module Module{"probe", Context};
-  std::unique_ptr<llvm::TargetMachine> Machine;
+  std::unique_ptr<CodeGenMachine> Machine;
   std::unique_ptr<llvm::MachineModuleInfo> Functions;
   llvm::MachineFunction *Plain = nullptr;
 };

@@ -26,7 +26,7 @@ static int64_t randomImmediate(Printer &Asked, const Operands &Plain, unsigned I
 static Operands randomOperands(Printer &Asked, const Operands &Plain, std::mt19937_64 &Random) {
   Operands Values = Plain;
   for (unsigned Index : seq<unsigned>(Plain.size())) {
-    const TargetRegisterClass *Class = Asked.probe().instrInfo().getRegClass(Asked.desc(), Index);
+    const TargetRegisterClass *Class = operandClass(Asked.probe().function(), Asked.desc(), Index);
     int Tied = Asked.desc().getOperandConstraint(Index, MCOI::TIED_TO);
     if (Tied >= 0)
       Values[Index] = Values[Tied];

@@ -75,6 +75,9 @@ llvm::Error writeSamples(llvm::StringRef Prefix, llvm::StringRef Name, const Arc
 /// Target flags, target indexes and the keys of `machineFunctionInfo`.
 void addSpellings(Description &Out, const Probe &Default);
 
+/// The machine passes of all targets, as `llc -run-pass` names them.
+void addPasses(Description &Out);
+
 /// The generic intrinsics and those of the architecture \p Prefix.
 void addIntrinsics(Description &Out, llvm::StringRef Prefix);
 

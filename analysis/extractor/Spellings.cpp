@@ -1,8 +1,11 @@
-// The remaining names that MIR may hold: intrinsics, target flags, target indexes and YAML keys.
+// The remaining names that MIR may hold: intrinsics, target flags, target indexes, YAML keys and passes.
 
 #include "Sections.h"
 #include "llvm/CodeGen/MIRYamlMapping.h"
 #include "llvm/IR/Intrinsics.h"
+#include "llvm/Pass.h"
+#include "llvm/PassInfo.h"
+#include "llvm/PassRegistry.h"
 #include "llvm/Support/ModRef.h"
 
 using namespace llvm;
@@ -17,7 +20,7 @@ public:
   // A writer would skip the optional keys that have no value.
   bool outputting() const override { return false; }
   bool canElideEmptySequence() override { return false; }
-  bool preflightKey(StringRef Key, bool, bool, bool &UseDefault, void *&) override {
+  bool preflightKey(YamlKey Key, bool, bool, bool &UseDefault, void *&) override {
     Out.addName("function-info.keys", Key);
     UseDefault = false;
     return false;
@@ -27,7 +30,30 @@ private:
   Description &Out;
 };
 
+class PassRecorder : public PassRegistrationListener {
+public:
+  std::map<StringRef, StringRef> Titles;
+
+  void passEnumerate(const PassInfo *Info) override {
+    // Without run-time types, a machine pass is told by its printer. Both are leaked, as some passes cannot be freed
+    // unrun.
+    survives([&] {
+      Pass *Made = Info->getNormalCtor() && !Info->isAnalysis() ? Info->createPass() : nullptr;
+      if (Made && Made->createPrinterPass(nulls(), "")->getPassName().starts_with("MachineFunction"))
+        Titles[Info->getPassArgument()] = Info->getPassName();
+    });
+  }
+};
+
 } // namespace
+
+void addPasses(Description &Out) {
+  QuietErrors Quiet;
+  PassRecorder Recorder;
+  Recorder.enumeratePasses();
+  for (auto [Argument, Title] : Recorder.Titles)
+    Out.addName("pass.names", (Argument + "=" + Title).str());
+}
 
 void addSpellings(Description &Out, const Probe &Default) {
   auto AddNames = [&](StringRef Section, auto Pairs) {
@@ -50,9 +76,9 @@ void addIntrinsics(Description &Out, StringRef Prefix) {
   std::string Own = ("llvm." + Prefix + ".").str();
   for (Intrinsic::ID Id = 1; Id < Intrinsic::num_intrinsics; ++Id) {
     StringRef Name = Intrinsic::getBaseName(Id);
-    if (Intrinsic::isTargetIntrinsic(Id) && !Name.starts_with(Own))
+    if (isTargetIntrinsic(Id) && !Name.starts_with(Own))
       continue;
-    AttributeSet Attributes = Intrinsic::getFnAttributes(Context, Id);
+    AttributeSet Attributes = intrinsicAttributes(Context, Id);
     ModRefInfo Memory = Attributes.getMemoryEffects().getModRef();
     bool AlwaysReturns = Attributes.hasAttribute(Attribute::NoUnwind) && Attributes.hasAttribute(Attribute::WillReturn);
     const std::array Bits = {isRefSet(Memory), isModSet(Memory), isModSet(Memory) || !AlwaysReturns,

@@ -110,7 +110,7 @@ static std::optional<Setup> survey(const Configuration &Config) {
     for (const MCPhysReg *Reg = Info.getCalleeSavedRegs(&Asked->function()); Reg && *Reg; ++Reg)
       Found.CalleeSaved.set(*Reg);
   });
-  Found.VectorIndexBits = Asked->subtarget().getTargetLowering()->getVectorIdxWidth(Asked->function().getDataLayout());
+  Found.VectorIndexBits = vectorIndexBits(Asked->function());
   survives([&] { Found.WithFramePointer |= Info.getReservedRegs(Asked->addFramedFunction()); });
   survives([&] { Found.MaybeReserved |= Info.getReservedRegs(Asked->addDemandingFunction()); });
   return Found;
@@ -130,8 +130,7 @@ static void addFeatures(Description &Out, Features All, const CPUs &Processors) 
 
 /// Most subtargets keep the name of their default CPU to themselves, but the MC layer tells.
 static std::string defaultCPU(const Triple &TT) {
-  std::string Error;
-  std::unique_ptr<MCSubtargetInfo> MC(TargetRegistry::lookupTarget(TT, Error)->createMCSubtargetInfo(TT, "", ""));
+  std::unique_ptr<MCSubtargetInfo> MC(findTarget(TT)->createMCSubtargetInfo(tripleSince<22>(TT), "", ""));
   return MC->getCPU().empty() ? "generic" : MC->getCPU().str();
 }
 

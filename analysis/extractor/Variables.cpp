@@ -46,9 +46,9 @@ int64_t Variable::key(Operand Value) const {
 
 bool isScale(Probe &Asked, const MCInstrDesc &Desc, unsigned Index) {
   // The scale stands three operands before the segment.
-  const TargetRegisterClass *Class = Asked.instrInfo().getRegClass(Desc, Index + 3);
+  const TargetRegisterClass *Class = operandClass(Asked.function(), Desc, Index + 3);
   return Class && StringRef(Asked.registerInfo().getRegClassName(Class)) == "SEGMENT_REG" &&
-         !Asked.instrInfo().getRegClass(Desc, Index) && Asked.instrInfo().getRegClass(Desc, Index + 1);
+         !operandClass(Asked.function(), Desc, Index) && operandClass(Asked.function(), Desc, Index + 1);
 }
 
 Operands plainOperands(Probe &Asked, unsigned Opcode) {
@@ -80,7 +80,7 @@ bool takesConstants(const Printer &Asked, unsigned Index) {
 static Variable registerVariable(Printer &Asked, const Operands &Plain, unsigned Index) {
   Variable Found{Index, 0, {Plain[Index]}};
   const MCOperandInfo &Info = Asked.desc().operands()[Index];
-  const TargetRegisterClass *Class = Asked.probe().instrInfo().getRegClass(Asked.desc(), Index);
+  const TargetRegisterClass *Class = operandClass(Asked.probe().function(), Asked.desc(), Index);
   std::set<std::string> Shapes;
   for (auto [Position, Reg] : enumerate(Class ? Class->getRegisters() : ArrayRef<MCPhysReg>())) {
     Found.Sampled = Class->getNumRegs() > LargestWholeClass ? Class : nullptr;

@@ -22,7 +22,7 @@ void Change::apply(MachineInstr &Instr) const {
 
 static Changes possibleChanges(const MachineInstr &Dummy, unsigned Index) {
   const MachineFunction &Function = *Dummy.getMF();
-  const TargetRegisterClass *Class = Function.getSubtarget().getInstrInfo()->getRegClass(Dummy.getDesc(), Index);
+  const TargetRegisterClass *Class = operandClass(Function, Dummy.getDesc(), Index);
   Changes All;
   for (unsigned Value = 0; Dummy.getOperand(Index).isImm() && Value < NumImmediates; ++Value)
     All.push_back({Index, Change::Immediate, Value});

@@ -49,7 +49,7 @@ impl Cancel {
 }
 
 /// Unwinds if the current work was cancelled. It is cheap enough to call once per block.
-pub(crate) fn checkpoint() {
+pub fn checkpoint() {
     if CURRENT.with_borrow(|current| current.as_ref().is_some_and(Cancel::is_cancelled)) {
         panic::resume_unwind(Box::new(Unwinding));
     }

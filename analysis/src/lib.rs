@@ -25,10 +25,13 @@ mod verify;
 pub mod wording;
 
 pub use bytestring::ByteString;
-pub use cancel::{Cancel, Interrupted};
+pub use cancel::{Cancel, Interrupted, checkpoint};
 pub use diagnostic::{Action, ActionKind, Diagnostic, Fix, Related, Severity, TextEdit, apply_edits};
-pub use document::{Baseline, Document};
+pub use document::{Baseline, Document, Judgement};
 pub use ide::*;
 pub use mir_syntax::lines;
 pub use mir_syntax::{TextRange, TextSize};
 pub use options::{CseMode, Hints, Options};
+
+/// The name and the text of each of the extractor's files.
+pub const EXTRACTOR: &[(&str, &str)] = &include!(concat!(env!("OUT_DIR"), "/extractor.rs"));

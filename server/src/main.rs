@@ -2,7 +2,10 @@
 
 mod cli;
 mod files;
+mod interruption;
+mod llvm;
 mod lsp;
+mod programs;
 mod settings;
 #[cfg(test)]
 mod settings_manual;
@@ -12,5 +15,7 @@ use std::process::ExitCode;
 fn main() -> ExitCode {
     env_logger::Builder::from_env(env_logger::Env::new().filter_or("MIR_LSP_LOG", "warn,tower_lsp=error")).init();
     std::panic::set_hook(Box::new(|panic| log::error!("{panic}")));
-    cli::run()
+    let status = cli::run();
+    programs::end_all();
+    status
 }

@@ -3,13 +3,16 @@
 //! The doc comments here are the user's descriptions: the extension's manifest and the manual are generated from them.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::{Context, anyhow};
 use mir_analysis::{Hints, Options, parse_choice};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+
+use crate::llvm::Llvm;
 
 /// The section of an editor's settings that is ours.
 pub(crate) const SECTION: &str = "mir-lsp";
@@ -19,6 +22,7 @@ const VERSION: u32 = 1;
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub(crate) struct Settings {
     pub(crate) target: Target,
+    pub(crate) llvm: OwnLlvm,
     pub(crate) hints: HintFamilies,
     pub(crate) findings: Findings,
     pub(crate) assembly: Assembly,
@@ -42,6 +46,31 @@ pub(crate) struct Target {
     pub(crate) llvm_version: u32,
     /// Target descriptions extracted from another LLVM. They win over the built-in ones.
     pub(crate) descriptions: Vec<PathBuf>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+pub(crate) struct OwnLlvm {
+    /// A build or install folder of your own LLVM. Its `llc` judges each file on save, and runs tests on request.
+    pub(crate) path: PathBuf,
+    /// How many seconds its `llc` may take for one file.
+    #[schemars(range(min = 1))]
+    time_limit: u32,
+}
+
+impl Default for OwnLlvm {
+    fn default() -> Self {
+        Self { path: PathBuf::new(), time_limit: 30 }
+    }
+}
+
+impl OwnLlvm {
+    /// `None` if none is named. A relative path starts at `root`.
+    pub(crate) fn find(&self, root: &Path) -> Option<anyhow::Result<Llvm>> {
+        let in_home = self.path.strip_prefix("~").ok().zip(dirs::home_dir()).map(|(rest, home)| home.join(rest));
+        let time_limit = Duration::from_secs(self.time_limit.max(1).into());
+        (self.path != Path::new("")).then(|| Llvm::find(&in_home.unwrap_or_else(|| root.join(&self.path)), time_limit))
+    }
 }
 
 /// Declares the switch of each family of hints.
@@ -268,7 +297,7 @@ impl Settings {
     }
 
     /// The options of the analyses, and a message for each target description that could not be loaded.
-    pub(crate) fn options(&self) -> (Options, Vec<String>) {
+    pub(crate) fn options(&self, llvm: Option<&Llvm>) -> (Options, Vec<String>) {
         let given = |text: &str| Some(text.trim().to_owned()).filter(|text| !text.is_empty());
         let mut options = Options::default();
         options.triple = given(&self.target.triple);
@@ -291,8 +320,10 @@ impl Settings {
         let mut load = |path| options.add_description(std::fs::read(path)?).map_err(|error| anyhow!(error));
         let describe =
             |path: &PathBuf, error| format!("cannot load the target description {}: {error}", path.display());
-        let errors =
-            self.target.descriptions.iter().filter_map(|path| Some(describe(path, load(path).err()?))).collect();
+        // Of two for one architecture, the later wins.
+        let stored = llvm.map(Llvm::descriptions).unwrap_or_default();
+        let all = stored.iter().chain(&self.target.descriptions);
+        let errors = all.filter_map(|path| Some(describe(path, load(path).err()?))).collect();
         (options, errors)
     }
 }

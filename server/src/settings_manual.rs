@@ -10,8 +10,9 @@ use serde_json::{Map, Value, json};
 use crate::settings::{SECTION, Settings};
 
 /// The groups in the order that they are shown, with their titles.
-const GROUPS: [(&str, &str); 9] = [
+const GROUPS: [(&str, &str); 10] = [
     ("target", "Target"),
+    ("llvm", "Your own LLVM"),
     ("hints", "Inlay hints"),
     ("findings", "Findings"),
     ("assembly", "Assembly"),

@@ -1,4 +1,4 @@
-//! Reads the lines that `update_mir_test_checks.py` writes back into the function that they were made from.
+//! Reads FileCheck's lines, and rebuilds a function from those that `update_mir_test_checks.py` wrote.
 //!
 //! The script prints every line of the body, so the function can be rebuilt. Anything that it would not have written
 //! shows that a person has been at work, and then lines may be missing.
@@ -49,12 +49,46 @@ fn starts_body(pattern: &str) -> bool {
 
 fn check<'a>(line: &'a str, prefixes: &[String]) -> Option<Check<'a>> {
     let (word, pattern) = line.strip_prefix([';', '#'])?.trim_ascii_start().split_once(':')?;
-    let is_directive = |suffix: &&str| {
-        matches!(*suffix, "" | "-LABEL" | "-NEXT" | "-SAME" | "-EMPTY" | "-NOT" | "-DAG")
-            || suffix.starts_with("-COUNT-")
-    };
-    let suffix = prefixes.iter().filter_map(|prefix| word.strip_prefix(prefix.as_str())).find(is_directive)?;
-    Some(Check { suffix, pattern: pattern.trim_ascii() })
+    let (prefix, suffix) = split_directive(word);
+    prefixes.iter().any(|known| known == prefix).then(|| Check { suffix, pattern: pattern.trim_ascii() })
+}
+
+/// What may follow a prefix, but for `-COUNT-N`.
+pub const SUFFIXES: [&str; 6] = ["-NEXT", "-LABEL", "-SAME", "-EMPTY", "-NOT", "-DAG"];
+
+/// `GFX9-NEXT` is `GFX9` and `-NEXT`. A word without a known suffix is all prefix.
+pub fn split_directive(word: &str) -> (&str, &str) {
+    let known = SUFFIXES.iter().find_map(|suffix| word.strip_suffix(suffix));
+    word.split_at(known.map(str::len).or_else(|| word.find("-COUNT-")).unwrap_or(word.len()))
+}
+
+/// A comment that starts like a check line, whatever its prefix.
+pub struct Comment<'a> {
+    /// Such as `CHECK-NEXT`.
+    pub word: &'a str,
+    /// What follows the colon, if there is one.
+    pub pattern: Option<&'a str>,
+}
+
+/// Those of `text`, as slices of it. One may follow code on its line.
+pub fn comments(text: &str) -> impl Iterator<Item = Comment<'_>> {
+    lines(text).filter_map(|line| {
+        let rest = line.text[line.text.find([';', '#'])?..].trim_start_matches([';', '#', ' ', '\t']);
+        let (word, after) = rest.split_at(rest.find(|c: char| !c.is_ascii_alphanumeric() && !"_-".contains(c)).unwrap_or(rest.len()));
+        let pattern = after.strip_prefix(':').map(str::trim_ascii).or_else(|| after.starts_with("{LITERAL}:").then(|| &after[..0]));
+        (!word.is_empty()).then_some(Comment { word, pattern })
+    })
+}
+
+/// Each `[[NAME]]` and `[[NAME:regex]]` of a pattern, with whether it is a definition. Numeric ones are left out.
+pub fn variables(pattern: &str) -> impl Iterator<Item = (&str, bool)> {
+    pattern.match_indices("[[").filter_map(|(at, _)| {
+        let rest = &pattern[at + 2..];
+        let (name, after) = rest.split_at(rest.find(|c: char| !c.is_ascii_alphanumeric() && !"_$".contains(c))?);
+        let is_in_regex = pattern[..at].rfind("{{") > pattern[..at].rfind("}}");
+        let is_variable = !name.is_empty() && !is_in_regex && (after.starts_with(':') || after.starts_with("]]"));
+        is_variable.then_some((name, after.starts_with(':')))
+    })
 }
 
 /// Writes one text that `pattern` matches. A variable becomes a register of that name. A wildcard that could hide an

@@ -148,7 +148,7 @@ impl Token<'_> {
     }
 
     /// The first run of digits, which is the number of a block, an object or a register.
-    pub(crate) fn number(&self) -> Option<u32> {
+    pub fn number(&self) -> Option<u32> {
         let digits = self.text.bytes().skip_while(|b| !b.is_ascii_digit()).take_while(u8::is_ascii_digit);
         digits.map(|digit| u32::from(digit - b'0')).try_fold(0u32, |sum, digit| sum.checked_mul(10)?.checked_add(digit))
     }

@@ -1,4 +1,4 @@
-//! The calls of `llc` in a test's `RUN:` lines. They are read for their options, and never run.
+//! The calls of `llc` in a test's `RUN:` lines. They are read for their options; only lit ever runs them.
 
 use crate::lines::lines_from;
 use crate::{TextRange, line_at};
@@ -33,16 +33,41 @@ pub struct RunLine {
     pub expects_failure: bool,
     /// `-frame-pointer` or `-stackrealign` is given.
     pub shapes_frame: bool,
+    /// FileCheck reads the test itself, and insists that each prefix is used.
+    pub needs_every_prefix: bool,
+    /// What `-stop-before` or `-stop-after` names.
+    pub stop: Option<String>,
     words: Vec<String>,
 }
 
 impl Directive {
+    /// The names in FileCheck's `-DNAME=value`.
+    pub fn defined_variables(&self) -> impl Iterator<Item = &str> {
+        self.text.split("-D").skip(1).filter_map(|rest| Some(rest.split_once('=')?.0.trim_matches([' ', '"', '\''])))
+    }
+
     pub fn splits_file(&self) -> bool {
         self.text.contains("split-file")
     }
 }
 
 impl RunLine {
+    /// The call of `llc` alone, for lit, with its output going to `output`.
+    pub fn llc_command(&self, output: &str) -> Option<String> {
+        let stage = self.words.split(|word| word == "|").find(|stage| stage.iter().any(|word| is_llc(word)))?;
+        let mut words = stage.iter().skip_while(|word| !is_llc(word));
+        let mut kept = Vec::new();
+        while let Some(word) = words.next() {
+            match word.trim_start_matches(['1', '2', '&']) {
+                "-o" | ">" | ">>" => _ = words.next(),
+                rest if rest.starts_with("-o=") || rest.starts_with('>') => {}
+                rest if rest.starts_with(['<', '%']) => kept.push(word.into()),
+                _ => kept.push(shlex::try_quote(word).ok()?),
+            }
+        }
+        Some(format!("{} -o {output}", kept.join(" ")))
+    }
+
     /// Whether it names the file that `split-file` writes for the part `name`.
     pub fn reads_part(&self, name: &str) -> bool {
         self.words
@@ -138,6 +163,10 @@ fn call(llc: &[String], check: Option<&[String]>) -> RunLine {
         features: values(llc, "mattr").filter(|value| !value.contains('%')).collect::<Vec<_>>().join(","),
         expects_failure: llc.iter().take_while(|word| !is_llc(word)).any(|word| word == "not"),
         shapes_frame: llc.iter().any(|word| word.contains("-frame-pointer") || word.ends_with("-stackrealign")),
+        needs_every_prefix: check.is_some_and(|check| {
+            check.iter().any(|word| word == "%s") && !check.iter().any(|word| word.ends_with("allow-unused-prefixes") || word.ends_with("prefixes=true"))
+        }),
+        stop: last("stop-before").or_else(|| last("stop-after")),
         passes: lists(llc, ["run-pass", "passes"]),
         check_prefixes: prefixes.map(|all| if all.is_empty() { vec!["CHECK".into()] } else { all }).unwrap_or_default(),
         ..RunLine::default()

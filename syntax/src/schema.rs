@@ -2,6 +2,8 @@
 
 use Shape::*;
 
+use crate::yaml::Node;
+
 pub enum Shape {
     Any,
     Text,
@@ -40,14 +42,50 @@ pub struct Key {
     pub name: &'static str,
     pub shape: Shape,
     pub is_required: bool,
+    pub default: Omitted,
+}
+
+/// The value that leaving a key out stands for.
+#[derive(Clone, Copy)]
+pub enum Omitted {
+    /// `false`, 0, `default`, or nothing, as fits the key's shape.
+    Usual,
+    Is(&'static str),
+    /// LLVM works it out, or tells a missing key from any value.
+    Never,
+}
+
+impl Key {
+    pub const fn or(self, value: &'static str) -> Self {
+        Self { default: Omitted::Is(value), ..self }
+    }
+
+    pub const fn without_default(self) -> Self {
+        Self { default: Omitted::Never, ..self }
+    }
+
+    /// Whether LLVM reads the same with and without the key, when it has this value.
+    pub fn is_default(&self, value: &Node) -> bool {
+        match (self.default, value.scalar(), &self.shape) {
+            _ if self.is_required => false,
+            (Omitted::Never, ..) => false,
+            (Omitted::Is(default), written, _) => written == Some(default),
+            (_, None, _) => value.items().is_empty() && value.entries().is_empty(),
+            (_, Some(""), _) => true,
+            (_, _, Bool) => value.boolean() == Some(false),
+            (_, _, Unsigned | Signed | Alignment) => value.integer() == Some(0),
+            (_, written, OneOf(_)) => written == Some("default"),
+            _ => false,
+        }
+    }
 }
 
 pub const fn key(name: &'static str, shape: Shape) -> Key {
-    Key { name, shape, is_required: false }
+    Key { name, shape, is_required: false, default: Omitted::Usual }
 }
 
 const fn required(name: &'static str, shape: Shape) -> Key {
-    Key { name, shape, is_required: true }
+    Key { is_required: true, ..key(name, shape) }
 }
 
 /// The keys that LLVM 22 writes at the top level, or at any depth under one top-level key.
@@ -78,7 +116,7 @@ const EARLIER_KEY: &str = "hasEHCatchret";
 
 pub const FUNCTION: &[Key] = &[
     required("name", Text),
-    key("alignment", Alignment),
+    key("alignment", Alignment).or("1"),
     key("exposesReturnsTwice", Bool),
     key("legalized", Bool),
     key("regBankSelected", Bool),
@@ -86,10 +124,10 @@ pub const FUNCTION: &[Key] = &[
     key("failedISel", Bool),
     key("tracksRegLiveness", Bool),
     key("hasWinCFI", Bool),
-    key("noPhis", Bool),
-    key("isSSA", Bool),
-    key("noVRegs", Bool),
-    key("hasFakeUses", Bool),
+    key("noPhis", Bool).without_default(),
+    key("isSSA", Bool).without_default(),
+    key("noVRegs", Bool).without_default(),
+    key("hasFakeUses", Bool).without_default(),
     key("callsEHReturn", Bool),
     key("callsUnwindInit", Bool),
     key("hasEHContTarget", Bool),
@@ -102,7 +140,7 @@ pub const FUNCTION: &[Key] = &[
     key("tracksDebugUserValues", Bool),
     key("registers", List(&REGISTER)),
     key("liveins", List(&Map(&[required("reg", Physical), key("virtual-reg", Optional(&Virtual))]))),
-    key("calleeSavedRegisters", List(&Physical)),
+    key("calleeSavedRegisters", List(&Physical)).without_default(),
     key("frameInfo", Map(FRAME)),
     key("fixedStack", List(&Map(FIXED_STACK_OBJECT))),
     key("stack", List(&Map(STACK_OBJECT))),
@@ -136,13 +174,13 @@ const FRAME: &[Key] = &[
     key("hasPatchPoint", Bool),
     key("stackSize", Unsigned),
     key("offsetAdjustment", Signed),
-    key("maxAlignment", Unsigned),
+    key("maxAlignment", Unsigned).or("1"),
     key("adjustsStack", Bool),
     key("hasCalls", Bool),
     key("framePointerPolicy", OneOf(&["none", "non-leaf", "all", "reserved", "non-leaf-no-reserve"])),
     key("stackProtector", Optional(&StackObject)),
     key("functionContext", Optional(&StackObject)),
-    key("maxCallFrameSize", Unsigned),
+    key("maxCallFrameSize", Unsigned).or("4294967295"),
     key("cvBytesOfCalleeSavedRegisters", Unsigned),
     key("hasOpaqueSPAdjustment", Bool),
     key("hasVAStart", Bool),
@@ -170,7 +208,7 @@ const FIXED_STACK_OBJECT: &[Key] = &[
     key("isImmutable", Bool),
     key("isAliased", Bool),
     key("callee-saved-register", Optional(&Physical)),
-    key("callee-saved-restored", Bool),
+    key("callee-saved-restored", Bool).or("true"),
     key("debug-info-variable", VARIABLE),
     key("debug-info-expression", EXPRESSION),
     key("debug-info-location", LOCATION),
@@ -185,8 +223,8 @@ const STACK_OBJECT: &[Key] = &[
     key("alignment", Alignment),
     key("stack-id", STACK_ID),
     key("callee-saved-register", Optional(&Physical)),
-    key("callee-saved-restored", Bool),
-    key("local-offset", Signed),
+    key("callee-saved-restored", Bool).or("true"),
+    key("local-offset", Signed).without_default(),
     key("debug-info-variable", VARIABLE),
     key("debug-info-expression", EXPRESSION),
     key("debug-info-location", LOCATION),

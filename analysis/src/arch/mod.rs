@@ -110,6 +110,11 @@ pub(crate) trait Arch: Sync {
         1
     }
 
+    /// What a dump leaves out of `function`, as far as its code tells.
+    fn unprinted(&self, _function: &Function) -> Unprinted {
+        Unprinted::default()
+    }
+
     /// The alignment in bits of a part of a generic vector, in the register file with that label. `None` if the
     /// register classes decide.
     fn subvector_alignment(&self, _: &Subtarget, _file: &str, _bits: u32) -> Option<u32> {
@@ -179,6 +184,18 @@ pub(crate) struct Tables {
     // The methods of `Arch` answer for these.
     tracks_lanes: bool,
     is_64_bit: bool,
+}
+
+/// What a `.mir` file must say of a function, and a dump does not.
+#[derive(Default)]
+pub(crate) struct Unprinted {
+    /// A CPU that can run it, where the target's default cannot.
+    pub(crate) cpu: Option<&'static str>,
+    pub(crate) convention: Option<&'static str>,
+    /// The entries of `machineFunctionInfo`.
+    pub(crate) info: Vec<(&'static str, String)>,
+    /// What a dump adds to each frame object's offset: the negated `getOffsetOfLocalArea`.
+    pub(crate) frame_bias: i64,
 }
 
 /// A pressure set that stands for a whole register file.

@@ -119,3 +119,19 @@ fn removed_text(function: &Function, instr: InstrId) -> TextRange {
         None => line.full_range(),
     }
 }
+
+/// Deletes an item of a list, with the comma and the blanks before it.
+pub(crate) fn delete_item(text: &str, item: TextRange) -> TextEdit {
+    let before = text[..item.start().into()].trim_end_matches([' ', '\t']);
+    TextEdit::delete(item.cover_offset(TextSize::of(before.strip_suffix(',').unwrap_or(before))))
+}
+
+/// Takes the address out of the memory operand whose address is at `address`. An offset still tells the alignment.
+pub(crate) fn forget_address(text: &str, access: TextRange, address: TextRange) -> Option<TextEdit> {
+    let all = tokens(&text[access], access.start().into());
+    let (word, _, next) = all.tuple_windows().find(|(_, token, _)| token.range() == address)?;
+    Some(match next.text {
+        "+" | "-" => TextEdit::replace(address, "unknown-address"),
+        _ => delete_item(text, word.range().cover(address)),
+    })
+}

@@ -94,7 +94,7 @@ impl Chunk {
         name.as_ref().map(|(name, range)| (name.as_str(), *range))
     }
 
-    pub(super) fn directives(&self) -> &[Directive] {
+    pub(crate) fn directives(&self) -> &[Directive] {
         self.directives.get_or_init(|| lit::directives(&self.text))
     }
 

@@ -2,6 +2,7 @@
 
 pub(crate) mod chunk;
 pub(crate) mod detect;
+pub(crate) mod judgement;
 mod layout;
 pub(crate) mod printings;
 pub(crate) mod version;
@@ -17,6 +18,7 @@ use mir_syntax::{ChunkKind, Piece, TextRange, TextSize};
 
 use self::chunk::{Chunk, Recent, Setup};
 use self::detect::FileTarget;
+pub use self::judgement::Judgement;
 use self::layout::Layout;
 pub(crate) use self::layout::Part;
 use self::version::Evidence;
@@ -35,6 +37,7 @@ pub struct Document {
     chunks: Arc<Vec<Placed>>,
     pub(crate) options: Arc<Options>,
     pub(crate) baseline: Baseline,
+    pub(crate) judgements: Vec<Arc<Judgement>>,
     layout: Arc<OnceLock<Layout>>,
     recent: Arc<Recent>,
 }
@@ -62,7 +65,12 @@ impl Document {
         let chunks = split(&text, TextSize::new(0))
             .map(|(at, part, piece)| (at, Arc::new(Chunk::new(text.slice_ref(part), piece))));
         let chunks = Arc::new(chunks.collect());
-        Self { chunks, options, baseline: Baseline::default(), layout: Arc::default(), recent: Arc::default() }
+        Self { chunks, options, baseline: Baseline::default(), judgements: Vec::new(), layout: Arc::default(), recent: Arc::default() }
+    }
+
+    /// Another text, with the same options.
+    pub fn sibling(&self, text: impl Into<ByteString>) -> Self {
+        Self::new(text, self.options.clone())
     }
 
     /// Replaces `range`, which lies in the text and on character boundaries.
@@ -99,6 +107,11 @@ impl Document {
     /// Chooses what cost deltas are measured from.
     pub fn set_baseline(&mut self, baseline: Baseline) {
         self.baseline = baseline;
+    }
+
+    /// Lets what the user's LLVM said overrule our diagnostics, and join them.
+    pub fn add_judgement(&mut self, judgement: Arc<Judgement>) {
+        self.judgements.push(judgement);
     }
 
     pub fn range(&self) -> TextRange {
@@ -163,10 +176,23 @@ impl Document {
 
     /// The functions that have the name of `function`, itself included, in order.
     pub(crate) fn same_named(&self, function: usize) -> &[usize] {
+        self.named(self.function_name(function).map(|(name, _)| name))
+    }
+
+    fn named(&self, wanted: Option<&str>) -> &[usize] {
         let name = |function: &usize| self.function_name(*function).map(|(name, _)| name);
         let sorted =
             self.layout().by_name.get_or_init(|| (0..self.function_count()).sorted_by_cached_key(name).collect());
-        items_of(sorted, name(&function), name)
+        items_of(sorted, wanted, name)
+    }
+
+    /// The first function here with the name of one in `other`.
+    pub fn twin_of(&self, other: &Self, function: usize) -> Option<usize> {
+        self.named(Some(other.function_name(function)?.0)).first().copied()
+    }
+
+    pub fn has_same_text(&self, own: usize, other: &Self, function: usize) -> bool {
+        self.function_chunk(own).1.has_same_text(other.function_chunk(function).1)
     }
 
     pub(crate) fn chunks(&self) -> impl DoubleEndedIterator<Item = (TextSize, &Arc<Chunk>)> + Clone {

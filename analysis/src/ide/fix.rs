@@ -43,7 +43,7 @@ impl Document {
 
     /// The edits of different functions do not overlap, so they can be computed on several threads.
     pub fn fix_function(&self, function: usize) -> Fixed {
-        if let Some(shortfall) = self.refusal(function) {
+        if let Some(shortfall) = self.refusal(function, Severity::Warning) {
             return Fixed { shortfall: Some(shortfall), ..Fixed::default() };
         }
         let (start, chunk) = self.function_chunk(function);
@@ -89,13 +89,14 @@ impl Document {
         (next.function_count() == self.function_count() && faults(&next) <= faults(self)).then_some(next)
     }
 
-    fn refusal(&self, function: usize) -> Option<Shortfall> {
+    /// Why a function must not be rewritten, if a diagnostic of the severity `least` is enough.
+    pub(super) fn refusal(&self, function: usize, least: Severity) -> Option<Shortfall> {
         let chunk = self.function_chunk(function).1;
         if self.is_dump() || chunk.kind.is_dumped() || chunk.is_masked() {
             return Some(Shortfall::Dump);
         }
         let diagnostics = self.function_diagnostics(function);
-        let serious = diagnostics.iter().filter(|found| found.severity <= Severity::Warning);
+        let serious = diagnostics.iter().filter(|found| found.severity <= least);
         let worst = serious.min_by_key(|found| (found.severity, found.range.start()))?;
         Some(Shortfall::Invalid(worst.clone().shifted(self.function_chunk(function).0)))
     }

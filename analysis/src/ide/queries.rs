@@ -19,6 +19,8 @@ pub(super) const FEATURES: &[Feature] = &[
     super::file_diagnostics::FEATURE,
     super::verifier::FEATURE,
     super::verdicts::FEATURE,
+    super::judge::FEATURE,
+    super::authoring::FEATURE,
     super::versions::FEATURE,
     super::severities::FEATURE,
     super::assembly::FEATURE,
@@ -78,6 +80,7 @@ impl Document {
         let mut all: Vec<Found<'_>> =
             groups.iter().flat_map(|(start, group)| group.iter().map(|found| (*start, Cow::Borrowed(found)))).collect();
         _ = isolate(|| super::verdicts::merge(self, &mut all));
+        super::judge::apply(self, &mut all);
         super::versions::summarise(self, &mut all);
         super::severities::apply(self, &mut all);
         all.retain(|(_, found)| found.severity <= least);
@@ -160,6 +163,12 @@ impl Document {
     /// The fixes and refactorings for the lines of `range`, in the first function that it touches. A fix that would
     /// add errors or warnings is left out.
     pub fn actions(&self, range: TextRange) -> Vec<Action> {
+        let of_file = isolate(|| (super::authoring::FEATURE.file_diagnostics)(self)).unwrap_or_default();
+        let fixes = of_file.into_iter().filter(|found| found.range.intersect(range).is_some()).flat_map(|it| it.fixes);
+        fixes.map(|fix| Action { kind: ActionKind::QuickFix, fix }).chain(self.function_actions(range)).collect()
+    }
+
+    fn function_actions(&self, range: TextRange) -> Vec<Action> {
         let Some(view) = self.functions_in(range).next().map(|function| self.view(function)) else { return Vec::new() };
         let Some(lines) = lines_in(&view, range).filter(|_| !view.chunk.is_masked()) else { return Vec::new() };
         let selection = range.intersect(lines + view.start).map_or(lines, |selection| selection - view.start);

@@ -26,8 +26,8 @@ const BAD_MACHINE_CODE: Code = Code {
 pub(super) const FEATURE: Feature = Feature { codes: || vec![&BAD_MACHINE_CODE], ..Feature::EMPTY };
 
 /// Where a report may belong. Ranges are relative to the function.
-struct Place {
-    range: TextRange,
+pub(super) struct Place {
+    pub(super) range: TextRange,
     /// A diagnostic of ours in `range`, or else in one of these, is taken for the same one.
     around: Vec<TextRange>,
 }
@@ -105,7 +105,7 @@ fn printing(document: &Document, report: &Report, offset: TextSize) -> Option<us
 }
 
 /// There are several where the report has no slot index, and its block has the same instruction more than once.
-fn places(function: &Function, report: &Report) -> Vec<Place> {
+pub(super) fn places(function: &Function, report: &Report) -> Vec<Place> {
     let block = report.block.and_then(|number| function.block_numbered(number));
     let instrs = block.map_or(Vec::new(), |block| named_instrs(function, function.instrs_of(block), report));
     let of_instr = |&instr: &InstrId| {

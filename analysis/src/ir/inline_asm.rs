@@ -63,11 +63,25 @@ impl AsmFlags {
 
 /// The flag word that the operand at `index` spells out, as LLVM 23 does.
 pub(super) fn encode(text: &str, operands: &[ast::Operand], index: usize, target: &Target) -> i64 {
-    let mut words = text[operands[index].range].split_ascii_whitespace();
-    let position = |all: &[&str], word: &str| all.iter().position(|known| *known == word);
-    if index == AsmFlags::OPERAND {
-        return words.filter_map(|word| position(&ASM_PROPERTIES, word)).fold(0, |bits, bit| bits | 1 << bit);
+    let words = &text[operands[index].range];
+    match index {
+        AsmFlags::OPERAND => encode_properties(words.split_ascii_whitespace()),
+        _ => encode_group(words, &operands[index + 1..], target),
     }
+}
+
+fn position(all: &[&str], word: &str) -> Option<usize> {
+    all.iter().position(|known| *known == word)
+}
+
+/// The statement's word, from such words as `sideeffect`.
+pub(crate) fn encode_properties<'a>(words: impl Iterator<Item = &'a str>) -> i64 {
+    words.filter_map(|word| position(&ASM_PROPERTIES, word)).fold(0, |bits, bit| bits | 1 << bit)
+}
+
+/// A group's word, from such words as `reguse tiedto:$0` and the operands that follow them.
+pub(crate) fn encode_group(words: &str, following: &[ast::Operand], target: &Target) -> i64 {
+    let mut words = words.split_ascii_whitespace();
     let first = words.next().unwrap_or_default();
     let (kind, constraint) = first.split_once(':').unwrap_or((first, ""));
     let constraint = match kind {
@@ -83,13 +97,13 @@ pub(super) fn encode(text: &str, operands: &[ast::Operand], index: usize, target
         }
     }
     let is_member = |(position, operand): &(usize, &ast::Operand)| match operand.kind {
-        OperandKind::AsmWords | OperandKind::Metadata => false,
+        OperandKind::AsmWords | OperandKind::Opaque | OperandKind::Metadata => false,
         OperandKind::Register(register) => {
             *position == 0 || !register.flags.contains(RegFlags::IMPLICIT) || kind.starts_with("regdef")
         }
         _ => true,
     };
-    let members = operands[index + 1..].iter().enumerate().take_while(is_member).count();
+    let members = following.iter().enumerate().take_while(is_member).count();
     (position(&ASM_KINDS, kind).map_or(0, |kind| kind + 1) | members << 3 | upper_half << 16) as i64
 }
 

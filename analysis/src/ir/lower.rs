@@ -99,7 +99,7 @@ impl Function {
         function
     }
 
-    fn looks_like_ssa(&self) -> bool {
+    pub(crate) fn looks_like_ssa(&self) -> bool {
         // In an excerpt, a read above the definition shows that there is another outside.
         let is_read_above = |def: Site, site: Site| {
             site.instr <= def.instr && self.parent(site.instr) == self.parent(def.instr) && !self.is_phi(site.instr)

@@ -31,7 +31,7 @@ use crate::target::{
 
 pub(crate) use crate::ids::{BlockId, InstrId};
 pub(crate) use effects::{Effect, Point};
-pub(crate) use inline_asm::{AsmConstraint, AsmFlags, AsmGroup};
+pub(crate) use inline_asm::{AsmConstraint, AsmFlags, AsmGroup, encode_group, encode_properties};
 pub(crate) use instruction::Instruction;
 
 pub(crate) struct Function {

@@ -3,10 +3,11 @@
 //!
 //! An unknown last instruction may be a return or a jump. It falls through only where the text shows that it does.
 
+use itertools::Itertools;
 use mir_syntax::ast::{self, BlockFlags, Bundle, OperandKind};
 use rustc_hash::FxHashMap;
 
-use super::{Instr, Role};
+use super::{Function, Instr, Role};
 use crate::graph::{self, Cfg};
 use crate::ids::{BlockId, Id, IdVec};
 use crate::target::InstrFlags;
@@ -30,6 +31,20 @@ pub(super) fn connect(
     }
     let is_needed = needed_fall_throughs(&edges.0, &is_doubtful);
     connect_with(text, syntax, instrs, by_number, |block| is_needed[block])
+}
+
+impl Function {
+    /// The successors that LLVM's parser gives `block` if it has no list. `None` if an unknown instruction leaves a doubt.
+    pub(crate) fn guessed_successors(&self, block: BlockId) -> Option<Vec<BlockId>> {
+        let body = self.instrs_of(block).map(|instr| (self.instr_syntax(instr), &self.instrs[instr]));
+        if body.clone().any(|(_, instr)| instr.is_opaque) {
+            return None;
+        }
+        let next = Some(block.index() + 1).filter(|&next| next < self.cfg.len()).map(BlockId::new);
+        let next = if falls_through(&self.syntax, body.clone())? { next } else { None };
+        let named = named_blocks(&self.text, &self.syntax, body).map(|number| self.block_numbered(number));
+        named.chain(next.map(Some)).unique().collect()
+    }
 }
 
 /// The doubtful blocks whose next block nothing else leads to.

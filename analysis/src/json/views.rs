@@ -178,6 +178,8 @@ pub struct PassView {
     /// The banners of the nearest printings whose passes changed the code.
     pub previous: Option<u32>,
     pub next: Option<u32>,
+    /// It is what `llc` made of this function of a test, so only the old lines are the document's.
+    pub output: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]

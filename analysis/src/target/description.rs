@@ -144,7 +144,7 @@ impl Target {
         /// The index spelled `sub_32bit`. Its case is LLVM's.
         SubRegIdx in SubRegs: subreg_index, subreg_index_names, subreg_index_name;
         /// The register mask spelled `csr_64`, in lower case.
-        MaskId in Masks: mask, mask_names;
+        MaskId in Masks: mask, mask_names, mask_name;
     }
 
     name_lists! {
@@ -158,6 +158,8 @@ impl Target {
         target_index_names in TargetIndexes;
         /// The top-level keys of `machineFunctionInfo`.
         function_info_keys in FunctionInfoKeys;
+        /// `name=title` for each machine pass. Only the generic description has them.
+        passes in Passes;
         /// The values of `-mcpu`.
         cpu_names in Cpus;
         /// The names of the intrinsics, without type suffixes.

@@ -62,6 +62,12 @@ impl Targets {
         self.iter().find(|target| super::triple::nearest(target, triple).is_some())
     }
 
+    /// The name and the title of each machine pass, from the user's LLVM if that is described.
+    pub(crate) fn passes(&self) -> impl Iterator<Item = (&'static str, &'static str)> + Clone + use<> {
+        let described = self.user.iter().copied().find(|target| target.passes().next().is_some());
+        described.unwrap_or_else(Target::unknown).passes().filter_map(|entry| entry.split_once('='))
+    }
+
     /// The triple for a value of `llc -march`, such as `x86_64--` for `x86-64`.
     pub(crate) fn triple_for_march(&self, march: &str) -> Option<&'static str> {
         self.iter().find_map(|target| target.text(Text::Marches).value(march))

@@ -70,6 +70,8 @@ sections! { Text {
     UniformIntrinsics = "intrinsic.uniform",
     DivergentIntrinsics = "intrinsic.divergent",
     FunctionInfoKeys = "function-info.keys",
+    /// `name=title`, for the machine passes of all targets.
+    Passes = "pass.names",
     Features = "feature.names",
     Cpus = "cpu.names",
     /// The probed triples. The first of an architecture is its plainest.

@@ -2,10 +2,11 @@
 
 use std::cmp::Reverse;
 use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use mir_analysis::{Diagnostic, Severity, TextRange};
+use mir_analysis::{Diagnostic, Judgement, Severity, TextRange};
 use rayon::prelude::*;
 
 use super::batch::{self, Output};
@@ -39,23 +40,32 @@ pub(super) fn run(args: &Args, environment: &Environment) -> anyhow::Result<Stat
     let failing = if args.deny_warnings { Severity::Warning } else { Severity::Error };
     let least = failing.max(args.severity);
     let renderer = if output::keeps_colour() { Renderer::styled() } else { Renderer::plain() };
-    batch::for_each_selected(&args.paths, &args.selection, environment, |source, functions| {
-        let diagnostics = diagnostics(source, functions, least, environment.settings.diagnostics.limit);
+    // An `llc` that cannot be started is reported once, after our own diagnostics.
+    let failure = OnceLock::new();
+    let status = batch::for_each_selected(&args.paths, &args.selection, environment, |source, functions| {
+        let (_, judgement) = rayon::join(
+            || prepare(source, functions),
+            || environment.llvm.as_ref().map(|llvm| llvm.judge(&source.document, &Judgement::default())).transpose(),
+        );
+        let mut document = source.document.clone();
+        judgement.iter().flatten().for_each(|judgement| document.add_judgement(Arc::new(judgement.clone())));
+        let diagnostics = document.diagnostics_of(functions, least, environment.settings.diagnostics.limit);
         let status =
             if diagnostics.iter().any(|found| found.severity <= failing) { Status::Found } else { Status::Clean };
         let text = diagnostics.par_iter().map(|found| render(&renderer, source, found)).collect();
+        _ = judgement.map_err(|error| failure.set(error));
         Ok(Output { status, text, ..Output::default() })
-    })
+    })?;
+    failure.into_inner().map_or(Ok(status), Err)
 }
 
-/// A file's diagnostics, with its functions analysed on every core.
-fn diagnostics(source: &Source, selected: &[usize], least: Severity, limit: usize) -> Vec<Diagnostic> {
+/// Analyses the functions on every core.
+fn prepare(source: &Source, selected: &[usize]) {
     let document = &source.document;
     // The largest go first, so that no core is left waiting for one at the end.
     let mut functions = selected.to_vec();
     functions.sort_by_cached_key(|&function| Reverse(document.function_range(function).len()));
     rayon::join(|| functions.into_iter().par_bridge().for_each(|f| document.prepare_diagnostics(f)), || source.lines());
-    document.diagnostics_of(selected, least, limit)
 }
 
 fn render(renderer: &Renderer, source: &Source, found: &Diagnostic) -> String {

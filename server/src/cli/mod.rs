@@ -4,19 +4,22 @@ mod analyze;
 mod batch;
 mod check;
 pub(crate) mod code_diff;
+mod describe;
 mod diff;
+mod extract;
 mod fix;
 mod graph;
 pub(crate) mod history;
 mod input;
 mod output;
-mod patch;
+pub(crate) mod patch;
 mod rewrite;
+mod simplify;
 mod table;
 mod trace;
 mod version;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
 
@@ -25,6 +28,7 @@ use clap::{Parser, Subcommand};
 use itertools::Itertools;
 use mir_analysis::{Options, Severity};
 
+use crate::llvm::Llvm;
 use crate::settings::{CseMode, Settings, X86Syntax};
 
 /// A language server and analyser for LLVM Machine IR: `.mir` files and the dumps of `llc -print-after-all`.
@@ -64,6 +68,9 @@ struct Overrides {
     /// The major version of LLVM that the files are written for, instead of the detected one
     #[arg(long, global = true, value_name = "MAJOR")]
     llvm_version: Option<u32>,
+    /// A build or install folder of your own LLVM, whose llc and descriptions are used
+    #[arg(long, global = true, value_name = "DIR")]
+    llvm: Option<PathBuf>,
     /// A target description extracted from another LLVM; may be repeated
     #[arg(long, global = true, value_name = "FILE")]
     description: Vec<PathBuf>,
@@ -90,14 +97,20 @@ enum Command {
     Analyze(analyze::Args),
     /// Report diagnostics with source excerpts
     Check(check::Args),
+    /// Extract and store the target descriptions of the LLVM that --llvm names
+    Describe(describe::Args),
     /// Compare two files or dumps, or show what one pass of a dump did
     Diff(diff::Args),
     /// Print the manual's entry for a diagnostic code
     Explain { code: String },
+    /// Turn one printing of a dump, or a pasted fragment, into a .mir file with a RUN line
+    Extract(extract::Args),
     /// Apply the safe fixes
-    Fix(fix::Args),
+    Fix(rewrite::Args),
     /// Draw a function's control-flow graph with its loops, as DOT or SVG
     Graph(graph::Args),
+    /// Trim a .mir file as reviewers ask: default keys, IR references, metadata, most of the module
+    Simplify(rewrite::Args),
     /// Follow an instruction through a dump: which pass made it, and which moved, rewrote or erased it
     Trace(trace::Args),
     #[command(skip)]
@@ -114,9 +127,11 @@ enum Status {
 }
 
 /// What every command is given.
+#[derive(Default)]
 struct Environment {
     settings: Settings,
     options: Arc<Options>,
+    llvm: Option<Llvm>,
 }
 
 pub(crate) fn run() -> ExitCode {
@@ -131,20 +146,32 @@ fn dispatch(cli: Cli) -> anyhow::Result<ExitCode> {
     let Some(command) = cli.version.map(Command::Version).or(cli.command) else {
         return crate::lsp::serve(settings, cli.client_process_id.and_then(|id| id.parse().ok()));
     };
-    let (options, errors) = settings.options();
+    // The rest of the work is still done without it.
+    let found = settings.llvm.find(Path::new("")).map(|found| found.inspect_err(output::complain));
+    let least = if matches!(found, Some(Err(_))) { Status::CouldNotRun } else { Status::Clean };
+    let llvm = found.and_then(Result::ok);
+    if let Command::Describe(args) = &command {
+        let status = if least == Status::Clean { describe::run(args, llvm.as_ref())? } else { least };
+        return Ok(ExitCode::from(status as u8));
+    }
+    llvm.iter().filter_map(Llvm::has_moved_on).for_each(|message| output::warn(&message));
+    let (options, errors) = settings.options(llvm.as_ref());
     anyhow::ensure!(errors.is_empty(), errors.join("; "));
-    let environment = Environment { settings, options: Arc::new(options) };
+    let environment = Environment { settings, options: Arc::new(options), llvm };
     let status = match command {
         Command::Analyze(args) => analyze::run(&args, &environment),
         Command::Check(args) => check::run(&args, &environment),
+        Command::Describe(_) => unreachable!("it needs no options"),
         Command::Diff(args) => diff::run(&args, &environment),
         Command::Explain { code } => explain(&code),
-        Command::Fix(args) => fix::run(&args, &environment),
+        Command::Extract(args) => extract::run(&args, &environment),
+        Command::Fix(args) => rewrite::run(&args, &environment, "nothing to fix", fix::rewrite),
         Command::Graph(args) => graph::run(&args, &environment),
+        Command::Simplify(args) => rewrite::run(&args, &environment, "nothing to trim", simplify::rewrite),
         Command::Trace(args) => trace::run(&args, &environment),
         Command::Version(paths) => version::run(&paths, &environment),
     };
-    Ok(ExitCode::from(status? as u8))
+    Ok(ExitCode::from(status?.max(least) as u8))
 }
 
 fn explain(code: &str) -> anyhow::Result<Status> {
@@ -170,6 +197,7 @@ impl Overrides {
         }
         target.llvm_version = self.llvm_version.unwrap_or(target.llvm_version);
         target.descriptions.extend(self.description);
+        settings.llvm.path = self.llvm.unwrap_or(settings.llvm.path);
         let levels =
             self.diagnostic.into_iter().map(|(code, it)| (code.into(), it.map_or("off", Severity::name).into()));
         settings.diagnostics.severity.extend(levels);

@@ -11,7 +11,7 @@ use super::input::{Source, is_stdin};
 use super::output::printable;
 
 /// After this long the diff is still right, but may not be the shortest.
-const PATIENCE: Duration = Duration::from_secs(5);
+pub(crate) const PATIENCE: Duration = Duration::from_secs(5);
 
 /// Puts the change from `source` to `new` in `output`: exact for `patch`, or coloured and printable for a terminal.
 pub(super) fn show(source: &Source, new: &str, output: &mut Output) {

@@ -3,20 +3,55 @@
 use std::fs::File;
 use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Once, RwLock};
 
 use anyhow::{Context, ensure};
 
-use super::input::Source;
+use super::batch::{self, Output};
+use super::input::{Source, is_stdin};
+use super::{Environment, Status, patch};
+use crate::interruption;
 
-/// What a shell reports for a command that Ctrl-C has ended.
-const INTERRUPTED: i32 = 130;
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// Print a unified diff, and change no file
+    #[arg(long)]
+    diff: bool,
+    /// Files are replaced; with - the new text goes to standard output
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+}
 
-/// Read while a temporary file exists. An interruption takes it for writing, and so waits until none does.
-static TEMPORARY_FILES: RwLock<()> = RwLock::new(());
+/// `rewrite` gives a file's new text, and what to say of it. `idle` is said of a named file if it says nothing.
+pub(super) fn run(
+    args: &Args,
+    environment: &Environment,
+    idle: &str,
+    rewrite: fn(&Source) -> (String, Output),
+) -> anyhow::Result<Status> {
+    batch::for_each_file(&args.paths, environment, |source| {
+        if leads_outside(&source.path, &args.paths) {
+            let notes = format!("{}: left alone, as it is a link to a file outside the folder\n", source.name());
+            return Ok(Output { notes, ..Output::default() });
+        }
+        check_encoding(source)?;
+        let (text, mut output) = rewrite(source);
+        if output.notes.is_empty() && args.paths.contains(&source.path) {
+            output.notes = format!("{}: {idle}\n", source.name());
+        }
+        if args.diff {
+            patch::show(source, &text, &mut output);
+        } else if is_stdin(&source.path) {
+            output.text = text;
+            output.is_exact = true;
+        } else if text != *source.text {
+            replace(source, &text).with_context(|| format!("cannot write {}", source.path.display()))?;
+        }
+        Ok(output)
+    })
+}
 
 /// Whether `file` was found in one of the `given` folders, but is a link to a place outside all that was given.
-pub(super) fn leads_outside(file: &Path, given: &[PathBuf]) -> bool {
+fn leads_outside(file: &Path, given: &[PathBuf]) -> bool {
     let is_outside = |target: PathBuf| {
         !given.iter().filter_map(|path| path.canonicalize().ok()).any(|path| target.starts_with(path))
     };
@@ -24,7 +59,7 @@ pub(super) fn leads_outside(file: &Path, given: &[PathBuf]) -> bool {
 }
 
 /// Refuses a file that could not be written back, or patched, as it was saved.
-pub(super) fn check_encoding(source: &Source) -> anyhow::Result<()> {
+fn check_encoding(source: &Source) -> anyhow::Result<()> {
     let line = || source.text.find(char::REPLACEMENT_CHARACTER).map_or(1, |at| source.line_of((at as u32).into()));
     ensure!(source.is_exact, "{}: line {} is not UTF-8; save the file as UTF-8", source.name(), line());
     Ok(())
@@ -32,14 +67,13 @@ pub(super) fn check_encoding(source: &Source) -> anyhow::Result<()> {
 
 /// Replaces the file that `source` was read from in one step, so that a reader sees all of the old text or all of the
 /// new. A file that is read-only, or has changed since it was read, is refused.
-pub(super) fn replace(source: &Source, text: &str) -> anyhow::Result<()> {
-    check_encoding(source)?;
+fn replace(source: &Source, text: &str) -> anyhow::Result<()> {
     let path = source.path.canonicalize()?;
     let metadata = path.metadata()?;
     ensure!(metadata.is_file(), "it is not a regular file");
     ensure!(!metadata.permissions().readonly(), "it is read-only");
 
-    let _exists = defer_interruptions();
+    let _exists = interruption::defer();
     let mut file = tempfile::NamedTempFile::new_in(path.parent().context("it is in no folder")?)?;
     file.write_all(text.as_bytes())?;
     #[cfg(unix)]
@@ -63,24 +97,9 @@ pub(super) fn replace(source: &Source, text: &str) -> anyhow::Result<()> {
     Ok(())
 }
 
-fn defer_interruptions() -> impl Sized {
-    static HANDLER: Once = Once::new();
-    HANDLER.call_once(|| {
-        let installed = ctrlc::set_handler(|| {
-            let _none_exists = TEMPORARY_FILES.write();
-            std::process::exit(INTERRUPTED)
-        });
-        _ = installed.inspect_err(|error| log::warn!("an interruption may leave a temporary file: {error}"));
-    });
-    TEMPORARY_FILES.read()
-}
-
 #[cfg(test)]
 mod tests {
-    use std::sync::Arc;
-
     use super::*;
-    use crate::cli::Environment;
 
     #[test]
     fn an_edit_that_is_saved_meanwhile_is_kept() {
@@ -88,7 +107,7 @@ mod tests {
         let path = folder.path().join("a.mir");
         std::fs::write(&path, "old").unwrap();
         let source =
-            Source::read(&path, &Environment { settings: Default::default(), options: Arc::default() }).unwrap();
+            Source::read(&path, &Environment::default()).unwrap();
         std::fs::write(&path, "odd").unwrap();
         assert!(replace(&source, "new").unwrap_err().to_string().contains("changed after it was read"));
         assert_eq!(std::fs::read_to_string(&path).unwrap(), "odd");

@@ -7,7 +7,7 @@ use tower_lsp::jsonrpc;
 use tower_lsp::lsp_types::*;
 
 use super::snapshot::Snapshot;
-use super::{Server, explorer, plain_text, uris};
+use super::{Server, authoring, explorer, plain_text, uris};
 
 const SWITCH_OFF: CodeActionKind = CodeActionKind::new("quickfix.switchOff");
 pub(super) const FIX_ALL: CodeActionKind = CodeActionKind::new("source.fixAll.mir-lsp");
@@ -68,7 +68,7 @@ pub(super) fn lenses(snapshot: &Snapshot) -> Vec<CodeLens> {
         command: Some(Command::new(lens.title, String::new(), None)),
         data: None,
     };
-    snapshot.document.lenses().into_iter().map(lens).collect()
+    authoring::lenses(snapshot).into_iter().chain(snapshot.document.lenses().into_iter().map(lens)).collect()
 }
 
 pub(super) fn actions(snapshot: &Snapshot, range: Range, context: &CodeActionContext) -> CodeActionResponse {
@@ -109,9 +109,22 @@ pub(super) fn actions(snapshot: &Snapshot, range: Range, context: &CodeActionCon
         let command = Command::new(fix.title, APPLY_EDIT.to_owned(), Some(vec![json!(edit)]));
         snapshot.capabilities.applies_edits.then(|| command.into())
     };
-    let explores = context.only.is_none() || is_asked_for(&explorer::KIND);
-    let explorations = if explores { explorer::actions(snapshot, range.start) } else { Vec::new() };
-    actions.into_iter().filter_map(convert).chain(explorations).collect()
+    // An editor may run every source action on save.
+    let is_invoked = context.trigger_kind != Some(CodeActionTriggerKind::AUTOMATIC);
+    let offers = |kind: &CodeActionKind| is_invoked && (context.only.is_none() || is_asked_for(kind));
+    let mut commands = Vec::new();
+    if offers(&explorer::KIND) {
+        commands.extend(explorer::commands(snapshot, range.start).into_iter().map(|it| (explorer::KIND, it)));
+    }
+    if offers(&authoring::KIND) {
+        let all = authoring::commands(snapshot, range.start, context.only.is_some());
+        commands.extend(all.into_iter().map(|it| (authoring::KIND, it)));
+    }
+    let wrap = |(kind, command): (CodeActionKind, Command)| match snapshot.capabilities.action_literals {
+        true => CodeAction { title: command.title.clone(), kind: Some(kind), command: Some(command), ..Default::default() }.into(),
+        false => command.into(),
+    };
+    actions.into_iter().filter_map(convert).chain(commands.into_iter().map(wrap)).collect()
 }
 
 impl Server {

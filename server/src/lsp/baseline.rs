@@ -1,6 +1,6 @@
 //! The earlier texts that a file's cost deltas can be measured from, and the commands that choose among them.
 
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -12,6 +12,7 @@ use tower_lsp::lsp_types::{ExecuteCommandParams, Url};
 
 use super::session::Server;
 use super::uris::{self, original};
+use crate::programs;
 use crate::settings::BaselineKind;
 
 /// Its arguments are a file's URI and a value of the setting `cost.baseline`, or `null` to follow the setting again.
@@ -21,6 +22,7 @@ pub(super) const PIN_BASELINE: &str = "mir-lsp.pinBaseline";
 
 /// A commit moves `HEAD` without telling us, so a copy older than this is read again when it is next used.
 const HEAD_LIFETIME: Duration = Duration::from_secs(5);
+const GIT_TIME_LIMIT: Duration = Duration::from_secs(30);
 
 /// The documents share their unchanged chunks with the current one.
 pub(super) struct Baselines {
@@ -132,11 +134,9 @@ fn read_head(uri: &Url) -> anyhow::Result<String> {
     object.push(name);
     // Unlike `git show`, this runs none of the repository's filters. A partial clone must not fetch for it either.
     let mut git = Command::new("git");
-    git.current_dir(folder).env("GIT_NO_LAZY_FETCH", "1").args(["cat-file", "blob"]).arg(object).stdin(Stdio::null());
-    let output = git.output().context("cannot run git")?;
-    let complaint = String::from_utf8_lossy(&output.stderr);
-    ensure!(output.status.success(), "{}", complaint.trim().trim_start_matches("fatal: "));
-    let text = encoding_rs::UTF_8.decode(&output.stdout).0;
-    ensure!(text.len() <= Document::MAX_LEN, "it is too large");
-    Ok(text.into_owned())
+    git.current_dir(folder).env("GIT_NO_LAZY_FETCH", "1").args(["cat-file", "blob"]).arg(object);
+    let done = programs::run(&mut git, "", GIT_TIME_LIMIT)?;
+    ensure!(done.status.success(), "{}", done.stderr.trim().trim_start_matches("fatal: "));
+    ensure!(done.stdout.len() <= Document::MAX_LEN, "it is too large");
+    Ok(done.stdout)
 }

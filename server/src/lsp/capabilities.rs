@@ -5,7 +5,7 @@ use tower_lsp::lsp_types::*;
 
 use super::baseline::{PIN_BASELINE, SET_BASELINE};
 use super::positions::Encoding;
-use super::{analyses, explorer, language};
+use super::{analyses, authoring, explorer, language};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct ClientCapabilities {
@@ -83,8 +83,8 @@ impl ClientCapabilities {
             ..Default::default()
         };
         let action_kinds =
-            vec![CodeActionKind::QUICKFIX, CodeActionKind::REFACTOR_REWRITE, analyses::FIX_ALL, explorer::KIND];
-        let mut commands = strings(&[SET_BASELINE, PIN_BASELINE]);
+            vec![CodeActionKind::QUICKFIX, CodeActionKind::REFACTOR_REWRITE, analyses::FIX_ALL, explorer::KIND, authoring::KIND];
+        let mut commands = strings(&[SET_BASELINE, PIN_BASELINE, authoring::AUTHOR]);
         commands.extend((self.applies_edits && !self.action_literals).then(|| analyses::APPLY_EDIT.to_owned()));
         commands.extend(self.shows_documents.then(|| explorer::EXPLORE.to_owned()));
         let tokens = SemanticTokensOptions {

@@ -1,7 +1,5 @@
 //! The pass explorer for editors without views of ours: code actions that show a text or go to a line.
 
-use std::io::Write;
-
 use mir_analysis::Side;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -36,7 +34,7 @@ enum Outcome {
     Line(u32),
 }
 
-pub(super) fn actions(file: &Snapshot, position: Position) -> Vec<CodeActionOrCommand> {
+pub(super) fn commands(file: &Snapshot, position: Position) -> Vec<Command> {
     let document = &file.document;
     let function = nearest_function(file, position).filter(|&it| document.printings(it).nth(1).is_some());
     let Some(function) = function.filter(|_| file.capabilities.shows_documents) else { return Vec::new() };
@@ -56,12 +54,7 @@ pub(super) fn actions(file: &Snapshot, position: Position) -> Vec<CodeActionOrCo
     ];
     let action = |(_, exploration, title): (bool, Exploration, &str)| {
         let arguments = vec![json!(file.uri), json!(position), json!(exploration)];
-        let command = Command::new(title.to_owned(), EXPLORE.to_owned(), Some(arguments));
-        match file.capabilities.action_literals {
-            true => CodeAction { title: title.into(), kind: Some(KIND), command: Some(command), ..Default::default() }
-                .into(),
-            false => command.into(),
-        }
+        Command::new(title.to_owned(), EXPLORE.to_owned(), Some(arguments))
     };
     all.into_iter().filter(|action| action.0).map(action).collect()
 }
@@ -72,29 +65,14 @@ impl Server {
             .map_err(|error| Error::invalid_params(format!("{EXPLORE}: {error}")))?;
         let (uri, line) = match self.query(&uri, move |file, _| outcome(file, position, exploration)).await? {
             Some(Outcome::Line(line)) => (uri, line),
-            Some(Outcome::Text(ending, text)) => (self.write(ending, &text).map_err(|it| failed(it.to_string()))?, 0),
+            Some(Outcome::Text(ending, text)) => (self.write_scratch(ending, &text).map_err(|it| failed(it.to_string()))?, 0),
             None => {
-                self.client.show_message(MessageType::INFO, "mir-lsp: there is no such pass in this dump").await;
+                self.tell(MessageType::INFO, "there is no such pass in this dump");
                 return Ok(());
             }
         };
-        let selection = Some(Range::new(Position::new(line, 0), Position::new(line, 0)));
-        let client = self.client.clone();
-        let params = ShowDocumentParams { uri, external: None, take_focus: Some(true), selection };
-        tokio::spawn(async move { client.show_document(params).await });
+        self.show(uri, line);
         Ok(())
-    }
-
-    /// The file lasts as long as the server.
-    fn write(&self, ending: &str, text: &str) -> anyhow::Result<Url> {
-        let scratch = &mut self.session().scratch;
-        let folder = match scratch {
-            Some(folder) => folder,
-            None => scratch.insert(tempfile::tempdir()?),
-        };
-        let (mut file, path) = tempfile::Builder::new().prefix("pass-").suffix(ending).tempfile_in(folder)?.keep()?;
-        write!(file, "{}", anstream::adapter::strip_str(text))?;
-        Url::from_file_path(path).map_err(|()| anyhow::anyhow!("the folder for temporary files is no absolute path"))
     }
 }
 

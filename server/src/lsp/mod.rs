@@ -4,6 +4,7 @@
 //! awaits, and is answered from that on a worker thread.
 
 mod analyses;
+mod authoring;
 mod baseline;
 mod capabilities;
 mod diagnostics;
@@ -12,15 +13,19 @@ mod explorer;
 mod frames;
 mod guard;
 mod heap;
+mod judge;
 mod language;
 mod manual;
 mod open_file;
 mod parent;
+mod pass_output;
 mod plain_text;
 mod positions;
 mod router;
 mod session;
+mod showing;
 mod snapshot;
+mod trust;
 mod uris;
 mod views;
 mod worker;

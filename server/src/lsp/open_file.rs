@@ -9,18 +9,21 @@ use tower_lsp::lsp_types::{TextDocumentContentChangeEvent, Url};
 
 use super::baseline::Baselines;
 use super::capabilities::ClientCapabilities;
+use super::judge::Judged;
 use super::positions::{Encoding, Text};
 use super::snapshot::Snapshot;
+use crate::llvm::Llvm;
 use crate::settings::Settings;
 
 pub(super) struct OpenFile {
     text: Text,
-    version: i32,
+    pub(super) version: i32,
     /// It follows the text only when it is asked for, so a burst of edits costs one.
     document: Document,
     /// How many bytes at the start and at the end of the text are still as in the document.
     unchanged: Option<(TextSize, TextSize)>,
     pub(super) baselines: Baselines,
+    pub(super) judged: Judged,
     /// Signals each change that outdates an answer.
     changes: watch::Sender<()>,
 }
@@ -41,7 +44,7 @@ impl OpenFile {
         let (rope, document) = rayon::join(|| Rope::from_str(&text), || Document::new(text.clone(), options));
         let baselines = Baselines::new(&document);
         let text = Text { rope, encoding };
-        Ok(Self { text, version, document, unchanged: None, baselines, changes: watch::Sender::new(()) })
+        Ok(Self { text, version, document, unchanged: None, baselines, judged: Judged::default(), changes: watch::Sender::new(()) })
     }
 
     pub(super) fn change(
@@ -82,10 +85,13 @@ impl OpenFile {
         self.baselines.set_options(options);
     }
 
-    pub(super) fn snapshot(&mut self, uri: Url, capabilities: ClientCapabilities, settings: Arc<Settings>) -> Snapshot {
+    pub(super) fn snapshot(&mut self, uri: Url, capabilities: ClientCapabilities, settings: Arc<Settings>, llvm: Option<Llvm>) -> Snapshot {
         let mut document = self.document().clone();
         document.set_baseline(self.baselines.current(settings.cost.baseline, document.is_dump()));
-        Snapshot { uri, version: self.version, text: self.text.clone(), document, capabilities, settings }
+        document.add_judgement(self.judged.on_save.clone());
+        document.add_judgement(self.judged.as_test.clone());
+        let pass_output = self.judged.pass.clone();
+        Snapshot { uri, version: self.version, text: self.text.clone(), document, capabilities, settings, llvm, pass_output }
     }
 
     pub(super) fn len(&self) -> usize {

@@ -6,7 +6,7 @@ use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::*;
 
 use super::worker::{failed, on_worker};
-use super::{Server, analyses, diagnostics, explorer, language};
+use super::{Server, analyses, authoring, diagnostics, explorer, language};
 
 #[tower_lsp::async_trait]
 impl LanguageServer for Server {
@@ -49,6 +49,7 @@ impl LanguageServer for Server {
     async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {
         match params.command.as_str() {
             analyses::APPLY_EDIT => self.apply_edit(params.arguments)?,
+            authoring::AUTHOR => return self.author(params.arguments).await,
             explorer::EXPLORE => self.explore(params.arguments).await?,
             _ => self.run_command(params).await?,
         }

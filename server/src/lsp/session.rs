@@ -1,10 +1,9 @@
 //! The server's state, and the notifications that change it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use itertools::Itertools;
 use mir_analysis::{Document, Options};
 use serde_json::Value;
 use tokio::sync::watch;
@@ -15,7 +14,9 @@ use super::capabilities::ClientCapabilities;
 use super::dumps::Dump;
 use super::open_file::{OpenFile, TooLarge};
 use super::snapshot::Snapshot;
+use super::trust::{self, Trust};
 use super::{heap, uris};
+use crate::llvm::Llvm;
 use crate::settings::{SECTION, Settings};
 
 #[derive(Clone)]
@@ -31,7 +32,15 @@ pub(super) struct Session {
     pub(super) settings: Arc<Settings>,
     pub(super) options: Arc<Options>,
     /// Relative paths in settings start here.
-    root: PathBuf,
+    pub(super) root: PathBuf,
+    /// The workspace's other folders.
+    folders: Vec<PathBuf>,
+    pub(super) trust: Trust,
+    /// What `--llvm` or `--settings` names.
+    flagged_llvm: PathBuf,
+    /// The user's own, if it is there and may be run.
+    pub(super) llvm: Option<Llvm>,
+    pub(super) warned: BTreeSet<String>,
     /// Errors in the initialization options, which cannot be shown until the client is ready.
     early_errors: Vec<String>,
     pub(super) files: BTreeMap<Url, OpenFile>,
@@ -45,7 +54,18 @@ impl Session {
     fn adopt(&mut self, mut settings: Settings) -> Vec<String> {
         self.settings = Arc::new(settings.clone());
         settings.target.descriptions.iter_mut().for_each(|path| *path = self.root.join(&*path));
-        let (options, errors) = settings.options();
+        let roots: Vec<_> = self.folders.iter().chain([&self.root]).map(PathBuf::as_path).collect();
+        let found = settings.llvm.find(&self.root).filter(|_| self.trust != Trust::Refused);
+        let found = found.map(|found| self.trust.admit(found?, &roots, settings.llvm.path == self.flagged_llvm));
+        let refusal = found.as_ref().and_then(|found| Some(format!("{:#}", found.as_ref().err()?)));
+        let llvm = found.and_then(Result::ok);
+        if llvm != self.llvm {
+            self.files.values_mut().for_each(|file| file.judged = Default::default());
+        }
+        self.llvm = llvm;
+        let (options, mut errors) = settings.options(self.llvm.as_ref());
+        let news = refusal.into_iter().chain(self.llvm.iter().filter_map(Llvm::has_moved_on));
+        errors.extend(news.filter(|message| self.warned.insert(message.clone())));
         self.options = Arc::new(options);
         self.files.values_mut().for_each(|file| file.set_options(&self.options));
         errors
@@ -53,7 +73,7 @@ impl Session {
 
     pub(super) fn snapshot(&mut self, uri: &Url) -> Option<(Snapshot, watch::Receiver<()>)> {
         let file = self.files.get_mut(uri)?;
-        Some((file.snapshot(uri.clone(), self.capabilities, self.settings.clone()), file.watch()))
+        Some((file.snapshot(uri.clone(), self.capabilities, self.settings.clone(), self.llvm.clone()), file.watch()))
     }
 }
 
@@ -62,9 +82,14 @@ impl Server {
         let session = Session {
             capabilities: ClientCapabilities::default(),
             settings: Arc::new(base.clone()),
+            flagged_llvm: base.llvm.path.clone(),
             base,
             options: Arc::default(),
             root: PathBuf::new(),
+            folders: Vec::new(),
+            trust: Trust::default(),
+            llvm: None,
+            warned: BTreeSet::new(),
             early_errors: Vec::new(),
             files: BTreeMap::new(),
             dumps: BTreeMap::new(),
@@ -83,7 +108,10 @@ impl Server {
         session.capabilities =
             ClientCapabilities::new(params.capabilities.experimental.as_ref().unwrap_or(&Value::Null));
         session.root = params.root_uri.as_ref().and_then(|uri| uri.to_file_path().ok()).unwrap_or_default();
-        let (base, mut errors) = session.base.with(params.initialization_options.as_ref().unwrap_or(&Value::Null));
+        session.folders = params.workspace_folders.iter().flatten().flat_map(|it| it.uri.to_file_path()).collect();
+        let mut given = params.initialization_options.clone().unwrap_or_default();
+        session.trust = given.as_object_mut().and_then(|all| all.remove(trust::KEY)?.as_bool()).into();
+        let (base, mut errors) = session.base.with(&given);
         session.base = base.clone();
         errors.extend(session.adopt(base));
         session.early_errors = errors;
@@ -166,6 +194,7 @@ impl Server {
             let document = file.document().clone();
             file.baselines.save(document);
         }
+        self.judge_soon(&uri);
         self.refresh(&[uri]);
     }
 
@@ -193,14 +222,5 @@ impl Server {
                 async { capabilities.refreshes_diagnostics && client.workspace_diagnostic_refresh().await.is_ok() },
             )
         });
-    }
-
-    pub(super) fn warn(&self, errors: impl IntoIterator<Item = String>) {
-        let message = errors.into_iter().join("; ");
-        let client = self.client.clone();
-        if !message.is_empty() {
-            log::warn!("{message}");
-            tokio::spawn(async move { client.show_message(MessageType::WARNING, format!("mir-lsp: {message}")).await });
-        }
     }
 }

@@ -2,11 +2,14 @@
 
 use std::sync::Arc;
 
-use mir_analysis::{Document, TextRange};
+use mir_analysis::{Document, TextRange, TextSize};
 use tower_lsp::lsp_types::*;
 
 use super::capabilities::ClientCapabilities;
+use super::pass_output::PassOutput;
 use super::positions::Text;
+use crate::cli::patch::PATIENCE;
+use crate::llvm::Llvm;
 use crate::settings::Settings;
 
 pub(super) struct Snapshot {
@@ -16,11 +19,31 @@ pub(super) struct Snapshot {
     pub(super) document: Document,
     pub(super) capabilities: ClientCapabilities,
     pub(super) settings: Arc<Settings>,
+    /// The user's own, if it may be run.
+    pub(super) llvm: Option<Llvm>,
+    pub(super) pass_output: Option<Arc<PassOutput>>,
 }
 
 impl Snapshot {
     pub(super) fn location(&self, range: TextRange) -> Location {
         Location::new(self.uri.clone(), self.text.range(range))
+    }
+
+    /// The edit of whole lines that makes the text `new`. It keeps the file's own line ends.
+    pub(super) fn edit_into(&self, new: &str) -> WorkspaceEdit {
+        let old = self.document.text();
+        let [old_lines, new_lines] = [&*old, new].map(|text| mir_analysis::lines(text).collect::<Vec<_>>());
+        let [before, after] = [&old_lines, &new_lines].map(|all| all.iter().map(|line| line.text).collect::<Vec<_>>());
+        let start = |line: usize| TextSize::new(old_lines.get(line).map_or(old.len(), |line| line.start) as u32);
+        let end = if old.contains("\r\n") { "\r\n" } else { "\n" };
+        let diff = similar::TextDiff::configure().timeout(PATIENCE).diff_slices(&before, &after);
+        let edits = diff.ops().iter().filter(|step| step.tag() != similar::DiffTag::Equal).map(|step| {
+            let range = TextRange::new(start(step.old_range().start), start(step.old_range().end));
+            let is_unended = step.old_range().start == before.len() && !old.ends_with('\n');
+            let lines = is_unended.then_some("").into_iter().chain(after[step.new_range()].iter().copied());
+            mir_analysis::TextEdit { range, text: lines.flat_map(|line| [line, end]).collect() }
+        });
+        self.workspace_edit(edits.collect())
     }
 
     /// Where the client allows, the edit names its version, so that it is refused on a later text.

@@ -84,10 +84,14 @@ impl Server {
         self.query_at(params, |file, position| {
             let (document, function) = (&file.document, nearest_function(file, position)?);
             let line_of = &|offset| file.text.line(offset);
+            if !document.is_dump() {
+                let diff = Some(file.pass_output.as_ref()?.diff(document, function, line_of)?);
+                return Some(PassView { diff, previous: None, next: None, output: true });
+            }
             let [previous, next] = [false, true].map(|is_later| {
                 Some(line_of(document.function_range(document.changing_printing(function, is_later)?).start()))
             });
-            Some(PassView { diff: Side { document, function, line_of }.pass_diff(), previous, next })
+            Some(PassView { diff: Side { document, function, line_of }.pass_diff(), previous, next, output: false })
         })
         .await
     }

@@ -2,6 +2,9 @@
 
 use super::lexer::{Kind, Token, unquote};
 
+const HARMLESS_STRINGS: [&str; 5] =
+    ["target-cpu", "target-features", "min-legal-vector-width", "no-trapping-math", "stack-protector-buffer-size"];
+
 /// Those of one `define` line or one group.
 #[derive(Debug, Default)]
 pub(super) struct AttributeList {
@@ -46,6 +49,24 @@ impl<'a> Attributes<'a> {
     /// The keywords, with those of the parameters' types.
     pub fn words(&self) -> impl Iterator<Item = &'a str> {
         self.0.iter().flat_map(|list| &list.words).map(|word| &**word)
+    }
+
+    /// Whether code generation does the same for a function without any, given the CPU and the features. In doubt it
+    /// does not.
+    pub fn are_plain(&self) -> bool {
+        let is_harmless_word = |word: &str| match word {
+            "optnone" | "optsize" | "minsize" | "naked" | "personality" | "strictfp" | "gc" | "noredzone" | "..." => false,
+            "dso_local" | "local_unnamed_addr" | "unnamed_addr" | "linkonce_odr" | "weak_odr" => true,
+            _ => word.starts_with("dead_on") || !(word.contains('_') || word.starts_with("ssp") || word.starts_with("swift")),
+        };
+        let is_harmless_string = |(key, value): &(Box<str>, Box<str>)| match &**key {
+            "frame-pointer" => **value == *"none",
+            "tune-cpu" => **value == *"generic" || self.get("target-cpu") == Some(value),
+            key => HARMLESS_STRINGS.contains(&key),
+        };
+        !self.has_own_convention()
+            && self.words().all(is_harmless_word)
+            && self.0.iter().flat_map(|list| &list.strings).all(is_harmless_string)
     }
 
     pub fn has(&self, word: &str) -> bool {

@@ -4,15 +4,17 @@
 mod attributes;
 mod lexer;
 mod locals;
+mod prune;
 
 use rustc_hash::FxHashMap;
 
-use crate::{TextRange, range_of, span};
+use crate::{TextRange, line_at, range_of, span};
 use attributes::AttributeList;
 pub use attributes::Attributes;
 use lexer::{Kind, Token, tokens};
 pub use lexer::{quote, unquote};
 pub use locals::{Local, Locals};
+pub use prune::{Needs, names, prune};
 
 #[derive(Debug, Default)]
 pub struct Module {
@@ -49,16 +51,7 @@ pub struct MetadataNode {
 impl Module {
     pub fn parse(text: &str) -> Self {
         let mut module = Self::default();
-        let mut statement = Vec::new();
-        let mut rest = text;
-        while !rest.is_empty() {
-            rest = next_statement(rest, &mut statement);
-            let has_body = statement.last().is_some_and(|last| last.text == "{");
-            if has_body {
-                rest = after_body(rest);
-            }
-            module.add(text, &statement, has_body.then_some(text.len() - rest.len()));
-        }
+        statements(text, |it| module.add(text, it.tokens, it.body.map(|body| body.end().into())));
         module
     }
 
@@ -118,6 +111,32 @@ impl Module {
             attributes: AttributeList::new(if body_end.is_some() { statement } else { &[] }),
             groups: rest.iter().filter(|token| token.kind == Kind::Group).map(|token| token.text.into()).collect(),
         });
+    }
+}
+
+struct Statement<'a, 'b> {
+    /// Those of a definition end with its opening brace.
+    tokens: &'b [Token<'a>],
+    /// From after that brace to after the closing one.
+    body: Option<TextRange>,
+    /// From the end of the statement before to the end of this one's last line.
+    lines: TextRange,
+}
+
+fn statements<'a>(text: &'a str, mut visit: impl FnMut(Statement<'a, '_>)) {
+    let mut tokens = Vec::new();
+    let mut done = 0;
+    while done < text.len() {
+        let rest = next_statement(&text[done..], &mut tokens);
+        let has_body = tokens.last().is_some_and(|last| last.text == "{");
+        let body = has_body.then(|| span(text.len() - rest.len(), rest.len() - after_body(rest).len()));
+        let last = body.map_or(text.len() - rest.len(), |body| body.end().into()) - 1;
+        let end = line_at(text, span(text.floor_char_boundary(last), 0).start()).next;
+        // Another statement may follow a body on its line.
+        let is_alone = !has_body || self::tokens(&text[last + 1..end]).all(|token| token.kind == Kind::LineEnd);
+        let end = if is_alone { end.max(last + 1) } else { last + 1 };
+        visit(Statement { tokens: &tokens, body, lines: span(done, end - done) });
+        done = end;
     }
 }
 

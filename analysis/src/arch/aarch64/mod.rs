@@ -22,9 +22,9 @@ pub(super) const TABLES: Tables = Tables {
     // `smstart` and `smstop`, which change `vscale`, are `MSR`s too.
     mode_changes: &["MSR", "llvm.aarch64.set.fp"],
     function_info: &[
-        key("hasRedZone", Bool),
-        key("stackSizeZPR", Unsigned),
-        key("stackSizePPR", Unsigned),
+        key("hasRedZone", Bool).without_default(),
+        key("stackSizeZPR", Unsigned).without_default(),
+        key("stackSizePPR", Unsigned).without_default(),
         key("stackSizeSVE", Any),
     ],
     ..DEFAULT

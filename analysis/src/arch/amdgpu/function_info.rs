@@ -5,10 +5,10 @@ use mir_syntax::schema::{Key, Shape, key};
 
 pub(super) const KEYS: &[Key] = &[
     key("explicitKernArgSize", Unsigned),
-    key("maxKernArgAlign", Alignment),
+    key("maxKernArgAlign", Alignment).or("1"),
     key("ldsSize", Unsigned),
     key("gdsSize", Unsigned),
-    key("dynLDSAlign", Alignment),
+    key("dynLDSAlign", Alignment).or("1"),
     key("isEntryFunction", Bool),
     key("isChainFunction", Bool),
     key("noSignedZerosFPMath", Bool),
@@ -16,11 +16,11 @@ pub(super) const KEYS: &[Key] = &[
     key("waveLimiter", Bool),
     key("hasSpilledSGPRs", Bool),
     key("hasSpilledVGPRs", Bool),
-    key("scratchRSrcReg", PhysicalIn("sgpr_128", "$private_rsrc_reg")),
-    key("frameOffsetReg", PhysicalIn("sgpr_32", "$fp_reg")),
-    key("stackPtrOffsetReg", PhysicalIn("sgpr_32", "$sp_reg")),
+    key("scratchRSrcReg", PhysicalIn("sgpr_128", "$private_rsrc_reg")).or("$private_rsrc_reg"),
+    key("frameOffsetReg", PhysicalIn("sgpr_32", "$fp_reg")).or("$fp_reg"),
+    key("stackPtrOffsetReg", PhysicalIn("sgpr_32", "$sp_reg")).or("$sp_reg"),
     key("bytesInStackArgArea", Unsigned),
-    key("returnsVoid", Bool),
+    key("returnsVoid", Bool).or("true"),
     key("argumentInfo", Map(ARGUMENTS)),
     key("psInputAddr", Unsigned),
     key("psInputEnable", Unsigned),
@@ -34,21 +34,28 @@ pub(super) const KEYS: &[Key] = &[
     key("sgprForEXECCopy", Optional(&Physical)),
     key("longBranchReservedReg", Optional(&Physical)),
     key("hasInitWholeWave", Bool),
-    key("minNumAGPRs", Unsigned),
+    key("minNumAGPRs", Unsigned).without_default(),
+    key("maxMemoryClusterDWords", Unsigned).or("8"),
+    key("numWaveDispatchSGPRs", Unsigned),
+    key("numWaveDispatchVGPRs", Unsigned),
+    key("dynamicVGPRBlockSize", Unsigned),
+    key("scratchReservedForDynamicVGPRs", Unsigned),
+    key("numKernargPreloadSGPRs", Unsigned),
+    key("isWholeWaveFunction", Bool),
 ];
 
 const MODE: &[Key] = &[
-    key("ieee", Bool),
-    key("dx10-clamp", Bool),
-    key("fp32-input-denormals", Bool),
-    key("fp32-output-denormals", Bool),
-    key("fp64-fp16-input-denormals", Bool),
-    key("fp64-fp16-output-denormals", Bool),
+    key("ieee", Bool).or("true"),
+    key("dx10-clamp", Bool).or("true"),
+    key("fp32-input-denormals", Bool).or("true"),
+    key("fp32-output-denormals", Bool).or("true"),
+    key("fp64-fp16-input-denormals", Bool).or("true"),
+    key("fp64-fp16-output-denormals", Bool).or("true"),
 ];
 
 /// The keys of an argument that is passed on the stack or in a register of `class`.
 const fn argument(class: &'static str) -> [Key; 3] {
-    [key("reg", PhysicalIn(class, "")), key("offset", Unsigned), key("mask", Unsigned)]
+    [key("reg", PhysicalIn(class, "")), key("offset", Unsigned).without_default(), key("mask", Unsigned).without_default()]
 }
 
 const SCALAR: Shape = Map(&argument("sgpr_32"));

@@ -9,12 +9,13 @@ mod literals;
 mod occupancy;
 mod operands;
 mod registers;
+mod unprinted;
 
 use mir_syntax::module::Attributes;
 
 pub(crate) use self::budget::Budget;
 pub(crate) use self::occupancy::{Limiter, Occupancy, Usage};
-use super::{Arch, DEFAULT, Tables, vectors};
+use super::{Arch, DEFAULT, Tables, Unprinted, vectors};
 use crate::ir::{Function, InstrId, Launch, VReg};
 use crate::target::{ClassId, Divergence, LaneMask, PhysReg, Subtarget};
 
@@ -84,6 +85,10 @@ impl Arch for Amdgpu {
 
     fn is_uniform_register(&self, function: &Function, vreg: VReg) -> bool {
         divergence::is_scalar(function, vreg) == Some(true)
+    }
+
+    fn unprinted(&self, function: &Function) -> Unprinted {
+        unprinted::infer(function)
     }
 
     fn may_withhold(&self, function: &Function, reg: PhysReg) -> bool {

@@ -12,7 +12,8 @@ use mir_syntax::schema::Shape::OneOf;
 use mir_syntax::schema::key;
 
 use self::conditions::CONDITIONS;
-use super::{Arch, DEFAULT, Tables, scalars, vectors};
+use super::{Arch, DEFAULT, Tables, Unprinted, scalars, vectors};
+use crate::ir::Function;
 use crate::target::{ClassId, PhysReg, RegUnit, Subtarget, Target};
 
 pub(super) struct X86;
@@ -54,13 +55,18 @@ const TABLES: Tables = Tables {
         "llvm.x86.sse.ldmxcsr",
     ],
     unanalyzed_branches: &["JCXZ", "JECXZ", "JRCXZ", "XBEGIN"],
-    function_info: &[key("amxProgModel", OneOf(&["None", "DirectReg", "ManagedRA"]))],
+    function_info: &[key("amxProgModel", OneOf(&["None", "DirectReg", "ManagedRA"])).or("None")],
     ..DEFAULT
 };
 
 impl Arch for X86 {
     fn tables(&self) -> &Tables {
         &TABLES
+    }
+
+    /// Offsets count from above the return address.
+    fn unprinted(&self, function: &Function) -> Unprinted {
+        Unprinted { frame_bias: if function.subtarget.has_feature("64bit-mode") { 8 } else { 4 }, ..Unprinted::default() }
     }
 
     /// Two bytes do not share a register in practice.

@@ -64,7 +64,14 @@ impl Document {
         let function = self.function_at(offset);
         let offset = offset - start;
         let mut list = List::new(&chunk.text, offset)?;
+        let before = &chunk.text[line_at(&chunk.text, offset).start..offset.into()];
         match function {
+            _ if super::authoring::expects_pass(before) => {
+                let passes = self.options.targets.passes();
+                for item in list.add_all("", passes.clone().map(|(name, _)| name), HighlightKind::Flag) {
+                    item.detail = passes.clone().find(|(name, _)| *name == item.label).map(|(_, title)| title.into());
+                }
+            }
             Some(function) => {
                 let request = Request {
                     document: self,

@@ -154,7 +154,7 @@ impl<'a> Check<'a> {
 
 /// A diagnostic at the first of `ranges`. It says "did you mean", and has a fix for each of `names` that writes it at
 /// all of `ranges`.
-pub(super) fn suggesting(
+pub(crate) fn suggesting(
     code: &Code,
     ranges: &[TextRange],
     message: impl Into<String>,

@@ -32,8 +32,8 @@ mod unknown_subreg;
 mod wrong_referent;
 mod wrong_sigil;
 
-use self::check::suggesting;
-use self::suggest::{Dictionary, Vocabulary};
+pub(crate) use self::check::suggesting;
+pub(crate) use self::suggest::{Dictionary, Vocabulary};
 use super::IrModule;
 use crate::cancel::checkpoint;
 use crate::diagnostic::{Code, Diagnostic, Severity, TextEdit};

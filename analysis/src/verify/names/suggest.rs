@@ -18,11 +18,11 @@ const LONGEST_NAME: usize = 128;
 const LONGEST_ENDING: usize = 4;
 
 /// Names with their [`letters`], shortest first.
-pub(super) struct Dictionary<'a>(Vec<(u128, &'a str)>);
+pub(crate) struct Dictionary<'a>(Vec<(u128, &'a str)>);
 
 /// A target's long lists of names.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Vocabulary {
+pub(crate) enum Vocabulary {
     Opcodes,
     Registers,
     ClassesAndBanks,
@@ -33,7 +33,7 @@ pub(super) enum Vocabulary {
 
 impl Vocabulary {
     /// It is built on first use and kept, as the target is.
-    pub(super) fn of(self, target: &'static Target) -> Arc<Dictionary<'static>> {
+    pub(crate) fn of(self, target: &'static Target) -> Arc<Dictionary<'static>> {
         static BUILT: Mutex<Vec<(&Target, Vocabulary, Arc<Dictionary<'static>>)>> = Mutex::new(Vec::new());
         let mut built = BUILT.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some((.., dictionary)) = built.iter().find(|kept| (kept.0, kept.1) == (target, self)) {
@@ -53,14 +53,14 @@ impl Vocabulary {
 }
 
 impl<'a> Dictionary<'a> {
-    pub(super) fn new(names: impl IntoIterator<Item = &'a str>) -> Self {
+    pub(crate) fn new(names: impl IntoIterator<Item = &'a str>) -> Self {
         let mut entries: Vec<_> = names.into_iter().map(|name| (letters(name), name)).collect();
         entries.sort_by_key(|(_, name)| name.len());
         Self(entries)
     }
 
     /// The nearest names, ignoring case, best first; none if all are far.
-    pub(super) fn nearest(&self, name: &str) -> Vec<&'a str> {
+    pub(crate) fn nearest(&self, name: &str) -> Vec<&'a str> {
         let most_edits = match name.len() {
             0 | LONGEST_NAME.. => return Vec::new(),
             1 => 0,

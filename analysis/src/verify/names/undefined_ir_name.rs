@@ -9,7 +9,8 @@ use mir_syntax::module::{Locals, Module, quote, unquote};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::ir_scope::block_addresses;
-use super::{Check, Code, Diagnostic, Dictionary, Severity, suggesting};
+use super::{Check, Code, Diagnostic, Dictionary, Severity, TextEdit, suggesting};
+use crate::diagnostic::edits::forget_address;
 
 pub(super) const CODE: Code = Code {
     name: "undefined-ir-name",
@@ -54,7 +55,7 @@ fn without_module(check: &mut Check<'_>) {
     let mentions = own_locals(check).into_iter().filter(|(local, _)| !(local.is_block && local.name == "entry"));
     check.report_once_each(mentions.map(|(_, range)| ((), range)), |check, (), ranges| {
         let message = format!("`{}` is a name from LLVM IR, but the file has no IR module", &check.text[ranges[0]]);
-        Diagnostic::new(&CODE, ranges[0], message)
+        Diagnostic::new(&CODE, ranges[0], message).with_fix("Remove the references to IR", removals(check, ranges))
     });
 }
 
@@ -131,11 +132,22 @@ fn missing_locals<'a>(locals: &Locals<'_>, mut mentions: Vec<(Local<'a>, TextRan
 }
 
 fn report_locals(check: &mut Check<'_>, function: &str, Missing { mentions, nearest }: Missing<'_>) {
-    check.report_once_each(mentions, |_, local, ranges| {
+    check.report_once_each(mentions, |check, local, ranges| {
         let what = if local.is_block { "block" } else { "value" };
         let message = format!("the IR function `{function}` has no {what} `{}`", local.name);
-        suggesting(&CODE, ranges, message, &nearest[&local])
+        let title = format!("Remove the {}", if ranges.len() > 1 { "references" } else { "reference" });
+        suggesting(&CODE, ranges, message, &nearest[&local]).with_fix(title, removals(check, ranges))
     });
+}
+
+/// Takes those of the mentions that are addresses out of their memory operands.
+fn removals(check: &Check<'_>, mentions: &[TextRange]) -> Vec<TextEdit> {
+    let memory = &check.syntax.memory;
+    let removal = |&mention: &TextRange| {
+        let access = memory.get(memory.partition_point(|access| access.range.end() < mention.end()))?;
+        forget_address(check.text, access.range, mention)
+    };
+    mentions.iter().filter_map(removal).collect()
 }
 
 /// The names near `name`, as they are written after `sigil`. A number gets no suggestion.

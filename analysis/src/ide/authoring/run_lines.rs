@@ -1,0 +1,99 @@
+//! The options in a test's `RUN:` lines, and what can be done with each line.
+
+use itertools::Itertools;
+use mir_syntax::{TextRange, TextSize, line_at, range_of};
+
+use crate::ide::{Code, Diagnostic, Document, Severity, code};
+use crate::verify::names::{Dictionary, suggesting};
+
+const MISSPELT_OPTION: Code = Code {
+    name: "misspelt-run-option",
+    severity: Severity::Information,
+    summary: "A `RUN:` line has an option or a pass that is nearly one of the usual ones.",
+    example: "# RUN: llc -mtriple=x86_64-- -run-pass=peephole-opts %s\n---\nname: f\nbody: |\n  bb.0:\n    RET64\n",
+};
+
+pub(super) const CODES: &[&Code] = &[&MISSPELT_OPTION];
+
+const PASS_OPTIONS: [&str; 5] = ["run-pass", "start-before", "start-after", "stop-before", "stop-after"];
+const OTHER_OPTIONS: [&str; 7] =
+    ["verify-machineinstrs", "mtriple", "mattr", "simplify-mir", "global-isel", "check-prefix", "check-prefixes"];
+
+/// What a test offers to a user who has named an LLVM.
+pub struct TestCommands {
+    /// The first `RUN:` line.
+    pub range: TextRange,
+    pub has_checks: bool,
+    pub passes: Vec<PassUnderTest>,
+}
+
+/// A call of `llc` that is meant to write Machine IR.
+pub struct PassUnderTest {
+    /// Its `RUN:` line.
+    pub range: TextRange,
+    pub name: String,
+    /// For lit. It writes to `%{output}`.
+    pub command: String,
+}
+
+impl Document {
+    /// `None` unless this is a `.mir` file with a `RUN:` line that calls `llc`.
+    pub fn test_commands(&self) -> Option<TestCommands> {
+        let runs = self.parts().iter().filter(|part| part.is_file).flat_map(|part| &part.run_lines);
+        let passes = runs.clone().filter(|run| !run.expects_failure && self.parts().len() == 1).filter_map(|run| {
+            let named = Some(run.passes.join(", ")).filter(|names| !matches!(&**names, "" | "none"));
+            let name = named.or_else(|| run.stop.as_ref().map(|last| format!("the pipeline up to {last}")))?;
+            Some(PassUnderTest { range: run.range, name, command: run.llc_command("%{output}")? })
+        });
+        let has_checks = runs.clone().any(|run| !run.check_prefixes.is_empty());
+        Some(TestCommands { range: runs.clone().next()?.range, has_checks, passes: passes.collect() })
+    }
+}
+
+/// Each option of a `RUN:` line without its dashes, and the passes that it names.
+fn options(line: &str) -> impl Iterator<Item = (&str, impl Iterator<Item = &str>)> {
+    let words = line.split_once("RUN:").map_or("", |(_, command)| command).split([' ', '\t']);
+    words.clone().zip(words.skip(1).chain([""])).filter_map(|(word, next)| {
+        let option = word.strip_prefix('-')?.trim_start_matches('-');
+        let (name, value) = option.split_once('=').unwrap_or((option, next));
+        Some((name, value.split(',').filter(move |_| PASS_OPTIONS.contains(&name))))
+    })
+}
+
+/// Whether a pass's name belongs at the end of `before`, which starts a line.
+pub(in crate::ide) fn expects_pass(before: &str) -> bool {
+    let last = options(before).flat_map(|(_, passes)| passes).last();
+    last.is_some_and(|pass| pass.as_bytes().as_ptr_range().end == before.as_bytes().as_ptr_range().end)
+}
+
+pub(super) fn diagnostics(document: &Document) -> Vec<Diagnostic> {
+    let parts = document.parts().iter().filter(|part| part.is_file && document.version_evidence(part).is_none());
+    let lines = parts.flat_map(|part| &part.run_lines).map(|run| run.range).unique().collect_vec();
+    if lines.is_empty() {
+        return Vec::new();
+    }
+    let passes = document.options.targets.passes().map(|(name, _)| name).chain(["none"]);
+    let vocabularies = [("option", Dictionary::new(PASS_OPTIONS.into_iter().chain(OTHER_OPTIONS))), ("pass", Dictionary::new(passes))];
+    let mut all = Vec::new();
+    for line in lines {
+        let (start, chunk) = document.chunk_at(line.start());
+        for (option, passes) in options(&chunk.text[line - start]) {
+            for (word, (noun, known)) in std::iter::once((option, &vocabularies[0])).chain(passes.map(|it| (it, &vocabularies[1]))) {
+                let nearest = known.nearest(word).into_iter().find(|near| strsim::osa_distance(near, word) <= 1);
+                let Some(meant) = nearest.filter(|&near| near != word) else { continue };
+                let range = range_of(&chunk.text, word) + start;
+                all.push(suggesting(&MISSPELT_OPTION, &[range], format!("there is no {noun} `{word}`"), &[meant.to_owned()]));
+            }
+        }
+    }
+    all
+}
+
+/// The title of the pass under the cursor.
+pub(super) fn hover(document: &Document, offset: TextSize) -> Option<(TextRange, String)> {
+    let (start, chunk) = document.chunks().take_while(|(start, _)| *start <= offset).last()?;
+    let mut passes = options(line_at(&chunk.text, offset - start).text).flat_map(|(_, passes)| passes);
+    let pass = passes.find(|pass| !pass.is_empty() && range_of(&chunk.text, pass).contains_inclusive(offset - start))?;
+    let (_, title) = document.options.targets.passes().find(|(name, _)| *name == pass)?;
+    Some((range_of(&chunk.text, pass) + start, format!("**Pass** {}", code(title))))
+}

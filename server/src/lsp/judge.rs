@@ -1,0 +1,51 @@
+//! Has the user's `llc` judge a file when it is saved.
+
+use std::sync::Arc;
+
+use mir_analysis::Judgement;
+use tokio::task::JoinHandle;
+use tower_lsp::lsp_types::Url;
+
+use super::pass_output::PassOutput;
+use super::session::Server;
+use super::worker::on_worker;
+
+impl Server {
+    /// A later save ends the run. An edit does not, since a judgement holds for the functions that stay as they were.
+    pub(super) fn judge_soon(&self, uri: &Url) {
+        let mut session = self.session();
+        let Some((llvm, file)) = session.llvm.clone().zip(session.files.get_mut(uri)) else { return };
+        let (document, earlier) = (file.document().clone(), file.judged.on_save.clone());
+        let (server, uri) = (self.clone(), uri.clone());
+        file.judged.start(async move {
+            let work = move |_: &_| (llvm.judge(&document, &earlier), llvm.has_moved_on());
+            let Ok((judgement, news)) = on_worker(work).await else { return };
+            server.warn_once(news.into_iter().chain(judgement.as_ref().err().map(|error| format!("{error:#}"))));
+            if let Some(file) = server.session().files.get_mut(&uri) {
+                file.judged.on_save = Arc::new(judgement.unwrap_or_default());
+            }
+            server.refresh(&[uri]);
+        });
+    }
+}
+
+/// What the user's LLVM has made of a file.
+#[derive(Default)]
+pub(super) struct Judged {
+    pub(super) on_save: Arc<Judgement>,
+    pub(super) as_test: Arc<Judgement>,
+    pub(super) pass: Option<Arc<PassOutput>>,
+    running: Option<JoinHandle<()>>,
+}
+
+impl Judged {
+    fn start(&mut self, work: impl Future<Output = ()> + Send + 'static) {
+        self.running.replace(tokio::spawn(work)).inspect(|earlier| earlier.abort());
+    }
+}
+
+impl Drop for Judged {
+    fn drop(&mut self) {
+        self.running.as_ref().inspect(|run| run.abort());
+    }
+}
