@@ -50,7 +50,9 @@ pub(crate) fn run(command: &mut Command, input: &str, limit: Duration) -> anyhow
         ensure!(size <= MOST_OUTPUT, Stopped(format!("{name} wrote more than {} MiB", MOST_OUTPUT >> 20)));
         match status {
             Some(status) => return Ok(Finished { status, stdout: read(stdout)?, stderr: read(stderr)? }),
-            None if start.elapsed() > limit => bail!(Stopped(format!("{name} did not end within {} s", limit.as_secs()))),
+            None if start.elapsed() > limit => {
+                bail!(Stopped(format!("{name} did not end within {} s", limit.as_secs())))
+            }
             None => checkpoint(),
         }
         std::thread::sleep((start.elapsed() / 8).min(LONGEST_SLEEP));

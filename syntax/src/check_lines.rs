@@ -74,8 +74,12 @@ pub struct Comment<'a> {
 pub fn comments(text: &str) -> impl Iterator<Item = Comment<'_>> {
     lines(text).filter_map(|line| {
         let rest = line.text[line.text.find([';', '#'])?..].trim_start_matches([';', '#', ' ', '\t']);
-        let (word, after) = rest.split_at(rest.find(|c: char| !c.is_ascii_alphanumeric() && !"_-".contains(c)).unwrap_or(rest.len()));
-        let pattern = after.strip_prefix(':').map(str::trim_ascii).or_else(|| after.starts_with("{LITERAL}:").then(|| &after[..0]));
+        let (word, after) =
+            rest.split_at(rest.find(|c: char| !c.is_ascii_alphanumeric() && !"_-".contains(c)).unwrap_or(rest.len()));
+        let pattern = after
+            .strip_prefix(':')
+            .map(str::trim_ascii)
+            .or_else(|| after.starts_with("{LITERAL}:").then(|| &after[..0]));
         (!word.is_empty()).then_some(Comment { word, pattern })
     })
 }
@@ -83,7 +87,7 @@ pub fn comments(text: &str) -> impl Iterator<Item = Comment<'_>> {
 /// Each `[[NAME]]` and `[[NAME:regex]]` of a pattern, with whether it is a definition. Numeric ones are left out.
 pub fn variables(pattern: &str) -> impl Iterator<Item = (&str, bool)> {
     pattern.match_indices("[[").filter_map(|(at, _)| {
-        let rest = &pattern[at + 2..];
+        let rest = pattern[at..].trim_start_matches('[');
         let (name, after) = rest.split_at(rest.find(|c: char| !c.is_ascii_alphanumeric() && !"_$".contains(c))?);
         let is_in_regex = pattern[..at].rfind("{{") > pattern[..at].rfind("}}");
         let is_variable = !name.is_empty() && !is_in_regex && (after.starts_with(':') || after.starts_with("]]"));

@@ -164,7 +164,8 @@ fn call(llc: &[String], check: Option<&[String]>) -> RunLine {
         expects_failure: llc.iter().take_while(|word| !is_llc(word)).any(|word| word == "not"),
         shapes_frame: llc.iter().any(|word| word.contains("-frame-pointer") || word.ends_with("-stackrealign")),
         needs_every_prefix: check.is_some_and(|check| {
-            check.iter().any(|word| word == "%s") && !check.iter().any(|word| word.ends_with("allow-unused-prefixes") || word.ends_with("prefixes=true"))
+            check.iter().any(|word| word == "%s")
+                && !check.iter().any(|word| word.ends_with("allow-unused-prefixes") || word.ends_with("prefixes=true"))
         }),
         stop: last("stop-before").or_else(|| last("stop-after")),
         passes: lists(llc, ["run-pass", "passes"]),

@@ -51,7 +51,7 @@ pub fn full_capabilities() -> Value {
                 "rename": {"prepareSupport": true},
                 "documentSymbol": {"hierarchicalDocumentSymbolSupport": true},
             },
-            "workspace": {"workspaceEdit": {"documentChanges": true}},
+            "workspace": {"workspaceEdit": {"documentChanges": true}, "applyEdit": true},
             "window": {"showDocument": {"support": true}},
     })
 }
@@ -77,8 +77,12 @@ impl Client {
 
     /// A server that has been told nothing yet.
     pub fn spawn() -> Self {
+        Self::spawn_with(&[])
+    }
+
+    pub fn spawn_with(flags: &[&str]) -> Self {
         let mut command = Command::new(crate::binary());
-        command.arg("--stdio").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command.args(flags).arg("--stdio").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut child = command.spawn().expect("the server starts");
         let (output, mut errors) = (child.stdout.take().expect("a pipe"), child.stderr.take().expect("a pipe"));
         let (sender, messages) = mpsc::channel();

@@ -109,6 +109,10 @@ impl Client {
         file.text.replace_range(range, text);
     }
 
+    pub fn save(&mut self, file: &File) {
+        self.notify("textDocument/didSave", file.params());
+    }
+
     /// Replaces the first `old`.
     #[track_caller]
     pub fn replace(&mut self, file: &mut File, old: &str, new: &str) {

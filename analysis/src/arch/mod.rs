@@ -192,6 +192,8 @@ pub(crate) struct Unprinted {
     /// A CPU that can run it, where the target's default cannot.
     pub(crate) cpu: Option<&'static str>,
     pub(crate) convention: Option<&'static str>,
+    /// A function attribute, as IR writes it.
+    pub(crate) attribute: Option<&'static str>,
     /// The entries of `machineFunctionInfo`.
     pub(crate) info: Vec<(&'static str, String)>,
     /// What a dump adds to each frame object's offset: the negated `getOffsetOfLocalArea`.

@@ -65,7 +65,14 @@ impl Document {
         let chunks = split(&text, TextSize::new(0))
             .map(|(at, part, piece)| (at, Arc::new(Chunk::new(text.slice_ref(part), piece))));
         let chunks = Arc::new(chunks.collect());
-        Self { chunks, options, baseline: Baseline::default(), judgements: Vec::new(), layout: Arc::default(), recent: Arc::default() }
+        Self {
+            chunks,
+            options,
+            baseline: Baseline::default(),
+            judgements: Vec::new(),
+            layout: Arc::default(),
+            recent: Arc::default(),
+        }
     }
 
     /// Another text, with the same options.

@@ -34,6 +34,10 @@ pub(super) fn run(args: &Args, llvm: Option<&Llvm>) -> anyhow::Result<Status> {
     });
     bar.finish_and_clear();
     let Described { version, architectures, store } = described?;
-    output::write_stdout(&format!("Described LLVM {version} for {}, in {}\n", architectures.join(", "), store.display()))?;
+    output::write_stdout(&format!(
+        "Described LLVM {version} for {}, in {}\n",
+        architectures.join(", "),
+        store.display()
+    ))?;
     Ok(Status::Clean)
 }

@@ -106,8 +106,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("a.mir");
         std::fs::write(&path, "old").unwrap();
-        let source =
-            Source::read(&path, &Environment::default()).unwrap();
+        let source = Source::read(&path, &Environment::default()).unwrap();
         std::fs::write(&path, "odd").unwrap();
         assert!(replace(&source, "new").unwrap_err().to_string().contains("changed after it was read"));
         assert_eq!(std::fs::read_to_string(&path).unwrap(), "odd");

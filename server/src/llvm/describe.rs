@@ -47,7 +47,8 @@ pub(crate) fn describe(
     if let Some(unknown) = wanted.iter().find(|name| !all.contains(&name.as_str())) {
         bail!("this LLVM has no architecture `{unknown}`, only {}", all.join(", "));
     }
-    let chosen = listed.lines().filter(|&name| name == GENERIC || wanted.is_empty() || wanted.iter().any(|it| it == name));
+    let chosen =
+        listed.lines().filter(|&name| name == GENERIC || wanted.is_empty() || wanted.iter().any(|it| it == name));
 
     // Returns those that it succeeded for.
     let stage = |title: &str, option: Option<&str>, names: Vec<&'_ str>, out: &Path| -> Vec<String> {
@@ -79,7 +80,11 @@ fn version(llvm: &Llvm) -> anyhow::Result<String> {
     let version = succeeded(programs::run(llvm.command(&config).arg("--version"), "", llvm.time_limit)?)?;
     let version = version.trim().to_owned();
     ensure!(
-        version.split('.').next().and_then(|major| major.parse().ok()).is_some_and(|major: u32| major >= OLDEST_VERSION),
+        version
+            .split('.')
+            .next()
+            .and_then(|major| major.parse().ok())
+            .is_some_and(|major: u32| major >= OLDEST_VERSION),
         "LLVM {version} cannot be described, as the extractor needs {OLDEST_VERSION} or later; its llc can still be the judge"
     );
     Ok(version)

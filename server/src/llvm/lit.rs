@@ -52,7 +52,11 @@ impl Llvm {
         // Every line keeps its number.
         let (before, after) = text.split_once("RUN:").context("there is no RUN line")?;
         let after = after.find(['\r', '\n']).map_or("", |end| &after[end..]);
-        let silence = |text: &str| ["RUN:", "REQUIRES:", "UNSUPPORTED:", "XFAIL:"].iter().fold(text.to_owned(), |text, word| text.replace(word, &word.to_lowercase()));
+        let silence = |text: &str| {
+            ["RUN:", "REQUIRES:", "UNSUPPORTED:", "XFAIL:"]
+                .iter()
+                .fold(text.to_owned(), |text, word| text.replace(word, &word.to_lowercase()))
+        };
         let suite = suite(&format!("{}RUN: {command}{}", silence(before), silence(after)))?;
         let result = self.lit(&suite.path().join(COPY), path, &suite)?;
         Ok(if result.has_failed() { Err(result) } else { Ok(crate::files::read_text(&output_of(&suite), drop)?.0) })
@@ -73,11 +77,13 @@ impl Llvm {
     fn lit(&self, test: &Path, saved: Option<&Path>, suite: &TempDir) -> anyhow::Result<TestResult> {
         let installed = Some(self.tool("lit")).filter(|lit| lit.is_file()).unwrap_or_else(|| "lit".into());
         let mut lit = self.build_lit().map_or_else(|| self.command(&installed), |script| self.python(&script));
-        lit.env("MIR_LSP_FOLDER", saved.and_then(Path::parent).unwrap_or(suite.path())).env("MIR_LSP_OUTPUT", output_of(suite));
+        lit.env("MIR_LSP_FOLDER", saved.and_then(Path::parent).unwrap_or(suite.path()))
+            .env("MIR_LSP_OUTPUT", output_of(suite));
         let done = programs::run(lit.arg("--verbose").arg(test), "", CALLS * self.time_limit);
         let done = done.with_context(|| format!("lit, from {} or from PATH, gave no result", self.bin().display()))?;
         let code = done.stdout.lines().find_map(|line| line.split_once(": ").filter(|it| it.1.contains(" :: ")));
-        let code = code.with_context(|| format!("lit ran no test: {}", done.stderr.lines().last().unwrap_or_default()))?.0;
+        let code =
+            code.with_context(|| format!("lit ran no test: {}", done.stderr.lines().last().unwrap_or_default()))?.0;
         let name = test.file_name().unwrap_or_default().to_string_lossy().into_owned();
         Ok(TestResult { code: code.to_owned(), name, output: done.stdout })
     }
@@ -93,7 +99,10 @@ impl Llvm {
         let source = cache.lines().find_map(|line| line.strip_prefix("LLVM_SOURCE_DIR:STATIC=")).map(PathBuf::from);
         let mut all = source.into_iter().chain([self.folder.clone()]).map(|folder| folder.join("utils").join(SCRIPT));
         all.find(|script| script.is_file()).with_context(|| {
-            format!("{SCRIPT} is neither in the sources that {} was built from, nor in its utils", self.folder.display())
+            format!(
+                "{SCRIPT} is neither in the sources that {} was built from, nor in its utils",
+                self.folder.display()
+            )
         })
     }
 

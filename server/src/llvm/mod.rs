@@ -30,14 +30,16 @@ impl Llvm {
         let real = dunce::canonicalize(path).with_context(|| format!("cannot use the LLVM in {}", path.display()))?;
         let mut all = real.ancestors().take(3).map(|folder| Self { folder: folder.to_owned(), time_limit });
         let is_it = |llvm: &Self| llvm.llc().is_file() && [&llvm.folder, &llvm.bin(), &llvm.llc()].contains(&&real);
-        all.find(is_it).with_context(|| format!("{} has no bin/llc; name a build or install folder of LLVM", path.display()))
+        all.find(is_it)
+            .with_context(|| format!("{} has no bin/llc; name a build or install folder of LLVM", path.display()))
     }
 
     /// Has `llc` parse and verify the document. It fails only if `llc` cannot be started.
     pub(crate) fn judge(&self, document: &Document, earlier: &Judgement) -> anyhow::Result<Judgement> {
         let hearings = document.hearings();
         let refusals = hearings.iter().map(|hearing| self.refusal(hearing)).collect::<anyhow::Result<Vec<_>>>()?;
-        let verdicts = refusals.iter().map(|it| it.as_ref().map_or(Verdict::Accepted, |(said, end)| Verdict::Refused(said, end)));
+        let verdicts =
+            refusals.iter().map(|it| it.as_ref().map_or(Verdict::Accepted, |(said, end)| Verdict::Refused(said, end)));
         Ok(document.judge(&hearings.iter().zip(verdicts).collect::<Vec<_>>(), earlier))
     }
 
@@ -71,7 +73,8 @@ impl Llvm {
     /// It finds this LLVM's tools first, and runs outside the user's folders, whose files Windows would find first.
     fn command(&self, program: &Path) -> Command {
         let inherited = std::env::var_os("PATH").unwrap_or_default();
-        let folders = [self.bin(), self.folder.join("libexec/llvm")].into_iter().chain(std::env::split_paths(&inherited));
+        let folders =
+            [self.bin(), self.folder.join("libexec/llvm")].into_iter().chain(std::env::split_paths(&inherited));
         let path: OsString = std::env::join_paths(folders).unwrap_or_else(|_| inherited.clone());
         let mut command = Command::new(program);
         // A stack trace with symbols takes seconds.

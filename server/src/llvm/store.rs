@@ -43,7 +43,9 @@ impl Llvm {
     pub(crate) fn has_moved_on(&self) -> Option<String> {
         (self.stored_stamp()? != self.stamp().ok()?).then(|| {
             let folder = self.folder.display();
-            format!("{folder} has been built again since it was described; if its tables changed, run `mir-lsp describe`")
+            format!(
+                "{folder} has been built again since it was described; if its tables changed, run `mir-lsp describe`"
+            )
         })
     }
 

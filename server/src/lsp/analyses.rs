@@ -121,7 +121,10 @@ pub(super) fn actions(snapshot: &Snapshot, range: Range, context: &CodeActionCon
         commands.extend(all.into_iter().map(|it| (authoring::KIND, it)));
     }
     let wrap = |(kind, command): (CodeActionKind, Command)| match snapshot.capabilities.action_literals {
-        true => CodeAction { title: command.title.clone(), kind: Some(kind), command: Some(command), ..Default::default() }.into(),
+        true => {
+            CodeAction { title: command.title.clone(), kind: Some(kind), command: Some(command), ..Default::default() }
+                .into()
+        }
         false => command.into(),
     };
     actions.into_iter().filter_map(convert).chain(commands.into_iter().map(wrap)).collect()

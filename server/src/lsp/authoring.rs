@@ -61,7 +61,11 @@ pub(super) fn commands(file: &Snapshot, position: Position, asked_for: bool) -> 
     let on_name = document.function_name(function).is_some_and(|(_, name)| is_here(name));
     let all = [
         (can_show, "Extract this code as a .mir file", Job::Extract),
-        (can_show && document.previous(function).is_some(), "Extract this pass's input as a test of the pass", Job::ExtractInput),
+        (
+            can_show && document.previous(function).is_some(),
+            "Extract this pass's input as a test of the pass",
+            Job::ExtractInput,
+        ),
         (!is_dumped && on_name && file.capabilities.applies_edits, "Simplify the file for a test", Job::Simplify),
     ];
     let own = all.into_iter().filter(|it| it.0).map(|(_, title, job)| command(file, position, title.into(), job));
@@ -73,7 +77,8 @@ fn test_jobs(file: &Snapshot) -> Vec<(TextRange, String, Job)> {
     let Some(test) = file.llvm.as_ref().and_then(|_| file.document.test_commands()) else { return Vec::new() };
     let passes = test.passes.into_iter().filter(|_| file.capabilities.shows_documents);
     let passes = passes.map(|pass| (pass.range, format!("Show what {} does", pass.name), Job::RunPass));
-    let update = (test.has_checks && file.capabilities.applies_edits).then(|| (test.range, "Update the checks".into(), Job::UpdateChecks));
+    let update = (test.has_checks && file.capabilities.applies_edits)
+        .then(|| (test.range, "Update the checks".into(), Job::UpdateChecks));
     [(test.range, "Run the test".into(), Job::RunTest)].into_iter().chain(update).chain(passes).collect()
 }
 
@@ -99,7 +104,9 @@ impl Server {
         match outcome {
             Outcome::NewFile(_, text) if is_quiet => return Ok(Some(text.into())),
             Outcome::NewFile(name, text) => self.show(self.write_beside(&file.uri, &name, &text)?, 0),
-            Outcome::NewText(_, text) if text == file.document.text() => self.tell(MessageType::INFO, "nothing changes"),
+            Outcome::NewText(_, text) if text == file.document.text() => {
+                self.tell(MessageType::INFO, "nothing changes")
+            }
             Outcome::NewText(label, text) => {
                 let params = ApplyWorkspaceEditParams { label: Some(label.into()), edit: file.edit_into(&text) };
                 let is_current = self.session().files.get(&file.uri).is_some_and(|open| open.version == file.version);
@@ -107,7 +114,9 @@ impl Server {
                 tokio::spawn(async move { client.send_request::<request::ApplyWorkspaceEdit>(params).await });
             }
             Outcome::Tested(judgement, kind, message) => {
-                if let Some(open) = self.session().files.get_mut(&file.uri) { open.judged.as_test = Arc::new(judgement); }
+                if let Some(open) = self.session().files.get_mut(&file.uri) {
+                    open.judged.as_test = Arc::new(judgement);
+                }
                 self.refresh(std::slice::from_ref(&file.uri));
                 self.tell(kind, &message);
             }
@@ -115,7 +124,9 @@ impl Server {
                 if !is_quiet {
                     self.show(self.write_scratch(".diff", &rendered(file, &output))?, 0);
                 }
-                if let Some(open) = self.session().files.get_mut(&file.uri) { open.judged.pass = Some(Arc::new(output)); }
+                if let Some(open) = self.session().files.get_mut(&file.uri) {
+                    open.judged.pass = Some(Arc::new(output));
+                }
             }
         }
         Ok(None)
@@ -125,7 +136,8 @@ impl Server {
 fn work(file: &Snapshot, position: Position, job: Job) -> anyhow::Result<Outcome> {
     let document = &file.document;
     let function = nearest_function(file, position).context("there is no machine function")?;
-    let llvm = || file.llvm.as_ref().context("name your LLVM in the setting llvm.path first; that needs a trusted workspace");
+    let llvm =
+        || file.llvm.as_ref().context("name your LLVM in the setting llvm.path first; that needs a trusted workspace");
     let path = uris::path(&file.uri).ok();
     Ok(match job {
         Job::Extract | Job::ExtractInput => {
@@ -133,7 +145,8 @@ fn work(file: &Snapshot, position: Position, job: Job) -> anyhow::Result<Outcome
             Outcome::NewFile(document.function_name(function).map_or("", |(name, _)| name).to_owned(), text)
         }
         Job::Simplify => {
-            let text = document.simplified().map_err(|it| anyhow!("the file is left alone, as {}", it.why_untrimmed()))?;
+            let text =
+                document.simplified().map_err(|it| anyhow!("the file is left alone, as {}", it.why_untrimmed()))?;
             Outcome::NewText("Simplify", text)
         }
         Job::UpdateChecks => Outcome::NewText("Update the checks", llvm()?.update_checks(&document.text())?),
@@ -144,11 +157,17 @@ fn work(file: &Snapshot, position: Position, job: Job) -> anyhow::Result<Outcome
             anyhow::ensure!(!passes.is_empty(), "no RUN line has llc run a pass, or stop after one");
             let pass = passes.swap_remove(here);
             let made = llvm()?.run_pass(&document.text(), path.as_deref(), &pass.command)?;
-            let made = made.map_err(|run| anyhow!("llc failed: {}", document.test_failure(&run.output, &run.name).1))?;
+            let made =
+                made.map_err(|run| anyhow!("llc failed: {}", document.test_failure(&run.output, &run.name).1))?;
             // The output has the input's target by the same `RUN:` line.
             let text = format!("# RUN: {}\n{made}", pass.command);
             let output_text = Text { rope: text.as_str().into(), encoding: file.text.encoding };
-            Outcome::Pass(PassOutput { pass: pass.name, input: document.clone(), output: document.sibling(text), output_text })
+            Outcome::Pass(PassOutput {
+                pass: pass.name,
+                input: document.clone(),
+                output: document.sibling(text),
+                output_text,
+            })
         }
     })
 }
@@ -169,6 +188,7 @@ fn tested(document: &Document, run: &TestResult) -> Outcome {
 
 fn rendered(file: &Snapshot, output: &PassOutput) -> String {
     let line_of = &|offset| file.text.line(offset) + 1;
-    let diffs = (0..file.document.function_count()).filter_map(|function| output.diff(&file.document, function, line_of));
+    let diffs =
+        (0..file.document.function_count()).filter_map(|function| output.diff(&file.document, function, line_of));
     diffs.map(|diff| code_diff::render(&diff, file.settings.findings.all) + "\n").collect()
 }

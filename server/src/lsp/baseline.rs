@@ -11,6 +11,7 @@ use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::{ExecuteCommandParams, Url};
 
 use super::session::Server;
+use super::trust::Trust;
 use super::uris::{self, original};
 use crate::programs;
 use crate::settings::BaselineKind;
@@ -110,8 +111,8 @@ impl Server {
             }
             baselines.head_requested = Some(Instant::now());
         }
-        let file = uri.clone();
-        let Ok(text) = tokio::task::spawn_blocking(move || read_head(&file)).await else { return };
+        let (file, trust) = (uri.clone(), self.session().trust);
+        let Ok(text) = tokio::task::spawn_blocking(move || read_head(&file, trust)).await else { return };
         let text = text.map_err(|error| format!("no cost deltas against HEAD for {}: {error:#}", original(&uri)));
         {
             let mut session = self.session();
@@ -127,7 +128,8 @@ impl Server {
     }
 }
 
-fn read_head(uri: &Url) -> anyhow::Result<String> {
+fn read_head(uri: &Url, trust: Trust) -> anyhow::Result<String> {
+    ensure!(trust != Trust::Refused, "git is not run in an untrusted workspace");
     let path = uris::path(uri)?;
     let (folder, name) = path.parent().zip(path.file_name()).context("it is not a file on disk")?;
     let mut object = std::ffi::OsString::from("HEAD:./");

@@ -82,8 +82,13 @@ impl ClientCapabilities {
             save: Some(TextDocumentSyncSaveOptions::Supported(true)),
             ..Default::default()
         };
-        let action_kinds =
-            vec![CodeActionKind::QUICKFIX, CodeActionKind::REFACTOR_REWRITE, analyses::FIX_ALL, explorer::KIND, authoring::KIND];
+        let action_kinds = vec![
+            CodeActionKind::QUICKFIX,
+            CodeActionKind::REFACTOR_REWRITE,
+            analyses::FIX_ALL,
+            explorer::KIND,
+            authoring::KIND,
+        ];
         let mut commands = strings(&[SET_BASELINE, PIN_BASELINE, authoring::AUTHOR]);
         commands.extend((self.applies_edits && !self.action_literals).then(|| analyses::APPLY_EDIT.to_owned()));
         commands.extend(self.shows_documents.then(|| explorer::EXPLORE.to_owned()));

@@ -65,7 +65,9 @@ impl Server {
             .map_err(|error| Error::invalid_params(format!("{EXPLORE}: {error}")))?;
         let (uri, line) = match self.query(&uri, move |file, _| outcome(file, position, exploration)).await? {
             Some(Outcome::Line(line)) => (uri, line),
-            Some(Outcome::Text(ending, text)) => (self.write_scratch(ending, &text).map_err(|it| failed(it.to_string()))?, 0),
+            Some(Outcome::Text(ending, text)) => {
+                (self.write_scratch(ending, &text).map_err(|it| failed(it.to_string()))?, 0)
+            }
             None => {
                 self.tell(MessageType::INFO, "there is no such pass in this dump");
                 return Ok(());

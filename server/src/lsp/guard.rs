@@ -138,7 +138,8 @@ fn decode(frame: Incoming) -> Result<Message, (Id, Error)> {
 fn used_for_initialize(params: &Value) -> Value {
     let roots = [&params["workspaceFolders"][0]["uri"], &params["rootUri"]];
     let folders = params["workspaceFolders"].as_array().into_iter().flatten();
-    let folders = folders.filter_map(|folder| Some(json!({"uri": Url::parse(folder["uri"].as_str()?).ok()?, "name": ""})));
+    let folders =
+        folders.filter_map(|folder| Some(json!({"uri": Url::parse(folder["uri"].as_str()?).ok()?, "name": ""})));
     json!({
         "workspaceFolders": folders.collect::<Value>(),
         "processId": params["processId"].as_u64().and_then(|id| u32::try_from(id).ok()),

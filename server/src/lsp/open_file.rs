@@ -44,7 +44,15 @@ impl OpenFile {
         let (rope, document) = rayon::join(|| Rope::from_str(&text), || Document::new(text.clone(), options));
         let baselines = Baselines::new(&document);
         let text = Text { rope, encoding };
-        Ok(Self { text, version, document, unchanged: None, baselines, judged: Judged::default(), changes: watch::Sender::new(()) })
+        Ok(Self {
+            text,
+            version,
+            document,
+            unchanged: None,
+            baselines,
+            judged: Judged::default(),
+            changes: watch::Sender::new(()),
+        })
     }
 
     pub(super) fn change(
@@ -85,13 +93,28 @@ impl OpenFile {
         self.baselines.set_options(options);
     }
 
-    pub(super) fn snapshot(&mut self, uri: Url, capabilities: ClientCapabilities, settings: Arc<Settings>, llvm: Option<Llvm>) -> Snapshot {
+    pub(super) fn snapshot(
+        &mut self,
+        uri: Url,
+        capabilities: ClientCapabilities,
+        settings: Arc<Settings>,
+        llvm: Option<Llvm>,
+    ) -> Snapshot {
         let mut document = self.document().clone();
         document.set_baseline(self.baselines.current(settings.cost.baseline, document.is_dump()));
         document.add_judgement(self.judged.on_save.clone());
         document.add_judgement(self.judged.as_test.clone());
         let pass_output = self.judged.pass.clone();
-        Snapshot { uri, version: self.version, text: self.text.clone(), document, capabilities, settings, llvm, pass_output }
+        Snapshot {
+            uri,
+            version: self.version,
+            text: self.text.clone(),
+            document,
+            capabilities,
+            settings,
+            llvm,
+            pass_output,
+        }
     }
 
     pub(super) fn len(&self) -> usize {

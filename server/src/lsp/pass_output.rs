@@ -14,7 +14,12 @@ pub(super) struct PassOutput {
 
 impl PassOutput {
     /// From a function of `document` to its output. `None` once the function has been edited.
-    pub(super) fn diff(&self, document: &Document, function: usize, line_of: &dyn Fn(TextSize) -> u32) -> Option<CodeDiff> {
+    pub(super) fn diff(
+        &self,
+        document: &Document,
+        function: usize,
+        line_of: &dyn Fn(TextSize) -> u32,
+    ) -> Option<CodeDiff> {
         let twin = |other: &Document| other.twin_of(document, function);
         twin(&self.input).filter(|&given| self.input.has_same_text(given, document, function))?;
         let line_in_output = &|offset| self.output_text.line(offset);

@@ -57,11 +57,14 @@ impl Server {
     pub(super) fn write_beside(&self, neighbour: &Url, name: &str, text: &str) -> anyhow::Result<Url> {
         let beside = uris::path(neighbour).ok().and_then(|path| Some(path.parent()?.to_owned()));
         let folder = std::path::absolute(beside.unwrap_or_else(|| self.session().root.join(".")))?;
-        let stem: String = name.chars().take(LONGEST_STEM).map(|c| if c.is_ascii_alphanumeric() { c } else { '_' }).collect();
+        let stem: String =
+            name.chars().take(LONGEST_STEM).map(|c| if c.is_ascii_alphanumeric() { c } else { '_' }).collect();
         let mut path = folder.join(format!("{stem}.mir"));
         for number in 2.. {
             match File::create_new(&path).and_then(|mut file| file.write_all(text.as_bytes())) {
-                Err(error) if error.kind() == ErrorKind::AlreadyExists => path.set_file_name(format!("{stem}-{number}.mir")),
+                Err(error) if error.kind() == ErrorKind::AlreadyExists => {
+                    path.set_file_name(format!("{stem}-{number}.mir"))
+                }
                 done => {
                     done.with_context(|| format!("cannot write {}", path.display()))?;
                     break;

@@ -28,7 +28,8 @@ impl From<Option<bool>> for Trust {
 impl Trust {
     /// A workspace can plant a program only in itself. `is_flag` if the LLVM was named on the server's command line.
     pub(super) fn admit(self, llvm: Llvm, roots: &[&Path], is_flag: bool) -> anyhow::Result<Llvm> {
-        let is_planted = roots.iter().filter_map(|root| dunce::canonicalize(root).ok()).any(|it| llvm.folder.starts_with(it));
+        let is_planted =
+            roots.iter().filter_map(|root| dunce::canonicalize(root).ok()).any(|it| llvm.folder.starts_with(it));
         ensure!(
             self == Self::Given || is_flag || !is_planted,
             "{} is not run, as it lies in the workspace; name it with --llvm, or set the initialization option `{KEY}`",

@@ -55,9 +55,14 @@ impl<'a> Attributes<'a> {
     /// does not.
     pub fn are_plain(&self) -> bool {
         let is_harmless_word = |word: &str| match word {
-            "optnone" | "optsize" | "minsize" | "naked" | "personality" | "strictfp" | "gc" | "noredzone" | "..." => false,
+            "optnone" | "optsize" | "minsize" | "naked" | "personality" | "strictfp" | "gc" | "noredzone" | "..." => {
+                false
+            }
             "dso_local" | "local_unnamed_addr" | "unnamed_addr" | "linkonce_odr" | "weak_odr" => true,
-            _ => word.starts_with("dead_on") || !(word.contains('_') || word.starts_with("ssp") || word.starts_with("swift")),
+            _ => {
+                word.starts_with("dead_on")
+                    || !(word.contains('_') || word.starts_with("ssp") || word.starts_with("swift"))
+            }
         };
         let is_harmless_string = |(key, value): &(Box<str>, Box<str>)| match &**key {
             "frame-pointer" => **value == *"none",

@@ -14,7 +14,7 @@ pub use attributes::Attributes;
 use lexer::{Kind, Token, tokens};
 pub use lexer::{quote, unquote};
 pub use locals::{Local, Locals};
-pub use prune::{Needs, names, prune};
+pub use prune::{Needs, names, prune, remove};
 
 #[derive(Debug, Default)]
 pub struct Module {

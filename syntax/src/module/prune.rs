@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::lexer::{Kind, Token, tokens};
 use super::{Statement, statements, unquote};
-use crate::{TextRange, line_at, range_of, span};
+use crate::{Line, TextRange, TextSize, line_at, lines, lines_touching, range_of, span};
 
 /// What the machine functions need of their module.
 #[derive(Default)]
@@ -18,14 +18,29 @@ pub struct Needs {
     pub triple: bool,
 }
 
-/// The ranges to replace, in text order, and their new texts. `text` is a module's chunk, with its YAML markers.
+/// The ranges to replace, and their new texts. `text` is a module's chunk, with its YAML markers. People's comments
+/// stay, since they may be check lines.
 pub fn prune(text: &str, needs: &Needs) -> Vec<(TextRange, String)> {
-    let mut all = Vec::new();
-    statements(text, |statement| all.extend(Entry::new(text, statement, needs)));
+    // The verifier wants the user of each block's address, wherever that is.
+    let takes_addresses = text.contains("blockaddress(");
+    let mut all: Vec<Entry> = Vec::new();
+    statements(text, |statement| match (defined_name(statement.tokens), all.last_mut()) {
+        _ if statement.tokens.first().is_none_or(|first| matches!(first.text, "---" | "..." | "#")) => {}
+        (Some(name), _) => {
+            let keeps_body = takes_addresses || needs.bodies.contains(&name[1..]);
+            all.push(Entry::new(text, name, statement, keeps_body, needs.debug_info));
+        }
+        (None, Some(continued)) => {
+            continued.uses.extend(names(&text[statement.lines]));
+            continued.lines = continued.lines.cover(statement.lines);
+        }
+        (None, None) => {}
+    });
     let by_name: FxHashMap<_, _> = all.iter().enumerate().map(|(index, it)| (it.name.clone(), index)).collect();
     let is_root = |entry: &Entry| match &*entry.name {
         "target triple" => needs.triple,
         "!llvm.dbg.cu" | "!llvm.module.flags" => needs.debug_info,
+        _ if takes_addresses && text[entry.lines].contains("blockaddress(") => true,
         // Numbers must not leave gaps.
         name => is_numbered_global(name) && needs.names.iter().any(|needed| is_numbered_global(needed)),
     };
@@ -38,7 +53,41 @@ pub fn prune(text: &str, needs: &Needs) -> Vec<(TextRange, String)> {
         }
     }
     let edits = all.into_iter().zip(is_kept);
-    edits.flat_map(|(entry, is_kept)| if is_kept { entry.edits } else { vec![(entry.lines, String::new())] }).collect()
+    edits
+        .flat_map(|(entry, is_kept)| if is_kept { entry.edits } else { deletions(text, entry.lines).collect() })
+        .collect()
+}
+
+/// Takes out the whole module. People's comments in it become YAML's.
+pub fn remove(text: &str) -> Vec<(TextRange, String)> {
+    let markers = lines(text).filter(is_comment).filter_map(|line| {
+        Some((span(line.start, line.text.find(';').filter(|&at| at == line.indent())? + 1), "#".into()))
+    });
+    deletions(text, span(0, text.len())).chain(markers).collect()
+}
+
+/// All of `range` but its lines of comment.
+fn deletions(text: &str, range: TextRange) -> impl Iterator<Item = (TextRange, String)> {
+    let code = lines_touching(text, range).filter(|line| !is_comment(line));
+    code.filter_map(move |line| Some((line.full_range().intersect(range).filter(|it| !it.is_empty())?, String::new())))
+}
+
+fn is_comment(line: &Line<'_>) -> bool {
+    let is_llvms =
+        ["; ModuleID", "; Function Attrs", "; <label>"].iter().any(|start| line.content().starts_with(start));
+    (line.content().starts_with(';') || line.text.starts_with('#')) && !is_llvms
+}
+
+/// What a statement defines, or else its first two words. `None` for a line that continues a statement.
+fn defined_name(statement: &[Token<'_>]) -> Option<String> {
+    let [first, second, ..] = statement else { return None };
+    match first.text {
+        "define" | "declare" => name_of(statement.iter().find(|token| token.kind == Kind::Global)?),
+        "attributes" => Some(second.text.to_owned()),
+        "target" | "source_filename" | "module" => Some(format!("{} {}", first.text, second.text)),
+        "$" => Some(format!("${}", unquote(second.text))),
+        _ => name_of(first).filter(|_| second.kind == Kind::Equals),
+    }
 }
 
 fn is_numbered_global(name: &str) -> bool {
@@ -47,7 +96,6 @@ fn is_numbered_global(name: &str) -> bool {
 
 /// One statement, as it will be if it is kept.
 struct Entry {
-    /// What it defines, or else its first two words.
     name: String,
     uses: Vec<String>,
     edits: Vec<(TextRange, String)>,
@@ -56,39 +104,37 @@ struct Entry {
 }
 
 impl Entry {
-    fn new(text: &str, Statement { tokens: header, body, lines }: Statement<'_, '_>, needs: &Needs) -> Option<Self> {
-        let [first, second, ..] = *header else { return None };
-        let name = match (first.kind, first.text) {
-            (_, "---" | "...") => return None,
-            (Kind::Word, "define" | "declare") => name_of(header.iter().find(|token| token.kind == Kind::Global)?)?,
-            (Kind::Word, "attributes") => second.text.to_owned(),
-            _ => name_of(&first).unwrap_or_else(|| format!("{} {}", first.text, second.text)),
-        };
+    fn new(text: &str, name: String, statement: Statement<'_, '_>, keeps_body: bool, keeps_attachments: bool) -> Self {
+        let Statement { tokens: header, body, lines } = statement;
         let mut edits = Vec::new();
         let mut uses = Vec::new();
         let mut rest = header;
         while let [token, after @ ..] = rest {
             rest = after;
             match after {
-                [node, after @ ..] if is_attachment(token, node) && name.starts_with('@') && !needs.debug_info => {
+                [node, after @ ..] if is_attachment(token, node) && name.starts_with('@') && !keeps_attachments => {
                     let before = text[..range_of(text, token.text).start().into()].trim_end_matches([' ', ',']);
                     edits.push((range_of(text, node.text).cover(span(before.len(), 0)), String::new()));
                     rest = after;
                 }
                 _ if token.text == "comdat" => uses.push(name.replacen('@', "$", 1)),
+                [quoted, ..] if token.text == "$" => uses.push(format!("${}", unquote(quoted.text))),
                 _ => uses.extend(name_of(token)),
             }
         }
         match body {
-            Some(body) if needs.bodies.contains(&name[1..]) => uses.extend(names(&text[body])),
+            Some(body) if keeps_body => uses.extend(names(&text[body])),
             Some(body) => {
-                let line = line_at(text, range_of(text, first.text).start());
+                let line = line_at(text, range_of(text, header[0].text).start());
                 let (indent, end) = (&line.text[..line.indent()], &text[line.range().end().into()..line.next]);
-                edits.push((body, format!("{end}{indent}  unreachable{end}{indent}}}")));
+                let brace = TextRange::new(body.end() - TextSize::of('}').min(body.len()), body.end());
+                edits.push((TextRange::empty(body.start()), end.to_owned()));
+                edits.extend(deletions(text, TextRange::new(body.start(), brace.start())));
+                edits.push((brace, format!("{indent}  unreachable{end}{indent}}}")));
             }
             None => {}
         }
-        Some(Self { name, uses, edits, lines })
+        Self { name, uses, edits, lines }
     }
 }
 

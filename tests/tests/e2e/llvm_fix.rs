@@ -15,13 +15,13 @@ pub(crate) fn fix(folder: &Path, path: &str) -> String {
     run.stderr
 }
 
-fn mir_files(folder: &Path) -> Vec<PathBuf> {
+pub(crate) fn mir_files(folder: &Path) -> Vec<PathBuf> {
     let entries = fs::read_dir(folder).expect("a folder").map(|entry| entry.expect("an entry").path());
     let files = entries.flat_map(|path| if path.is_dir() { mir_files(&path) } else { vec![path] });
     files.filter(|path| path.extension().is_some_and(|ending| ending == "mir")).collect()
 }
 
-fn conformance_cases() -> tempfile::TempDir {
+pub(crate) fn conformance_cases() -> tempfile::TempDir {
     let folder = tempfile::tempdir().expect("a folder");
     let archive = workspace().join("../shared/conformance/cases.tar.xz");
     require(folder.path(), "tar", &["-xf", archive.to_str().expect("UTF-8")]);
@@ -29,7 +29,7 @@ fn conformance_cases() -> tempfile::TempDir {
 }
 
 /// The target options of the first `RUN:` line that calls `llc`. Nothing else is taken from it.
-fn target_options(text: &str) -> Vec<String> {
+pub(crate) fn target_options(text: &str) -> Vec<String> {
     let parts = text.lines().filter_map(|line| Some(line.split_once("RUN:")?.1.trim()));
     let commands: String =
         parts.map(|part| part.strip_suffix('\\').map_or(format!("{part}\n"), |part| format!("{part} "))).collect();
@@ -40,12 +40,13 @@ fn target_options(text: &str) -> Vec<String> {
     wanted.map(|(name, value)| format!("-{name}={value}")).collect()
 }
 
-/// Verifies `text` in a file beside `file`, without the two empty keys that only an earlier LLVM reads.
-fn verify(file: &Path, text: &str) -> Result<String, String> {
+/// What `llc` prints for `text`, which it verifies in a file beside `file`, without the two empty keys that only an
+/// earlier LLVM reads.
+pub(crate) fn verify(file: &Path, text: &str) -> Result<String, String> {
     let is_outdated = |line: &str| matches!(line.trim().split_once(':'), Some(("savePoint" | "restorePoint", value)) if value.trim() == "''");
     let (copy, options) = (file.with_extension("verified"), target_options(text));
     fs::write(&copy, text.split_inclusive('\n').filter(|line| !is_outdated(line)).collect::<String>()).expect("a file");
-    let mut args = vec!["-x=mir", "-run-pass=none", "-emit-call-site-info", "-verify-machineinstrs", "-o", "/dev/null"];
+    let mut args = vec!["-x=mir", "-run-pass=none", "-emit-call-site-info", "-verify-machineinstrs", "-o", "-"];
     args.push(copy.to_str().expect("UTF-8"));
     args.extend(options.iter().map(String::as_str));
     attempt(file.parent().expect("a folder"), "llc-22", &args)

@@ -2,6 +2,7 @@
 //!
 //! Tests that need LLVM or git are ignored unless asked for, as `.ci/run` does.
 
+mod authoring;
 mod bad_input;
 mod baselines;
 mod commands;
@@ -17,16 +18,19 @@ mod gpu;
 mod graph;
 mod language;
 mod llvm_assembly;
+mod llvm_authoring;
 mod llvm_coalescer;
 mod llvm_cost;
 mod llvm_domains;
 mod llvm_fix;
+mod llvm_own;
 mod llvm_pairing;
 mod llvm_runs;
 mod llvm_spills;
 mod loops;
 mod pasted;
 mod pressure;
+mod programs;
 mod protocol;
 mod server;
 mod severities;

@@ -55,7 +55,11 @@ const MODE: &[Key] = &[
 
 /// The keys of an argument that is passed on the stack or in a register of `class`.
 const fn argument(class: &'static str) -> [Key; 3] {
-    [key("reg", PhysicalIn(class, "")), key("offset", Unsigned).without_default(), key("mask", Unsigned).without_default()]
+    [
+        key("reg", PhysicalIn(class, "")),
+        key("offset", Unsigned).without_default(),
+        key("mask", Unsigned).without_default(),
+    ]
 }
 
 const SCALAR: Shape = Map(&argument("sgpr_32"));

@@ -64,9 +64,14 @@ impl Arch for X86 {
         &TABLES
     }
 
-    /// Offsets count from above the return address.
+    /// Offsets count from above the return address, and vector registers from 16 are reserved without AVX-512.
     fn unprinted(&self, function: &Function) -> Unprinted {
-        Unprinted { frame_bias: if function.subtarget.has_feature("64bit-mode") { 8 } else { 4 }, ..Unprinted::default() }
+        let names =
+            function.register_operands().filter_map(|(_, it)| Some(function.target().register_name(it.physical()?)));
+        let mut vectors = names.filter_map(|name| name.split_once("mm"));
+        let has_avx512 = vectors.any(|(width, number)| width == "z" || number.parse().is_ok_and(|it: u32| it >= 16));
+        let frame_bias = if function.subtarget.has_feature("64bit-mode") { 8 } else { 4 };
+        Unprinted { cpu: has_avx512.then_some("x86-64-v4"), frame_bias, ..Unprinted::default() }
     }
 
     /// Two bytes do not share a register in practice.

@@ -81,7 +81,8 @@ pub(super) fn diagnostics(document: &Document) -> Vec<Diagnostic> {
         (start, chunk.cached(prefixes.clone(), || Arc::new(summarise(&chunk.text, &prefixes))))
     });
     let summaries = summaries.collect_vec();
-    let misspelt = summaries.iter().flat_map(|(start, it)| it.misspelt.iter().map(|found| found.clone().shifted(*start)));
+    let misspelt =
+        summaries.iter().flat_map(|(start, it)| it.misspelt.iter().map(|found| found.clone().shifted(*start)));
     let mut all = misspelt.collect_vec();
     all.extend(unused_prefixes(document, part, &summaries));
     all.extend(undefined_variables(document, &summaries));
@@ -109,9 +110,16 @@ fn summarise(text: &str, prefixes: &BTreeSet<String>) -> Summary {
                 summary.inherited.push(mention(name));
             }
         }
-        let name = pattern.strip_prefix("name:").filter(|_| suffix == "-LABEL").map(|it| it.trim_ascii().trim_matches(['\'', '"']));
-        summary.labels.extend(name.and_then(|name| name.split("{{").next()).filter(|it| !it.contains("[[")).map(mention));
-        let opcode = opcode(pattern).filter(|&opcode| suffix != "-NOT" && seen.insert(opcode));
+        let name = pattern
+            .strip_prefix("name:")
+            .filter(|_| suffix == "-LABEL")
+            .map(|it| it.trim_ascii().trim_matches(['\'', '"', '@']));
+        summary
+            .labels
+            .extend(name.and_then(|name| name.split("{{").next()).filter(|it| !it.contains("[[")).map(mention));
+        // A script that names a variable after the opcode has seen that opcode, in some LLVM.
+        let is_typed = |opcode: &str| !pattern.strip_prefix("[[").is_some_and(|variable| variable.starts_with(opcode));
+        let opcode = opcode(pattern).filter(|&opcode| suffix != "-NOT" && seen.insert(opcode) && is_typed(opcode));
         summary.opcodes.extend(opcode.map(|opcode| (mention(opcode), pattern.ends_with(opcode))));
     }
     summary
@@ -123,8 +131,10 @@ fn opcode(pattern: &str) -> Option<&str> {
     let tokens = lex(Line { start: 0, text: rest, next: 0 });
     let word = &rest[tokens[Statement(&tokens).opcode()?].range()];
     let after = &rest[range_of(rest, word).end().into()..];
-    let is_first = rest[..range_of(rest, word).start().into()].bytes().all(|b| b.is_ascii_lowercase() || b" -".contains(&b));
-    (is_first && word.starts_with(|c: char| c.is_ascii_uppercase()) && (after.is_empty() || after.starts_with(' '))).then_some(word)
+    let is_first =
+        rest[..range_of(rest, word).start().into()].bytes().all(|b| b.is_ascii_lowercase() || b" -".contains(&b));
+    (is_first && word.starts_with(|c: char| c.is_ascii_uppercase()) && (after.is_empty() || after.starts_with(' ')))
+        .then_some(word)
 }
 
 fn misspelling(text: &str, Comment { word, pattern }: &Comment<'_>, prefixes: &BTreeSet<String>) -> Option<Diagnostic> {
@@ -132,21 +142,32 @@ fn misspelling(text: &str, Comment { word, pattern }: &Comment<'_>, prefixes: &B
     let (prefix, suffix) = split_directive(word);
     if pattern.is_none() {
         let message = format!("`{word}` has no colon, so FileCheck passes over this line");
-        let is_directive = prefixes.contains(prefix) && !suffix.is_empty() && !text[range.end().into()..].starts_with(';');
-        return is_directive.then(|| Diagnostic::new(&MISSPELT, range, message).with_fix("Add the colon", [TextEdit::insert(range.end(), ":")]));
+        let is_directive =
+            prefixes.contains(prefix) && !suffix.is_empty() && !text[range.end().into()..].starts_with(';');
+        return is_directive.then(|| {
+            Diagnostic::new(&MISSPELT, range, message).with_fix("Add the colon", [TextEdit::insert(range.end(), ":")])
+        });
     }
     let by_suffix = || {
         let (prefix, written) = word.rsplit_once(['-', '_']).filter(|(prefix, _)| prefixes.contains(*prefix))?;
-        let is_near = |known: &&str| strsim::osa_distance(&written.to_ascii_uppercase(), &known[1..]) <= usize::from(known.len() > 4);
+        let is_near = |known: &&str| {
+            strsim::osa_distance(&written.to_ascii_uppercase(), &known[1..]) <= usize::from(known.len() > 4)
+        };
         Some(format!("{prefix}{}", SUFFIXES.into_iter().find(is_near)?))
     };
     // A digit more or less makes another prefix, as do other letters in any but the usual one.
     let by_prefix = || {
         let is_near = strsim::osa_distance(prefix, DEFAULT_PREFIX) == 1 && !prefix.starts_with(DEFAULT_PREFIX);
-        (is_near && !prefix.ends_with(DEFAULT_PREFIX) && prefix.bytes().all(|b| b.is_ascii_alphabetic())).then(|| format!("{DEFAULT_PREFIX}{suffix}"))
+        (is_near && !prefix.ends_with(DEFAULT_PREFIX) && prefix.bytes().all(|b| b.is_ascii_alphabetic()))
+            .then(|| format!("{DEFAULT_PREFIX}{suffix}"))
     };
     let meant = by_suffix().or_else(by_prefix)?;
-    Some(suggesting(&MISSPELT, &[range], format!("`{word}` is no directive, so FileCheck passes over this line"), &[meant]))
+    Some(suggesting(
+        &MISSPELT,
+        &[range],
+        format!("`{word}` is no directive, so FileCheck passes over this line"),
+        &[meant],
+    ))
 }
 
 /// A test without any check lines is still being written.
@@ -162,7 +183,12 @@ fn unused_prefixes(document: &Document, part: &Part, summaries: &[(TextSize, Arc
         let written = words.find(|word| *word == prefix).map(|word| range_of(&chunk.text, word) + start);
         let is_meant = written.is_some() && used.contains(DEFAULT_PREFIX) && !is_default_named;
         let meant = Vec::from_iter(is_meant.then(|| DEFAULT_PREFIX.to_owned()));
-        suggesting(&UNUSED_PREFIX, &[written.unwrap_or(line)], format!("no check line has the prefix `{prefix}`"), &meant)
+        suggesting(
+            &UNUSED_PREFIX,
+            &[written.unwrap_or(line)],
+            format!("no check line has the prefix `{prefix}`"),
+            &meant,
+        )
     };
     unused.map(report).collect()
 }
@@ -173,7 +199,11 @@ fn undefined_variables(document: &Document, summaries: &[(TextSize, Arc<Summary>
     let mut all = Vec::new();
     for (start, summary) in summaries {
         for (name, range) in summary.inherited.iter().filter(|(name, _)| defined.insert(name)) {
-            all.push(Diagnostic::new(&UNDEFINED_VARIABLE, range + start, format!("no check line above defines `{name}`")));
+            all.push(Diagnostic::new(
+                &UNDEFINED_VARIABLE,
+                range + start,
+                format!("no check line above defines `{name}`"),
+            ));
         }
         defined.extend(summary.defined.iter().map(|name| &**name));
     }
@@ -184,13 +214,20 @@ fn undefined_variables(document: &Document, summaries: &[(TextSize, Arc<Summary>
 /// or capitals.
 fn unknown_functions(document: &Document, part: &Part, summaries: &[(TextSize, Arc<Summary>)]) -> Vec<Diagnostic> {
     let of_module = document.module(part).into_iter().flat_map(|(.., module)| &module.globals).map(|it| &*it.name);
-    let names: BTreeSet<_> = part.functions.clone().filter_map(|it| Some(document.function_name(it)?.0)).chain(of_module).collect();
+    let names: BTreeSet<_> =
+        part.functions.clone().filter_map(|it| Some(document.function_name(it)?.0)).chain(of_module).collect();
     let is_known = |name: &str| {
-        name.starts_with("__") || name.starts_with("OUTLINED") || names.range(name..).next().is_some_and(|it| it.starts_with(name))
+        name.starts_with("__")
+            || name.starts_with("OUTLINED")
+            || names.range(name..).next().is_some_and(|it| it.starts_with(name))
     };
-    let labels = summaries.iter().flat_map(|(start, summary)| summary.labels.iter().map(move |(name, range)| (name, range + start)));
+    let labels = summaries
+        .iter()
+        .flat_map(|(start, summary)| summary.labels.iter().map(move |(name, range)| (name, range + start)));
     let report = |(name, range): (&Box<str>, TextRange)| {
-        let own = document.function_at(range.start()).and_then(|function| Some(document.function_name(function)?.0.to_owned()));
+        let own = document
+            .function_at(range.start())
+            .and_then(|function| Some(document.function_name(function)?.0.to_owned()));
         suggesting(&UNKNOWN_NAME, &[range], format!("the file has no function `{name}`"), own.as_slice())
     };
     labels.filter(|(name, _)| !is_known(name)).map(report).collect()

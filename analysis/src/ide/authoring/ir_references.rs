@@ -20,7 +20,8 @@ pub(super) fn removals(function: &Function, kept: Kept) -> Vec<TextEdit> {
     let (syntax, text) = (&function.syntax, &*function.text);
     let named = syntax.references.iter().filter(|it| matches!(it.kind, RefKind::Block | RefKind::Stack));
     let named = named.map(|it| it.range).filter(|range| syntax.body.is_some_and(|body| body.contains_range(*range)));
-    let mut edits = Vec::from_iter(named.chain(syntax.blocks.iter().map(|it| it.label)).flat_map(|it| suffix(text, it)));
+    let mut edits =
+        Vec::from_iter(named.chain(syntax.blocks.iter().map(|it| it.label)).flat_map(|it| suffix(text, it)));
     edits.extend(syntax.blocks.iter().flat_map(|block| ir_block(text, block)));
     edits.extend(syntax.memory.iter().flat_map(|access| of_access(text, access, kept)));
     let debug = syntax.attachments.iter().filter(|it| it.kind != AttachmentKind::ExtraInfo && !kept.debug_locations);
@@ -55,14 +56,22 @@ fn of_access(text: &str, access: &MemOperand, kept: Kept) -> Vec<TextEdit> {
         matches!(token.kind, TokenKind::IrValue | TokenKind::IrConstant | TokenKind::Global | TokenKind::Opaque)
     };
     let address = all.iter().tuple_windows().find(|(word, _)| matches!(word.text, "from" | "into" | "on"));
-    if let Some((_, address)) = address.filter(|it| is_from_ir(it.1))
-        && !(kept.typed_addresses && access.address_space == 0)
-    {
-        edits.extend(forget_address(text, access.range, address.range()));
+    if let Some((_, address)) = address.filter(|it| is_from_ir(it.1)) {
+        let is_constant = address.kind == TokenKind::IrConstant;
+        let is_unstated = !text[access.range].contains(", addrspace ");
+        let space = address.text.split_once("addrspace(").and_then(|(_, rest)| rest.split_once(')'));
+        let space = space.filter(|_| is_constant && is_unstated);
+        edits.extend(
+            space.map(|(space, _)| TextEdit::replace(all[all.len() - 1].range(), format!(", addrspace {space})"))),
+        );
+        if is_constant || !(kept.typed_addresses && is_unstated) {
+            edits.extend(forget_address(text, access.range, address.range()));
+        }
     }
     // A tuple that is written in place has commas of its own.
     let mut details = all[..all.len() - 1].split(|token| token.kind == TokenKind::Comma).skip(1).peekable();
-    while let Some(detail) = details.find(|detail| detail.first().is_some_and(|it| it.kind == TokenKind::MetadataWord)) {
+    while let Some(detail) = details.find(|detail| detail.first().is_some_and(|it| it.kind == TokenKind::MetadataWord))
+    {
         let is_own = |next: &&[Token<'_>]| next.first().is_some_and(|it| it.kind == TokenKind::Metadata);
         let last = std::iter::from_fn(|| details.next_if(is_own)).last().unwrap_or(detail);
         edits.push(delete_item(text, detail[0].range().cover(last[last.len() - 1].range())));

@@ -20,7 +20,8 @@ pub(super) const FEATURE: Feature = Feature {
     codes: || [check_lines::CODES, run_lines::CODES].concat(),
     file_diagnostics: |document| [check_lines::diagnostics(document), run_lines::diagnostics(document)].concat(),
     line_hover: |view, offset| {
-        let of_pass = || run_lines::hover(view.document, view.start + offset).map(|(range, text)| (range - view.start, text));
+        let of_pass =
+            || run_lines::hover(view.document, view.start + offset).map(|(range, text)| (range - view.start, text));
         header_keys::hover(view, offset).or_else(of_pass)
     },
     file_hover: run_lines::hover,

@@ -56,7 +56,7 @@ fn options(line: &str) -> impl Iterator<Item = (&str, impl Iterator<Item = &str>
     words.clone().zip(words.skip(1).chain([""])).filter_map(|(word, next)| {
         let option = word.strip_prefix('-')?.trim_start_matches('-');
         let (name, value) = option.split_once('=').unwrap_or((option, next));
-        Some((name, value.split(',').filter(move |_| PASS_OPTIONS.contains(&name))))
+        Some((name, value.trim_matches(['"', '\'']).split(',').filter(move |_| PASS_OPTIONS.contains(&name))))
     })
 }
 
@@ -73,16 +73,24 @@ pub(super) fn diagnostics(document: &Document) -> Vec<Diagnostic> {
         return Vec::new();
     }
     let passes = document.options.targets.passes().map(|(name, _)| name).chain(["none"]);
-    let vocabularies = [("option", Dictionary::new(PASS_OPTIONS.into_iter().chain(OTHER_OPTIONS))), ("pass", Dictionary::new(passes))];
+    let vocabularies =
+        [("option", Dictionary::new(PASS_OPTIONS.into_iter().chain(OTHER_OPTIONS))), ("pass", Dictionary::new(passes))];
     let mut all = Vec::new();
     for line in lines {
         let (start, chunk) = document.chunk_at(line.start());
         for (option, passes) in options(&chunk.text[line - start]) {
-            for (word, (noun, known)) in std::iter::once((option, &vocabularies[0])).chain(passes.map(|it| (it, &vocabularies[1]))) {
+            for (word, (noun, known)) in
+                std::iter::once((option, &vocabularies[0])).chain(passes.map(|it| (it, &vocabularies[1])))
+            {
                 let nearest = known.nearest(word).into_iter().find(|near| strsim::osa_distance(near, word) <= 1);
                 let Some(meant) = nearest.filter(|&near| near != word) else { continue };
                 let range = range_of(&chunk.text, word) + start;
-                all.push(suggesting(&MISSPELT_OPTION, &[range], format!("there is no {noun} `{word}`"), &[meant.to_owned()]));
+                all.push(suggesting(
+                    &MISSPELT_OPTION,
+                    &[range],
+                    format!("there is no {noun} `{word}`"),
+                    &[meant.to_owned()],
+                ));
             }
         }
     }
@@ -93,7 +101,8 @@ pub(super) fn diagnostics(document: &Document) -> Vec<Diagnostic> {
 pub(super) fn hover(document: &Document, offset: TextSize) -> Option<(TextRange, String)> {
     let (start, chunk) = document.chunks().take_while(|(start, _)| *start <= offset).last()?;
     let mut passes = options(line_at(&chunk.text, offset - start).text).flat_map(|(_, passes)| passes);
-    let pass = passes.find(|pass| !pass.is_empty() && range_of(&chunk.text, pass).contains_inclusive(offset - start))?;
+    let pass =
+        passes.find(|pass| !pass.is_empty() && range_of(&chunk.text, pass).contains_inclusive(offset - start))?;
     let (_, title) = document.options.targets.passes().find(|(name, _)| *name == pass)?;
     Some((range_of(&chunk.text, pass) + start, format!("**Pass** {}", code(title))))
 }

@@ -25,13 +25,20 @@ impl Document {
         };
         let mut found = said.iter().enumerate().filter_map(located).unique_by(|(range, _)| *range).collect_vec();
         if found.is_empty() {
-            let number = said.iter().rev().find_map(|it| it.split_once("RUN: at line ")?.1.split(':').next()?.parse().ok());
-            let cause = said.iter().find(|it| ["error", "ERROR", "not found", "Unknown", "Bad machine"].iter().any(|sign| it.contains(sign)));
+            let number =
+                said.iter().rev().find_map(|it| it.split_once("RUN: at line ")?.1.split(':').next()?.parse().ok());
+            let cause = said.iter().find(|it| {
+                ["error", "ERROR", "not found", "Unknown", "Bad machine"].iter().any(|sign| it.contains(sign))
+            });
             let range = number.and_then(line).unwrap_or(TextRange::default());
-            found.push((range, cause.map_or("this command failed", |cause| cause.trim_start_matches(['#', ' '])).to_owned()));
+            found.push((
+                range,
+                cause.map_or("this command failed", |cause| cause.trim_start_matches(['#', ' '])).to_owned(),
+            ));
         }
         let reason = found[0].1.clone();
-        let found = found.into_iter().map(|(range, words)| self.anchor(Diagnostic::new(&TEST_FAILED, range, words), None));
+        let found =
+            found.into_iter().map(|(range, words)| self.anchor(Diagnostic::new(&TEST_FAILED, range, words), None));
         (Judgement { found: found.collect(), ..Judgement::default() }, reason)
     }
 }
@@ -39,7 +46,8 @@ impl Document {
 /// The line of the output that FileCheck quotes as the likely match, from the notes that start `said`.
 fn instead(said: &[&str]) -> String {
     let notes = said.iter().take_while(|line| !line.contains(": error: ") && !line.starts_with("Input file"));
-    let is_telling = |note: &&&str| ["intended match", "found here", "non-matching line"].iter().any(|sign| note.contains(sign));
+    let is_telling =
+        |note: &&&str| ["intended match", "found here", "non-matching line"].iter().any(|sign| note.contains(sign));
     let quoted = notes.tuple_windows().find(|(note, _)| is_telling(note));
     quoted.map(|(_, line)| format!("; the output has `{}`", line.trim_ascii())).unwrap_or_default()
 }

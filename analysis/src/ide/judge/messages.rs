@@ -26,7 +26,10 @@ pub(super) fn read(document: &Document, hearing: &Hearing, output: &str, ending:
         return reports;
     }
     let error = lines(output).find_map(|line| line.text.split_once("error: ").map(|(_, rest)| rest));
-    vec![error.map_or_else(|| crash(document, hearing, output, ending), |error| parser_error(document, hearing, output, error))]
+    vec![error.map_or_else(
+        || crash(document, hearing, output, ending),
+        |error| parser_error(document, hearing, output, error),
+    )]
 }
 
 /// Splits `file:3:7: words`. The line and the column count from 1.
@@ -44,7 +47,8 @@ fn token_at(line: Line<'_>, column: usize) -> TextRange {
 
 fn parser_error(document: &Document, hearing: &Hearing, output: &str, error: &str) -> Located {
     let report = |range, words: &str| Diagnostic::new(&LLC_ERROR, range, format!("llc: {words}"));
-    let (number, column, words) = position(error).unwrap_or((0, 0, error.split_once("<stdin>").map_or(error, |it| it.1)));
+    let (number, column, words) =
+        position(error).unwrap_or((0, 0, error.split_once("<stdin>").map_or(error, |it| it.1)));
     let words = words.trim_start_matches(['\'', ':', ' ']);
     let last = || lines(&hearing.input).filter(|line| !line.content().is_empty()).last();
     if let Some(line) = number.checked_sub(1).and_then(|index| lines(&hearing.input).nth(index).or_else(last)) {
@@ -60,7 +64,8 @@ fn parser_error(document: &Document, hearing: &Hearing, output: &str, error: &st
             let name = name.or_else(|| Some(format!(" {}(", quoted.strip_prefix("ptr ")?)));
             line.content() == quoted || name.is_some_and(|name| line.text.contains(&name))
         };
-        let quoted = said.filter(|it| !it.is_empty()).find_map(|it| lines(&module.text).find(|line| is_quoted(it, line)));
+        let quoted =
+            said.filter(|it| !it.is_empty()).find_map(|it| lines(&module.text).find(|line| is_quoted(it, line)));
         return (report(quoted.unwrap_or(line_at(&module.text, 0.into())).content_range() + start, words), None);
     }
     let named = part.functions.clone().filter_map(|function| Some((function, document.function_name(function)?)));
@@ -73,7 +78,14 @@ fn parser_error(document: &Document, hearing: &Hearing, output: &str, error: &st
 fn crash(document: &Document, hearing: &Hearing, output: &str, ending: &str) -> Located {
     let is_telling = |line: &&str| ["LLVM ERROR", "Assertion", "UNREACHABLE"].iter().any(|sign| line.contains(sign));
     let cause = lines(output).map(|line| line.content()).find(is_telling).unwrap_or(ending);
-    (Diagnostic::new(&LLC_FAILED, first_name(document, hearing), format!("llc gave no verdict on this file: {cause}")), None)
+    (
+        Diagnostic::new(
+            &LLC_FAILED,
+            first_name(document, hearing),
+            format!("llc gave no verdict on this file: {cause}"),
+        ),
+        None,
+    )
 }
 
 fn first_name(document: &Document, hearing: &Hearing) -> TextRange {
@@ -84,8 +96,10 @@ fn first_name(document: &Document, hearing: &Hearing) -> TextRange {
 fn verifier_reports(document: &Document, hearing: &Hearing, output: &str) -> Vec<Located> {
     let reports = bad_code::reports(output);
     let mut functions = document.parts()[hearing.part].functions.clone();
-    let is_named = |&function: &usize| document.function_name(function).map(|it| it.0) == reports.first().map(|it| &*it.function);
-    let Some(view) = functions.find(is_named).filter(|_| !reports.is_empty()).map(|function| document.view(function)) else {
+    let is_named =
+        |&function: &usize| document.function_name(function).map(|it| it.0) == reports.first().map(|it| &*it.function);
+    let Some(view) = functions.find(is_named).filter(|_| !reports.is_empty()).map(|function| document.view(function))
+    else {
         return Vec::new();
     };
     let log = Document::new(output, document.options.clone());

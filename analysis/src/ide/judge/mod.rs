@@ -13,9 +13,9 @@ use rustc_hash::FxHashMap;
 
 use super::queries::Found;
 use super::{Code, Diagnostic, Document, Feature, LlcTarget, Severity, verifier};
-use crate::document::{Judgement, Part};
 use crate::document::detect::{Source, function_target, run_target};
 use crate::document::judgement::Finding;
+use crate::document::{Judgement, Part};
 
 const LLC_ERROR: Code = Code {
     name: "llc-error",
@@ -64,14 +64,19 @@ impl Document {
     pub fn hearings(&self) -> Vec<Hearing> {
         let hearing = |(index, part): (usize, &Part)| {
             let function = part.functions.clone().next().filter(|_| part.is_file)?;
-            let chunks = self.chunks_of(part).skip_while(|(_, it)| it.kind == ChunkKind::Separator || &*it.text == "\u{feff}");
+            let chunks =
+                self.chunks_of(part).skip_while(|(_, it)| it.kind == ChunkKind::Separator || &*it.text == "\u{feff}");
             let (starts, texts): (Vec<_>, Vec<_>) = chunks.map(|(start, chunk)| (start, &*chunk.text)).unzip();
             let runs = part.run_lines.iter().enumerate().filter(|(index, run)| *index == 0 || !run.expects_failure);
             let runs = runs.map(|(_, run)| Some(run)).chain(part.run_lines.is_empty().then_some(None));
             let target = |run: Option<&RunLine>| {
                 let chosen = run.map_or_else(|| function_target(self, function), |run| run_target(self, function, run));
                 // `llc` reads a function's attributes by itself.
-                let cpu = if chosen.cpu_source == Source::Setting { &self.options.cpu } else { run.map_or(&None, |it| &it.cpu) };
+                let cpu = if chosen.cpu_source == Source::Setting {
+                    &self.options.cpu
+                } else {
+                    run.map_or(&None, |it| &it.cpu)
+                };
                 let features = run.map(|run| &run.features).into_iter().chain(&self.options.features);
                 LlcTarget {
                     triple: chosen.setup.subtarget.triple().to_owned(),
@@ -147,11 +152,17 @@ pub(super) fn apply(document: &Document, all: &mut Vec<Found<'_>>) {
 /// Ours keeps its code, range and fixes.
 fn join(Finding { diagnostic, around, .. }: &Finding, start: TextSize, all: &mut Vec<Found<'_>>) {
     let is_in = |(own, found): &Found<'_>, range: TextRange| (found.range + own).intersect(range + start).is_some();
-    let candidates = all.iter_mut().filter(|it| around.is_some_and(|around| is_in(it, around)) && is_our_verdict(&it.1));
+    let candidates =
+        all.iter_mut().filter(|it| around.is_some_and(|around| is_in(it, around)) && is_our_verdict(&it.1));
     match candidates.min_by_key(|it| !is_in(it, diagnostic.range)) {
         Some((_, ours)) => {
             let message = format!("{}; {}", ours.message, diagnostic.message);
-            *ours = Cow::Owned(Diagnostic { severity: Severity::Error, mismatch: None, message, ..ours.clone().into_owned() });
+            *ours = Cow::Owned(Diagnostic {
+                severity: Severity::Error,
+                mismatch: None,
+                message,
+                ..ours.clone().into_owned()
+            });
         }
         None => all.push((start, Cow::Owned(diagnostic.clone()))),
     }

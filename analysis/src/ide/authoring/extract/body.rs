@@ -13,13 +13,18 @@ use crate::diagnostic::edits::delete_item;
 use crate::diagnostic::{TextEdit, apply_edits};
 use crate::ide::authoring::ir_references::{self, Kept};
 use crate::ids::{BlockId, Id, InstrId};
-use crate::ir::{Function, Mask, Operand, Role, encode_group, encode_properties};
+use crate::ir::{Function, Mask, Operand, RegOperand, Role, encode_group, encode_properties};
+use crate::passes::Facts;
+use crate::target::PhysReg;
 
-pub(super) fn write(function: &Function, notes: &mut Notes) -> String {
+pub(super) fn write(facts: &Facts, notes: &mut Notes) -> String {
+    let function = &facts.function;
+    let surroundings = Surroundings::new(facts, notes);
     let mut edits = ir_references::removals(function, Kept::default());
     edits.extend(renamings(function));
     function.instrs.ids().for_each(|instr| respell(function, instr, &mut edits, notes));
-    edits.sort_by_key(|edit| (edit.range.start(), edit.range.end()));
+    edits.extend(function.instrs.ids().filter(|&it| function.is_phi(it)).flat_map(|phi| surroundings.cut_inputs(phi)));
+    edits.sort_by_key(|edit| (edit.range.start(), std::cmp::Reverse(edit.range.end())));
     // What lies in something that goes is not edited.
     let edits = edits.into_iter().coalesce(|a, b| if b.range.start() < a.range.end() { Ok(a) } else { Err((a, b)) });
     let edits = edits.collect_vec();
@@ -29,10 +34,9 @@ pub(super) fn write(function: &Function, notes: &mut Notes) -> String {
         let inside = inside.map(|edit| TextEdit { range: edit.range - range.start(), ..edit.clone() }).collect_vec();
         apply_edits(&function.text[range], &inside)
     };
-    let surroundings = Surroundings::new(function, notes);
     let mut blocks = Vec::from_iter(surroundings.entry());
     blocks.extend(function.blocks().map(|block| write_block(function, block, &surroundings, &edited, notes)));
-    blocks.extend(surroundings.stubs());
+    blocks.extend(surroundings.exits());
     blocks.join("\n")
 }
 
@@ -44,13 +48,13 @@ fn write_block(
     notes: &mut Notes,
 ) -> String {
     let written = function.block_syntax(block);
-    let label = if written.number.is_some() { edited(written.header) } else { format!("bb.{}:", surroundings.number(block)) };
+    let label =
+        if written.number.is_some() { edited(written.header) } else { format!("bb.{}:", surroundings.number(block)) };
     let mut text = format!("  {label}\n");
-    let successors = written.successor_list.map(edited).or_else(|| {
-        // The parser would let a block that ends in a call without return fall through.
-        let needs_list = function.syntax.lists_all_successors && function.guessed_successors(block) != Some(Vec::new());
-        needs_list.then(|| "successors:".to_owned())
-    });
+    // Without a list, the parser would let a block that ends in a call without return fall through.
+    let needs_list = || function.syntax.lists_all_successors && function.guessed_successors(block) != Some(Vec::new());
+    let successors = written.successor_list.map(edited).or_else(|| needs_list().then(|| "successors:".to_owned()));
+    let successors = successors.filter(|_| surroundings.has_sound_successors(block));
     for list in successors.into_iter().chain(written.live_in_list.map(edited)) {
         _ = writeln!(text, "    {list}");
     }
@@ -128,10 +132,19 @@ fn respell(function: &Function, instr: InstrId, edits: &mut Vec<TextEdit>, notes
         let range = written.range;
         let mut replace = |new: String| edits.push(TextEdit::replace(range, new));
         match (&written.kind, operand) {
+            (OperandKind::Register(register), Operand::Reg(operand))
+                if operand.is_implicit() && register.tied_def.is_none() && operand.physical().is_some() =>
+            {
+                let whole = described_whole(function, instr, operand);
+                edits.extend(
+                    whole.map(|whole| TextEdit::replace(register.name, function.physical_name(whole).to_string())),
+                );
+            }
             (OperandKind::Register(register), Operand::Reg(operand)) if !operand.is_def() => {
                 let is_defined = operand.vreg().is_some_and(|vreg| !function.defs(vreg).is_empty());
                 let class = register.class.filter(|_| is_defined);
-                edits.extend(class.map(|class| TextEdit::delete(class.cover_offset(class.start() - TextSize::of(':')))));
+                edits
+                    .extend(class.map(|class| TextEdit::delete(class.cover_offset(class.start() - TextSize::of(':')))));
                 // The parser ties these by itself, and an LLVM with assertions refuses to do so twice.
                 let is_tied = function.desc(instr).and_then(|desc| desc.operand(index)?.tied_to).is_some();
                 let tie = text[range].find("(tied-def").filter(|_| is_tied).map(|at| &text[range][at..]);
@@ -143,7 +156,10 @@ fn respell(function: &Function, instr: InstrId, edits: &mut Vec<TextEdit>, notes
             }
             (OperandKind::AbbreviatedMask, _) => {
                 notes.insert("A register mask is cut short in the dump, and keeps only the registers that are named.");
-                replace(format!("CustomRegMask({})", text[range].split([' ', '>']).filter(|it| it.starts_with('$')).join(",")));
+                replace(format!(
+                    "CustomRegMask({})",
+                    text[range].split([' ', '>']).filter(|it| it.starts_with('$')).join(",")
+                ));
             }
             (OperandKind::ExternalSymbol, _) if is_asm && index == 0 && function.asm_flags(instr).is_none() => {
                 let (properties, code): (Vec<_>, Vec<_>) =
@@ -164,4 +180,16 @@ fn respell(function: &Function, instr: InstrId, edits: &mut Vec<TextEdit>, notes
     let has_metadata = |range: TextRange| text[range].contains(['!']) || text[range].contains("<0x");
     let extras = function.attachments(instr).iter().filter(|it| it.kind == AttachmentKind::ExtraInfo);
     edits.extend(extras.filter(|it| has_metadata(it.range)).map(|it| delete_item(text, it.range)));
+}
+
+/// The implicit register of the opcode that a pass has narrowed to `operand`. The parser insists on the opcode's.
+fn described_whole(function: &Function, instr: InstrId, operand: &RegOperand) -> Option<PhysReg> {
+    let (desc, part) = (function.desc(instr).filter(|_| !function.is_call(instr))?, operand.physical()?);
+    let described = if operand.is_def() { desc.implicit_defs().collect_vec() } else { desc.implicit_uses().collect() };
+    let is_written = |reg| {
+        function
+            .regs(instr)
+            .any(|(_, it)| it.is_implicit() && it.is_def() == operand.is_def() && it.physical() == Some(reg))
+    };
+    described.into_iter().find(|&whole| !is_written(whole) && function.target().subregs(whole).any(|it| it.1 == part))
 }

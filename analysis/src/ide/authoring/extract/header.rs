@@ -24,8 +24,13 @@ const PROPERTIES: [(&str, &str); 7] = [
     ("TracksDebugUserValues", "tracksDebugUserValues"),
 ];
 /// By LLVM's `TargetStackID`.
-const STACK_IDS: [(&str, &str); 5] =
-    [("1", "sgpr-spill"), ("2", "scalable-vector"), ("3", "wasm-local"), ("4", "scalable-predicate-vector"), ("255", "noalloc")];
+const STACK_IDS: [(&str, &str); 5] = [
+    ("1", "sgpr-spill"),
+    ("2", "scalable-vector"),
+    ("3", "wasm-local"),
+    ("4", "scalable-predicate-vector"),
+    ("255", "noalloc"),
+];
 /// The size of an object that an excerpt names, but does not declare.
 const GUESSED_SIZE: u32 = 8;
 
@@ -34,13 +39,17 @@ pub(super) fn write(view: &View<'_>, unprinted: &Unprinted, notes: &mut Notes) -
     let mut text = format!("name: {}\n", scalar(&function.syntax.name));
     properties(function).for_each(|property| _ = writeln!(text, "{property}"));
     let mut section = |key: &str, rows: Vec<String>| {
-        text.extend((!rows.is_empty()).then(|| format!("{key}:\n{}", rows.iter().map(|row| format!("  {row}\n")).join(""))));
+        text.extend(
+            (!rows.is_empty()).then(|| format!("{key}:\n{}", rows.iter().map(|row| format!("  {row}\n")).join(""))),
+        );
     };
     section("liveins", live_ins(function));
     section("frameInfo", frame_info(function, notes));
     let slots: BTreeSet<_> = view.spills().iter().map(|spill| spill.slot).collect();
     for (kind, key) in &RefKind::DECLARED[..2] {
-        let row = |(number, printed)| frame_object(number, printed, *kind == RefKind::Stack && slots.contains(&number), unprinted);
+        let row = |(number, printed)| {
+            frame_object(number, printed, *kind == RefKind::Stack && slots.contains(&number), unprinted)
+        };
         section(key, objects(function, *kind, notes).into_iter().map(row).collect());
     }
     let pool = objects(function, RefKind::Constant, notes);
@@ -53,7 +62,10 @@ pub(super) fn write(view: &View<'_>, unprinted: &Unprinted, notes: &mut Notes) -
     let tables = tables.collect_vec();
     if !tables.is_empty() {
         notes.insert("The kind of the jump tables is a guess.");
-        section("jumpTable", ["kind: block-address".to_owned(), "entries:".to_owned()].into_iter().chain(tables).collect());
+        section(
+            "jumpTable",
+            ["kind: block-address".to_owned(), "entries:".to_owned()].into_iter().chain(tables).collect(),
+        );
     }
     if !unprinted.info.is_empty() {
         notes.insert("The machineFunctionInfo is told from the code, and is not whole.");
@@ -89,7 +101,8 @@ fn live_ins(function: &Function) -> Vec<String> {
     let row = |pair: &str| {
         let (reg, vreg) = pair.split_once(" in ").unwrap_or((pair, ""));
         // One that the body never names has no class.
-        let is_named = function.vreg_named(vreg).is_some_and(|it| function.sites(it).any(|it| !function.is_debug(it.instr)));
+        let is_named =
+            function.vreg_named(vreg).is_some_and(|it| function.sites(it).any(|it| !function.is_debug(it.instr)));
         let copy = if is_named { format!(", virtual-reg: {}", scalar(vreg)) } else { String::new() };
         format!("- {{ reg: {}{copy} }}", scalar(reg))
     };
@@ -119,7 +132,9 @@ fn objects<'a>(function: &'a Function, kind: RefKind, notes: &mut Notes) -> Vec<
     let all = declared.map(|it| (it.number, printed(it))).chain(named.map(|number| (number, "")));
     let all = all.unique_by(|it| it.0).sorted().collect_vec();
     if function.syntax.is_excerpt && all.iter().any(|it| it.1.is_empty()) {
-        notes.insert("The excerpt does not declare its frame objects, constants and jump tables, so they are stand-ins.");
+        notes.insert(
+            "The excerpt does not declare its frame objects, constants and jump tables, so they are stand-ins.",
+        );
     }
     all
 }
@@ -131,7 +146,10 @@ fn frame_object(number: u32, printed: &str, is_spill_slot: bool, unprinted: &Unp
     let location = field("[SP").map(|rest| rest.trim_end_matches(']').parse::<i64>().unwrap_or(0));
     let fields = [
         ("type", if is_variable { Some("variable-sized".into()) } else { is_spill_slot.then(|| "spill-slot".into()) }),
-        ("offset", location.map(|it| it.saturating_sub(unprinted.frame_bias)).filter(|&it| it != 0).map(|it| it.to_string())),
+        (
+            "offset",
+            location.map(|it| it.saturating_sub(unprinted.frame_bias)).filter(|&it| it != 0).map(|it| it.to_string()),
+        ),
         ("size", (!is_variable).then(|| field("size=").map_or_else(|| GUESSED_SIZE.to_string(), scalar))),
         ("alignment", field("align=").map(scalar)),
         ("stack-id", STACK_IDS.iter().find(|it| field("id=") == Some(it.0)).map(|it| it.1.to_owned())),

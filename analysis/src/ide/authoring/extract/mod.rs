@@ -25,7 +25,9 @@ impl Document {
     /// pass that made this one.
     pub fn extract(&self, function: usize, is_before: bool) -> Result<String, String> {
         let (function, pass) = match is_before {
-            true => (self.previous(function).ok_or("nothing is printed before this pass")?, self.pass_argument_of(function)),
+            true => {
+                (self.previous(function).ok_or("nothing is printed before this pass")?, self.pass_argument_of(function))
+            }
             false => (function, None),
         };
         let view = self.view(function);
@@ -40,7 +42,7 @@ impl Document {
         let run_line = target(&view, &unprinted, &mut notes).run_line(pass.as_deref().unwrap_or("none"));
         let module = module(&view.function, &unprinted, &mut notes);
         let header = header::write(&view, &unprinted, &mut notes);
-        let body = body::write(&view.function, &mut notes);
+        let body = body::write(&view, &mut notes);
         let notes: String = notes.iter().map(|note| format!("# {note}\n")).collect();
         Ok(format!("{run_line}\n\n{notes}\n{module}---\n{header}body: |\n{body}...\n"))
     }
@@ -86,8 +88,10 @@ fn module(function: &Function, unprinted: &Unprinted, notes: &mut Notes) -> Stri
                 *known = kind.max(known.clone());
             }
             RefKind::IrBlock if body::is_address_taken(text, reference.range) => {
-                let known = globals.entry(if instr.is_some() { owner.clone() } else { own.clone() }).or_insert(Global::Data);
-                let mut blocks = if let Global::Defined(blocks) = known { std::mem::take(blocks) } else { BTreeSet::new() };
+                let known =
+                    globals.entry(if instr.is_some() { owner.clone() } else { own.clone() }).or_insert(Global::Data);
+                let mut blocks =
+                    if let Global::Defined(blocks) = known { std::mem::take(blocks) } else { BTreeSet::new() };
                 blocks.insert(body::block_name(written));
                 *known = Global::Defined(blocks);
             }
@@ -100,10 +104,13 @@ fn module(function: &Function, unprinted: &Unprinted, notes: &mut Notes) -> Stri
             globals.entry(quote(&unquote(&token.text[1..])).into_owned()).or_insert(Global::Data);
         }
     }
-    let has_frame_pointer = sets_frame_pointer(function);
+    let frame_pointer = sets_frame_pointer(function).then_some(r#""frame-pointer"="all""#);
+    let attributes: String = frame_pointer.into_iter().chain(unprinted.attribute).map(|it| format!(" {it}")).collect();
     let is_bare = globals.len() == 1 && globals[&own] == Global::Defined(BTreeSet::new());
-    notes.insert("The dump has no IR: the function's signature and attributes, and the IR values of accesses, are lost.");
-    if is_bare && !has_frame_pointer && unprinted.convention.is_none() {
+    notes.insert(
+        "The dump has no IR: the function's signature and attributes, and the IR values of accesses, are lost.",
+    );
+    if is_bare && attributes.is_empty() && unprinted.convention.is_none() {
         return String::new();
     }
     let mut module = String::from("--- |\n");
@@ -113,7 +120,10 @@ fn module(function: &Function, unprinted: &Unprinted, notes: &mut Notes) -> Stri
             Global::Function => writeln!(module, "  declare void @{name}()"),
             Global::Defined(blocks) => {
                 let convention = unprinted.convention.map(|it| format!("{it} ")).unwrap_or_default();
-                let attributes = if has_frame_pointer { r#" "frame-pointer"="all""# } else { "" };
+                for block in blocks {
+                    let holder = quote(&format!("{}.{}", unquote(name), unquote(block))).into_owned();
+                    _ = writeln!(module, "  @{holder} = constant ptr blockaddress(@{name}, %{block})");
+                }
                 let blocks: String = blocks.iter().map(|block| format!("  {block}:\n    unreachable\n")).collect();
                 writeln!(module, "  define {convention}void @{name}(){attributes} {{\n    unreachable\n{blocks}  }}")
             }

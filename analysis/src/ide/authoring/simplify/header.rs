@@ -116,7 +116,8 @@ impl Trimmer<'_> {
 
     /// The lines of an entry in block style. `None` if it has a scalar of several lines.
     fn entry(&self, Entry { key, value, .. }: &Entry) -> Option<Vec<String>> {
-        let below = |lines: Vec<String>| [format!("{key}:")].into_iter().chain(lines.into_iter().map(|it| format!("  {it}")));
+        let below =
+            |lines: Vec<String>| [format!("{key}:")].into_iter().chain(lines.into_iter().map(|it| format!("  {it}")));
         Some(match self.inline(value) {
             Some(text) => vec![format!("{key}: {text}")],
             None => below(self.block(value)?).collect(),
@@ -126,7 +127,12 @@ impl Trimmer<'_> {
     fn block(&self, node: &Node) -> Option<Vec<String>> {
         let item = |item: &Node| {
             let lines = self.inline(item).map(|line| vec![line]).or_else(|| self.block(item))?.into_iter();
-            Some(lines.enumerate().map(|(index, line)| format!("{} {line}", if index == 0 { '-' } else { ' ' })).collect())
+            Some(
+                lines
+                    .enumerate()
+                    .map(|(index, line)| format!("{} {line}", if index == 0 { '-' } else { ' ' }))
+                    .collect(),
+            )
         };
         let parts: Option<Vec<Vec<String>>> = match &node.value {
             Value::Scalar(_) => None,

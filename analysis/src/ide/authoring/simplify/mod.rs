@@ -6,6 +6,7 @@ mod header;
 mod module;
 mod registers;
 
+use itertools::Itertools;
 use mir_syntax::ast::{BlockFlags, RefKind};
 use mir_syntax::{TextRange, line_at};
 
@@ -27,7 +28,8 @@ impl Document {
             checkpoint();
             self.refusal(function, Severity::Error).map_or(Ok(()), Err)?;
             let view = self.passing_view(function);
-            edits.extend(of_function(&view).into_iter().map(|edit| TextEdit { range: edit.range + view.start, ..edit }));
+            edits
+                .extend(of_function(&view).into_iter().map(|edit| TextEdit { range: edit.range + view.start, ..edit }));
         }
         let text = apply_edits(&self.text(), &edits);
         let trimmed = Self::new(text.as_str(), self.options.clone());
@@ -78,8 +80,7 @@ fn redundant_successors(function: &Function, block: BlockId) -> Option<TextEdit>
     let written = function.block_syntax(block);
     let list = written.successor_list.filter(|_| !written.flags.contains(BlockFlags::BROKEN_SUCCESSORS))?;
     let line = line_at(&function.text, list.start());
-    let probabilities = &function.probabilities[function.cfg.edge_range(block)];
-    let is_even = probabilities.iter().all(|share| (share * probabilities.len() as f64 - 1.0).abs() < 1e-8);
+    let is_even = function.syntax.successors_of(written).iter().map(|successor| successor.weight).all_equal();
     let is_only_list = function.syntax.successors_of(written).iter().all(|it| list.contains_range(it.range));
     let is_guessed = function.guessed_successors(block)? == function.cfg.successors(block);
     let below = line_at(&function.text, line.full_range().end());

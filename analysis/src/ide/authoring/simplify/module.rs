@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use mir_syntax::ast::RefKind;
-use mir_syntax::module::{Module, Needs, prune, unquote};
+use mir_syntax::module::{Module, Needs, prune, remove, unquote};
 use mir_syntax::{ChunkKind, TextRange, TextSize, TokenKind, tokens};
 
 use crate::diagnostic::TextEdit;
@@ -18,8 +18,11 @@ pub(super) fn edits(document: &Document, part: &Part) -> Vec<TextEdit> {
     let subtarget = document.setup(first).subtarget;
     let mut target = LlcTarget { triple: subtarget.triple().to_owned(), ..LlcTarget::default() };
     let module = document.module(part).filter(|(_, chunk, _)| chunk.kind == ChunkKind::Module);
-    let Some((start, chunk, module)) = module else { return tell_run_lines(document, part, &target).unwrap_or_default() };
+    let Some((start, chunk, module)) = module else {
+        return tell_run_lines(document, part, &target).unwrap_or_default();
+    };
 
+    let placed = |(range, text): (TextRange, String)| TextEdit::replace(range + start, text);
     let mut needs = Needs::default();
     for function in part.functions.clone() {
         add_needs(&document.passing_view(function).function, &mut needs);
@@ -31,7 +34,7 @@ pub(super) fn edits(document: &Document, part: &Part) -> Vec<TextEdit> {
     if let Some(shared) = shared.as_ref().filter(|_| is_needless)
         && let Some(mut edits) = tell_run_lines(document, part, shared)
     {
-        edits.push(TextEdit::delete(yaml_document(&chunk.text) + start));
+        edits.extend(remove(&chunk.text).into_iter().map(placed));
         return edits;
     }
     if part.run_lines.is_empty() {
@@ -40,7 +43,7 @@ pub(super) fn edits(document: &Document, part: &Part) -> Vec<TextEdit> {
     let told = tell_run_lines(document, part, &target);
     needs.triple = told.is_none();
     needs.names.extend(own.iter().map(|name| format!("@{name}")));
-    let pruned = prune(&chunk.text, &needs).into_iter().map(|(range, text)| TextEdit::replace(range + start, text));
+    let pruned = prune(&chunk.text, &needs).into_iter().map(placed);
     told.into_iter().flatten().chain(pruned).collect()
 }
 
@@ -71,7 +74,9 @@ fn add_needs(function: &Function, needs: &mut Needs) {
     needs.names.extend(rows("machineMetadataNodes").filter_map(|row| row.scalar()).flat_map(mir_syntax::module::names));
     needs.names.extend(values("calledGlobals", "callee").map(|name| format!("@{name}")));
     needs.bodies.extend(values("stack", "name").next().map(|_| syntax.name.clone()));
-    let has_variables = ["stack", "fixedStack", "entry_values"].into_iter().any(|it| values(it, "debug-info-variable").next().is_some());
+    let has_variables = ["stack", "fixedStack", "entry_values"]
+        .into_iter()
+        .any(|it| values(it, "debug-info-variable").next().is_some());
     needs.debug_info |= has_variables || function.instrs.ids().any(|instr| function.is_debug(instr));
 }
 
@@ -109,24 +114,22 @@ fn tell_run_lines(document: &Document, part: &Part, target: &LlcTarget) -> Optio
     }
     let one = |run: &mir_syntax::lit::RunLine| {
         let has_own = run.cpu.is_some() || !run.features.is_empty();
-        if (run.march.is_some() && run.triple.is_none()) || (has_own && !(target.cpu.is_empty() && target.features.is_empty())) {
+        if (run.march.is_some() && run.triple.is_none())
+            || (has_own && !(target.cpu.is_empty() && target.features.is_empty()))
+        {
             return None;
         }
         let triple = if run.triple.is_some() { String::new() } else { target.triple.clone() };
-        let added: String = LlcTarget { triple, ..target.clone() }.arguments().iter().map(|it| format!(" {it}")).collect();
+        let added: String =
+            LlcTarget { triple, ..target.clone() }.arguments().iter().map(|it| format!(" {it}")).collect();
         if added.is_empty() {
             return Some(None);
         }
         let (start, chunk) = document.chunk_at(run.range.start());
         let (at, name) = chunk.text[run.range - start].match_indices(" llc").exactly_one().ok()?;
         let end = run.range.start() + TextSize::new((at + name.len()) as u32);
-        (document.parts().len() == 1 && chunk.text[(end - start).into()..].starts_with(' ')).then(|| Some(TextEdit::insert(end, added)))
+        (document.parts().len() == 1 && chunk.text[(end - start).into()..].starts_with(' '))
+            .then(|| Some(TextEdit::insert(end, added)))
     };
     Some(part.run_lines.iter().map(one).collect::<Option<Vec<_>>>()?.into_iter().flatten().collect())
-}
-
-/// From `--- |` to the end, without the YAML comments around it.
-fn yaml_document(text: &str) -> TextRange {
-    let lines = mir_syntax::lines(text).filter(|line| !line.text.starts_with('#') && !line.content().is_empty());
-    lines.map(|line| line.full_range()).reduce(TextRange::cover).unwrap_or_default()
 }

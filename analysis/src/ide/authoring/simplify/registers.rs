@@ -11,7 +11,8 @@ use crate::ir::Function;
 pub(super) fn edits(function: &Function) -> Vec<TextEdit> {
     let (syntax, text) = (&function.syntax, &*function.text);
     let Some(entry) = syntax.header.iter().find(|entry| &*entry.key == "registers") else { return Vec::new() };
-    let in_header = syntax.references.iter().filter(|it| it.kind == RefKind::VirtualRegister).filter_map(|it| it.number);
+    let in_header =
+        syntax.references.iter().filter(|it| it.kind == RefKind::VirtualRegister).filter_map(|it| it.number);
     let in_header: FxHashSet<_> = in_header.collect();
     let mut edits = Vec::new();
     let mut removed = 0;
@@ -20,10 +21,12 @@ pub(super) fn edits(function: &Function) -> Vec<TextEdit> {
         let mut sites = function.defs(vreg).iter().chain(function.uses(vreg)).map(|&it| function.register_syntax(it));
         match (sites.clone().any(|site| site.class.is_some()), sites.next(), row.class) {
             (true, ..) => {}
-            (false, Some(site), Some(class)) if site.flags.contains(mir_syntax::ast::RegFlags::DEF) || function.vregs[vreg].ty.is_none() => {
+            (false, Some(site), Some(class))
+                if site.flags.contains(mir_syntax::ast::RegFlags::DEF) || function.vregs[vreg].ty.is_none() =>
+            {
                 edits.push(TextEdit::insert(site.subreg.unwrap_or(site.name).end(), format!(":{}", &text[class])));
             }
-            (false, None, _) if !in_header.contains(&row.number) => {}
+            (false, None, _) if function.mentions_vregs() && !in_header.contains(&row.number) => {}
             _ => continue,
         }
         edits.push(TextEdit::delete(lines_of(text, row.range)));
