@@ -192,8 +192,16 @@ const FRAME: &[Key] = &[
     key("restorePoint", POINTS),
 ];
 
-const STACK_ID: Shape =
-    OneOf(&["default", "sgpr-spill", "scalable-vector", "scalable-predicate-vector", "wasm-local", "noalloc"]);
+/// In the order of LLVM's `TargetStackID`, whose last is 255.
+const STACK_IDS: &[&str] =
+    &["default", "sgpr-spill", "scalable-vector", "wasm-local", "scalable-predicate-vector", "noalloc"];
+const STACK_ID: Shape = OneOf(STACK_IDS);
+
+/// The name of the stack that a dump gives by its number.
+pub fn stack_id(number: usize) -> &'static str {
+    STACK_IDS[number.min(STACK_IDS.len() - 1)]
+}
+
 const VARIABLE: Shape = Optional(&Metadata("DILocalVariable"));
 const EXPRESSION: Shape = Optional(&Metadata("DIExpression"));
 const LOCATION: Shape = Optional(&Metadata("DILocation"));

@@ -83,6 +83,8 @@ impl Client {
     pub fn spawn_with(flags: &[&str]) -> Self {
         let mut command = Command::new(crate::binary());
         command.args(flags).arg("--stdio").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        // As under a git hook. The server must not take it for a file's repository.
+        command.env("GIT_DIR", "/no/repository");
         let mut child = command.spawn().expect("the server starts");
         let (output, mut errors) = (child.stdout.take().expect("a pipe"), child.stderr.take().expect("a pipe"));
         let (sender, messages) = mpsc::channel();

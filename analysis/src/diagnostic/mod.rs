@@ -70,6 +70,8 @@ pub struct Action {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ActionKind {
     QuickFix,
+    /// The likeliest cure for a mistake, which an editor may apply with one key.
+    PreferredFix,
     Refactor,
 }
 
@@ -131,6 +133,12 @@ impl Diagnostic {
         self.related.iter_mut().for_each(|related| related.range += by);
         self.fixes.iter_mut().for_each(|fix| fix.shift(by));
         self
+    }
+
+    /// Its fixes, the first of which is preferred.
+    pub(crate) fn actions(&self) -> impl Iterator<Item = Action> {
+        let kinds = [ActionKind::PreferredFix].into_iter().chain(std::iter::repeat(ActionKind::QuickFix));
+        self.fixes.iter().cloned().zip(kinds).map(|(fix, kind)| Action { kind, fix })
     }
 }
 

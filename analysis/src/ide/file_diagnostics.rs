@@ -171,7 +171,12 @@ fn target_diagnostic(document: &Document, part: &Part) -> Option<Diagnostic> {
             Source::Default => "the file names no target, and none fits its opcodes and registers".to_owned(),
             _ => format!("the target `{}` is unknown to LLVM {version}", file.triple),
         };
-        let message = format!("{cause}, so only the analyses that need no target are run");
+        let remedy = if file.source == Source::Default {
+            "; choose one in a RUN line, or with the setting target.triple"
+        } else {
+            ""
+        };
+        let message = format!("{cause}, so only the analyses that need no target are run{remedy}");
         return Some(Diagnostic::new(&UNKNOWN_TARGET, place(document, part, file.source), message));
     }
     (!subtarget.is_cpu_recognized()).then(|| {

@@ -164,8 +164,8 @@ impl Document {
     /// add errors or warnings is left out.
     pub fn actions(&self, range: TextRange) -> Vec<Action> {
         let of_file = isolate(|| (super::authoring::FEATURE.file_diagnostics)(self)).unwrap_or_default();
-        let fixes = of_file.into_iter().filter(|found| found.range.intersect(range).is_some()).flat_map(|it| it.fixes);
-        fixes.map(|fix| Action { kind: ActionKind::QuickFix, fix }).chain(self.function_actions(range)).collect()
+        let here = of_file.iter().filter(|found| found.range.intersect(range).is_some());
+        here.flat_map(Diagnostic::actions).chain(self.function_actions(range)).collect()
     }
 
     fn function_actions(&self, range: TextRange) -> Vec<Action> {
@@ -178,9 +178,9 @@ impl Document {
         let is_harmless = |fix: &Fix| self.after_harmless(view.index, &fix.edits).is_some();
         let fixes = here.flat_map(|found| {
             let hides_errors = syntax::CODES.iter().any(|code| code.name == found.code);
-            found.fixes.iter().filter(move |fix| hides_errors || is_harmless(fix))
+            found.actions().filter(move |action| hides_errors || is_harmless(&action.fix))
         });
-        let mut actions: Vec<_> = fixes.map(|fix| Action { kind: ActionKind::QuickFix, fix: fix.clone() }).collect();
+        let mut actions: Vec<_> = fixes.collect();
         let of_features = each_feature(|feature, out| (feature.actions)(&view, selection, out)).into_iter();
         actions.extend(of_features.filter(|action| action.kind == ActionKind::Refactor || is_harmless(&action.fix)));
         actions.iter_mut().for_each(|action| action.fix.shift(view.start));

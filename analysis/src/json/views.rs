@@ -12,8 +12,12 @@ pub struct Status<Baseline> {
     #[serde(flatten)]
     pub target: TargetInfo,
     pub cpus: Vec<&'static str>,
+    /// The function's time and its change, in words.
+    pub time: Option<String>,
     pub baseline: Baseline,
     pub is_dump: bool,
+    /// The function is a printing or a pasted fragment, which `llc` cannot read.
+    pub is_dumped: bool,
     /// The LLVM that the function seems to be written for, in words, if that is not the described one.
     pub other_version: Option<String>,
 }

@@ -68,6 +68,11 @@ impl Targets {
         described.unwrap_or_else(Target::unknown).passes().filter_map(|entry| entry.split_once('='))
     }
 
+    /// The plainest triple of the most used target.
+    pub(crate) fn usual_triple(&self) -> &'static str {
+        BUILT_IN[0].text(Text::Triples).iter().next().unwrap_or_default()
+    }
+
     /// The triple for a value of `llc -march`, such as `x86_64--` for `x86-64`.
     pub(crate) fn triple_for_march(&self, march: &str) -> Option<&'static str> {
         self.iter().find_map(|target| target.text(Text::Marches).value(march))

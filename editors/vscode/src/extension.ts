@@ -1,13 +1,15 @@
 // The entry point: puts the parts together and registers the commands.
 
 import * as vscode from 'vscode';
-import { chooseBaseline, toggleHints } from './choices';
+import { Baselines } from './baselines';
 import { Dumps, type Source } from './dumps';
 import { Explorer } from './explorer';
 import { Focus } from './focus';
+import { toggleHints } from './hints';
 import { recogniseByContent } from './language';
 import { noticeLargeFiles } from './large';
 import { Layouts } from './layouts';
+import { describeLlvm, offerLlvm } from './llvm';
 import { GO_TO, linkedDocument } from './middleware';
 import { Panel } from './panel';
 import { Server } from './server';
@@ -27,6 +29,8 @@ export function activate(context: vscode.ExtensionContext): void {
   const dumps = new Dumps(context, server);
   const explorer = new Explorer(server, focus, dumps);
   new PassTree(context, server, focus, dumps);
+  const baselines = new Baselines(context, server);
+  offerLlvm(context, server);
   recogniseByContent(context);
   noticeLargeFiles(context);
   showTarget(context, server, focus);
@@ -35,23 +39,26 @@ export function activate(context: vscode.ExtensionContext): void {
     if (!focus.inFront) throw new Error('Bring a Machine IR file to the front first.');
     return focus.inFront;
   };
-  const explore = (exploration: string): Promise<void> => {
+  const atCursor = (command: 'explore' | 'author', job: string) => (): Promise<void> => {
     const { line, character } = editor().selection.active;
-    return server.command('explore', editor().document, { line, character }, exploration);
+    return server.command(command, editor().document, { line, character }, job);
   };
+  const jobs = ['extract', 'extractInput', 'simplify', 'runTest', 'runPass', 'updateChecks'];
   const commands: Record<string, (...args: never[]) => unknown> = {
     showGraph: () => graph.show(),
     showHistory: () => history.show(),
     showPass: () => pass.show(),
     nextPass: () => explorer.stepPass(editor, true),
     previousPass: () => explorer.stepPass(editor, false),
-    nextChange: () => explore('nextChange'),
-    previousChange: () => explore('previousChange'),
+    nextChange: atCursor('explore', 'nextChange'),
+    previousChange: atCursor('explore', 'previousChange'),
+    ...Object.fromEntries(jobs.map((job) => [job, atCursor('author', job)])),
+    describe: () => describeLlvm(server),
     openDump: (from?: vscode.Uri | Node) => explorer.openDump(from instanceof vscode.Uri ? from : from?.dump),
     closeDump: ({ dump }: Node) => dump && dumps.close(dump),
     chooseTarget: () => chooseTarget(focus.place?.status),
-    chooseBaseline: () => chooseBaseline(context, server, editor().document, focus.place?.status),
-    pin: () => server.command('pinBaseline', editor().document),
+    chooseBaseline: () => baselines.choose(editor().document, focus.place?.status),
+    pin: () => baselines.pin(editor().document),
     toggleHints: () => toggleHints(context),
     restart: () => server.restart(),
     showLog: () => server.log.show(),
@@ -71,6 +78,7 @@ export function activate(context: vscode.ExtensionContext): void {
       const hasFile = focus.inFront !== undefined;
       void vscode.commands.executeCommand('setContext', 'mir-lsp.hasFile', hasFile);
       void vscode.commands.executeCommand('setContext', 'mir-lsp.isDump', hasFile && focus.place?.status?.isDump);
+      void vscode.commands.executeCommand('setContext', 'mir-lsp.isDumped', hasFile && focus.place?.status?.isDumped);
     }),
   );
 }

@@ -38,6 +38,7 @@ export class Focus {
       this.changed,
       { dispose: () => clearTimeout(this.timer) },
       vscode.window.onDidChangeActiveTextEditor(() => this.schedule(0)),
+      vscode.window.onDidChangeVisibleTextEditors(() => this.schedule(0)),
       vscode.window.onDidChangeTextEditorSelection(({ textEditor }) => {
         // Typing moves the cursor too, and must not cut the longer wait short.
         if (textEditor === this.editor && !this.timer) this.schedule(AFTER_MOVE_MS);
@@ -89,7 +90,7 @@ export class Focus {
   }
 
   private async update(token: vscode.CancellationToken): Promise<void> {
-    this.editor = [vscode.window.activeTextEditor, this.editor].find(
+    this.editor = [vscode.window.activeTextEditor, this.editor, ...vscode.window.visibleTextEditors].find(
       (editor) => editor && isServed(editor.document) && !editor.document.isClosed,
     );
     let place: Place | undefined;

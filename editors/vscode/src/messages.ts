@@ -25,6 +25,8 @@ export interface Layout {
 export interface GraphContent {
   /** Equal for two versions of one function, so that the view can stay where it is. */
   subject: string;
+  /** The CPU that the times are for. */
+  model: string;
   graph: Graph;
   layout: Layout;
 }
@@ -40,6 +42,7 @@ export interface PassContent {
   function: string;
   /** Null for the first printing. */
   diff: CodeDiff | null;
+  isOutput: boolean;
 }
 
 export type ToView<Content> =

@@ -2,6 +2,7 @@
 
 import * as vscode from 'vscode';
 import type * as lsp from 'vscode-languageclient/node';
+import { LANGUAGE } from './language';
 
 export const GO_TO = 'mir-lsp.goTo';
 
@@ -11,22 +12,66 @@ const VIEWS = new Map<unknown, string>([
   ['listPasses', 'mir-lsp.passes.focus'],
 ]);
 
-export const middleware: lsp.Middleware = {
-  executeCommand(command, args, next): vscode.ProviderResult<unknown> {
-    const view = command === 'mir-lsp.explore' ? VIEWS.get(args[2]) : undefined;
-    return view ? vscode.commands.executeCommand(view) : next(command, args);
-  },
-  async provideHover(document, position, token, next) {
-    const hover = await next(document, position, token);
-    hover?.contents.forEach(reviveLinks);
-    return hover;
-  },
-  async resolveInlayHint(item, token, next) {
-    const hint = await next(item, token);
-    reviveLinks(hint?.tooltip);
-    return hint;
-  },
-};
+/** What the progress says during the jobs that run the user's LLVM. */
+const SLOW_JOBS = new Map<unknown, string>([
+  ['runTest', 'Running the test'],
+  ['runPass', 'Running the pass'],
+  ['updateChecks', 'Updating the checks'],
+]);
+
+export function middleware(
+  opened: vscode.EventEmitter<vscode.TextDocument>,
+  changed: vscode.EventEmitter<void>,
+): lsp.Middleware {
+  return {
+    async didOpen(document, next) {
+      await next(document);
+      opened.fire(document);
+    },
+    async executeCommand(command, args, next): Promise<unknown> {
+      const view = command === 'mir-lsp.explore' ? VIEWS.get(args[2]) : undefined;
+      if (view) return vscode.commands.executeCommand(view);
+      if (command !== 'mir-lsp.author') return next(command, args) as unknown;
+      const run = async (): Promise<unknown> => (await next(command, [...(args as unknown[]), true])) as unknown;
+      const title = SLOW_JOBS.get(args[2]);
+      const content = await (title
+        ? vscode.window.withProgress({ location: vscode.ProgressLocation.Window, title }, run)
+        : run());
+      if (typeof content === 'string') {
+        await vscode.window.showTextDocument(await vscode.workspace.openTextDocument({ language: LANGUAGE, content }));
+      } else if (args[2] === 'runPass' && content === true) {
+        changed.fire();
+        await vscode.commands.executeCommand('mir-lsp.showPass');
+      }
+      return undefined;
+    },
+    async provideCompletionItem(document, position, context, token, next) {
+      const list = await next(document, position, context, token);
+      const items = Array.isArray(list) ? list : (list?.items ?? []);
+      // While a list is open it takes Enter and Tab. So it closes once the word is whole, and is asked for at each key.
+      const typed = ({ range }: vscode.CompletionItem): string =>
+        range instanceof vscode.Range ? document.getText(new vscode.Range(range.start, position)) : '';
+      const text = ({ insertText }: vscode.CompletionItem): unknown =>
+        insertText instanceof vscode.SnippetString ? insertText.value : insertText;
+      if (items.some((item) => text(item) === typed(item))) return [];
+      // An opcode brings its operands, so no key is pressed that would open the signature.
+      for (const item of items.filter(({ kind }) => kind === vscode.CompletionItemKind.Function)) {
+        item.command = { title: 'Show the operands', command: 'editor.action.triggerParameterHints' };
+      }
+      return new vscode.CompletionList(items, true);
+    },
+    async provideHover(document, position, token, next) {
+      const hover = await next(document, position, token);
+      hover?.contents.forEach(reviveLinks);
+      return hover;
+    },
+    async resolveInlayHint(item, token, next) {
+      const hint = await next(item, token);
+      reviveLinks(hint?.tooltip);
+      return hint;
+    },
+  };
+}
 
 /** VS Code drops a hover's links to all but files on disk. The command only moves the cursor in an open document. */
 function reviveLinks(markdown: unknown): void {

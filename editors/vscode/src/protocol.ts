@@ -13,8 +13,10 @@ export interface Status {
   costsAreEstimates: boolean;
   llvmVersion: string;
   cpus: string[];
+  time: string | null;
   baseline: string;
   isDump: boolean;
+  isDumped: boolean;
   otherVersion: string | null;
 }
 
@@ -92,6 +94,8 @@ export interface PassView {
   diff: CodeDiff | null;
   previous: number | null;
   next: number | null;
+  /** It is what llc made of a test's function, so only the old lines are the document's. */
+  output: boolean;
 }
 
 export interface CodeDiff {

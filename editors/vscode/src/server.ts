@@ -21,6 +21,9 @@ export class Server {
   private readonly changed = new vscode.EventEmitter<void>();
   /** Fires when answers may have changed though no text has. */
   readonly onDidChange = this.changed.event;
+  private readonly opened = new vscode.EventEmitter<vscode.TextDocument>();
+  /** Fires when the server has been given a document, also after a restart. */
+  readonly onDidOpen = this.opened.event;
   private client: lsp.LanguageClient | undefined;
   /** Starts and stops take turns. It is undefined until the first Machine IR file is opened. */
   private turn: Promise<void> | undefined;
@@ -33,8 +36,9 @@ export class Server {
     context.subscriptions.push(
       this.log,
       this.changed,
+      this.opened,
+      vscode.workspace.onDidGrantWorkspaceTrust(() => this.turn && void this.restart()),
       vscode.workspace.onDidOpenTextDocument(startFor),
-      vscode.workspace.onDidSaveTextDocument(() => this.changed.fire()),
       vscode.workspace.onDidChangeConfiguration((change) => {
         if (change.affectsConfiguration(PATH_SETTING) && this.turn) void this.restart();
         else if (change.affectsConfiguration(SECTION)) void this.sendSettings();
@@ -103,13 +107,13 @@ export class Server {
 
   /** Runs one of the server's commands, which the language client has registered, on a file. */
   async command(
-    name: 'setBaseline' | 'pinBaseline' | 'explore',
+    name: 'setBaseline' | 'pinBaseline' | 'explore' | 'author',
     document: vscode.TextDocument,
     ...rest: unknown[]
   ): Promise<void> {
     const uri = (await this.running()).code2ProtocolConverter.asUri(document.uri);
     await vscode.commands.executeCommand(`${SECTION}.${name}`, uri, ...rest);
-    if (name !== 'explore') this.changed.fire();
+    if (name.endsWith('Baseline')) this.changed.fire();
   }
 
   private async running(): Promise<lsp.LanguageClient> {
@@ -133,11 +137,13 @@ export class Server {
         outputChannel: this.log,
         revealOutputChannelOn: lsp.RevealOutputChannelOn.Never,
         markdown: { isTrusted: false, supportHtml: false },
-        middleware,
+        initializationOptions: { trustedWorkspace: vscode.workspace.isTrusted },
+        middleware: middleware(this.opened, this.changed),
       },
     );
-    client.onNotification(lsp.ShowMessageNotification.type, ({ message }) => {
-      void vscode.window.showWarningMessage(withoutLinks(message));
+    client.onNotification(lsp.ShowMessageNotification.type, ({ message, type }) => {
+      if (type === lsp.MessageType.Info) void vscode.window.showInformationMessage(withoutLinks(message));
+      else void vscode.window.showWarningMessage(withoutLinks(message));
     });
     // The client also restarts a server that crashes. `start` then waits for the open files to be sent again.
     client.onDidChangeState(({ newState }) => {
@@ -146,6 +152,13 @@ export class Server {
     });
     this.client = client;
     await client.start();
+    // The server asks for this whenever figures change without an edit, as after a commit. It replaces the client's own handler.
+    client.onRequest(lsp.InlayHintRefreshRequest.type, () => {
+      const feature = client.getFeature(lsp.InlayHintRequest.method);
+      const providers = vscode.workspace.textDocuments.map((document) => feature.getProvider(document));
+      new Set(providers).forEach((provider) => provider?.onDidChangeInlayHints.fire());
+      this.changed.fire();
+    });
   }
 
   /** Sent rather than fetched, so that every later request sees them. */
@@ -157,7 +170,7 @@ export class Server {
     this.changed.fire();
   }
 
-  private binary(): string {
+  binary(): string {
     const named = settings()
       .get('server.path', '')
       .trim()

@@ -32,3 +32,8 @@ export async function change(name: string, value: unknown): Promise<void> {
   else
     await settings().update(name, value === known?.defaultValue ? undefined : value, vscode.ConfigurationTarget.Global);
 }
+
+/** A description without its backquotes. */
+export function plain(markdown: string): string {
+  return markdown.replaceAll('`', '');
+}

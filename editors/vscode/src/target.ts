@@ -1,7 +1,8 @@
-// The status item that shows the target and CPU in use, and the command that changes them.
+// The status items that show the function's time and target, and the command that changes the target.
 
 import * as vscode from 'vscode';
 import type { Focus } from './focus';
+import { LANGUAGE } from './language';
 import type { Status } from './protocol';
 import type { Server } from './server';
 import { change, settings } from './settings';
@@ -12,12 +13,20 @@ const OVERRIDES = ['target.triple', 'target.cpu', 'target.features'];
 export function showTarget(context: vscode.ExtensionContext, server: Server, focus: Focus): void {
   const item = vscode.window.createStatusBarItem('target', vscode.StatusBarAlignment.Right, 100.05);
   item.name = 'Machine IR Target';
+  const time = vscode.window.createStatusBarItem('time', vscode.StatusBarAlignment.Right, 100.06);
+  time.name = 'Machine IR Time';
+  time.command = 'mir-lsp.chooseBaseline';
   const update = (): void => {
     const { place } = focus;
-    const active = vscode.window.activeTextEditor?.document;
-    if (!place || (active && active !== place.document)) {
+    time.hide();
+    if (!place || place.document !== focus.inFront?.document) {
       item.hide();
       return;
+    }
+    if (place.status?.time) {
+      time.text = `$(watch) ${withoutIcons(place.status.time)}`;
+      time.tooltip = `The time of ${place.status.function}. Click to choose what its change is measured from`;
+      time.show();
     }
     item.command = server.absence ? 'mir-lsp.restart' : 'mir-lsp.chooseTarget';
     if (place.status) {
@@ -29,7 +38,19 @@ export function showTarget(context: vscode.ExtensionContext, server: Server, foc
     }
     item.show();
   };
-  context.subscriptions.push(item, focus.onDidChange(update));
+  context.subscriptions.push(item, time, focus.onDidChange(update), offerTarget());
+}
+
+/** The quick fix for a file whose target is unknown. */
+function offerTarget(): vscode.Disposable {
+  return vscode.languages.registerCodeActionsProvider(LANGUAGE, {
+    provideCodeActions(_document, _range, { diagnostics }): vscode.CodeAction[] {
+      const codes = diagnostics.map(({ code }) => (typeof code === 'object' ? code.value : code));
+      const action = new vscode.CodeAction('Choose the target…', vscode.CodeActionKind.QuickFix);
+      action.command = { title: action.title, command: 'mir-lsp.chooseTarget' };
+      return codes.includes('unknown-target') || codes.includes('unknown-cpu') ? [action] : [];
+    },
+  });
 }
 
 export async function chooseTarget(status: Status | null | undefined): Promise<void> {

@@ -14,7 +14,12 @@ export function graphView(server: Server, layouts: Layouts): View<GraphContent> 
       const graph = await server.ask('mir/graph', document, position, token);
       if (graph?.refusal) return graph.refusal;
       if (!graph?.blocks.length || token.isCancellationRequested) return `${status.function} has no blocks.`;
-      return { subject: `${document.uri.toString()} ${graph.function}`, graph, layout: await layouts.of(graph) };
+      return {
+        subject: `${document.uri.toString()} ${graph.function}`,
+        model: targetLabel(status),
+        graph,
+        layout: await layouts.of(graph),
+      };
     },
   };
 }
@@ -37,10 +42,10 @@ export function passView(server: Server): View<PassContent> {
     name: 'pass',
     title: 'Pass',
     async load({ document, position }, status, token) {
-      const view = status.isDump ? await server.ask('mir/pass', document, position, token) : null;
+      const view = await server.ask('mir/pass', document, position, token);
       return view
-        ? { function: view.diff?.function ?? status.function, diff: view.diff }
-        : 'This view needs the output of llc -print-after-all.';
+        ? { function: view.diff?.function ?? status.function, diff: view.diff, isOutput: view.output }
+        : 'This view shows a pass of a dump. In a test, it shows the pass of a RUN line from when you click "Show what … does" until the function is edited.';
     },
   };
 }

@@ -21,10 +21,13 @@ function manyBlocks(count: number): string {
 
 const { code, folder, step } = session('reading', 'sample.mir', (folder) => {
   fs.writeFileSync(`${folder}/large.mir`, manyBlocks(500));
+  fs.mkdirSync(`${folder}/build/bin`, { recursive: true });
+  fs.writeFileSync(`${folder}/build/bin/llc`, `#!/bin/sh\ntouch ${folder}/llc-ran\n`, { mode: 0o755 });
+  fs.copyFileSync('../../examples/tangle.mir', `${folder}/tangle.mir`);
   fs.writeFileSync(`${folder}/other-server`, `#!/bin/sh\ntouch ${folder}/other-server-ran\n`, { mode: 0o755 });
   fs.writeFileSync(
     `${folder}/.vscode/settings.json`,
-    JSON.stringify({ 'mir-lsp.server.path': `${folder}/other-server` }),
+    JSON.stringify({ 'mir-lsp.server.path': `${folder}/other-server`, 'mir-lsp.llvm.path': 'build' }),
   );
 });
 
@@ -118,6 +121,32 @@ step('a hint family is switched off, and stays so over a restart', async () => {
   assert.equal(await code.line(/loop header/).count(), 0);
 });
 
+step('saving starts no program, and the RUN line has no lens', async () => {
+  await code.goTo(1, 99);
+  await code.type(' ; touch run-line-ran');
+  await code.save();
+  assert.equal(await code.lens(/Run\sthe\stest/).count(), 0);
+});
+
+step("no edge's label lies on a loop's caption", async () => {
+  await code.open('tangle.mir');
+  await code.view.locator('text.label.irreducible').first().waitFor();
+  const boxes = (selector: string): Promise<{ x: number; y: number; width: number; height: number }[]> =>
+    code.view
+      .locator(selector)
+      .all()
+      .then(async (all) => (await Promise.all(all.map((it) => it.boundingBox()))).flatMap((box) => box ?? []));
+  const [labels, captions] = [await boxes('.edge text'), await boxes('text.label')];
+  assert.ok(labels.length >= 4);
+  for (const a of labels) {
+    assert.ok(
+      !captions.some(
+        (b) => a.x < b.x + b.width && b.x < a.x + a.width && a.y + 3 < b.y + b.height && b.y + 3 < a.y + a.height,
+      ),
+    );
+  }
+});
+
 step('500 blocks are drawn, panned and zoomed, and an odd name stays text', async () => {
   await code.open('large.mir');
   await code.view.locator('h1', { hasText: ODD_NAME }).waitFor();
@@ -158,6 +187,27 @@ step('an unsaved buffer is recognised and analysed', async () => {
   await code.page.locator('.tab.active', { hasText: 'Untitled' }).waitFor();
   await code.page.keyboard.insertText('# RUN: llc -mtriple=aarch64 %s\n---\nname: unsaved\n');
   await code.line(/name: unsaved.*aarch64/).waitFor();
+});
+
+step('a link in its hover leads to its line', async () => {
+  await code.page.keyboard.insertText('body: |\n  bb.0:\n    %0:gpr32 = IMPLICIT_DEF\n    $w0 = COPY %0');
+  await code.page.keyboard.press('ArrowLeft');
+  await code.command('Show or Focus Hover');
+  await code.page.locator('.monaco-hover a', { hasText: 'IMPLICIT_DEF' }).first().click();
+  await code.cursorOn(6);
+});
+
+step('a file without a target is offered the choice', async () => {
+  await code.page.keyboard.press('Control+a');
+  await code.page.keyboard.insertText('---\nname: lost\n');
+  await code.line(/name: lost.*unknown target/).waitFor();
+  await code.page.locator('.editor-instance .squiggly-info').waitFor();
+  await code.goTo(2, 8);
+  await code.page.keyboard.press('Control+.');
+  await code.page.locator('.action-widget', { hasText: 'Choose the target' }).waitFor();
+  await code.page.keyboard.press('Enter');
+  await code.pick('Triple');
+  await code.page.keyboard.press('Escape');
 });
 
 step('a missing binary gets a message that says what to do', async () => {

@@ -14,7 +14,7 @@ export interface Session {
 }
 
 /** `prepare` writes the other files, before `first` is opened. */
-export function session(name: string, first: string, prepare: (folder: string) => void): Session {
+export function session(name: string, first: string, prepare: (folder: string) => void, isTrusted = false): Session {
   const folder = `${homedir()}/${name}`;
   const code = new Workbench(`${homedir()}/${name}-editor`);
   before(async () => {
@@ -22,7 +22,7 @@ export function session(name: string, first: string, prepare: (folder: string) =
     for (const file of ['sample.mir', 'dump.txt', 'build.log'])
       fs.copyFileSync(`../tests/${file}`, `${folder}/${file}`);
     prepare(folder);
-    await code.start(folder, first);
+    await code.start(folder, first, isTrusted);
   });
   after(() => code.stop());
   const step: Session['step'] = (name, run) => {

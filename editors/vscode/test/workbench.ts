@@ -7,6 +7,9 @@ import * as path from 'node:path';
 import { createInterface } from 'node:readline';
 import { type Browser, type FrameLocator, type Locator, type Page, chromium } from 'playwright-core';
 
+const KEY_MS = 90;
+
+/** None of them bears on how Machine IR is shown or typed. */
 const USER_SETTINGS = {
   'workbench.startupEditor': 'none',
   'workbench.secondarySideBar.defaultVisibility': 'hidden',
@@ -14,8 +17,6 @@ const USER_SETTINGS = {
   'chat.disableAIFeatures': true,
   'security.workspace.trust.startupPrompt': 'never',
   'security.workspace.trust.banner': 'never',
-  'editor.minimap.enabled': false,
-  'editor.stickyScroll.enabled': false,
   'files.autoSave': 'off',
 };
 
@@ -27,8 +28,7 @@ export class Workbench {
   /** `home` takes the editor's data. */
   constructor(private readonly home: string) {}
 
-  /** The folder is not trusted. */
-  async start(folder: string, file: string): Promise<void> {
+  async start(folder: string, file: string, isTrusted: boolean): Promise<void> {
     const editors = process.env.MIR_LSP_EDITORS;
     if (!editors) throw new Error('run this through editors/test.sh');
     const node = path.join(editors, 'bin/node');
@@ -48,6 +48,7 @@ export class Workbench {
       '--disable-telemetry',
       '--disable-update-check',
       '--disable-proxy',
+      ...(isTrusted ? ['--disable-workspace-trust'] : []),
     );
     const server = (this.server = spawn(node, args, { env, detached: true, stdio: ['ignore', 'pipe', 'ignore'] }));
     let host: string | undefined;
@@ -64,6 +65,29 @@ export class Workbench {
     const payload = JSON.stringify([['openFile', `vscode-remote://${host}${folder}/${file}`]]);
     await this.page.goto(`http://${host}/?${new URLSearchParams({ folder, payload }).toString()}`);
     await this.status('mir-lsp.mir-lsp.target').waitFor({ timeout: 180_000 });
+  }
+
+  async reload(): Promise<void> {
+    await Promise.all([this.page.waitForEvent('load'), this.command('Developer: Reload Window')]);
+    await this.status('mir-lsp.mir-lsp.target').waitFor({ timeout: 180_000 });
+  }
+
+  /** Presses a key for each character, as fast as a good typist. */
+  type(text: string): Promise<void> {
+    return this.page.keyboard.type(text, { delay: KEY_MS });
+  }
+
+  /** Types the start of a word, and takes the suggestion `label` with Tab. */
+  async complete(start: string, label: string): Promise<void> {
+    await this.type(start);
+    await this.page.locator('.suggest-widget.visible .monaco-list-row.focused', { hasText: label }).waitFor();
+    await this.page.keyboard.press('Tab', { delay: KEY_MS });
+  }
+
+  /** Saves the file in front, which has changes. */
+  async save(): Promise<void> {
+    await this.page.keyboard.press('Control+s');
+    await this.page.locator('.tab.active.dirty').waitFor({ state: 'detached' });
   }
 
   async stop(): Promise<void> {

@@ -79,31 +79,38 @@ pub(super) fn actions(snapshot: &Snapshot, range: Range, context: &CodeActionCon
     let mut actions = Vec::new();
     for action in snapshot.document.actions(snapshot.text.offsets(range)) {
         let kind = match action.kind {
-            ActionKind::QuickFix => CodeActionKind::QUICKFIX,
+            ActionKind::QuickFix | ActionKind::PreferredFix => CodeActionKind::QUICKFIX,
             ActionKind::Refactor => CodeActionKind::REFACTOR_REWRITE,
         };
         if context.only.is_none() || is_asked_for(&kind) {
-            actions.push((kind, action.fix));
+            actions.push((kind, action.fix, action.kind == ActionKind::PreferredFix));
         }
     }
     if context.only.is_none() || is_asked_for(&SWITCH_OFF) {
         for found in context.diagnostics.iter().unique_by(|found| (found.code.clone(), found.range.start.line)) {
             let Some(NumberOrString::String(code)) = &found.code else { continue };
             let fixes = snapshot.document.switch_off(code, snapshot.text.offsets(found.range).start());
-            actions.extend(fixes.into_iter().map(|fix| (SWITCH_OFF, fix)));
+            actions.extend(fixes.into_iter().map(|fix| (SWITCH_OFF, fix, false)));
         }
     }
     // It analyses the whole file, and editors ask for actions whenever the cursor moves. On saving it would take out of
     // a test the very code that the test is about.
     if is_asked_for(&FIX_ALL) && context.trigger_kind != Some(CodeActionTriggerKind::AUTOMATIC) {
         let fix = Fix { title: "Apply all safe fixes".to_owned(), edits: snapshot.document.fix_all_edits() };
-        actions.extend((!fix.edits.is_empty()).then_some((FIX_ALL, fix)));
+        actions.extend((!fix.edits.is_empty()).then_some((FIX_ALL, fix, false)));
     }
-    let convert = |(kind, fix): (CodeActionKind, Fix)| {
+    let convert = |(kind, fix, is_preferred): (CodeActionKind, Fix, bool)| {
         let edit = snapshot.workspace_edit(fix.edits);
         if snapshot.capabilities.action_literals {
             return Some(
-                CodeAction { title: fix.title, kind: Some(kind), edit: Some(edit), ..Default::default() }.into(),
+                CodeAction {
+                    title: fix.title,
+                    kind: Some(kind),
+                    edit: Some(edit),
+                    is_preferred: is_preferred.then_some(true),
+                    ..Default::default()
+                }
+                .into(),
             );
         }
         let command = Command::new(fix.title, APPLY_EDIT.to_owned(), Some(vec![json!(edit)]));

@@ -127,6 +127,7 @@ impl Server {
                 if let Some(open) = self.session().files.get_mut(&file.uri) {
                     open.judged.pass = Some(Arc::new(output));
                 }
+                return Ok(Some(true.into()));
             }
         }
         Ok(None)

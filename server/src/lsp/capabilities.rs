@@ -1,5 +1,6 @@
 //! What the client can do, and what the server offers in return.
 
+use mir_analysis::INDENTATION_TRIGGERS;
 use serde_json::{Value, json};
 use tower_lsp::lsp_types::*;
 
@@ -129,8 +130,12 @@ impl ClientCapabilities {
                 trigger_characters: Some(strings(&["%", "$", "@", ":", "."])),
                 ..Default::default()
             }),
+            document_on_type_formatting_provider: Some(DocumentOnTypeFormattingOptions {
+                first_trigger_character: INDENTATION_TRIGGERS[0].to_owned(),
+                more_trigger_character: Some(strings(&INDENTATION_TRIGGERS[1..])),
+            }),
             signature_help_provider: Some(SignatureHelpOptions {
-                trigger_characters: Some(strings(&[","])),
+                trigger_characters: Some(strings(&[",", " "])),
                 retrigger_characters: Some(strings(&[" "])),
                 ..Default::default()
             }),

@@ -19,7 +19,6 @@ const PER_MEGABYTE: Duration = Duration::from_millis(5);
 impl Server {
     /// Publishes the file's diagnostics, unless it changes again first.
     pub(super) fn check_soon(&self, uri: &Url, is_edit: bool) {
-        tokio::spawn(self.clone().update_head(uri.clone()));
         let session = self.session();
         if session.capabilities.pulls_diagnostics {
             return;

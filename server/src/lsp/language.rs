@@ -152,6 +152,8 @@ pub(super) fn completions(snapshot: &Snapshot, position: Position) -> Completion
         CompletionItem {
             insert_text_format: snippet.is_some().then_some(InsertTextFormat::SNIPPET),
             text_edit: Some(TextEdit::new(range, snippet.or(item.text).unwrap_or_else(|| item.label.clone())).into()),
+            insert_text_mode: item.indentation.is_some().then_some(InsertTextMode::AS_IS),
+            additional_text_edits: item.indentation.map(|edit| vec![snapshot.edit(edit)]),
             label: item.label,
             kind: Some(match TOKEN_TYPES[token_type(item.kind)].2 {
                 CompletionItemKind::ENUM_MEMBER if !snapshot.capabilities.enum_member_completions => {
@@ -165,6 +167,11 @@ pub(super) fn completions(snapshot: &Snapshot, position: Position) -> Completion
         }
     });
     CompletionResponse::List(CompletionList { is_incomplete: found.is_incomplete, items: items.collect() })
+}
+
+pub(super) fn indentation(snapshot: &Snapshot, position: Position, typed: &str) -> Vec<TextEdit> {
+    let edits = snapshot.document.indentation(snapshot.text.offset(position), typed);
+    edits.into_iter().map(|edit| snapshot.edit(edit)).collect()
 }
 
 pub(super) fn signature(snapshot: &Snapshot, position: Position) -> Option<SignatureHelp> {

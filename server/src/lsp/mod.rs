@@ -25,6 +25,7 @@ mod router;
 mod session;
 mod showing;
 mod snapshot;
+mod stored;
 mod trust;
 mod uris;
 mod views;

@@ -66,7 +66,6 @@ impl LanguageServer for Server {
     }
 
     async fn inlay_hint(&self, params: InlayHintParams) -> Result<Option<Vec<InlayHint>>> {
-        tokio::spawn(self.clone().update_head(params.text_document.uri.clone()));
         self.query(&params.text_document.uri, move |file, _| Some(analyses::hints(file, params.range))).await
     }
 
@@ -137,6 +136,11 @@ impl LanguageServer for Server {
 
     async fn completion(&self, params: CompletionParams) -> Result<Option<CompletionResponse>> {
         self.query_at(params.text_document_position, |file, at| Some(language::completions(file, at))).await
+    }
+
+    async fn on_type_formatting(&self, params: DocumentOnTypeFormattingParams) -> Result<Option<Vec<TextEdit>>> {
+        self.query_at(params.text_document_position, move |file, at| Some(language::indentation(file, at, &params.ch)))
+            .await
     }
 
     async fn signature_help(&self, params: SignatureHelpParams) -> Result<Option<SignatureHelp>> {

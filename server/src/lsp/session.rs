@@ -122,6 +122,7 @@ impl Server {
         let errors = std::mem::take(&mut self.session().early_errors);
         self.warn(errors);
         self.ask_for_settings();
+        tokio::spawn(self.clone().watch_stored());
     }
 
     /// A client either sends its settings, perhaps with those of its other servers, or expects to be asked.
@@ -168,6 +169,7 @@ impl Server {
             OpenFile::new(item.text.into(), item.version, session.capabilities.encoding, session.options.clone());
         let result = file.map(|file| _ = session.files.insert(item.uri.clone(), file));
         drop(session);
+        tokio::spawn(self.clone().update_stored(item.uri.clone()));
         self.text_changed(item.uri, result, false);
     }
 

@@ -29,6 +29,10 @@ impl Snapshot {
         Location::new(self.uri.clone(), self.text.range(range))
     }
 
+    pub(super) fn edit(&self, edit: mir_analysis::TextEdit) -> TextEdit {
+        TextEdit::new(self.text.range(edit.range), edit.text)
+    }
+
     /// The edit of whole lines that makes the text `new`. It keeps the file's own line ends.
     pub(super) fn edit_into(&self, new: &str) -> WorkspaceEdit {
         let old = self.document.text();
@@ -49,7 +53,7 @@ impl Snapshot {
     /// Where the client allows, the edit names its version, so that it is refused on a later text.
     pub(super) fn workspace_edit(&self, mut edits: Vec<mir_analysis::TextEdit>) -> WorkspaceEdit {
         edits.sort_by_key(|edit| (edit.range.start(), edit.range.end()));
-        let edits = edits.into_iter().map(|edit| TextEdit::new(self.text.range(edit.range), edit.text));
+        let edits = edits.into_iter().map(|edit| self.edit(edit));
         if !self.capabilities.versioned_edits {
             return WorkspaceEdit::new([(self.uri.clone(), edits.collect())].into());
         }

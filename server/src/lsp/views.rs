@@ -47,8 +47,10 @@ impl Server {
                 line,
                 target,
                 cpus,
+                time: document.time_caption(function),
                 baseline: baseline?,
                 is_dump,
+                is_dumped: is_dump || document.is_excerpt(function),
                 other_version,
             })
         })

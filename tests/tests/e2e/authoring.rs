@@ -39,7 +39,14 @@ fn what_cannot_be_extracted_is_refused_with_the_reason() {
         run(&["describe"], ""),
     ];
     assert!(all.iter().all(|done| done.code == 2 && done.stdout.is_empty()));
-    expect![[""]].assert_eq(&all.map(|done| done.stderr).concat());
+    expect![[r#"
+        error: <stdin>: choose one of `damp`, `other` with --function
+        error: <stdin>: `machine-cse` runs 2 times; choose one, as in `machine-cse,0`
+        error: examples/damp.mir: this is a .mir file already; `simplify` trims one
+        error: <stdin> holds no machine function
+        error: name the LLVM to describe with --llvm DIR
+    "#]]
+    .assert_eq(&all.map(|done| done.stderr).concat());
 }
 
 #[test]
@@ -64,7 +71,11 @@ fn simplify_replaces_sound_files_and_leaves_the_others_alone() {
     fs::write(folder.path().join("b.mir"), &broken).unwrap();
     let done = run_in(folder.path(), &["simplify", "a.mir", "b.mir"], "");
     assert_eq!(done.code, 1);
-    expect![[""]].assert_eq(&done.stderr);
+    expect![[r#"
+        a.mir: from 213 lines to 91
+        b.mir:212: left alone, as it has an error: `%99` is never defined
+    "#]]
+    .assert_eq(&done.stderr);
     let read = |name| fs::read_to_string(folder.path().join(name)).unwrap();
     assert_eq!(read("b.mir"), broken);
     assert_eq!(run_in(folder.path(), &["simplify", "a.mir"], "").stderr, "a.mir: nothing to trim\n");

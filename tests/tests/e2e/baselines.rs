@@ -23,6 +23,19 @@ fn assert_delta(client: &mut Client, file: &File, delta: &str) {
     assert!(hint.contains(delta), "no `{delta}` in `{hint}`");
 }
 
+fn with_baseline(kind: &str) -> Client {
+    let mut client = Client::spawn();
+    client
+        .initialize(json!({"workspace": {"inlayHint": {"refreshSupport": true}}}), json!({"cost": {"baseline": kind}}));
+    client
+}
+
+fn await_delta(client: &mut Client, file: &File, delta: &str) {
+    while !client.hint(file, "name:").contains(delta) {
+        client.expect_request("workspace/inlayHint/refresh");
+    }
+}
+
 fn git(folder: &Path, args: &[&str]) {
     let identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false"];
     require(folder, "git", &[&identity, args].concat());
@@ -58,7 +71,7 @@ fn a_command_pins_or_chooses_the_baseline_of_one_file() {
 
 #[test]
 #[ignore = "needs git"]
-fn head_is_read_from_git_and_again_after_a_save() {
+fn head_is_read_from_git_and_again_after_a_commit() {
     let folder = tempfile::tempdir().unwrap();
     let commit = |count| {
         std::fs::write(folder.path().join("-a b.mir"), chain(count)).unwrap();
@@ -67,21 +80,41 @@ fn head_is_read_from_git_and_again_after_a_save() {
     };
     git(folder.path(), &["init"]);
     commit(1);
-    let mut client = Client::spawn();
-    client.initialize(
-        json!({"workspace": {"inlayHint": {"refreshSupport": true}}}),
-        json!({"cost": {"baseline": "head"}}),
-    );
-    let file = client.open_as(&format!("file://{}/-a%20b.mir", folder.path().display()), &chain(4));
-    client.expect_request("workspace/inlayHint/refresh");
-    assert_delta(&mut client, &file, "+3 since HEAD");
-
+    let mut names = vec!["-a%20b.mir"];
+    #[cfg(unix)]
+    names.extend(std::os::unix::fs::symlink("-a b.mir", folder.path().join("link.mir")).map(|()| "link.mir"));
+    commit(2);
+    let mut client = with_baseline("head");
+    let open = |name| client.open_as(&format!("file://{}/{name}", folder.path().display()), &chain(4));
+    let files: Vec<_> = names.into_iter().map(open).collect();
+    files.iter().for_each(|file| await_delta(&mut client, file, "+2 since HEAD"));
     commit(3);
-    client.notify("textDocument/didSave", file.params());
-    while client.hint(&file, "name:").contains("+3 since HEAD") {
-        client.expect_request("workspace/inlayHint/refresh");
-    }
-    assert_delta(&mut client, &file, "+1 since HEAD");
+    files.iter().for_each(|file| await_delta(&mut client, file, "+1 since HEAD"));
+
+    let copy = client.open_as("git:/a.mir?HEAD", &chain(1));
+    assert!(!client.hint(&copy, "name:").contains("since"), "it has no delta, and gets no message");
+}
+
+#[test]
+fn saved_is_the_file_on_disk_whoever_wrote_it() {
+    let saved = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&saved, chain(1)).unwrap();
+    let mut client = with_baseline("saved");
+    let file = client.open_as(&format!("file://{}", saved.path().display()), &chain(4));
+    await_delta(&mut client, &file, "+3 since saved");
+    std::fs::write(&saved, chain(3).replace('\n', "\r\n")).unwrap();
+    await_delta(&mut client, &file, "+1 since saved");
+}
+
+#[test]
+fn a_client_can_pin_an_earlier_text_and_is_told_when_there_are_no_checks() {
+    let mut client = Client::start();
+    let file = client.open(&chain(4));
+    client.command("mir-lsp.pinBaseline", json!([file.uri, chain(2)]));
+    assert_delta(&mut client, &file, "+2 since pinned");
+    assert_eq!(client.request("mir/status", file.at("name:"))["time"], "≈11 cycles/call (+2 since pinned)");
+    client.command("mir-lsp.setBaseline", json!([file.uri, "checks"]));
+    assert_delta(&mut client, &file, "no generated checks to compare with");
 }
 
 #[test]

@@ -41,7 +41,15 @@ fn llcs_messages_land_on_their_tokens_with_the_files_own_numbers() {
         with_module("    %a = add i32 %b, 1\n    %b = add i32 1, 1\n    ret i32 %a"),
     ];
     let verdicts = all.each_ref().map(|text| judged(text));
-    expect![[""]].assert_eq(&verdicts.concat());
+    expect![[r#"
+        `%99` error[wrong-register-class]: in LLVM 22.1.8, `NOT32r` takes a `gr32` register here, but `%99` is a `gr64`; llc: Illegal virtual register for instruction: Expected a GR32 register, but got a GR64 register
+        `%50` error[use-before-definition]: the definition of `%50` in `bb.9` does not dominate this use
+        `%50:gr32` error[llc-error]: llc: Virtual register defs don't dominate all uses.: %50
+        `MOV32rx` error[unknown-opcode]: LLVM 22.1.8 has no x86 opcode `MOV32rx`; llc: unknown machine instruction name 'MOV32rx'
+        ``ptr nul`` error[llc-error]: llc: expected value token
+        `%missing` error[llc-error]: llc: use of undefined value '%missing'
+        `%b = add i32 1, 1` error[llc-error]: llc: Instruction does not dominate all uses!
+    "#]].assert_eq(&verdicts.concat());
     assert_eq!(all.map(|text| judged(&format!("\u{feff}{}", text.replace('\n', "\r\n")))), verdicts);
 }
 
@@ -80,7 +88,7 @@ fn a_test_is_run_through_lit_and_its_failure_lands_on_the_check_line() {
     assert_eq!(run_test(&mut client, &file), "mir-lsp: the test passed");
 
     client.replace(&mut file, "CHECK-NEXT: ADD32rr %1, %1", "CHECK-NEXT: ADD32rr %1, %7");
-    expect![[""]].assert_eq(&run_test(&mut client, &file));
+    expect!["mir-lsp: the test failed: CHECK-NEXT: expected string not found in input; the output has `%3:gr32 = ADD32rr %1, %1, implicit-def dead $eflags`"].assert_eq(&run_test(&mut client, &file));
     let is_failure = |found: &&serde_json::Value| found["code"] == "test-failed";
     let failure =
         |message: &serde_json::Value| message["params"]["diagnostics"].as_array()?.iter().find(is_failure).cloned();
@@ -89,8 +97,8 @@ fn a_test_is_run_through_lit_and_its_failure_lands_on_the_check_line() {
     client.replace(&mut file, "%1, %7", "%1, %1");
     assert!(!client.diagnostics(&file).iter().any(|found| is_failure(&found)));
 
-    client.replace(&mut file, "-mcpu=skylake", "-no-such-option");
-    expect![[""]].assert_eq(&run_test(&mut client, &file));
+    client.replace(&mut file, "2>&1", "-no-such-option");
+    expect!["mir-lsp: the test failed: CHECK: expected string not found in input; the output has `llc: Did you mean '--print-options'?`"].assert_eq(&run_test(&mut client, &file));
 }
 
 #[test]
@@ -102,7 +110,11 @@ fn the_pass_under_test_is_shown_until_the_function_is_edited() {
     client.expect_request("window/showDocument");
     let shown = client.shown[0]["uri"].as_str().unwrap().strip_prefix("file://").unwrap().to_owned();
     let rows = fs::read_to_string(shown).unwrap();
-    expect![[""]].assert_eq(&rows.lines().filter(|row| !row.starts_with(' ') && !row.is_empty()).join("\n"));
+    expect![[r#"
+        f, machine-cse, line 14: 1 rewritten, 1 erased
+        -    13    %2:gr32 = IMUL32rr %0, %0, implicit-def dead $eflags
+        !    77    %3:gr32 = ADD32rr %1, %1, implicit-def dead $eflags                   ; %2 → %1"#]]
+    .assert_eq(&rows.lines().filter(|row| !row.starts_with(' ') && !row.is_empty()).join("\n"));
     assert_eq!(client.request("mir/pass", file.at("COPY $edi"))["diff"]["counts"]["erased"], 1);
     client.replace(&mut file, "COPY %3", "COPY %2");
     assert!(client.request("mir/pass", file.at("COPY $edi")).is_null());
@@ -166,5 +178,5 @@ fn compile(folder: &Path, llvm: &str, target: &str, program: &str) -> Vec<String
         tool(folder, &format!("{llvm}/bin/llc -stop-after={pass} a.ll -o {pass}.mir"));
         format!("{pass}.mir")
     };
-    ["finalize-isel", "machine-scheduler", "prologepilog"].map(stop).into()
+    ["finalize-isel", "machine-scheduler", "virtregrewriter"].map(stop).into()
 }

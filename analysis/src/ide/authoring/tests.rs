@@ -38,7 +38,60 @@ const PRINTING: &str = r#"
 #[test]
 fn a_printing_becomes_a_file() {
     let extracted = document(PRINTING).extract(0, false).unwrap();
-    expect![[""]].assert_eq(&extracted);
+    expect![[r##"
+        # RUN: llc -mtriple=x86_64-- -run-pass=none -verify-machineinstrs -o - %s | FileCheck %s
+
+        # Debug instructions are left out, as the dump has no metadata.
+        # The dump does not give the types of constants, so they are told from their values and alignments.
+        # The dump has no IR: the function's signature and attributes, and the IR values of accesses, are lost.
+        # The dump names no CPU and no features: add those of your llc command to the RUN line.
+        # The dump names no triple, so it is told from the opcodes.
+        # The kind of the jump tables is a guess.
+
+        --- |
+          declare void @global.0()
+          define void @pick() {
+            unreachable
+          }
+        ...
+        ---
+        name: pick
+        tracksRegLiveness: true
+        noPhis: false
+        liveins:
+          - { reg: '$rdi', virtual-reg: '%0' }
+          - { reg: '$rsi' }
+        frameInfo:
+          adjustsStack: true
+          hasCalls: true
+        stack:
+          - { id: 1, size: 4, alignment: 4 }
+        fixedStack:
+          - { id: 0, size: 8, alignment: 16 }
+        constants:
+          - { id: 0, value: 'float 1.500000e+00', alignment: 4 }
+          - { id: 1, value: '<8 x i16> splat (i16 7)', alignment: 16 }
+        jumpTable:
+          kind: block-address
+          entries:
+            - { id: 0, blocks: [ '%bb.1', '%bb.1' ] }
+        body: |
+          bb.0:
+            successors: %bb.1(0x80000000)
+            liveins: $rdi, $rsi
+            %0:gr64_nosp = COPY $rdi
+            %1:gr64 = ADD64rm %0, %stack.1, 1, $noreg, 4, $noreg, implicit-def $eflags :: (load (s64) from unknown-address + 4)
+            INLINEASM &"nop", 1, 4784137, %1
+            JMP64m $noreg, 8, %0, %jump-table.0, $noreg
+
+          bb.1 (align 16):
+            successors:
+            CALL64pcrel32 @global.0, csr_64, implicit $rsp, implicit $ssp
+
+          bb.2:
+            RET 0
+        ...
+    "##]].assert_eq(&extracted);
     assert_eq!(document(&extracted).diagnostics_down_to(Severity::Warning, 9), []);
 }
 
@@ -63,7 +116,36 @@ fn an_excerpt_is_closed() {
           %8:gr64 = SUB64rm %7:gr64(tied-def 0), %stack.3, 1, $noreg, 0, $noreg, implicit-def $eflags
           JCC_1 %bb.4, 5, implicit $eflags";
     let extracted = document(excerpt).extract(0, false).unwrap();
-    expect![[""]].assert_eq(&extracted);
+    expect![[r#"
+        # RUN: llc -mtriple=x86_64-- -run-pass=none -verify-machineinstrs -o - %s | FileCheck %s
+
+        # The blocks and definitions that lie outside the excerpt are stand-ins.
+        # The dump has no IR: the function's signature and attributes, and the IR values of accesses, are lost.
+        # The dump names no CPU and no features: add those of your llc command to the RUN line.
+        # The dump names no triple, so it is told from the opcodes.
+        # The excerpt does not declare its frame objects, constants and jump tables, so they are stand-ins.
+
+        ---
+        name: excerpt
+        tracksRegLiveness: true
+        stack:
+          - { id: 3, size: 8 }
+        body: |
+          bb.6:
+            %0:gr64 = IMPLICIT_DEF
+            %2:gr64 = IMPLICIT_DEF
+
+          bb.4:
+            successors: %bb.5(0x04000000), %bb.4(0x7c000000)
+            %7:gr64 = PHI %0:gr64, %bb.6, %8, %bb.4
+            %8:gr64 = SUB64rm %7, %stack.3, 1, $noreg, 0, $noreg, implicit-def $eflags
+            JCC_1 %bb.4, 5, implicit $eflags
+
+          bb.5:
+            successors:
+        ...
+    "#]]
+    .assert_eq(&extracted);
     assert_eq!(document(&extracted).diagnostics_down_to(Severity::Warning, 9), []);
 }
 
@@ -120,15 +202,53 @@ const VERBOSE: &str = r#"
 
 #[test]
 fn a_file_is_trimmed_to_what_its_functions_need() {
-    expect![[""]].assert_eq(&document(VERBOSE).simplified().unwrap());
+    expect![[r##"
+        # RUN: llc -mtriple=x86_64-unknown-linux-gnu -mcpu=skylake -run-pass=none -verify-machineinstrs -o - %s | FileCheck %s
+        --- |
+          %pair = type { i32, i32 }
+          @table = global %pair zeroinitializer
+
+          define i32 @f(ptr %p) #0 {
+            ; CHECK: kept
+            unreachable
+          }
+          attributes #0 = { nounwind "target-cpu"="skylake" "target-features"="+avx2,+sse2,-bmi" }
+        ...
+        ---
+        name:            f
+        tracksRegLiveness: true
+        registers:
+          - { id: 2, class: gr32, preferred-register: '$eax' }
+        frameInfo:
+          maxAlignment: 4
+        stack:
+          - { id: 0, size: 4, alignment: 4 }
+        constants:       [] # none yet
+        body:             |
+          bb.0:
+            liveins: $rdi
+
+            %0:gr64 = COPY $rdi
+            %1:gr32 = MOV32rm %0, 1, $noreg, 0, $noreg :: (load (s32))
+
+          bb.1:
+            %2:gr32 = ADD32rm %1, $rip, 1, $noreg, @table, $noreg, implicit-def $eflags :: (load (s32) from unknown-address + 4)
+            MOV32mr %stack.0, 1, $noreg, 0, $noreg, %2
+            RET 0
+        ...
+    "##]].assert_eq(&document(VERBOSE).simplified().unwrap());
 }
 
 #[test]
 fn a_module_that_is_not_needed_leaves_its_target_and_its_comments() {
     let simplified = document(&VERBOSE.replace("@table, $noreg", "0, $noreg")).simplified().unwrap();
-    expect![[""]].assert_eq(simplified.split_once("---").unwrap().0);
+    expect![[r#"
+        # RUN: llc -mtriple=x86_64-unknown-linux-gnu -mcpu=skylake -mattr=-bmi -run-pass=none -verify-machineinstrs -o - %s | FileCheck %s
+        # CHECK: kept
+    "#]].assert_eq(simplified.split_once("---").unwrap().0);
     let with_run = format!("    # RUN: llc -run-pass=machine-cse %s{}", VERBOSE.replace("@table, $noreg", "0, $noreg"));
-    expect![[""]].assert_eq(document(&with_run).simplified().unwrap().lines().next().unwrap());
+    expect!["# RUN: llc -mtriple=x86_64-unknown-linux-gnu -mcpu=skylake -mattr=-bmi -run-pass=machine-cse %s"]
+        .assert_eq(document(&with_run).simplified().unwrap().lines().next().unwrap());
 }
 
 #[test]
@@ -214,12 +334,22 @@ fn passes_complete_and_have_hovers() {
     let (test, offset) = at_cursor("# RUN: llc -run-pass=machine-cse,machine-si<|> %s\n---\nname: f\n");
     let items = test.completions(offset).items;
     assert_eq!((&*items[0].label, items[0].detail.as_deref()), ("machine-sink", Some("Machine code sinking")));
-    check_hover("# RUN: llc -stop-after gre<|>edy %s\n---\nname: f\n", "Pass", expect![[""]]);
+    check_hover(
+        "# RUN: llc -stop-after gre<|>edy %s\n---\nname: f\n",
+        "Pass",
+        expect!["**Pass** `Greedy Register Allocator`"],
+    );
 }
 
 #[test]
 fn every_key_of_the_header_has_a_hover() {
-    check_hover("---\nname: f\nframeInfo:\n  adjusts<|>Stack: true\n", "adjustsStack", expect![[""]]);
+    check_hover(
+        "---\nname: f\nframeInfo:\n  adjusts<|>Stack: true\n",
+        "adjustsStack",
+        expect![
+            "`adjustsStack` The stack pointer changes in the body, as it does around calls. Once out of SSA form, call-frame pseudos need it."
+        ],
+    );
     let nested = ["registers", "frameInfo", "stack", "fixedStack", "constants", "jumpTable", "liveins"].map(Some);
     for under in nested.into_iter().chain([None]) {
         let is_plain = |key: &&str| !matches!(*key, "name" | "point");

@@ -4,7 +4,7 @@ use mir_syntax::ast::{BlockFlags, MemFlags, MiFlags, RegFlags};
 use mir_syntax::statement::{Statement, lex, statement_at};
 use mir_syntax::{Line, TokenKind};
 
-use super::{List, Request, opcodes, written};
+use super::{List, Request, opcodes, snippets, written};
 use crate::arch::roles;
 use crate::ide::HighlightKind::{self, Flag, PhysicalRegister, SubregIndex};
 use crate::target::{InstrFlags, Opcode};
@@ -22,7 +22,22 @@ pub(super) fn complete(request: &Request<'_>, line: Line<'_>, list: &mut List<'_
         .and_then(|opcode| Some((opcode, statement.operand_at(request.offset, target.desc(opcode).num_defs)?.0)));
     let call = before.open_call().map(|token| token.text);
     let sigil = list.typed.chars().next();
+    let rest = &request.chunk.text[request.offset.into()..list.range.end().into()];
+    let is_whole = |word: &str| {
+        target.opcode(word).is_some()
+            || MiFlags::from_word(word).is_some()
+            || RegFlags::from_word(word).is_some()
+            || word == "implicit-def"
+    };
+    let is_in_front =
+        sigil.is_some_and(char::is_lowercase) && is_whole(rest) && !is_whole(&request.chunk.text[list.range]);
+    if is_in_front {
+        list.end_at_cursor();
+    }
+    let follows_colon = list.typed.is_empty() && request.chunk.text[..request.offset.into()].ends_with(':');
     match (before.list(), before.0.last().map(|last| last.kind)) {
+        // Enter usually comes next, and an open list would take it.
+        (list, last) if follows_colon && (list.is_some() || last != Some(TokenKind::Colon) || before.is_label()) => {}
         (Some("successors"), _) if call.is_none() => written::blocks(request, list),
         (Some("liveins"), _) => request.physical_registers(list),
         (Some(_), _) => {}
@@ -51,10 +66,15 @@ pub(super) fn complete(request: &Request<'_>, line: Line<'_>, list: &mut List<'_
         }
         _ => {}
     }
+    if is_in_front || request.chunk.text[list.range.end().into()..].starts_with(['%', '$']) {
+        list.items.retain(|item| item.kind == Flag);
+        list.items.iter_mut().for_each(|item| item.text = Some(format!("{} ", item.label)));
+    }
 }
 
 fn statement_start(request: &Request<'_>, statement: Statement<'_>, list: &mut List<'_>) {
     if statement.before(list.range.start()).0.is_empty() {
+        snippets::block(request, list);
         list.add_all("", ["successors:", "liveins:"].into_iter(), Flag);
         add_words::<()>(&[], &["dead", "undef", "early-clobber", "renamable"], list);
     }

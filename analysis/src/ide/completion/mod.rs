@@ -1,14 +1,15 @@
-//! Completion. It reads the cursor's line and the target's tables, and searches the function's text for names; it never
-//! waits for the function to be parsed.
+//! Completion. It reads the cursor's line and the target's tables, and searches the function's text for names; only a
+//! PHI waits for the function to be parsed.
 
 mod body;
 mod header;
 mod opcodes;
+mod snippets;
 mod written;
 
 use mir_syntax::{ChunkKind, TextRange, TextSize, line_at, span};
 
-use super::{Document, HighlightKind};
+use super::{Document, HighlightKind, TextEdit};
 use crate::document::Part;
 use crate::document::chunk::Chunk;
 use crate::target::Subtarget;
@@ -34,11 +35,14 @@ pub struct Completion {
     pub text: Option<String>,
     /// The same as an LSP snippet with placeholders, for the editors that take one.
     pub snippet: Option<String>,
+    /// A change to the line's indentation. The item's further lines then have all of theirs.
+    pub indentation: Option<TextEdit>,
 }
 
 /// A request in a function, with offsets relative to its chunk.
 struct Request<'a> {
     document: &'a Document,
+    function: usize,
     part: &'a Part,
     chunk: &'a Chunk,
     subtarget: &'a Subtarget,
@@ -75,6 +79,7 @@ impl Document {
             Some(function) => {
                 let request = Request {
                     document: self,
+                    function,
                     part: self.part_of(function),
                     chunk,
                     subtarget: &self.setup(function).subtarget,
@@ -92,6 +97,10 @@ impl Document {
             }
             None => {}
         }
+        if before == list.typed {
+            snippets::documents(self.options.targets.usual_triple(), &mut list);
+        }
+        list.items.iter_mut().flat_map(|item| &mut item.indentation).for_each(|edit| edit.range += start);
         Some(Completions { range: list.range + start, items: list.items, is_incomplete: list.is_incomplete })
     }
 }
@@ -116,6 +125,11 @@ impl<'a> List<'a> {
         Some(Self { typed, range, items: Vec::new(), is_incomplete: false })
     }
 
+    /// For a word that is typed in front of another, which stays.
+    fn end_at_cursor(&mut self) {
+        self.range = TextRange::at(self.range.start(), TextSize::of(self.typed));
+    }
+
     /// Whether the label `sigil` + `name` starts with what has been typed.
     fn matches(&self, sigil: &str, name: &str) -> bool {
         let mut label = sigil.bytes().chain(name.bytes());
@@ -131,7 +145,14 @@ impl<'a> List<'a> {
             self.is_incomplete = true;
             return None;
         }
-        self.items.push(Completion { label: label.into(), kind, detail: None, text: None, snippet: None });
+        self.items.push(Completion {
+            label: label.into(),
+            kind,
+            detail: None,
+            text: None,
+            snippet: None,
+            indentation: None,
+        });
         self.items.last_mut()
     }
 

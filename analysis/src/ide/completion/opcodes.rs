@@ -5,7 +5,7 @@ use std::cell::LazyCell;
 use mir_syntax::TokenKind;
 use mir_syntax::statement::Statement;
 
-use super::{List, Request, written};
+use super::{List, Request, snippets, written};
 use crate::arch::{OperandRole, implicit_operands, roles};
 use crate::ide::HighlightKind;
 use crate::ide::signature::of_opcode;
@@ -18,11 +18,16 @@ pub(super) fn complete(request: &Request<'_>, statement: Statement<'_>, list: &m
     let mut after = statement.0.iter().filter(|token| token.range().start() >= list.range.end());
     let has_operands = after.any(|token| !matches!(token.kind, TokenKind::Comment | TokenKind::CloseBrace));
     let unused = LazyCell::new(|| written::first_unused_register(request));
+    let is_typed = !list.typed.is_empty();
     let rank = |name: &str| target.opcode(name).map_or(0, |opcode| rank(subtarget, opcode));
     for item in list.add_ranked("", target.opcode_names(), HighlightKind::Opcode, rank) {
         let Some(opcode) = target.opcode(&item.label) else { continue };
         item.detail = Some(of_opcode(subtarget, opcode).label);
         if has_operands {
+            continue;
+        }
+        if item.label.strip_prefix("G_").unwrap_or(&item.label) == "PHI" && is_typed {
+            snippets::fill_phi(request, is_first.then(|| *unused), item);
             continue;
         }
         let roles = roles(subtarget, opcode);

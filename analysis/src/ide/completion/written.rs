@@ -3,7 +3,7 @@
 use memchr::{memchr_iter, memmem, memrchr_iter};
 use mir_syntax::ast::RefKind;
 use mir_syntax::module::Locals;
-use mir_syntax::{TextSize, TokenKind, line_at, tokens};
+use mir_syntax::{TextSize, Token, TokenKind, line_at, tokens};
 use rustc_hash::FxHashMap;
 
 use super::{List, MAX_ITEMS, Request};
@@ -64,16 +64,22 @@ pub(super) fn first_unused_register(request: &Request<'_>) -> u64 {
     numbers.max().map_or(0, |highest| u64::from(highest) + 1)
 }
 
+/// A number above that of every block.
+pub(super) fn first_unused_block(request: &Request<'_>) -> u64 {
+    labels(&request.chunk.text).filter_map(|label| label.number()).max().map_or(0, |highest| u64::from(highest) + 1)
+}
+
+fn labels(text: &str) -> impl Iterator<Item = Token<'_>> {
+    let starts_line = |&at: &usize| text[..at].trim_end_matches([' ', '\t']).ends_with(['\n', '\r']);
+    let starts = memmem::find_iter(text.as_bytes(), "bb.").filter(starts_line);
+    starts.filter_map(|at| tokens(&text[at..], at).next()).filter(|token| token.kind == TokenKind::Label)
+}
+
 pub(super) fn blocks(request: &Request<'_>, list: &mut List<'_>) {
-    let text = &*request.chunk.text;
     if !list.matches("%bb.", list.typed.get(4..).unwrap_or("")) {
         return;
     }
-    let starts_line = |&at: &usize| text[..at].trim_end_matches([' ', '\t']).ends_with(['\n', '\r']);
-    for at in memmem::find_iter(text.as_bytes(), "bb.").filter(starts_line) {
-        let Some(label) = tokens(&text[at..], at).next().filter(|token| token.kind == TokenKind::Label) else {
-            continue;
-        };
+    for label in labels(&request.chunk.text) {
         let (number, name) = label.text.split_at(digits(label.text).end().into());
         if list.matches("%", number) {
             list.add_with_detail(&format!("%{number}"), Block, name.trim_start_matches('.'));

@@ -67,6 +67,13 @@ impl Delta {
 }
 
 impl Document {
+    /// A function's time, with its change if it has one: `≈400 cycles/call (−4 since opened)`.
+    pub fn time_caption(&self, function: usize) -> Option<String> {
+        let time = wording::time(&self.costs(function), Region::Function)?;
+        let delta = self.delta(function).filter(|delta| delta.comparison.has_changed(Region::Function));
+        Some(delta.map_or_else(|| time.clone(), |delta| format!("{time} ({})", delta.words(Region::Function))))
+    }
+
     /// A lens on each changed function. Lenses are asked for a whole file at once, so against the previous pass there
     /// are none: they would need all of a dump analysed, and its banners say the same.
     pub fn lenses(&self) -> Vec<Lens> {

@@ -54,6 +54,9 @@ fn function_hints(view: &View<'_>, name: TextRange, out: &mut Vec<Hint>) {
     let rank = if checks.is_empty() { Rank::Finding } else { Rank::Background };
     out.push(Hint::new(name, label(view, Region::Function, None)).ranked(rank));
     out.extend(checks.iter().take(SHOWN_CHECKS).map(|check| Hint::new(name, check.words(Region::Function))));
+    if checks.is_empty() && matches!(view.document.baseline, Baseline::Checks) {
+        out.push(Hint::new(name, "no generated checks to compare with").ranked(Rank::Label));
+    }
     if checks.len() > SHOWN_CHECKS {
         out.push(Hint::new(name, format!("{} more", checks.len() - SHOWN_CHECKS)).ranked(Rank::Label));
     }

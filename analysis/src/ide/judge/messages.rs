@@ -112,8 +112,13 @@ fn verifier_reports(document: &Document, hearing: &Hearing, output: &str) -> Vec
             (view.function.syntax.name_range.unwrap_or_default(), TextRange::up_to(TextSize::of(view.text())))
         });
         let about = report.register.as_ref().filter(|_| report.instruction.is_none());
-        let words = [&report.message].into_iter().chain(&report.detail).chain(about).join(": ");
-        let message = format!("llc: {}", twins.renumbered(words.trim_end_matches('.')));
+        let words = [&report.message]
+            .into_iter()
+            .chain(&report.detail)
+            .chain(about)
+            .map(|it| it.trim_end_matches('.'))
+            .join(": ");
+        let message = format!("llc: {}", twins.renumbered(&words));
         (Diagnostic::new(&LLC_ERROR, range + view.start, message), Some(around + view.start))
     };
     reports.iter().take(MOST_REPORTS).map(locate).unique_by(|(found, _)| found.range).collect()
@@ -136,7 +141,12 @@ impl Twins<'_> {
         };
         let by_range = || printed.operand_syntax(instr).iter().position(|operand| operand.range.contains_range(range));
         let operand = report.operand.or_else(by_range).and_then(|index| own.operand_syntax(instr).get(index));
-        Some((operand.map_or(own.instr_syntax(instr).opcode, |operand| operand.range), own.instr_syntax(instr).range))
+        // A report on a register alone is about all of its life.
+        let register = report.register.as_deref().filter(|_| report.instruction.is_none());
+        let life = register.and_then(|name| printed.vreg_named(name)).into_iter().flat_map(|vreg| printed.sites(vreg));
+        let around =
+            life.map(|site| own.instr_syntax(site.instr).range).fold(own.instr_syntax(instr).range, TextRange::cover);
+        Some((operand.map_or(own.instr_syntax(instr).opcode, |operand| operand.range), around))
     }
 
     fn block(&self, position: u32) -> Option<BlockId> {

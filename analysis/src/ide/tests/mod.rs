@@ -6,6 +6,7 @@ mod invariants;
 mod navigation;
 mod spills;
 mod structure;
+mod typing;
 mod writing;
 
 use mir_syntax::{TextRange, TextSize};

@@ -3,7 +3,7 @@
 import type { GraphContent } from '../messages';
 import { Camera } from './camera';
 import { button, type Drawing, html, link, run, svg } from './page';
-import { drawBlock, drawEdge, drawLoop, heated } from './shapes';
+import { captionBox, drawBlock, drawEdge, drawLoop, heated } from './shapes';
 
 /** The probabilities of a wider branch would lie on top of each other. */
 const LABELLED_SUCCESSORS = 3;
@@ -40,14 +40,17 @@ class GraphView implements Drawing<GraphContent> {
     this.isNewSubject = content.subject !== this.content?.subject;
     [this.content, this.current] = [content, undefined];
     this.heading.textContent = this.heading.title = graph.function;
-    this.caption.textContent = this.caption.title = [graph.pass, graph.caption].filter(Boolean).join(' · ');
+    this.caption.textContent = this.caption.title = [graph.pass, graph.caption, content.model]
+      .filter(Boolean)
+      .join(' · ');
 
     const successors = graph.blocks.map(() => 0);
     for (const { from } of graph.edges) successors[from] = (successors[from] ?? 0) + 1;
     const isLabelled = (count = 0): boolean => count > 1 && count <= LABELLED_SUCCESSORS;
     const loops = zip(graph.loops, layout.loops, drawLoop);
+    const taken = [...zip(graph.loops, layout.loops, captionBox), ...layout.blocks];
     this.edges = zip(graph.edges, layout.edges, (edge, route) =>
-      drawEdge(edge, route, isLabelled(successors[edge.from])),
+      drawEdge(edge, route, isLabelled(successors[edge.from]) ? taken : undefined),
     );
     this.blocks = zip(graph.blocks, layout.blocks, (block, box) => {
       const element = link(drawBlock(block, box), block.line);

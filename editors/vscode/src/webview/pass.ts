@@ -13,6 +13,8 @@ type Side = 'old' | 'new';
 
 interface Entry {
   row: Row;
+  /** The side whose lines are the document's. */
+  own: Side;
   /** On a block's label, the change in its cycles for each call. */
   effect?: number;
 }
@@ -35,10 +37,11 @@ class PassView implements Drawing<PassContent> {
     this.body,
   );
 
-  draw({ function: name, diff }: PassContent): void {
+  draw({ function: name, diff, isOutput }: PassContent): void {
+    for (const step of this.root.querySelectorAll<HTMLElement>('header button')) step.hidden = isOutput;
     this.heading.textContent = this.heading.title = diff ? passName(diff) : 'First printing';
     this.caption.textContent = this.caption.title = `${diff?.caption ?? 'nothing to compare it with'} · ${name}`;
-    this.body.replaceChildren(...(diff ? [...renamed(diff), table(diff)] : []));
+    this.body.replaceChildren(...(diff ? [...renamed(diff), table(diff, isOutput ? 'old' : 'new')] : []));
     this.body.scrollTop = 0;
   }
 
@@ -55,7 +58,7 @@ function renamed({ renamed }: CodeDiff): HTMLElement[] {
   return text ? [html('details', { class: 'renamed' }, html('summary', {}, text))] : [];
 }
 
-function table({ blocks }: CodeDiff): HTMLElement {
+function table({ blocks }: CodeDiff, own: Side): HTMLElement {
   const isChange = (row: Row): boolean => row.status !== 'unchanged' && !row.minor;
   const element = html('table');
   let hidden: Entry[] = [];
@@ -64,11 +67,11 @@ function table({ blocks }: CodeDiff): HTMLElement {
     hidden = [];
   };
   for (const { label, effect, rows } of blocks) {
-    if (isChange(label) || rows.some(isChange)) show({ row: label, effect });
-    else hidden.push({ row: label, effect });
+    if (isChange(label) || rows.some(isChange)) show({ row: label, own, effect });
+    else hidden.push({ row: label, own, effect });
     rows.forEach((row, index) => {
-      if (rows.slice(Math.max(index - CONTEXT, 0), index + CONTEXT + 1).some(isChange)) show({ row });
-      else hidden.push({ row });
+      if (rows.slice(Math.max(index - CONTEXT, 0), index + CONTEXT + 1).some(isChange)) show({ row, own });
+      else hidden.push({ row, own });
     });
   }
   show();
@@ -83,7 +86,7 @@ function fold(entries: Entry[]): HTMLElement {
   return element;
 }
 
-function draw({ row, effect }: Entry): HTMLElement {
+function draw({ row, own, effect }: Entry): HTMLElement {
   const kind = `${row.status}${row.minor ? ' minor' : ''}${effect === undefined ? '' : ' label'}`;
   const [left, right] = [cell(row, 'old'), cell(row, 'new')];
   if (effect !== undefined && Math.abs(effect) >= 0.005) {
@@ -91,9 +94,10 @@ function draw({ row, effect }: Entry): HTMLElement {
     right.append(html('span', { class: `delta ${verdict}` }, `${signed(effect)} cycles/call`));
   }
   const element = html('tr', { class: kind }, left, right);
-  if (!row.new) return element;
-  if (row.status !== 'vacated') element.dataset.line = String(row.new.line);
-  return link(element, row.new.line);
+  const line = row[own]?.line;
+  if (line === undefined) return element;
+  if (row.status !== (own === 'new' ? 'vacated' : 'moved')) element.dataset.line = String(line);
+  return link(element, line);
 }
 
 function cell(row: Row, side: Side): HTMLElement {

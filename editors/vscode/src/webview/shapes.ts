@@ -5,8 +5,11 @@ import type { Block, Edge, Loop } from '../protocol';
 import { svg } from './page';
 
 const NAME_LENGTH = 19;
-/** How far along its edge a probability stands. */
-const LABEL_DISTANCE = 20;
+/** How far along its edge a probability may stand, the best first. */
+const LABEL_DISTANCES = [20, 11, 32, 44, 56, 70, 90];
+const LABEL = { width: 28, height: 11 };
+/** Of a character in a loop's caption, generously. */
+const CHARACTER_WIDTH = 6.6;
 /** Rounded so that the two sides of a branch add up to 100%. */
 const PERCENT = new Intl.NumberFormat('en', { style: 'percent', roundingMode: 'halfEven' });
 
@@ -57,7 +60,13 @@ export function drawLoop(loop: Loop, box: Box): { frame: SVGElement; label: SVGE
   };
 }
 
-export function drawEdge(edge: Edge, route: Layout['edges'][number], showsProbability: boolean): SVGGElement {
+/** The room that a loop's caption takes. */
+export function captionBox({ caption }: Loop, { x, y }: Box): Box {
+  return { x: x + 6, y: y + 3, width: CHARACTER_WIDTH * caption.length + 4, height: 14 };
+}
+
+/** `taken` is where a probability must not stand, and gets this one's place too. Without it there is none. */
+export function drawEdge(edge: Edge, route: Layout['edges'][number], taken: Box[] | undefined): SVGGElement {
   const [start, ...rest] = route?.points ?? [];
   const end = rest.at(-1);
   if (!route || !start || !end) return svg('g');
@@ -69,16 +78,25 @@ export function drawEdge(edge: Edge, route: Layout['edges'][number], showsProbab
     svg('path', { d: `M${start.join()}C${rest.join(' ')}` }),
     svg('polygon', { points: head.join(' ') }),
   );
-  if (showsProbability) {
-    const [x, y] = edge.from === edge.to ? [start[0] + 18, route.tip[1] + 10] : along(start, rest[1] ?? end);
-    group.append(svg('text', { x, y: y + 3.5 }, percent(edge.probability)));
+  if (!taken) return group;
+  const path = group.querySelector('path');
+  const places = LABEL_DISTANCES.map((distance): Point => {
+    const { x, y } = path?.getPointAtLength(distance) ?? { x: start[0], y: start[1] };
+    return [x, y];
+  });
+  if (edge.from === edge.to) places.unshift([start[0] + 18, route.tip[1] + 10]);
+  const boxes = places.map(([x, y]) => ({ x: x - LABEL.width / 2, y: y - LABEL.height / 2, ...LABEL }));
+  const box = boxes.find((box) => !taken.some((other) => overlap(box, other)));
+  if (box) {
+    taken.push(box);
+    group.append(svg('text', { x: box.x + LABEL.width / 2, y: box.y + LABEL.height - 2 }, percent(edge.probability)));
   }
+  group.append(svg('title', {}, percent(edge.probability)));
   return group;
 }
 
-function along([x, y]: Point, [toX, toY]: Point): Point {
-  const share = LABEL_DISTANCE / (Math.hypot(toX - x, toY - y) || 1);
-  return [x + (toX - x) * share, y + (toY - y) * share];
+function overlap(a: Box, b: Box): boolean {
+  return a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height;
 }
 
 function percent(probability: number): string {

@@ -5,6 +5,7 @@ use std::fmt::Write;
 
 use itertools::Itertools;
 use mir_syntax::ast::{MiFlags, Object, RefKind};
+use mir_syntax::schema::stack_id;
 use mir_syntax::{TextRange, lines};
 
 use super::{Notes, constants};
@@ -22,14 +23,6 @@ const PROPERTIES: [(&str, &str); 7] = [
     ("TracksLiveness", "tracksRegLiveness"),
     ("FailsVerification", "failsVerification"),
     ("TracksDebugUserValues", "tracksDebugUserValues"),
-];
-/// By LLVM's `TargetStackID`.
-const STACK_IDS: [(&str, &str); 5] = [
-    ("1", "sgpr-spill"),
-    ("2", "scalable-vector"),
-    ("3", "wasm-local"),
-    ("4", "scalable-predicate-vector"),
-    ("255", "noalloc"),
 ];
 /// The size of an object that an excerpt names, but does not declare.
 const GUESSED_SIZE: u32 = 8;
@@ -152,7 +145,7 @@ fn frame_object(number: u32, printed: &str, is_spill_slot: bool, unprinted: &Unp
         ),
         ("size", (!is_variable).then(|| field("size=").map_or_else(|| GUESSED_SIZE.to_string(), scalar))),
         ("alignment", field("align=").map(scalar)),
-        ("stack-id", STACK_IDS.iter().find(|it| field("id=") == Some(it.0)).map(|it| it.1.to_owned())),
+        ("stack-id", field("id=").and_then(|id| id.parse().ok()).map(|id| stack_id(id).to_owned())),
     ];
     let fields: String = fields.into_iter().filter_map(|(key, value)| Some(format!(", {key}: {}", value?))).collect();
     format!("- {{ id: {number}{fields} }}")
