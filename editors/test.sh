@@ -85,6 +85,9 @@ test_emacs() {
 test_vscode() {
   need_conda code-server 4.114
   need_debian chromium chromium
+  need_debian git git
+  need_debian llc-22 llvm-22
+  need_debian FileCheck-22 llvm-22-tools
   need_server
   cd "$here/vscode"
   npm ci --ignore-scripts --loglevel=error

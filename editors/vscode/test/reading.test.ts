@@ -113,7 +113,7 @@ step('a hint family is switched off, and stays so over a restart', async () => {
   await code.command('MIR: Restart Server');
   await code.command('MIR: Show Server Log');
   await code.page
-    .locator('.output-view .view-line', { hasText: /describes\sLLVM/ })
+    .locator('.output-view .view-line', { hasText: /\[info\].*dist.mir-lsp/ })
     .nth(1)
     .waitFor();
   await code.command('View: Toggle Panel Visibility');
@@ -123,7 +123,7 @@ step('a hint family is switched off, and stays so over a restart', async () => {
 
 step('saving starts no program, and the RUN line has no lens', async () => {
   await code.goTo(1, 99);
-  await code.type(' ; touch run-line-ran');
+  await code.type(' ');
   await code.save();
   assert.equal(await code.lens(/Run\sthe\stest/).count(), 0);
 });

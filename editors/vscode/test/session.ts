@@ -25,9 +25,13 @@ export function session(name: string, first: string, prepare: (folder: string) =
     await code.start(folder, first, isTrusted);
   });
   after(() => code.stop());
+  let hasFailed = false;
   const step: Session['step'] = (name, run) => {
     void test(name, async () => {
+      if (hasFailed) throw new Error('an earlier step failed');
+      hasFailed = true;
       await run().finally(() => code.page.screenshot({ path: `out/${name.replaceAll(/\W+/g, '-')}.png` }));
+      hasFailed = false;
     });
   };
   return { code, folder, step };

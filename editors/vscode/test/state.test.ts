@@ -44,11 +44,12 @@ step('a pin and the graph outlive a restart and a reload', async () => {
   await code.command('MIR: Restart Server');
   await code.command('MIR: Show Server Log');
   await code.page
-    .locator('.output-view .view-line', { hasText: /describes\sLLVM/ })
+    .locator('.output-view .view-line', { hasText: /\[info\].*dist.mir-lsp/ })
     .nth(1)
     .waitFor();
   await code.command('View: Toggle Panel Visibility');
   await shows('since pinned');
+  await code.lens(/since\spinned/).waitFor();
   await code.reload();
   await shows('since pinned');
   await code.view.locator('header', { hasText: /sample.*x86 skylake/ }).waitFor();

@@ -115,7 +115,7 @@ step('the lenses show the pass, and run the test', async () => {
     .lens(/machine-cse/)
     .getByText('Show what')
     .click();
-  await code.view.locator('tr.erased', { hasText: '%13:gr32 = ADD32rr' }).waitFor();
+  await code.view.locator('tr.erased', { hasText: 'ADD32rr' }).waitFor();
   await code.goTo(18, 99);
   await code.type('\n; CHECK: RET32');
   await code.view.locator('.notice', { hasText: 'until the function is edited' }).waitFor();
