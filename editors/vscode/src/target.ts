@@ -48,6 +48,9 @@ function offerTarget(): vscode.Disposable {
       const codes = diagnostics.map(({ code }) => (typeof code === 'object' ? code.value : code));
       const action = new vscode.CodeAction('Choose the target…', vscode.CodeActionKind.QuickFix);
       action.command = { title: action.title, command: 'mir-lsp.chooseTarget' };
+      // It then comes before the actions that switch the code off.
+      action.isPreferred = true;
+      action.diagnostics = [...diagnostics];
       return codes.includes('unknown-target') || codes.includes('unknown-cpu') ? [action] : [];
     },
   });

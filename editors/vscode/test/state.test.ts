@@ -32,10 +32,12 @@ async function chooseBaseline(kind: string): Promise<void> {
 }
 
 const shows = (words: string): Promise<void> => code.status(TIME, words).waitFor();
+const showsGraph = (): Promise<void> => code.view.locator('header', { hasText: /sample.*x86 skylake/ }).waitFor();
 const showsNoDelta = (): Promise<void> => code.status(TIME).filter({ hasNotText: 'since' }).waitFor();
 
 step('a pin and the graph outlive a restart and a reload', async () => {
   await code.command('MIR: Show Control-Flow Graph');
+  await showsGraph();
   await code.command('MIR: Pin Current Text as Cost Baseline');
   await code.goTo(13, 99);
   await code.page.keyboard.insertText(COSTLY.replace('\n', '\n    '));
@@ -50,9 +52,10 @@ step('a pin and the graph outlive a restart and a reload', async () => {
   await code.command('View: Toggle Panel Visibility');
   await shows('since pinned');
   await code.lens(/since\spinned/).waitFor();
+  await showsGraph();
   await code.reload();
   await shows('since pinned');
-  await code.view.locator('header', { hasText: /sample.*x86 skylake/ }).waitFor();
+  await showsGraph();
   await code.page.locator('.tab', { hasText: 'Control Flow: sample.mir' }).waitFor();
 });
 

@@ -223,8 +223,8 @@ fn unknown_functions(document: &Document, part: &Part, summaries: &[(TextSize, A
     };
     let labels = summaries
         .iter()
-        .flat_map(|(start, summary)| summary.labels.iter().map(move |(name, range)| (name, range + start)));
-    let report = |(name, range): (&Box<str>, TextRange)| {
+        .flat_map(|(start, summary)| summary.labels.iter().map(move |(name, range)| (&**name, range + start)));
+    let report = |(name, range): (&str, TextRange)| {
         let own = document
             .function_at(range.start())
             .and_then(|function| Some(document.function_name(function)?.0.to_owned()));

@@ -69,7 +69,7 @@ fn parser_error(document: &Document, hearing: &Hearing, output: &str, error: &st
         return (report(quoted.unwrap_or(line_at(&module.text, 0.into())).content_range() + start, words), None);
     }
     let named = part.functions.clone().filter_map(|function| Some((function, document.function_name(function)?)));
-    match named.filter(|(_, (name, _))| words.contains(&format!("'{name}'"))).last() {
+    match named.rev().find(|(_, (name, _))| words.contains(&format!("'{name}'"))) {
         Some((function, (_, name))) => (report(name, words), Some(document.function_range(function))),
         None => (report(first_name(document, hearing), words), None),
     }
@@ -103,7 +103,7 @@ fn verifier_reports(document: &Document, hearing: &Hearing, output: &str) -> Vec
         return Vec::new();
     };
     let log = Document::new(output, document.options.clone());
-    let text = (log.function_count() > 0).then(|| log.function_chunk(0).1.text.clone()).unwrap_or_default();
+    let text = if log.function_count() > 0 { log.function_chunk(0).1.text.clone() } else { Default::default() };
     let origin = Origin { is_dumped: true, ..view.function.origin };
     let printed = Function::parse(text, view.function.subtarget.clone(), origin);
     let twins = Twins { printed: &printed, own: &view.function };
