@@ -40,7 +40,7 @@ step('a pin and the graph outlive a restart and a reload', async () => {
   await showsGraph();
   await code.command('MIR: Pin Current Text as Cost Baseline');
   await code.goTo(13, 99);
-  await code.page.keyboard.insertText(COSTLY.replace('\n', '\n    '));
+  await code.type(COSTLY);
   await code.save();
   await shows('since pinned');
   await code.command('MIR: Restart Server');
@@ -65,7 +65,7 @@ step('deltas against HEAD go with the commit', async () => {
   git(folder, 'commit', '-am', 'Count bits');
   await code.lens(/since\sHEAD/).waitFor({ state: 'detached' });
   await showsNoDelta();
-  assert.equal(await code.line(/slower/).count(), 0);
+  await code.line(/slower/).waitFor({ state: 'detached' });
 });
 
 step('saved is the file on disk, after a checkout and after a reload with unsaved edits', async () => {

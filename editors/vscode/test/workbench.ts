@@ -68,6 +68,10 @@ export class Workbench {
   }
 
   async reload(): Promise<void> {
+    // VS Code restores no editors while the address names a file to open.
+    const address = new URL(this.page.url());
+    address.searchParams.delete('payload');
+    await this.page.evaluate(`history.replaceState(null, '', ${JSON.stringify(address.href)})`);
     await Promise.all([this.page.waitForEvent('load'), this.command('Developer: Reload Window')]);
     await this.status('mir-lsp.mir-lsp.target').waitFor({ timeout: 180_000 });
   }
