@@ -2,12 +2,12 @@
 
 import { parentPort } from 'node:worker_threads';
 import { instance } from '@viz-js/viz';
-import { BLOCK, type Box, type Layout, type Point } from './messages';
+import type { Box, Layout, Point } from './messages';
 import type { Edge } from './protocol';
 
 export interface Shape {
-  /** Each block's innermost loop. */
-  blocks: (number | null)[];
+  /** Each block's innermost loop, and its width. */
+  blocks: { loop: number | null; width: number }[];
   /** Each loop's parent. */
   loops: (number | null)[];
   edges: Pick<Edge, 'from' | 'to' | 'kind'>[];
@@ -21,6 +21,7 @@ interface Output {
 }
 
 const POINTS_PER_INCH = 72;
+const BLOCK_HEIGHT = 40;
 /** From this many edges on, Graphviz makes fewer rounds of improvement. */
 const MANY_EDGES = 300;
 
@@ -33,7 +34,9 @@ parentPort?.on('message', (shape: Shape) => {
 
 function dot({ blocks, loops, edges }: Shape): string {
   const inside = (parent: number | null): string[] => [
-    ...blocks.flatMap((loop, block) => (loop === parent ? `b${block}` : [])),
+    ...blocks.flatMap(({ loop, width }, block) =>
+      loop === parent ? `b${block} [width=${width / POINTS_PER_INCH}]` : [],
+    ),
     ...loops.flatMap((outer, loop) =>
       outer === parent ? [`subgraph cluster${loop} { label=" " margin=12`, ...inside(loop), '}'] : [],
     ),
@@ -41,7 +44,7 @@ function dot({ blocks, loops, edges }: Shape): string {
   return [
     'digraph {',
     `graph [nodesep=0.3 ranksep=0.6 fontsize=11 ${edges.length < MANY_EDGES ? '' : 'nslimit=1 nslimit1=1 mclimit=0.3'}]`,
-    `node [shape=box label="" fixedsize=true width=${BLOCK.width / POINTS_PER_INCH} height=${BLOCK.height / POINTS_PER_INCH}]`,
+    `node [shape=box label="" fixedsize=true height=${BLOCK_HEIGHT / POINTS_PER_INCH}]`,
     'edge [arrowsize=0.7]',
     ...inside(null),
     // With its back edges turned round, a loop has its header on top.
@@ -61,9 +64,9 @@ function read(shape: Shape, output: Output): Layout {
   const splines = new Map(output.edges?.map((edge) => [Number(edge.id), edge.pos]));
   return {
     bounds: box(output.bb),
-    blocks: shape.blocks.map((_, block) => {
+    blocks: shape.blocks.map(({ width }, block) => {
       const [x, y] = point(objects.get(`b${block}`)?.pos);
-      return { x: x - BLOCK.width / 2, y: y - BLOCK.height / 2, ...BLOCK };
+      return { x: x - width / 2, y: y - BLOCK_HEIGHT / 2, width, height: BLOCK_HEIGHT };
     }),
     loops: shape.loops.map((_, loop) => box(objects.get(`cluster${loop}`)?.bb)),
     edges: shape.edges.map((edge, id) => {

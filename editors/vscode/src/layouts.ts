@@ -18,7 +18,7 @@ export class Layouts {
   /** Abandons the layout of any other shape. */
   of(graph: Graph): Promise<Layout> {
     const shape: Shape = {
-      blocks: graph.blocks.map((block) => block.loop),
+      blocks: graph.blocks.map(({ loop, caption }) => ({ loop, width: blockWidth(caption) })),
       loops: graph.loops.map((loop) => loop.parent),
       edges: graph.edges.map(({ from, to, kind }) => ({ from, to, kind })),
     };
@@ -51,4 +51,9 @@ export class Layouts {
       clearTimeout(timer);
     }
   }
+}
+
+/** It grows in steps of five letters, so that a changed figure seldom needs a new layout. */
+function blockWidth(caption: string): number {
+  return Math.max(148, Math.ceil((caption.length - 3) / 5) * 30 + 28);
 }

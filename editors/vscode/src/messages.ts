@@ -2,8 +2,6 @@
 
 import type { CodeDiff, Graph, Pass } from './protocol';
 
-export const BLOCK = { width: 148, height: 40 };
-
 export type Point = [x: number, y: number];
 
 export interface Box {

@@ -128,7 +128,7 @@ step('saving starts no program, and the RUN line has no lens', async () => {
   assert.equal(await code.lens(/Run\sthe\stest/).count(), 0);
 });
 
-step("no edge's label lies on a loop's caption", async () => {
+step("captions fit their blocks, and no edge's label lies on a loop's", async () => {
   await code.open('tangle.mir');
   await code.view.locator('text.label.irreducible').first().waitFor();
   const boxes = (selector: string): Promise<{ x: number; y: number; width: number; height: number }[]> =>
@@ -136,6 +136,8 @@ step("no edge's label lies on a loop's caption", async () => {
       .locator(selector)
       .all()
       .then(async (all) => (await Promise.all(all.map((it) => it.boundingBox()))).flatMap((box) => box ?? []));
+  const faces = await boxes('.block .face');
+  (await boxes('.block .caption')).forEach(({ width }, block) => assert.ok(width < (faces[block]?.width ?? 0)));
   const [labels, captions] = [await boxes('.edge text'), await boxes('text.label')];
   assert.ok(labels.length >= 4);
   for (const a of labels) {

@@ -43,8 +43,7 @@ fn llcs_messages_land_on_their_tokens_with_the_files_own_numbers() {
     let verdicts = all.each_ref().map(|text| judged(text));
     expect![[r#"
         `%99` error[wrong-register-class]: in LLVM 22.1.8, `NOT32r` takes a `gr32` register here, but `%99` is a `gr64`; llc: Illegal virtual register for instruction: Expected a GR32 register, but got a GR64 register
-        `%50` error[use-before-definition]: the definition of `%50` in `bb.9` does not dominate this use
-        `%50:gr32` error[llc-error]: llc: Virtual register defs don't dominate all uses.: %50
+        `%50` error[use-before-definition]: the definition of `%50` in `bb.9` does not dominate this use; llc: Virtual register defs don't dominate all uses: %50
         `MOV32rx` error[unknown-opcode]: LLVM 22.1.8 has no x86 opcode `MOV32rx`; llc: unknown machine instruction name 'MOV32rx'
         ``ptr nul`` error[llc-error]: llc: expected value token
         `%missing` error[llc-error]: llc: use of undefined value '%missing'
@@ -98,7 +97,8 @@ fn a_test_is_run_through_lit_and_its_failure_lands_on_the_check_line() {
     assert!(!client.diagnostics(&file).iter().any(|found| is_failure(&found)));
 
     client.replace(&mut file, "2>&1", "-no-such-option");
-    expect!["mir-lsp: the test failed: CHECK: expected string not found in input; the output has `llc: Did you mean '--print-options'?`"].assert_eq(&run_test(&mut client, &file));
+    expect!["mir-lsp: the test failed: llc: Unknown command line argument '-no-such-option'.  Try: 'llc --help'"]
+        .assert_eq(&run_test(&mut client, &file));
 }
 
 #[test]

@@ -6,11 +6,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use mir_analysis::json::{FlowEdge, FlowEdgeKind, FlowGraph};
+use mir_analysis::json::{FlowBlock, FlowEdge, FlowEdgeKind, FlowGraph};
 
 use super::columns::{self, Extent, Tie};
 
-pub(super) const BLOCK: Point = Point { x: 148.0, y: 40.0 };
+const SMALLEST_BLOCK: Point = Point { x: 148.0, y: 40.0 };
+/// The mean width of a caption's letters, with room to spare.
+const LETTER: f64 = 6.2;
 pub(super) const ROW_GAP: f64 = 34.0;
 const MARGIN: f64 = 14.0;
 /// The room on a loop's right for its back edges.
@@ -92,9 +94,13 @@ pub(super) fn place(graph: &FlowGraph) -> Option<Vec<Level>> {
     let mut budget = MAX_NODES;
     for index in (0..levels.len()).rev() {
         let (rows, hops) = rank(&members[index], &hops[index], &mut budget)?;
-        levels[index] = arrange(&rows, &hops, &levels, if index == 0 { 0.0 } else { RETURN_LANE });
+        levels[index] = arrange(graph, &rows, &hops, &levels, if index == 0 { 0.0 } else { RETURN_LANE });
     }
     Some(levels)
+}
+
+pub(super) fn block_size(block: &FlowBlock) -> Point {
+    Point::new(SMALLEST_BLOCK.x.max((block.caption.chars().count() as f64 * LETTER).ceil()), SMALLEST_BLOCK.y)
 }
 
 /// The function is level 0, and its loops follow.
@@ -158,9 +164,15 @@ fn rank(members: &[Node], hops: &BTreeSet<Hop>, budget: &mut usize) -> Option<(B
     Some((rows, short))
 }
 
-fn arrange(rows: &BTreeMap<Node, usize>, hops: &BTreeSet<Hop>, levels: &[Level], extra_width: f64) -> Level {
+fn arrange(
+    graph: &FlowGraph,
+    rows: &BTreeMap<Node, usize>,
+    hops: &BTreeSet<Hop>,
+    levels: &[Level],
+    extra_width: f64,
+) -> Level {
     let size = |node| match node {
-        Node::Block(_) => BLOCK,
+        Node::Block(block) => block_size(&graph.blocks[block]),
         Node::Loop(cycle) => Point::new(levels[cycle + 1].width, levels[cycle + 1].height),
         _ => Point::default(),
     };
@@ -194,18 +206,20 @@ fn arrange(rows: &BTreeMap<Node, usize>, hops: &BTreeSet<Hop>, levels: &[Level],
         height: tops.last().zip(heights.last()).map_or(0.0, |(top, last)| top + last),
         corners: nodes(|node| matches!(node, Node::Block(_) | Node::Loop(_))).map(|it| (it, corner(it))).collect(),
         ports: nodes(|node| matches!(node, Node::Entry(_) | Node::Exit(_))).map(|it| (it, corner(it).x)).collect(),
-        wires: fan_out(hops.iter().map(wire).collect()),
+        wires: fan_out(graph, hops.iter().map(wire).collect()),
     }
 }
 
 /// Spreads each block's wires along its bottom, in the order of where they go. A back edge will turn right.
-fn fan_out(mut wires: Vec<Wire>) -> Vec<Wire> {
-    for fan in wires.chunk_by_mut(|a, b| a.from == b.from).filter(|fan| matches!(fan[0].from, Node::Block(_))) {
+fn fan_out(graph: &FlowGraph, mut wires: Vec<Wire>) -> Vec<Wire> {
+    for fan in wires.chunk_by_mut(|a, b| a.from == b.from) {
+        let Node::Block(block) = fan[0].from else { continue };
+        let width = block_size(&graph.blocks[block]).x;
         let turns = |wire: &Wire| wire.link.kind == FlowEdgeKind::Back && matches!(wire.to, Node::Exit(_));
         fan.sort_by(|a, b| turns(a).cmp(&turns(b)).then(a.end.x.total_cmp(&b.end.x)));
-        let step = BLOCK.x / (fan.len() + 1) as f64;
+        let step = width / (fan.len() + 1) as f64;
         for (index, wire) in fan.iter_mut().enumerate() {
-            wire.start.x += step * (index + 1) as f64 - BLOCK.x / 2.0;
+            wire.start.x += step * (index + 1) as f64 - width / 2.0;
         }
     }
     wires

@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 use mir_analysis::json::{FlowBlock, FlowEdgeKind, FlowGraph, FlowLoop};
 
-use super::placement::{BLOCK, Level, Node, Point, ROW_GAP, Wire, is_stray};
+use super::placement::{Level, Node, Point, ROW_GAP, Wire, block_size, is_stray};
 use super::style;
 use crate::cli::output::printable;
 
@@ -34,11 +34,15 @@ pub(super) fn render(graph: &FlowGraph, levels: &[Level]) -> String {
         let origin = origins[index];
         let cycle = index.checked_sub(1).map(|cycle| &graph.loops[cycle]);
         _ = writeln!(text, "<g transform='translate({:.1} {:.1})'>", origin.x, origin.y);
+        let right_side = |block| {
+            let size = block_size(&graph.blocks[block]);
+            level.corners[&Node::Block(block)].plus(Point::new(size.x, size.y / 2.0))
+        };
         let mut labels = String::new();
         cycle.inspect(|cycle| frame(&mut text, &mut labels, cycle, level));
         for piece in &level.wires {
             match cycle.filter(|cycle| piece.to == Node::Exit(piece.link) && piece.link.target == cycle.header) {
-                Some(cycle) => back_edge(&mut text, piece, level, level.corners[&Node::Block(cycle.header)]),
+                Some(cycle) => back_edge(&mut text, piece, level, right_side(cycle.header)),
                 None => wire(&mut text, piece),
             }
             if let Node::Block(from) = piece.from
@@ -50,7 +54,7 @@ pub(super) fn render(graph: &FlowGraph, levels: &[Level]) -> String {
         }
         if cycle.is_none() {
             for edge in graph.edges.iter().filter(|edge| is_stray(graph, edge)) {
-                stray(&mut text, level.corners[&Node::Block(edge.from)], level.corners[&Node::Block(edge.to)]);
+                stray(&mut text, right_side(edge.from), right_side(edge.to));
             }
         }
         for (node, &corner) in &level.corners {
@@ -81,7 +85,8 @@ fn block(text: &mut String, block: &FlowBlock, Point { x, y }: Point) {
     let fill = style::fill(block);
     let (colour, stroke) = style::border(block);
     let dashes = if block.is_reachable { "none" } else { "3 3" };
-    let middle = BLOCK.x / 2.0;
+    let size = block_size(block);
+    let middle = size.x / 2.0;
     let name = match block.name.chars().nth(NAME_LENGTH) {
         Some(_) => block.name.chars().take(NAME_LENGTH - 1).chain(['…']).collect(),
         None => block.name.clone(),
@@ -93,14 +98,14 @@ fn block(text: &mut String, block: &FlowBlock, Point { x, y }: Point) {
          stroke-dasharray='{dashes}'/><text class='name' x='{middle}' y='17'>{}</text>\
          <text x='{middle}' y='32'>{}</text>",
         tooltip.join("&#10;"),
-        BLOCK.x,
-        BLOCK.y,
+        size.x,
+        size.y,
         escaped(&name),
         escaped(&block.caption),
     );
     if let Some(found) = &block.findings {
         let colour = style::severity_colour(found.severity);
-        let x = BLOCK.x - 2.0;
+        let x = size.x - 2.0;
         let count = found.count;
         _ = write!(text, "<circle cx='{x}' cy='2' r='9' fill='{colour}'/>");
         _ = write!(text, "<text x='{x}' y='6' style='fill:#fff'>{count}</text>");
@@ -119,8 +124,7 @@ fn wire(text: &mut String, &Wire { to, link, start, end, .. }: &Wire) {
 }
 
 /// Along the bottom of the loop, and up its right side to the header.
-fn back_edge(text: &mut String, &Wire { start, .. }: &Wire, level: &Level, header: Point) {
-    let tip = header.plus(Point::new(BLOCK.x, BLOCK.y / 2.0));
+fn back_edge(text: &mut String, &Wire { start, .. }: &Wire, level: &Level, tip: Point) {
     let side = level.width - 10.0;
     let Point { x, y } = start;
     let bottom = level.height - 12.0;
@@ -129,7 +133,7 @@ fn back_edge(text: &mut String, &Wire { start, .. }: &Wire, level: &Level, heade
 }
 
 fn stray(text: &mut String, from: Point, to: Point) {
-    let (start, tip) = (from.plus(Point::new(BLOCK.x, BLOCK.y - 8.0)), to.plus(Point::new(BLOCK.x, 14.0)));
+    let (start, tip) = (from.plus(Point::new(0.0, 12.0)), to.plus(Point::new(0.0, -6.0)));
     let side = start.x.max(tip.x) + 36.0;
     let path = format!("M{:.1} {1:.1}C{side:.1} {1:.1} {side:.1} {2:.1} {3:.1} {2:.1}", start.x, start.y, tip.y, tip.x);
     line(text, FlowEdgeKind::Forward, &path, Some((tip, 180)));
