@@ -98,6 +98,11 @@ impl Target {
         }
     }
 
+    /// Whether it describes what all targets share.
+    pub(super) fn is_generic(&self) -> bool {
+        self.text(Text::Meta).value("arch") == Self::unknown().text(Text::Meta).value("arch")
+    }
+
     /// The description's file.
     pub(super) fn bytes(&self) -> &[u8] {
         self.container.bytes()

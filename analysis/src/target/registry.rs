@@ -52,9 +52,9 @@ impl Targets {
         Ok(target)
     }
 
-    /// Every description: the user's, then the built-in ones.
+    /// Every target's description: the user's, then the built-in ones.
     pub(crate) fn iter(&self) -> impl Iterator<Item = &'static Target> {
-        self.user.iter().copied().chain(BUILT_IN.as_slice())
+        self.user.iter().copied().filter(|target| !target.is_generic()).chain(BUILT_IN.as_slice())
     }
 
     /// The target of a triple, in any of LLVM's spellings. The architecture alone will do.
@@ -64,7 +64,7 @@ impl Targets {
 
     /// The name and the title of each machine pass, from the user's LLVM if that is described.
     pub(crate) fn passes(&self) -> impl Iterator<Item = (&'static str, &'static str)> + Clone + use<> {
-        let described = self.user.iter().copied().find(|target| target.passes().next().is_some());
+        let described = self.user.iter().copied().find(|target| target.is_generic());
         described.unwrap_or_else(Target::unknown).passes().filter_map(|entry| entry.split_once('='))
     }
 

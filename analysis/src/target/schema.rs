@@ -258,7 +258,7 @@ pub(super) fn check_required(target: &Target) -> Result<(), DescriptionError> {
     if meta.value("arch").is_none() || meta.value("llvm-version").is_none() {
         return Err(corrupt(Text::Meta.name(), "it lacks the architecture or the LLVM version"));
     }
-    for text in [Text::Opcodes, Text::Triples] {
+    for text in [Text::Opcodes, if target.is_generic() { Text::Passes } else { Text::Triples }] {
         if target.text(text).len() == 0 {
             return Err(corrupt(text.name(), "it is missing or empty"));
         }
