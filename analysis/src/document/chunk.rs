@@ -68,6 +68,10 @@ impl Chunk {
         Self { text, unmasked, kind: piece.kind, continues: piece.continues, ..Self::default() }
     }
 
+    pub(super) fn with_text(&self, text: String) -> Self {
+        Self { text: text.into(), kind: self.kind, ..Self::default() }
+    }
+
     /// Whether [`Self::new`] would make the same chunk.
     pub(super) fn is_same(&self, source: &str, piece: &Piece) -> bool {
         (self.kind, self.continues, self.source()) == (piece.kind, piece.continues, source)

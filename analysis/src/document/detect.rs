@@ -31,6 +31,7 @@ pub(crate) enum Source {
     Default,
 }
 
+#[derive(Clone)]
 pub(crate) struct FileTarget {
     /// Empty if nothing tells.
     pub(crate) triple: String,

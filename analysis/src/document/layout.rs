@@ -69,6 +69,22 @@ impl Layout {
         let parts = parts.collect();
         Self { is_dump, functions, parts, by_name: OnceLock::new() }
     }
+
+    /// For the module of `part`, if it has one, and then one of its functions.
+    pub(super) fn of_one(&self, part: &Part, target: FileTarget, version: Option<Evidence>) -> Self {
+        let position = usize::from(part.module.is_some());
+        let part = Part {
+            chunks: 0..position + 1,
+            functions: 0..1,
+            module: part.module.map(|_| 0),
+            run_lines: part.run_lines.clone(),
+            target: target.into(),
+            version: version.into(),
+            prints_every_pass: OnceLock::new(),
+            ..*part
+        };
+        Self { is_dump: self.is_dump, functions: vec![position], parts: vec![part], by_name: OnceLock::new() }
+    }
 }
 
 fn is_log(chunks: &[Placed]) -> bool {

@@ -91,10 +91,11 @@ impl Document {
         let mut text = old.iter().map(|(_, chunk)| chunk.source()).collect::<Vec<_>>().concat();
         text.replace_range(Range::<usize>::from(range - start), replacement);
 
-        let unchanged = old.iter().map(|(_, chunk)| (chunk.text.len(), chunk)).into_group_map();
+        let unchanged = old.iter().map(|(_, chunk)| (fingerprint(chunk.source()), chunk)).into_group_map();
         let new: Vec<_> = split(&text, start)
             .map(|(at, text, piece)| {
-                let same = unchanged.get(&text.len()).and_then(|all| all.iter().find(|old| old.is_same(text, &piece)));
+                let same =
+                    unchanged.get(&fingerprint(text)).and_then(|all| all.iter().find(|old| old.is_same(text, &piece)));
                 (at, same.map_or_else(|| Arc::new(Chunk::new(text.into(), piece)), |&chunk| chunk.clone()))
             })
             .collect();
@@ -105,6 +106,24 @@ impl Document {
             *at = *at - range.len() + TextSize::of(replacement);
         }
         self.layout = Arc::default();
+    }
+
+    /// A function as the only one, in its place and with its module and target, so that an edit can be tried out in a
+    /// time that does not depend on the other functions. `text` replaces its own. Ask only about function 0.
+    pub(crate) fn alone(&self, function: usize, text: Option<String>) -> Self {
+        let (start, own) = self.function_chunk(function);
+        let chunk = text.map_or_else(|| own.clone(), |text| Arc::new(own.with_text(text)));
+        let part = self.part_of(function);
+        let module = part.module.map(|position| self.chunks[position].clone());
+        let layout = self.layout().of_one(part, self.file_target(part).clone(), self.version_evidence(part));
+        Self {
+            chunks: Arc::new(module.into_iter().chain([(start, chunk)]).collect()),
+            options: self.options.clone(),
+            baseline: Baseline::default(),
+            judgements: Vec::new(),
+            layout: Arc::new(layout.into()),
+            recent: Arc::default(),
+        }
     }
 
     pub fn set_options(&mut self, options: Arc<Options>) {
@@ -296,6 +315,11 @@ impl Document {
     fn layout(&self) -> &Layout {
         self.layout.get_or_init(|| Layout::new(&self.chunks))
     }
+}
+
+/// Tells most chunks apart, without reading the whole of a huge one.
+fn fingerprint(text: &str) -> (usize, &[u8]) {
+    (text.len(), &text.as_bytes()[..text.len().min(1 << 16)])
 }
 
 /// The chunks of `text`, which starts at the offset `start`. A byte-order mark is a chunk of its own.

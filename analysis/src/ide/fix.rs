@@ -47,13 +47,13 @@ impl Document {
             return Fixed { shortfall: Some(shortfall), ..Fixed::default() };
         }
         let (start, chunk) = self.function_chunk(function);
-        let mut current = self.clone();
+        let mut current = self.alone(function, None);
         let mut fixed = Fixed::default();
         let mut kept = vec![Kept { old: 0.into(), new: TextRange::up_to(TextSize::of(&*chunk.text)) }];
         let mut features = Vec::from_iter(FEATURES);
         loop {
             checkpoint();
-            let view = current.view(function);
+            let view = current.view(0);
             let offer = |at: usize| isolate(|| (features[at].safe_fixes)(&view)).ok().flatten().map(|fix| (at, fix));
             let Some((at, fix)) = (0..features.len()).filter_map(offer).find(|(_, fix)| !fix.edits.is_empty()) else {
                 break;
@@ -63,7 +63,7 @@ impl Document {
                 break;
             }
             let Fix { title, mut edits } = fix;
-            let Some(next) = current.after_harmless(function, &edits) else {
+            let Some(next) = current.after_harmless(0, &edits) else {
                 fixed.shortfall = Some(Shortfall::Withheld(title));
                 features.remove(at);
                 continue;
@@ -73,20 +73,18 @@ impl Document {
             fixed.titles.push(title);
             current = next;
         }
-        fixed.edits = gaps(&kept, &chunk.text, &current.function_chunk(function).1.text);
+        fixed.edits = gaps(&kept, &chunk.text, &current.function_chunk(0).1.text);
         fixed.edits.iter_mut().for_each(|edit| edit.range += start);
         fixed
     }
 
-    /// The document after `edits` to a function, unless they add to its errors and warnings.
+    /// A function [alone](Self::alone) after `edits`, unless they add to its errors and warnings.
     pub(super) fn after_harmless(&self, function: usize, edits: &[TextEdit]) -> Option<Self> {
-        let (start, chunk) = self.function_chunk(function);
-        let mut next = self.clone();
-        next.edit(TextRange::at(start, TextSize::of(&*chunk.text)), &apply_edits(&chunk.text, edits));
-        let faults = |document: &Self| {
+        let next = self.alone(function, Some(apply_edits(&self.function_chunk(function).1.text, edits)));
+        let faults = |document: &Self, function| {
             document.function_diagnostics(function).iter().filter(|found| found.severity <= Severity::Warning).count()
         };
-        (next.function_count() == self.function_count() && faults(&next) <= faults(self)).then_some(next)
+        (faults(&next, 0) <= faults(self, function)).then_some(next)
     }
 
     /// Why a function must not be rewritten, if a diagnostic of the severity `least` is enough.

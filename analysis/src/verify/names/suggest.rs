@@ -6,6 +6,7 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
+use crate::cancel::checkpoint;
 use crate::target::Target;
 
 const MOST_SUGGESTIONS: usize = 3;
@@ -61,6 +62,7 @@ impl<'a> Dictionary<'a> {
 
     /// The nearest names, ignoring case, best first; none if all are far.
     pub(crate) fn nearest(&self, name: &str) -> Vec<&'a str> {
+        checkpoint();
         let most_edits = match name.len() {
             0 | LONGEST_NAME.. => return Vec::new(),
             1 => 0,
