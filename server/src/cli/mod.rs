@@ -24,7 +24,8 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use anyhow::Context;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
+use clap_complete::Shell;
 use itertools::Itertools;
 use mir_analysis::{Options, Severity};
 
@@ -36,6 +37,14 @@ use crate::settings::{CseMode, Settings, X86Syntax};
 /// Without a command it is the language server, on standard input and output.
 #[derive(Parser)]
 #[command(after_help = "\
+Examples:
+  mir-lsp check test.mir                            the mistakes and findings
+  mir-lsp analyze test.mir                          the code, with loops and costs beside it
+  mir-lsp diff old.mir new.mir                      what an edit costs
+  mir-lsp analyze dump.txt                          which passes changed each function
+  mir-lsp diff --pass machine-cse dump.txt          what one pass did
+  mir-lsp extract dump.txt --pass greedy --before   a test of that pass
+
 A PATH is a file, a folder (its .mir files) or - for standard input.
 Exit status: 0 clean, 1 errors found or a limit passed, 2 could not run.")]
 struct Cli {
@@ -97,6 +106,8 @@ enum Command {
     Analyze(analyze::Args),
     /// Report diagnostics with source excerpts
     Check(check::Args),
+    /// Print a script that makes a shell complete these commands and options
+    Completions { shell: Shell },
     /// Extract and store the target descriptions of the LLVM that --llvm names
     Describe(describe::Args),
     /// Compare two files or dumps, or show what one pass of a dump did
@@ -161,6 +172,7 @@ fn dispatch(cli: Cli) -> anyhow::Result<ExitCode> {
     let status = match command {
         Command::Analyze(args) => analyze::run(&args, &environment),
         Command::Check(args) => check::run(&args, &environment),
+        Command::Completions { shell } => completions(shell),
         Command::Describe(_) => unreachable!("it needs no options"),
         Command::Diff(args) => diff::run(&args, &environment),
         Command::Explain { code } => explain(&code),
@@ -172,6 +184,13 @@ fn dispatch(cli: Cli) -> anyhow::Result<ExitCode> {
         Command::Version(paths) => version::run(&paths, &environment),
     };
     Ok(ExitCode::from(status?.max(least) as u8))
+}
+
+fn completions(shell: Shell) -> anyhow::Result<Status> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "mir-lsp", &mut script);
+    output::write_exactly(&String::from_utf8(script)?)?;
+    Ok(Status::Clean)
 }
 
 fn explain(code: &str) -> anyhow::Result<Status> {

@@ -24,6 +24,7 @@ pub(crate) fn mir_files(folder: &Path) -> Vec<PathBuf> {
 pub(crate) fn conformance_cases() -> tempfile::TempDir {
     let folder = tempfile::tempdir().expect("a folder");
     let archive = workspace().join("../shared/conformance/cases.tar.xz");
+    assert!(archive.is_file(), "this test needs {}; see docs/conformance.md", archive.display());
     require(folder.path(), "tar", &["-xf", archive.to_str().expect("UTF-8")]);
     folder
 }

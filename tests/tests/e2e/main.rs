@@ -28,6 +28,7 @@ mod llvm_pairing;
 mod llvm_runs;
 mod llvm_spills;
 mod loops;
+mod manual;
 mod pasted;
 mod pressure;
 mod programs;
