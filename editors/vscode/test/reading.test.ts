@@ -110,13 +110,7 @@ step('a hint family is switched off, and stays so over a restart', async () => {
   await code.pick('Show the depth', 'loops');
   await code.page.getByRole('button', { name: 'OK' }).click();
   await code.line(/loop header/).waitFor({ state: 'detached' });
-  await code.command('MIR: Restart Server');
-  await code.command('MIR: Show Server Log');
-  await code.page
-    .locator('.output-view .view-line', { hasText: /\[info\].*dist.mir-lsp/ })
-    .nth(1)
-    .waitFor();
-  await code.command('View: Toggle Panel Visibility');
+  await code.restartServer();
   await code.line(/name: sample.*znver3/).waitFor();
   assert.equal(await code.line(/loop header/).count(), 0);
 });

@@ -43,13 +43,7 @@ step('a pin and the graph outlive a restart and a reload', async () => {
   await code.type(COSTLY);
   await code.save();
   await shows('since pinned');
-  await code.command('MIR: Restart Server');
-  await code.command('MIR: Show Server Log');
-  await code.page
-    .locator('.output-view .view-line', { hasText: /\[info\].*dist.mir-lsp/ })
-    .nth(1)
-    .waitFor();
-  await code.command('View: Toggle Panel Visibility');
+  await code.restartServer();
   await shows('since pinned');
   await code.lens(/since\spinned/).waitFor();
   await showsGraph();

@@ -67,6 +67,17 @@ export class Workbench {
     await this.status('mir-lsp.mir-lsp.target').waitFor({ timeout: 180_000 });
   }
 
+  /** For the first time in this window. The log tells when it is done. */
+  async restartServer(): Promise<void> {
+    await this.command('MIR: Restart Server');
+    await this.command('MIR: Show Server Log');
+    await this.page
+      .locator('.output-view .view-line', { hasText: /\[info\].*dist.mir-lsp/ })
+      .nth(1)
+      .waitFor();
+    await this.command('View: Toggle Panel Visibility');
+  }
+
   async reload(): Promise<void> {
     // VS Code restores no editors while the address names a file to open.
     const address = new URL(this.page.url());
