@@ -3,6 +3,7 @@
 import assert from 'node:assert/strict';
 import * as fs from 'node:fs';
 import { session } from './session';
+import { SLOWLY } from './workbench';
 
 const DUMP = fs.readFileSync('../../examples/damp-passes.txt', 'utf8');
 const MEGABYTE = 1 << 20;
@@ -53,13 +54,13 @@ step('keys step through the passes, and the view shows each side by side', async
   await shows('early-machinelicm');
   await code.view.locator('tr.added', { hasText: 'MOVSSrm_alt' }).waitFor();
   await code.view.locator('tr.rewritten .new mark', { hasText: 'UCOMISSrr' }).waitFor();
-  await code.view.locator('.fold button').first().click();
-  await code.view.locator('tr.unchanged', { hasText: 'COPY $xmm1' }).click();
+  await code.view.locator('.fold button').first().click(SLOWLY);
+  await code.view.locator('tr.unchanged', { hasText: 'COPY $xmm1' }).click(SLOWLY);
   await code.cursorOn(96);
   for (const key of ['Alt+n', 'Alt+n', 'Alt+n', 'Alt+p']) await code.page.keyboard.press(key);
   await shows('register-coalescer');
   await code.view.locator('tr.erased', { hasText: 'SUBREG_TO_REG' }).waitFor();
-  await code.view.getByRole('button', { name: 'Previous' }).click();
+  await code.view.getByRole('button', { name: 'Previous' }).click(SLOWLY);
   await code.cursorOn(261);
 });
 

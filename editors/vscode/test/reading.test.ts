@@ -5,6 +5,7 @@ import * as fs from 'node:fs';
 import { homedir } from 'node:os';
 import { test } from 'node:test';
 import { session } from './session';
+import { SLOWLY } from './workbench';
 
 const TARGET = 'mir-lsp.mir-lsp.target';
 const ODD_NAME = '<img src=x>[run](command:workbench.action.closeAllEditors)';
@@ -61,7 +62,7 @@ step('a click in the graph goes to the block, and the graph follows the cursor',
   await code.view.locator('.block[aria-label="bb.1"] .badge').waitFor();
   assert.equal(await code.view.locator('rect.loop').count(), 1);
   assert.equal(await code.view.locator('.edge.back').count(), 1);
-  await code.view.getByRole('link', { name: 'bb.2' }).click();
+  await code.view.getByRole('link', { name: 'bb.2' }).click(SLOWLY);
   await code.cursorOn(19);
   await code.goTo(15, 7);
   await code.view.locator('.block.current[aria-label="bb.1"]').waitFor();
@@ -150,9 +151,9 @@ step('500 blocks are drawn, panned and zoomed, and an odd name stays text', asyn
   assert.equal(await code.view.locator('img, a').count(), 0);
   await code.goTo(1205, 3);
   await code.view.locator('.block.current[aria-label="bb.400"]').waitFor();
-  await code.view.getByRole('link', { name: 'bb.401' }).click();
+  await code.view.getByRole('link', { name: 'bb.401' }).click(SLOWLY);
   await code.cursorOn(1208);
-  await code.view.getByRole('button', { name: 'Fit' }).click();
+  await code.view.getByRole('button', { name: 'Fit' }).click(SLOWLY);
   await code.view.locator('.canvas.distant').waitFor();
 
   await code.command('View: Focus First Editor Group');
@@ -168,7 +169,7 @@ step('a dump is recognised, and each point of its chart is a link', async () => 
   await code.open('dump.txt');
   await code.status('status.editor.mode', 'LLVM Machine IR').waitFor();
   await code.page.getByRole('button', { name: 'Show Cost by Pass' }).click();
-  await code.view.locator('.chart.time .point').nth(1).click();
+  await code.view.locator('.chart.time .point').nth(1).click(SLOWLY);
   await code.cursorOn(13);
   await code.view.locator('tr.current', { hasText: 'second' }).waitFor();
 });

@@ -8,6 +8,8 @@ import { createInterface } from 'node:readline';
 import { type Browser, type FrameLocator, type Locator, type Page, chromium } from 'playwright-core';
 
 const KEY_MS = 90;
+/** VS Code polls for a view's focus. After a quicker click it may take the focus back from the text. */
+export const SLOWLY = { delay: 700 };
 
 /** None of them bears on how Machine IR is shown or typed. */
 const USER_SETTINGS = {
@@ -71,10 +73,7 @@ export class Workbench {
   async restartServer(): Promise<void> {
     await this.command('MIR: Restart Server');
     await this.command('MIR: Show Server Log');
-    await this.page
-      .locator('.output-view .view-line', { hasText: /\[info\].*dist.mir-lsp/ })
-      .nth(1)
-      .waitFor();
+    await this.page.locator('.output-view .view-line', { hasText: '(describes' }).nth(1).waitFor();
     await this.command('View: Toggle Panel Visibility');
   }
 
