@@ -45,15 +45,18 @@ pub(super) fn run(args: &Args, environment: &Environment) -> anyhow::Result<Stat
     let status = batch::for_each_selected(&args.paths, &args.selection, environment, |source, functions| {
         let (_, judgement) = rayon::join(
             || prepare(source, functions),
-            || environment.llvm.as_ref().map(|llvm| llvm.judge(&source.document, &Judgement::default())).transpose(),
+            || environment.llvm.as_ref().map(|llvm| llvm.judge(&source.document, &Judgement::default())),
         );
         let mut document = source.document.clone();
-        judgement.iter().flatten().for_each(|judgement| document.add_judgement(Arc::new(judgement.clone())));
+        match judgement {
+            Some(Ok(judgement)) => document.add_judgement(Arc::new(judgement)),
+            Some(Err(error)) => _ = failure.set(error),
+            None => {}
+        }
         let diagnostics = document.diagnostics_of(functions, least, environment.settings.diagnostics.limit);
         let status =
             if diagnostics.iter().any(|found| found.severity <= failing) { Status::Found } else { Status::Clean };
         let text = diagnostics.par_iter().map(|found| render(&renderer, source, found)).collect();
-        _ = judgement.map_err(|error| failure.set(error));
         Ok(Output { status, text, ..Output::default() })
     })?;
     failure.into_inner().map_or(Ok(status), Err)

@@ -130,7 +130,7 @@ fn is_our_verdict(found: &Diagnostic) -> bool {
 }
 
 pub(super) fn apply(document: &Document, all: &mut Vec<Found<'_>>) {
-    for judgement in &document.judgements {
+    for judgement in document.judgements.iter().filter(|it| !it.overruled.is_empty() || !it.found.is_empty()) {
         all.retain(|(start, found)| {
             let function = document.function_at(found.range.start() + start);
             let name = function.and_then(|function| document.function_name(function)).map_or("", |(name, _)| name);
