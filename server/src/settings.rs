@@ -8,7 +8,6 @@ use std::time::Duration;
 
 use anyhow::{Context, anyhow};
 use mir_analysis::{Hints, Options, parse_choice};
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -18,7 +17,8 @@ use crate::llvm::Llvm;
 pub(crate) const SECTION: &str = "mir-lsp";
 const VERSION: u32 = 1;
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub(crate) struct Settings {
     pub(crate) target: Target,
@@ -33,7 +33,8 @@ pub(crate) struct Settings {
     pub(crate) diagnostics: Diagnostics,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub(crate) struct Target {
     /// The target triple. If empty, it is taken from the file's `RUN:` line, its IR module or its opcodes.
@@ -48,13 +49,14 @@ pub(crate) struct Target {
     pub(crate) descriptions: Vec<PathBuf>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub(crate) struct OwnLlvm {
     /// A build or install folder of your own LLVM. Its `llc` judges each file on save, and runs tests on request.
     pub(crate) path: PathBuf,
     /// How many seconds its `llc` may take for one file.
-    #[schemars(range(min = 1))]
+    #[cfg_attr(test, schemars(range(min = 1)))]
     time_limit: u32,
 }
 
@@ -76,7 +78,8 @@ impl OwnLlvm {
 /// Declares the switch of each family of hints.
 macro_rules! hint_families {
     ($($(#[doc = $doc:literal])* $switch:ident: $family:ident,)*) => {
-        #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+        #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+        #[cfg_attr(test, derive(schemars::JsonSchema))]
         #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
         pub(crate) struct HintFamilies { $($(#[doc = $doc])* $switch: bool,)* }
 
@@ -127,21 +130,24 @@ hint_families! {
     instruction_pressure: INSTRUCTION_PRESSURE,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub(crate) struct Findings {
     /// Also mark what is true but seldom worth acting on: repeated constants, crossings that no iteration waits for, ordinary copies between banks, sub-register no-ops, small invariants, and the time of every block.
     pub(crate) all: bool,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub(crate) struct Assembly {
     /// The syntax of x86's assembly.
     pub(crate) x86_syntax: X86Syntax,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum X86Syntax {
     /// AT&T's, which is LLVM's default.
@@ -151,17 +157,19 @@ pub(crate) enum X86Syntax {
     Intel,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub(crate) struct Cost {
     /// What cost deltas are measured from.
     pub(crate) baseline: BaselineKind,
     /// How many cycles slower a marked region or a loop may get before `region-cost` reports it.
-    #[schemars(range(min = 0))]
+    #[cfg_attr(test, schemars(range(min = 0)))]
     threshold: f32,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub(crate) enum BaselineKind {
     /// The previous pass in a dump, and otherwise the text as opened.
@@ -181,14 +189,16 @@ pub(crate) enum BaselineKind {
     PreviousPass,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub(crate) struct Cse {
     /// Which common subexpressions are reported.
     pub(crate) mode: CseMode,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum CseMode {
     /// Constants within one block, as GlobalISel does at `-O0`.
@@ -200,14 +210,16 @@ pub(crate) enum CseMode {
     Dominator,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub(crate) struct Domains {
     /// Cycles per crossing, by CPU or architecture name, such as `{"skylake": 1}`. They override the built-in table.
     penalties: BTreeMap<String, f32>,
 }
 
-#[derive(Default, Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Default, Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub(crate) struct Reuse {
     /// The pressure, in registers, from which reuse is held back. If null, it is each pressure set's limit.
@@ -216,11 +228,12 @@ pub(crate) struct Reuse {
     scalar_block_limit: Option<u32>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub(crate) struct Diagnostics {
     /// The most diagnostics to show for one file. Errors come first.
-    #[schemars(range(min = 1))]
+    #[cfg_attr(test, schemars(range(min = 1)))]
     pub(crate) limit: usize,
     /// Another severity for some codes: `off`, `hint`, `information`, `warning` or `error`, as in `{"stale-comment": "off"}`.
     pub(crate) severity: BTreeMap<String, String>,
