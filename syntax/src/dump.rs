@@ -45,7 +45,7 @@ fn after_dump_words(line: &str) -> Option<&str> {
 
 /// The banner that ends `text`, which is the chunk before a dumped function.
 pub fn banner_at_end(text: &str) -> Option<Banner> {
-    let text = memchr::memmem::rfind(text.as_bytes(), INTERVALS.as_bytes()).map_or(text, |at| &text[..at]);
+    let text = memchr::memmem::find_iter(text.as_bytes(), INTERVALS).last().map_or(text, |at| &text[..at]);
     let last = line_at(text, TextSize::of(text.trim_ascii_end()));
     // Other output, such as a warning, may come between a machine pass's banner and its function.
     banner(last).or_else(|| banner(lines(text).next().filter(|first| first.text.starts_with("# ***"))?))

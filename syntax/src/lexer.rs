@@ -121,10 +121,14 @@ pub enum TokenKind {
 
 /// The tokens of `line`, which starts at the offset `start`.
 pub fn tokens(line: &str, start: usize) -> impl Iterator<Item = Token<'_>> {
-    TokenKind::lexer(line).spanned().map(move |(kind, at)| Token {
-        kind: kind.unwrap_or(TokenKind::Invalid),
-        start: (start + at.start) as u32,
-        text: &line[at],
+    let mut lexer = TokenKind::lexer(line);
+    std::iter::from_fn(move || {
+        // The lexer would take as long over a blank as over a token.
+        while lexer.remainder().as_bytes().first() == Some(&b' ') {
+            lexer.bump(1);
+        }
+        let kind = lexer.next()?.unwrap_or(TokenKind::Invalid);
+        Some(Token { kind, start: (start + lexer.span().start) as u32, text: lexer.slice() })
     })
 }
 

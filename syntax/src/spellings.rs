@@ -5,7 +5,7 @@
 
 use std::sync::LazyLock;
 
-use aho_corasick::AhoCorasick;
+use aho_corasick::{AhoCorasick, MatchKind};
 
 use crate::body::is_asm_word;
 use crate::lexer::{Token, TokenKind};
@@ -36,18 +36,23 @@ pub const LATER_KEYS: [&str; 5] =
 const SIGNS: &str = "hasEHCatchret|savePoint:|restorePoint:|address-taken|lr-split|llvm_register_pair|llvm_vector_|\
     INLINEASM|SUBREG_TO_REG|(i1|(i2|(i3|(i4|(i5|(i6|(i7|(i8|(i9|(f1|(f3|(f6|(f8|(bf| x i| x f| x bf| f0x|+inf|-inf|qnan|nan(";
 
-static FINDER: LazyLock<AhoCorasick> =
-    LazyLock::new(|| AhoCorasick::new(SIGNS.split('|').chain(LATER_KEYS)).expect("a few short patterns"));
+/// Only a leftmost search uses vector instructions.
+static FINDER: LazyLock<AhoCorasick> = LazyLock::new(|| {
+    let signs = SIGNS.split('|').chain(LATER_KEYS);
+    AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(signs).expect("a few short patterns")
+});
 
 /// Those of a function's `text`, whose blocks start at `body`. There is at most one on a line.
-pub fn spellings(text: &str, body: TextSize) -> Vec<Spelling> {
+pub fn spellings(text: &str, body: impl Fn() -> TextSize) -> Vec<Spelling> {
     let mut found = Vec::new();
     let mut done = 0;
     while let Some(sign) = FINDER.find(&text[done..]) {
         let line = line_at(text, TextSize::new((done + sign.start()) as u32));
         done = line.next;
         if !line.content().starts_with(['#', ';']) {
-            found.extend(if line.range().start() < body { in_header(text, line) } else { in_body(&lex(line)) });
+            let is_in_header = || line.range().start() < body();
+            found.extend(in_header(text, line).filter(|_| is_in_header()));
+            found.extend(in_body(&lex(line)).filter(|_| !is_in_header()));
         }
     }
     found

@@ -105,7 +105,7 @@ impl Chunk {
     /// What in a function is spelled as another version of LLVM spells it.
     pub(crate) fn spellings(&self) -> &[Spelling] {
         let body = || self.sections().body.map_or(TextSize::of(&*self.text), TextRange::start);
-        self.spellings.get_or_init(|| spellings(&self.text, body()))
+        self.spellings.get_or_init(|| spellings(&self.text, body))
     }
 
     /// The line `target triple = …` of a whole module that a dump prints, found without parsing the module.

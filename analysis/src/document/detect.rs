@@ -18,9 +18,6 @@ const SAMPLED_LINES: usize = 2000;
 /// It reads this many of each function in a log, to tell whether the function has another target than the rest.
 const SAMPLED_LINES_OF_ONE: usize = 60;
 
-/// A function is verified for at most this many targets besides its first.
-const MOST_TARGETS: usize = 32;
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Source {
     Setting,
@@ -93,12 +90,10 @@ pub(crate) fn run_target(document: &Document, function: usize, run: &RunLine) ->
 
 /// The function's other targets, under the later `RUN:` lines that are meant to pass.
 pub(crate) fn other_targets(document: &Document, function: usize) -> Vec<FunctionTarget> {
-    let runs = &document.part_of(function).run_lines;
-    let distinct =
-        runs.iter().unique_by(|&run| (&run.triple, &run.march, &run.cpu, &run.features, run.expects_failure));
+    let part = document.part_of(function);
     let mut found: Vec<FunctionTarget> = Vec::new();
-    for run in distinct.skip(1).filter(|run| !run.expects_failure).take(MOST_TARGETS) {
-        let next = run_target(document, function, run);
+    for &position in &part.other_runs {
+        let next = run_target(document, function, &part.run_lines[position]);
         let is_same = |known: &Setup| known.subtarget == next.setup.subtarget;
         if !is_same(&document.setup(function)) && !found.iter().any(|known| is_same(&known.setup)) {
             found.push(next);

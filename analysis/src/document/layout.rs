@@ -1,14 +1,18 @@
 //! What follows from all the chunks together: which of them count as functions, and which belong together.
 
 use std::ops::Range;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
+use itertools::Itertools;
 use mir_syntax::lit::{self, RunLine};
 use mir_syntax::{ChunkKind, TextRange, TextSize};
 
 use super::detect::FileTarget;
 use super::version::Evidence;
 use super::{Chunk, Placed};
+
+/// A function is verified for at most this many targets besides its first.
+const MOST_TARGETS: usize = 32;
 
 pub(super) struct Layout {
     pub(super) is_dump: bool,
@@ -31,7 +35,9 @@ pub(crate) struct Part {
     /// It is a `.mir` file as `llc` would read it, so anything outside its documents is out of place.
     pub(crate) is_file: bool,
     /// The calls of `llc` that read it, with ranges in the document.
-    pub(crate) run_lines: Vec<RunLine>,
+    pub(crate) run_lines: Arc<[RunLine]>,
+    /// The positions there of the later calls that are meant to pass, one for each target.
+    pub(super) other_runs: Vec<usize>,
     pub(super) target: OnceLock<FileTarget>,
     pub(super) version: OnceLock<Option<Evidence>>,
     pub(super) prints_every_pass: OnceLock<bool>,
@@ -54,12 +60,14 @@ impl Layout {
             let module = |is_module: fn(&Chunk) -> bool| own.iter().position(|(_, chunk)| is_module(chunk));
             let module =
                 module(|chunk| chunk.kind == ChunkKind::Module).or_else(|| module(|it| it.printed_triple().is_some()));
+            let run_lines = run_lines_of(own, &run_lines);
             Part {
                 functions: first..functions.len(),
                 module: module.map(|position| range.start + position),
                 is_log: is_log(own),
                 is_file: is_file(own),
-                run_lines: run_lines_of(own, &run_lines),
+                other_runs: other_runs(&run_lines),
+                run_lines: run_lines.into(),
                 chunks: range,
                 target: OnceLock::new(),
                 version: OnceLock::new(),
@@ -78,6 +86,7 @@ impl Layout {
             functions: 0..1,
             module: part.module.map(|_| 0),
             run_lines: part.run_lines.clone(),
+            other_runs: part.other_runs.clone(),
             target: target.into(),
             version: version.into(),
             prints_every_pass: OnceLock::new(),
@@ -148,4 +157,10 @@ fn run_lines_of(chunks: &[Placed], all: &[RunLine]) -> Vec<RunLine> {
         None => range.contains_range(run.range),
     };
     all.iter().filter(applies).cloned().collect()
+}
+
+fn other_runs(runs: &[RunLine]) -> Vec<usize> {
+    let all = runs.iter().enumerate();
+    let distinct = all.unique_by(|&(_, run)| (&run.triple, &run.march, &run.cpu, &run.features, run.expects_failure));
+    distinct.skip(1).filter(|(_, run)| !run.expects_failure).map(|(position, _)| position).take(MOST_TARGETS).collect()
 }

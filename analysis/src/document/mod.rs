@@ -8,19 +8,21 @@ pub(crate) mod printings;
 pub(crate) mod version;
 mod view;
 
+use std::cmp::Reverse;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use bytestring::ByteString;
 use itertools::Itertools;
 use mir_syntax::module::Module;
-use mir_syntax::{ChunkKind, Piece, TextRange, TextSize};
+use mir_syntax::{ChunkKind, Piece, TextRange, TextSize, line_at};
 
 use self::chunk::{Chunk, Recent, Setup};
 use self::detect::FileTarget;
 pub use self::judgement::Judgement;
 use self::layout::Layout;
 pub(crate) use self::layout::Part;
+use self::printings::Printings;
 use self::version::Evidence;
 pub(crate) use self::view::View;
 use crate::ids::items_of;
@@ -62,8 +64,9 @@ impl Document {
     /// their own.
     pub fn new(text: impl Into<ByteString>, options: Arc<Options>) -> Self {
         let text = text.into();
+        let mut printings = Printings::default();
         let chunks = split(&text, TextSize::new(0))
-            .map(|(at, part, piece)| (at, Arc::new(Chunk::new(text.slice_ref(part), piece))));
+            .map(|(at, part, piece)| (at, printings.share(Chunk::new(text.slice_ref(part), piece), part)));
         let chunks = Arc::new(chunks.collect());
         Self {
             chunks,
@@ -82,10 +85,7 @@ impl Document {
 
     /// Replaces `range`, which lies in the text and on character boundaries.
     pub fn edit(&mut self, range: TextRange, replacement: &str) {
-        // A changed line can join its chunk to a neighbour, but cannot reach past one.
-        let touched = self.chunk_positions(range);
-        let touched = self.with_continued(touched);
-        let window = self.with_continued(touched.start.saturating_sub(1)..(touched.end + 1).min(self.chunks.len()));
+        let window = self.window(range);
         let old = &self.chunks[window.clone()];
         let start = old.first().map_or(TextSize::new(0), |first| first.0);
         let mut text = old.iter().map(|(_, chunk)| chunk.source()).collect::<Vec<_>>().concat();
@@ -158,6 +158,14 @@ impl Document {
         self.layout().functions.len()
     }
 
+    /// `functions` in the best order for several threads to analyse them: the largest first, so that no core is left
+    /// waiting for one at the end, and without the printings that repeat another.
+    pub fn work_order(&self, functions: impl IntoIterator<Item = usize>) -> Vec<usize> {
+        let chunk = |&function: &usize| self.function_chunk(function).1;
+        let distinct = functions.into_iter().unique_by(|function| Arc::as_ptr(chunk(function)));
+        distinct.sorted_by_key(|function| Reverse(chunk(function).text.len())).collect()
+    }
+
     /// The function whose chunk holds `offset`.
     pub fn function_at(&self, offset: TextSize) -> Option<usize> {
         self.functions_in(TextRange::empty(offset)).next_back()
@@ -205,7 +213,7 @@ impl Document {
         self.named(self.function_name(function).map(|(name, _)| name))
     }
 
-    fn named(&self, wanted: Option<&str>) -> &[usize] {
+    pub(crate) fn named(&self, wanted: Option<&str>) -> &[usize] {
         let name = |function: &usize| self.function_name(*function).map(|(name, _)| name);
         let sorted =
             self.layout().by_name.get_or_init(|| (0..self.function_count()).sorted_by_cached_key(name).collect());
@@ -238,10 +246,9 @@ impl Document {
     /// The banner of a dumped function, with its range in the document.
     pub(crate) fn banner(&self, function: usize) -> Option<mir_syntax::Banner> {
         let position = self.layout().functions[function];
-        let (at, before) = &self.chunks[position.checked_sub(1)?];
-        let banner = mir_syntax::banner_at_end(&before.text)?;
-        let is_dumped = self.chunks[position].1.kind.is_dumped();
-        is_dumped.then(|| mir_syntax::Banner { range: banner.range + at, ..banner })
+        let (at, before) =
+            &self.chunks[position.checked_sub(1).filter(|_| self.chunks[position].1.kind.is_dumped())?];
+        mir_syntax::banner_at_end(&before.text).map(|banner| mir_syntax::Banner { range: banner.range + at, ..banner })
     }
 
     pub(crate) fn parts(&self) -> &[Part] {
@@ -298,6 +305,20 @@ impl Document {
     fn chunk_positions(&self, range: TextRange) -> Range<usize> {
         let after = |offset| self.chunks.partition_point(|(at, _)| *at <= offset);
         after(range.start()).saturating_sub(1)..after(range.end())
+    }
+
+    /// The chunks that an edit of `range` may change. A changed line can join its chunk to a neighbour, but cannot reach
+    /// past one. A neighbour may be a huge module, so it is left out where the lines that part the two stay.
+    fn window(&self, range: TextRange) -> Range<usize> {
+        let Range { start, end } = self.with_continued(self.chunk_positions(range));
+        let keeps_first_line = self.chunks.get(start).is_some_and(|(at, first)| {
+            let line = line_at(first.source(), 0.into());
+            line.next > line.text.len() && line.full_range().end() + at <= range.start()
+        });
+        let keeps_marker =
+            self.chunks.get(end).is_some_and(|(at, next)| range.end() < *at && next.source().starts_with("--- "));
+        let start = start.saturating_sub(usize::from(!keeps_first_line));
+        self.with_continued(start..(end + usize::from(!keeps_marker)).min(self.chunks.len()))
     }
 
     /// Widens `positions` to the chunks that were found together with them.

@@ -1,9 +1,12 @@
 //! A dump's printings of each function, and the passes that made them.
 
-use itertools::Itertools;
-use mir_syntax::{Banner, ChunkKind};
+use std::sync::Arc;
 
-use super::{Document, Part};
+use itertools::Itertools;
+use mir_syntax::{Banner, ChunkKind, line_at};
+use rustc_hash::FxHashMap;
+
+use super::{Chunk, Document, Part};
 
 /// Nobody names this many passes in `-print-after`, so a dump that has them is taken to print every pass.
 const MANY_PASSES: usize = 12;
@@ -28,6 +31,23 @@ pub(crate) enum Credit {
     Presumed,
     /// Other passes may have run in between.
     Shared,
+}
+
+/// The latest printing with each heading and length. Most passes change nothing, and a printing that repeats another
+/// shares its chunk, with all that is cached there.
+#[derive(Default)]
+pub(super) struct Printings<'a>(FxHashMap<(&'a str, usize), Arc<Chunk>>);
+
+impl<'a> Printings<'a> {
+    /// `text` is the source of `chunk`.
+    pub(super) fn share(&mut self, chunk: Chunk, text: &'a str) -> Arc<Chunk> {
+        if chunk.kind != ChunkKind::Dumped || chunk.is_masked() || chunk.continues {
+            return Arc::new(chunk);
+        }
+        let key = (line_at(text, 0.into()).text, text.len());
+        let same = self.0.get(&key).filter(|latest| latest.has_same_text(&chunk)).cloned();
+        same.unwrap_or_else(|| self.0.entry(key).insert_entry(Arc::new(chunk)).get().clone())
+    }
 }
 
 impl Document {

@@ -25,7 +25,7 @@ const SHOWN_STEPS: usize = 6;
 
 pub(super) const FEATURE: Feature = Feature {
     codes: || vec![&DIVERGENT_SCALAR],
-    diagnostics: &[diagnostics],
+    findings: &[(&DIVERGENT_SCALAR, diagnostics)],
     hints: &[(Hints::LOOPS, hints)],
     hover: |view, cursor, out| out.extend(hover(view, cursor)),
     report,

@@ -9,16 +9,21 @@ use crate::json::FunctionReport;
 /// Answers a question about one function by adding to a list. Ranges and offsets are relative to the function.
 type Provider<Question, Answer> = fn(&View<'_>, Question, &mut Vec<Answer>);
 
+pub(super) type Check = fn(&View<'_>, &mut Vec<Diagnostic>);
+type UncachedCheck = fn(&Document, usize) -> Vec<Diagnostic>;
 type FileHints = fn(&Document, TextRange) -> Vec<Hint>;
 
 /// What one analysis offers. `queries.rs` lists them all.
 pub(super) struct Feature {
     /// Every code that it reports.
     pub(super) codes: fn() -> Vec<&'static Code>,
-    /// These are cached, so they depend on nothing but the function, the options and the IR module.
-    pub(super) diagnostics: &'static [fn(&View<'_>, &mut Vec<Diagnostic>)],
+    /// What is wrong with a function. These are cached, so they depend on nothing but the function, the options and the
+    /// IR module.
+    pub(super) diagnostics: &'static [Check],
+    /// The same for what is found in valid code. Each is computed only if its code may be shown.
+    pub(super) findings: &'static [(&'static Code, Check)],
     /// A function's diagnostics that depend on more. They are asked for after every edit anywhere in the file.
-    pub(super) uncached_diagnostics: fn(&Document, usize) -> Vec<Diagnostic>,
+    pub(super) uncached_diagnostics: &'static [(&'static Code, UncachedCheck)],
     /// The hints for the lines that touch a range, each under the family that switches it on.
     pub(super) hints: &'static [(Hints, Provider<TextRange, Hint>)],
     /// A hover section that needs only the cursor's line, and the range that it is about.
@@ -43,7 +48,8 @@ impl Feature {
     pub(super) const EMPTY: Self = Self {
         codes: Vec::new,
         diagnostics: &[],
-        uncached_diagnostics: |_, _| Vec::new(),
+        findings: &[],
+        uncached_diagnostics: &[],
         hints: &[],
         line_hover: |_, _| None,
         finding_hover: |_, _, _| {},

@@ -82,7 +82,7 @@ impl Document {
     pub(super) fn after_harmless(&self, function: usize, edits: &[TextEdit]) -> Option<Self> {
         let next = self.alone(function, Some(apply_edits(&self.function_chunk(function).1.text, edits)));
         let faults = |document: &Self, function| {
-            document.function_diagnostics(function).iter().filter(|found| found.severity <= Severity::Warning).count()
+            document.faults(function).iter().filter(|found| found.severity <= Severity::Warning).count()
         };
         (faults(&next, 0) <= faults(self, function)).then_some(next)
     }
@@ -93,7 +93,7 @@ impl Document {
         if self.is_dump() || chunk.kind.is_dumped() || chunk.is_masked() {
             return Some(Shortfall::Dump);
         }
-        let diagnostics = self.function_diagnostics(function);
+        let diagnostics = self.faults(function);
         let serious = diagnostics.iter().filter(|found| found.severity <= least);
         let worst = serious.min_by_key(|found| (found.severity, found.range.start()))?;
         Some(Shortfall::Invalid(worst.clone().shifted(self.function_chunk(function).0)))

@@ -25,11 +25,11 @@ impl Document {
     /// `line_of` gives the line number of an offset in the document.
     pub fn flow_graph(&self, function: usize, line_of: impl Fn(TextSize) -> u32) -> FlowGraph {
         let view = &self.view(function);
-        let diagnostics = self.function_diagnostics(function);
+        let (faults, findings) = (self.faults(function), self.findings(function));
         let code = &view.function;
-        let uncached = self.uncached_diagnostics(function);
+        let uncached = self.uncached_diagnostics(function, super::Wanted::ALL);
         let mut by_block = vec![Vec::new(); code.cfg.len()];
-        for found in diagnostics.iter().chain(&uncached) {
+        for found in faults.iter().chain(&*findings).chain(&uncached) {
             let is_in_body = code.syntax.body.is_some_and(|body| body.contains_inclusive(found.range.start()));
             if is_in_body && let Some(block) = code.block_at(found.range.start()) {
                 by_block[block.index()].push(found);

@@ -28,7 +28,7 @@ const LOOP_INVARIANT: Code = Code {
 
 pub(super) const FEATURE: Feature = Feature {
     codes: || vec![&LOOP_INVARIANT],
-    diagnostics: &[diagnostics],
+    findings: &[(&LOOP_INVARIANT, diagnostics)],
     hints: &[(Hints::INVARIANTS, hints)],
     finding_hover: |view, cursor, out| out.extend(hover(view, cursor, true)),
     hover: |view, cursor, out| out.extend(hover(view, cursor, false)),

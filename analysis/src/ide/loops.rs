@@ -29,7 +29,7 @@ const SHOWN_LEVELS: usize = 8;
 
 pub(super) const FEATURE: Feature = Feature {
     codes: || vec![&IRREDUCIBLE_CYCLE],
-    diagnostics: &[diagnostics],
+    findings: &[(&IRREDUCIBLE_CYCLE, diagnostics)],
     hints: &[(Hints::LOOPS, hints)],
     hover,
     report,

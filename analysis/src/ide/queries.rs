@@ -1,17 +1,10 @@
 //! Puts a question to every feature, and merges their answers. Ranges here are the document's.
 
-use std::borrow::Cow;
-use std::sync::Arc;
-
-use by_address::ByAddress;
 use mir_syntax::{TextRange, TextSize, line_at, whole_lines};
 
-use super::file_diagnostics::{INTERNAL_ERROR, TOO_MANY_FINDINGS};
 use super::hint_line;
-use super::{Action, ActionKind, Cursor, Diagnostic, Document, Feature, Fix, Hint, Hints, Hover, Severity, Spot, View};
+use super::{Action, ActionKind, Cursor, Diagnostic, Document, Feature, Fix, Hint, Hints, Hover, Spot, View};
 use crate::cancel::{checkpoint, isolate};
-use crate::document::chunk::KEPT_FUNCTIONS;
-use crate::document::detect::other_targets;
 use crate::verify::syntax;
 
 /// In the order in which their hints and hovers are shown.
@@ -43,61 +36,7 @@ pub(super) const FEATURES: &[Feature] = &[
 /// In a function with more text than this, a hover that its line can answer does not wait for the analyses.
 pub(super) const QUICK_HOVER_BYTES: usize = 1 << 20;
 
-/// A diagnostic, and the offset that its ranges are relative to.
-pub(super) type Found<'a> = (TextSize, Cow<'a, Diagnostic>);
-
 impl Document {
-    /// Computes and keeps a function's diagnostics. Calling this on several threads spreads the work of
-    /// [`Self::diagnostics`].
-    pub fn prepare_diagnostics(&self, function: usize) {
-        let view = if self.function_count() > KEPT_FUNCTIONS { Self::passing_view } else { Self::view };
-        self.diagnostics_through(function, view);
-    }
-
-    /// In text order. Past `limit` the most severe are kept, and one more says so.
-    pub fn diagnostics(&self, limit: usize) -> Vec<Diagnostic> {
-        self.diagnostics_down_to(Severity::Hint, limit)
-    }
-
-    /// The same, without those that are less severe than `least`.
-    pub fn diagnostics_down_to(&self, least: Severity, limit: usize) -> Vec<Diagnostic> {
-        self.diagnostics_of(&Vec::from_iter(0..self.function_count()), least, limit)
-    }
-
-    /// The same for `functions` alone, which are in order, and for the text outside any function.
-    pub fn diagnostics_of(&self, functions: &[usize], least: Severity, limit: usize) -> Vec<Diagnostic> {
-        let mut of_file: Vec<Diagnostic> = each_feature(|feature, out| out.extend((feature.file_diagnostics)(self)));
-        of_file.retain(|found| {
-            self.function_at(found.range.start()).is_none_or(|it| functions.binary_search(&it).is_ok())
-        });
-        let mut groups = vec![(TextSize::new(0), Arc::<[_]>::from(of_file))];
-        for &function in functions {
-            checkpoint();
-            let start = self.function_chunk(function).0;
-            groups.push((start, self.function_diagnostics(function)));
-            groups.push((start, self.uncached_diagnostics(function).into()));
-        }
-        let mut all: Vec<Found<'_>> =
-            groups.iter().flat_map(|(start, group)| group.iter().map(|found| (*start, Cow::Borrowed(found)))).collect();
-        _ = isolate(|| super::verdicts::merge(self, &mut all));
-        super::judge::apply(self, &mut all);
-        super::versions::summarise(self, &mut all);
-        super::severities::apply(self, &mut all);
-        all.retain(|(_, found)| found.severity <= least);
-        let total = all.len();
-        if total > limit {
-            all.sort_by_key(|(_, found)| found.severity);
-            all.truncate(limit);
-        }
-        let mut kept: Vec<_> = all.into_iter().map(|(start, found)| found.into_owned().shifted(start)).collect();
-        if total > limit {
-            let message = format!("only {limit} of {total} diagnostics are shown, errors first");
-            kept.push(Diagnostic::new(&TOO_MANY_FINDINGS, TextRange::default(), message));
-        }
-        kept.sort_by_key(|found| (found.range.start(), found.severity));
-        kept
-    }
-
     /// One hint for each line that touches `range` and has something to say in one of `families`.
     pub fn hints(&self, range: TextRange, families: Hints) -> Vec<Hint> {
         let mut all = each_feature(|feature, out| {
@@ -172,8 +111,8 @@ impl Document {
         let Some(view) = self.functions_in(range).next().map(|function| self.view(function)) else { return Vec::new() };
         let Some(lines) = lines_in(&view, range).filter(|_| !view.chunk.is_masked()) else { return Vec::new() };
         let selection = range.intersect(lines + view.start).map_or(lines, |selection| selection - view.start);
-        let diagnostics = self.function_diagnostics(view.index);
-        let here = diagnostics.iter().filter(|found| found.range.intersect(lines).is_some());
+        let diagnostics = [self.faults(view.index), self.findings(view.index)];
+        let here = diagnostics.iter().flat_map(|group| &**group).filter(|found| found.range.intersect(lines).is_some());
         // What does not parse hides other errors, which are not the fault of the fix that uncovers them.
         let is_harmless = |fix: &Fix| self.after_harmless(view.index, &fix.edits).is_some();
         let fixes = here.flat_map(|found| {
@@ -185,38 +124,6 @@ impl Document {
         actions.extend(of_features.filter(|action| action.kind == ActionKind::Refactor || is_harmless(&action.fix)));
         actions.iter_mut().for_each(|action| action.fix.shift(view.start));
         actions
-    }
-
-    /// With ranges relative to the function.
-    pub(super) fn function_diagnostics(&self, function: usize) -> Arc<[Diagnostic]> {
-        self.diagnostics_through(function, Self::view)
-    }
-
-    pub(super) fn uncached_diagnostics(&self, function: usize) -> Vec<Diagnostic> {
-        each_feature(|feature, out| out.extend((feature.uncached_diagnostics)(self, function)))
-    }
-
-    fn diagnostics_through(&self, function: usize, view: fn(&Self, usize) -> View<'_>) -> Arc<[Diagnostic]> {
-        let chunk = self.function_chunk(function).1;
-        let module = self.module(self.part_of(function)).map(|(.., module)| ByAddress(module.clone()));
-        let others: Vec<_> = other_targets(self, function).into_iter().map(|other| other.setup).collect();
-        chunk.cached((self.setup(function), others, module), || {
-            let view = view(self, function);
-            let mut all = Vec::new();
-            for check in FEATURES.iter().flat_map(|feature| feature.diagnostics) {
-                checkpoint();
-                if let Err(cause) = isolate(|| check(&view, &mut all)) {
-                    let range = chunk.name().map_or_else(TextRange::default, |(_, name)| name);
-                    let message = format!("an analysis of this function failed: {cause}");
-                    all.push(Diagnostic::new(&INTERNAL_ERROR, range, message));
-                }
-            }
-            if chunk.is_masked() {
-                all.iter_mut().for_each(|found| found.fixes.clear());
-            }
-            all.dedup_by(|next, first| next.code == INTERNAL_ERROR.name && next == first);
-            all.into()
-        })
     }
 }
 
@@ -231,7 +138,7 @@ fn shown<T>(providers: &[(Hints, T)], families: Hints) -> impl Iterator<Item = &
 }
 
 /// A feature that panics loses its own answers alone. The panic hook logs it.
-fn each_feature<T>(ask: impl Fn(&Feature, &mut Vec<T>)) -> Vec<T> {
+pub(super) fn each_feature<T>(ask: impl Fn(&Feature, &mut Vec<T>)) -> Vec<T> {
     let mut answers = Vec::new();
     for feature in FEATURES {
         checkpoint();

@@ -5,10 +5,11 @@ use std::sync::Arc;
 use mir_syntax::severity_comments::{self, FUNCTION, LINE};
 use mir_syntax::{TextRange, TextSize, line_at};
 
-use super::queries::Found;
+use super::diagnostics::Found;
 use super::{Code, Diagnostic, Document, Feature, Fix, Severity, TextEdit, code_names};
 use crate::diagnostic::edits::line_end;
 use crate::document::chunk::Chunk;
+use crate::options::Options;
 
 const INVALID_COMMENT: Code = Code {
     name: "invalid-severity-comment",
@@ -20,12 +21,8 @@ const INVALID_COMMENT: Code = Code {
 pub(super) const FEATURE: Feature = Feature {
     codes: || vec![&INVALID_COMMENT],
     diagnostics: &[|view, out| {
-        for choice in severity_comments::choices(view.text()) {
-            out.extend(
-                parse_choice(&view.text()[choice.range])
-                    .err()
-                    .map(|error| Diagnostic::new(&INVALID_COMMENT, choice.range, error)),
-            );
+        for (written, choice) in comments(view.chunk).iter() {
+            out.extend(choice.as_ref().err().map(|error| Diagnostic::new(&INVALID_COMMENT, written.range, error)));
         }
     }],
     ..Feature::EMPTY
@@ -48,19 +45,44 @@ pub fn parse_choice(text: &str) -> Result<Choice, String> {
     }
 }
 
+/// Each choice in a function's comments, as written and as read.
+type Comments = Arc<[(severity_comments::Choice, Result<Choice, String>)]>;
+
+/// The user's choices that bear on one function.
+pub(super) struct Severities<'a> {
+    options: &'a Options,
+    comments: Comments,
+}
+
+impl<'a> Severities<'a> {
+    pub(super) fn of(document: &'a Document, function: usize) -> Self {
+        Self { options: &document.options, comments: comments(document.function_chunk(function).1) }
+    }
+
+    /// Whether a diagnostic with `code` may be as severe as `least` anywhere in the function.
+    pub(super) fn may_reach(&self, code: &Code, least: Severity) -> bool {
+        let usual = of_settings(self.options, code.name).unwrap_or(Some(code.severity));
+        self.of_comments(code.name).map(|(_, severity)| severity).chain([usual]).flatten().any(|it| it <= least)
+    }
+
+    /// Each with its scope.
+    fn of_comments(&self, code: &str) -> impl Iterator<Item = (TextRange, Option<Severity>)> {
+        let read = self.comments.iter().filter_map(|(written, choice)| Some((written.scope, *choice.as_ref().ok()?)));
+        read.filter(move |(_, choice)| choice.0 == code).map(|(scope, choice)| (scope, choice.1))
+    }
+}
+
 /// A comment for a line beats one for the function, and both beat the settings.
 pub(super) fn apply(document: &Document, all: &mut Vec<Found<'_>>) {
     all.retain_mut(|(start, found)| {
         let offset = found.range.start() + *start;
         let in_comment = document.function_at(offset).and_then(|function| {
-            let (start, chunk) = document.function_chunk(function);
-            let choices = choices(chunk);
-            let applying = choices
-                .iter()
-                .filter(|(scope, (code, _))| *code == found.code && scope.contains_inclusive(offset - start));
-            applying.min_by_key(|(scope, _)| scope.len()).map(|(_, (_, severity))| *severity)
+            let offset = offset - document.function_chunk(function).0;
+            let severities = Severities::of(document, function);
+            let applying = severities.of_comments(found.code).filter(|(scope, _)| scope.contains_inclusive(offset));
+            applying.min_by_key(|(scope, _)| scope.len()).map(|(_, severity)| severity)
         });
-        match in_comment.or_else(|| document.options.severities.get(found.code).map(|level| Severity::named(level))) {
+        match in_comment.or_else(|| of_settings(&document.options, found.code)) {
             Some(Some(severity)) => found.to_mut().severity = severity,
             Some(None) => return false,
             None => {}
@@ -69,10 +91,13 @@ pub(super) fn apply(document: &Document, all: &mut Vec<Found<'_>>) {
     });
 }
 
-/// Each with its scope.
-fn choices(chunk: &Chunk) -> Arc<[(TextRange, Choice)]> {
-    let read = |it: severity_comments::Choice| Some((it.scope, parse_choice(&chunk.text[it.range]).ok()?));
-    chunk.cached((), || severity_comments::choices(&chunk.text).into_iter().filter_map(read).collect())
+fn of_settings(options: &Options, code: &str) -> Option<Option<Severity>> {
+    options.severities.get(code).map(|level| Severity::named(level))
+}
+
+fn comments(chunk: &Chunk) -> Comments {
+    let read = |written: severity_comments::Choice| (written.clone(), parse_choice(&chunk.text[written.range]));
+    chunk.cached((), || severity_comments::choices(&chunk.text).into_iter().map(read).collect())
 }
 
 impl Document {

@@ -8,7 +8,7 @@ use mir_syntax::bad_code::{self, Report};
 use mir_syntax::statement::{Statement, lex};
 use mir_syntax::{ChunkKind, Line, TextRange, TextSize, line_at};
 
-use super::queries::Found;
+use super::diagnostics::Found;
 use super::{Code, Diagnostic, Document, Feature, Severity};
 use crate::cancel::checkpoint;
 use crate::diagnostic::Related;

@@ -14,7 +14,9 @@ use crate::verify::{machine, names, syntax};
 pub(super) const FEATURE: Feature = Feature {
     codes: || [syntax::CODES, &names::codes(), machine::CODES].concat(),
     diagnostics: &[|view, out| run(view, out, |out| syntax::check(&view.function, out)), for_each_target],
-    uncached_diagnostics: |document, function| Vec::from_iter(unended_marker(document, function)),
+    uncached_diagnostics: &[(&syntax::UNSUPPORTED_SYNTAX, |document, function| {
+        Vec::from_iter(unended_marker(document, function))
+    })],
     file_diagnostics: across_functions,
     ..Feature::EMPTY
 };

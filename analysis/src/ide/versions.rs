@@ -8,7 +8,7 @@ use mir_syntax::TextRange;
 use mir_syntax::spellings::Era;
 use rustc_hash::FxHashMap;
 
-use super::queries::Found;
+use super::diagnostics::Found;
 use super::{Code, Diagnostic, Document, Feature, Severity, View};
 use crate::diagnostic::{MOST_RELATED, Related};
 use crate::document::Part;
@@ -35,7 +35,7 @@ impl Document {
     /// The LLVM that `function` seems to be written for, and why, as in "LLVM 19, by its `!llvm.ident`". `None` if
     /// nothing speaks against the described one.
     pub fn other_version(&self, function: usize) -> Option<String> {
-        let has_mismatch = || self.function_diagnostics(function).iter().any(Diagnostic::shows_other_version);
+        let has_mismatch = || self.faults(function).iter().any(Diagnostic::shows_other_version);
         let is_other = self.version_evidence(self.part_of(function)).is_some()
             || (self.setup(function).origin.is_other_version && has_mismatch());
         is_other.then(|| seeming_version(self, function))

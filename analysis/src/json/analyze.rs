@@ -5,14 +5,6 @@ use serde::Serialize;
 use super::{TimeDelta, TimeReport};
 
 #[derive(Serialize)]
-pub struct FileReport<'a> {
-    pub schema: u32,
-    pub path: &'a str,
-    pub diagnostics: Vec<DiagnosticReport<'a>>,
-    pub functions: Vec<FunctionReport>,
-}
-
-#[derive(Serialize)]
 pub struct DiagnosticReport<'a> {
     pub line: u32,
     pub column: u32,

@@ -60,7 +60,10 @@ impl Names {
 
     #[inline]
     pub(super) fn find(&self, name: &str) -> Option<usize> {
-        let found = self.positions.find(FxBuildHasher.hash_one(name), |&index| self.get(index as usize) == name);
+        let found = self.positions.find(FxBuildHasher.hash_one(name), |&index| {
+            let index = index as usize;
+            self.text.as_bytes()[self.starts[index] as usize..self.starts[index + 1] as usize - 1] == *name.as_bytes()
+        });
         found.map(|&index| index as usize)
     }
 

@@ -1,24 +1,26 @@
 //! `mir-lsp analyze`: the listing with the editor's hints beside it, or every fact as JSON.
 
 use std::fmt::Write;
+use std::io::IsTerminal;
 use std::path::PathBuf;
 
 use anstyle::{AnsiColor, Style};
 use itertools::Itertools;
-use mir_analysis::json::{DiagnosticReport, FileReport};
-use mir_analysis::{Diagnostic, Document, Hints, Severity};
-use rayon::prelude::*;
+use mir_analysis::json::DiagnosticReport;
+use mir_analysis::{Diagnostic, Document, Hints, Severity, Wanted};
 
 use super::batch::{self, Output};
 use super::input::{Selection, Source};
-use super::output::printable;
-use super::{Environment, Status, history};
+use super::output::{self, printable};
+use super::{Environment, Status, history, progress};
 use crate::settings::Settings;
 
 /// Hints start in this column, unless the line is longer.
 const HINT_COLUMN: usize = 72;
 /// Longer assembly pushes its line to the right.
 const WIDEST_ASSEMBLY: usize = 56;
+/// The JSON for this much of a file is made, and then written.
+const ROUND_BYTES: usize = 2 << 20;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -57,15 +59,29 @@ fn has_history(document: &Document) -> bool {
     document.is_dump() && (document.function_count() == 0 || (0..document.function_count()).any(is_whole))
 }
 
-fn json(source: &Source, selected: &[usize]) -> serde_json::Result<String> {
+/// The diagnostics come last, since they are known only when all the functions are.
+fn json(source: &Source, selected: &[usize]) -> anyhow::Result<String> {
     let document = &source.document;
     let report = |function| {
         let report = document.report(function, |offset| source.line_of(offset));
-        document.prepare_diagnostics(function);
-        report
+        document.prepare_diagnostics(function, Wanted::ALL);
+        output::json(&report)
     };
-    let functions = selected.par_iter().copied().map(report).collect();
-    let diagnostics = document.diagnostics_of(selected, Severity::Hint, usize::MAX);
+    // On a terminal, the line of progress would overwrite a line that is not finished.
+    let streams = source.is_alone && !std::io::stdout().is_terminal();
+    let mut text = format!(r#"{{"schema":1,"path":{},"functions":["#, output::json(&source.path.to_string_lossy())?);
+    progress::FUNCTIONS.expect(selected.len());
+    let mut separator = "";
+    let round = |&function: &usize| usize::from(document.function_range(function).start()) / ROUND_BYTES;
+    for functions in selected.chunk_by(|a, b| round(a) == round(b)) {
+        if streams && !separator.is_empty() {
+            output::write_exactly(&std::mem::take(&mut text))?;
+        }
+        for report in progress::each_expected(functions, report) {
+            text.extend([std::mem::replace(&mut separator, ","), &report?]);
+        }
+    }
+    let diagnostics = document.diagnostics_of(selected, Wanted::ALL, usize::MAX);
     let diagnostics = diagnostics.iter().map(|found| DiagnosticReport {
         line: source.line_of(found.range.start()),
         column: source.column_of(found.range.start()),
@@ -75,8 +91,8 @@ fn json(source: &Source, selected: &[usize]) -> serde_json::Result<String> {
         code: found.code,
         message: &found.message,
     });
-    let path = source.path.to_string_lossy();
-    super::output::json_line(&FileReport { schema: 1, path: &path, diagnostics: diagnostics.collect(), functions })
+    text.extend([r#"],"diagnostics":"#, &output::json(&diagnostics.collect_vec())?, "}\n"]);
+    Ok(text)
 }
 
 /// The lines of the functions' bodies and any other line with something to say, with hints and diagnostics.
@@ -87,14 +103,14 @@ fn listing(source: &Source, selected: &[usize], settings: &Settings, has_assembl
         true => (families - Hints::ASSEMBLY - Hints::ALL_ASSEMBLY, Hints::ALL_ASSEMBLY),
         false => (families, Hints::empty()),
     };
-    let per_function = selected.par_iter().copied().map(|function| {
+    let per_function = progress::each(selected, |function| {
         let hints = |families| document.hints(document.function_range(function), families);
         let lines = (hints(beside), hints(in_column));
         let body = document.body_range(function);
-        document.prepare_diagnostics(function);
+        document.prepare_diagnostics(function, Wanted::Doubts);
         (lines, body)
     });
-    let ((hints, assembly), bodies): ((Vec<_>, Vec<_>), Vec<_>) = per_function.unzip();
+    let ((hints, assembly), bodies): ((Vec<_>, Vec<_>), Vec<_>) = per_function.into_iter().unzip();
     let width = assembly.iter().flatten().map(|it| it.label.len().min(WIDEST_ASSEMBLY)).max().unwrap_or_default();
     let mut assembly = assembly.into_iter().flatten().peekable();
     let mut hints = hints.into_iter().flatten().peekable();
@@ -135,7 +151,7 @@ fn listing(source: &Source, selected: &[usize], settings: &Settings, has_assembl
 
 /// What the analyses report is in their hints or their table already.
 fn serious_diagnostics(source: &Source, selected: &[usize], settings: &Settings) -> Vec<Diagnostic> {
-    let mut diagnostics = source.document.diagnostics_of(selected, Severity::Information, settings.diagnostics.limit);
+    let mut diagnostics = source.document.diagnostics_of(selected, Wanted::Doubts, settings.diagnostics.limit);
     diagnostics.retain(|found| found.is_doubt() || found.is_version_notice());
     diagnostics
 }
@@ -143,15 +159,15 @@ fn serious_diagnostics(source: &Source, selected: &[usize], settings: &Settings)
 /// A dump's diagnostics, each at the first whole printing that has it.
 fn problems(source: &Source, selected: &[usize], settings: &Settings) -> String {
     let document = &source.document;
-    selected.par_iter().copied().for_each(|function| document.prepare_diagnostics(function));
+    source.prepare_diagnostics(selected, Wanted::Doubts);
     let name = |found: &Diagnostic| Some(document.function_name(document.function_at(found.range.start())?)?.0);
     let mut text = String::new();
     let mut diagnostics = serious_diagnostics(source, selected, settings);
     diagnostics.retain(|found| !document.function_at(found.range.start()).is_some_and(|it| document.is_cut_off(it)));
-    for found in diagnostics.iter().unique_by(|&found| (name(found), &found.message)) {
-        let line = source.line_of(found.range.start());
+    let distinct = diagnostics.iter().unique_by(|&found| (name(found), &found.message));
+    for (line, on_line) in &distinct.chunk_by(|found| source.line_of(found.range.start())) {
         _ = writeln!(text, "\n{line:>5}  {}", printable(source.text[source.lines()[line as usize - 1]].trim_end()));
-        write_diagnostic(&mut text, source, found);
+        on_line.for_each(|found| write_diagnostic(&mut text, source, found));
     }
     text
 }

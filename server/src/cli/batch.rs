@@ -1,21 +1,21 @@
 //! Runs a command over its files on every core, and prints the results in order.
 
-use std::io::Write;
 use std::path::PathBuf;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::anyhow;
-use indicatif::{ProgressBar, ProgressStyle};
 use mir_analysis::Cancel;
 use rayon::prelude::*;
 
 use super::input::{self, Selection, Source};
-use super::output::{complain, write_exactly, write_stdout};
-use super::{Environment, Status};
+use super::output::{complain, write_exactly, write_stderr, write_stdout};
+use super::{Environment, Status, progress};
 
 /// How many files are in memory at once.
 const BATCH: usize = 16;
+/// A larger file has the memory and standard output to itself.
+const LARGE_BYTES: u64 = 16 << 20;
 
 /// What a command has to say about one file. Colour codes are dropped where the stream is no terminal.
 #[derive(Default)]
@@ -36,12 +36,12 @@ pub(super) fn for_each_file(
     work: impl Fn(&Source) -> anyhow::Result<Output> + Sync,
 ) -> anyhow::Result<Status> {
     let files = input::files(paths);
-    let progress = if files.len() > BATCH { ProgressBar::new(files.len() as u64) } else { ProgressBar::hidden() };
-    progress.set_style(ProgressStyle::with_template("{bar:30} {pos}/{len} files")?);
-    let one = |file: &anyhow::Result<PathBuf>| {
+    progress::FILES.expect(files.len());
+    let one = |file: &anyhow::Result<PathBuf>, is_alone| {
         let path = file.as_ref().map_err(|error| anyhow!("{error}"))?;
         let result = Cancel::default().run(|| {
-            let source = Source::read(path, environment)?;
+            let mut source = Source::read(path, environment)?;
+            source.is_alone = is_alone;
             let output = work(&source);
             // The process ends after its only file, which frees it sooner.
             if files.len() == 1 {
@@ -52,11 +52,14 @@ pub(super) fn for_each_file(
         result.map_err(|_| anyhow!("{}: the analysis failed because of a bug in mir-lsp", path.display()))?
     };
     let mut status = Status::Clean;
-    for batch in files.chunks(BATCH) {
-        for result in batch.par_iter().map(one).collect::<Vec<_>>() {
-            status = status.max(progress.suspend(|| print(result))?);
+    let is_small = |file: &anyhow::Result<PathBuf>| {
+        !file.as_ref().is_ok_and(|path| path.metadata().is_ok_and(|it| it.len() > LARGE_BYTES))
+    };
+    for batch in files.chunk_by(|a, b| is_small(a) && is_small(b)).flat_map(|run| run.chunks(BATCH)) {
+        for result in batch.par_iter().map(|file| one(file, batch.len() == 1)).collect::<Vec<_>>() {
+            status = status.max(print(result)?);
         }
-        progress.inc(batch.len() as u64);
+        progress::FILES.advance(batch.len());
     }
     Ok(status)
 }
@@ -91,6 +94,6 @@ fn print(result: anyhow::Result<Output>) -> std::io::Result<Status> {
         }
     };
     if is_exact { write_exactly(&text) } else { write_stdout(&text) }?;
-    _ = anstream::stderr().write_all(notes.as_bytes());
+    write_stderr(&notes);
     Ok(status)
 }

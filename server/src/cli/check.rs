@@ -1,12 +1,12 @@
 //! `mir-lsp check`: diagnostics with source excerpts.
 
-use std::cmp::Reverse;
+use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
-use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer, Snippet};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use mir_analysis::{Diagnostic, Judgement, Severity, TextRange};
+use mir_analysis::{Diagnostic, Judgement, Severity, TextRange, Wanted};
 use rayon::prelude::*;
 
 use super::batch::{self, Output};
@@ -16,6 +16,9 @@ use super::{Environment, Status};
 
 /// How many of a diagnostic's other places are quoted.
 const SHOWN_RELATED: usize = 4;
+/// Of a longer line, only this many bytes around the mark are quoted.
+const LONGEST_LINE: usize = 4096;
+const AROUND_MARK: usize = 100;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -38,13 +41,13 @@ fn severities() -> impl TypedValueParser<Value = Severity> {
 
 pub(super) fn run(args: &Args, environment: &Environment) -> anyhow::Result<Status> {
     let failing = if args.deny_warnings { Severity::Warning } else { Severity::Error };
-    let least = failing.max(args.severity);
+    let wanted = Wanted::DownTo(failing.max(args.severity));
     let renderer = if output::keeps_colour() { Renderer::styled() } else { Renderer::plain() };
     // An `llc` that cannot be started is reported once, after our own diagnostics.
     let failure = OnceLock::new();
     let status = batch::for_each_selected(&args.paths, &args.selection, environment, |source, functions| {
         let (_, judgement) = rayon::join(
-            || prepare(source, functions),
+            || source.prepare_diagnostics(functions, wanted),
             || environment.llvm.as_ref().map(|llvm| llvm.judge(&source.document, &Judgement::default())),
         );
         let mut document = source.document.clone();
@@ -53,22 +56,13 @@ pub(super) fn run(args: &Args, environment: &Environment) -> anyhow::Result<Stat
             Some(Err(error)) => _ = failure.set(error),
             None => {}
         }
-        let diagnostics = document.diagnostics_of(functions, least, environment.settings.diagnostics.limit);
+        let diagnostics = document.diagnostics_of(functions, wanted, environment.settings.diagnostics.limit);
         let status =
             if diagnostics.iter().any(|found| found.severity <= failing) { Status::Found } else { Status::Clean };
         let text = diagnostics.par_iter().map(|found| render(&renderer, source, found)).collect();
         Ok(Output { status, text, ..Output::default() })
     })?;
     failure.into_inner().map_or(Ok(status), Err)
-}
-
-/// Analyses the functions on every core.
-fn prepare(source: &Source, selected: &[usize]) {
-    let document = &source.document;
-    // The largest go first, so that no core is left waiting for one at the end.
-    let mut functions = selected.to_vec();
-    functions.sort_by_cached_key(|&function| Reverse(document.function_range(function).len()));
-    rayon::join(|| functions.into_iter().par_bridge().for_each(|f| document.prepare_diagnostics(f)), || source.lines());
 }
 
 fn render(renderer: &Renderer, source: &Source, found: &Diagnostic) -> String {
@@ -82,16 +76,22 @@ fn render(renderer: &Renderer, source: &Source, found: &Diagnostic) -> String {
     let excerpt = |range: TextRange, kind: AnnotationKind, label: Option<String>| {
         let number = source.line_of(range.start()) as usize;
         let line = source.lines()[number - 1];
-        let marked = range.intersect(line).unwrap_or(TextRange::empty(line.end())) - line.start();
-        Snippet::source(&source.text[line])
-            .line_start(number)
-            .path(&name)
-            .annotation(kind.span(marked.into()).label(label))
+        let marked = Range::<usize>::from(range.intersect(line).unwrap_or(TextRange::empty(line.end())) - line.start());
+        let text = &source.text[line];
+        let is_cut = text.len() > LONGEST_LINE;
+        let around = [marked.start.saturating_sub(AROUND_MARK), marked.start + AROUND_MARK];
+        let [from, to] = if is_cut { around.map(|at| text.floor_char_boundary(at)) } else { [0, text.len()] };
+        let mark = kind.span(marked.start - from..marked.end.min(to) - from).label(label);
+        let snippet = Snippet::source(&text[from..to]).line_start(number).annotation(mark);
+        let origin = || Origin::path(&name).line(number).char_column(source.column_of(range.start()) as usize).into();
+        if is_cut { vec![origin(), Element::from(snippet)] } else { vec![snippet.path(&name).into()] }
     };
     let related = found.related.iter().take(SHOWN_RELATED);
     let group = Group::with_title(level.primary_title(printable(&found.message)).id(found.code))
-        .element(excerpt(found.range, AnnotationKind::Primary, None))
-        .elements(related.map(|at| excerpt(at.range, AnnotationKind::Context, Some(printable(&at.message).into()))))
+        .elements(excerpt(found.range, AnnotationKind::Primary, None))
+        .elements(
+            related.flat_map(|at| excerpt(at.range, AnnotationKind::Context, Some(printable(&at.message).into()))),
+        )
         .elements(found.fixes.iter().map(|fix| Level::HELP.message(printable(&fix.title))));
     renderer.render(&[group]) + "\n\n"
 }

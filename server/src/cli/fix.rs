@@ -3,16 +3,15 @@
 use std::fmt::Write;
 
 use mir_analysis::{Fixed, Severity, Shortfall, apply_edits};
-use rayon::prelude::*;
 
-use super::Status;
 use super::batch::Output;
 use super::input::Source;
 use super::output::printable;
+use super::{Status, progress};
 
 pub(super) fn rewrite(source: &Source) -> (String, Output) {
-    let functions = (0..source.document.function_count()).into_par_iter().with_max_len(1);
-    let results: Vec<_> = functions.map(|function| source.document.fix_function(function)).collect();
+    let functions = Vec::from_iter(0..source.document.function_count());
+    let results = progress::each(&functions, |function| source.document.fix_function(function));
     let output = summary(source, &results);
     let edits: Vec<_> = results.into_iter().flat_map(|fixed| fixed.edits).collect();
     (apply_edits(&source.text, &edits), output)

@@ -7,10 +7,10 @@ use itertools::Itertools;
 use mir_analysis::json::{PassPoint, TimeDelta};
 use mir_analysis::wording::plural;
 use mir_analysis::{Document, TextSize, readable_name};
-use rayon::prelude::*;
 
 use super::input::Source;
 use super::output::printable;
+use super::progress;
 use super::table::{self, Cell};
 
 /// How many loops a row names.
@@ -22,8 +22,7 @@ pub(super) fn render(source: &Source, selected: &[usize], is_unfolded: bool) -> 
     let name = |function| document.function_name(function).map(|(name, _)| name);
     let firsts: Vec<_> = document.first_printings().filter(|first| selected.binary_search(first).is_ok()).collect();
     let mut text = format!("{bold}{}{bold:#}\n", source.name());
-    let history = |function| history(document, function, is_unfolded, |offset| source.line_of(offset));
-    text.par_extend(firsts.into_par_iter().with_max_len(1).map(history));
+    text.extend(progress::each(&firsts, |it| history(document, it, is_unfolded, |offset| source.line_of(offset))));
     if document.function_count() == 0 {
         text += "This dump holds no machine code.\n";
     }

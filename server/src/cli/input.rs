@@ -1,14 +1,18 @@
 //! Finds and reads the files that a command is given.
 
+use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use anyhow::{Context, anyhow};
-use mir_analysis::{ByteString, Document, TextRange, TextSize};
+use mir_analysis::{ByteString, Document, TextRange, TextSize, Wanted};
 
-use super::Environment;
+use super::{Environment, progress};
 pub(super) use crate::files::is_stdin;
 use crate::files::read_text;
+
+/// Columns are counted over at most this many bytes, however long the line is.
+const STRIDE: usize = 1024;
 
 /// The functions that a command is about.
 #[derive(clap::Args, Default)]
@@ -27,8 +31,12 @@ pub(super) struct Source {
     pub(super) text: ByteString,
     /// `text` is the file's own bytes, byte-order mark included, so it can be written back.
     pub(super) is_exact: bool,
+    /// Nothing waits to be printed before its results, so they may be written as they come.
+    pub(super) is_alone: bool,
     pub(super) document: Document,
     lines: OnceLock<Vec<TextRange>>,
+    /// The characters before each [`STRIDE`] of the text.
+    characters: OnceLock<Vec<usize>>,
 }
 
 /// The files that `paths` name, with each folder replaced by the `.mir` files below it.
@@ -75,10 +83,20 @@ impl Selection {
 
 impl Source {
     pub(super) fn read(path: &Path, environment: &Environment) -> anyhow::Result<Self> {
+        if is_stdin(path) && std::io::stdin().is_terminal() {
+            progress::end();
+        }
         let (text, is_exact) = read_text(path, drop).with_context(|| format!("cannot read {}", path.display()))?;
         let text = ByteString::from(text);
         let document = Document::new(text.clone(), environment.options.clone());
-        Ok(Self { path: path.to_owned(), text, is_exact, document, lines: OnceLock::new() })
+        let (lines, characters) = Default::default();
+        Ok(Self { path: path.to_owned(), text, is_exact, is_alone: false, document, lines, characters })
+    }
+
+    /// Analyses the functions on every core.
+    pub(super) fn prepare_diagnostics(&self, functions: &[usize], wanted: Wanted) {
+        let document = &self.document;
+        progress::each(&document.work_order(functions.iter().copied()), |it| document.prepare_diagnostics(it, wanted));
     }
 
     /// The path, fit to print.
@@ -111,6 +129,15 @@ impl Source {
     /// Counted from 1, in characters.
     pub(super) fn column_of(&self, offset: TextSize) -> u32 {
         let start = self.lines()[self.line_of(offset) as usize - 1].start();
-        self.text[TextRange::new(start.min(offset), offset)].chars().count() as u32 + 1
+        let (start, end) = (usize::from(start.min(offset)), usize::from(offset));
+        let count = |bytes: &[u8]| bytes.iter().filter(|&&byte| byte & 0xc0 != 0x80).count();
+        let bytes = &self.text.as_bytes()[..];
+        let before = |offset: usize| {
+            let totals =
+                || bytes.chunks(STRIDE).scan(0, |total, part| Some(std::mem::replace(total, *total + count(part))));
+            let stride = offset.saturating_sub(1) / STRIDE;
+            self.characters.get_or_init(|| totals().collect())[stride] + count(&bytes[stride * STRIDE..offset])
+        };
+        1 + if end - start <= STRIDE { count(&bytes[start..end]) } else { before(end) - before(start) } as u32
     }
 }

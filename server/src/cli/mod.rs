@@ -13,6 +13,7 @@ pub(crate) mod history;
 mod input;
 mod output;
 pub(crate) mod patch;
+mod progress;
 mod rewrite;
 mod simplify;
 mod table;
@@ -169,6 +170,7 @@ fn dispatch(cli: Cli) -> anyhow::Result<ExitCode> {
     let (options, errors) = settings.options(llvm.as_ref());
     anyhow::ensure!(errors.is_empty(), errors.join("; "));
     let environment = Environment { settings, options: Arc::new(options), llvm };
+    progress::begin();
     let status = match command {
         Command::Analyze(args) => analyze::run(&args, &environment),
         Command::Check(args) => check::run(&args, &environment),
@@ -183,6 +185,7 @@ fn dispatch(cli: Cli) -> anyhow::Result<ExitCode> {
         Command::Trace(args) => trace::run(&args, &environment),
         Command::Version(paths) => version::run(&paths, &environment),
     };
+    progress::end();
     Ok(ExitCode::from(status?.max(least) as u8))
 }
 

@@ -5,6 +5,8 @@ use std::io::{self, ErrorKind, Write};
 
 use anstyle::AnsiColor;
 
+use super::progress;
+
 pub(super) fn keeps_colour() -> bool {
     anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never
 }
@@ -20,17 +22,28 @@ pub(super) fn write_stdout(text: &str) -> io::Result<()> {
 
 /// A reader that has left, as `head` does, is no error, and does not change the exit status.
 pub(super) fn write_exactly(text: &str) -> io::Result<()> {
-    let mut stdout = io::stdout().lock();
-    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+    let mut stdout = io::stdout();
+    match progress::suspend(|| stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush())) {
         Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
         result => result,
     }
 }
 
-/// One line of JSON, in which every control character is escaped.
+pub(super) fn write_stderr(text: &str) {
+    _ = progress::suspend(|| anstream::stderr().write_all(text.as_bytes()));
+}
+
+/// JSON in which every control character is escaped.
+pub(super) fn json(value: &impl serde::Serialize) -> serde_json::Result<String> {
+    let json = serde_json::to_string(value)?;
+    Ok(match replace_c1_controls(&json, |control| format!("\\u{:04x}", u32::from(control))) {
+        Cow::Owned(escaped) => escaped,
+        Cow::Borrowed(_) => json,
+    })
+}
+
 pub(super) fn json_line(value: &impl serde::Serialize) -> serde_json::Result<String> {
-    let json = serde_json::to_string(value)? + "\n";
-    Ok(replace_c1_controls(&json, |control| format!("\\u{:04x}", u32::from(control))).into_owned())
+    Ok(json(value)? + "\n")
 }
 
 /// A terminal may take U+009B for `ESC [`.
@@ -45,12 +58,12 @@ fn replace_c1_controls(text: &str, with: impl Fn(char) -> String) -> Cow<'_, str
 
 pub(super) fn complain(error: &anyhow::Error) {
     let red = AnsiColor::Red.on_default().bold();
-    _ = writeln!(anstream::stderr(), "{red}error{red:#}: {}", printable(&format!("{error:#}")));
+    write_stderr(&format!("{red}error{red:#}: {}\n", printable(&format!("{error:#}"))));
 }
 
 pub(super) fn warn(message: &str) {
     let yellow = AnsiColor::Yellow.on_default().bold();
-    _ = writeln!(anstream::stderr(), "{yellow}warning{yellow:#}: {}", printable(message));
+    write_stderr(&format!("{yellow}warning{yellow:#}: {}\n", printable(message)));
 }
 
 /// The user's text without the control characters that would steer a terminal.

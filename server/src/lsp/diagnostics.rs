@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use mir_analysis::{Cancel, Severity};
+use mir_analysis::{Cancel, Severity, Wanted};
 use rayon::prelude::*;
 use tower_lsp::lsp_types::*;
 
@@ -51,8 +51,8 @@ impl Server {
 
 pub(super) fn compute(snapshot: &Snapshot, cancel: &Cancel) -> Vec<Diagnostic> {
     let document = &snapshot.document;
-    let functions = (0..document.function_count()).into_par_iter();
-    functions.for_each(|function| _ = cancel.run(|| document.prepare_diagnostics(function)));
+    let functions = document.work_order(0..document.function_count()).into_iter().par_bridge();
+    functions.for_each(|function| _ = cancel.run(|| document.prepare_diagnostics(function, Wanted::ALL)));
     let diagnostics = document.diagnostics(snapshot.settings.diagnostics.limit);
     diagnostics.into_iter().map(|found| convert(snapshot, found)).collect()
 }

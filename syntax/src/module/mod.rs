@@ -5,6 +5,9 @@ mod attributes;
 mod lexer;
 mod locals;
 mod prune;
+mod sorted_names;
+
+use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
 
@@ -15,6 +18,7 @@ use lexer::{Kind, Token, tokens};
 pub use lexer::{quote, unquote};
 pub use locals::{Local, Locals};
 pub use prune::{Needs, names, prune, remove};
+pub use sorted_names::SortedNames;
 
 #[derive(Debug, Default)]
 pub struct Module {
@@ -24,6 +28,7 @@ pub struct Module {
     /// Variables, aliases and functions, in text order.
     pub globals: Vec<Global>,
     by_name: FxHashMap<Box<str>, usize>,
+    sorted_names: OnceLock<SortedNames>,
     metadata: FxHashMap<u32, MetadataNode>,
     groups: FxHashMap<Box<str>, (AttributeList, TextRange)>,
 }
@@ -58,6 +63,11 @@ impl Module {
     /// The global `name`, given without `@` or quotes.
     pub fn global(&self, name: &str) -> Option<&Global> {
         self.by_name.get(name).map(|&index| &self.globals[index])
+    }
+
+    /// Those of the globals.
+    pub fn sorted_names(&self) -> &SortedNames {
+        self.sorted_names.get_or_init(|| SortedNames::new(self.globals.iter().map(|global| &*global.name)))
     }
 
     pub fn metadata(&self, number: u32) -> Option<MetadataNode> {

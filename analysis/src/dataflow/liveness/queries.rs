@@ -2,8 +2,6 @@
 
 use std::ops::Range;
 
-use itertools::Itertools;
-
 use super::{Field, Flow, Kind, Liveness, Var, batches};
 use crate::dataflow::{Set, SetId, SlotIndex};
 use crate::ids::{BlockId, IdVec, InstrId, Lists};
@@ -28,6 +26,8 @@ pub(crate) struct Ranges<'a> {
     flow: Flow<'a>,
     /// Each access's slot and position.
     by_var: Lists<Var, (u32, u32)>,
+    /// Room for the blocks of one range.
+    blocks: Vec<BlockId>,
 }
 
 impl LiveRange {
@@ -117,7 +117,7 @@ impl Liveness {
             pairs.extend(positions.map(|index| (self.accesses.list[index].var, (slot as u32, index as u32))));
         }
         let by_var = Lists::group(self.accesses.vars(), &pairs);
-        Ranges { function, liveness: self, flow: Flow::new(&function.cfg), by_var }
+        Ranges { function, liveness: self, flow: Flow::new(&function.cfg), by_var, blocks: Vec::new() }
     }
 }
 
@@ -127,10 +127,17 @@ impl Ranges<'_> {
         let accesses = &self.liveness.accesses;
         self.liveness.solve(&mut self.flow, &[Field { var, shift: 0, lanes: accesses.footprint(var).lanes }]);
         let mut own = &self.by_var[var];
-        let mentioning = own.iter().map(|&(slot, _)| self.function.at_slot(slot as usize).0);
-        let blocks = self.flow.touched().map(|(block, _)| block).chain(mentioning).sorted().dedup().collect_vec();
+        // The flow has not seen a register that stays in its blocks.
+        let unseen = if self.liveness.crossing[var].is_empty() { own } else { &[] };
+        let mentioning = unseen.iter().map(|&(slot, _)| self.function.at_slot(slot as usize).0);
+        let blocks = &mut self.blocks;
+        blocks.clear();
+        blocks.extend(self.flow.touched().map(|(block, _)| block).chain(mentioning));
+        blocks.sort_unstable();
+        blocks.dedup();
         self.flow.steps += blocks.len() + own.len();
-        let mut range = LiveRange::default();
+        let mut range = LiveRange { segments: Vec::with_capacity(blocks.len() + own.len()), ..LiveRange::default() };
+        range.live_in.reserve(blocks.len() - usize::from(blocks.len() == 1));
         for &block in blocks.iter().rev() {
             let slots = self.function.slots(block);
             let (before, inside) = own.split_at(own.partition_point(|&(slot, _)| (slot as usize) < slots.start));

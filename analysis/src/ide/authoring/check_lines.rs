@@ -2,14 +2,17 @@
 //!
 //! A line whose prefix no `RUN:` line names is left alone: tests keep such lines on purpose, or for years by accident.
 
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::Arc;
 
 use itertools::Itertools;
 use mir_syntax::check_lines::{Comment, SUFFIXES, comments, split_directive, variables};
+use mir_syntax::module::SortedNames;
 use mir_syntax::statement::{Statement, lex};
 use mir_syntax::{Line, TextRange, TextSize, range_of};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::cancel::checkpoint;
 use crate::document::Part;
@@ -51,7 +54,6 @@ pub(super) const CODES: &[&Code] = &[&MISSPELT, &UNUSED_PREFIX, &UNDEFINED_VARIA
 /// It is checked even where no `RUN:` line names it, since that is then the likely mistake.
 const DEFAULT_PREFIX: &str = "CHECK";
 
-type Prefixes = Arc<BTreeSet<String>>;
 /// A word of a chunk.
 type Mention = (Box<str>, TextRange);
 
@@ -75,10 +77,12 @@ pub(super) fn diagnostics(document: &Document) -> Vec<Diagnostic> {
     if !part.is_file || named.clone().next().is_none() {
         return Vec::new();
     }
-    let prefixes: Prefixes = Arc::new(named.cloned().chain([DEFAULT_PREFIX.to_owned()]).collect());
+    let prefixes: BTreeSet<_> = named.map(String::as_str).chain([DEFAULT_PREFIX]).collect();
+    // There may be thousands of prefixes, and as many chunks to compare them for.
+    let key = BuildHasherDefault::<DefaultHasher>::new().hash_one(&prefixes);
     let summaries = document.chunks().map(|(start, chunk)| {
         checkpoint();
-        (start, chunk.cached(prefixes.clone(), || Arc::new(summarise(&chunk.text, &prefixes))))
+        (start, chunk.cached(key, || Arc::new(summarise(&chunk.text, &prefixes))))
     });
     let summaries = summaries.collect_vec();
     let misspelt =
@@ -91,7 +95,7 @@ pub(super) fn diagnostics(document: &Document) -> Vec<Diagnostic> {
     all
 }
 
-fn summarise(text: &str, prefixes: &BTreeSet<String>) -> Summary {
+fn summarise(text: &str, prefixes: &BTreeSet<&str>) -> Summary {
     let mut summary = Summary::default();
     let mention = |word: &str| (Box::from(word), range_of(text, word));
     let mut seen = FxHashSet::default();
@@ -137,7 +141,7 @@ fn opcode(pattern: &str) -> Option<&str> {
         .then_some(word)
 }
 
-fn misspelling(text: &str, Comment { word, pattern }: &Comment<'_>, prefixes: &BTreeSet<String>) -> Option<Diagnostic> {
+fn misspelling(text: &str, Comment { word, pattern }: &Comment<'_>, prefixes: &BTreeSet<&str>) -> Option<Diagnostic> {
     let range = range_of(text, word);
     let (prefix, suffix) = split_directive(word);
     if pattern.is_none() {
@@ -177,10 +181,14 @@ fn unused_prefixes(document: &Document, part: &Part, summaries: &[(TextSize, Arc
     let unused = runs.flat_map(|run| run.check_prefixes.iter().map(move |prefix| (prefix.as_str(), run.range)));
     let unused = unused.filter(|(prefix, _)| !used.contains(prefix) && !prefix.contains('%')).unique_by(|it| it.0);
     let is_default_named = part.run_lines.iter().any(|run| run.check_prefixes.iter().any(|it| it == DEFAULT_PREFIX));
+    let mut words_by_line = FxHashMap::default();
     let report = |(prefix, line): (&str, TextRange)| {
-        let (start, chunk) = document.chunk_at(line.start());
-        let mut words = chunk.text[line - start].rsplit([' ', ',', '=']);
-        let written = words.find(|word| *word == prefix).map(|word| range_of(&chunk.text, word) + start);
+        let words: &mut FxHashMap<_, _> = words_by_line.entry(line).or_insert_with(|| {
+            let (start, chunk) = document.chunk_at(line.start());
+            let words = chunk.text[line - start].split([' ', ',', '=']);
+            words.map(|word| (word, range_of(&chunk.text, word) + start)).collect()
+        });
+        let written = words.get(prefix).copied();
         let is_meant = written.is_some() && used.contains(DEFAULT_PREFIX) && !is_default_named;
         let meant = Vec::from_iter(is_meant.then(|| DEFAULT_PREFIX.to_owned()));
         suggesting(
@@ -213,13 +221,13 @@ fn undefined_variables(document: &Document, summaries: &[(TextSize, Arc<Summary>
 /// A label matches the start of a name too. Passes make functions of their own, whose names have underscores in front
 /// or capitals.
 fn unknown_functions(document: &Document, part: &Part, summaries: &[(TextSize, Arc<Summary>)]) -> Vec<Diagnostic> {
-    let of_module = document.module(part).into_iter().flat_map(|(.., module)| &module.globals).map(|it| &*it.name);
-    let names: BTreeSet<_> =
-        part.functions.clone().filter_map(|it| Some(document.function_name(it)?.0)).chain(of_module).collect();
+    let names =
+        LazyCell::new(|| SortedNames::new(part.functions.clone().filter_map(|it| Some(document.function_name(it)?.0))));
     let is_known = |name: &str| {
         name.starts_with("__")
             || name.starts_with("OUTLINED")
-            || names.range(name..).next().is_some_and(|it| it.starts_with(name))
+            || names.has_prefix(name)
+            || document.module(part).is_some_and(|(.., module)| module.sorted_names().has_prefix(name))
     };
     let labels = summaries
         .iter()

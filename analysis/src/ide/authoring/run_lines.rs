@@ -39,7 +39,7 @@ pub struct PassUnderTest {
 impl Document {
     /// `None` unless this is a `.mir` file with a `RUN:` line that calls `llc`.
     pub fn test_commands(&self) -> Option<TestCommands> {
-        let runs = self.parts().iter().filter(|part| part.is_file).flat_map(|part| &part.run_lines);
+        let runs = self.parts().iter().filter(|part| part.is_file).flat_map(|part| &*part.run_lines);
         let passes = runs.clone().filter(|run| !run.expects_failure && self.parts().len() == 1).filter_map(|run| {
             let named = Some(run.passes.join(", ")).filter(|names| !matches!(&**names, "" | "none"));
             let name = named.or_else(|| run.stop.as_ref().map(|last| format!("the pipeline up to {last}")))?;
@@ -68,7 +68,7 @@ pub(in crate::ide) fn expects_pass(before: &str) -> bool {
 
 pub(super) fn diagnostics(document: &Document) -> Vec<Diagnostic> {
     let parts = document.parts().iter().filter(|part| part.is_file && document.version_evidence(part).is_none());
-    let lines = parts.flat_map(|part| &part.run_lines).map(|run| run.range).unique().collect_vec();
+    let lines = parts.flat_map(|part| &*part.run_lines).map(|run| run.range).unique().collect_vec();
     if lines.is_empty() {
         return Vec::new();
     }
@@ -99,7 +99,7 @@ pub(super) fn diagnostics(document: &Document) -> Vec<Diagnostic> {
 
 /// The title of the pass under the cursor.
 pub(super) fn hover(document: &Document, offset: TextSize) -> Option<(TextRange, String)> {
-    let (start, chunk) = document.chunks().take_while(|(start, _)| *start <= offset).last()?;
+    let (start, chunk) = (!document.range().is_empty()).then(|| document.chunk_at(offset))?;
     let mut passes = options(line_at(&chunk.text, offset - start).text).flat_map(|(_, passes)| passes);
     let pass =
         passes.find(|pass| !pass.is_empty() && range_of(&chunk.text, pass).contains_inclusive(offset - start))?;

@@ -59,11 +59,10 @@ impl Document {
     }
 }
 
-/// Edits move a function little, so the search spreads out from its own position.
+/// Of several with its name, the one nearest to its own position.
 fn same_named<'a>(document: &Document, function: usize, old: &'a Document) -> Option<&'a Arc<Chunk>> {
-    let name = document.function_name(function)?.0;
-    let count = old.function_count();
-    let outwards = (0..count.max(function + 1)).flat_map(|step| [Some(function + step), function.checked_sub(step)]);
-    let has_name = |&other: &usize| other < count && old.function_name(other).is_some_and(|found| found.0 == name);
-    outwards.flatten().find(has_name).map(|other| old.function_chunk(other).1)
+    let all = old.named(Some(document.function_name(function)?.0));
+    let after = all.partition_point(|&other| other < function);
+    let near = all[after.saturating_sub(1)..].iter().take(2).rev().min_by_key(|other| other.abs_diff(function));
+    near.map(|&other| old.function_chunk(other).1)
 }

@@ -14,6 +14,9 @@ use crate::passes::Facts;
 use crate::passes::cost::Comparison;
 use crate::target::{InstrFlags, Subtarget};
 
+/// Every function is tried against this many `RUN:` lines at most, and as many prefixes of each.
+const MOST_READ: usize = 64;
+
 /// A `RUN:` line as it bears on one function.
 #[derive(Clone, PartialEq)]
 struct Run {
@@ -28,10 +31,10 @@ pub(super) fn deltas(document: &Document, function: usize) -> Vec<Delta> {
         return Vec::new();
     }
     let run = |line: &RunLine| Run {
-        prefixes: line.check_prefixes.clone(),
+        prefixes: line.check_prefixes.iter().take(MOST_READ).cloned().collect(),
         subtarget: detect::run_target(document, function, line).setup.subtarget,
     };
-    let runs: Vec<_> = document.part_of(function).run_lines.iter().map(run).collect();
+    let runs: Vec<_> = document.part_of(function).run_lines.iter().take(MOST_READ).map(run).collect();
     // The function's own subtarget decides whether a delta's name needs a CPU.
     chunk.cached((runs.clone(), document.setup(function).subtarget), || compare(document, function, &runs))
 }

@@ -32,8 +32,12 @@ pub(super) const FEATURE: Feature = Feature {
             &markers::REGION_FORMAT,
         ]
     },
-    diagnostics: &[markers::diagnostics, false_dependences::diagnostics, deltas::prepare_dump],
-    uncached_diagnostics: deltas::diagnostics,
+    diagnostics: &[markers::diagnostics],
+    findings: &[
+        (&false_dependences::FALSE_DEPENDENCE, false_dependences::diagnostics),
+        (&deltas::REGION_COST, deltas::prepare_dump),
+    ],
+    uncached_diagnostics: &[(&deltas::REGION_COST, deltas::diagnostics)],
     hints: &[
         (Hints::COST, hints::regions),
         (Hints::COST.union(Hints::FUNCTION_DELTA), hints::function_delta),

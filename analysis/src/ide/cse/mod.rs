@@ -27,7 +27,7 @@ const OFFERED_FIXES: usize = 4;
 
 pub(super) const FEATURE: Feature = Feature {
     codes: || vec![&REDUNDANT_COMPUTATION],
-    diagnostics: &[diagnostics],
+    findings: &[(&REDUNDANT_COMPUTATION, diagnostics)],
     hints: &[(Hints::CSE, hints)],
     finding_hover: |view, cursor, out| hover(view, cursor, true, out),
     hover: |view, cursor, out| hover(view, cursor, false, out),

@@ -30,7 +30,11 @@ const DOMAIN_LIMIT: Code = Code {
 
 pub(super) const FEATURE: Feature = Feature {
     codes: || vec![&DOMAIN_CROSSING, &DOMAIN_LIMIT],
-    diagnostics: &[crossings::diagnostics, banks::diagnostics, report_limit],
+    findings: &[
+        (&DOMAIN_CROSSING, crossings::diagnostics),
+        (&DOMAIN_CROSSING, banks::diagnostics),
+        (&DOMAIN_LIMIT, report_limit),
+    ],
     hints: &[(Hints::DOMAINS, crossings::hints), (Hints::DOMAINS, banks::hints), (Hints::DOMAINS, prediction::hints)],
     finding_hover: |view, cursor, out| out.extend(findings(view, cursor, true)),
     hover,

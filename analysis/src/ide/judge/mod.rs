@@ -11,7 +11,7 @@ use mir_syntax::lit::RunLine;
 use mir_syntax::{ChunkKind, TextRange, TextSize};
 use rustc_hash::FxHashMap;
 
-use super::queries::Found;
+use super::diagnostics::Found;
 use super::{Code, Diagnostic, Document, Feature, LlcTarget, Severity, verifier};
 use crate::document::detect::{Source, function_target, run_target};
 use crate::document::judgement::Finding;
@@ -106,7 +106,7 @@ impl Document {
             };
             for function in functions.start..accepted {
                 let name = self.function_name(function).map_or("", |(name, _)| name);
-                let ours = self.function_diagnostics(function);
+                let ours = self.faults(function);
                 let doubts = ours.iter().filter(|found| is_our_verdict(found));
                 judgement.overruled.extend(doubts.map(|found| (name.to_owned(), found.code, found.message.clone())));
             }

@@ -17,7 +17,7 @@ use crate::ir::VReg;
 
 pub(super) const FEATURE: Feature = Feature {
     codes: || vec![&peaks::HIGH_PRESSURE],
-    diagnostics: &[peaks::diagnostics],
+    findings: &[(&peaks::HIGH_PRESSURE, peaks::diagnostics)],
     hints: &[
         (Hints::PRESSURE, peaks::header_hints),
         (Hints::PRESSURE, occupancy::hints),

@@ -28,9 +28,8 @@ pub(super) enum State {
 pub(super) struct Walk<'a> {
     pub(super) cx: &'a Context<'a>,
     exemptions: Exemptions<'a>,
-    /// Each register's position in `touched`.
-    positions: IdVec<PhysReg, Option<u32>>,
-    touched: Vec<(PhysReg, State)>,
+    states: IdVec<PhysReg, State>,
+    touched: Vec<PhysReg>,
     /// Something unknown came before, so an untouched register may be live.
     is_uncertain: bool,
 }
@@ -42,8 +41,8 @@ pub(super) fn check(cx: &Context<'_>, out: &mut Vec<Diagnostic>) {
     }
     let exemptions = Exemptions::new(cx);
     let mut live_ins = invalid_live_in::LiveIns::new(cx, &exemptions, out);
-    let positions = IdVec::filled(cx.target.num_registers(), None);
-    let mut walk = Walk { cx, exemptions, positions, touched: Vec::new(), is_uncertain: false };
+    let states = IdVec::filled(cx.target.num_registers(), State::Untouched);
+    let mut walk = Walk { cx, exemptions, states, touched: Vec::new(), is_uncertain: false };
     for block in function.blocks() {
         checkpoint();
         walk.enter(block);
@@ -65,10 +64,9 @@ pub(super) fn check(cx: &Context<'_>, out: &mut Vec<Diagnostic>) {
 
 impl Walk<'_> {
     pub(super) fn state(&self, reg: PhysReg) -> State {
-        match self.positions[reg] {
-            Some(at) => self.touched[at as usize].1,
-            None if self.is_uncertain => State::Live,
-            None => State::Untouched,
+        match self.states[reg] {
+            State::Untouched if self.is_uncertain => State::Live,
+            state => state,
         }
     }
 
@@ -77,7 +75,7 @@ impl Walk<'_> {
     }
 
     fn forget(&mut self, is_uncertain: bool) {
-        self.touched.drain(..).for_each(|(reg, _)| self.positions[reg] = None);
+        self.touched.drain(..).for_each(|reg| self.states[reg] = State::Untouched);
         self.is_uncertain = is_uncertain;
     }
 
@@ -100,15 +98,11 @@ impl Walk<'_> {
     }
 
     fn set(&mut self, reg: PhysReg, state: State) {
-        for part in self.with_parts(reg) {
-            match self.positions[part] {
-                Some(at) => self.touched[at as usize].1 = state,
-                None => {
-                    self.positions[part] = Some(self.touched.len() as u32);
-                    self.touched.push((part, state));
-                }
+        self.with_parts(reg).for_each(|part| {
+            if std::mem::replace(&mut self.states[part], state) == State::Untouched {
+                self.touched.push(part);
             }
-        }
+        });
     }
 
     fn read(&mut self, instr: InstrId, out: &mut Vec<Diagnostic>) {
@@ -155,9 +149,9 @@ impl Walk<'_> {
                     }
                 }
                 Operand::Mask(mask) if mask != Mask::Unknown => {
-                    for (reg, state) in &mut self.touched {
-                        if *state == State::Live && self.cx.function.preserves(mask, *reg) == Some(false) {
-                            *state = State::Clobbered(instr);
+                    for &reg in &self.touched {
+                        if self.states[reg] == State::Live && self.cx.function.preserves(mask, reg) == Some(false) {
+                            self.states[reg] = State::Clobbered(instr);
                         }
                     }
                 }

@@ -5,7 +5,7 @@ use std::cell::LazyCell;
 use itertools::Itertools;
 use mir_syntax::TextRange;
 use mir_syntax::ast::{BlockFlags, RefKind};
-use mir_syntax::module::{Locals, Module, quote, unquote};
+use mir_syntax::module::{Locals, Module, SortedNames, quote, unquote};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::ir_scope::block_addresses;
@@ -65,8 +65,8 @@ fn function_name(check: &mut Check<'_>, module: &Module) {
         && !name.is_empty()
         && let Some(range) = check.syntax.name_range
     {
-        let functions = module.globals.iter().filter(|global| global.definition.is_some());
-        let nearest = Dictionary::new(functions.map(|global| &*global.name)).nearest(name);
+        let is_defined = |other: &&str| module.global(other).is_some_and(|global| global.definition.is_some());
+        let nearest = Dictionary::new(module.sorted_names().neighbours(name).filter(is_defined)).nearest(name);
         // Any other name would need YAML's quotes.
         let nearest: Vec<_> = nearest.into_iter().filter(|name| quote(name) == *name).map(str::to_owned).collect();
         let message = format!("the IR module has no function `{name}`");
@@ -77,9 +77,8 @@ fn function_name(check: &mut Check<'_>, module: &Module) {
 fn globals(check: &mut Check<'_>, module: &Module) {
     let mentions = check.references(RefKind::Global).map(|reference| (&check.text[reference.range], reference.range));
     let missing: Vec<_> = mentions.filter(|(written, _)| check.ir.global(written).is_none()).collect();
-    let names = LazyCell::new(|| Dictionary::new(module.globals.iter().map(|global| &*global.name)));
     check.report_once_each(missing, |_, written, ranges| {
-        let nearest = spelled("@", &names, &unquote(&written[1..]));
+        let nearest = spelled("@", module.sorted_names(), &unquote(&written[1..]));
         suggesting(&CODE, ranges, format!("the IR module has no global `{written}`"), &nearest)
     });
 }
@@ -122,7 +121,7 @@ fn missing_locals<'a>(locals: &Locals<'_>, mut mentions: Vec<(Local<'a>, TextRan
             locals.has_hidden_numbers && local.name.parse().is_ok_and(|number: u32| number < locals.number_limit);
         !may_be_hidden && locals.get(&unquote(local.name)).is_none_or(|found| found.is_block != local.is_block)
     });
-    let names = [false, true].map(|of_blocks| LazyCell::new(move || Dictionary::new(locals.names(of_blocks))));
+    let names = [false, true].map(|of_blocks| LazyCell::new(move || SortedNames::new(locals.names(of_blocks))));
     let mut nearest = FxHashMap::default();
     for &(local, _) in &mentions {
         let search = || spelled(local.sigil, &names[usize::from(local.is_block)], &unquote(local.name));
@@ -151,8 +150,12 @@ fn removals(check: &Check<'_>, mentions: &[TextRange]) -> Vec<TextEdit> {
 }
 
 /// The names near `name`, as they are written after `sigil`. A number gets no suggestion.
-fn spelled(sigil: &str, names: &Dictionary<'_>, name: &str) -> Vec<String> {
-    let nearest = if name.bytes().all(|b| b.is_ascii_digit()) { Vec::new() } else { names.nearest(name) };
+fn spelled(sigil: &str, names: &SortedNames, name: &str) -> Vec<String> {
+    let nearest = if name.bytes().all(|b| b.is_ascii_digit()) {
+        Vec::new()
+    } else {
+        Dictionary::new(names.neighbours(name)).nearest(name)
+    };
     let nearest = nearest.into_iter().filter(|name| !sigil.is_empty() || quote(name) == *name);
     nearest.map(|name| format!("{sigil}{}", quote(name))).collect()
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use mir_analysis::{Diagnostic, Document, Severity};
+use mir_analysis::{Diagnostic, Document, Severity, Wanted};
 
 use crate::cli::input::Source;
 
@@ -56,7 +56,7 @@ pub(super) fn faults([old, new]: [Compared<'_>; 2], source: &Source) -> Vec<Stri
 /// What is wrong or not understood, but for that in printings that are not compared.
 fn doubts((document, functions): Compared<'_>) -> Vec<Diagnostic> {
     let compared: Vec<_> = functions.iter().map(|&(_, function)| function).collect();
-    let mut found = document.diagnostics_of(&compared, Severity::Information, usize::MAX);
+    let mut found = document.diagnostics_of(&compared, Wanted::Doubts, usize::MAX);
     found.retain(Diagnostic::is_doubt);
     found
 }

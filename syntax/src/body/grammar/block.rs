@@ -18,10 +18,10 @@ pub(super) fn header<'t, E: ParseError<'t>>() -> BoxedRule<'t, (), E> {
         matching(|token| matches!(token.kind, IrBlock | Opaque).then_some(())),
         word("align").not().ignore_then(named),
     ))
-    .labelled("a block attribute");
+    .expecting("a block attribute");
     let attributes = attribute.separated_by(comma()).allow_trailing().delimited_by(token(Open), super::close());
-    let label = token(Label).labelled("a block label such as `bb.0`");
-    label.then(attributes.or_not()).then(token(Colon).labelled("`:`")).ignored().boxed()
+    let label = token(Label).expecting("a block label such as `bb.0`");
+    label.then(attributes.or_not()).then(token(Colon).expecting("`:`")).ignored().boxed()
 }
 
 /// Applies the attribute `name`, which has `argument` and `more` after that.
@@ -57,7 +57,7 @@ fn attribute(name: Token<'_>, argument: Option<Token<'_>>, more: usize, function
 
 pub(super) fn successors<'t, E: ParseError<'t>>() -> BoxedRule<'t, (), E> {
     let weight = token(Open).rewind().ignore_then(parenthesised(any_integer::<u32, E>()));
-    let successor = token(Block).labelled("a block such as `%bb.1`").then(weight.or_not());
+    let successor = token(Block).expecting("a block such as `%bb.1`").then(weight.or_not());
     list(successor.build(|(block, weight), range, function| {
         let successor = |number| Successor { number, weight, range, starts_list: false };
         function.successors.extend(block.number().map(successor));
@@ -66,12 +66,12 @@ pub(super) fn successors<'t, E: ParseError<'t>>() -> BoxedRule<'t, (), E> {
 
 pub(super) fn live_ins<'t, E: ParseError<'t>>() -> BoxedRule<'t, (), E> {
     let lanes = token(Colon).ignore_then(any_integer::<u64, E>());
-    let register = token(PhysicalRegister).labelled("a physical register");
+    let register = token(PhysicalRegister).expecting("a physical register");
     list(register.then(lanes.or_not()).build(|(register, lanes), _, function| {
         function.live_ins.push(LiveIn { name: register.range(), lanes });
     }))
 }
 
 fn list<'t, E: ParseError<'t>>(item: impl Rule<'t, (), E>) -> BoxedRule<'t, (), E> {
-    token(Word).then(token(Colon).labelled("`:`")).ignore_then(item.separated_by(comma())).boxed()
+    token(Word).then(token(Colon).expecting("`:`")).ignore_then(item.separated_by(comma())).boxed()
 }

@@ -12,9 +12,10 @@ use crate::lexer::TokenKind::*;
 
 /// The rules for an instruction with `=` and without. Both fill in the last instruction.
 pub(super) fn rules<'t, E: ParseError<'t>>() -> (BoxedRule<'t, (), E>, BoxedRule<'t, (), E>) {
-    let definitions = register(RegFlags::DEF).labelled("a register").separated_by(comma()).allow_trailing().at_least(1);
+    let definitions =
+        register(RegFlags::DEF).expecting("a register").separated_by(comma()).allow_trailing().at_least(1);
     let operation = operation();
-    (definitions.then(token(Equals).labelled("`=`")).ignore_then(operation.clone()).boxed(), operation)
+    (definitions.then(token(Equals).expecting("`=`")).ignore_then(operation.clone()).boxed(), operation)
 }
 
 fn operation<'t, E: ParseError<'t>>() -> BoxedRule<'t, (), E> {
@@ -25,13 +26,13 @@ fn operation<'t, E: ParseError<'t>>() -> BoxedRule<'t, (), E> {
     let flags = empty()
         .to(MiFlags::empty())
         .foldl(known_flag.or(unknown.to(MiFlags::empty())).repeated(), |all, flag| all | flag);
-    let opcode = flags.then(token(Word).labelled("an opcode")).build(|(flags, opcode), _, function| {
+    let opcode = flags.then(token(Word).expecting("an opcode")).build(|(flags, opcode), _, function| {
         if let Some(instr) = function.instrs.last_mut() {
             (instr.flags, instr.opcode) = (flags, opcode.range());
         }
     });
     let operand = choice((immediate(), register(RegFlags::empty()), attachment(), other_operand()));
-    let operands = operand.labelled("an operand").separated_by(comma()).allow_trailing();
+    let operands = operand.expecting("an operand").separated_by(comma()).allow_trailing();
     let memory = token(DoubleColon).then(memory_operand().separated_by(comma()).allow_trailing());
     opcode.then(operands).then(memory.or_not()).ignored().boxed()
 }
@@ -50,12 +51,12 @@ fn immediate<'t, E: ParseError<'t>>() -> impl Rule<'t, (), E> {
 
 /// What follows the operands without being one, such as `debug-location !4`.
 fn attachment<'t, E: ParseError<'t>>() -> BoxedRule<'t, (), E> {
-    let symbol = token(McSymbol).labelled("a symbol such as `<mcsymbol name>`");
+    let symbol = token(McSymbol).expecting("a symbol such as `<mcsymbol name>`");
     let extra_info = choice((
         any_word(&["heap-alloc-marker", "pcsections", "mmra"]).ignore_then(metadata()),
         word("cfi-type").then(integer::<u32, E>()).ignored(),
         any_word(&["pre-instr-symbol", "post-instr-symbol"]).then(symbol).ignored(),
-        word("deactivation-symbol").then(token(Global).labelled("a global")).ignored(),
+        word("deactivation-symbol").then(token(Global).expecting("a global")).ignored(),
     ));
     choice((
         word("debug-location").then(metadata()).to(AttachmentKind::DebugLocation),

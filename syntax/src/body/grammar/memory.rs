@@ -14,14 +14,14 @@ use crate::lexer::TokenKind::*;
 const METADATA_KINDS: &[&str] = &["!tbaa", "!alias.scope", "!noalias", "!range", "!noalias.addrspace"];
 
 pub(super) fn memory_operand<'t, E: ParseError<'t>>() -> BoxedRule<'t, (), E> {
-    let scope = word("syncscope").then(super::parenthesised(token(String).labelled("a quoted scope")));
+    let scope = word("syncscope").then(super::parenthesised(token(String).expecting("a quoted scope")));
     let orderings = matching(ordering).then_ignore(matching(ordering).or_not());
     let size = choice((
         llt().delimited_by(token(Open), close()).map(MemSize::Type),
         integer::<u64, E>().map(MemSize::Bytes),
         word("unknown-size").to(MemSize::Unknown),
     ))
-    .labelled("a size such as `(s32)`");
+    .expecting("a size such as `(s32)`");
     let address = any_word(&["from", "into", "on"]).then(source()).then(offset());
     let details = empty().to(Details::default()).foldl(comma().ignore_then(detail()).repeated(), |all, one| Details {
         align: all.align.max(one.align),
@@ -29,7 +29,7 @@ pub(super) fn memory_operand<'t, E: ParseError<'t>>() -> BoxedRule<'t, (), E> {
         address_space: all.address_space.max(one.address_space),
     });
     group((access().then_ignore(scope.or_not()), orderings.or_not(), size, address.or_not(), details))
-        .delimited_by(token(Open).labelled("a memory operand in parentheses"), close())
+        .delimited_by(token(Open).expecting("a memory operand in parentheses"), close())
         .build(|(flags, ordering, size, address, Details { align, has_range, address_space }), range, function| {
             if let Some((_, offset)) = address.filter(|(_, offset)| offset % align.max(1) != 0) {
                 let message = format!("an offset of {offset} cannot have `align {align}`; the base's is `basealign`");
@@ -59,7 +59,7 @@ fn access<'t, E: ParseError<'t>>() -> impl Rule<'t, MemFlags, E> {
         .foldl(flag.repeated(), |(all, twice), flag| (all | flag, twice || all.intersects(flag)));
     let store = || word("store").to(MemFlags::STORE);
     let load = word("load").ignore_then(store().or_not()).map(|store| MemFlags::LOAD | store.unwrap_or_default());
-    flags.then(load.or(store()).labelled("`load` or `store`")).build(|((flags, twice), access), range, function| {
+    flags.then(load.or(store()).expecting("`load` or `store`")).build(|((flags, twice), access), range, function| {
         if twice {
             function.error(range, "this memory operand has the same flag twice");
         }
@@ -95,10 +95,10 @@ fn source<'t, E: ParseError<'t>>() -> impl Rule<'t, MemSource, E> {
     let callee = matching(|token| matches!(token.kind, Global | ExternalSymbol).then_some(()));
     choice((
         simple,
-        word("call-entry").then(callee.labelled("a global or an external symbol")).to(MemSource::CallEntry),
-        word("custom").then(token(String).labelled("a quoted name")).to(MemSource::Custom),
+        word("call-entry").then(callee.expecting("a global or an external symbol")).to(MemSource::CallEntry),
+        word("custom").then(token(String).expecting("a quoted name")).to(MemSource::Custom),
     ))
-    .labelled("an address such as `%ir.p` or `%stack.0`")
+    .expecting("an address such as `%ir.p` or `%stack.0`")
 }
 
 /// What follows the address. What is not written is 0.
@@ -124,5 +124,5 @@ fn detail<'t, E: ParseError<'t>>() -> impl Rule<'t, Details, E> {
             .map(|address_space| Details { address_space, ..Details::default() }),
         kind.then_ignore(metadata()),
     ))
-    .labelled("`align`, `basealign`, `addrspace` or metadata")
+    .expecting("`align`, `basealign`, `addrspace` or metadata")
 }

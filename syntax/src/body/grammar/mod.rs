@@ -12,7 +12,6 @@ mod register;
 
 use chumsky::error::Error;
 use chumsky::inspector::SimpleState;
-use chumsky::label::LabelError;
 use chumsky::prelude::*;
 use chumsky::primitive::select;
 
@@ -27,8 +26,22 @@ pub(super) type State = SimpleState<Function>;
 type Extra<E> = extra::Full<E, State, ()>;
 type BoxedRule<'t, O, E> = Boxed<'t, 't, Tokens<'t>, O, Extra<E>>;
 
-pub(super) trait ParseError<'t>: Error<'t, Tokens<'t>> + LabelError<'t, Tokens<'t>, &'static str> + 't {}
-impl<'t, E: Error<'t, Tokens<'t>> + LabelError<'t, Tokens<'t>, &'static str> + 't> ParseError<'t> for E {}
+pub(super) trait ParseError<'t>: Error<'t, Tokens<'t>> + 't {
+    fn label<O: 't>(rule: impl Rule<'t, O, Self>, label: &'static str) -> impl Rule<'t, O, Self>;
+}
+
+impl<'t> ParseError<'t> for EmptyErr {
+    /// Even a label that is thrown away takes time to run and to compile.
+    fn label<O: 't>(rule: impl Rule<'t, O, Self>, _: &'static str) -> impl Rule<'t, O, Self> {
+        rule
+    }
+}
+
+impl<'t> ParseError<'t> for Rich<'t, Token<'t>> {
+    fn label<O: 't>(rule: impl Rule<'t, O, Self>, label: &'static str) -> impl Rule<'t, O, Self> {
+        rule.labelled(label)
+    }
+}
 
 /// What a line holds, as told by its first tokens.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -54,7 +67,15 @@ impl<'t, E: ParseError<'t>> Grammar<'t, E> {
     }
 }
 
-trait Rule<'t, O, E: ParseError<'t>>: Parser<'t, Tokens<'t>, O, Extra<E>> + Clone + 't {
+pub(super) trait Rule<'t, O, E: ParseError<'t>>: Parser<'t, Tokens<'t>, O, Extra<E>> + Clone + 't {
+    /// Names the rule in the message for a line that lacks it.
+    fn expecting(self, label: &'static str) -> impl Rule<'t, O, E>
+    where
+        O: 't,
+    {
+        E::label(self, label)
+    }
+
     /// Maps the output with the rule's range and the function at hand. Unlike `map`, it runs even where the output is
     /// ignored.
     fn build<U: 't>(self, f: impl Fn(O, TextRange, &mut Function) -> U + Clone + 't) -> impl Rule<'t, U, E>
@@ -86,15 +107,15 @@ fn any_word<'t, E: ParseError<'t>>(words: &'static [&'static str]) -> impl Rule<
 }
 
 fn comma<'t, E: ParseError<'t>>() -> impl Rule<'t, (), E> {
-    token(TokenKind::Comma).ignored().labelled("`,`")
+    token(TokenKind::Comma).ignored().expecting("`,`")
 }
 
 fn close<'t, E: ParseError<'t>>() -> impl Rule<'t, (), E> {
-    token(TokenKind::Close).ignored().labelled("`)`")
+    token(TokenKind::Close).ignored().expecting("`)`")
 }
 
 fn parenthesised<'t, O: 't, E: ParseError<'t>>(inner: impl Rule<'t, O, E>) -> impl Rule<'t, O, E> {
-    inner.delimited_by(token(TokenKind::Open).labelled("`(`"), close())
+    inner.delimited_by(token(TokenKind::Open).expecting("`(`"), close())
 }
 
 /// A decimal literal that fits `T`. One that does not is reported and read as zero.
@@ -109,7 +130,7 @@ fn any_integer<'t, T: TryFrom<i128> + Default + 't, E: ParseError<'t>>() -> impl
 
 fn literal<'t, T: TryFrom<i128> + Default + 't, E: ParseError<'t>>(kinds: &'static [TokenKind]) -> impl Rule<'t, T, E> {
     matching(|token| kinds.contains(&token.kind).then_some(token))
-        .labelled(if kinds == [TokenKind::Hex] { "a hexadecimal literal" } else { "an integer" })
+        .expecting(if kinds == [TokenKind::Hex] { "a hexadecimal literal" } else { "an integer" })
         .build(|token, range, function| {
             token.integer().and_then(|value| T::try_from(value).ok()).unwrap_or_else(|| {
                 let message = match token.text.starts_with('-') && T::try_from(-1).is_err() {
@@ -160,7 +181,7 @@ fn metadata<'t, E: ParseError<'t>>() -> BoxedRule<'t, (), E> {
     });
     let in_place = word("distinct").or_not().then(token(MetadataWord)).then(parenthesised(arguments)).ignored();
     let named = matching(|token| matches!(token.kind, Metadata | MetadataString | Opaque).then_some(()));
-    named.or(in_place).labelled("a metadata node").boxed()
+    named.or(in_place).expecting("a metadata node").boxed()
 }
 
 /// A word in lower case that stands where a flag can. It is a mistake, or a flag of another LLVM version.

@@ -25,7 +25,7 @@ const FLOAT_PREDICATES: &[&str] = &[
 ];
 
 pub(super) fn other_operand<'t, E: ParseError<'t>>() -> BoxedRule<'t, (), E> {
-    let flag = reference(Word, RefKind::TargetFlag).or(token(Opaque).ignored()).labelled("a target flag");
+    let flag = reference(Word, RefKind::TargetFlag).or(token(Opaque).ignored()).expecting("a target flag");
     let target_flags = word("target-flags").then(parenthesised(flag.separated_by(comma()).at_least(1))).boxed();
     let value = choice((
         matching(single_token),
@@ -42,7 +42,7 @@ pub(super) fn other_operand<'t, E: ParseError<'t>>() -> BoxedRule<'t, (), E> {
     ));
     target_flags
         .or_not()
-        .ignore_then(value.labelled("an operand"))
+        .ignore_then(value.expecting("an operand"))
         .build(|kind, range, function| function.operands.push(Operand { range, kind }))
         .boxed()
 }
@@ -96,7 +96,7 @@ fn typed_integer<'t, E: ParseError<'t>>() -> impl Rule<'t, OperandKind, E> {
     });
     let value = value.map_with(|value, extra| (value, extra.slice()[0].kind == Word));
     let ty = matching(|token| Some((integer_type(token)?, token.text.starts_with('i'))));
-    ty.then(value.labelled("an integer")).build(|((bits, is_integer_type), (value, is_boolean)), range, function| {
+    ty.then(value.expecting("an integer")).build(|((bits, is_integer_type), (value, is_boolean)), range, function| {
         if !is_integer_type {
             function.error(range, format!("the type of a constant is written `i{bits}`"));
         } else if is_boolean && bits != 1 {
@@ -109,7 +109,7 @@ fn typed_integer<'t, E: ParseError<'t>>() -> impl Rule<'t, OperandKind, E> {
 
 fn typed_float<'t, E: ParseError<'t>>() -> impl Rule<'t, OperandKind, E> {
     let literal = matching(|token| matches!(token.kind, Float | Hex).then_some(token));
-    matching(float_type).then(literal.labelled("a floating-point literal")).build(|(ty, literal), range, function| {
+    matching(float_type).then(literal.expecting("a floating-point literal")).build(|(ty, literal), range, function| {
         let written_for = match literal.text.get(..3) {
             Some("0xH") => "half",
             Some("0xR") => "bfloat",
@@ -167,7 +167,7 @@ fn holds(ty: &FloatType, value: f64) -> bool {
 }
 
 fn physical_register<'t, E: ParseError<'t>>() -> impl Rule<'t, (), E> {
-    reference(PhysicalRegister, RefKind::PhysicalRegister).or(token(Opaque).ignored()).labelled("a physical register")
+    reference(PhysicalRegister, RefKind::PhysicalRegister).or(token(Opaque).ignored()).expecting("a physical register")
 }
 
 /// The operands of the form `name(arguments)`.
@@ -180,21 +180,21 @@ fn call_like<'t, E: ParseError<'t>>() -> BoxedRule<'t, OperandKind, E> {
         word(name).then(parenthesised(arguments)).to(kind).boxed()
     }
     let registers = || physical_register().separated_by(comma()).allow_trailing();
-    let required = |kind: TokenKind, label| token(kind).labelled(label);
+    let required = |kind: TokenKind, label| token(kind).expecting(label);
     let lane = matching(|token| (token.kind == Integer || token.text == "undef").then_some(()));
-    let lanes = lane.labelled("an integer or `undef`").separated_by(comma()).at_least(1).count();
+    let lanes = lane.expecting("an integer or `undef`").separated_by(comma()).at_least(1).count();
     let mask = lanes.build(|lanes, range, function| {
         if lanes == 1 {
             function.report(DiagnosticKind::Version, range, "a shuffle mask has at least two elements");
         }
     });
     let block = required(Global, "a function").then(comma()).then(required(IrBlock, "an IR block"));
-    let index = reference(Word, RefKind::TargetIndex).or(token(Opaque).ignored()).labelled("a target index");
+    let index = reference(Word, RefKind::TargetIndex).or(token(Opaque).ignored()).expecting("a target index");
     let instr_ref = integer::<u32, E>().then(comma()).then(integer::<u32, E>());
     choice((
         call("intrinsic", required(Global, "an intrinsic such as `@llvm.trap`"), OperandKind::Intrinsic),
-        call("intpred", any_word(INTEGER_PREDICATES).labelled("an integer predicate"), OperandKind::Predicate),
-        call("floatpred", any_word(FLOAT_PREDICATES).labelled("a floating-point predicate"), OperandKind::Predicate),
+        call("intpred", any_word(INTEGER_PREDICATES).expecting("an integer predicate"), OperandKind::Predicate),
+        call("floatpred", any_word(FLOAT_PREDICATES).expecting("a floating-point predicate"), OperandKind::Predicate),
         call("shufflemask", mask, OperandKind::ShuffleMask),
         call("dbg-instr-ref", instr_ref, OperandKind::DbgInstrRef),
         call("CustomRegMask", registers(), OperandKind::CustomMask),

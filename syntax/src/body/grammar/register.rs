@@ -18,12 +18,13 @@ pub(super) fn register<'t, E: ParseError<'t>>(given: RegFlags) -> impl Rule<'t, 
         empty().to((given, false)).foldl(known.map(Some).or(unknown.to(None)).repeated(), |(all, twice), flag| {
             flag.map_or((all, twice), |flag| (all | flag, twice || all.contains(flag)))
         });
-    let name = matching(|token| token.is_register().then_some(token)).labelled("a register");
-    let subreg = token(Dot).ignore_then(token(Word).labelled("a sub-register index")).map(|token| token.range());
+    let name = matching(|token| token.is_register().then_some(token)).expecting("a register");
+    let subreg = token(Dot).ignore_then(token(Word).expecting("a sub-register index")).map(|token| token.range());
     let class = matching(|token| matches!(token.kind, Word | Underscore).then(|| token.range()));
-    let class = token(Colon).ignore_then(class.labelled("a register class, a bank or `_`"));
+    let class = token(Colon).ignore_then(class.expecting("a register class, a bank or `_`"));
     let tie = word("tied-def").ignore_then(integer::<u16, E>()).map(|index| (Some(index), None));
-    let detail = tie.or(llt().map(|ty| (None, Some(ty)))).labelled("a type or `tied-def`").then_ignore(close()).boxed();
+    let detail =
+        tie.or(llt().map(|ty| (None, Some(ty)))).expecting("a type or `tied-def`").then_ignore(close()).boxed();
     let details = empty()
         .to((None, None))
         .foldl(token(Open).ignore_then(detail).repeated(), |all, one| (all.0.or(one.0), all.1.or(one.1)));
@@ -71,12 +72,12 @@ pub(super) fn llt<'t, E: ParseError<'t>>() -> BoxedRule<'t, Llt, E> {
         let size = digits.parse::<u64>().ok()?;
         Some((ElementKind::LETTERS.iter().find(|kind| kind.1 == letters)?.0, size))
     })
-    .labelled("a type such as `s32` or `p0`")
+    .expecting("a type such as `s32` or `p0`")
     .build(|(kind, size), range, function| element(kind, size, range, function));
-    let times = || word("x").labelled("`x`");
+    let times = || word("x").expecting("`x`");
     let scalable = word("vscale").then(times()).or_not().map(|scalable| scalable.is_some());
     let vector = group((scalable, integer::<u64, E>().then_ignore(times()), element.clone()))
-        .delimited_by(token(Less), token(Greater).labelled("`>`"))
+        .delimited_by(token(Less), token(Greater).expecting("`>`"))
         .build(|(is_scalable, lanes, element), range, function| {
             let lanes = u16::try_from(lanes).unwrap_or(0);
             if lanes == 0 || (element.element == 0 && !element.is_pointer()) {

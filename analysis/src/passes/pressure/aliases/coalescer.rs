@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 use mir_syntax::ast::RegFlags;
+use smallvec::{SmallVec, smallvec};
 
 use super::Facts;
 use super::layout::{Layouts, MOST_LANES, Span};
@@ -75,8 +76,8 @@ type Content = (VReg, u32);
 type Timeline = BTreeMap<SlotIndex, (SlotIndex, Content, VReg)>;
 
 struct Tuple {
-    lanes: Vec<Timeline>,
-    members: Vec<VReg>,
+    lanes: SmallVec<[Timeline; 1]>,
+    members: SmallVec<[VReg; 4]>,
     /// The member with the strictest alignment, and that alignment in lanes.
     strictest: (VReg, u32),
     widest: VReg,
@@ -138,9 +139,9 @@ fn priority(facts: &Facts, transfer: &Transfer) -> impl Ord {
     (Reverse(depth), is_near(transfer.source) || is_near(transfer.result), block)
 }
 
-fn contents(facts: &Facts, transfers: &Transfers) -> IdVec<VReg, Vec<Content>> {
+fn contents(facts: &Facts, transfers: &Transfers) -> IdVec<VReg, SmallVec<[Content; 2]>> {
     let own = |(vreg, &width): (VReg, &u32)| (0..width).map(|lane| (vreg, lane)).collect();
-    let mut contents: IdVec<VReg, Vec<Content>> = transfers.widths.entries().map(own).collect();
+    let mut contents: IdVec<VReg, SmallVec<[Content; 2]>> = transfers.widths.entries().map(own).collect();
     for transfer in transfers.all.iter().filter(|it| !it.is_tied && !facts.function.is_phi(it.read.instr)) {
         for lane in each_lane(transfer.lanes) {
             contents[transfer.result][lane.wrapping_add_signed(transfer.shift as isize)] =
@@ -159,7 +160,7 @@ struct Joiner<'a> {
     layouts: Layouts<'a>,
     transfers: &'a Transfers,
     ranges: Ranges<'a>,
-    contents: IdVec<VReg, Vec<Content>>,
+    contents: IdVec<VReg, SmallVec<[Content; 2]>>,
     places: IdVec<VReg, (VReg, u32)>,
     /// By root, once it has been looked at.
     tuples: IdVec<VReg, Option<Tuple>>,
@@ -222,15 +223,19 @@ impl Joiner<'_> {
             let after = function.acting_slot(def.instr) + 1;
             let is_early = function.reg_at(def).flags.contains(RegFlags::EARLY_CLOBBER);
             let written = (after - usize::from(is_early)..after + 1, self.transfers.place(def, root).1);
-            let mut lanes = vec![Timeline::new(); self.transfers.widths[root] as usize];
-            for (points, live) in self.ranges.of(root).segments.into_iter().chain([written]) {
+            let mut lanes: SmallVec<[_; 1]> = smallvec![Timeline::new(); self.transfers.widths[root] as usize];
+            let segments = self.ranges.of(root).segments.into_iter().coalesce(|above, below| {
+                let adjoin = above.0.end == below.0.start && above.1 == below.1;
+                if adjoin { Ok((above.0.start..below.0.end, above.1)) } else { Err((above, below)) }
+            });
+            for (points, live) in segments.chain([written]) {
                 self.steps += live.count_ones() as usize;
                 each_lane(live)
                     .for_each(|it| add(&mut lanes[it], points.start, (points.end, self.contents[root][it], root)));
             }
             Tuple {
                 lanes,
-                members: vec![root],
+                members: smallvec![root],
                 strictest: (root, self.layouts.alignment(root).unwrap_or(1)),
                 widest: root,
             }
@@ -262,7 +267,7 @@ impl Joiner<'_> {
     fn merge(&mut self, small: Tuple, (root, large): (VReg, &mut Tuple), offset: i32) {
         let (below, offset) = (offset.min(0).unsigned_abs(), offset.max(0) as u32);
         if below > 0 {
-            large.lanes.splice(0..0, vec![Timeline::new(); below as usize]);
+            large.lanes.insert_many(0, vec![Timeline::new(); below as usize]);
             large.members.iter().for_each(|&member| self.places[member].1 += below);
         }
         large.lanes.resize(large.lanes.len().max(offset as usize + small.lanes.len()), Timeline::new());
@@ -302,7 +307,7 @@ fn overlapping(
 
 /// The segments that the new one overlaps have its content.
 fn add(timeline: &mut Timeline, mut start: SlotIndex, (mut end, content, value): (SlotIndex, Content, VReg)) {
-    for (first, last) in overlapping(timeline, start, end).map(|(&first, it)| (first, it.0)).collect_vec() {
+    while let Some((first, last)) = { overlapping(timeline, start, end).map(|(&first, it)| (first, it.0)).next() } {
         timeline.remove(&first);
         (start, end) = (start.min(first), end.max(last));
     }

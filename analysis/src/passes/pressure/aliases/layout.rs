@@ -97,7 +97,7 @@ impl<'a> Layouts<'a> {
         let has_lanes = matches!(self.function.vregs[vreg].class, RegClass::Class(_))
             && self.function.vregs[vreg].ty.is_none()
             && self.function.target().arch().tracks_lanes(subtarget);
-        let lanes = self.shape(vreg).filter(|it| has_lanes && is_tuple(it)).map_or(1, |it| it.bits / it.element);
+        let lanes = has_lanes.then(|| self.shape(vreg)).flatten().filter(is_tuple).map_or(1, |it| it.bits / it.element);
         if lanes <= MOST_LANES && weight.is_multiple_of(lanes) { (lanes, weight / lanes) } else { (1, weight) }
     }
 

@@ -3,6 +3,7 @@
 //! A lane is one register of a tuple. Copies come from the sub-register pseudos, from PHIs and from tied operands.
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::layout::{Layouts, Span};
 use super::moves::{self, Move};
@@ -23,6 +24,8 @@ pub(super) struct Transfer {
     /// Its instruction goes on to compute on the copy.
     pub(super) is_tied: bool,
 }
+
+type OfInstr = SmallVec<[Transfer; 2]>;
 
 pub(super) struct Transfers {
     /// Outside PHIs, each comes after those that make its source.
@@ -128,8 +131,8 @@ struct Reader<'a, 'f> {
 
 impl Reader<'_, '_> {
     /// `None` if it moves a part of a lane.
-    fn of_move(&mut self, made: &Move) -> Option<Vec<Transfer>> {
-        let mut all = Vec::new();
+    fn of_move(&mut self, made: &Move) -> Option<OfInstr> {
+        let mut all = OfInstr::new();
         let mut covered = 0;
         for piece in &made.pieces {
             let from = self.lanes_of(piece.value, Span { offset: piece.from, ..piece.to })?;
@@ -145,7 +148,7 @@ impl Reader<'_, '_> {
     }
 
     /// For an instruction whose result is, or starts as, one whole operand.
-    fn of_whole(&mut self, instr: InstrId) -> Option<Vec<Transfer>> {
+    fn of_whole(&mut self, instr: InstrId) -> Option<OfInstr> {
         let function = self.function;
         let role = function.instrs[instr].role;
         let result = function.operands(instr).first()?.reg().filter(|it| it.is_def())?.vreg()?;
@@ -158,7 +161,7 @@ impl Reader<'_, '_> {
             let from = self.lanes_of(source, span)?;
             Some(Transfer { is_tied: !is_copy, ..self.transfer(read, result, from, all)? })
         });
-        transfers.collect::<Option<Vec<_>>>().filter(|found| !found.is_empty())
+        transfers.collect::<Option<OfInstr>>().filter(|found| !found.is_empty())
     }
 
     fn transfer(&mut self, read: Site, result: VReg, from: LaneMask, to: LaneMask) -> Option<Transfer> {
