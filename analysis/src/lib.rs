@@ -18,6 +18,7 @@ pub mod json;
 mod lazy;
 mod options;
 mod passes;
+mod sorting;
 mod target;
 #[cfg(test)]
 mod testing;
@@ -29,8 +30,7 @@ pub use cancel::{Cancel, Interrupted, checkpoint};
 pub use diagnostic::{Action, ActionKind, Diagnostic, Fix, Related, Severity, TextEdit, apply_edits};
 pub use document::{Baseline, Document, Judgement};
 pub use ide::*;
-pub use mir_syntax::lines;
-pub use mir_syntax::{TextRange, TextSize};
+pub use mir_syntax::{LineIndex, Place, TextRange, TextSize, line_at, lines};
 pub use options::{CseMode, Hints, Options};
 
 /// The name and the text of each of the extractor's files.

@@ -3,8 +3,9 @@
 use std::path::Path;
 
 /// A module may import from those before it.
-const LAYERS: [&str; 16] = [
+const LAYERS: [&str; 17] = [
     "cancel",
+    "sorting",
     "lazy",
     "ids",
     "wording",

@@ -97,11 +97,10 @@ pub(crate) fn parts(text: &str) -> impl Iterator<Item = Part<'_>> {
 
 /// The key of `key: value`, and the rest.
 pub fn key_of(content: &str) -> Option<(&str, &str)> {
-    let (key, rest) = content.split_once(':')?;
-    let key = key.trim_ascii_end();
-    let is_name = key.starts_with(|c: char| c.is_ascii_alphabetic())
-        && key.bytes().all(|b| b.is_ascii_alphanumeric() || b"_-.".contains(&b));
-    is_name.then(|| (key, rest.trim_ascii_start()))
+    let (key, rest) =
+        content.split_at(content.bytes().position(|b| !b.is_ascii_alphanumeric() && !b"_-.".contains(&b))?);
+    let rest = rest.trim_ascii_start().strip_prefix(':')?;
+    key.starts_with(|c: char| c.is_ascii_alphabetic()).then(|| (key, rest.trim_ascii_start()))
 }
 
 fn parse_entry(text: &str, part: &Part<'_>, function: &mut Function) {

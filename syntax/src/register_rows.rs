@@ -25,8 +25,9 @@ pub(crate) fn parse(text: &str, range: TextRange, function: &mut Function) {
 
 /// `- { id: 0, class: gr32, preferred-register: '', flags: [  ] }`, with or without its last two keys.
 fn plain_row(text: &str, range: TextRange) -> Option<RegisterRow> {
-    let (id, rest) = text[range].strip_prefix("- { id: ")?.split_once(',')?;
-    let rest = rest.strip_prefix(" class: ")?;
+    let rest = text[range].strip_prefix("- { id: ")?;
+    let (id, rest) = rest.split_at(rest.bytes().position(|b| !b.is_ascii_digit())?);
+    let rest = rest.strip_prefix(", class: ")?;
     let (class, mut rest) = rest.split_at(rest.bytes().position(|b| !b.is_ascii_alphanumeric() && b != b'_')?);
     for key in ["preferred-register: ''", "flags: [  ]"] {
         rest = rest.strip_prefix(',').and_then(|rest| rest.trim_ascii_start().strip_prefix(key)).unwrap_or(rest);

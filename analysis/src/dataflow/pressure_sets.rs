@@ -6,7 +6,7 @@
 use mir_syntax::ast::Llt;
 use rustc_hash::FxHashMap;
 
-use crate::ids::{IdVec, id};
+use crate::ids::{Id, IdVec, id};
 use crate::ir::{RegClass, VRegInfo};
 use crate::target::{BankId, ClassId, LaneMask, PhysReg, PressureSet, RegUnit, Subtarget};
 
@@ -52,6 +52,8 @@ pub(crate) struct Sets {
     pub(crate) sets: IdVec<SetId, Set>,
     pub(crate) footprints: IdVec<FootprintId, Footprint>,
     known: FxHashMap<Key, FootprintId>,
+    /// By class, the entries for [`Key::Whole`], which are asked for all the time.
+    whole: Vec<Option<FootprintId>>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -106,6 +108,7 @@ impl Sets {
     pub(crate) fn of_vreg(&mut self, subtarget: &Subtarget, vreg: &VRegInfo, by_lane: bool) -> FootprintId {
         let key = match vreg.class {
             RegClass::Class(class) if by_lane => Key::ByLane(class),
+            RegClass::Class(class) if let Some(&Some(known)) = self.whole.get(class.index()) => return known,
             RegClass::Class(class) => Key::Whole(class),
             RegClass::Bank(bank) => Key::Bank(bank, vreg.ty),
             RegClass::Generic | RegClass::Unknown(_) | RegClass::Unstated => Key::Unassigned(1),
@@ -146,6 +149,10 @@ impl Sets {
         };
         let id = self.footprints.push(footprint);
         self.known.insert(key, id);
+        if let Key::Whole(class) = key {
+            self.whole.resize(self.whole.len().max(class.index() + 1), None);
+            self.whole[class.index()] = Some(id);
+        }
         id
     }
 

@@ -6,6 +6,7 @@ use mir_syntax::{TextRange, TextSize, line_at, range_of, tokens};
 
 use crate::ids::Id;
 use crate::ir::{BlockId, Function, InstrId, Site};
+use crate::sorting::SortedOn;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct TextEdit {
@@ -31,7 +32,7 @@ impl TextEdit {
 pub fn apply_edits(text: &str, edits: &[TextEdit]) -> String {
     let mut result = String::with_capacity(text.len());
     let mut done = 0;
-    for edit in edits.iter().sorted_by_key(|edit| (edit.range.start(), edit.range.end())) {
+    for edit in edits.iter().sorted_on(|edit| (edit.range.start(), edit.range.end())) {
         result.push_str(&text[done..edit.range.start().into()]);
         result.push_str(&edit.text);
         done = edit.range.end().into();

@@ -27,6 +27,7 @@ use self::version::Evidence;
 pub(crate) use self::view::View;
 use crate::ids::items_of;
 use crate::options::Options;
+use crate::sorting::SortedOn;
 
 const BYTE_ORDER_MARK: &str = "\u{feff}";
 
@@ -163,7 +164,7 @@ impl Document {
     pub fn work_order(&self, functions: impl IntoIterator<Item = usize>) -> Vec<usize> {
         let chunk = |&function: &usize| self.function_chunk(function).1;
         let distinct = functions.into_iter().unique_by(|function| Arc::as_ptr(chunk(function)));
-        distinct.sorted_by_key(|function| Reverse(chunk(function).text.len())).collect()
+        distinct.sorted_on(|function| Reverse(chunk(function).text.len())).collect()
     }
 
     /// The function whose chunk holds `offset`.
@@ -215,8 +216,7 @@ impl Document {
 
     pub(crate) fn named(&self, wanted: Option<&str>) -> &[usize] {
         let name = |function: &usize| self.function_name(*function).map(|(name, _)| name);
-        let sorted =
-            self.layout().by_name.get_or_init(|| (0..self.function_count()).sorted_by_cached_key(name).collect());
+        let sorted = self.layout().by_name.get_or_init(|| (0..self.function_count()).sorted_on(name).collect());
         items_of(sorted, wanted, name)
     }
 

@@ -3,6 +3,7 @@
 
 use super::Code;
 use super::queries::FEATURES;
+use crate::sorting::SortOn;
 
 /// In alphabetical order.
 pub fn code_names() -> impl Iterator<Item = &'static str> {
@@ -21,7 +22,7 @@ pub fn explain(name: &str) -> Option<String> {
 
 fn codes() -> Vec<&'static Code> {
     let mut codes: Vec<_> = FEATURES.iter().flat_map(|feature| (feature.codes)()).collect();
-    codes.sort_by_key(|code| code.name);
+    codes.sort_on(|code| code.name);
     codes
 }
 

@@ -16,6 +16,7 @@ use super::{Diagnostic, Document, Severity, View};
 use crate::cancel::{checkpoint, isolate};
 use crate::document::chunk::KEPT_FUNCTIONS;
 use crate::document::detect::other_targets;
+use crate::sorting::SortOn;
 
 /// A diagnostic, and the offset that its ranges are relative to.
 pub(super) type Found<'a> = (TextSize, Cow<'a, Diagnostic>);
@@ -85,7 +86,7 @@ impl Document {
         all.retain(|(_, found)| found.severity <= wanted.least());
         let total = all.len();
         if total > limit {
-            all.sort_by_key(|(_, found)| found.severity);
+            all.sort_on(|(_, found)| found.severity);
             all.truncate(limit);
         }
         let mut kept: Vec<_> = all.into_iter().map(|(start, found)| found.into_owned().shifted(start)).collect();
@@ -93,7 +94,7 @@ impl Document {
             let message = format!("only {limit} of {total} diagnostics are shown, errors first");
             kept.push(Diagnostic::new(&TOO_MANY_FINDINGS, TextRange::default(), message));
         }
-        kept.sort_by_key(|found| (found.range.start(), found.severity));
+        kept.sort_on(|found| (found.range.start(), found.severity));
         kept
     }
 

@@ -8,6 +8,7 @@ use super::queries::FEATURES;
 use super::{Diagnostic, Document, Fix, Severity, TextEdit};
 use crate::cancel::{checkpoint, isolate};
 use crate::diagnostic::apply_edits;
+use crate::sorting::SortOn;
 
 /// A fix finds its chains in one round, so only features that undo each other's work would get this far.
 const ROUNDS: usize = 32;
@@ -68,7 +69,7 @@ impl Document {
                 features.remove(at);
                 continue;
             };
-            edits.sort_by_key(|edit| (edit.range.start(), edit.range.end()));
+            edits.sort_on(|edit| (edit.range.start(), edit.range.end()));
             kept = surviving(&kept, &edits);
             fixed.titles.push(title);
             current = next;

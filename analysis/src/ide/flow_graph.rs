@@ -11,6 +11,7 @@ use crate::ids::{BlockId, Id};
 use crate::json::{FlowBlock, FlowEdge, FlowEdgeKind, FlowFindings, FlowGraph, FlowLoop};
 use crate::passes::Facts;
 use crate::passes::cost::Region;
+use crate::sorting::SortOn;
 
 /// How many of a block's diagnostics are quoted.
 const QUOTED_MESSAGES: usize = 5;
@@ -84,7 +85,7 @@ fn block(
     if let Some(share) = share(view, costs.weighted_time(id)) {
         description += &format!(": {share} of the time");
     }
-    diagnostics.sort_by_key(|found| found.severity);
+    diagnostics.sort_on(|found| found.severity);
     let parts_threads =
         view.function.cfg.successors(id).len() > 1 && view.uniformity().is_some_and(|it| it.branches[id].is_some());
     let region =

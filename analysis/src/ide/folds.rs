@@ -7,6 +7,7 @@ use mir_syntax::{ChunkKind, TextRange, TextSize, line_at, lines, lines_touching}
 use super::Document;
 use crate::cancel::checkpoint;
 use crate::document::chunk::Chunk;
+use crate::sorting::SortOn;
 
 /// Editors keep a few thousand folds. Past this many, the rest of the file folds by function only.
 const MAX_INNER_FOLDS: usize = 20_000;
@@ -61,7 +62,7 @@ fn inner(chunk: &Chunk) -> Vec<Fold> {
         comments(&chunk.text, &mut all);
     }
     // An editor folds one range per first line, so the longest is kept.
-    all.sort_by_key(|fold| (fold.range.start(), std::cmp::Reverse(fold.range.end())));
+    all.sort_on(|fold| (fold.range.start(), std::cmp::Reverse(fold.range.end())));
     all.dedup_by_key(|fold| fold.range.start());
     all
 }

@@ -15,6 +15,7 @@ use crate::ids::{Id, InstrId};
 use crate::json::{FunctionReport, InvariantReport};
 use crate::passes::cse::sources;
 use crate::passes::invariants::{Invariant, Licm};
+use crate::sorting::SortedOn;
 use crate::target::InstrFlags;
 
 const LOOP_INVARIANT: Code = Code {
@@ -38,11 +39,11 @@ pub(super) const FEATURE: Feature = Feature {
 };
 
 fn is_marked(view: &View<'_>, invariant: &Invariant) -> bool {
-    invariant.matters || (view.options.shows_idle && !view.function.instrs[invariant.instr].role.is_copy_like())
+    view.matters(invariant) || (view.options.shows_idle && !view.function.instrs[invariant.instr].role.is_copy_like())
 }
 
 fn diagnostics(view: &View<'_>, out: &mut Vec<Diagnostic>) {
-    for invariant in view.invariants().iter().filter(|it| it.matters && it.is_safe) {
+    for invariant in view.invariants().iter().filter(|it| it.is_safe && view.matters(it)) {
         let message =
             format!("this does not change in its loop: {}", verdict(view, invariant, |it| view.instr_name(it)));
         out.push(Diagnostic::new(&LOOP_INVARIANT, view.function.instr_syntax(invariant.instr).opcode, message));
@@ -150,7 +151,7 @@ fn hoist(view: &View<'_>, invariant: Invariant, moved: &[InstrId]) -> Option<(St
     let first = line_at(text, function.instr_syntax(moved[0]).range.start());
     let (indent, end) = (&first.text[..first.indent()], edits::line_end(text));
     // A definition's block dominates its uses', but may stand below them.
-    let in_order = moved.iter().sorted_by_key(|&&instr| (view.dominators().depth(function.parent(instr)), instr));
+    let in_order = moved.iter().sorted_on(|&&instr| (view.dominators().depth(function.parent(instr)), instr));
     let lines = in_order.map(|&instr| {
         let range = function.instr_syntax(instr).range;
         let own = inside.iter().filter(|(user, _)| *user == instr);

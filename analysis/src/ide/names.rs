@@ -8,6 +8,7 @@ use mir_syntax::{TextRange, TextSize, TokenKind, lines_touching, tokens};
 
 use super::View;
 use crate::ir::{BlockId, Function, Reg, Site, VReg};
+use crate::sorting::SortOn;
 use crate::target::PhysReg;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -133,7 +134,7 @@ pub(super) fn header_references(view: &View<'_>) -> Vec<Reference> {
             };
             Some(Reference { kind, range: token.range(), number: token.text[digits(token.text)].parse().ok() })
         }));
-        all.sort_by_key(|found| found.range.start());
+        all.sort_on(|found| found.range.start());
         all.dedup_by_key(|found| found.range.start());
     }
     all

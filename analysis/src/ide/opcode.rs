@@ -8,6 +8,7 @@ use mir_syntax::{TextRange, TextSize};
 
 use super::signature::of_opcode;
 use super::{Feature, View, code, cycles, number, plural};
+use crate::sorting::SortedOn;
 use crate::target::{Cost, InstrFlags, Opcode, ResourceId, SchedClass, Subtarget};
 
 const PROPERTIES: [(InstrFlags, &str); 25] = [
@@ -87,7 +88,7 @@ fn ports(subtarget: &Subtarget, opcode: Opcode) -> String {
         .sched_class(opcode)
         .into_iter()
         .flat_map(SchedClass::resources)
-        .sorted_by_key(|it| subtarget.sub_units(it.0).len())
+        .sorted_on(|it| subtarget.sub_units(it.0).len())
         .collect_vec();
     let is_within = |inner: ResourceId, group: ResourceId| {
         let is_member = |unit| subtarget.sub_units(group).any(|member| member == unit);

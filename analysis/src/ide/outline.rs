@@ -11,6 +11,7 @@ use crate::document::chunk::Chunk;
 use crate::ids::{BlockId, Id, IdVec};
 use crate::ir::Function;
 use crate::passes::Facts;
+use crate::sorting::{SortOn, SortedOn};
 
 /// With the function above and a block below, that makes 16 levels. Deeper loops are left out, but not their blocks.
 const SHOWN_DEPTH: u32 = 14;
@@ -53,7 +54,7 @@ impl Document {
             shift(&mut children, start);
             all.push(Symbol { children, ..function_symbol(self, function) });
         }
-        all.sort_by_key(|symbol| symbol.range.start());
+        all.sort_on(|symbol| symbol.range.start());
         all
     }
 }
@@ -116,7 +117,7 @@ fn members(facts: &Facts) -> Vec<Symbol> {
     for block in function.blocks() {
         children[cycles.innermost(block).map_or(top, |cycle| owner[cycle])].push(block_symbol(function, block));
     }
-    let in_order = |symbols: Vec<Symbol>| symbols.into_iter().sorted_by_key(|it| it.range.start()).collect_vec();
+    let in_order = |symbols: Vec<Symbol>| symbols.into_iter().sorted_on(|it| it.range.start()).collect_vec();
     let shown: Vec<_> = cycles.ids().filter(|&cycle| cycles.depth(cycle) <= SHOWN_DEPTH).collect();
     for cycle in shown.into_iter().rev() {
         let header = cycles.header(cycle);

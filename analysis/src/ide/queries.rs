@@ -5,6 +5,7 @@ use mir_syntax::{TextRange, TextSize, line_at, whole_lines};
 use super::hint_line;
 use super::{Action, ActionKind, Cursor, Diagnostic, Document, Feature, Fix, Hint, Hints, Hover, Spot, View};
 use crate::cancel::{checkpoint, isolate};
+use crate::sorting::SortOn;
 use crate::verify::syntax;
 
 /// In the order in which their hints and hovers are shown.
@@ -48,13 +49,13 @@ impl Document {
                 each_feature(|feature, out| shown(feature.hints, families).for_each(|ask| ask(&view, lines, out)));
             hints.retain(|hint| lines.contains_inclusive(hint.offset));
             hints.iter_mut().for_each(|hint| hint.offset = line_at(view.text(), hint.offset).content_range().end());
-            hints.sort_by_key(|hint| hint.offset);
+            hints.sort_on(|hint| hint.offset);
             for parts in hints.chunk_by(|a, b| a.offset == b.offset) {
                 let joined = hint_line::join(parts.to_vec(), line_at(view.text(), parts[0].offset).text.len());
                 all.extend(joined.map(|hint| Hint { offset: view.start + hint.offset, ..hint }));
             }
         }
-        all.sort_by_key(|hint| hint.offset);
+        all.sort_on(|hint| hint.offset);
         all
     }
 

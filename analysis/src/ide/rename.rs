@@ -7,6 +7,7 @@ use mir_syntax::{TextRange, TextSize, TokenKind, line_at, tokens};
 use super::names::{Name, digits, header_references, mentions, name_at, referent};
 use super::{Document, TextEdit, View};
 use crate::ir::{Function, VReg};
+use crate::sorting::SortOn;
 
 /// With a sub-register index after it, such a name would read as another kind of operand.
 pub(super) const RESERVED_NAMES: [&str; 8] =
@@ -33,7 +34,7 @@ impl Document {
             Name::Block(number) => block(&view, number, new_name.trim())?,
             _ => return Err(NOTHING.into()),
         };
-        edits.sort_by_key(|edit| edit.range.start());
+        edits.sort_on(|edit| edit.range.start());
         // A label that is misspelt `%bb.1:` is also a reference.
         edits.dedup_by_key(|edit| edit.range);
         edits.iter_mut().for_each(|edit| edit.range += view.start);

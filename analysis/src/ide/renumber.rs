@@ -10,6 +10,7 @@ use super::{Action, ActionKind, Feature, Fix, TextEdit, View};
 use crate::diagnostic::apply_edits;
 use crate::ids::{BlockId, Id, IdVec};
 use crate::ir::{Function, Site, VReg, VRegName};
+use crate::sorting::{SortOn, SortedOn};
 use crate::target::InstrFlags;
 
 pub(super) const FEATURE: Feature = Feature { actions, ..Feature::EMPTY };
@@ -26,7 +27,7 @@ fn actions(view: &View<'_>, range: TextRange, out: &mut Vec<Action>) {
         defs.any(|(index, _)| function.operand_syntax(instr)[index].range.intersect(range).is_some())
     });
     let mut offer = |title: &str, mut edits: Vec<TextEdit>| {
-        edits.sort_by_key(|edit| edit.range.start());
+        edits.sort_on(|edit| edit.range.start());
         // A label that is misspelt `%bb.1:` is also a reference.
         edits.dedup_by_key(|edit| edit.range);
         if !edits.is_empty() {
@@ -53,7 +54,7 @@ fn registers(view: &View<'_>) -> Option<Vec<TextEdit>> {
     let function = &view.function;
     let numbered = function.vregs.ids().filter(|&vreg| matches!(function.vregs[vreg].name, VRegName::Number(_)));
     let rank = |sites: &[Site]| (sites.is_empty(), sites.first().copied());
-    let order = numbered.sorted_by_key(|&vreg| (rank(function.defs(vreg)), rank(function.uses(vreg)))).collect_vec();
+    let order = numbered.sorted_on(|&vreg| (rank(function.defs(vreg)), rank(function.uses(vreg)))).collect_vec();
     let mut numbers = IdVec::<VReg, u32>::filled(function.vregs.len(), 0);
     let mut edits = Vec::new();
     for (number, &vreg) in (0..).zip(&order) {
@@ -92,7 +93,7 @@ fn with_rows_sorted(function: &Function, edits: Vec<TextEdit>, numbers: &[u32]) 
         }
     }
 
-    for (place, row) in rows.iter().zip((0..rows.len()).sorted_by_key(|&row| numbers[row])) {
+    for (place, row) in rows.iter().zip((0..rows.len()).sorted_on(|&row| numbers[row])) {
         let text = apply_edits(&function.text[rows[row].range], &in_rows[row]);
         result.extend((text != function.text[place.range]).then(|| TextEdit::replace(place.range, text)));
     }

@@ -28,7 +28,7 @@ impl Function {
         let mut masks = Masks::default();
         let mut instrs = IdVec::<InstrId, Instr>::from(Vec::with_capacity(syntax.instrs.len()));
         let mut operands = Vec::with_capacity(syntax.operands.len());
-        let (mut defs, mut uses) = (Vec::new(), Vec::new());
+        let (mut defs, mut uses, mut annotated) = (Vec::new(), Vec::new(), Vec::new());
         for (index, block) in syntax.blocks.iter().enumerate() {
             for written in &syntax.instrs[block.instrs.start as usize..block.instrs.end as usize] {
                 let above = if written.bundle == ast::Bundle::Inside { instrs.last() } else { None };
@@ -43,6 +43,9 @@ impl Function {
                             let lowered = lower_register(&text, register, info, instr.role, &mut vregs, target);
                             let sites = if lowered.is_def() { &mut defs } else { &mut uses };
                             sites.extend(lowered.vreg().map(|vreg| (vreg, Site::new(id, index))));
+                            if register.subreg.is_some() | register.class.is_some() | register.ty.is_some() {
+                                annotated.push(operands.len() as u32);
+                            }
                             Operand::Reg(lowered)
                         }
                         OperandKind::Immediate(value) => Operand::Imm(*value),
@@ -87,6 +90,7 @@ impl Function {
             has_uncertain_successors,
             origin,
             operands,
+            annotated,
             numbering,
             blocks_by_number,
         };

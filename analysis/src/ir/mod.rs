@@ -51,6 +51,8 @@ pub(crate) struct Function {
     pub(crate) is_ssa: bool,
     pub(crate) origin: Origin,
     operands: Vec<Operand>,
+    /// See [`Self::annotated_operands`].
+    annotated: Vec<u32>,
     /// One for each of the syntax's; `None` if the target lacks it.
     live_ins: Vec<Option<PhysReg>>,
     defs: Lists<VReg, Site>,

@@ -50,7 +50,7 @@ impl Function {
         let written = self.block_syntax(block);
         let of_attribute =
             || self.text[self.syntax.references_in(written.header).first()?.range].strip_prefix("%ir-block.");
-        self.text[written.label].splitn(3, '.').nth(2).filter(|name| !name.is_empty()).or_else(of_attribute)
+        self.text[written.label].splitn(3, ['.']).nth(2).filter(|name| !name.is_empty()).or_else(of_attribute)
     }
 
     /// An operand without its flags and class; empty for `$noreg`, or if there is no such operand.
@@ -87,10 +87,13 @@ impl Function {
 
     /// Every register operand of the function with its syntax, in text order.
     pub(crate) fn register_operands(&self) -> impl Iterator<Item = (&ast::Register, &RegOperand)> {
-        self.syntax.operands.iter().zip(&self.operands).filter_map(|pair| match (&pair.0.kind, pair.1) {
-            (ast::OperandKind::Register(written), Operand::Reg(operand)) => Some((written, operand)),
-            _ => None,
-        })
+        self.syntax.operands.iter().zip(&self.operands).filter_map(as_register)
+    }
+
+    /// The few of them that have a sub-register index, a class or a type.
+    pub(crate) fn annotated_operands(&self) -> impl Iterator<Item = (&ast::Register, &RegOperand)> {
+        let at = |&position: &u32| (&self.syntax.operands[position as usize], &self.operands[position as usize]);
+        self.annotated.iter().map(at).filter_map(as_register)
     }
 
     /// The opcode as written, known or not.
@@ -134,5 +137,12 @@ impl Function {
     /// The last block that starts at or before `offset`.
     pub(crate) fn block_at(&self, offset: TextSize) -> Option<BlockId> {
         self.syntax.blocks.partition_point(|block| block.range.start() <= offset).checked_sub(1).map(BlockId::new)
+    }
+}
+
+fn as_register<'a>((written, operand): (&'a ast::Operand, &'a Operand)) -> Option<(&'a ast::Register, &'a RegOperand)> {
+    match (&written.kind, operand) {
+        (OperandKind::Register(written), Operand::Reg(operand)) => Some((written, operand)),
+        _ => None,
     }
 }

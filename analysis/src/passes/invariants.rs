@@ -4,6 +4,7 @@
 //! Each loop's own blocks are walked once in flow order, so that an instruction may build on earlier invariants. LLVM's
 //! estimate of pressure is replaced by the true peak, and its target hooks for cheap instructions by the opcode's flag.
 
+use itertools::Itertools;
 use mir_syntax::ast::{MiFlags, RegFlags};
 use rustc_hash::FxHashMap;
 
@@ -24,8 +25,6 @@ pub(crate) struct Invariant {
     pub(crate) licm: Licm,
     /// Moving it to the preheader, with the invariants that it reads, cannot change what the function does.
     pub(crate) is_safe: bool,
-    /// It does real work, in a loop that would be much faster without its invariants.
-    pub(crate) matters: bool,
 }
 
 /// What MachineLICM does with an invariant, and why.
@@ -82,6 +81,16 @@ impl Facts {
         let all = self.invariants();
         all.binary_search_by_key(&instr, |found| found.instr).ok().map(|found| all[found])
     }
+
+    /// Whether it does real work, in a loop that would be much faster without its invariants.
+    pub(crate) fn matters(&self, invariant: &Invariant) -> bool {
+        /// A loop that holds others has no time per iteration, so there only what is as slow as a division counts.
+        const SLOW: f64 = 3.0;
+        let Invariant { instr, cycle, .. } = *invariant;
+        let by_loop = self.cache.hoisting_gains.get(|| self.cycles().ids().map(|_| Lazy::default()).collect());
+        let is_slow = || self.function.cost(instr).rthroughput().is_some_and(|cycles| cycles >= SLOW);
+        works(&self.function, instr) && by_loop[cycle].get(|| gains(self, cycle)).unwrap_or_else(is_slow)
+    }
 }
 
 fn find(facts: &Facts) -> Vec<Invariant> {
@@ -107,29 +116,22 @@ fn find(facts: &Facts) -> Vec<Invariant> {
             }
         }
     }
-    let mut all: Vec<_> = function.instrs.ids().filter_map(|instr| found.get(&instr).copied()).collect();
-    mark_what_matters(facts, &mut all);
-    all
+    function.instrs.ids().filter_map(|instr| found.get(&instr).copied()).collect()
 }
 
-fn mark_what_matters(facts: &Facts, all: &mut [Invariant]) {
+fn works(function: &Function, instr: InstrId) -> bool {
+    !function.instrs[instr].role.is_copy_like() && !function.is_rematerialisable(instr)
+}
+
+/// Whether `cycle` would be much faster without its invariants; `None` if it has no time per iteration.
+fn gains(facts: &Facts, cycle: CycleId) -> Option<bool> {
     /// The least saving, in cycles and as a share of an iteration.
     const LEAST_SAVING: (f64, f64) = (1.0, 0.1);
-    /// A loop that holds others has no time per iteration, so there only what is as slow as a division counts.
-    const SLOW: f64 = 3.0;
     let function = &facts.function;
-    let works = |instr: InstrId| !function.instrs[instr].role.is_copy_like() && !function.is_rematerialisable(instr);
-    let mut by_loop = IdVec::filled(facts.cycles().len(), Vec::new());
-    all.iter().filter(|it| works(it.instr)).for_each(|it| by_loop[it.cycle].push(it.instr));
-    let gains = |(cycle, instrs): (CycleId, &Vec<InstrId>)| {
-        let time = if instrs.is_empty() { None } else { facts.iteration(cycle).filter(|it| !it.is_partial) }?.cycles();
-        Some(facts.saving_without(cycle, instrs)? >= LEAST_SAVING.0.max(LEAST_SAVING.1 * time))
-    };
-    let gains: IdVec<CycleId, _> = by_loop.entries().map(gains).collect();
-    for invariant in all.iter_mut().filter(|it| works(it.instr)) {
-        let is_slow = || function.cost(invariant.instr).rthroughput().is_some_and(|cycles| cycles >= SLOW);
-        invariant.matters = gains[invariant.cycle].unwrap_or_else(is_slow);
-    }
+    let instrs = facts.cycles().blocks(cycle).iter().flat_map(|&block| function.instrs_of(block));
+    let time = facts.iteration(cycle).filter(|it| !it.is_partial)?.cycles();
+    let invariants = instrs.filter(|&instr| facts.invariant_at(instr).is_some() && works(function, instr));
+    Some(facts.saving_without(cycle, &invariants.sorted().collect_vec())? >= LEAST_SAVING.0.max(LEAST_SAVING.1 * time))
 }
 
 fn hazards(facts: &Facts, hidden: &HiddenState<'_>) -> IdVec<CycleId, Hazards> {
@@ -248,7 +250,7 @@ impl Loop<'_> {
             && (cannot_trap || function.is_rematerialisable(instr) || always_runs && self.hazards.memory.is_none())
             && function.is_ssa
             && inputs.iter().all(|input| input.is_safe);
-        Some(Invariant { instr, cycle: self.cycle, licm, is_safe, matters: false })
+        Some(Invariant { instr, cycle: self.cycle, licm, is_safe })
     }
 
     fn look_up(&self) -> Lookup {

@@ -15,6 +15,7 @@ pub(crate) struct InstrDesc {
     pub(crate) ts_flags: u64,
     /// The size of the encoding in bytes; 0 where it varies, as on x86, or is unknown.
     pub(crate) size: u32,
+    operands: &'static [[u32; 4]],
     target: &'static Target,
     opcode: Opcode,
 }
@@ -109,6 +110,7 @@ impl Target {
             num_defs: num_defs as usize,
             ts_flags: wide(ts_low, ts_high),
             size,
+            operands: self.table(Table::Operands).items(opcode.index()),
             target: self,
             opcode,
         }
@@ -129,13 +131,13 @@ impl InstrDesc {
     /// The declared operands, definitions first. A `VARIADIC` instruction may have more.
     #[inline]
     pub(crate) fn operands(self) -> impl ExactSizeIterator<Item = OperandInfo> + Clone {
-        self.items(Table::Operands).iter().map(operand_info)
+        self.operands.iter().map(operand_info)
     }
 
     /// The declared operand at `index`.
     #[inline]
     pub(crate) fn operand(self, index: usize) -> Option<OperandInfo> {
-        self.items(Table::Operands).get(index).map(operand_info)
+        self.operands.get(index).map(operand_info)
     }
 
     #[inline]

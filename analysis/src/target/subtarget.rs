@@ -5,7 +5,7 @@
 
 use super::cost::CostModel;
 use super::schema::{Table, Text};
-use super::tables::optional;
+use super::tables::{Set, optional};
 use super::{ClassId, Opcode, PhysReg, PressureSet, SubRegIdx, Target};
 use crate::ids::Id;
 
@@ -27,6 +27,10 @@ pub(crate) struct Subtarget {
     /// The registers that features such as `reserve-x18` name.
     user_reserved: Vec<PhysReg>,
     pub(super) costs: CostModel,
+    /// The rows that are read for nearly every operand.
+    reserved: Set<'static>,
+    constant: Set<'static>,
+    operand_classes: &'static [u32],
 }
 
 impl Subtarget {
@@ -43,6 +47,7 @@ impl Subtarget {
             (None, Some(cpu)) => Some((cpu, target.table(Table::Setup).cell(setup, 1))),
             (None, None) => None,
         };
+        let mode = hardware_mode(target, setup, &features);
         Self {
             target,
             triple: triple.to_owned(),
@@ -51,7 +56,10 @@ impl Subtarget {
             cpu_recognized: cpu.is_empty() || cpu == "generic" || cpu_index.is_some(),
             probed_triple,
             setup,
-            mode: hardware_mode(target, setup, &features),
+            mode,
+            reserved: target.table(Table::Reserved).set(setup),
+            constant: target.table(Table::Constant).set(setup),
+            operand_classes: target.table(Table::OperandClasses).row(mode),
             user_reserved: user_reserved(target, &features),
             features,
             costs: CostModel::choose(target, named_model.and_then(|(cpu, model)| Some((cpu, model?)))),
@@ -92,7 +100,7 @@ impl Subtarget {
     #[inline]
     pub(crate) fn operand_class(&self, opcode: Opcode, index: usize) -> Option<ClassId> {
         let &[_, _, _, column] = self.target.table(Table::Operands).items(opcode.index()).get(index)?;
-        self.target.table(Table::OperandClasses).cell(self.mode, optional(column)?).map(ClassId::new)
+        optional(*self.operand_classes.get(column as usize)?).map(ClassId::new)
     }
 
     /// The size in bits of a register of `class`.
@@ -115,7 +123,7 @@ impl Subtarget {
     /// `reserve-…` counts.
     #[inline]
     pub(crate) fn is_reserved(&self, reg: PhysReg) -> bool {
-        self.target.table(Table::Reserved).set(self.setup).contains(reg.index())
+        self.reserved.contains(reg.index())
             || self.user_reserved.iter().any(|&reserved| self.target.overlap(reserved, reg))
     }
 
@@ -158,7 +166,7 @@ impl Subtarget {
     /// Whether `reg` always reads the same, as a zero register does.
     #[inline]
     pub(crate) fn is_constant(&self, reg: PhysReg) -> bool {
-        self.target.table(Table::Constant).set(self.setup).contains(reg.index())
+        self.constant.contains(reg.index())
     }
 
     /// The weight that `set` holds without spilling, reserved registers left out. On AMDGPU it is the limit at the

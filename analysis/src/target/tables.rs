@@ -80,7 +80,10 @@ impl Names {
 /// Rows of any length: their count, the offset of each, then a pool in which equal rows are stored once, each after
 /// its length.
 #[derive(Default)]
-pub(super) struct Rows(Vec<u32>);
+pub(super) struct Rows {
+    offsets: Vec<u32>,
+    pool: Vec<u32>,
+}
 
 impl Rows {
     /// `words` are as they were in the file, little-endian.
@@ -89,20 +92,22 @@ impl Rows {
             words.iter_mut().for_each(|word| *word = word.swap_bytes());
         }
         match words.first() {
-            Some(&count) if (count as usize) < words.len() => Ok(Self(words)),
+            Some(&count) if (count as usize) < words.len() => {
+                let offsets = words.drain(..=count as usize).skip(1).collect();
+                Ok(Self { offsets, pool: words })
+            }
             _ => Err("it is shorter than its row count"),
         }
     }
 
     pub(super) fn len(&self) -> usize {
-        self.0.first().map_or(0, |&count| count as usize)
+        self.offsets.len()
     }
 
     /// `None` if there is no such row, or if it does not lie inside the section.
     #[inline]
     pub(super) fn try_row(&self, index: usize) -> Option<&[u32]> {
-        let (offsets, pool) = self.0.get(1..)?.split_at(self.len());
-        let (&len, rest) = pool.get(*offsets.get(index)? as usize..)?.split_first()?;
+        let (&len, rest) = self.pool.get(*self.offsets.get(index)? as usize..)?.split_first()?;
         rest.get(..len as usize)
     }
 
@@ -140,7 +145,7 @@ impl Rows {
 }
 
 /// A bit set without its leading zero words.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Set<'a> {
     skipped: usize,
     words: &'a [u32],

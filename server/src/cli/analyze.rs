@@ -122,7 +122,7 @@ fn listing(source: &Source, selected: &[usize], settings: &Settings, has_assembl
     let dim = Style::new().dimmed();
     let cyan = AnsiColor::Cyan.on_default();
     let mut text = format!("{bold}{}{bold:#}\n", source.name());
-    for (index, &line) in source.lines().iter().enumerate() {
+    for (index, line) in source.lines().enumerate() {
         while bodies.next_if(|body| body.end() <= line.end() && usize::from(body.end()) < source.text.len()).is_some() {
         }
         let hint = std::iter::from_fn(|| hints.next_if(|hint| hint.offset <= line.end())).last();
@@ -166,8 +166,10 @@ fn problems(source: &Source, selected: &[usize], settings: &Settings) -> String 
     diagnostics.retain(|found| !document.function_at(found.range.start()).is_some_and(|it| document.is_cut_off(it)));
     let distinct = diagnostics.iter().unique_by(|&found| (name(found), &found.message));
     for (line, on_line) in &distinct.chunk_by(|found| source.line_of(found.range.start())) {
-        _ = writeln!(text, "\n{line:>5}  {}", printable(source.text[source.lines()[line as usize - 1]].trim_end()));
-        on_line.for_each(|found| write_diagnostic(&mut text, source, found));
+        let on_line = on_line.collect_vec();
+        let code = &source.text[source.line_at(on_line[0].range.start())];
+        _ = writeln!(text, "\n{line:>5}  {}", printable(code.trim_end()));
+        on_line.into_iter().for_each(|found| write_diagnostic(&mut text, source, found));
     }
     text
 }

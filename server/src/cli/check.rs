@@ -75,7 +75,7 @@ fn render(renderer: &Renderer, source: &Source, found: &Diagnostic) -> String {
     let name = source.name();
     let excerpt = |range: TextRange, kind: AnnotationKind, label: Option<String>| {
         let number = source.line_of(range.start()) as usize;
-        let line = source.lines()[number - 1];
+        let line = source.line_at(range.start());
         let marked = Range::<usize>::from(range.intersect(line).unwrap_or(TextRange::empty(line.end())) - line.start());
         let text = &source.text[line];
         let is_cut = text.len() > LONGEST_LINE;

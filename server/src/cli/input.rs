@@ -5,14 +5,11 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use anyhow::{Context, anyhow};
-use mir_analysis::{ByteString, Document, TextRange, TextSize, Wanted};
+use mir_analysis::{ByteString, Document, LineIndex, Place, TextRange, TextSize, Wanted};
 
 use super::{Environment, progress};
 pub(super) use crate::files::is_stdin;
 use crate::files::read_text;
-
-/// Columns are counted over at most this many bytes, however long the line is.
-const STRIDE: usize = 1024;
 
 /// The functions that a command is about.
 #[derive(clap::Args, Default)]
@@ -34,9 +31,7 @@ pub(super) struct Source {
     /// Nothing waits to be printed before its results, so they may be written as they come.
     pub(super) is_alone: bool,
     pub(super) document: Document,
-    lines: OnceLock<Vec<TextRange>>,
-    /// The characters before each [`STRIDE`] of the text.
-    characters: OnceLock<Vec<usize>>,
+    index: OnceLock<LineIndex>,
 }
 
 /// The files that `paths` name, with each folder replaced by the `.mir` files below it.
@@ -89,14 +84,14 @@ impl Source {
         let (text, is_exact) = read_text(path, drop).with_context(|| format!("cannot read {}", path.display()))?;
         let text = ByteString::from(text);
         let document = Document::new(text.clone(), environment.options.clone());
-        let (lines, characters) = Default::default();
-        Ok(Self { path: path.to_owned(), text, is_exact, is_alone: false, document, lines, characters })
+        Ok(Self { path: path.to_owned(), text, is_exact, is_alone: false, document, index: OnceLock::new() })
     }
 
     /// Analyses the functions on every core.
     pub(super) fn prepare_diagnostics(&self, functions: &[usize], wanted: Wanted) {
         let document = &self.document;
-        progress::each(&document.work_order(functions.iter().copied()), |it| document.prepare_diagnostics(it, wanted));
+        let prepare = |function| document.prepare_diagnostics(function, wanted);
+        progress::each(&document.work_order(functions.iter().copied()), prepare);
     }
 
     /// The path, fit to print.
@@ -109,35 +104,38 @@ impl Source {
     }
 
     /// Each line without its end, and the first without a byte-order mark. There is at least one.
-    pub(super) fn lines(&self) -> &[TextRange] {
-        self.lines.get_or_init(|| {
-            let text = self.text.strip_prefix('\u{feff}').unwrap_or(&self.text);
-            let start = TextSize::of(&*self.text) - TextSize::of(text);
-            let mut lines: Vec<_> = mir_analysis::lines(text).map(|line| line.range() + start).collect();
-            if lines.is_empty() {
-                lines.push(TextRange::empty(start));
-            }
-            lines
-        })
+    pub(super) fn lines(&self) -> impl Iterator<Item = TextRange> {
+        let (text, start) = self.after_mark();
+        let lines = mir_analysis::lines(text).map(move |line| line.range() + start);
+        lines.chain(text.is_empty().then_some(TextRange::empty(start)))
+    }
+
+    /// The one of those that holds `offset`.
+    pub(super) fn line_at(&self, offset: TextSize) -> TextRange {
+        let (text, start) = self.after_mark();
+        let last = text.strip_suffix('\n').unwrap_or(text);
+        let last = last.strip_suffix('\r').unwrap_or(last);
+        mir_analysis::line_at(last, offset.max(start) - start).range() + start
     }
 
     /// Counted from 1.
     pub(super) fn line_of(&self, offset: TextSize) -> u32 {
-        self.lines().partition_point(|line| line.start() <= offset).max(1) as u32
+        self.place(offset).line
     }
 
     /// Counted from 1, in characters.
     pub(super) fn column_of(&self, offset: TextSize) -> u32 {
-        let start = self.lines()[self.line_of(offset) as usize - 1].start();
-        let (start, end) = (usize::from(start.min(offset)), usize::from(offset));
-        let count = |bytes: &[u8]| bytes.iter().filter(|&&byte| byte & 0xc0 != 0x80).count();
-        let bytes = &self.text.as_bytes()[..];
-        let before = |offset: usize| {
-            let totals =
-                || bytes.chunks(STRIDE).scan(0, |total, part| Some(std::mem::replace(total, *total + count(part))));
-            let stride = offset.saturating_sub(1) / STRIDE;
-            self.characters.get_or_init(|| totals().collect())[stride] + count(&bytes[stride * STRIDE..offset])
-        };
-        1 + if end - start <= STRIDE { count(&bytes[start..end]) } else { before(end) - before(start) } as u32
+        self.place(offset).column
+    }
+
+    fn place(&self, offset: TextSize) -> Place {
+        let (text, start) = self.after_mark();
+        self.index.get_or_init(|| LineIndex::new(text)).place(text, offset.max(start) - start)
+    }
+
+    /// The text without a byte-order mark, and its offset.
+    fn after_mark(&self) -> (&str, TextSize) {
+        let text = self.text.strip_prefix('\u{feff}').unwrap_or(&self.text);
+        (text, TextSize::of(&*self.text) - TextSize::of(text))
     }
 }

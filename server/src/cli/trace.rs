@@ -27,9 +27,10 @@ pub(super) struct Args {
 pub(super) fn run(args: &Args, environment: &Environment) -> anyhow::Result<Status> {
     ensure!(!args.dump.is_dir(), "{} is a folder; name one dump", args.dump.display());
     batch::for_each_file(std::slice::from_ref(&args.dump), environment, |source| {
-        let (name, lines) = (source.name(), source.lines());
+        let name = source.name();
         ensure!(source.document.is_dump(), "{name} is not a dump of llc -print-after-all");
-        let line = lines.get(args.line.get() - 1).with_context(|| format!("{name} has only {} lines", lines.len()))?;
+        let line = source.lines().nth(args.line.get() - 1);
+        let line = line.with_context(|| format!("{name} has only {} lines", source.lines().count()))?;
         let steps = source.document.trace(line.end(), &|offset| source.line_of(offset));
         let steps =
             steps.with_context(|| format!("{name}:{}: this is no instruction of a whole printing", args.line))?;

@@ -1,7 +1,7 @@
 //! The requests that show the analyses: hints, hovers, lenses and actions.
 
 use itertools::Itertools;
-use mir_analysis::{ActionKind, Fix, Hints};
+use mir_analysis::{ActionKind, Cancel, Fix, Hints};
 use serde_json::{Value, json};
 use tower_lsp::jsonrpc;
 use tower_lsp::lsp_types::*;
@@ -14,10 +14,15 @@ pub(super) const FIX_ALL: CodeActionKind = CodeActionKind::new("source.fixAll.mi
 /// Stands for an action where the client takes no `CodeAction`. Its argument is the edit.
 pub(super) const APPLY_EDIT: &str = "mir-lsp.applyEdit";
 
-pub(super) fn hints(snapshot: &Snapshot, range: Range) -> Vec<InlayHint> {
+pub(super) fn hints(snapshot: &Snapshot, range: Range, cancel: &Cancel) -> Vec<InlayHint> {
     let mut families = snapshot.settings.hints.families();
     families.set(Hints::FUNCTION_DELTA, !snapshot.capabilities.shows_lenses);
-    let hints = snapshot.document.hints(snapshot.text.offsets(range), families);
+    let ask = |families| snapshot.document.hints(snapshot.text.offsets(range), families);
+    // Pressure takes as long as the other analyses together, and is asked for last, so another core starts on it now.
+    let hints = std::thread::scope(|scope| {
+        scope.spawn(|| cancel.run(|| ask(families & Hints::PRESSURE)));
+        ask(families)
+    });
     let hints = hints.into_iter().map(|hint| InlayHint {
         position: snapshot.text.position(hint.offset),
         label: hint.label.into(),

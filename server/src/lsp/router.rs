@@ -66,7 +66,8 @@ impl LanguageServer for Server {
     }
 
     async fn inlay_hint(&self, params: InlayHintParams) -> Result<Option<Vec<InlayHint>>> {
-        self.query(&params.text_document.uri, move |file, _| Some(analyses::hints(file, params.range))).await
+        self.query(&params.text_document.uri, move |file, cancel| Some(analyses::hints(file, params.range, cancel)))
+            .await
     }
 
     async fn inlay_hint_resolve(&self, hint: InlayHint) -> Result<InlayHint> {

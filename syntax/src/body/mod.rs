@@ -19,7 +19,7 @@ use crate::lines::Line;
 use grammar::{Grammar, State, Statement, Tokens};
 
 /// A grammar borrows its tokens, so lines are lexed in batches, with a grammar for each.
-const BATCH_TOKENS: usize = 1 << 12;
+const BATCH_TOKENS: usize = 1 << 13;
 /// Room is made ahead for this much of a body at most.
 const RESERVED_BYTES: usize = 1 << 24;
 

@@ -7,7 +7,7 @@
 
 use std::sync::LazyLock;
 
-use aho_corasick::AhoCorasick;
+use aho_corasick::{AhoCorasick, MatchKind};
 
 use super::MASK;
 use crate::bad_code::REPORT_START;
@@ -18,7 +18,8 @@ use crate::{TextSize, key_of};
 
 /// Text that LLVM prints on the margin, so all that stands before it is prefix.
 pub(super) static HEADINGS: LazyLock<AhoCorasick> = LazyLock::new(|| {
-    AhoCorasick::new([FUNCTION_START, BANNER_WORDS, REPORT_START, FINAL_SCHEDULE, BODY]).expect("a few short patterns")
+    let all = [FUNCTION_START, BANNER_WORDS, REPORT_START, FINAL_SCHEDULE, BODY];
+    AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(all).expect("a few short patterns")
 });
 const BODY: &str = "body:";
 

@@ -30,10 +30,13 @@ fn delay(subtarget: &Subtarget) -> Option<(f32, &'static str)> {
 
 /// LLVM lists the opcodes of each kind in code alone.
 fn waiver(opcode: &str) -> Option<&'static str> {
-    const SHUFFLE_STEMS: &str = "SHUF PSHUF UNPCK PUNPCK PERM ALIGN PALIGNR PSLLDQ PSRLDQ MOVHLPS MOVLHPS MOVDDUP \
-                                 MOVSHDUP MOVSLDUP BROADCAST PBROADCAST INSERTPS INSERTF INSERTI EXTRACTF EXTRACTI";
+    #[rustfmt::skip]
+    const SHUFFLE_STEMS: [&str; 21] = [
+        "SHUF", "PSHUF", "UNPCK", "PUNPCK", "PERM", "ALIGN", "PALIGNR", "PSLLDQ", "PSRLDQ", "MOVHLPS", "MOVLHPS", "MOVDDUP",
+        "MOVSHDUP", "MOVSLDUP", "BROADCAST", "PBROADCAST", "INSERTPS", "INSERTF", "INSERTI", "EXTRACTF", "EXTRACTI",
+    ];
     let name = opcode.strip_prefix('V').unwrap_or(opcode);
-    if SHUFFLE_STEMS.split(' ').any(|stem| name.starts_with(stem)) {
+    if SHUFFLE_STEMS.iter().any(|stem| name.starts_with(stem)) {
         Some(SHUFFLES)
     } else if name.starts_with("BLEND") || name.starts_with("PBLEND") {
         Some(BLENDS)

@@ -6,7 +6,7 @@
 use std::collections::BinaryHeap;
 
 use crate::graph::Cfg;
-use crate::ids::{BlockId, IdVec};
+use crate::ids::{BlockId, Id, IdVec};
 
 /// One block's part in a batch. Each field has one bit per lane.
 #[derive(Clone, Copy, Default)]
@@ -28,7 +28,8 @@ pub(super) struct Flow<'a> {
     touched: Vec<BlockId>,
     /// Each block's position in reverse postorder; unreachable blocks come last.
     ranks: IdVec<BlockId, u32>,
-    queue: BinaryHeap<(u32, BlockId)>,
+    /// A priority in the high half, and a block in the low.
+    queue: BinaryHeap<u64>,
     /// Edges followed so far, in all batches.
     pub(super) steps: usize,
 }
@@ -59,8 +60,7 @@ impl<'a> Flow<'a> {
 
     /// `by_lane` has the bits of the registers whose lanes are followed.
     pub(super) fn solve(&mut self, by_lane: u64) {
-        while let Some((_, block)) = self.queue.pop() {
-            self.states[block].is_queued = false;
+        while let Some(block) = self.dequeue() {
             let live = self.states[block].live_in;
             let predecessors = self.cfg.predecessors(block);
             self.steps += predecessors.len();
@@ -87,8 +87,7 @@ impl<'a> Flow<'a> {
             }
         }
         let leaving = |state: &State| state.reached & !state.killed | state.defined;
-        while let Some((_, block)) = self.queue.pop() {
-            self.states[block].is_queued = false;
+        while let Some(block) = self.dequeue() {
             let defined = leaving(&self.states[block]) & by_lane;
             let successors = self.cfg.successors(block);
             self.steps += successors.len();
@@ -128,7 +127,14 @@ impl<'a> Flow<'a> {
     #[inline]
     fn enqueue(&mut self, block: BlockId, priority: u32) {
         if !std::mem::replace(&mut self.states[block].is_queued, true) {
-            self.queue.push((priority, block));
+            self.queue.push(u64::from(priority) << 32 | block.index() as u64);
         }
+    }
+
+    #[inline]
+    fn dequeue(&mut self) -> Option<BlockId> {
+        let block = BlockId::new(self.queue.pop()? as u32 as usize);
+        self.states[block].is_queued = false;
+        Some(block)
     }
 }

@@ -127,17 +127,19 @@ impl Ranges<'_> {
         let accesses = &self.liveness.accesses;
         self.liveness.solve(&mut self.flow, &[Field { var, shift: 0, lanes: accesses.footprint(var).lanes }]);
         let mut own = &self.by_var[var];
-        // The flow has not seen a register that stays in its blocks.
-        let unseen = if self.liveness.crossing[var].is_empty() { own } else { &[] };
-        let mentioning = unseen.iter().map(|&(slot, _)| self.function.at_slot(slot as usize).0);
         let blocks = &mut self.blocks;
         blocks.clear();
-        blocks.extend(self.flow.touched().map(|(block, _)| block).chain(mentioning));
+        blocks.extend(self.flow.touched().map(|(block, _)| block));
+        // The flow has not seen a register that stays in its blocks.
+        let mut unseen = if blocks.is_empty() { own } else { &[] };
+        while let Some(&(slot, _)) = unseen.first() {
+            let block = self.function.at_slot(slot as usize).0;
+            blocks.push(block);
+            unseen = &unseen[unseen.partition_point(|it| (it.0 as usize) < self.function.slots(block).end)..];
+        }
         blocks.sort_unstable();
-        blocks.dedup();
         self.flow.steps += blocks.len() + own.len();
         let mut range = LiveRange { segments: Vec::with_capacity(blocks.len() + own.len()), ..LiveRange::default() };
-        range.live_in.reserve(blocks.len() - usize::from(blocks.len() == 1));
         for &block in blocks.iter().rev() {
             let slots = self.function.slots(block);
             let (before, inside) = own.split_at(own.partition_point(|&(slot, _)| (slot as usize) < slots.start));

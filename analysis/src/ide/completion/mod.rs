@@ -12,6 +12,7 @@ use mir_syntax::{ChunkKind, TextRange, TextSize, line_at, span};
 use super::{Document, HighlightKind, TextEdit};
 use crate::document::Part;
 use crate::document::chunk::Chunk;
+use crate::sorting::SortOn;
 use crate::target::Subtarget;
 
 /// The most items in one answer.
@@ -181,7 +182,7 @@ impl<'a> List<'a> {
         rank: impl Fn(&str) -> u8,
     ) -> &mut [Completion] {
         let mut matching: Vec<_> = names.filter(|name| !name.is_empty() && self.matches(sigil, name)).collect();
-        matching.sort_by_cached_key(|name| (sigil.len() + name.len() > self.typed.len(), rank(name), name.len()));
+        matching.sort_on(|name| (sigil.len() + name.len() > self.typed.len(), rank(name), name.len()));
         let first = self.items.len();
         for name in matching {
             if self.is_incomplete {

@@ -10,6 +10,7 @@ use crate::cancel::checkpoint;
 use crate::document::Baseline;
 use crate::ide::{Code, Diagnostic, Document, Severity, View};
 use crate::passes::cost::Region;
+use crate::sorting::SortOn;
 
 pub(super) const REGION_COST: Code = Code {
     name: "region-cost",
@@ -90,7 +91,7 @@ impl Document {
                 Lens { range: delta.comparison.current.head(region) + start, title }
             }));
         }
-        lenses.sort_by_key(|lens| lens.range.start());
+        lenses.sort_on(|lens| lens.range.start());
         lenses
     }
 }

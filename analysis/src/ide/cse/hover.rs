@@ -11,6 +11,7 @@ use crate::ide::{View, code, cycles, list, number, plural};
 use crate::ir::{Function, InstrId, Reg, RegClass};
 use crate::options::CseMode;
 use crate::passes::cse::{self, CommonSubexpr, GlobalIsel, MachineCse, Obstacle};
+use crate::sorting::SortedOn;
 use crate::target::InstrFlags;
 
 pub(super) fn instruction(view: &View<'_>, instr: InstrId) -> Vec<String> {
@@ -36,7 +37,7 @@ pub(super) fn counts(view: &View<'_>) -> Option<String> {
     for subexpr in all {
         by_opcode.entry(view.function.opcode_name(subexpr.instr)).or_insert((0, subexpr.instr)).0 += 1;
     }
-    let rows = by_opcode.into_iter().sorted_by_key(|&(_, (count, _))| std::cmp::Reverse(count));
+    let rows = by_opcode.into_iter().sorted_on(|&(_, (count, _))| std::cmp::Reverse(count));
     let rows = rows.map(|(opcode, (count, first))| {
         format!("{count} × {}", view.link(opcode, view.function.instr_syntax(first).range))
     });

@@ -14,6 +14,7 @@ use crate::ids::{BlockId, Id, InstrId, ids};
 use crate::ir::{Function, RegClass, Role, Site, VReg};
 use crate::passes::Facts;
 use crate::passes::cse::{CommonSubexpr, common_class, sources};
+use crate::sorting::SortOn;
 use crate::target::PhysReg;
 
 /// `subexpr`, and the common subexpressions without which it would not be one, in text order.
@@ -45,7 +46,7 @@ pub(super) fn with_prerequisites(facts: &Facts, subexpr: CommonSubexpr) -> Vec<C
             pending.extend(sources(function, instr).filter_map(def));
         }
     }
-    chain.sort_unstable_by_key(|subexpr| subexpr.instr);
+    chain.sort_on(|subexpr| subexpr.instr);
     chain
 }
 
@@ -73,7 +74,7 @@ pub(super) fn edits(function: &Function, subexprs: &[CommonSubexpr]) -> Vec<Text
     rename_in_header(function, &merged, &mut edits);
     move_debug_numbers(function, subexprs, &mut edits);
 
-    removals.sort_unstable_by_key(|removal| removal.range.start());
+    removals.sort_on(|removal| removal.range.start());
     edits.retain(|edit| {
         let before = removals.partition_point(|removal| removal.range.start() <= edit.range.start());
         !removals[..before].last().is_some_and(|removal| removal.range.contains(edit.range.start()))
@@ -82,7 +83,7 @@ pub(super) fn edits(function: &Function, subexprs: &[CommonSubexpr]) -> Vec<Text
         edits.extend(add_live_ins(function, block, &regs.iter().map(|&reg| function.physical_name(reg)).join(", ")));
     }
     edits.append(&mut removals);
-    edits.sort_by_key(|edit| (edit.range.start(), edit.range.end()));
+    edits.sort_on(|edit| (edit.range.start(), edit.range.end()));
     edits.dedup();
     edits
 }

@@ -2,7 +2,6 @@
 
 use std::fmt::Write;
 
-use itertools::Itertools;
 use mir_syntax::TextRange;
 
 use super::DOMAIN_CROSSING;
@@ -10,6 +9,7 @@ use super::wording::{chain_item, cost_item, delay, new_form};
 use crate::ide::{Diagnostic, Hint, Severity, View, code, cycles, list, plural};
 use crate::ids::{InstrId, items_of};
 use crate::passes::domains::{Crossing, Unit, Verdict};
+use crate::sorting::SortedOn;
 
 /// How many of the crossings into one instruction are described.
 const SHOWN: usize = 4;
@@ -91,7 +91,7 @@ pub(super) fn into<'a>(view: &'a View<'_>, instr: InstrId) -> &'a [Crossing] {
 }
 
 fn worst_first(crossings: &[Crossing]) -> impl Iterator<Item = &Crossing> {
-    crossings.iter().sorted_by_key(|it| std::cmp::Reverse((it.verdict, it.is_loop_carried))).take(SHOWN)
+    crossings.iter().sorted_on(|it| std::cmp::Reverse((it.verdict, it.is_loop_carried))).take(SHOWN)
 }
 
 fn describe(view: &View<'_>, crossing: &Crossing) -> String {

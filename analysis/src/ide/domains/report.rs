@@ -1,17 +1,16 @@
 //! The `domains` object of a function's JSON.
 
-use itertools::Itertools;
-
 use crate::arch::{Model, Rewrite};
 use crate::ide::View;
 use crate::ids::Id;
 use crate::json::{CrossingReport, DomainsReport, FunctionReport, RewriteReport, Weighted};
 use crate::passes::domains::{Decision, Unit, Verdict};
+use crate::sorting::SortedOn;
 
 pub(super) fn report(view: &View<'_>, out: &mut FunctionReport) {
     let crossings = view.crossings();
     let totals = crossings.totals;
-    let best = crossings.groups.iter().flat_map(|group| &group.rewrites).sorted_by_key(|rewrite| rewrite.instr);
+    let best = crossings.groups.iter().flat_map(|group| &group.rewrites).sorted_on(|rewrite| rewrite.instr);
     out.domains = DomainsReport {
         rewrites: predicted_rewrites(view),
         best_rewrites: best.map(|&best| rewrite(view, best, None)).collect(),

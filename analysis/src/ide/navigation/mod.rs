@@ -14,6 +14,7 @@ use super::{Document, Feature, View};
 use crate::cancel::checkpoint;
 use crate::document::Part;
 use crate::document::chunk::Chunk;
+use crate::sorting::SortOn;
 
 pub(super) const FEATURE: Feature =
     Feature { hover: |view, cursor, out| out.extend(hover::hover(view, cursor)), ..Feature::EMPTY };
@@ -80,7 +81,7 @@ fn occurrences_of(document: &Document, part: &Part, view: Option<&View<'_>>, nam
     let machine = if let Name::Global(global) = name { machine_function(document, part, view, global) } else { None };
     let definitions = in_module(document, part, view, name).into_iter().chain(machine);
     all.extend(definitions.map(|range| Occurrence { range, is_definition: true }));
-    all.sort_by_key(|found| (found.range.start(), !found.is_definition));
+    all.sort_on(|found| (found.range.start(), !found.is_definition));
     all.dedup_by_key(|found| found.range.start());
     all
 }

@@ -7,6 +7,7 @@ use crate::dataflow::{Location, PhysicalValue, Source, Tracer};
 use crate::ide::names::Mention;
 use crate::ir::{Role, Site};
 use crate::passes::Facts;
+use crate::sorting::SortedOn;
 use crate::target::PhysReg;
 
 /// The definitions and the uses, each in text order. A definition is reached by itself.
@@ -49,6 +50,6 @@ pub(super) fn chain(facts: &Facts, reg: PhysReg, mention: Mention) -> [Vec<Menti
         Mention::Operand(site) if function.reg_at(site).is_def() => definitions = vec![mention],
         _ => uses.extend((!definitions.contains(&mention)).then_some(mention)),
     }
-    let in_order = |all: Vec<Mention>| all.into_iter().sorted_by_key(|it| it.range(function).start()).dedup().collect();
+    let in_order = |all: Vec<Mention>| all.into_iter().sorted_on(|it| it.range(function).start()).dedup().collect();
     [definitions, uses].map(in_order)
 }

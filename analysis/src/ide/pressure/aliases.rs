@@ -9,6 +9,7 @@ use super::vreg_link;
 use crate::ide::{Hint, View, code, cycles, list, more, plural};
 use crate::ir::{InstrId, RegClass, VReg};
 use crate::passes::pressure::aliases::{Candidate, Form, Part, Refusal, Start};
+use crate::sorting::SortOn;
 use crate::target::Cost;
 
 /// How many aliasers a hint names, and how many a hover does.
@@ -58,7 +59,7 @@ pub(super) fn register_hover(view: &View<'_>, vreg: VReg) -> Option<String> {
 
 fn section(view: &View<'_>, mut candidates: Vec<&Candidate>, root: VReg) -> Option<String> {
     let element_bits = candidates.first()?.element_bits;
-    candidates.sort_by_key(|alias| (alias.refusal.is_some(), alias.offset));
+    candidates.sort_on(|alias| (alias.refusal.is_some(), alias.offset));
     let mut text = format!("**Aliasing**, in {element_bits}-bit elements\n");
     for &alias in candidates.iter().take(IN_HOVER) {
         _ = match alias.refusal {

@@ -9,6 +9,7 @@ use crate::ide::{View, code, more};
 use crate::ids::{BlockId, Id, IdVec, InstrId, ids};
 use crate::ir::{Function, Point, RegOperand};
 use crate::passes::Facts;
+use crate::sorting::SortOn;
 use crate::target::{PhysReg, RegUnit};
 use crate::wording;
 
@@ -59,7 +60,7 @@ pub(super) fn list(view: &View<'_>, set: SetId, instr: InstrId) -> Option<String
         let passes_through = is_virtual && cycle.is_some_and(is_outside);
         rows.push(Row { name, registers, defined, next_use, passes_through });
     }
-    rows.sort_by_key(|row| std::cmp::Reverse((row.passes_through, row.next_use)));
+    rows.sort_on(|row| std::cmp::Reverse((row.passes_through, row.next_use)));
     let mut text = "\n".to_owned();
     for row in rows.iter().take(SHOWN) {
         let size = if row.registers > 1 { format!(" ({} registers)", row.registers) } else { String::new() };

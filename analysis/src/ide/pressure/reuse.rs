@@ -9,6 +9,7 @@ use crate::ide::{Hint, View};
 use crate::ids::{InstrId, items_of};
 use crate::ir::VReg;
 use crate::passes::pressure::reuse::{LowPressure, Refusal, Reuse, Tie, Verdict};
+use crate::sorting::SortOn;
 
 /// How many sources of one instruction a hover goes through.
 const SHOWN: usize = 8;
@@ -44,7 +45,7 @@ pub(super) fn hover(view: &View<'_>, instr: InstrId, only: Option<VReg>) -> Opti
     let mut shown: Vec<_> = (verdicts.iter())
         .filter(|reuse| only.is_none_or(|vreg| vreg == reuse.source || vreg == reuse.result))
         .collect();
-    shown.sort_by_key(|reuse| reuse.verdict);
+    shown.sort_on(|reuse| reuse.verdict);
     let mut text = format!("**Reuse** by {}\n", vreg_link(view, shown.first()?.result));
     for reuse in shown.into_iter().take(SHOWN) {
         let source = vreg_link(view, reuse.source);

@@ -4,6 +4,7 @@ use std::cell::OnceCell;
 use std::ops::Range;
 
 use mir_syntax::ast::{ElementKind, Llt, MiFlags};
+use rustc_hash::FxHashMap;
 
 use super::{Facts, GlobalIsel, mechanism};
 use crate::ids::{Id, InstrId};
@@ -139,11 +140,18 @@ impl<'a> HiddenState<'a> {
     /// An instruction in `span` that sets a mode.
     pub(in crate::passes) fn mode_change(&self, span: Range<usize>) -> Option<InstrId> {
         let function = self.function;
+        let changes = |name: &str| {
+            MODE_CHANGES.iter().chain(function.target().arch_tables().mode_changes).any(|start| name.starts_with(start))
+        };
+        let mut by_opcode = FxHashMap::default();
         self.first(&self.mode_changes, span, |instr| {
             let intrinsic = function.operands(instr).iter().position(|it| matches!(it, Operand::Intrinsic(_)));
             let intrinsic = intrinsic.and_then(|index| function.operand_text(instr, index).split_once('@'));
-            let name = intrinsic.map_or(function.opcode_name(instr), |(_, name)| name);
-            MODE_CHANGES.iter().chain(function.target().arch_tables().mode_changes).any(|start| name.starts_with(start))
+            let by_name = || changes(intrinsic.map_or(function.opcode_name(instr), |(_, name)| name));
+            match function.instrs[instr].opcode.filter(|_| intrinsic.is_none()) {
+                Some(opcode) => *by_opcode.entry(opcode).or_insert_with(by_name),
+                None => by_name(),
+            }
         })
     }
 
@@ -156,7 +164,7 @@ impl<'a> HiddenState<'a> {
         &self,
         list: &OnceCell<Vec<InstrId>>,
         span: Range<usize>,
-        belongs: impl Fn(InstrId) -> bool,
+        mut belongs: impl FnMut(InstrId) -> bool,
     ) -> Option<InstrId> {
         let list = list.get_or_init(|| self.function.instrs.ids().filter(|&instr| belongs(instr)).collect());
         let next = list.get(list.partition_point(|instr| instr.index() < span.start));

@@ -19,6 +19,7 @@ use crate::cancel::checkpoint;
 use crate::ids::{Id, IdVec, InstrId};
 use crate::ir::{Function, Operand, RegClass, Role, VReg};
 use crate::options::CseMode;
+use crate::sorting::SortOn;
 
 /// How many earlier instructions with one profile are tried, where their classes or flags do not fit.
 const TRIED_ORIGINALS: usize = 16;
@@ -96,7 +97,7 @@ pub(super) fn find(facts: &Facts) -> CommonSubexprs {
             entries.push(Available { original: instr, available: instr, hidden: head.replace(entries.len() as u32) });
         }
     }
-    all.sort_unstable_by_key(|subexpr| subexpr.instr);
+    all.sort_on(|subexpr| subexpr.instr);
     CommonSubexprs { all, values: numbering.values }
 }
 

@@ -13,6 +13,7 @@ use crate::arch::{Model, Rewrite};
 use crate::cancel::checkpoint;
 use crate::dataflow::Recurrences;
 use crate::ids::{Id, IdVec, InstrId, id};
+use crate::sorting::SortOn;
 
 /// The flow search is quadratic, so a group costs the square of its edges. This is what a function may spend.
 const CUT_STEPS: usize = 1 << 24;
@@ -174,7 +175,7 @@ fn assign(ends: &mut [End], links: &[Link], result: &mut Crossings) {
     }
     let set_of = |&(a, b, _): &Link| [a, b].into_iter().find(|&end| can_move(end)).map(|end| sets.find(end));
     let mut grouped: Vec<_> = links.iter().filter_map(|link| Some((set_of(link)?, *link))).collect();
-    grouped.sort_by_key(|&(set, _)| set);
+    grouped.sort_on(|&(set, _)| set);
     let mut steps = CUT_STEPS;
     for group in grouped.chunk_by(|a, b| a.0 == b.0) {
         if group.iter().all(|&(_, (a, b, _))| ends[a].written == ends[b].written) {
@@ -199,7 +200,7 @@ fn assign(ends: &mut [End], links: &[Link], result: &mut Crossings) {
             }
         }
         if id.is_some() {
-            rewrites.sort_unstable_by_key(|rewrite| rewrite.instr);
+            rewrites.sort_on(|rewrite| rewrite.instr);
             result.groups.push(Group { rewrites });
         }
     }

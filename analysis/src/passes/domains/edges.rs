@@ -8,6 +8,7 @@ use crate::dataflow::Tracer;
 use crate::ids::{IdVec, InstrId};
 use crate::ir::Site;
 use crate::passes::Facts;
+use crate::sorting::SortOn;
 use crate::target::{Domain, InstrFlags, OperandType};
 
 /// One of the two vector units.
@@ -164,6 +165,6 @@ pub(super) fn edges(facts: &Facts, units: Units<'_>) -> Option<Vec<Edge>> {
         let producers = origins.iter().filter_map(|origin| origin.instr()).filter(is_in_unit);
         edges.extend(producers.map(|from| Edge { from, to, frequency: frequency(from).min(frequency(to)) }));
     }
-    edges.sort_by_key(|edge| edge.to);
+    edges.sort_on(|edge| edge.to);
     Some(edges)
 }

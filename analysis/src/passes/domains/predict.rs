@@ -15,6 +15,7 @@ use crate::arch::{Execution, Model};
 use crate::cancel::checkpoint;
 use crate::ids::{BlockId, Id, IdVec, InstrId};
 use crate::ir::{Function, Operand, Reg, RegOperand};
+use crate::sorting::SortOn;
 use crate::target::{Domain, DomainSet, InstrFlags};
 
 #[derive(Default)]
@@ -77,7 +78,7 @@ pub(super) fn predict(model: Model<'_>) -> Prediction {
         let outcome = pass.values.outcome(value);
         prediction.decisions.extend(outcome.map(|(domain, cause)| Decision { instr, domain, cause }));
     }
-    prediction.decisions.sort_unstable_by_key(|decision| decision.instr);
+    prediction.decisions.sort_on(|decision| decision.instr);
     prediction
 }
 
@@ -238,7 +239,7 @@ impl Pass<'_> {
         if shared.is_empty() {
             let entries = self.entry_writes.get_or_insert_with(|| recency::at_entries(self.model, self.visits));
             let before = &entries[self.model.function.parent(instr)];
-            inputs.sort_by_key(|&index| self.writes.get(index).max(before.get(index)));
+            inputs.sort_on(|&index| self.writes.get(index).max(before.get(index)));
         }
         let (&latest, earlier) = inputs.split_last()?;
         let merged = self.values.get(latest)?;

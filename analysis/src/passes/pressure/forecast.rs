@@ -8,8 +8,10 @@ use rustc_hash::FxHashMap;
 use super::Profile;
 use crate::dataflow::{Set, SlotIndex};
 use crate::graph::CycleId;
+use crate::ids::{BlockId, Id};
 use crate::ir::{Effect, Function, InstrId, Mask, RegClass, VReg};
 use crate::passes::Facts;
+use crate::sorting::SortOn;
 
 /// The worst shortage of one kind of register in a loop nest, or else in the function.
 #[derive(Clone, Copy, Debug)]
@@ -126,21 +128,25 @@ fn preserved(function: &Function, set: &Set, call: InstrId, mask: Mask) -> u32 {
 fn worst(facts: &Facts, all: Vec<Shortage>) -> Vec<Shortage> {
     let cycles = facts.cycles();
     let nests: Vec<_> = cycles.ids().filter(|&cycle| cycles.parent(cycle).is_none()).collect();
-    let block = |shortage: &Shortage| facts.function.at_slot(shortage.slot).0;
-    let weight = |it: &Shortage| f64::from(it.needed - it.available) * facts.frequency(block(it));
-    let mut by_nest = BTreeMap::<Option<CycleId>, Shortage>::new();
+    let mut by_nest = BTreeMap::<Option<CycleId>, (f64, Shortage)>::new();
+    let mut block = BlockId::new(0);
     for shortage in all {
+        // Most follow another in the same block.
+        if !facts.function.slots(block).contains(&shortage.slot) {
+            block = facts.function.at_slot(shortage.slot).0;
+        }
+        let weight = f64::from(shortage.needed - shortage.available) * facts.frequency(block);
         // Loops are numbered in preorder.
-        let nest = cycles.innermost(block(&shortage)).map(|inner| nests[nests.partition_point(|&it| it <= inner) - 1]);
-        let best = by_nest.entry(nest).or_insert(shortage);
-        if weight(&shortage) > weight(best) {
-            *best = shortage;
+        let nest = cycles.innermost(block).map(|inner| nests[nests.partition_point(|&it| it <= inner) - 1]);
+        let best = by_nest.entry(nest).or_insert((weight, shortage));
+        if weight > best.0 {
+            *best = (weight, shortage);
         }
     }
     if by_nest.len() > 1 {
         by_nest.remove(&None);
     }
-    let mut kept: Vec<_> = by_nest.into_values().collect();
-    kept.sort_by_key(|shortage| shortage.slot);
+    let mut kept: Vec<_> = by_nest.into_values().map(|(_, shortage)| shortage).collect();
+    kept.sort_on(|shortage| shortage.slot);
     kept
 }

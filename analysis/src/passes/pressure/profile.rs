@@ -219,11 +219,13 @@ impl Tracker<'_> {
         writes.iter().for_each(|write| self.set(write.var, self.live[write.var] & !write.killed()));
         across(&self.virtual_weight);
         reads.iter().for_each(|read| self.set(read.var, self.live[read.var] | read.lanes));
-        let early = writes.iter().filter(|write| write.is_early_clobber);
-        let before: Vec<_> = early.clone().map(|write| (write.var, self.live[write.var])).collect();
-        early.for_each(|write| self.set(write.var, self.live[write.var] | write.lanes));
+        let mut before = Vec::new();
+        for write in writes.iter().filter(|write| write.is_early_clobber) {
+            before.push((write.var, self.live[write.var]));
+            self.set(write.var, self.live[write.var] | write.lanes);
+        }
         self.report(&mut report);
-        before.into_iter().for_each(|(var, lanes)| self.set(var, lanes));
+        before.into_iter().rev().for_each(|(var, lanes)| self.set(var, lanes));
     }
 
     #[inline]

@@ -125,7 +125,7 @@ fn opaque_instructions(function: &Function) -> IdVec<InstrId, bool> {
 
 fn disputed_registers(function: &Function) -> IdVec<VReg, bool> {
     let mut is_disputed = IdVec::filled(function.vregs.len(), false);
-    for (written, operand) in function.register_operands() {
+    for (written, operand) in function.annotated_operands() {
         let Some(vreg) = operand.vreg() else { continue };
         let info = function.vregs[vreg];
         let class = written.class.map(|class| RegClass::resolve(&function.text, class, function.target()));

@@ -147,7 +147,7 @@ impl<'a> Check<'a> {
 
     /// The `entry` of `bb.0.entry`, `%bb.0.entry` or `%stack.0.entry`, with its range.
     pub(super) fn name_after_number(&self, range: TextRange) -> Option<(&'a str, TextRange)> {
-        let name = self.text[range].splitn(3, '.').nth(2).filter(|name| !name.is_empty())?;
+        let name = self.text[range].splitn(3, ['.']).nth(2).filter(|name| !name.is_empty())?;
         Some((name, range_of(self.text, name)))
     }
 }

@@ -18,7 +18,7 @@ pub(super) fn check(check: &mut Check<'_>) {
     let mut firsts: IdVec<VReg, _> = function.vregs.ids().map(|vreg| function.vreg_row(vreg)?.class).collect();
     let is_misspelt = |range| target.is_known() && RegClass::resolve(text, range, target) == RegClass::Unknown(range);
     let mut conflicts = Vec::new();
-    for (written, operand) in function.register_operands() {
+    for (written, operand) in function.annotated_operands() {
         let (Some(class), Some(vreg)) = (written.class, operand.vreg()) else { continue };
         let first = *firsts[vreg].get_or_insert(class);
         if text[first] != text[class] && !is_misspelt(first) && !is_misspelt(class) && !check.is_on_broken_line(first) {

@@ -12,7 +12,7 @@ pub(super) const CODE: Code = Code {
 
 pub(super) fn check(check: &mut Check<'_>) {
     let function = check.function;
-    let conflicts = function.register_operands().filter_map(|(written, operand)| {
+    let conflicts = function.annotated_operands().filter_map(|(written, operand)| {
         let here = written.ty?;
         let vreg = operand.vreg()?;
         let first = function.vregs[vreg].ty.filter(|&first| !first.matches(here))?;

@@ -7,6 +7,7 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use crate::cancel::checkpoint;
+use crate::sorting::SortOn;
 use crate::target::Target;
 
 const MOST_SUGGESTIONS: usize = 3;
@@ -56,7 +57,7 @@ impl Vocabulary {
 impl<'a> Dictionary<'a> {
     pub(crate) fn new(names: impl IntoIterator<Item = &'a str>) -> Self {
         let mut entries: Vec<_> = names.into_iter().map(|name| (letters(name), name)).collect();
-        entries.sort_by_key(|(_, name)| name.len());
+        entries.sort_on(|(_, name)| name.len());
         Self(entries)
     }
 
@@ -85,7 +86,7 @@ impl<'a> Dictionary<'a> {
             longer.map(|&(_, other)| other).collect()
         };
         let mut found = (0..=most_edits).map(within).find(|found| !found.is_empty()).unwrap_or_else(completions);
-        found.sort_by_key(|other| {
+        found.sort_on(|other| {
             let shared_start = other.bytes().zip(name.bytes()).take_while(|(a, b)| a == b).count();
             (letters(other) != wanted, std::cmp::Reverse(shared_start), other.len().abs_diff(name.len()), *other)
         });

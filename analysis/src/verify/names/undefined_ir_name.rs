@@ -2,7 +2,6 @@
 
 use std::cell::LazyCell;
 
-use itertools::Itertools;
 use mir_syntax::TextRange;
 use mir_syntax::ast::{BlockFlags, RefKind};
 use mir_syntax::module::{Locals, Module, SortedNames, quote, unquote};
@@ -11,6 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::ir_scope::block_addresses;
 use super::{Check, Code, Diagnostic, Dictionary, Severity, TextEdit, suggesting};
 use crate::diagnostic::edits::forget_address;
+use crate::sorting::SortedOn;
 
 pub(super) const CODE: Code = Code {
     name: "undefined-ir-name",
@@ -101,7 +101,7 @@ fn own_locals<'a>(check: &Check<'a>) -> Vec<(Local<'a>, TextRange)> {
         let name = node.scalar().filter(|name| !name.is_empty())?;
         Some((Local { sigil: "", name, is_block: false }, node.range))
     });
-    allocas.chain(labels).chain(references).sorted_by_key(|(_, range)| range.start()).collect()
+    allocas.chain(labels).chain(references).sorted_on(|(_, range)| range.start()).collect()
 }
 
 fn referred_to(text: &str, range: TextRange, is_block: bool) -> Local<'_> {

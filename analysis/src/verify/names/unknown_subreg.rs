@@ -15,7 +15,7 @@ const SIGIL: &str = "%subreg.";
 
 pub(super) fn check(check: &mut Check<'_>) {
     let target = check.target;
-    let parts = check.function.register_operands().filter(|(_, operand)| operand.has_unknown_subreg);
+    let parts = check.function.annotated_operands().filter(|(_, operand)| operand.has_unknown_subreg);
     let parts = parts.filter_map(|(written, _)| Some((written.subreg?, "")));
     let operands = check.references(RefKind::SubregIndex).map(|reference| (reference.range, SIGIL));
     let operands = operands.filter(|&(range, _)| target.subreg_index(&check.text[range][SIGIL.len()..]).is_none());

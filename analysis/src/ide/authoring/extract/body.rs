@@ -15,6 +15,7 @@ use crate::ide::authoring::ir_references::{self, Kept};
 use crate::ids::{BlockId, Id, InstrId};
 use crate::ir::{Function, Mask, Operand, RegOperand, Role, encode_group, encode_properties};
 use crate::passes::Facts;
+use crate::sorting::SortOn;
 use crate::target::PhysReg;
 
 pub(super) fn write(facts: &Facts, notes: &mut Notes) -> String {
@@ -24,7 +25,7 @@ pub(super) fn write(facts: &Facts, notes: &mut Notes) -> String {
     edits.extend(renamings(function));
     function.instrs.ids().for_each(|instr| respell(function, instr, &mut edits, notes));
     edits.extend(function.instrs.ids().filter(|&it| function.is_phi(it)).flat_map(|phi| surroundings.cut_inputs(phi)));
-    edits.sort_by_key(|edit| (edit.range.start(), std::cmp::Reverse(edit.range.end())));
+    edits.sort_on(|edit| (edit.range.start(), std::cmp::Reverse(edit.range.end())));
     // What lies in something that goes is not edited.
     let edits = edits.into_iter().coalesce(|a, b| if b.range.start() < a.range.end() { Ok(a) } else { Err((a, b)) });
     let edits = edits.collect_vec();

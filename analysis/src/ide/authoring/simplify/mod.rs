@@ -16,6 +16,7 @@ use crate::diagnostic::{TextEdit, apply_edits};
 use crate::ide::{Document, Severity, Shortfall, View};
 use crate::ids::BlockId;
 use crate::ir::Function;
+use crate::sorting::SortOn;
 
 impl Document {
     /// The trimmed text.
@@ -67,7 +68,7 @@ fn of_function(view: &View<'_>) -> Vec<TextEdit> {
     let mut edits = ir_references::removals(function, kept);
     edits.extend(function.blocks().filter_map(|block| redundant_successors(function, block)));
     // What lies in a line that goes is not edited.
-    edits.sort_by_key(|edit| (edit.range.start(), std::cmp::Reverse(edit.range.end())));
+    edits.sort_on(|edit| (edit.range.start(), std::cmp::Reverse(edit.range.end())));
     edits.dedup_by(|inner, outer| outer.range.contains_range(inner.range));
     let body = apply_edits(&function.text, &edits);
     edits.extend(header::edits(view, &body, has_debug_instrs));

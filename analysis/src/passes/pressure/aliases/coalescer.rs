@@ -17,6 +17,7 @@ use crate::cancel::checkpoint;
 use crate::dataflow::{Liveness, LivenessOptions, Placement, Ranges, SlotIndex};
 use crate::ids::{IdVec, items_of};
 use crate::ir::{InstrId, RegClass, Site, VReg};
+use crate::sorting::{SortOn, SortedOn};
 use crate::target::LaneMask;
 
 /// How many segments of live ranges may be made and compared in one function.
@@ -103,7 +104,7 @@ pub(in crate::passes::pressure) fn coalesce(facts: &Facts) -> Option<Coalescing>
     };
     let is_constant = |vreg| function.is_rematerialisable(function.defs(vreg)[0].instr);
     let (mut survivors, mut remade) = (Vec::new(), Vec::new());
-    for transfer in transfers.all.iter().sorted_by_cached_key(|transfer| priority(facts, transfer)) {
+    for transfer in transfers.all.iter().sorted_on(|transfer| priority(facts, transfer)) {
         checkpoint();
         let Transfer { read, source, lanes, is_tied, .. } = *transfer;
         match joiner.join(transfer) {
@@ -117,14 +118,14 @@ pub(in crate::passes::pressure) fn coalesce(facts: &Facts) -> Option<Coalescing>
             Ok(()) => {}
         }
     }
-    survivors.sort_by_key(|survivor| survivor.read);
+    survivors.sort_on(|survivor| survivor.read);
     let Joiner { places, tuples, .. } = joiner;
     let width = |(vreg, tuple): (VReg, &Option<Tuple>)| {
         tuple.as_ref().map_or(transfers.widths[vreg], |it| it.lanes.len() as u32)
     };
     let widths = tuples.entries().map(width).collect();
     let mut transfers = transfers;
-    transfers.narrowed.extend(remade.into_iter().map(|read| (read, 0)));
+    remade.into_iter().for_each(|read| transfers.narrow(read, 0));
     Some(Coalescing { survivors, transfers, places, widths })
 }
 

@@ -19,6 +19,7 @@ use super::origins::{Origin, origin};
 use crate::cancel::checkpoint;
 use crate::ids::{BlockId, IdVec, InstrId, items_of};
 use crate::ir::VReg;
+use crate::sorting::SortOn;
 use interference::{Interference, Member};
 use layout::{Choices, Layouts, Span};
 pub(crate) use moves::Form;
@@ -140,7 +141,7 @@ pub(super) fn find(facts: &Facts) -> Aliases {
     let no_ops = by_instr.filter(|moves| moves.iter().all(|made| placer.is_no_op(made)));
     let mut no_ops: Vec<_> = no_ops.map(|moves| (moves[0].instr, placer.place(moves[0].result).0)).collect();
     no_ops.sort_unstable();
-    placer.candidates.sort_by_key(|candidate| candidate.instr);
+    placer.candidates.sort_on(|candidate| candidate.instr);
     Aliases { candidates: placer.candidates, no_ops }
 }
 

@@ -32,7 +32,9 @@ pub(super) struct Transfers {
     pub(super) all: Vec<Transfer>,
     pub(super) widths: IdVec<VReg, u32>,
     /// The lanes that each operand on a virtual register really reads or writes, unless those are all.
-    pub(super) narrowed: FxHashMap<Site, LaneMask>,
+    narrowed: Vec<Option<u32>>,
+    /// Where each instruction's operands start in `narrowed`.
+    first_operands: IdVec<InstrId, u32>,
 }
 
 fn first_lanes(count: u32) -> LaneMask {
@@ -49,7 +51,7 @@ impl Placement for Transfers {
     }
 
     fn place(&self, site: Site, vreg: VReg) -> (VReg, LaneMask) {
-        (vreg, self.narrowed.get(&site).copied().unwrap_or(first_lanes(self.widths[vreg])))
+        (vreg, self.narrowed[self.position(site)].map_or(first_lanes(self.widths[vreg]), LaneMask::from))
     }
 }
 
@@ -66,14 +68,18 @@ impl Transfers {
             all.extend(found.into_iter().flatten());
         }
 
-        let mut narrowed = FxHashMap::default();
+        let first_operands = function.syntax.instrs.iter().map(|instr| instr.operands.start).collect();
+        let narrowed = vec![None; function.syntax.operands.len()];
+        let mut found = Self { all: Vec::new(), widths: widths.clone(), narrowed, first_operands };
         let defined = defined_lanes(function, &all, &widths, &is_copy);
         let mut needed = IdVec::filled(function.vregs.len(), 0);
         for vreg in function.vregs.ids() {
             for read in function.readers(vreg) {
                 let lanes = if is_copy[read.instr] { 0 } else { reader.touched_lanes(read) };
                 needed[vreg] |= lanes;
-                narrowed.extend((lanes != first_lanes(widths[vreg])).then_some((read, lanes)));
+                if lanes != first_lanes(widths[vreg]) {
+                    found.narrow(read, lanes);
+                }
             }
         }
         spread_need(&all, &mut needed);
@@ -81,15 +87,25 @@ impl Transfers {
             transfer.lanes &= defined[transfer.source];
             if !transfer.is_tied {
                 transfer.lanes &= shifted(needed[transfer.result], -transfer.shift);
-                narrowed.insert(transfer.read, transfer.lanes);
+                found.narrow(transfer.read, transfer.lanes);
             }
         }
         for vreg in function.vregs.ids() {
             let defs = function.defs(vreg).iter().filter(|def| is_copy[def.instr]);
-            narrowed.extend(defs.map(|&def| (def, needed[vreg] & defined[vreg])));
+            defs.for_each(|&def| found.narrow(def, needed[vreg] & defined[vreg]));
         }
         all.retain(|transfer| transfer.lanes != 0);
-        Self { all, widths, narrowed }
+        Self { all, ..found }
+    }
+
+    /// A tuple has at most [`MOST_LANES`](super::layout::MOST_LANES).
+    pub(super) fn narrow(&mut self, site: Site, lanes: LaneMask) {
+        let position = self.position(site);
+        self.narrowed[position] = Some(lanes as u32);
+    }
+
+    fn position(&self, site: Site) -> usize {
+        (self.first_operands[site.instr] + site.index) as usize
     }
 }
 
