@@ -3,6 +3,7 @@
 mod cli;
 mod files;
 mod interruption;
+mod line_diff;
 mod llvm;
 mod lsp;
 mod programs;

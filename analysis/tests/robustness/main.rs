@@ -44,10 +44,14 @@ fn pasted() -> String {
     format!("See:\n{quoted}\n```\n{blocks}\n```\n{numbered}")
 }
 
-#[test]
-fn no_prefix_of_an_example_panics() {
+/// Every `step`th offset.
+fn offsets(text: &str, step: usize) -> impl Iterator<Item = usize> {
+    (0..=text.len()).filter(|&offset| text.is_char_boundary(offset)).step_by(step)
+}
+
+fn open_prefixes(step: usize) {
     for text in examples() {
-        for (end, _) in text.char_indices() {
+        for end in offsets(&text, step) {
             without_panics(&text[..end], || {
                 let document = exercise::open(&text[..end]);
                 document.diagnostics(usize::MAX);
@@ -57,14 +61,29 @@ fn no_prefix_of_an_example_panics() {
     }
 }
 
-#[test]
-fn no_request_at_any_position_panics() {
+fn ask_at_offsets(step: usize) {
     for text in examples().into_iter().chain([pasted()]) {
         let document = exercise::open(&text);
-        (0..=text.len())
-            .filter(|&offset| text.is_char_boundary(offset))
+        offsets(&text, step)
             .for_each(|offset| without_panics(&text[..offset], || exercise::at(&document, &text, offset)));
     }
+}
+
+#[test]
+fn no_prefix_of_an_example_panics() {
+    open_prefixes(13);
+}
+
+#[test]
+fn no_request_at_a_position_panics() {
+    ask_at_offsets(13);
+}
+
+#[test]
+#[ignore = "needs an optimised build, or several minutes"]
+fn nor_does_any_other_prefix_or_position() {
+    open_prefixes(1);
+    ask_at_offsets(1);
 }
 
 #[test]

@@ -23,6 +23,14 @@ function buildServer(): string {
   return built;
 }
 
+/** VS Code's name for this platform. Where it has none, the package claims none. */
+function targetName(): string | undefined {
+  const { header } = process.report.getReport() as { header: { glibcVersionRuntime?: string } };
+  const system = process.platform === 'linux' && !header.glibcVersionRuntime ? 'alpine' : process.platform;
+  const name = `${system}-${process.arch === 'arm' ? 'armhf' : process.arch}`;
+  return /^((win32|darwin|linux|alpine)-(x64|arm64)|linux-armhf)$/.test(name) ? name : undefined;
+}
+
 /** Returns the files that went in. */
 async function bundle(options: BuildOptions): Promise<string[]> {
   const common = { bundle: true, minify: true, outdir: 'dist', logLevel: 'warning' } as const;
@@ -55,7 +63,7 @@ async function main(): Promise<void> {
   fs.copyFileSync(server, process.platform === 'win32' ? 'dist/mir-lsp.exe' : 'dist/mir-lsp');
   await createVSIX({
     packagePath: 'mir-lsp.vsix',
-    target: `${process.platform}-${process.arch}`,
+    target: targetName(),
     dependencies: false,
     allowMissingRepository: true,
     skipLicense: true,

@@ -12,7 +12,7 @@ mod graph;
 pub(crate) mod history;
 mod input;
 mod output;
-pub(crate) mod patch;
+mod patch;
 mod progress;
 mod rewrite;
 mod simplify;
@@ -147,7 +147,8 @@ struct Environment {
 }
 
 pub(crate) fn run() -> ExitCode {
-    dispatch(Cli::parse()).unwrap_or_else(|error| {
+    // The shells of Windows leave wildcards to the program.
+    dispatch(Cli::parse_from(wild::args_os())).unwrap_or_else(|error| {
         output::complain(&error);
         ExitCode::from(Status::CouldNotRun as u8)
     })

@@ -7,8 +7,9 @@ use anstyle::AnsiColor;
 
 use super::progress;
 
+/// Making the stream also switches colour codes on in a Windows console.
 pub(super) fn keeps_colour() -> bool {
-    anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never
+    anstream::AutoStream::auto(io::stdout()).current_choice() == anstream::ColorChoice::AlwaysAnsi
 }
 
 /// Writes in one piece, with colour only on a terminal. No colour code of ours has a C1 control, so those are replaced.
@@ -48,8 +49,9 @@ pub(super) fn json_line(value: &impl serde::Serialize) -> serde_json::Result<Str
 
 /// A terminal may take U+009B for `ESC [`.
 fn replace_c1_controls(text: &str, with: impl Fn(char) -> String) -> Cow<'_, str> {
-    // In UTF-8 they all start with this byte.
-    if !text.as_bytes().contains(&0xc2) {
+    // In UTF-8 they are this byte and one below 0xa0.
+    let bytes = text.as_bytes();
+    if !bytes.contains(&0xc2) || !bytes.windows(2).any(|pair| pair[0] == 0xc2 && pair[1] < 0xa0) {
         return text.into();
     }
     let controls = ('\u{80}'..='\u{9f}').filter(|&control| text.contains(control));

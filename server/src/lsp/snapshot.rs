@@ -8,7 +8,7 @@ use tower_lsp::lsp_types::*;
 use super::capabilities::ClientCapabilities;
 use super::pass_output::PassOutput;
 use super::positions::Text;
-use crate::cli::patch::PATIENCE;
+use crate::line_diff;
 use crate::llvm::Llvm;
 use crate::settings::Settings;
 
@@ -40,8 +40,8 @@ impl Snapshot {
         let [before, after] = [&old_lines, &new_lines].map(|all| all.iter().map(|line| line.text).collect::<Vec<_>>());
         let start = |line: usize| TextSize::new(old_lines.get(line).map_or(old.len(), |line| line.start) as u32);
         let end = if old.contains("\r\n") { "\r\n" } else { "\n" };
-        let diff = similar::TextDiff::configure().timeout(PATIENCE).diff_slices(&before, &after);
-        let edits = diff.ops().iter().filter(|step| step.tag() != similar::DiffTag::Equal).map(|step| {
+        let diff = line_diff::diff(&before, &after);
+        let edits = diff.iter().filter(|step| step.tag() != similar::DiffTag::Equal).map(|step| {
             let range = TextRange::new(start(step.old_range().start), start(step.old_range().end));
             let is_unended = step.old_range().start == before.len() && !old.ends_with('\n');
             let lines = is_unended.then_some("").into_iter().chain(after[step.new_range()].iter().copied());

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use mir_lsp_tests::{Client, File};
 use serde_json::{Value, json};
 
-use crate::Usage;
+use crate::measure::Usage;
 
 const SCREEN_LINES: usize = 60;
 
@@ -33,10 +33,11 @@ fn screen(uri: &str, line: usize) -> Value {
     json!({"textDocument": {"uri": uri}, "range": {"start": position(top, 0), "end": position(top + SCREEN_LINES, 0)}})
 }
 
-/// Types a blank at the start of `line`.
-fn type_at(client: &mut Client, file: &mut File, line: usize) {
+/// Types a blank at the start of each of `lines`, in one change.
+fn type_at(client: &mut Client, file: &mut File, lines: &[usize]) {
     file.version += 1;
-    let changes = json!([{"range": {"start": position(line, 4), "end": position(line, 4)}, "text": " "}]);
+    let change = |&line| json!({"range": {"start": position(line, 4), "end": position(line, 4)}, "text": " "});
+    let changes: Value = lines.iter().map(change).collect();
     let document = json!({"uri": file.uri, "version": file.version});
     client.notify("textDocument/didChange", json!({"textDocument": document, "contentChanges": changes}));
 }
@@ -52,13 +53,30 @@ pub fn keystrokes(path: &Path) -> Vec<f64> {
         let line = lines[random.usize(..lines.len())];
         client.request("textDocument/inlayHint", screen(&file.uri, line));
         let start = Instant::now();
-        type_at(&mut client, &mut file, line);
+        type_at(&mut client, &mut file, &[line]);
         client.request("textDocument/inlayHint", screen(&file.uri, line));
         let seconds = start.elapsed().as_secs_f64();
         client.diagnostics(&file);
         seconds
     };
     (0..200).map(|_| keystroke()).collect()
+}
+
+/// From one change of the first and the last instruction to the screen's hints.
+pub fn distant_edits(path: &Path) -> Vec<f64> {
+    let mut client = Client::start();
+    let mut file = open(&mut client, path);
+    client.diagnostics(&file);
+    let lines = instruction_lines(&file.text);
+    let change = |_| {
+        let start = Instant::now();
+        type_at(&mut client, &mut file, &[lines[0], lines[lines.len() - 1]]);
+        client.request("textDocument/inlayHint", screen(&file.uri, lines[0]));
+        let seconds = start.elapsed().as_secs_f64();
+        client.diagnostics(&file);
+        seconds
+    };
+    (0..7).map(change).collect()
 }
 
 pub fn first_diagnostics(path: &Path) -> f64 {
@@ -90,7 +108,7 @@ pub fn open_dump(path: &Path) -> (Usage, f64) {
     client.notify("textDocument/didClose", file.params());
     std::thread::sleep(Duration::from_secs(1));
     let megabytes = |field| client.memory_kilobytes(field) as f64 * 1.024e-3;
-    (Usage { seconds, megabytes: megabytes("VmHWM") }, megabytes("VmRSS"))
+    (Usage { seconds, megabytes: megabytes("VmHWM"), ..Usage::default() }, megabytes("VmRSS"))
 }
 
 /// From a keystroke to the completions, the hover on an opcode and the hints, all asked for at once, hints first.
@@ -103,7 +121,7 @@ pub fn typing_in_a_long_function(path: &Path) -> [Vec<f64>; 3] {
         let opcode = file.text.lines().nth(line).and_then(|line| line.find(" = ")).expect("an opcode") + 7;
         let at = json!({"textDocument": {"uri": file.uri}, "position": position(line, opcode)});
         let start = Instant::now();
-        type_at(&mut client, &mut file, line);
+        type_at(&mut client, &mut file, &[line]);
         let hints = client.send("textDocument/inlayHint", screen(&file.uri, line));
         let requests =
             [client.send("textDocument/completion", at.clone()), client.send("textDocument/hover", at), hints];

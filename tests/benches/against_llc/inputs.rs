@@ -1,13 +1,9 @@
-//! Makes the inputs, once: compiler output for a real library, and single functions of hostile shape.
+//! Makes the inputs, once each: compiler output for a real library.
 
 use std::fmt::Write as _;
 use std::io::Write as _;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
-
-use mir_lsp_tests::x86_function;
-
-pub const SHAPES: [&str; 5] = ["straight", "chain", "nest", "mesh", "repeats"];
 
 const LIBRARIES: [&str; 5] = ["image", "image_write", "truetype", "sprintf", "dxt"];
 
@@ -21,6 +17,14 @@ pub fn real_allocated() -> PathBuf {
 
 pub fn real_dump() -> PathBuf {
     cached("real-dump.txt", || llc(&stb(&["sprintf"]), "-print-after-all -o /dev/null").stderr)
+}
+
+/// Ten times the dump, with other names each time.
+pub fn large_dump() -> PathBuf {
+    cached("large-dump.txt", || {
+        let dump = std::fs::read_to_string(real_dump()).expect("a dump");
+        (0..10).flat_map(|copy| dump.replace("stbsp_", &format!("stbsp{copy}_")).into_bytes()).collect()
+    })
 }
 
 /// One function for x86 and one for AMDGPU, each short enough to make a file of about 3 KB.
@@ -39,35 +43,7 @@ fn one_function(name: &str, source: &str, target: &str) -> PathBuf {
     })
 }
 
-pub fn shape(shape: &str, n: usize) -> PathBuf {
-    let add = |result, operands| format!("%{result}:gr32 = ADD32{operands}, implicit-def dead $eflags\n");
-    let branch = |target| format!("TEST32rr %0, %0, implicit-def $eflags\nJCC_1 %bb.{target}, 4, implicit $eflags\n");
-    let blocks = || -> Vec<String> {
-        match shape {
-            // One block, whose values live for nine instructions.
-            "straight" => {
-                vec![(1..5 * n).map(|i| add(i, format!("rr %{}, %{}", i - 1, i.saturating_sub(9)))).collect()]
-            }
-            // Blocks in a row that all share one exit.
-            "chain" => (1..=n).map(|i| add(i, format!("ri %{}, {i}", i - 1)) + &branch(n + 1)).collect(),
-            // Headers going down, then their latches coming back up.
-            "nest" => (0..n / 10).map(|_| "NOOP\n".into()).chain((1..=n / 10).rev().map(branch)).collect(),
-            // Each block branches to a scattered other, which makes nested irreducible cycles.
-            "mesh" => (0..n / 4).map(|i| branch(1 + i * 7919 % (n / 4))).collect(),
-            _ => vec![(1..n).map(|i| add(i, "rr %0, %0".into())).collect()],
-        }
-    };
-    cached(&format!("{shape}-{n}.mir"), || {
-        let all = ["liveins: $edi\n%0:gr32 = COPY $edi".to_owned()].into_iter().chain(blocks()).chain(["RET 0".into()]);
-        let mut body = String::new();
-        for (number, block) in all.enumerate() {
-            _ = writeln!(body, "bb.{number}:\n  {}", block.trim_end().replace('\n', "\n  "));
-        }
-        x86_function(&body).into()
-    })
-}
-
-fn cached(name: &str, make: impl FnOnce() -> Vec<u8>) -> PathBuf {
+pub fn cached(name: &str, make: impl FnOnce() -> Vec<u8>) -> PathBuf {
     let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
     if !path.exists() {
         std::fs::write(&path, make()).expect("room for the inputs");

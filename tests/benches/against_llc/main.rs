@@ -1,68 +1,76 @@
-//! Times mir-lsp beside `llc-22` in the same run, and prints Markdown. Run it with `cargo bench`.
+//! Times mir-lsp beside `llc-22` and its own first release in the same run, and prints Markdown. Run it with
+//! `cargo bench`.
 //!
-//! It needs `clang-22`, `llc-22`, the stb headers and GNU `time`. Arguments choose sections by name.
+//! It needs `clang-22`, `llc-22`, the stb headers, git and GNU `time`. Arguments choose sections by name.
 
 #![expect(clippy::print_stdout, reason = "the tables are the result")]
 
+mod builds;
 mod editor;
 mod inputs;
+mod measure;
+mod shapes;
 
-use std::path::Path;
-use std::process::{Command, Stdio};
-use std::time::Instant;
+use itertools::Itertools;
+use measure::{Usage, header, in_turns, llc, median, mir_lsp, percentile, size, text, title};
+use shapes::Shape;
 
-use mir_lsp_tests::binary;
-
-const LLC: [&str; 4] = ["llc-22", "-run-pass=none", "-o", "/dev/null"];
-/// `llc` is stopped after this many seconds on a hostile shape.
-const PATIENCE: &str = "20";
-
-#[derive(Clone, Copy)]
-struct Usage {
-    seconds: f64,
-    megabytes: f64,
-}
+/// It takes half an hour, so it runs only when it is named.
+const SLOW_SECTION: &str = "build";
 
 fn main() {
     let chosen: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
-    let sections: [(&str, fn()); 6] = [
+    let sections: [(&str, fn()); 8] = [
         ("check", check),
+        ("dump", dump),
         ("keystroke", keystroke),
         ("start", start),
-        ("dump", dump),
-        ("shapes", shapes),
+        ("open", open),
         ("long", long),
+        ("growth", growth),
+        (SLOW_SECTION, builds::from_scratch),
     ];
-    for (name, section) in
-        sections.into_iter().filter(|(name, _)| chosen.is_empty() || chosen.iter().any(|c| c == name))
-    {
+    let is_chosen = |name| if chosen.is_empty() { name != SLOW_SECTION } else { chosen.iter().any(|it| it == name) };
+    for (name, section) in sections.into_iter().filter(|(name, _)| is_chosen(*name)) {
         println!("\n### {name}\n");
         section();
     }
 }
 
 fn check() {
-    header("File | Size | `check` | `llc` | Ratio | `check` memory | `llc` memory");
+    let first_release = builds::first_release();
+    header(
+        "File | Size | `llc` | `check --severity warning` | `check` | First release's `check` | Memory, ours and `llc`'s",
+    );
     for path in [inputs::real_ssa(), inputs::real_allocated()] {
-        // Taking turns, so that a change in the machine's load falls on both.
-        let round = |_| (mir_lsp(&path, 1), llc(&path, 1));
-        let (mir_lsp, llc_usage) = (0..9).map(round).unzip();
-        let (mir_lsp, llc_usage) = (median(mir_lsp), median(llc_usage));
-        let times = format!(
-            "{:.3} s | {:.2} s | {:.1}×",
-            mir_lsp.seconds,
-            llc_usage.seconds,
-            llc_usage.seconds / mir_lsp.seconds
-        );
-        println!("| {} | {times} | {:.0} MB | {:.0} MB |", title(&path), mir_lsp.megabytes, llc_usage.megabytes);
+        let [warnings, all] = ["check --severity warning FILE", "check FILE"].map(|it| mir_lsp(it, &path));
+        let [llc, ours @ ..] =
+            in_turns([&llc(&path), &warnings, &all, &[text(&first_release), "check", text(&path)]], 9);
+        let times =
+            ours.iter().map(|it| format!("{:.0} ms, {:.1}×", it.seconds * 1e3, llc.seconds / it.seconds)).join(" | ");
+        let memory = format!("{:.0} MB, {:.0} MB", ours[1].megabytes, llc.megabytes);
+        println!("| {} | {:.2} s | {times} | {memory} |", title(&path), llc.seconds);
+    }
+}
+
+fn dump() {
+    header("Command | File | Size | Time | `llc` on `real-ssa.mir` | Ratio | Memory");
+    let (real, large, peer) = (inputs::real_dump(), inputs::large_dump(), inputs::real_ssa());
+    for (command, path, rounds) in [("check", &real, 5), ("analyze", &real, 3), ("analyze --json", &large, 1)] {
+        let arguments = format!("{command} FILE");
+        let [ours, llc] = in_turns([&mir_lsp(&arguments, path), &llc(&peer)], rounds);
+        let times = format!("{:.2} s | {:.2} s | {:.2}×", ours.seconds, llc.seconds, llc.seconds / ours.seconds);
+        let memory = format!("{:.0} MB, {:.1}× the file", ours.megabytes, ours.megabytes / size(path));
+        println!("| `{command}` | {} | {times} | {memory} |", title(path));
     }
 }
 
 fn keystroke() {
     header("File | Size | Median | 95th percentile | `llc` | Ratios");
-    for path in [inputs::real_ssa(), inputs::real_allocated()] {
-        let (times, llc) = (editor::keystrokes(&path), llc(&path, 3).seconds);
-        let (median, slow) = (percentile(times.clone(), 50), percentile(times, 95));
+    for path in [inputs::real_ssa(), inputs::real_allocated(), shapes::MODULE.file(1), shapes::MODULE.file(10)] {
+        let (times, [llc]) =
+            (editor::keystrokes(&path), in_turns([&llc(&path)], if size(&path) < 50.0 { 3 } else { 1 }));
+        let (median, slow, llc) = (percentile(times.clone(), 50), percentile(times, 95), llc.seconds);
         let ratios = format!("{:.0}×, {:.0}×", llc / median, llc / slow);
         println!("| {} | {:.1} ms | {:.1} ms | {llc:.2} s | {ratios} |", title(&path), median * 1e3, slow * 1e3);
     }
@@ -72,79 +80,58 @@ fn start() {
     header("File | Size | Start to diagnostics | `llc` | Ratio");
     for path in inputs::small() {
         let mir_lsp = percentile((0..21).map(|_| editor::first_diagnostics(&path)).collect(), 50);
-        let llc = llc(&path, 21).seconds;
+        let [Usage { seconds: llc, .. }] = in_turns([&llc(&path)], 21);
         println!("| {} | {:.1} ms | {:.1} ms | {:.1}× |", title(&path), mir_lsp * 1e3, llc * 1e3, llc / mir_lsp);
     }
 }
 
-fn dump() {
+fn open() {
     header("File | Size | Outline and first hints | `llc` on `real-ssa.mir` | Ratio | Peak memory | After closing");
-    let (path, llc) = (inputs::real_dump(), llc(&inputs::real_ssa(), 3).seconds);
+    let (path, [Usage { seconds: llc, .. }]) = (inputs::real_dump(), in_turns([&llc(&inputs::real_ssa())], 3));
     let (usages, left): (Vec<_>, Vec<_>) = (0..3).map(|_| editor::open_dump(&path)).unzip();
-    let (Usage { seconds, megabytes }, left) = (median(usages), percentile(left, 50));
+    let (Usage { seconds, megabytes, .. }, left) = (median(usages), percentile(left, 50));
     let memory = format!("{megabytes:.0} MB, {:.1}× the file | {left:.0} MB", megabytes / size(&path));
     println!("| {} | {seconds:.2} s | {llc:.2} s | {:.1}× | {memory} |", title(&path), llc / seconds);
 }
 
-fn shapes() {
-    header("File | Size | `check` | `llc` | Memory | Time at 10× the size | Memory at 10× the size");
-    for shape in inputs::SHAPES {
-        let path = inputs::shape(shape, 20_000);
-        let (small, large) = (mir_lsp(&path, 5), mir_lsp(&inputs::shape(shape, 200_000), 5));
-        let flags = ["-mtriple=x86_64--", "-mcpu=skylake", &path.to_string_lossy()];
-        let llc = measure(&[&["timeout", PATIENCE][..], &LLC, &flags].concat());
-        let llc = llc.map_or(format!("fails, or over {PATIENCE} s"), |llc| format!("{:.2} s", llc.seconds));
-        let growth = format!("{:.1}× | {:.1}×", large.seconds / small.seconds, large.megabytes / small.megabytes);
-        println!("| {} | {:.3} s | {llc} | {:.0} MB | {growth} |", title(&path), small.seconds, small.megabytes);
-    }
-}
-
 fn long() {
     header("File | Size | Completion | Opcode hover | Hints");
-    let path = inputs::shape("straight", 20_000);
+    let path = shapes::STRAIGHT.file(10);
     let [completion, hover, hints] = editor::typing_in_a_long_function(&path).map(|times| percentile(times, 50) * 1e3);
     println!("| {} | {completion:.1} ms | {hover:.1} ms | {hints:.0} ms |", title(&path));
 }
 
-fn header(columns: &str) {
-    println!("| {columns} |\n{}|", "|---".repeat(columns.split('|').count()));
+fn growth() {
+    const OF_ANY: [&str; 4] = ["check FILE", "analyze FILE", "analyze --json FILE", "diff FILE FILE"];
+    const OF_FILES: [&str; 3] = ["fix --diff FILE", "simplify --diff FILE", "graph --function f FILE"];
+    const OF_DUMPS: [&str; 4] =
+        ["diff --pass pass FILE", "trace --line 5 FILE", "graph --pass pass FILE", "extract --pass pass,7 FILE"];
+    let table = |shapes: &[Shape], commands: &[&str]| {
+        let names = commands.iter().map(|command| {
+            format!(
+                "`{}`",
+                command
+                    .split(' ')
+                    .take_while(|word| !matches!(*word, "FILE" | "--function" | "pass" | "--line"))
+                    .join(" ")
+            )
+        });
+        header(&["Shape".to_owned()].into_iter().chain(names).join(" | "));
+        for &shape in shapes {
+            println!("| {} | {} |", shape.name, commands.iter().map(|command| slowdown(shape, command)).join(" | "));
+        }
+        println!();
+    };
+    table(&[&shapes::VALID[..], &shapes::MISTAKEN].concat(), &[&OF_ANY[..], &OF_FILES].concat());
+    table(&[shapes::PRINTINGS], &[OF_ANY, OF_DUMPS].concat());
+    let [small, large] = [1, 10].map(|times| percentile(editor::distant_edits(&shapes::FUNCTIONS.file(times)), 50));
+    println!("Two distant edits in one change: {:.1}× ({:.0} ms)", large / small, large * 1e3);
 }
 
-fn title(path: &Path) -> String {
-    let size = if size(path) < 0.1 { format!("{:.1} KB", size(path) * 1e3) } else { format!("{:.1} MB", size(path)) };
-    format!("`{}` | {size}", path.file_name().expect("a file").display())
-}
-
-fn size(path: &Path) -> f64 {
-    path.metadata().expect("an input").len() as f64 / 1e6
-}
-
-fn mir_lsp(path: &Path, runs: usize) -> Usage {
-    let check = || measure(&[&binary().to_string_lossy(), "check", &path.to_string_lossy()]).expect("a clean file");
-    median((0..runs).map(|_| check()).collect())
-}
-
-fn llc(path: &Path, runs: usize) -> Usage {
-    let read = || measure(&[&LLC[..], &[&path.to_string_lossy()]].concat()).expect("llc reads its own output");
-    median((0..runs).map(|_| read()).collect())
-}
-
-/// `None` if the command fails.
-fn measure(command: &[&str]) -> Option<Usage> {
-    let start = Instant::now();
-    let output =
-        Command::new("time").args(["-f", "%M"]).args(command).stdout(Stdio::null()).output().expect("GNU time");
-    let seconds = start.elapsed().as_secs_f64();
-    let kilobytes: f64 = String::from_utf8_lossy(&output.stderr).lines().last()?.parse().ok()?;
-    output.status.success().then_some(Usage { seconds, megabytes: kilobytes * 1.024e-3 })
-}
-
-fn median(all: Vec<Usage>) -> Usage {
-    let of = |field: fn(&Usage) -> f64| percentile(all.iter().map(field).collect(), 50);
-    Usage { seconds: of(|usage| usage.seconds), megabytes: of(|usage| usage.megabytes) }
-}
-
-fn percentile(mut values: Vec<f64>, percent: usize) -> f64 {
-    values.sort_by(f64::total_cmp);
-    values[values.len() * percent / 100]
+/// How many times as long `command` takes on ten times the size, and how long that is.
+fn slowdown(shape: Shape, command: &str) -> String {
+    let files = [1, 10].map(|times| shape.file(times));
+    let [small, large] = files.each_ref().map(|path| mir_lsp(command, path));
+    let [small, large] = in_turns([&small, &large], 3);
+    format!("{:.1}× ({:.1} s)", large.seconds / small.seconds, large.seconds)
 }

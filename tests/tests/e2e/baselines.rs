@@ -80,6 +80,7 @@ fn head_is_read_from_git_and_again_after_a_commit() {
     };
     git(folder.path(), &["init"]);
     commit(1);
+    #[cfg_attr(not(unix), expect(unused_mut))]
     let mut names = vec!["-a%20b.mir"];
     #[cfg(unix)]
     names.extend(std::os::unix::fs::symlink("-a b.mir", folder.path().join("link.mir")).map(|()| "link.mir"));

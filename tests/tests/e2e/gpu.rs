@@ -62,7 +62,7 @@ fn the_head_gives_the_peak_after_coalescing_and_a_line_the_copy_that_stays() {
     let file = client.open(&kernel("gfx900", "", "", body));
     expect![[r#"
         name: k  « amdgcn gfx900 · ~2 cycles/call · occupancy ~7 (34 VGPRs; 32 gives 8)
-        %2:vreg_64 = REG_SEQUENCE %0.sub1, %subreg.sub0, %0.sub0, %subreg.sub1  « 2 copies stay: %1 and %2 are live together
+        %2:vreg_64 = REG_SEQUENCE %0.sub1, %subreg.sub0, %0.sub0, %subreg.sub1  « 2 copies stay: %0 and %2 are live together
     "#]].assert_eq(&client.hints(&file));
     assert!(client.hover(&file, "name: <|>k").contains("likely 34 after coalescing"));
     assert!(client.hover(&file, "REG_SEQUENCE").starts_with("**The coalescer is likely to leave a copy**"));

@@ -1,6 +1,7 @@
 //! Finds functions and passes by the names that people know them by.
 
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 
 use crate::ide::{Document, list};
 
@@ -79,9 +80,11 @@ impl Document {
             _ => return Err(format!("`{wanted}` could be {}", quoted(names.into_iter()))),
         };
         let mut made = passes.iter().filter(|(_, pass)| pass.name == *name).map(|it| it.0).collect_vec();
-        made.retain(|&function| {
-            numbered.is_none_or(|(_, number)| self.instances(function).position(|it| it == function) == Some(number))
-        });
+        if let Some((_, number)) = numbered {
+            let one_of_each = made.iter().unique_by(|&&function| self.printings(function).next());
+            let chosen: FxHashSet<_> = one_of_each.filter_map(|&it| self.instances(it).nth(number)).collect();
+            made.retain(|function| chosen.contains(function));
+        }
         if made.is_empty() {
             Err(format!("`{name}` is not printed that often; its printings count from 0"))
         } else {
