@@ -126,7 +126,8 @@ export class Server {
     const command = this.binary();
     // Windows looks for a bare name in the working folder, which therefore must not be the workspace.
     const options = { cwd: this.context.extensionPath };
-    const { stdout } = await promisify(execFile)(command, ['--version'], { ...options, timeout: 30_000, windowsHide: true });
+    const hidden = { ...options, timeout: 30_000, windowsHide: true };
+    const { stdout } = await promisify(execFile)(command, ['--version'], hidden);
     this.log.info(`${command}: ${stdout.trim()}`);
     const client = new lsp.LanguageClient(
       SECTION,

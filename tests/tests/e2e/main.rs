@@ -17,6 +17,7 @@ mod fix;
 mod gpu;
 mod graph;
 mod language;
+mod large_input;
 mod llvm_assembly;
 mod llvm_authoring;
 mod llvm_coalescer;

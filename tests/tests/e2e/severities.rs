@@ -21,6 +21,20 @@ fn a_line_comment_beats_a_function_comment_which_beats_a_flag() {
 }
 
 #[test]
+fn a_finding_that_is_raised_to_a_warning_shows_among_the_warnings() {
+    let shows = |flags: &[&str], comment: &str| {
+        let body =
+            format!("bb.0:\n  %0:gr32 = MOV32ri 7\n  %1:gr32 = MOV32ri 7 {comment}\n  RET 0, implicit %0, implicit %1");
+        let flags = [&["check", "--all-findings", "--severity", "warning", "-"], flags].concat();
+        run(&flags, x86_function(&body)).stdout.contains("warning[redundant-computation]")
+    };
+    assert!(!shows(&[], ""));
+    assert!(shows(&["--diagnostic", "redundant-computation=warning"], ""));
+    assert!(shows(&[], "; mir-lsp-function: redundant-computation=warning"));
+    assert!(shows(&["--diagnostic", "redundant-computation=off"], "; mir-lsp-line: redundant-computation=warning"));
+}
+
+#[test]
 fn a_wrong_code_or_level_is_named() {
     let refused = run(&["check", "--diagnostic", "register-not-alive=off", "-"], "");
     assert!(refused.code == 2 && refused.stderr.contains("no diagnostic code `register-not-alive`"));
