@@ -19,7 +19,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         }
         mir_syntax::lit::run_lines(mir_syntax::lit::directives(chunk).iter().map(|it| (it.range, it)));
         mir_syntax::bad_code::reports(chunk);
-        mir_syntax::spellings::spellings(chunk, 0.into());
+        mir_syntax::spellings::spellings(chunk, || 0.into());
         mir_syntax::banner_at_end(chunk);
     }
 });
