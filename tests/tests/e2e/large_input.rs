@@ -4,7 +4,7 @@ use mir_lsp_tests::{Client, binary, require, run, run_in, x86_function};
 use serde_json::Value;
 
 const WRONG_PRINTING: &str = "# *** IR Dump After P (p) ***:\n# Machine code for function f: IsSSA, TracksLiveness\n\n\
-                              bb.0:\n  $eax = MOV32ri 1, 2\n\n# End machine code for function f.\n\n";
+                              bb.0:\n  %0:gr32 = MOV32rr %9:gr32\n\n# End machine code for function f.\n\n";
 
 fn lines(diagnostics: &[Value]) -> Vec<u64> {
     diagnostics.iter().map(|found| found["range"]["start"]["line"].as_u64().unwrap()).collect()
@@ -15,8 +15,8 @@ fn a_repeated_printing_has_its_own_diagnostics_and_is_edited_alone() {
     let mut client = Client::start();
     let mut file = client.open_as("file:///tests/llc.log", &WRONG_PRINTING.repeat(3));
     assert_eq!(lines(&client.diagnostics(&file)), [4, 12, 20]);
-    let second = WRONG_PRINTING.len() + WRONG_PRINTING.find(", 2").unwrap();
-    client.edit(&mut file, second..second + 3, "");
+    let second = WRONG_PRINTING.len() + WRONG_PRINTING.find("rr %9:gr32").unwrap();
+    client.edit(&mut file, second..second + "rr %9:gr32".len(), "ri 1");
     assert_eq!(lines(&client.diagnostics(&file)), [4, 20]);
 }
 
