@@ -119,17 +119,56 @@ pub enum TokenKind {
     Invalid,
 }
 
+/// See [`Token::referent`].
+pub(crate) const REFERENCES: [(TokenKind, RefKind, bool); 10] = [
+    (TokenKind::Block, RefKind::Block, true),
+    (TokenKind::Stack, RefKind::Stack, true),
+    (TokenKind::FixedStack, RefKind::FixedStack, true),
+    (TokenKind::Constant, RefKind::Constant, true),
+    (TokenKind::JumpTable, RefKind::JumpTable, true),
+    (TokenKind::Metadata, RefKind::Metadata, true),
+    (TokenKind::Global, RefKind::Global, false),
+    (TokenKind::IrValue, RefKind::IrValue, false),
+    (TokenKind::IrBlock, RefKind::IrBlock, false),
+    (TokenKind::SubregIndex, RefKind::SubregIndex, false),
+];
+
 /// The tokens of `line`, which starts at the offset `start`.
 pub fn tokens(line: &str, start: usize) -> impl Iterator<Item = Token<'_>> {
-    let mut lexer = TokenKind::lexer(line);
-    std::iter::from_fn(move || {
-        // The lexer would take as long over a blank as over a token.
-        while lexer.remainder().as_bytes().first() == Some(&b' ') {
-            lexer.bump(1);
-        }
-        let kind = lexer.next()?.unwrap_or(TokenKind::Invalid);
-        Some(Token { kind, start: (start + lexer.span().start) as u32, text: lexer.slice() })
-    })
+    let mut at = line.bytes().take_while(|&byte| byte == b' ').count();
+    std::iter::from_fn(
+        #[inline(always)]
+        move || {
+            // The lexer would take as long over a comma or a blank as over any other token, and they are half of all.
+            let (kind, text) = if *line.as_bytes().get(at)? == b',' {
+                (TokenKind::Comma, &line[at..=at])
+            } else {
+                let mut lexer = TokenKind::lexer(&line[at..]);
+                let kind = lexer.next()?.unwrap_or(TokenKind::Invalid);
+                at += lexer.span().start;
+                (kind, lexer.slice())
+            };
+            let token = Token { kind, start: (start + at) as u32, text };
+            at += text.len();
+            at += usize::from(line.as_bytes().get(at) == Some(&b' '));
+            Some(token)
+        },
+    )
+}
+
+/// A set of kinds of token. Knowing those of a line saves searching it for what few lines have.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Kinds(u64);
+
+impl Kinds {
+    pub(crate) fn with(self, kind: TokenKind) -> Self {
+        Self(self.0 | 1 << kind as u8)
+    }
+
+    #[inline]
+    pub(crate) fn has_any<const N: usize>(self, kinds: [TokenKind; N]) -> bool {
+        self.0 & kinds.into_iter().fold(Self::default(), Self::with).0 != 0
+    }
 }
 
 impl Token<'_> {
@@ -167,19 +206,7 @@ impl Token<'_> {
 
     /// What this token refers to wherever it stands, and whether it does so by number.
     pub(crate) fn referent(&self) -> Option<(RefKind, bool)> {
-        Some(match self.kind {
-            TokenKind::Block => (RefKind::Block, true),
-            TokenKind::Stack => (RefKind::Stack, true),
-            TokenKind::FixedStack => (RefKind::FixedStack, true),
-            TokenKind::Constant => (RefKind::Constant, true),
-            TokenKind::JumpTable => (RefKind::JumpTable, true),
-            TokenKind::Metadata => (RefKind::Metadata, true),
-            TokenKind::Global => (RefKind::Global, false),
-            TokenKind::IrValue => (RefKind::IrValue, false),
-            TokenKind::IrBlock => (RefKind::IrBlock, false),
-            TokenKind::SubregIndex => (RefKind::SubregIndex, false),
-            _ => return None,
-        })
+        REFERENCES.into_iter().find(|row| row.0 == self.kind).map(|(_, kind, by_number)| (kind, by_number))
     }
 }
 

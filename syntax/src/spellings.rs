@@ -32,22 +32,32 @@ pub enum Era {
 pub const LATER_KEYS: [&str; 5] =
     ["framePointerPolicy", "prefetch-targets", "split-from", "assigned-phys", "minNumAGPRs"];
 
-/// One of these, or of [`LATER_KEYS`], is on every line that has such a spelling.
-const SIGNS: &str = "hasEHCatchret|savePoint:|restorePoint:|address-taken|lr-split|llvm_register_pair|llvm_vector_|\
-    INLINEASM|SUBREG_TO_REG|(i1|(i2|(i3|(i4|(i5|(i6|(i7|(i8|(i9|(f1|(f3|(f6|(f8|(bf| x i| x f| x bf| f0x|+inf|-inf|qnan|nan(";
+/// One of these, or of [`TYPE_SIGNS`], is on every line that has such a spelling. The search stops wherever the first four bytes of one stand,
+/// so each is a part of its word that starts as few other words do.
+const SIGNS: &str = "Catchret|ePoint:|s-taken|r-split|llvm_register_pair|llvm_vector_|rPolicy|h-targets|t-from|d-phys|\
+    mAGPRs|EASM|_TO_REG| x i| x f| x bf| f0x|+inf|-inf|qnan|nan(";
+
+/// These would stop that search all the time, since they are so short.
+const TYPE_SIGNS: [&str; 3] = ["(i", "(f", "(bf"];
 
 /// Only a leftmost search uses vector instructions.
 static FINDER: LazyLock<AhoCorasick> = LazyLock::new(|| {
-    let signs = SIGNS.split('|').chain(LATER_KEYS);
+    let signs = SIGNS.split('|');
     AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(signs).expect("a few short patterns")
 });
 
 /// Those of a function's `text`, whose blocks start at `body`. There is at most one on a line.
 pub fn spellings(text: &str, body: impl Fn() -> TextSize) -> Vec<Spelling> {
+    let mut signs = Vec::from_iter(FINDER.find_iter(text).map(|sign| sign.start()));
+    signs.extend(TYPE_SIGNS.into_iter().flat_map(|sign| memchr::memmem::find_iter(text.as_bytes(), sign)));
+    signs.sort_unstable();
     let mut found = Vec::new();
     let mut done = 0;
-    while let Some(sign) = FINDER.find(&text[done..]) {
-        let line = line_at(text, TextSize::new((done + sign.start()) as u32));
+    for sign in signs {
+        if sign < done {
+            continue;
+        }
+        let line = line_at(text, TextSize::new(sign as u32));
         done = line.next;
         if !line.content().starts_with(['#', ';']) {
             let is_in_header = || line.range().start() < body();

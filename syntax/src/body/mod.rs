@@ -14,7 +14,7 @@ use crate::ast::{
     ASM_KINDS, ASM_PROPERTIES, Block, BlockFlags, Bundle, Diagnostic, DiagnosticKind, Function, Instr, MiFlags,
     RefKind, Reference,
 };
-use crate::lexer::{Token, TokenKind, cover, tokens};
+use crate::lexer::{Kinds, REFERENCES, Token, TokenKind, cover, tokens};
 use crate::lines::Line;
 use grammar::{Grammar, State, Statement, Tokens};
 
@@ -29,7 +29,7 @@ pub(crate) fn parse<'a>(mut function: Function, lines: impl Iterator<Item = Line
     let bytes = function.body.map_or(0, |body| usize::from(body.len()).min(RESERVED_BYTES));
     function.instrs.reserve(bytes / 48);
     function.operands.reserve(bytes / 14);
-    let mut body = Body { state: SimpleState(function), open_bundle: None, nested_bundles: 0 };
+    let mut body = Body { state: SimpleState(Box::new(function)), open_bundle: None, nested_bundles: 0 };
     let mut lines = lines.peekable();
     let mut batch = Vec::with_capacity((bytes / 4).min(BATCH_TOKENS + 64));
     let mut ends = Vec::new();
@@ -37,54 +37,69 @@ pub(crate) fn parse<'a>(mut function: Function, lines: impl Iterator<Item = Line
         while batch.len() < BATCH_TOKENS
             && let Some(line) = lines.next()
         {
-            lex(line, &mut batch, &mut body.state);
-            ends.push(batch.len());
+            let kinds = lex(line, &mut batch, &mut body.state);
+            ends.push((batch.len(), kinds));
         }
         body.batch(&batch, &ends);
         batch.clear();
         ends.clear();
     }
     body.end_block(None);
-    body.state.0
+    *body.state.0
 }
 
-fn lex<'a>(line: Line<'a>, batch: &mut Vec<Token<'a>>, function: &mut Function) {
-    let mut is_asm = false;
-    for mut token in tokens(line.text, line.start) {
-        match token.kind {
-            TokenKind::Word => {
-                let starts_operand = || batch.last().is_some_and(|last| last.kind == TokenKind::Comma);
-                if is_asm && starts_operand() && is_asm_word(token.text) {
-                    token.kind = TokenKind::AsmWord;
-                }
-                is_asm |= token.text.starts_with("INLINEASM");
-                batch.push(token);
-            }
-            // A dump prints a bundle's brace after the source location.
-            TokenKind::Comment if function.is_dump && token.text.trim_ascii_end().ends_with(" {") => {
-                let brace = token.text.trim_ascii_end().len() - 1;
-                let start = usize::from(token.range().start());
-                function.comments.push(crate::span(start, brace));
-                batch.extend(tokens(&token.text[brace..], start + brace));
-            }
-            TokenKind::Comment => function.comments.push(token.range()),
-            // A dump prints the name of a `DBG_LABEL` in place of its metadata.
-            TokenKind::String if function.is_dump && batch.last().is_some_and(|last| last.is_word("DBG_LABEL")) => {
-                token.kind = TokenKind::MetadataString;
-                batch.push(token);
-            }
-            // The rest of the line is left out, so that this is its only diagnostic and it hides no instruction.
-            TokenKind::Invalid if explain::foreign_comment(&token, line).is_some() => {
-                return function.diagnostics.extend(explain::foreign_comment(&token, line));
-            }
-            kind => {
-                use TokenKind::{AbbreviatedMask, AsmProperty, MetadataString, Opaque};
-                if !function.is_dump && matches!(kind, AbbreviatedMask | AsmProperty | MetadataString | Opaque) {
-                    token.kind = TokenKind::Invalid;
-                }
-                batch.push(token);
-            }
+/// Adds the tokens of `line` to `batch`, and returns at least their kinds.
+fn lex<'a>(line: Line<'a>, batch: &mut Vec<Token<'a>>, function: &mut Function) -> Kinds {
+    use TokenKind::*;
+    let first = batch.len();
+    let mut kinds = Kinds::default();
+    let mut may_be_asm = false;
+    for token in tokens(line.text, line.start) {
+        kinds = kinds.with(token.kind);
+        may_be_asm |= token.text.as_bytes().first_chunk().is_some_and(|start| start == b"INLI");
+        batch.push(token);
+    }
+    if kinds.has_any([Invalid])
+        && let Some((at, diagnostic)) = (first..batch.len())
+            .filter(|&at| batch[at].kind == Invalid)
+            .find_map(|at| Some((at, explain::foreign_comment(&batch[at], line)?)))
+    {
+        // The rest of the line is left out, so that this is its only diagnostic and it hides no instruction.
+        batch.truncate(at);
+        function.diagnostics.push(diagnostic);
+    }
+    if may_be_asm || kinds.has_any([String, AbbreviatedMask, AsmProperty, MetadataString, Opaque]) {
+        settle_kinds(&mut batch[first..], function.is_dump);
+    }
+    if let Some(comment) = batch.pop_if(|last| last.kind == Comment) {
+        // A dump prints a bundle's brace after the source location.
+        let text = comment.text.trim_ascii_end();
+        if function.is_dump && text.ends_with(" {") {
+            let (start, brace) = (usize::from(comment.range().start()), text.len() - 1);
+            function.comments.push(crate::span(start, brace));
+            batch.extend(tokens(&text[brace..], start + brace));
+            return kinds.with(OpenBrace);
         }
+        function.comments.push(comment.range());
+    }
+    kinds
+}
+
+/// Corrects the kinds that depend on where a token stands.
+fn settle_kinds(line: &mut [Token<'_>], is_dump: bool) {
+    use TokenKind::*;
+    let mut is_asm = false;
+    let mut before = None::<Token<'_>>;
+    for token in line {
+        token.kind = match token.kind {
+            Word if is_asm && before.is_some_and(|it| it.kind == Comma) && is_asm_word(token.text) => AsmWord,
+            // A dump prints the name of a `DBG_LABEL` in place of its metadata.
+            String if is_dump && before.is_some_and(|it| it.is_word("DBG_LABEL")) => MetadataString,
+            AbbreviatedMask | AsmProperty | MetadataString | Opaque if !is_dump => Invalid,
+            kind => kind,
+        };
+        is_asm |= token.kind == Word && token.text.starts_with("INLINEASM");
+        before = Some(*token);
     }
 }
 
@@ -106,25 +121,27 @@ struct Grammars<'t> {
 }
 
 impl Body {
-    fn batch<'t>(&mut self, batch: Tokens<'t>, ends: &[usize]) {
+    fn batch<'t>(&mut self, batch: Tokens<'t>, ends: &[(usize, Kinds)]) {
         let grammars = Grammars { quick: Grammar::new(), detailed: LazyCell::new(Grammar::new) };
         let mut start = 0;
-        for &end in ends {
-            self.line(&grammars, &batch[start..end]);
+        for &(end, kinds) in ends {
+            self.line(&grammars, &batch[start..end], kinds);
             start = end;
         }
     }
 
-    fn line<'t>(&mut self, grammars: &Grammars<'t>, mut line: Tokens<'t>) {
+    fn line<'t>(&mut self, grammars: &Grammars<'t>, mut line: Tokens<'t>, kinds: Kinds) {
+        const BRACES: [TokenKind; 2] = [TokenKind::OpenBrace, TokenKind::CloseBrace];
         let end = cover(line).end();
         while let Some(first) = line.first() {
-            let brace = line.iter().position(|t| matches!(t.kind, TokenKind::OpenBrace | TokenKind::CloseBrace));
+            let find_brace = || line.iter().position(|token| BRACES.contains(&token.kind));
+            let brace = if kinds.has_any(BRACES) { find_brace() } else { None };
             let length = match brace {
                 Some(0) => {
                     self.brace(first);
                     1
                 }
-                _ => self.statement(grammars, &line[..brace.unwrap_or(line.len())]),
+                _ => self.statement(grammars, &line[..brace.unwrap_or(line.len())], kinds),
             };
             if self.open_bundle.is_some() && brace == Some(length) && line[length].kind == TokenKind::CloseBrace {
                 self.state.error(line[length].range(), "a bundle's `}` starts a line");
@@ -137,8 +154,8 @@ impl Body {
     }
 
     /// Returns how many of `tokens` the statement took.
-    fn statement<'t>(&mut self, grammars: &Grammars<'t>, tokens: Tokens<'t>) -> usize {
-        let (statement, tokens) = classify(tokens);
+    fn statement<'t>(&mut self, grammars: &Grammars<'t>, tokens: Tokens<'t>, kinds: Kinds) -> usize {
+        let (statement, tokens) = classify(tokens, kinds);
         self.begin(statement, tokens);
         let mark = salvage::Mark::new(&self.state);
         if grammars.quick.parse(statement, tokens, &mut self.state).is_some() {
@@ -148,7 +165,7 @@ impl Body {
             self.state.diagnostics.extend(error.flatten().map(|error| explain::explain(&error, statement, tokens)));
             salvage::salvage(statement, tokens, &mut self.state);
         }
-        self.finish(tokens, &mark);
+        self.finish(tokens, kinds, &mark);
         tokens.len()
     }
 
@@ -166,7 +183,7 @@ impl Body {
             let flags = BlockFlags::BROKEN_HEADER;
             self.begin_block(Block { label: start, header: start, range, flags, ..Block::default() });
         }
-        let function = &mut self.state.0;
+        let function = &mut *self.state.0;
         let Some(block) = function.blocks.last_mut() else { return };
         let list = match statement {
             Statement::Successors => &mut block.successor_list,
@@ -196,8 +213,8 @@ impl Body {
     }
 
     /// Closes the statement's ranges and adds its references.
-    fn finish(&mut self, tokens: Tokens<'_>, mark: &salvage::Mark) {
-        let function = &mut self.state.0;
+    fn finish(&mut self, tokens: Tokens<'_>, kinds: Kinds, mark: &salvage::Mark) {
+        let function = &mut *self.state.0;
         if let Some(first) = function.successors.get_mut(mark.successors) {
             first.starts_list = true;
         }
@@ -212,7 +229,8 @@ impl Body {
         if function.attachments.len() > mark.attachments && !function.is_dump {
             check_order(tokens, mark, function);
         }
-        for (index, token) in tokens.iter().enumerate() {
+        let searched = if kinds.has_any(REFERENCES.map(|row| row.0)) { tokens } else { &[] };
+        for (index, token) in searched.iter().enumerate() {
             let Some((mut kind, by_number)) = token.referent() else { continue };
             if kind == RefKind::Global && index >= 2 && tokens[index - 2].is_word("intrinsic") {
                 kind = RefKind::Intrinsic;
@@ -230,7 +248,7 @@ impl Body {
     }
 
     fn brace(&mut self, brace: &Token<'_>) {
-        let function = &mut self.state.0;
+        let function = &mut *self.state.0;
         let first_of_block = function.blocks.last().map_or(0, |block| block.instrs.start as usize);
         let message = match (brace.kind, self.open_bundle, function.instrs[first_of_block..].last_mut()) {
             (TokenKind::OpenBrace, None, Some(header)) => {
@@ -252,13 +270,13 @@ impl Body {
 
     fn begin_block(&mut self, block: Block) {
         self.end_block(Some(block.label));
-        let function = &mut self.state.0;
+        let function = &mut *self.state.0;
         let (successors, live_ins) = (here(&function.successors), here(&function.live_ins));
         function.blocks.push(Block { successors, live_ins, instrs: here(&function.instrs), ..block });
     }
 
     fn end_block(&mut self, next_label: Option<TextRange>) {
-        let function = &mut self.state.0;
+        let function = &mut *self.state.0;
         if let Some(brace) = self.open_bundle.take() {
             match next_label {
                 Some(label) => function.error(label, "a bundle in the block above has no closing `}`"),
@@ -307,12 +325,13 @@ fn here<T>(items: &[T]) -> std::ops::Range<u32> {
 }
 
 /// The kind of the statement that starts `tokens`, and its tokens.
-fn classify(tokens: Tokens<'_>) -> (Statement, Tokens<'_>) {
+fn classify(tokens: Tokens<'_>, kinds: Kinds) -> (Statement, Tokens<'_>) {
     let first = tokens[0];
     let is_header = first.kind == TokenKind::Label
         || first.text.starts_with("bb.")
         || (first.kind == TokenKind::Block && tokens[tokens.len() - 1].kind == TokenKind::Colon)
         || (tokens.len() <= 3 && tokens[tokens.len() - 1].kind == TokenKind::Colon && first.text.starts_with("bb"));
+    let has_equals = || tokens.iter().any(|token| token.kind == TokenKind::Equals);
     let statement = match first.text {
         _ if is_header => {
             // An instruction may share the header's line.
@@ -331,9 +350,7 @@ fn classify(tokens: Tokens<'_>) -> (Statement, Tokens<'_>) {
                 _ => Statement::Instruction,
             }
         }
-        _ if tokens.iter().any(|token| token.kind == TokenKind::Equals) && !looks_like_opcode(first.text) => {
-            Statement::Assignment
-        }
+        _ if kinds.has_any([TokenKind::Equals]) && has_equals() && !looks_like_opcode(first.text) => Statement::Assignment,
         _ => Statement::Instruction,
     };
     (statement, tokens)

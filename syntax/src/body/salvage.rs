@@ -74,13 +74,13 @@ fn instruction(tokens: Tokens<'_>, function: &mut Function) {
     let definitions = equals.or(opcode).unwrap_or(tokens.len());
 
     let mut flags = RegFlags::empty();
-    for (index, &token) in tokens.iter().enumerate() {
+    for (index, token) in tokens.iter().enumerate() {
         let kind = if let Some(flag) = token.register_flag() {
             flags |= flag;
             continue;
         } else if token.is_register() && token.kind != TokenKind::Underscore {
-            let mut register = bare_register(token, function);
-            register.flags = flags | if index < definitions { RegFlags::DEF } else { RegFlags::empty() };
+            let given = if index < definitions { RegFlags::DEF } else { RegFlags::empty() };
+            let mut register = bare_register(token, flags | given, function);
             register.subreg = word_after(index, TokenKind::Dot);
             register.class = word_after(index + 2 * usize::from(register.subreg.is_some()), TokenKind::Colon);
             Some(OperandKind::Register(register))

@@ -25,9 +25,9 @@ pub(super) fn header<'t, E: ParseError<'t>>() -> BoxedRule<'t, (), E> {
 }
 
 /// Applies the attribute `name`, which has `argument` and `more` after that.
-fn attribute(name: Token<'_>, argument: Option<Token<'_>>, more: usize, function: &mut Function) {
+fn attribute(name: &Token<'_>, argument: Option<&Token<'_>>, more: usize, function: &mut Function) {
     let is_number = argument.is_some_and(|it| matches!(it.kind, Integer | Hex));
-    let is = |test: fn(&Token<'_>) -> bool| more == 0 && argument.as_ref().is_some_and(test);
+    let is = |test: fn(&Token<'_>) -> bool| more == 0 && argument.is_some_and(test);
     let (fits, wanted) = match name.text {
         "call-frame-size" => (is_number && more == 0, "a size"),
         "bb_id" => (is_number && more <= 1, "one or two numbers"),

@@ -67,7 +67,7 @@ fn access<'t, E: ParseError<'t>>() -> impl Rule<'t, MemFlags, E> {
     })
 }
 
-fn ordering(token: Token<'_>) -> Option<Ordering> {
+fn ordering(token: &Token<'_>) -> Option<Ordering> {
     Some(match token.text {
         "unordered" => Ordering::Unordered,
         "monotonic" => Ordering::Monotonic,

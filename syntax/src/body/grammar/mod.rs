@@ -13,7 +13,7 @@ mod register;
 use chumsky::error::Error;
 use chumsky::inspector::SimpleState;
 use chumsky::prelude::*;
-use chumsky::primitive::select;
+use chumsky::primitive::select_ref;
 
 use crate::TextRange;
 use crate::ast::{Function, RefKind, Reference};
@@ -22,7 +22,8 @@ use crate::lexer::{Token, TokenKind, cover};
 pub(super) use register::bare_register;
 
 pub(super) type Tokens<'t> = &'t [Token<'t>];
-pub(super) type State = SimpleState<Function>;
+/// chumsky moves a value of this size for each statement, so the function is boxed.
+pub(super) type State = SimpleState<Box<Function>>;
 type Extra<E> = extra::Full<E, State, ()>;
 type BoxedRule<'t, O, E> = Boxed<'t, 't, Tokens<'t>, O, Extra<E>>;
 
@@ -90,11 +91,16 @@ pub(super) trait Rule<'t, O, E: ParseError<'t>>: Parser<'t, Tokens<'t>, O, Extra
 }
 impl<'t, O, E: ParseError<'t>, P: Parser<'t, Tokens<'t>, O, Extra<E>> + Clone + 't> Rule<'t, O, E> for P {}
 
-fn matching<'t, O: 't, E: ParseError<'t>>(f: impl Fn(Token<'t>) -> Option<O> + Clone + 't) -> impl Rule<'t, O, E> {
-    select(move |token, _| f(token))
+fn matching<'t, O: 't, E: ParseError<'t>>(f: impl Fn(&'t Token<'t>) -> Option<O> + Clone + 't) -> impl Rule<'t, O, E> {
+    select_ref(move |token, _| f(token))
 }
 
-fn token<'t, E: ParseError<'t>>(kind: TokenKind) -> impl Rule<'t, Token<'t>, E> {
+/// Takes no token, and fails unless `test` holds for the next one, or for `None` at the end.
+fn next_is<'t, E: ParseError<'t>>(test: impl Fn(Option<&Token<'t>>) -> bool + Clone + 't) -> impl Rule<'t, (), E> {
+    custom(move |input| Ok(test(input.peek_ref()))).filter(|&holds| holds).ignored()
+}
+
+fn token<'t, E: ParseError<'t>>(kind: TokenKind) -> impl Rule<'t, &'t Token<'t>, E> {
     matching(move |token| (token.kind == kind).then_some(token))
 }
 
@@ -102,7 +108,7 @@ fn word<'t, E: ParseError<'t>>(text: &'static str) -> impl Rule<'t, (), E> {
     matching(move |token| token.is_word(text).then_some(()))
 }
 
-fn any_word<'t, E: ParseError<'t>>(words: &'static [&'static str]) -> impl Rule<'t, Token<'t>, E> {
+fn any_word<'t, E: ParseError<'t>>(words: &'static [&'static str]) -> impl Rule<'t, &'t Token<'t>, E> {
     matching(move |token| (token.kind == TokenKind::Word && words.contains(&token.text)).then_some(token))
 }
 
@@ -187,7 +193,7 @@ fn metadata<'t, E: ParseError<'t>>() -> BoxedRule<'t, (), E> {
 /// A word in lower case that stands where a flag can. It is a mistake, or a flag of another LLVM version.
 fn unknown_flag<'t, E: ParseError<'t>>(
     kind: RefKind,
-    next: impl Fn(Token<'t>) -> bool + Clone + 't,
+    next: impl Fn(&Token<'t>) -> bool + Clone + 't,
 ) -> impl Rule<'t, (), E> {
     let is_flag_like = |text: &str| {
         // These CFI directives stand before a register too.
@@ -195,6 +201,6 @@ fn unknown_flag<'t, E: ParseError<'t>>(
             && text.bytes().all(|b| b.is_ascii_lowercase() || b == b'-')
     };
     matching(move |token| (token.kind == TokenKind::Word && is_flag_like(token.text)).then_some(()))
-        .then_ignore(custom(move |input| Ok(input.peek().is_some_and(&next))).filter(|&follows| follows))
+        .then_ignore(next_is(move |token| token.is_some_and(&next)))
         .build(move |(), range, function| function.references.push(Reference { kind, range, number: None }))
 }

@@ -3,7 +3,7 @@
 use chumsky::prelude::*;
 
 use super::{
-    BoxedRule, ParseError, Rule, any_word, comma, integer, matching, metadata, offset, parenthesised, reference, token,
+    BoxedRule, ParseError, Rule, any_word, comma, integer, matching, metadata, next_is, offset, parenthesised, reference, token,
     word,
 };
 use crate::ast::{DiagnosticKind, FloatType, Operand, OperandKind, RefKind, widen_float};
@@ -53,7 +53,7 @@ fn asm_words<'t, E: ParseError<'t>>() -> impl Rule<'t, OperandKind, E> {
     token(AsmWord).then(more.repeated()).to(OperandKind::AsmWords)
 }
 
-fn single_token(token: Token<'_>) -> Option<OperandKind> {
+fn single_token(token: &Token<'_>) -> Option<OperandKind> {
     // A number that is too large is reported with the line's references.
     let number = || token.number().unwrap_or(u32::MAX);
     Some(match token.kind {
@@ -70,7 +70,7 @@ fn single_token(token: Token<'_>) -> Option<OperandKind> {
 }
 
 /// A token that an offset may follow.
-fn symbol(token: Token<'_>) -> Option<OperandKind> {
+fn symbol(token: &Token<'_>) -> Option<OperandKind> {
     Some(match token.kind {
         Global => OperandKind::Global,
         ExternalSymbol => OperandKind::ExternalSymbol,
@@ -80,11 +80,11 @@ fn symbol(token: Token<'_>) -> Option<OperandKind> {
     })
 }
 
-fn integer_type(token: Token<'_>) -> Option<u32> {
+fn integer_type(token: &Token<'_>) -> Option<u32> {
     token.text.strip_prefix(['i', 's', 'p'])?.parse().ok()
 }
 
-fn float_type(token: Token<'_>) -> Option<&'static FloatType> {
+fn float_type(token: &Token<'_>) -> Option<&'static FloatType> {
     FLOAT_TYPES.iter().find(|ty| token.is_word(ty.0))
 }
 
@@ -231,8 +231,8 @@ fn cfi<'t, E: ParseError<'t>>() -> BoxedRule<'t, (), E> {
 
 /// A word that ends the operand. Any other word starts one of the forms above, whose error says more.
 fn named_mask<'t, E: ParseError<'t>>() -> impl Rule<'t, OperandKind, E> {
-    let is_name = |token: Token<'t>| token.kind == Word && integer_type(token).is_none() && float_type(token).is_none();
-    let ends = custom(|input| Ok(input.peek().is_none_or(|next: Token<'t>| matches!(next.kind, Comma | DoubleColon))));
-    let alone = matching(move |token| is_name(token).then_some(())).then(ends.filter(|&ends| ends)).rewind();
+    let is_name = |token: &Token<'t>| token.kind == Word && integer_type(token).is_none() && float_type(token).is_none();
+    let ends = next_is(|next| next.is_none_or(|next| matches!(next.kind, Comma | DoubleColon)));
+    let alone = matching(move |token| is_name(token).then_some(())).then(ends).rewind();
     alone.ignore_then(reference(Word, RefKind::RegisterMask)).to(OperandKind::NamedMask)
 }

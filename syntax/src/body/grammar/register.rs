@@ -2,7 +2,7 @@
 
 use chumsky::prelude::*;
 
-use super::{BoxedRule, ParseError, Rule, close, integer, matching, token, unknown_flag, word};
+use super::{BoxedRule, ParseError, Rule, close, integer, matching, next_is, token, unknown_flag, word};
 use crate::TextRange;
 use crate::ast::{
     DiagnosticKind, ElementKind, Function, Llt, Operand, OperandKind, RefKind, RegFlags, Register, RegisterKind,
@@ -19,8 +19,21 @@ pub(super) fn register<'t, E: ParseError<'t>>(given: RegFlags) -> impl Rule<'t, 
             flag.map_or((all, twice), |flag| (all | flag, twice || all.contains(flag)))
         });
     let name = matching(|token| token.is_register().then_some(token)).expecting("a register");
-    let subreg = token(Dot).ignore_then(token(Word).expecting("a sub-register index")).map(|token| token.range());
-    let class = matching(|token| matches!(token.kind, Word | Underscore).then(|| token.range()));
+    let operand = flags.then(name).build(|((flags, twice), name), range, function| {
+        let register = bare_register(name, flags, function);
+        function.operands.push(Operand { range, kind: OperandKind::Register(register) });
+        if twice {
+            function.error(range, "this register has the same flag twice");
+        }
+    });
+    let is_bare = next_is(|next| !matches!(next.map(|next| next.kind), Some(Dot | Colon | Open)));
+    operand.then_ignore(is_bare.or(annotations()))
+}
+
+/// The sub-register index, the class, the type and the tie of the last operand.
+fn annotations<'t, E: ParseError<'t>>() -> BoxedRule<'t, (), E> {
+    let subreg = token(Dot).ignore_then(token(Word).expecting("a sub-register index"));
+    let class = matching(|token| matches!(token.kind, Word | Underscore).then_some(token));
     let class = token(Colon).ignore_then(class.expecting("a register class, a bank or `_`"));
     let tie = word("tied-def").ignore_then(integer::<u16, E>()).map(|index| (Some(index), None));
     let detail =
@@ -28,19 +41,27 @@ pub(super) fn register<'t, E: ParseError<'t>>(given: RegFlags) -> impl Rule<'t, 
     let details = empty()
         .to((None, None))
         .foldl(token(Open).ignore_then(detail).repeated(), |all, one| (all.0.or(one.0), all.1.or(one.1)));
-    group((flags, name, subreg.or_not(), class.or_not(), details)).build(
-        |((flags, twice), name, subreg, class, (tied_def, ty)), range, function| {
-            let register = Register { flags, subreg, class, ty, tied_def, ..bare_register(name, function) };
-            if let Some(message) = misuse(&register, twice) {
+    group((subreg.or_not(), class.or_not(), details))
+        .build(|(subreg, class, (tied_def, ty)), own, function| {
+            let Some(Operand { range, kind: OperandKind::Register(register) }) = function.operands.last_mut() else {
+                return;
+            };
+            *range = range.cover(own);
+            register.subreg = subreg.map(Token::range);
+            register.class = class.map(Token::range);
+            register.tied_def = tied_def;
+            register.ty = ty;
+            if let Some(message) = misuse(register) {
+                let range = *range;
                 function.error(range, message);
             }
-            function.operands.push(Operand { range, kind: OperandKind::Register(register) });
-        },
-    )
+        })
+        .boxed()
 }
 
-/// The register that `name` names, with nothing else written on it.
-pub(in crate::body) fn bare_register(name: Token<'_>, function: &mut Function) -> Register {
+/// The register that `name` names, with nothing written after it.
+#[inline(always)]
+pub(in crate::body) fn bare_register(name: &Token<'_>, flags: RegFlags, function: &mut Function) -> Register {
     let kind = match name.kind {
         NumberedRegister => name.number().map(RegisterKind::Numbered).unwrap_or_else(|| {
             function.error(name.range(), "this register number does not fit in 32 bits");
@@ -50,14 +71,13 @@ pub(in crate::body) fn bare_register(name: Token<'_>, function: &mut Function) -
         PhysicalRegister if name.text != "$noreg" => RegisterKind::Physical,
         _ => RegisterKind::None,
     };
-    Register { kind, name: name.range(), flags: RegFlags::empty(), subreg: None, class: None, ty: None, tied_def: None }
+    Register { kind, name: name.range(), flags, subreg: None, class: None, ty: None, tied_def: None }
 }
 
-fn misuse(register: &Register, flag_twice: bool) -> Option<&'static str> {
+fn misuse(register: &Register) -> Option<&'static str> {
     let is_physical = matches!(register.kind, RegisterKind::Physical | RegisterKind::None);
     let is_def = register.flags.contains(RegFlags::DEF);
     Some(match () {
-        () if flag_twice => "this register has the same flag twice",
         () if is_physical && register.subreg.is_some() => "only a virtual register takes a sub-register index",
         () if is_physical && register.class.is_some() => "only a virtual register takes a class or a bank",
         () if is_physical && is_def && register.ty.is_some() => "only a virtual register takes a type",
