@@ -13,6 +13,11 @@ mod settings_manual;
 
 use std::process::ExitCode;
 
+/// glibc's allocator, and the page faults that it causes, would take a sixth of the time.
+#[cfg(target_os = "linux")]
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> ExitCode {
     env_logger::Builder::from_env(env_logger::Env::new().filter_or("MIR_LSP_LOG", "warn,tower_lsp=error")).init();
     std::panic::set_hook(Box::new(|panic| log::error!("{panic}")));

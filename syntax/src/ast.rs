@@ -337,6 +337,14 @@ pub struct Register {
     pub tied_def: Option<u16>,
 }
 
+impl Register {
+    /// Whether anything is written after its name.
+    #[inline]
+    pub fn is_annotated(&self) -> bool {
+        self.subreg.is_some() | self.class.is_some() | self.ty.is_some() | self.tied_def.is_some()
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum RegisterKind {
     Numbered(u32),

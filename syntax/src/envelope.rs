@@ -130,7 +130,8 @@ fn parse_entry(text: &str, part: &Part<'_>, function: &mut Function) {
 /// YAML ends the body at the first line that is indented less than its first. We report that line and read on.
 fn parse_body(text: &str, range: TextRange, mut function: Function) -> Function {
     function.body = Some(range);
-    let all = lines_from(&text[..range.end().into()], range.start().into()).filter(|line| !line.text.trim_ascii_end().is_empty());
+    let all = lines_from(&text[..range.end().into()], range.start().into())
+        .filter(|line| !line.text.trim_ascii_end().is_empty());
     let margin = all.clone().next().map_or(0, |first| first.indent()).max(1);
     let mut outdented_comment = None;
     let mut diagnostics = Vec::new();

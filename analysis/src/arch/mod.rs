@@ -100,9 +100,9 @@ pub(crate) trait Arch: Sync {
         of_cpu
     }
 
-    /// Whether the CPU's model has a write of `_reg` wait for the rest of its full register.
-    fn merges_write(&self, _: &Subtarget, _reg: PhysReg) -> bool {
-        false
+    /// The classes in which the CPU's model has a write wait for the rest of the full register.
+    fn merged_classes(&self, _: &Subtarget) -> &'static [&'static str] {
+        &[]
     }
 
     /// The size of a value in [`Tables::lane_mask_bank`].

@@ -20,7 +20,7 @@ use crate::target::RegUnit;
 pub(crate) use self::dependences::{Dependence, Recurrences};
 pub(crate) use self::liveness::{Access, Accesses, Kind, LiveRange, Liveness, LivenessOptions, Placement, Ranges, Var};
 pub(crate) use self::physical::PhysicalValue;
-pub(crate) use self::pressure_sets::{Set, SetId, Sets, best_class, element_bits};
+pub(crate) use self::pressure_sets::{Footprint, Set, SetId, Sets, best_class, element_bits};
 pub(crate) use self::reaching::{ReachingDefs, Source, Writers};
 pub(crate) use self::slots::SlotIndex;
 pub(crate) use self::tracer::{Budget, Tracer};

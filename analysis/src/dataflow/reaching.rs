@@ -7,8 +7,8 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::Location;
-use crate::ids::{Id, IdVec, InstrId, Lists};
-use crate::ir::{Effect, Function, Mask, Point, Reg, Site};
+use crate::ids::{BlockId, Id, IdVec, InstrId, Lists};
+use crate::ir::{Effect, Function, Includes, Mask, Point, Reg, Site};
 use crate::target::{LaneMask, PhysReg, RegUnit};
 
 /// Where a value comes from.
@@ -24,10 +24,19 @@ pub(crate) enum Source {
 pub(crate) struct Writers {
     by_unit: Lists<RegUnit, Site>,
     by_mask: Vec<(Mask, Vec<Site>)>,
+    /// Most blocks write few units, so this saves most searches of those lists.
+    by_block: IdVec<BlockId, BlockWrites>,
     /// See [`Function::may_write_anything`].
     unknown: Vec<Site>,
     /// Masks leave out the reserved registers, such as the stack pointer, though calls keep them.
     is_reserved: IdVec<RegUnit, bool>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct BlockWrites {
+    /// The [`unit_bit`] of each unit that the block defines.
+    units: u128,
+    has_mask: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -48,16 +57,25 @@ impl Writers {
         let mut defs = Vec::new();
         let mut by_mask = BTreeMap::<_, Vec<_>>::new();
         let mut is_reserved = IdVec::filled(target.num_units(), false);
-        for (site, effect) in function.instrs.ids().flat_map(|instr| function.effects(instr)) {
+        let mut by_block = IdVec::filled(function.cfg.len(), BlockWrites::default());
+        let physical = function.instrs.ids().filter(|&it| function.includes(it, Includes::PHYSICAL | Includes::MASK));
+        for (site, effect) in physical.flat_map(|instr| function.effects(instr)) {
+            let block = &mut by_block[function.parent(site.instr)];
             match effect {
-                Effect::Clobber(mask) => by_mask.entry(mask).or_default().push(site),
+                Effect::Clobber(mask) => {
+                    by_mask.entry(mask).or_default().push(site);
+                    block.has_mask = true;
+                }
                 Effect::Read(operand) | Effect::Write(operand) => {
                     let Some(reg) = operand.physical() else { continue };
                     if function.subtarget.is_reserved(reg) {
                         target.units(reg).for_each(|unit| is_reserved[unit] = true);
                     }
                     if operand.is_def() {
-                        defs.extend(target.units(reg).map(|unit| (unit, site)));
+                        for unit in target.units(reg) {
+                            defs.push((unit, site));
+                            block.units |= unit_bit(unit);
+                        }
                     }
                 }
             }
@@ -65,7 +83,7 @@ impl Writers {
         let unknown = function.instrs.ids().filter(|&instr| function.may_write_anything(instr));
         let unknown = unknown.map(|instr| Site::new(instr, 0)).collect();
         let by_unit = Lists::group(target.num_units(), &defs);
-        Self { by_unit, by_mask: Vec::from_iter(by_mask), unknown, is_reserved }
+        Self { by_unit, by_mask: Vec::from_iter(by_mask), by_block, unknown, is_reserved }
     }
 }
 
@@ -105,15 +123,18 @@ impl ReachingDefs<'_> {
     pub(crate) fn unit_source(self, point: Point, unit: RegUnit) -> Source {
         let entry = self.function.entry(point.block);
         let span = entry.position as usize..point.position as usize;
-        let defs = within(&self.writers.by_unit[unit], &span);
+        let block = self.writers.by_block[point.block];
+        let defs =
+            if block.units & unit_bit(unit) == 0 { &[] } else { last_within(&self.writers.by_unit[unit], &span) };
         // Of one instruction's definitions, the first is the real one. A later one only widens it to a super-register.
-        let def = defs.last().map(|last| defs[defs.partition_point(|def| def.instr < last.instr)]);
-        let masks = self.writers.by_mask.iter().filter_map(|(mask, calls)| {
-            let call = within(calls, &span).last()?;
-            (!self.writers.is_reserved[unit] && self.function.clobbers(*mask, unit)).then_some(call)
-        });
-        // On a tie the definition wins, since it comes last.
-        let last = masks.copied().chain(def).max_by_key(|site| self.function.instrs[site.instr].bundle_head);
+        let mut last = defs.first().copied();
+        if block.has_mask && !self.writers.is_reserved[unit] {
+            let masks = self.writers.by_mask.iter().filter_map(|(mask, calls)| {
+                last_within(calls, &span).last().filter(|_| self.function.clobbers(*mask, unit))
+            });
+            // On a tie the definition wins, since it comes last.
+            last = masks.copied().chain(last).max_by_key(|site| self.function.instrs[site.instr].bundle_head);
+        }
         last.map_or(Source::Earlier(entry, Location::Unit(unit), LaneMask::MAX), Source::Def)
     }
 
@@ -124,7 +145,10 @@ impl ReachingDefs<'_> {
 
     /// The first instruction at the positions `span` that may change any part of `reg`.
     pub(crate) fn possible_write(self, reg: Reg, span: Range<usize>) -> Option<InstrId> {
-        let first = |sites| within(sites, &span).first().map(|site| site.instr);
+        let first = |sites: &[Site]| {
+            let next = sites.get(sites.partition_point(|site| site.instr.index() < span.start))?;
+            Some(next.instr).filter(|instr| instr.index() < span.end)
+        };
         let Writers { by_unit, by_mask, unknown, .. } = self.writers;
         match reg {
             Reg::Virtual(vreg) => first(self.function.defs(vreg)),
@@ -145,10 +169,10 @@ impl ReachingDefs<'_> {
             Location::Unit(unit) => return out.push(self.unit_source(point, unit)),
         };
         let entry = function.entry(point.block);
-        let defs = within(function.defs(vreg), &(entry.position as usize..point.position as usize));
+        let defs = last_within(function.defs(vreg), &(entry.position as usize..point.position as usize));
         let Some(last) = defs.last() else { return out.push(Source::Earlier(entry, location, lanes)) };
         let mut left = lanes;
-        for &def in defs.iter().rev().take_while(|def| def.instr == last.instr) {
+        for &def in defs.iter().rev() {
             let operand = function.reg_at(def);
             out.extend((function.lanes(operand) & lanes != 0).then_some(Source::Def(def)));
             left &= if operand.keeps_other_lanes() { !function.lanes(operand) } else { 0 };
@@ -158,7 +182,14 @@ impl ReachingDefs<'_> {
     }
 }
 
-fn within<'a>(sites: &'a [Site], span: &Range<usize>) -> &'a [Site] {
-    let rest = &sites[sites.partition_point(|site| site.instr.index() < span.start)..];
-    &rest[..rest.partition_point(|site| site.instr.index() < span.end)]
+/// Units may share one.
+fn unit_bit(unit: RegUnit) -> u128 {
+    1 << (unit.index() % u128::BITS as usize)
+}
+
+/// The sites of the last instruction that has any among the positions `span`.
+fn last_within<'a>(sites: &'a [Site], span: &Range<usize>) -> &'a [Site] {
+    let before = &sites[..sites.partition_point(|site| site.instr.index() < span.end)];
+    let last = before.chunk_by(|a, b| a.instr == b.instr).next_back();
+    last.filter(|last| last[0].instr.index() >= span.start).unwrap_or_default()
 }

@@ -10,6 +10,9 @@ use crate::cancel::checkpoint;
 use crate::ids::{BlockId, Id, InstrId};
 use crate::ir::{Function, Site};
 
+/// Clearing a set takes a time that grows with its room, so one large search must not leave all of that behind.
+const KEPT_ROOM: usize = 256;
+
 /// The steps that a search has left.
 pub(crate) struct Budget(usize);
 
@@ -38,6 +41,9 @@ pub(crate) struct Tracer<'a, F> {
     budget: Budget,
     known: FxHashMap<Source, Range<usize>>,
     origins: Vec<Source>,
+    /// Room for one search.
+    stack: Vec<Source>,
+    seen: FxHashSet<Source>,
 }
 
 impl Function {
@@ -52,7 +58,8 @@ impl Function {
 impl<'a, F: Fn(Site) -> bool> Tracer<'a, F> {
     pub(crate) fn new(reaching: ReachingDefs<'a>, passes: F) -> Self {
         let budget = Budget::new(reaching.function);
-        Self { reaching, passes, boundary: None, budget, known: FxHashMap::default(), origins: Vec::new() }
+        let (known, origins, stack, seen) = Default::default();
+        Self { reaching, passes, boundary: None, budget, known, origins, stack, seen }
     }
 
     /// Replaces `out` with the origins of what `reads` read, one for each instruction. Returns `None` if the budget ran
@@ -90,12 +97,14 @@ impl<'a, F: Fn(Site) -> bool> Tracer<'a, F> {
         checkpoint();
         let function = self.reaching.function;
         let mut found = Vec::new();
-        let mut seen = FxHashSet::default();
-        let mut stack = vec![start];
+        let mut stack = std::mem::take(&mut self.stack);
+        stack.push(start);
+        self.seen.clear();
+        self.seen.shrink_to(KEPT_ROOM);
         while let Some(source) = stack.pop() {
             self.budget.spend(1)?;
             match source {
-                _ if !seen.insert(source) => {}
+                _ if !self.seen.insert(source) => {}
                 _ if let Some(origins) = self.known.get(&source) => {
                     self.budget.spend(origins.len())?;
                     found.extend_from_slice(&self.origins[origins.clone()]);
@@ -115,6 +124,7 @@ impl<'a, F: Fn(Site) -> bool> Tracer<'a, F> {
                 }
             }
         }
+        self.stack = stack;
         found.sort_unstable();
         found.dedup();
         let origins = self.origins.len()..self.origins.len() + found.len();

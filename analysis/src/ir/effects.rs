@@ -12,7 +12,7 @@
 
 use mir_syntax::ast::{MemFlags, MemOperand, RegFlags};
 
-use super::{Function, Mask, Operand, Reg, RegClass, RegOperand, Role, Site};
+use super::{Function, Includes, Mask, Operand, Reg, RegClass, RegOperand, Role, Site};
 use crate::ids::{BlockId, Id, InstrId};
 use crate::target::{InstrFlags, LaneMask, PhysReg, RegUnit};
 
@@ -78,10 +78,10 @@ impl Function {
             _ => *operand == Operand::Mask(Mask::Unknown),
         };
         info.is_opaque
-            || operands.iter().any(is_unknown)
+            || (info.includes.contains(Includes::UNKNOWN) && operands.iter().any(is_unknown))
             // Assembly does not declare that it sets a control register.
             || (info.role == Role::InlineAsm && info.flags.contains(InstrFlags::SIDE_EFFECTS))
-            || (info.flags.contains(InstrFlags::CALL) && !operands.iter().any(|it| matches!(it, Operand::Mask(_))))
+            || (info.flags.contains(InstrFlags::CALL) && !info.includes.contains(Includes::MASK))
     }
 
     /// Whether `instr` makes a constant or an address that LLVM would sooner make again than keep in a register.

@@ -1,9 +1,9 @@
 //! An instruction whose opcode is known, laid beside its description.
 
 use mir_syntax::TextRange;
-use mir_syntax::ast::{self, Llt, OperandKind};
+use mir_syntax::ast::{self, Llt, OperandKind, RegFlags};
 
-use super::{Function, Instr, Operand, RegOperand, Role, VReg};
+use super::{Function, Includes, Instr, Operand, RegOperand, Role, VReg};
 use crate::ids::InstrId;
 use crate::target::{InstrDesc, InstrFlags, Opcode, OperandInfo};
 
@@ -31,12 +31,14 @@ impl<'a> Instruction<'a> {
     }
 
     /// For saying how the operands differ from the description.
+    #[inline]
     pub(crate) fn even_if_opaque(function: &'a Function, id: InstrId) -> Option<Self> {
         let opcode = function.instrs[id].opcode?;
         let desc = function.target().desc(opcode);
         let operands = function.operands(id);
         let is_implicit = |operand: &Operand| operand.reg().is_some_and(RegOperand::is_implicit);
-        let explicit = operands.iter().position(is_implicit).unwrap_or(operands.len());
+        let has_implicit = function.instrs[id].reg_flags.contains(RegFlags::IMPLICIT);
+        let explicit = has_implicit.then(|| operands.iter().position(is_implicit)).flatten().unwrap_or(operands.len());
         let declared = desc.operands().len();
         // LLVM moves an explicit operand in front of the implicit ones.
         let is_in_order = explicit >= declared || operands[explicit..].iter().all(is_implicit);
@@ -57,6 +59,15 @@ impl<'a> Instruction<'a> {
 
     pub(crate) fn name(&self) -> &'a str {
         self.function.opcode_name(self.id)
+    }
+
+    pub(crate) fn includes(&self, wanted: Includes) -> bool {
+        self.function.includes(self.id, wanted)
+    }
+
+    /// Whether a register operand has any of `flags`.
+    pub(crate) fn has_flag(&self, flags: RegFlags) -> bool {
+        self.function.instrs[self.id].reg_flags.intersects(flags)
     }
 
     pub(crate) fn is_variadic(&self) -> bool {

@@ -11,7 +11,8 @@ use rustc_hash::FxHashMap;
 use super::masks::Masks;
 use super::vregs::VRegs;
 use super::{
-    AsmFlags, Function, Instr, Instruction, Operand, Origin, Reg, RegOperand, Role, Site, inline_asm, successors,
+    AsmFlags, Function, Includes, Instr, Instruction, Operand, Origin, Reg, RegOperand, Role, Site, inline_asm,
+    successors,
 };
 use crate::ids::{BlockId, Id, IdVec, InstrId, Lists};
 use crate::target::{InstrFlags, OperandInfo, Subtarget, Target};
@@ -28,24 +29,27 @@ impl Function {
         let mut masks = Masks::default();
         let mut instrs = IdVec::<InstrId, Instr>::from(Vec::with_capacity(syntax.instrs.len()));
         let mut operands = Vec::with_capacity(syntax.operands.len());
-        let (mut defs, mut uses, mut annotated) = (Vec::new(), Vec::new(), Vec::new());
+        let mut defs = Vec::with_capacity(syntax.registers.len());
+        let mut uses = Vec::with_capacity(2 * syntax.registers.len());
+        let mut annotated = Vec::with_capacity(syntax.registers.len());
         for (index, block) in syntax.blocks.iter().enumerate() {
             for written in &syntax.instrs[block.instrs.start as usize..block.instrs.end as usize] {
                 let above = if written.bundle == ast::Bundle::Inside { instrs.last() } else { None };
                 let bundle_head = above.map_or(InstrId::new(instrs.len()), |above| above.bundle_head);
-                let instr = lower_instr(&text, &syntax, written, BlockId::new(index), bundle_head, target);
-                let id = instrs.push(instr);
+                let mut instr = lower_instr(&text, &syntax, written, BlockId::new(index), bundle_head, target);
+                let id = InstrId::new(instrs.len());
                 let desc = instr.described_opcode().map(|opcode| target.desc(opcode));
                 for (index, operand) in syntax.operands_of(written).iter().enumerate() {
-                    operands.push(match &operand.kind {
+                    let lowered = match &operand.kind {
                         OperandKind::Register(register) => {
                             let info = desc.and_then(|desc| desc.operand(index));
                             let lowered = lower_register(&text, register, info, instr.role, &mut vregs, target);
                             let sites = if lowered.is_def() { &mut defs } else { &mut uses };
                             sites.extend(lowered.vreg().map(|vreg| (vreg, Site::new(id, index))));
-                            if register.subreg.is_some() | register.class.is_some() | register.ty.is_some() {
+                            if register.is_annotated() {
                                 annotated.push(operands.len() as u32);
                             }
+                            instr.reg_flags |= lowered.flags;
                             Operand::Reg(lowered)
                         }
                         OperandKind::Immediate(value) => Operand::Imm(*value),
@@ -66,8 +70,11 @@ impl Function {
                         OperandKind::McSymbol if text[operand.range].contains("<mcsymbol >") => Operand::Anonymous,
                         OperandKind::BlockAddress if text[operand.range].contains("<badref>") => Operand::Anonymous,
                         _ => masks.lower(&text, &syntax, operand, target).map_or(Operand::Other, Operand::Mask),
-                    });
+                    };
+                    instr.includes |= lowered.includes();
+                    operands.push(lowered);
                 }
+                instrs.push(instr);
             }
         }
         let (vregs, numbering) = vregs.finish();
@@ -79,6 +86,7 @@ impl Function {
             live_ins: syntax.live_ins.iter().map(|live_in| target.register(&text[live_in.name][1..])).collect(),
             objects: syntax.objects.iter().enumerate().rev().map(|(index, it)| ((it.kind, it.number), index)).collect(),
             custom_masks: masks.custom,
+            merged_classes: target.arch().merged_classes(&subtarget).iter().filter_map(|it| target.class(it)).collect(),
             is_ssa: false,
             text,
             syntax,
@@ -137,7 +145,17 @@ fn lower_instr(
         };
         flags |= AsmFlags::from_bits_truncate(word).instr_flags();
     }
-    Instr { opcode, flags, role, block, bundle_head, is_opaque: opcode.is_none() || instr.is_broken }
+    let is_opaque = opcode.is_none() || instr.is_broken;
+    Instr {
+        opcode,
+        flags,
+        role,
+        block,
+        bundle_head,
+        is_opaque,
+        includes: Includes::empty(),
+        reg_flags: RegFlags::empty(),
+    }
 }
 
 fn role(opcode: &str) -> Role {

@@ -62,6 +62,8 @@ pub(crate) struct Function {
     /// Positions in the syntax's objects.
     objects: FxHashMap<(ast::RefKind, u32), usize>,
     custom_masks: Vec<Vec<PhysReg>>,
+    /// The classes whose registers are written by merging them into a wider one.
+    merged_classes: Vec<ClassId>,
 }
 
 /// What is known of a function besides its text and its target.
@@ -123,6 +125,22 @@ pub(crate) struct Instr {
     /// The opcode is unknown, has other operands in another LLVM, or the line is broken. So it may read, write or trap,
     /// and its operands may be incomplete.
     pub(crate) is_opaque: bool,
+    pub(crate) includes: Includes,
+    /// Those of all its register operands.
+    pub(crate) reg_flags: RegFlags,
+}
+
+bitflags::bitflags! {
+    /// What some operand of an instruction is or has. Most checks look for a rare one, and pass over the rest by this.
+    #[derive(Clone, Copy, Debug)]
+    pub(crate) struct Includes: u8 {
+        const PHYSICAL = 1;
+        const MASK = 1 << 1;
+        /// A physical register or a mask that the target lacks.
+        const UNKNOWN = 1 << 2;
+        const SUBREG = 1 << 3;
+        const TIE = 1 << 4;
+    }
 }
 
 /// The target-independent opcodes that analyses treat specially.
@@ -243,6 +261,20 @@ impl Site {
 }
 
 impl Operand {
+    fn includes(&self) -> Includes {
+        let only_if = |holds: bool, flag: Includes| if holds { flag } else { Includes::empty() };
+        match self {
+            Self::Reg(operand) => {
+                only_if(operand.physical().is_some(), Includes::PHYSICAL)
+                    | only_if(operand.reg == Reg::Unknown, Includes::UNKNOWN)
+                    | only_if(operand.is_partial(), Includes::SUBREG)
+                    | only_if(operand.tied_to.is_some(), Includes::TIE)
+            }
+            Self::Mask(mask) => Includes::MASK | only_if(*mask == Mask::Unknown, Includes::UNKNOWN),
+            _ => Includes::empty(),
+        }
+    }
+
     pub(crate) fn reg(&self) -> Option<&RegOperand> {
         if let Self::Reg(operand) = self { Some(operand) } else { None }
     }
@@ -315,6 +347,11 @@ impl Function {
 
     pub(crate) fn parent(&self, instr: InstrId) -> BlockId {
         self.instrs[instr].block
+    }
+
+    /// Whether `instr` has any of `wanted` among its operands.
+    pub(crate) fn includes(&self, instr: InstrId, wanted: Includes) -> bool {
+        self.instrs[instr].includes.intersects(wanted)
     }
 
     pub(crate) fn is_phi(&self, instr: InstrId) -> bool {

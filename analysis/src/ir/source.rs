@@ -90,7 +90,7 @@ impl Function {
         self.syntax.operands.iter().zip(&self.operands).filter_map(as_register)
     }
 
-    /// The few of them that have a sub-register index, a class or a type.
+    /// The few of them that have a sub-register index, a class, a type or a `tied-def`.
     pub(crate) fn annotated_operands(&self) -> impl Iterator<Item = (&ast::Register, &RegOperand)> {
         let at = |&position: &u32| (&self.syntax.operands[position as usize], &self.operands[position as usize]);
         self.annotated.iter().map(at).filter_map(as_register)

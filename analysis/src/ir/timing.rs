@@ -1,6 +1,7 @@
 //! What an instruction costs with its own operands, and which registers it waits for.
 
 use mir_syntax::ast::RegFlags;
+use smallvec::SmallVec;
 
 use super::{Function, InstrId, Operand, Reg, RegOperand, Site};
 use crate::ids::Id;
@@ -8,8 +9,12 @@ use crate::target::{Cost, SchedClass, SchedOperand};
 
 impl Function {
     pub(crate) fn cost(&self, instr: InstrId) -> Cost {
-        let opcode = self.instrs[instr].described_opcode();
-        opcode.map_or(Cost::Unknown, |opcode| self.subtarget.cost_in(opcode, self.sched_class(instr)))
+        self.cost_in(instr, self.sched_class(instr))
+    }
+
+    /// The same, given its [class](Self::sched_class).
+    pub(crate) fn cost_in(&self, instr: InstrId, class: Option<SchedClass>) -> Cost {
+        self.instrs[instr].described_opcode().map_or(Cost::Unknown, |opcode| self.subtarget.cost_in(opcode, class))
     }
 
     /// `None` where the model says nothing of `instr`.
@@ -19,14 +24,18 @@ impl Function {
 
     /// The operands whose registers must be ready before `instr` starts. An idiom such as `xor eax, eax` waits for
     /// neither source.
-    pub(crate) fn awaited(&self, instr: InstrId) -> impl Iterator<Item = Site> {
+    pub(crate) fn awaited(&self, instr: InstrId) -> SmallVec<[Site; 8]> {
         let is_idiom = self.instrs[instr].opcode.is_some_and(|opcode| self.subtarget.is_idiom(opcode))
             && self.sched_operand(instr, 1) != SchedOperand::Other
             && self.sched_operand(instr, 1) == self.sched_operand(instr, 2);
-        let needed = self.reads(instr).filter(move |(_, read)| !is_idiom || read.is_implicit());
-        let merges = |reg| self.target().arch().merges_write(&self.subtarget, reg);
-        let merged = self.writes(instr).filter(move |(_, def)| def.physical().is_some_and(merges));
-        needed.chain(merged).map(|(site, _)| site).chain(self.false_dependences(instr))
+        let mut all = SmallVec::new();
+        self.reads(instr).filter(|(_, read)| !is_idiom || read.is_implicit()).for_each(|(site, _)| all.push(site));
+        if !self.merged_classes.is_empty() {
+            let merges = |reg| self.merged_classes.iter().any(|&class| self.target().class_contains(class, reg));
+            all.extend(self.writes(instr).filter(|(_, def)| def.physical().is_some_and(merges)).map(|(site, _)| site));
+        }
+        self.false_dependences(instr).for_each(|site| all.push(site));
+        all
     }
 
     /// The operands that `BreakFalseDeps` looks at: an `undef` use or a partly written result, in a physical register

@@ -17,6 +17,8 @@ pub(crate) struct Target {
     arch: OnceLock<Box<str>>,
     /// See [`Self::unit_root`].
     pub(super) unit_roots: OnceLock<Vec<Option<PhysReg>>>,
+    /// How many registers hold each unit.
+    pub(super) unit_holders: OnceLock<Vec<u32>>,
     /// The estimate for each target-independent opcode.
     pub(super) generic_costs: OnceLock<Vec<Option<Cost>>>,
 }
@@ -94,6 +96,7 @@ impl Target {
             tables: [const { OnceLock::new() }; Table::COUNT],
             arch: OnceLock::new(),
             unit_roots: OnceLock::new(),
+            unit_holders: OnceLock::new(),
             generic_costs: OnceLock::new(),
         }
     }

@@ -56,6 +56,17 @@ impl Target {
         roots[unit.index()]
     }
 
+    /// Whether `reg` shares a unit with another register.
+    pub(crate) fn has_aliases(&self, reg: PhysReg) -> bool {
+        let holders = self.unit_holders.get_or_init(|| {
+            let mut holders = vec![0; self.num_units()];
+            let all = (1..self.num_registers()).flat_map(|reg| self.units(PhysReg::new(reg)));
+            all.for_each(|unit| holders[unit.index()] += 1);
+            holders
+        });
+        self.units(reg).any(|unit| holders[unit.index()] > 1)
+    }
+
     /// Whether the two registers share a unit.
     pub(crate) fn overlap(&self, a: PhysReg, b: PhysReg) -> bool {
         let mut others = self.units(b).peekable();

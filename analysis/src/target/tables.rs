@@ -62,7 +62,9 @@ impl Names {
     pub(super) fn find(&self, name: &str) -> Option<usize> {
         let found = self.positions.find(FxBuildHasher.hash_one(name), |&index| {
             let index = index as usize;
-            self.text.as_bytes()[self.starts[index] as usize..self.starts[index + 1] as usize - 1] == *name.as_bytes()
+            let own = &self.text.as_bytes()[self.starts[index] as usize..self.starts[index + 1] as usize - 1];
+            // Names are too short to repay a call of `memcmp`.
+            own.len() == name.len() && own.iter().zip(name.as_bytes()).all(|(a, b)| a == b)
         });
         found.map(|&index| index as usize)
     }

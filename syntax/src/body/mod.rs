@@ -350,7 +350,9 @@ fn classify(tokens: Tokens<'_>, kinds: Kinds) -> (Statement, Tokens<'_>) {
                 _ => Statement::Instruction,
             }
         }
-        _ if kinds.has_any([TokenKind::Equals]) && has_equals() && !looks_like_opcode(first.text) => Statement::Assignment,
+        _ if kinds.has_any([TokenKind::Equals]) && has_equals() && !looks_like_opcode(first.text) => {
+            Statement::Assignment
+        }
         _ => Statement::Instruction,
     };
     (statement, tokens)

@@ -14,7 +14,7 @@ use mir_syntax::schema::key;
 use self::conditions::CONDITIONS;
 use super::{Arch, DEFAULT, Tables, Unprinted, scalars, vectors};
 use crate::ir::Function;
-use crate::target::{ClassId, PhysReg, RegUnit, Subtarget, Target};
+use crate::target::{ClassId, RegUnit, Subtarget, Target};
 
 pub(super) struct X86;
 
@@ -86,10 +86,9 @@ impl Arch for X86 {
     }
 
     /// LLVM's models of AMD's cores rename whole registers only.
-    fn merges_write(&self, subtarget: &Subtarget, reg: PhysReg) -> bool {
-        let target = subtarget.target();
-        subtarget.cost_cpu().is_some_and(|cpu| ["znver", "btver2", "bdver"].iter().any(|it| cpu.starts_with(it)))
-            && ["gr8", "gr16"].iter().filter_map(|it| target.class(it)).any(|class| target.class_contains(class, reg))
+    fn merged_classes(&self, subtarget: &Subtarget) -> &'static [&'static str] {
+        let is_amd = |cpu: &str| ["znver", "btver2", "bdver"].iter().any(|it| cpu.starts_with(it));
+        if subtarget.cost_cpu().is_some_and(is_amd) { &["gr8", "gr16"] } else { &[] }
     }
 
     fn register_limit(&self, subtarget: &Subtarget, set: &str, of_cpu: u32) -> u32 {

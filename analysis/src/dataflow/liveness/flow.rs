@@ -30,6 +30,9 @@ pub(super) struct Flow<'a> {
     ranks: IdVec<BlockId, u32>,
     /// A priority in the high half, and a block in the low.
     queue: BinaryHeap<u64>,
+    /// A batch of one bit visits each block once in any order, so it uses the stack in place of the queue.
+    is_one_bit: bool,
+    stack: Vec<BlockId>,
     /// Edges followed so far, in all batches.
     pub(super) steps: usize,
 }
@@ -39,11 +42,21 @@ impl<'a> Flow<'a> {
         let mut ranks = IdVec::filled(cfg.len(), u32::MAX);
         cfg.reverse_postorder().iter().enumerate().for_each(|(rank, &block)| ranks[block] = rank as u32);
         let states = IdVec::filled(cfg.len(), State::default());
-        Self { cfg, states, touched: Vec::new(), ranks, queue: BinaryHeap::new(), steps: 0 }
+        Self {
+            cfg,
+            states,
+            touched: Vec::new(),
+            ranks,
+            queue: BinaryHeap::new(),
+            is_one_bit: false,
+            stack: Vec::new(),
+            steps: 0,
+        }
     }
 
     /// Starts a batch.
-    pub(super) fn clear(&mut self) {
+    pub(super) fn clear(&mut self, is_one_bit: bool) {
+        self.is_one_bit = is_one_bit;
         self.touched.drain(..).for_each(|block| self.states[block] = State::default());
     }
 
@@ -127,13 +140,16 @@ impl<'a> Flow<'a> {
     #[inline]
     fn enqueue(&mut self, block: BlockId, priority: u32) {
         if !std::mem::replace(&mut self.states[block].is_queued, true) {
-            self.queue.push(u64::from(priority) << 32 | block.index() as u64);
+            match self.is_one_bit {
+                true => self.stack.push(block),
+                false => self.queue.push(u64::from(priority) << 32 | block.index() as u64),
+            }
         }
     }
 
     #[inline]
     fn dequeue(&mut self) -> Option<BlockId> {
-        let block = BlockId::new(self.queue.pop()? as u32 as usize);
+        let block = self.stack.pop().or_else(|| Some(BlockId::new(self.queue.pop()? as u32 as usize)))?;
         self.states[block].is_queued = false;
         Some(block)
     }

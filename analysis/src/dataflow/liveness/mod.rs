@@ -119,7 +119,7 @@ impl Liveness {
 
     fn solve(&self, flow: &mut Flow<'_>, batch: &[Field]) {
         checkpoint();
-        flow.clear();
+        flow.clear(matches!(batch, [Field { lanes: WHOLE, .. }]));
         for field in batch {
             let place = |lanes: LaneMask| (lanes & field.lanes) << field.shift;
             for mention in self.crossing[field.var].iter().map(|&index| &self.mentions[index as usize]) {

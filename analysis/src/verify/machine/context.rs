@@ -8,7 +8,7 @@ use mir_syntax::ast::{BlockFlags, RefKind};
 
 use super::{Code, Diagnostic, Severity};
 use crate::ids::{BlockId, IdVec, InstrId};
-use crate::ir::{Function, Mask, Operand, Reg, RegClass, Site, VReg};
+use crate::ir::{Function, Includes, Mask, Operand, Reg, RegClass, Site, VReg};
 use crate::passes::Facts;
 use crate::target::{PhysReg, Target};
 use crate::verify::IrModule;
@@ -111,7 +111,10 @@ fn opaque_instructions(function: &Function) -> IdVec<InstrId, bool> {
         Operand::Mask(mask) => *mask == Mask::Unknown && !syntax.is_dump,
         _ => false,
     };
-    let has_unknown = |id| function.instrs[id].is_opaque || function.operands(id).iter().any(is_unknown);
+    let has_unknown = |id| {
+        function.instrs[id].is_opaque
+            || (function.includes(id, Includes::UNKNOWN) && function.operands(id).iter().any(is_unknown))
+    };
     let mut is_opaque: IdVec<InstrId, bool> = function.instrs.ids().map(has_unknown).collect();
     for vreg in function.vregs.ids().filter(|&vreg| is_meant_as_physical(function, vreg)) {
         function.sites(vreg).for_each(|site| is_opaque[site.instr] = true);

@@ -13,6 +13,9 @@ pub(super) const CODE: Code = Code {
 };
 
 pub(super) fn check(cx: &Context<'_>, instr: &Instruction<'_>) -> Option<Diagnostic> {
+    if !instr.has_flag(RegFlags::EARLY_CLOBBER) {
+        return None;
+    }
     let explicit = || instr.regs().filter(|(_, operand)| !operand.is_implicit());
     let results = explicit().filter(|(_, operand)| operand.flags.contains(RegFlags::DEF | RegFlags::EARLY_CLOBBER));
     results.filter(|_| instr.role != Role::Bundle).find_map(|(position, result)| {

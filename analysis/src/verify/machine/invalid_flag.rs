@@ -18,6 +18,9 @@ pub(super) fn check(cx: &Context<'_>, instr: &Instruction<'_>) -> Option<Diagnos
         let message = format!("`{}` is never convergent, so it cannot be `noconvergent`", instr.name());
         return Some(cx.report(&CODE, instr.syntax.opcode, message));
     }
+    if !instr.has_flag(RegFlags::DEBUG | RegFlags::UNDEF | RegFlags::RENAMABLE) {
+        return None;
+    }
     instr.regs().find_map(|(index, operand)| Some(cx.report(&CODE, instr.range(index), violation(cx, instr, operand)?)))
 }
 

@@ -7,7 +7,7 @@ use super::exemptions::Exemptions;
 use super::physical_liveness::{State, Walk};
 use super::{Code, Context, Diagnostic, Severity};
 use crate::ids::{BlockId, Id, Lists};
-use crate::target::{PhysReg, Target};
+use crate::target::PhysReg;
 
 pub(super) const CODE: Code = Code {
     name: "invalid-live-in",
@@ -37,7 +37,7 @@ impl LiveIns {
                 let (is_allocatable, is_followed) = *kinds.entry(reg).or_insert_with(|| {
                     let is_checked = !exemptions.may_be_reserved(reg);
                     let is_allocatable = cx.target.is_allocatable_reg(reg);
-                    (is_checked && is_allocatable, is_checked && !is_allocatable && !has_aliases(cx.target, reg))
+                    (is_checked && is_allocatable, is_checked && !is_allocatable && !cx.target.has_aliases(reg))
                 });
                 if is_allocatable && admits_no_allocatable(cx, block) {
                     let name = cx.text(live_in.name);
@@ -79,10 +79,6 @@ pub(super) fn is_barred(cx: &Context<'_>, block: BlockId, reg: PhysReg) -> bool 
 
 fn admits_no_allocatable(cx: &Context<'_>, block: BlockId) -> bool {
     cx.first_phi.is_some() && !cx.has_broken_labels && block.index() > 0 && !cx.function.is_entered_abnormally(block)
-}
-
-fn has_aliases(target: &Target, reg: PhysReg) -> bool {
-    (1..target.num_registers()).map(PhysReg::new).any(|other| other != reg && target.overlap(other, reg))
 }
 
 #[cfg(test)]

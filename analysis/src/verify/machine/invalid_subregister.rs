@@ -1,7 +1,7 @@
 //! A sub-register index that its register cannot take.
 
 use super::{Code, Context, Diagnostic, Severity};
-use crate::ir::{Instruction, Operand, RegClass, Role};
+use crate::ir::{Includes, Instruction, Operand, RegClass, Role};
 
 pub(super) const CODE: Code = Code {
     name: "invalid-subregister",
@@ -12,6 +12,9 @@ pub(super) const CODE: Code = Code {
 };
 
 pub(super) fn check(cx: &Context<'_>, instr: &Instruction<'_>) -> Option<Diagnostic> {
+    if !instr.includes(Includes::SUBREG) {
+        return oversized_insertion(cx, instr);
+    }
     let unsupported = instr.regs().find_map(|(index, operand)| {
         let part = operand.subreg?;
         let vreg = operand.vreg()?;

@@ -9,7 +9,7 @@ use super::exemptions::Exemptions;
 use super::{Context, Diagnostic, invalid_live_in, not_live, stale_flag};
 use crate::cancel::checkpoint;
 use crate::ids::{BlockId, IdVec, InstrId};
-use crate::ir::{Mask, Operand, Site};
+use crate::ir::{Includes, Mask, Operand, Site};
 use crate::target::PhysReg;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -52,8 +52,9 @@ pub(super) fn check(cx: &Context<'_>, out: &mut Vec<Diagnostic>) {
                 continue;
             }
             let members = members.filter(|&member| !function.is_debug(member));
-            members.clone().for_each(|member| walk.read(member, out));
-            members.clone().for_each(|member| walk.end_lives(member));
+            let physical = members.clone().filter(|&it| function.includes(it, Includes::PHYSICAL | Includes::MASK));
+            physical.clone().for_each(|member| walk.read(member, out));
+            physical.for_each(|member| walk.end_lives(member));
             members.for_each(|member| walk.define(member));
         }
         if !cx.has_doubtful_edges[block] {
@@ -99,7 +100,7 @@ impl Walk<'_> {
 
     fn set(&mut self, reg: PhysReg, state: State) {
         self.with_parts(reg).for_each(|part| {
-            if std::mem::replace(&mut self.states[part], state) == State::Untouched {
+            if matches!(std::mem::replace(&mut self.states[part], state), State::Untouched) {
                 self.touched.push(part);
             }
         });
@@ -168,8 +169,9 @@ impl Walk<'_> {
             self.set(reg, State::Live);
         }
         // An implicit definition that was left out has a diagnostic of its own.
-        for reg in self.cx.function.desc(instr).into_iter().flat_map(|desc| desc.implicit_defs()) {
-            if !defs().any(|operand| operand.physical() == Some(reg)) {
+        let Some(desc) = self.cx.function.desc(instr) else { return };
+        for reg in desc.implicit_defs() {
+            if !defs().rev().any(|operand| operand.physical() == Some(reg)) {
                 self.set(reg, State::Live);
             }
         }

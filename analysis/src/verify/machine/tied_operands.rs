@@ -1,7 +1,7 @@
 //! Operands that must be one register and are not, or are tied against the opcode's description.
 
 use super::{Code, Context, Diagnostic, Severity};
-use crate::ir::{Instruction, Role};
+use crate::ir::{Includes, Instruction, Role};
 
 pub(super) const CODE: Code = Code {
     name: "tied-operands",
@@ -12,6 +12,9 @@ pub(super) const CODE: Code = Code {
 };
 
 pub(super) fn check(cx: &Context<'_>, instr: &Instruction<'_>) -> Option<Diagnostic> {
+    if !instr.includes(Includes::TIE) {
+        return untied_relocation(cx, instr);
+    }
     let declared = instr.described().find_map(|(index, operand, info)| {
         let operand = operand.reg()?;
         let def = usize::from(operand.tied_to?);

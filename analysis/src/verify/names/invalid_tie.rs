@@ -13,6 +13,9 @@ pub(super) const CODE: Code = Code {
 };
 
 pub(super) fn check(check: &mut Check<'_>) {
+    if check.function.annotated_operands().all(|(written, _)| written.tied_def.is_none()) {
+        return;
+    }
     for instr in check.syntax.instrs.iter().filter(|instr| !instr.is_broken) {
         let operands = check.syntax.operands_of(instr);
         let mut taken = FxHashSet::default();

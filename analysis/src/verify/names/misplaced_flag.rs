@@ -14,7 +14,10 @@ pub(super) const CODE: Code = Code {
 };
 
 pub(super) fn check(check: &mut Check<'_>) {
-    for operand in &check.syntax.operands {
+    let function = check.function;
+    let flagged =
+        function.instrs.entries().filter(|(_, it)| it.reg_flags.intersects(RegFlags::DEAD | RegFlags::KILLED));
+    for operand in flagged.flat_map(|(id, _)| function.operand_syntax(id)) {
         let OperandKind::Register(register) = &operand.kind else { continue };
         let (flag, wrong, right, message) = match register.flags.contains(RegFlags::DEF) {
             true => (RegFlags::KILLED, "killed", "dead", "a definition cannot be `killed`; an unused one is `dead`"),

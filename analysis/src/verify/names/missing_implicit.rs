@@ -25,13 +25,13 @@ pub(super) fn check(check: &mut Check<'_>) {
         let required = desc.implicit_defs().map(|reg| (reg, true)).chain(desc.implicit_uses().map(|reg| (reg, false)));
         let is_listed =
             |wanted| function.regs(id).rev().any(|(_, o)| o.physical().map(|reg| (reg, o.is_def())) == Some(wanted));
+        if required.clone().all(is_listed) || has_misspelt_operand(function, id) {
+            continue;
+        }
         let missing: Vec<_> = required
             .filter(|&wanted| !is_listed(wanted))
             .map(|(reg, is_def)| format!("implicit{} ${}", if is_def { "-def" } else { "" }, target.register_name(reg)))
             .collect();
-        if missing.is_empty() || has_misspelt_operand(function, id) {
-            continue;
-        }
         let written = function.instr_syntax(id);
         let all = listed(&missing, "and");
         let message = format!("in {}, `{}` needs {all}", check.llvm(), function.opcode_name(id));

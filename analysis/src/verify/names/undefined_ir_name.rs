@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::ir_scope::block_addresses;
 use super::{Check, Code, Diagnostic, Dictionary, Severity, TextEdit, suggesting};
 use crate::diagnostic::edits::forget_address;
-use crate::sorting::SortedOn;
+use crate::sorting::{SortOn, SortedOn};
 
 pub(super) const CODE: Code = Code {
     name: "undefined-ir-name",
@@ -53,7 +53,8 @@ pub(super) fn check(check: &mut Check<'_>) {
 /// LLVM then makes up a function with one block, `entry`. See [`super::across_functions`] for globals.
 fn without_module(check: &mut Check<'_>) {
     let mentions = own_locals(check).into_iter().filter(|(local, _)| !(local.is_block && local.name == "entry"));
-    check.report_once_each(mentions.map(|(_, range)| ((), range)), |check, (), ranges| {
+    let mentions = mentions.map(|(_, range)| ((), range)).sorted_on(|(_, range)| range.start());
+    check.report_once_each(mentions, |check, (), ranges| {
         let message = format!("`{}` is a name from LLVM IR, but the file has no IR module", &check.text[ranges[0]]);
         Diagnostic::new(&CODE, ranges[0], message).with_fix("Remove the references to IR", removals(check, ranges))
     });
@@ -83,7 +84,7 @@ fn globals(check: &mut Check<'_>, module: &Module) {
     });
 }
 
-/// The mentions of the function's own values and blocks, in text order.
+/// The mentions of the function's own values and blocks.
 fn own_locals<'a>(check: &Check<'a>) -> Vec<(Local<'a>, TextRange)> {
     let syntax = check.syntax;
     let foreign: FxHashSet<_> = block_addresses(syntax).map(|(_, block)| block.range).collect();
@@ -101,7 +102,7 @@ fn own_locals<'a>(check: &Check<'a>) -> Vec<(Local<'a>, TextRange)> {
         let name = node.scalar().filter(|name| !name.is_empty())?;
         Some((Local { sigil: "", name, is_block: false }, node.range))
     });
-    allocas.chain(labels).chain(references).sorted_on(|(_, range)| range.start()).collect()
+    allocas.chain(labels).chain(references).collect()
 }
 
 fn referred_to(text: &str, range: TextRange, is_block: bool) -> Local<'_> {
@@ -121,6 +122,7 @@ fn missing_locals<'a>(locals: &Locals<'_>, mut mentions: Vec<(Local<'a>, TextRan
             locals.has_hidden_numbers && local.name.parse().is_ok_and(|number: u32| number < locals.number_limit);
         !may_be_hidden && locals.get(&unquote(local.name)).is_none_or(|found| found.is_block != local.is_block)
     });
+    mentions.sort_on(|(_, range)| range.start());
     let names = [false, true].map(|of_blocks| LazyCell::new(move || SortedNames::new(locals.names(of_blocks))));
     let mut nearest = FxHashMap::default();
     for &(local, _) in &mentions {

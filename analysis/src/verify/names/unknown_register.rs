@@ -3,7 +3,7 @@
 use mir_syntax::ast::RefKind;
 
 use super::{Check, Code, Severity, Vocabulary};
-use crate::ir::Reg;
+use crate::ir::{Includes, Reg, Site};
 
 pub(super) const CODE: Code = Code {
     name: "unknown-register",
@@ -14,12 +14,16 @@ pub(super) const CODE: Code = Code {
 
 pub(super) fn check(check: &mut Check<'_>) {
     let text = check.text;
-    let operands = check.function.register_operands().filter(|(_, operand)| operand.reg == Reg::Unknown);
-    let live_ins = check.function.blocks().flat_map(|block| check.function.written_live_ins(block));
+    let function = check.function;
+    let operands = function.instrs.ids().filter(|&id| function.includes(id, Includes::UNKNOWN)).flat_map(|id| {
+        let unknown = function.regs(id).filter(|(_, operand)| operand.reg == Reg::Unknown);
+        unknown.map(move |(index, _)| function.name_range(Site::new(id, index)))
+    });
+    let live_ins = function.blocks().flat_map(|block| function.written_live_ins(block));
     let live_ins = live_ins.filter(|(_, reg)| reg.is_none()).map(|(written, _)| written.name);
     let others = live_ins.chain(check.references(RefKind::PhysicalRegister).map(|reference| reference.range));
     let others = others.filter(|&range| &text[range] != "$noreg" && check.target.register(&text[range][1..]).is_none());
-    for range in operands.map(|(written, _)| written.name).chain(others) {
+    for range in operands.chain(others) {
         check.unknown_in(Vocabulary::Registers, &CODE, &check.of_target("register"), range, "$");
     }
 }

@@ -3,8 +3,8 @@
 use chumsky::prelude::*;
 
 use super::{
-    BoxedRule, ParseError, Rule, any_word, comma, integer, matching, metadata, next_is, offset, parenthesised, reference, token,
-    word,
+    BoxedRule, ParseError, Rule, any_word, comma, integer, matching, metadata, next_is, offset, parenthesised,
+    reference, token, word,
 };
 use crate::ast::{DiagnosticKind, FloatType, Operand, OperandKind, RefKind, widen_float};
 use crate::lexer::TokenKind::*;
@@ -231,7 +231,8 @@ fn cfi<'t, E: ParseError<'t>>() -> BoxedRule<'t, (), E> {
 
 /// A word that ends the operand. Any other word starts one of the forms above, whose error says more.
 fn named_mask<'t, E: ParseError<'t>>() -> impl Rule<'t, OperandKind, E> {
-    let is_name = |token: &Token<'t>| token.kind == Word && integer_type(token).is_none() && float_type(token).is_none();
+    let is_name =
+        |token: &Token<'t>| token.kind == Word && integer_type(token).is_none() && float_type(token).is_none();
     let ends = next_is(|next| next.is_none_or(|next| matches!(next.kind, Comma | DoubleColon)));
     let alone = matching(move |token| is_name(token).then_some(())).then(ends).rewind();
     alone.ignore_then(reference(Word, RefKind::RegisterMask)).to(OperandKind::NamedMask)

@@ -54,7 +54,7 @@ struct Core {
 impl Core {
     /// Returns the cycle in which `step` starts, whose operands are there at `ready`.
     fn issue(&mut self, subtarget: &Subtarget, step: &Step, ready: f64) -> f64 {
-        let micro_ops = step.micro_ops();
+        let micro_ops = step.micro_ops;
         let width = subtarget.issue_width();
         if micro_ops == 0 {
             return ready;

@@ -1,10 +1,12 @@
 //! What each instruction waits for, through registers and spill slots, and for how long.
 
+use std::cell::LazyCell;
+
 use rustc_hash::FxHashMap;
 
 use super::{Body, Facts, Node, Step};
 use crate::dataflow::Dependence;
-use crate::ids::{IdVec, Lists};
+use crate::ids::{Id, IdVec, InstrId, Lists};
 use crate::ir::{Function, Site};
 use crate::target::Timing;
 
@@ -21,11 +23,17 @@ pub(super) struct Input {
 
 /// The inputs of each instruction, from those of `dependences` that lie within `body`.
 pub(super) fn inputs(facts: &Facts, body: &Body, dependences: &[Dependence], is_loop: bool) -> Lists<Node, Input> {
-    let nodes: FxHashMap<_, _> = body.entries().map(|(node, step)| (step.instr, node)).collect();
+    let nodes = LazyCell::new(|| FxHashMap::from_iter(body.entries().map(|(node, step)| (step.instr, node))));
+    // Most bodies are consecutive instructions.
+    let node = |instr: InstrId| {
+        let distance = instr.index().wrapping_sub(body.first()?.instr.index());
+        let is_there = body.get(distance).is_some_and(|step| step.instr == instr);
+        if is_there { Some(Node::new(distance)) } else { nodes.get(&instr).copied() }
+    };
     // A reader that needs its operand late can start before a PHI or a coalesced copy, as it could without one.
     let mut slack = IdVec::<Node, f64>::filled(body.len(), 0.0);
     let edge = |&Dependence { def, read, is_carried }| {
-        let (from, to) = (*nodes.get(&def.instr)?, *nodes.get(&read.instr)?);
+        let (from, to) = (node(def.instr)?, node(read.instr)?);
         let penalty = f64::from(facts.crossing_penalty(def.instr, read.instr));
         let cycles = latency(&facts.function, (&body[from], def), (&body[to], read)).max(-slack[from]) + penalty;
         if body[to].timing == Timing::default() {
@@ -33,7 +41,8 @@ pub(super) fn inputs(facts: &Facts, body: &Body, dependences: &[Dependence], is_
         }
         Some((to, Input { from, cycles, penalty, is_carried }))
     };
-    let mut edges: Vec<_> = dependences.iter().filter_map(edge).collect();
+    let mut edges = Vec::with_capacity(dependences.len());
+    edges.extend(dependences.iter().filter_map(edge));
     add_reloads(facts, body, is_loop, &mut edges);
     Lists::group(body.len(), &edges)
 }

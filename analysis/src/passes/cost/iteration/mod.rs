@@ -74,6 +74,8 @@ struct Step {
     class: Option<SchedClass>,
     /// Zero if the cost is unknown.
     timing: Timing,
+    /// The model's count, or else one for an instruction that costs anything.
+    micro_ops: u32,
 }
 
 type Body = IdVec<Node, Step>;
@@ -84,13 +86,13 @@ impl Step {
         let is_coalesced = function.instrs[instr].role == Role::Copy
             && function.regs(instr).any(|(_, operand)| operand.vreg().is_some())
             && facts.bank_copies().at(instr).is_none();
-        let timing = function.cost(instr).timing().filter(|_| !is_coalesced && !function.is_call_frame(instr));
-        Self { instr, share, class: timing.and(function.sched_class(instr)), timing: timing.unwrap_or_default() }
-    }
-
-    /// The model's count, or else one for an instruction that costs anything.
-    fn micro_ops(&self) -> u32 {
-        self.class.map_or((self.timing.rthroughput > 0.0).into(), SchedClass::micro_ops)
+        let class = function.sched_class(instr);
+        let timing =
+            function.cost_in(instr, class).timing().filter(|_| !is_coalesced && !function.is_call_frame(instr));
+        let class = timing.and(class);
+        let timing = timing.unwrap_or_default();
+        let micro_ops = class.map_or((timing.rthroughput > 0.0).into(), SchedClass::micro_ops);
+        Self { instr, share, class, timing, micro_ops }
     }
 }
 
@@ -129,7 +131,7 @@ pub(super) fn estimate(facts: &Facts, cycle: CycleId, is_left_out: impl Fn(Instr
     let inputs = inputs(facts, &body, &all, true);
     let (latency, penalties, chain) = slowest_chain(&body, &inputs);
     let needless = all.iter().filter(|it| {
-        function.false_dependences(it.read.instr).contains(&it.read) && function.awaited(it.def.instr).next().is_some()
+        function.false_dependences(it.read.instr).contains(&it.read) && !function.awaited(it.def.instr).is_empty()
     });
     let false_dependences = needless.map(|it| {
         let is_on_chain = [it.def, it.read].iter().all(|site| chain.binary_search(&site.instr).is_ok());
@@ -145,7 +147,8 @@ pub(super) fn estimate(facts: &Facts, cycle: CycleId, is_left_out: impl Fn(Instr
 /// The cycles for one pass through `instrs`, which lie in one block and are in text order.
 pub(super) fn one_pass(facts: &Facts, instrs: impl Iterator<Item = InstrId>) -> f64 {
     let subtarget = &facts.function.subtarget;
-    let body: Body = instrs.map(|instr| Step::new(facts, instr, 1.0)).collect();
+    let mut body = Body::from(Vec::with_capacity(instrs.size_hint().1.unwrap_or(0)));
+    instrs.for_each(|instr| _ = body.push(Step::new(facts, instr, 1.0)));
     let all = dependences::in_block(facts.reaching_defs(), body.iter().map(|step| step.instr));
     let inputs = inputs(facts, &body, &all, false);
     let mut start = IdVec::<Node, f64>::filled(body.len(), 0.0);

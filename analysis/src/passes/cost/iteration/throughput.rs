@@ -31,7 +31,7 @@ pub(super) fn busiest(subtarget: &Subtarget, body: &Body) -> (f64, Option<&'stat
 
 /// The micro-ops over the issue width.
 pub(super) fn issue(subtarget: &Subtarget, body: &Body) -> f64 {
-    body.iter().map(|step| step.share * f64::from(step.micro_ops())).sum::<f64>() / f64::from(subtarget.issue_width())
+    body.iter().map(|step| step.share * f64::from(step.micro_ops)).sum::<f64>() / f64::from(subtarget.issue_width())
 }
 
 /// The same where the micro-ops of an instruction are dispatched together, so that a cycle may end with slots unused.
@@ -45,12 +45,15 @@ pub(super) fn issue_in_loop(subtarget: &Subtarget, body: &Body) -> f64 {
     let mut unused = 0.0;
     for iteration in 0..3 * width {
         for step in body.iter() {
-            let micro_ops = step.micro_ops();
+            let micro_ops = step.micro_ops;
             if slot > 0 && slot + micro_ops > width {
                 unused += if iteration < width { 0.0 } else { step.share * f64::from(width - slot) };
                 slot = 0;
             }
-            slot = (slot + micro_ops) % width;
+            slot += micro_ops;
+            if slot >= width {
+                slot %= width;
+            }
         }
     }
     issue(subtarget, body) + unused / f64::from(2 * width * width)

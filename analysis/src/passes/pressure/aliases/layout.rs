@@ -3,8 +3,9 @@
 use rustc_hash::FxHashMap;
 
 use super::Refusal;
-use crate::dataflow::{SetId, Sets, best_class, element_bits};
-use crate::ir::{Function, RegClass, VReg};
+use crate::dataflow::{Footprint, SetId, Sets, best_class, element_bits};
+use crate::ids::IdVec;
+use crate::ir::{Function, RegClass, VReg, VRegInfo};
 use crate::target::{ClassId, LaneMask, PhysReg, SubRegIdx, Subtarget};
 
 /// A run of bits.
@@ -38,7 +39,16 @@ pub(super) struct Layouts<'a> {
     function: &'a Function,
     sets: Sets,
     classes: FxHashMap<ClassId, ClassLayout>,
+    /// For the values without a type.
+    of_classes: IdVec<ClassId, Option<ValueLayout>>,
     choices: FxHashMap<(ClassId, Span, ClassId), Choices>,
+}
+
+#[derive(Clone, Copy)]
+struct ValueLayout {
+    shape: Option<Shape>,
+    set: Option<SetId>,
+    lanes: (u32, u32),
 }
 
 struct ClassLayout {
@@ -57,11 +67,57 @@ impl Span {
 
 impl<'a> Layouts<'a> {
     pub(super) fn new(function: &'a Function) -> Self {
-        Self { function, sets: Sets::default(), classes: FxHashMap::default(), choices: FxHashMap::default() }
+        let of_classes = IdVec::filled(function.target().num_classes(), None);
+        Self {
+            function,
+            sets: Sets::default(),
+            classes: FxHashMap::default(),
+            of_classes,
+            choices: FxHashMap::default(),
+        }
     }
 
     /// `None` if its size is unknown or not fixed, or its elements are smaller than a byte.
     pub(super) fn shape(&mut self, vreg: VReg) -> Option<Shape> {
+        self.layout(vreg).shape
+    }
+
+    /// How many lanes the allocator follows in `vreg`, and the weight of each.
+    pub(super) fn lanes(&mut self, vreg: VReg) -> (u32, u32) {
+        self.layout(vreg).lanes
+    }
+
+    pub(super) fn set(&mut self, vreg: VReg) -> Option<SetId> {
+        self.layout(vreg).set
+    }
+
+    #[inline]
+    fn layout(&mut self, vreg: VReg) -> ValueLayout {
+        match self.function.vregs[vreg] {
+            VRegInfo { class: RegClass::Class(class), ty: None, .. } => self.of_classes[class].unwrap_or_else(|| {
+                let layout = self.find_layout(vreg);
+                *self.of_classes[class].insert(layout)
+            }),
+            _ => self.find_layout(vreg),
+        }
+    }
+
+    fn find_layout(&mut self, vreg: VReg) -> ValueLayout {
+        let subtarget = &*self.function.subtarget;
+        let info = &self.function.vregs[vreg];
+        let footprint = self.sets.of_vreg(subtarget, info, false);
+        let Footprint { set, weight, .. } = self.sets.footprints[footprint];
+        let shape = self.find_shape(vreg);
+        let has_lanes = matches!(info.class, RegClass::Class(_))
+            && info.ty.is_none()
+            && self.function.target().arch().tracks_lanes(subtarget);
+        let tuple = shape.filter(|shape| has_lanes && shape.has_fixed_elements && shape.is_vector);
+        let lanes = tuple.map_or(1, |tuple| tuple.bits / tuple.element);
+        let is_split = lanes <= MOST_LANES && weight.is_multiple_of(lanes);
+        ValueLayout { shape, set, lanes: if is_split { (lanes, weight / lanes) } else { (1, weight) } }
+    }
+
+    fn find_shape(&mut self, vreg: VReg) -> Option<Shape> {
         let info = &self.function.vregs[vreg];
         let subtarget = &*self.function.subtarget;
         let shape = match (info.ty, info.class) {
@@ -86,19 +142,6 @@ impl<'a> Layouts<'a> {
             _ => return None,
         };
         Some(shape).filter(|shape| shape.element >= 8 && shape.bits <= MOST_BITS)
-    }
-
-    /// How many lanes the allocator follows in `vreg`, and the weight of each.
-    pub(super) fn lanes(&mut self, vreg: VReg) -> (u32, u32) {
-        let subtarget = &*self.function.subtarget;
-        let footprint = self.sets.of_vreg(subtarget, &self.function.vregs[vreg], false);
-        let weight = self.sets.footprints[footprint].weight;
-        let is_tuple = |shape: &Shape| shape.has_fixed_elements && shape.is_vector;
-        let has_lanes = matches!(self.function.vregs[vreg].class, RegClass::Class(_))
-            && self.function.vregs[vreg].ty.is_none()
-            && self.function.target().arch().tracks_lanes(subtarget);
-        let lanes = has_lanes.then(|| self.shape(vreg)).flatten().filter(is_tuple).map_or(1, |it| it.bits / it.element);
-        if lanes <= MOST_LANES && weight.is_multiple_of(lanes) { (lanes, weight / lanes) } else { (1, weight) }
     }
 
     /// The lanes of a tuple that `index` selects all or a part of.
@@ -169,11 +212,6 @@ impl<'a> Layouts<'a> {
         let choices = layout.samples.iter().rfold(0, |choices, &reg| choices << 1 | Choices::from(fits(reg)));
         self.choices.insert((small, span, large), choices);
         choices
-    }
-
-    pub(super) fn set(&mut self, vreg: VReg) -> Option<SetId> {
-        let footprint = self.sets.of_vreg(&self.function.subtarget, &self.function.vregs[vreg], false);
-        self.sets.footprints[footprint].set
     }
 
     fn class(&mut self, class: ClassId) -> &ClassLayout {

@@ -32,8 +32,14 @@ pub(super) fn check(check: &mut Check<'_>, entries: &[Entry], keys: &[Key], whol
     let value = |name| entries.iter().find(|entry| &*entry.key == name).map(|entry| &entry.value);
     let is_target_specific = value("isTargetSpecific").and_then(Node::boolean) == Some(true);
     let mut misspelt = Vec::new();
+    // Keys that come in the schema's order, as LLVM writes them, are found at once and cannot repeat.
+    let mut later = keys.iter();
+    let mut is_in_order = true;
     for entry in entries {
-        match keys.iter().find(|key| *key.name == *entry.key) {
+        let is_its = |key: &&Key| *key.name == *entry.key;
+        let next = later.find(is_its);
+        is_in_order &= next.is_some();
+        match next.or_else(|| keys.iter().find(is_its)) {
             Some(Key { shape: Shape::Constant, .. }) if is_target_specific => {
                 values::unreadable(check, entry.value.range)
             }
@@ -53,7 +59,9 @@ pub(super) fn check(check: &mut Check<'_>, entries: &[Entry], keys: &[Key], whol
             None => misspelt.extend(unknown(check, entry, keys.iter().map(|key| key.name))),
         }
     }
-    duplicates(check, entries);
+    if !is_in_order {
+        duplicates(check, entries);
+    }
     let is_excused = |name| {
         misspelt.contains(&name)
             || (name == "size" && value("type").and_then(Node::scalar).is_some_and(|ty| ty.starts_with("var")))
