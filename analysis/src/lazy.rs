@@ -14,6 +14,10 @@ impl<T> Lazy<T> {
             compute()
         })
     }
+
+    pub(crate) fn if_computed(&self) -> Option<&T> {
+        self.0.get()
+    }
 }
 
 impl<T> Default for Lazy<T> {

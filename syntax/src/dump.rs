@@ -121,6 +121,7 @@ pub fn parse_dumped(text: &str) -> Function {
         }
     }
     let statements = lines_from(text, body_start).map(without_index).filter(|&line| is_statement(line));
+    body::reserve(&mut function);
     let mut function = body::parse(function, statements);
     // Nobody typed a dump, so all that matters is which lines could not be read.
     function.diagnostics.clear();

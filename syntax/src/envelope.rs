@@ -4,6 +4,7 @@
 //! time, and never those that grow with the function: the body, and the plain rows of `registers`.
 
 use crate::ast::{Diagnostic, DiagnosticKind, Function};
+use crate::body::reuse::{self, Parsed};
 use crate::chunks::{content_lines, is_marker};
 use crate::lines::{Line, line_at, lines_from, unindented_lines};
 use crate::yaml::{self, Entry, Node, Value};
@@ -11,13 +12,18 @@ use crate::{TextRange, TextSize, body, header, range_of, register_rows, span};
 
 /// Parses a chunk of kind [`Function`](crate::ChunkKind::Function).
 pub fn parse_function(text: &str) -> Function {
+    parse_function_after(text, None)
+}
+
+/// The same, but sooner if `old` is the function before an edit.
+pub fn parse_function_after(text: &str, old: Option<Parsed<'_>>) -> Function {
     let mut function = Function::default();
     for part in parts(text) {
         match part.key {
             Some(("body", rest)) if rest.starts_with(['|', '>']) => {
                 part.add_key_alone(text, &mut function);
                 if function.body.is_none() {
-                    function = parse_body(text, part.below(), function);
+                    function = parse_body(text, part.below(), old, function);
                 }
             }
             Some(("registers", rest)) if rest.is_empty() || rest.starts_with('#') => {
@@ -128,14 +134,16 @@ fn parse_entry(text: &str, part: &Part<'_>, function: &mut Function) {
 }
 
 /// YAML ends the body at the first line that is indented less than its first. We report that line and read on.
-fn parse_body(text: &str, range: TextRange, mut function: Function) -> Function {
+fn parse_body(text: &str, range: TextRange, old: Option<Parsed<'_>>, mut function: Function) -> Function {
     function.body = Some(range);
-    let all = lines_from(&text[..range.end().into()], range.start().into())
-        .filter(|line| !line.text.trim_ascii_end().is_empty());
-    let margin = all.clone().next().map_or(0, |first| first.indent()).max(1);
+    let filled = |range: TextRange| {
+        lines_from(&text[..range.end().into()], range.start().into()).filter(|it| !it.text.trim_ascii_end().is_empty())
+    };
+    let margin = filled(range).next().map_or(0, |first| first.indent()).max(1);
+    let unchanged = old.and_then(|old| reuse::unchanged(text, range, old));
     let mut outdented_comment = None;
     let mut diagnostics = Vec::new();
-    let lines = all.filter(|line| {
+    let lines = filled(unchanged.as_ref().map_or(range, |it| it.rest)).filter(|line| {
         let indent = line.text.bytes().take(margin).take_while(|&b| b == b' ').count();
         if indent < margin && line.is_blank_or_comment() {
             outdented_comment.get_or_insert(line.content_range());
@@ -160,7 +168,10 @@ fn parse_body(text: &str, range: TextRange, mut function: Function) -> Function 
         }
         true
     });
+    body::reserve(&mut function);
+    unchanged.iter().for_each(|it| it.above.append_to(&mut function));
     let mut function = body::parse(function, lines);
+    unchanged.iter().for_each(|it| it.below.append_to(&mut function));
     function.diagnostics.append(&mut diagnostics);
     function
 }

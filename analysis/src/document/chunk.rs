@@ -36,6 +36,8 @@ pub(crate) struct Chunk {
     triple_line: OnceLock<Option<TextRange>>,
     module: OnceLock<Arc<Module>>,
     analysis: Mutex<Weak<Analysis>>,
+    /// The function as it was before the edits that made this chunk, until this is parsed.
+    before_edit: Mutex<Option<Arc<Analysis>>>,
     /// See [`Self::cached`].
     cache: Mutex<Vec<Box<dyn Any + Send>>>,
 }
@@ -70,6 +72,13 @@ impl Chunk {
 
     pub(super) fn with_text(&self, text: String) -> Self {
         Self { text: text.into(), kind: self.kind, ..Self::default() }
+    }
+
+    /// Lets this chunk, which an edit has made of `old`, be parsed with the help of that.
+    pub(super) fn succeed(&self, old: &Self) {
+        let parsed = lock(&old.analysis).upgrade().filter(|analysis| analysis.facts.if_computed().is_some());
+        let before_edit = parsed.or_else(|| lock(&old.before_edit).clone());
+        *lock(&self.before_edit) = before_edit;
     }
 
     /// Whether [`Self::new`] would make the same chunk.
@@ -141,6 +150,13 @@ impl Chunk {
         analysis
     }
 
+    /// What [`Self::cached`] would return, if it need not compute that.
+    pub(crate) fn if_cached<K: PartialEq + 'static, T: Clone + 'static>(&self, key: &K) -> Option<T> {
+        let cache = lock(&self.cache);
+        let (kept_key, value) = cache.iter().find_map(|entry| entry.downcast_ref::<(K, T)>())?;
+        (kept_key == key).then(|| value.clone())
+    }
+
     /// Keeps what a feature derives from this text and from `key`, after the function's facts are gone. There is one
     /// entry for each pair of types, which is replaced when the key changes.
     pub(crate) fn cached<K: PartialEq + Send + 'static, T: Clone + Send + 'static>(
@@ -148,10 +164,8 @@ impl Chunk {
         key: K,
         compute: impl FnOnce() -> T,
     ) -> T {
-        if let Some((kept_key, value)) = lock(&self.cache).iter().find_map(|entry| entry.downcast_ref::<(K, T)>())
-            && *kept_key == key
-        {
-            return value.clone();
+        if let Some(value) = self.if_cached(&key) {
+            return value;
         }
         // No lock is held during `compute`, which may be long or be cancelled.
         let value = compute();
@@ -166,7 +180,9 @@ impl Analysis {
     pub(super) fn facts(&self, chunk: &Chunk) -> &Facts {
         self.facts.get(|| {
             let Setup { subtarget, options, origin } = self.setup.clone();
-            Facts::new(Function::parse(chunk.text.clone(), subtarget, origin), options)
+            let old = lock(&chunk.before_edit).take();
+            let old = old.as_ref().and_then(|old| old.facts.if_computed()).map(|old| &old.function);
+            Facts::new(Function::parse_after(chunk.text.clone(), old, subtarget, origin), options)
         })
     }
 }

@@ -16,6 +16,7 @@ use bytestring::ByteString;
 use itertools::Itertools;
 use mir_syntax::module::Module;
 use mir_syntax::{ChunkKind, Piece, TextRange, TextSize, line_at};
+use rustc_hash::FxHashMap;
 
 use self::chunk::{Chunk, Recent, Setup};
 use self::detect::FileTarget;
@@ -89,15 +90,23 @@ impl Document {
         let window = self.window(range);
         let old = &self.chunks[window.clone()];
         let start = old.first().map_or(TextSize::new(0), |first| first.0);
-        let mut text = old.iter().map(|(_, chunk)| chunk.source()).collect::<Vec<_>>().concat();
+        let mut text = String::with_capacity(replacement.len() + old.iter().map(|it| it.1.text.len()).sum::<usize>());
+        text.extend(old.iter().map(|(_, chunk)| chunk.source()));
         text.replace_range(Range::<usize>::from(range - start), replacement);
 
-        let unchanged = old.iter().map(|(_, chunk)| (fingerprint(chunk.source()), chunk)).into_group_map();
+        let mut unchanged = FxHashMap::<_, Vec<_>>::default();
+        old.iter().for_each(|(_, chunk)| unchanged.entry(fingerprint(chunk.source())).or_default().push(chunk));
+        let edited = old.iter().rfind(|(at, _)| *at <= range.start());
         let new: Vec<_> = split(&text, start)
             .map(|(at, text, piece)| {
                 let same =
                     unchanged.get(&fingerprint(text)).and_then(|all| all.iter().find(|old| old.is_same(text, &piece)));
-                (at, same.map_or_else(|| Arc::new(Chunk::new(text.into(), piece)), |&chunk| chunk.clone()))
+                let make = || {
+                    let chunk = Chunk::new(text.into(), piece);
+                    edited.iter().filter(|(start, _)| *start == at).for_each(|(_, old)| chunk.succeed(old));
+                    Arc::new(chunk)
+                };
+                (at, same.map_or_else(make, |&chunk| chunk.clone()))
             })
             .collect();
         let after = window.start + new.len();

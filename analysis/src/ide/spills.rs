@@ -1,5 +1,7 @@
 //! Marks spills and reloads, and counts them on the head of each loop.
 
+use std::cell::LazyCell;
+
 use mir_syntax::TextRange;
 
 use super::cost::wording;
@@ -21,7 +23,7 @@ fn hints(view: &View<'_>, range: TextRange, out: &mut Vec<Hint>) {
     if view.spills().is_empty() {
         return;
     }
-    let costs = view.costs();
+    let costs = LazyCell::new(|| view.costs_in(range).0);
     let loops = function.headers_in(range).filter_map(|block| view.cycles().headed_by(block)).map(Region::Loop);
     for region in view.name_in(range).map(|_| Region::Function).into_iter().chain(loops) {
         out.extend(wording::spills(costs.total(region)).map(|counts| Hint::new(costs.head(region), counts)));

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use bytestring::ByteString;
 use mir_syntax::ast::{self, OperandKind, RegFlags, RegisterKind};
 use mir_syntax::module::unquote;
-use mir_syntax::{parse_dumped, parse_function};
+use mir_syntax::{Parsed, parse_dumped, parse_function_after};
 use rustc_hash::FxHashMap;
 
 use super::masks::Masks;
@@ -19,7 +19,13 @@ use crate::target::{InstrFlags, OperandInfo, Subtarget, Target};
 
 impl Function {
     pub(crate) fn parse(text: ByteString, subtarget: Arc<Subtarget>, origin: Origin) -> Self {
-        let syntax = if origin.is_dumped { parse_dumped(&text) } else { parse_function(&text) };
+        Self::parse_after(text, None, subtarget, origin)
+    }
+
+    /// The same, but sooner if `old` is the function before an edit.
+    pub(crate) fn parse_after(text: ByteString, old: Option<&Self>, subtarget: Arc<Subtarget>, origin: Origin) -> Self {
+        let old = old.map(|old| Parsed { text: &old.text, function: &old.syntax });
+        let syntax = if origin.is_dumped { parse_dumped(&text) } else { parse_function_after(&text, old) };
         let target = subtarget.target();
         let mut blocks_by_number = FxHashMap::default();
         for (index, block) in syntax.blocks.iter().enumerate().rev() {

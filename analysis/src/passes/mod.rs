@@ -43,6 +43,7 @@ struct Cache {
     iterations: Lazy<IdVec<CycleId, Lazy<Option<cost::Iteration>>>>,
     prediction: Lazy<domains::Prediction>,
     bypass_delay: Lazy<domains::Penalty>,
+    unit_edges: Lazy<Option<Vec<domains::Edge>>>,
     crossings: Lazy<domains::Crossings>,
     delayed_edges: Lazy<FxHashSet<(InstrId, InstrId)>>,
     bank_copies: Lazy<domains::BankCopies>,

@@ -63,8 +63,7 @@ impl Names {
         let found = self.positions.find(FxBuildHasher.hash_one(name), |&index| {
             let index = index as usize;
             let own = &self.text.as_bytes()[self.starts[index] as usize..self.starts[index + 1] as usize - 1];
-            // Names are too short to repay a call of `memcmp`.
-            own.len() == name.len() && own.iter().zip(name.as_bytes()).all(|(a, b)| a == b)
+            is_same(own, name.as_bytes())
         });
         found.map(|&index| index as usize)
     }
@@ -77,6 +76,18 @@ impl Names {
     pub(super) fn value(&self, key: &str) -> Option<&str> {
         self.iter().find_map(|line| line.strip_prefix(key)?.strip_prefix('='))
     }
+}
+
+/// Most names are too short to repay a call of `memcmp`.
+#[inline]
+fn is_same(a: &[u8], b: &[u8]) -> bool {
+    a.len() == b.len()
+        && match a.len() {
+            2..4 => (a.first_chunk::<2>(), a.last_chunk::<2>()) == (b.first_chunk(), b.last_chunk()),
+            4..8 => (a.first_chunk::<4>(), a.last_chunk::<4>()) == (b.first_chunk(), b.last_chunk()),
+            8..=16 => (a.first_chunk::<8>(), a.last_chunk::<8>()) == (b.first_chunk(), b.last_chunk()),
+            _ => a == b,
+        }
 }
 
 /// Rows of any length: their count, the offset of each, then a pool in which equal rows are stored once, each after

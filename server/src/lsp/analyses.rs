@@ -18,9 +18,10 @@ pub(super) fn hints(snapshot: &Snapshot, range: Range, cancel: &Cancel) -> Vec<I
     let mut families = snapshot.settings.hints.families();
     families.set(Hints::FUNCTION_DELTA, !snapshot.capabilities.shows_lenses);
     let ask = |families| snapshot.document.hints(snapshot.text.offsets(range), families);
-    // Pressure takes as long as the other analyses together, and is asked for last, so another core starts on it now.
+    // Another core starts on the analyses that this one comes to last.
+    let last = [Hints::PRESSURE, Hints::DOMAINS, Hints::INVARIANTS, Hints::CSE];
     let hints = std::thread::scope(|scope| {
-        scope.spawn(|| cancel.run(|| ask(families & Hints::PRESSURE)));
+        scope.spawn(|| cancel.run(|| last.map(|family| ask(families & family))));
         ask(families)
     });
     let hints = hints.into_iter().map(|hint| InlayHint {

@@ -2,6 +2,7 @@
 
 mod explain;
 mod grammar;
+pub(crate) mod reuse;
 mod salvage;
 
 use std::cell::LazyCell;
@@ -23,15 +24,22 @@ const BATCH_TOKENS: usize = 1 << 13;
 /// Room is made ahead for this much of a body at most.
 const RESERVED_BYTES: usize = 1 << 24;
 
+/// Makes room for what the function's body will hold.
+pub(crate) fn reserve(function: &mut Function) {
+    // Compiler output is about this dense.
+    function.instrs.reserve(reserved_bytes(function) / 48);
+    function.operands.reserve(reserved_bytes(function) / 14);
+}
+
+fn reserved_bytes(function: &Function) -> usize {
+    function.body.map_or(0, |body| usize::from(body.len()).min(RESERVED_BYTES))
+}
+
 /// Adds the blocks and instructions of `lines` to `function`.
-pub(crate) fn parse<'a>(mut function: Function, lines: impl Iterator<Item = Line<'a>>) -> Function {
-    // Compiler output is about this dense. Room that is never written to costs no memory.
-    let bytes = function.body.map_or(0, |body| usize::from(body.len()).min(RESERVED_BYTES));
-    function.instrs.reserve(bytes / 48);
-    function.operands.reserve(bytes / 14);
+pub(crate) fn parse<'a>(function: Function, lines: impl Iterator<Item = Line<'a>>) -> Function {
     let mut body = Body { state: SimpleState(Box::new(function)), open_bundle: None, nested_bundles: 0 };
     let mut lines = lines.peekable();
-    let mut batch = Vec::with_capacity((bytes / 4).min(BATCH_TOKENS + 64));
+    let mut batch = Vec::with_capacity((reserved_bytes(&body.state) / 4).min(BATCH_TOKENS + 64));
     let mut ends = Vec::new();
     while lines.peek().is_some() {
         while batch.len() < BATCH_TOKENS

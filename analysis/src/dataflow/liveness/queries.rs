@@ -133,7 +133,9 @@ impl Ranges<'_> {
         // The flow has not seen a register that stays in its blocks.
         let mut unseen = if blocks.is_empty() { own } else { &[] };
         while let Some(&(slot, _)) = unseen.first() {
-            let block = self.function.at_slot(slot as usize).0;
+            let home = self.function.defs(vreg).first().map(|def| self.function.parent(def.instr));
+            let home = home.filter(|&home| self.function.slots(home).contains(&(slot as usize)));
+            let block = home.unwrap_or_else(|| self.function.at_slot(slot as usize).0);
             blocks.push(block);
             unseen = &unseen[unseen.partition_point(|it| (it.0 as usize) < self.function.slots(block).end)..];
         }
@@ -142,7 +144,8 @@ impl Ranges<'_> {
         let mut range = LiveRange { segments: Vec::with_capacity(blocks.len() + own.len()), ..LiveRange::default() };
         for &block in blocks.iter().rev() {
             let slots = self.function.slots(block);
-            let (before, inside) = own.split_at(own.partition_point(|&(slot, _)| (slot as usize) < slots.start));
+            let count = own.iter().rev().take_while(|&&(slot, _)| slot as usize >= slots.start).count();
+            let (before, inside) = own.split_at(own.len() - count);
             own = before;
             let mut live = self.flow.state(block).live_out;
             let mut end = slots.end;

@@ -6,14 +6,13 @@ use super::baseline::Delta;
 use super::{checks, wording};
 use crate::document::Baseline;
 use crate::ide::{Hint, Rank, View, number, tilde};
-use crate::passes::cost::Region;
+use crate::passes::cost::{FunctionCosts, Region};
 
 /// A test may be run on dozens of CPUs. The hover has them all.
 const SHOWN_CHECKS: usize = 2;
 
 pub(super) fn regions(view: &View<'_>, range: TextRange, out: &mut Vec<Hint>) {
-    let costs = view.costs();
-    let delta = view.document.delta(view.index);
+    let (costs, delta) = view.costs_in(range);
     let delta = delta.as_ref();
     if !view.function.instrs.is_empty()
         && let Some(name) = view.name_in(range)
@@ -21,21 +20,21 @@ pub(super) fn regions(view: &View<'_>, range: TextRange, out: &mut Vec<Hint>) {
         function_hints(view, name, out);
     }
     for region in costs.marked_regions().filter(|&region| costs.head(region).intersect(range).is_some()) {
-        out.push(Hint::new(costs.head(region), label(view, region, delta)));
+        out.push(Hint::new(costs.head(region), label(view, &costs, region, delta)));
     }
     for block in view.function.headers_in(range) {
         let own = Region::Block(block);
         let region = costs.cycles().headed_by(block).map_or(own, Region::Loop);
         let is_shown = view.options.shows_idle || delta.is_some_and(|delta| delta.comparison.has_changed(own));
         if region != own || (is_shown && !costs.is_duplicate(own) && costs.time(own).is_some()) {
-            out.push(Hint::new(costs.head(own), label(view, region, delta)));
+            out.push(Hint::new(costs.head(own), label(view, &costs, region, delta)));
         }
     }
 }
 
 /// `≈4 cycles/iteration (−1 since opened)`, or with the bottleneck where nothing has changed.
-fn label(view: &View<'_>, region: Region, delta: Option<&Delta>) -> String {
-    let time = wording::time(&view.costs(), region).unwrap_or_else(|| "time unknown".to_owned());
+fn label(view: &View<'_>, costs: &FunctionCosts, region: Region, delta: Option<&Delta>) -> String {
+    let time = wording::time(costs, region).unwrap_or_else(|| "time unknown".to_owned());
     let is_reported = |delta: &Delta| {
         delta.is_regression(region, view.options.region_cost_threshold)
             && view.options.severities.get(super::deltas::REGION_COST.name).is_none_or(|level| level != "off")
@@ -52,7 +51,7 @@ fn label(view: &View<'_>, region: Region, delta: Option<&Delta>) -> String {
 fn function_hints(view: &View<'_>, name: TextRange, out: &mut Vec<Hint>) {
     let checks = checks::deltas(view.document, view.index);
     let rank = if checks.is_empty() { Rank::Finding } else { Rank::Background };
-    out.push(Hint::new(name, label(view, Region::Function, None)).ranked(rank));
+    out.push(Hint::new(name, label(view, &view.costs(), Region::Function, None)).ranked(rank));
     out.extend(checks.iter().take(SHOWN_CHECKS).map(|check| Hint::new(name, check.words(Region::Function))));
     if checks.is_empty() && matches!(view.document.baseline, Baseline::Checks) {
         out.push(Hint::new(name, "no generated checks to compare with").ranked(Rank::Label));

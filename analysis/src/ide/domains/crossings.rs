@@ -41,7 +41,7 @@ pub(super) fn diagnostics(view: &View<'_>, out: &mut Vec<Diagnostic>) {
 }
 
 pub(super) fn hints(view: &View<'_>, range: TextRange, out: &mut Vec<Hint>) {
-    for instr in view.function.instrs_in(range) {
+    for instr in view.function.instrs_in(range).filter(|&instr| view.has_crossing_into(instr)) {
         let Some(worst) = worst_first(into(view, instr)).find(|it| is_marked(view, it)) else { continue };
         let note = match worst.verdict {
             Verdict::Removed if is_exact(view) => ", LLVM removes it",

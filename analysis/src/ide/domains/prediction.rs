@@ -12,10 +12,11 @@ use crate::passes::domains::{Decision, Exemption, Units};
 
 pub(super) fn hints(view: &View<'_>, range: TextRange, out: &mut Vec<Hint>) {
     let Some(model) = Model::after_allocation(&view.function) else { return };
-    let prediction = view.domain_prediction();
-    let verb = if prediction.is_exact { "becomes" } else { "may become" };
-    for decision in view.function.instrs_in(range).filter_map(|instr| prediction.decision(instr)) {
+    let is_soft = |&instr: &InstrId| model.execution(instr).is_some_and(|execution| !execution.choices.is_empty());
+    let soft = view.function.instrs_in(range).filter(is_soft);
+    for decision in soft.filter_map(|instr| view.domain_prediction().decision(instr)) {
         if let Some(rewrite) = model.rewrite(decision.instr, decision.domain) {
+            let verb = if view.domain_prediction().is_exact { "becomes" } else { "may become" };
             let label = format!("{verb} {}", new_form(view, rewrite, str::to_owned));
             out.push(Hint::new(view.function.instr_syntax(decision.instr).opcode, label));
         }

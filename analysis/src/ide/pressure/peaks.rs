@@ -50,12 +50,12 @@ pub(super) fn shortage_hover(view: &View<'_>, instr: InstrId) -> Option<String> 
 }
 
 pub(super) fn header_hints(view: &View<'_>, range: TextRange, out: &mut Vec<Hint>) {
-    let Some(profile) = view.profile() else {
-        out.extend(view.name_in(range).map(|name| Hint::new(name, "pressure unknown")));
-        return;
-    };
     let mut hint = |at, find: &dyn Fn(&Profile) -> Vec<(SetId, SlotIndex)>| {
-        let coalesced = view.coalesced_profile().unwrap_or(profile);
+        let coalesced = view.coalesced_profile();
+        let Some(profile) = view.profile() else {
+            return out.extend((Some(at) == view.name_in(range)).then(|| Hint::new(at, "pressure unknown")));
+        };
+        let coalesced = coalesced.unwrap_or(profile);
         let (peaks, later) = (find(profile), find(coalesced));
         let is_short = later.iter().any(|&peak| is_over(coalesced, peak));
         let shown = peaks.into_iter().enumerate().filter(|&(rank, peak)| rank == 0 || is_over(profile, peak));

@@ -76,7 +76,8 @@ pub(super) struct MarkedRow {
 }
 
 impl FunctionCosts {
-    pub(super) fn new(facts: &Facts) -> Self {
+    /// A block takes no time unless it `is_timed`.
+    pub(super) fn new(facts: &Facts, is_timed: &dyn Fn(BlockId) -> bool) -> Self {
         let function = &facts.function;
         let cycles = facts.cycles();
         let skeleton = facts.skeleton();
@@ -146,13 +147,13 @@ impl FunctionCosts {
             let time = Time::of_members(facts, &members);
             costs.marked.push(MarkedRow { name: region.name.clone(), members, comment: region.comments[0], sum, time });
         }
-        costs.add_times(facts);
+        costs.add_times(facts, is_timed);
         costs
     }
 
-    fn add_times(&mut self, facts: &Facts) {
+    fn add_times(&mut self, facts: &Facts, is_timed: &dyn Fn(BlockId) -> bool) {
         let cycles = facts.cycles();
-        for block in self.blocks.ids() {
+        for block in self.blocks.ids().filter(|&block| is_timed(block)) {
             checkpoint();
             let innermost = cycles.innermost(block);
             let weighted = match innermost.and_then(|cycle| facts.iteration(cycle)) {
@@ -168,7 +169,7 @@ impl FunctionCosts {
                 self.loop_times[cycle].weighted += weighted;
             }
         }
-        for cycle in cycles.ids().rev() {
+        for cycle in cycles.ids().rev().filter(|&cycle| is_timed(cycles.header(cycle))) {
             let weighted = self.loop_times[cycle].weighted;
             let average = weighted / facts.frequency(cycles.header(cycle)).max(f64::MIN_POSITIVE);
             self.loop_times[cycle].cycles = facts.iteration(cycle).map_or(average, |iteration| iteration.cycles());

@@ -19,7 +19,7 @@ use mir_syntax::regions::Markers;
 
 use super::Facts;
 use crate::graph::CycleId;
-use crate::ids::InstrId;
+use crate::ids::{BlockId, IdVec, InstrId};
 use crate::lazy::Lazy;
 
 impl Facts {
@@ -29,7 +29,25 @@ impl Facts {
     }
 
     pub(crate) fn costs(&self) -> &Arc<FunctionCosts> {
-        self.cache.costs.get(|| Arc::new(FunctionCosts::new(self)))
+        self.cache.costs.get(|| Arc::new(FunctionCosts::new(self, &|_| true)))
+    }
+
+    /// Costs in which only `blocks`, the loops that they head and the marked regions have their true times.
+    pub(crate) fn costs_of(&self, blocks: impl Iterator<Item = BlockId>) -> FunctionCosts {
+        let cycles = self.cycles();
+        let mut is_timed = IdVec::filled(self.function.cfg.len(), false);
+        let mut is_loop_timed = IdVec::filled(cycles.len(), false);
+        for block in blocks {
+            is_timed[block] = true;
+            cycles.headed_by(block).into_iter().for_each(|cycle| is_loop_timed[cycle] = true);
+        }
+        // Loops are numbered in preorder.
+        for cycle in cycles.ids() {
+            is_loop_timed[cycle] |= cycles.parent(cycle).is_some_and(|parent| is_loop_timed[parent]);
+        }
+        FunctionCosts::new(self, &|block| {
+            is_timed[block] || cycles.innermost(block).is_some_and(|it| is_loop_timed[it])
+        })
     }
 
     /// The time for one iteration of a natural loop that holds no other.

@@ -7,7 +7,7 @@ use petgraph::unionfind::UnionFind;
 use rustc_hash::FxHashMap;
 
 use super::cut::{Link, Node, minimum_cut, weight};
-use super::edges::{Edge, Unit, Units, edges};
+use super::edges::{Edge, Unit, Units};
 use super::{Facts, Penalty};
 use crate::arch::{Model, Rewrite};
 use crate::cancel::checkpoint;
@@ -86,11 +86,8 @@ struct End {
     group: Option<GroupId>,
 }
 
-pub(super) fn find(facts: &Facts, units: Units<'_>, penalty: Penalty) -> Crossings {
-    let Some(edges) = edges(facts, units) else {
-        return Crossings { gave_up: true, ..Crossings::default() };
-    };
-    let (mut ends, links) = ends_and_links(facts, units, &edges);
+pub(super) fn find(facts: &Facts, units: Units<'_>, edges: &[Edge], penalty: Penalty) -> Crossings {
+    let (mut ends, links) = ends_and_links(facts, units, edges);
     let mut result = Crossings::default();
     assign(&mut ends, &links, &mut result);
     for (edge, &(a, b, _)) in edges.iter().zip(&links) {
@@ -108,7 +105,7 @@ pub(super) fn find(facts: &Facts, units: Units<'_>, penalty: Penalty) -> Crossin
                 (Some(false), true) => Verdict::Missed,
                 (None, true) => Verdict::Undecided,
             };
-            let Edge { from, to, frequency } = *edge;
+            let Edge { from, to, frequency, .. } = *edge;
             let group = if verdict == Verdict::Forced { None } else { a.group.or(b.group) };
 
             result.found.push(Crossing {
@@ -139,14 +136,14 @@ fn ends_and_links(facts: &Facts, units: Units<'_>, edges: &[Edge]) -> (Vec<End>,
     let mut ends = Vec::new();
     let mut positions = vec![u32::MAX; facts.function.instrs.len()];
     let mut position = |instr: InstrId, is_reader: bool| {
-        if let Some(result) = units.converted(instr) {
-            let written = if is_reader { result.other() } else { result };
+        let written = units.written(instr, is_reader);
+        if units.converted(instr).is_some() {
             ends.push(End { written, after_llvm: written, best: Some(written), rewrite: None, group: None });
             return ends.len() - 1;
         }
         if positions[instr.index()] == u32::MAX {
             positions[instr.index()] = ends.len() as u32;
-            ends.push(end(facts, units.model, instr));
+            ends.push(end(facts, units.model, instr, written));
         }
         positions[instr.index()] as usize
     };
@@ -155,8 +152,7 @@ fn ends_and_links(facts: &Facts, units: Units<'_>, edges: &[Edge]) -> (Vec<End>,
     (ends, links)
 }
 
-fn end(facts: &Facts, model: Model<'_>, instr: InstrId) -> End {
-    let written = model.opcode_domain(instr).map_or(Unit::Float, Unit::of);
+fn end(facts: &Facts, model: Model<'_>, instr: InstrId, written: Unit) -> End {
     let changes_unit =
         |rewrite: &Rewrite| model.table.domain(rewrite.opcode).is_some_and(|(domain, _)| Unit::of(domain) != written);
     let choices = model.execution(instr).map(|execution| execution.choices).unwrap_or_default();

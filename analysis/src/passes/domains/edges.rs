@@ -40,11 +40,13 @@ pub(crate) enum Exemption {
 
 /// `to` reads what `from` made.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Edge {
+pub(crate) struct Edge {
     pub(super) from: InstrId,
     pub(super) to: InstrId,
     /// How often that happens per call, at most: the lower frequency of the two blocks.
     pub(super) frequency: f64,
+    /// In the text as it stands.
+    pub(super) crosses: bool,
 }
 
 /// Tells which unit an instruction occupies.
@@ -73,6 +75,15 @@ impl<'a> Units<'a> {
     pub(super) fn converted(self, instr: InstrId) -> Option<Unit> {
         let to_integers = (self.bypass.converts_to_integers)(self.model.function.opcode_name(instr))?;
         Some(if to_integers { Unit::Integer } else { Unit::Float })
+    }
+
+    /// The unit in which `instr` makes its result, or in which it reads, as it is written.
+    pub(super) fn written(self, instr: InstrId, is_reader: bool) -> Unit {
+        match self.converted(instr) {
+            Some(result) if is_reader => result.other(),
+            Some(result) => result,
+            None => self.model.opcode_domain(instr).map_or(Unit::Float, Unit::of),
+        }
     }
 
     /// For an instruction that has a domain.
@@ -163,7 +174,10 @@ pub(super) fn edges(facts: &Facts, units: Units<'_>) -> Option<Vec<Edge>> {
     for to in function.cfg.reverse_postorder().iter().flat_map(|&block| function.instrs_of(block)).filter(is_in_unit) {
         tracer.trace(units.inputs(to), &mut origins)?;
         let producers = origins.iter().filter_map(|origin| origin.instr()).filter(is_in_unit);
-        edges.extend(producers.map(|from| Edge { from, to, frequency: frequency(from).min(frequency(to)) }));
+        edges.extend(producers.map(|from| {
+            let crosses = units.written(from, false) != units.written(to, true);
+            Edge { from, to, frequency: frequency(from).min(frequency(to)), crosses }
+        }));
     }
     edges.sort_on(|edge| edge.to);
     Some(edges)

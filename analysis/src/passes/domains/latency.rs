@@ -2,13 +2,13 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Crossing, Facts, Units};
+use super::{Edge, Facts, Units};
 use crate::dataflow::Tracer;
 use crate::ids::InstrId;
 
 /// The pairs of a directly reaching definition and a consumer. A value that enters a loop through a copy or a PHI
 /// crosses once, not on every iteration, so it is left out.
-pub(super) fn delayed_edges(facts: &Facts, units: Units<'_>, crossings: &[Crossing]) -> FxHashSet<(InstrId, InstrId)> {
+pub(super) fn delayed_edges(facts: &Facts, units: Units<'_>, crossings: &[Edge]) -> FxHashSet<(InstrId, InstrId)> {
     let function = &facts.function;
     let mut direct = Tracer::new(facts.reaching_defs(), |_| false);
     let mut through = Tracer::new(facts.reaching_defs(), |read| units.passes(read));

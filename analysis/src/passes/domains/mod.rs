@@ -11,15 +11,16 @@ mod predict;
 mod recency;
 mod values;
 
-use rustc_hash::FxHashSet;
+use itertools::Itertools;
 
 use super::Facts;
 use crate::arch::Model;
+use crate::ids::items_of;
 use crate::ir::{InstrId, Role};
 
 pub(crate) use banks::{BankCopies, BankCopy};
 pub(crate) use crossings::{Crossing, Crossings, GroupId, Verdict};
-pub(crate) use edges::{Exemption, Unit, Units};
+pub(crate) use edges::{Edge, Exemption, Unit, Units};
 pub(crate) use penalty::{Basis, Penalty};
 pub(crate) use predict::{Decision, Prediction};
 
@@ -36,12 +37,15 @@ impl Facts {
 
     /// The crossings between x86's vector units.
     pub(crate) fn crossings(&self) -> &Crossings {
-        self.cache.crossings.get(|| match self.units() {
-            Some(units) if self.bypass_delay().cycles > 0.0 && units.may_cross() => {
-                crossings::find(self, units, self.bypass_delay())
-            }
-            _ => Crossings::default(),
+        self.cache.crossings.get(|| match (self.units(), self.unit_edges()) {
+            (Some(units), Some(edges @ [_, ..])) => crossings::find(self, units, edges, self.bypass_delay()),
+            (_, edges) => Crossings { gave_up: edges.is_none(), ..Crossings::default() },
         })
+    }
+
+    /// Whether one of those ends at `instr`. That is known much sooner than what is to be done about it.
+    pub(crate) fn has_crossing_into(&self, instr: InstrId) -> bool {
+        items_of(self.unit_edges().unwrap_or_default(), instr, |edge| edge.to).iter().any(|edge| edge.crosses)
     }
 
     pub(crate) fn bank_copies(&self) -> &BankCopies {
@@ -55,11 +59,20 @@ impl Facts {
             let own = self.function.cost(to).timing().map_or(0.0, |timing| timing.latency);
             return self.bank_copies().at(to).map_or(0.0, |copy| (copy.penalty.cycles - own).max(0.0));
         }
-        let delayed = self.cache.delayed_edges.get(|| match (&self.crossings().found[..], self.units()) {
-            (found @ [_, ..], Some(units)) => latency::delayed_edges(self, units, found),
-            _ => FxHashSet::default(),
+        let delayed = self.cache.delayed_edges.get(|| {
+            let crossing = self.unit_edges().into_iter().flatten().filter(|edge| edge.crosses).copied().collect_vec();
+            self.units().map(|units| latency::delayed_edges(self, units, &crossing)).unwrap_or_default()
         });
         if delayed.contains(&(from, to)) { self.bypass_delay().cycles } else { 0.0 }
+    }
+
+    /// `None` if the budget ran out.
+    fn unit_edges(&self) -> Option<&[Edge]> {
+        let find = || match self.units() {
+            Some(units) if self.bypass_delay().cycles > 0.0 && units.may_cross() => edges::edges(self, units),
+            _ => Some(Vec::new()),
+        };
+        self.cache.unit_edges.get(find).as_deref()
     }
 
     fn units(&self) -> Option<Units<'_>> {

@@ -4,7 +4,6 @@
 //! a lane would then hold two values at once. The work is bounded by a step budget.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
 
 use itertools::Itertools;
 use mir_syntax::ast::RegFlags;
@@ -12,9 +11,10 @@ use smallvec::{SmallVec, smallvec};
 
 use super::Facts;
 use super::layout::{Layouts, MOST_LANES, Span};
+use super::timeline::{Content, Segment, Timeline};
 use super::transfers::{Transfer, Transfers};
 use crate::cancel::checkpoint;
-use crate::dataflow::{Liveness, LivenessOptions, Placement, Ranges, SlotIndex};
+use crate::dataflow::{Liveness, LivenessOptions, Placement, Ranges};
 use crate::ids::{IdVec, items_of};
 use crate::ir::{InstrId, RegClass, Site, VReg};
 use crate::sorting::{SortOn, SortedOn};
@@ -69,12 +69,6 @@ impl Placement for Coalescing {
         (root, self.transfers.place(site, vreg).1 << first)
     }
 }
-
-/// A lane of the value that first computed it.
-type Content = (VReg, u32);
-
-/// The live segments of one lane. Each maps its start to its end, its content and a value that has that content.
-type Timeline = BTreeMap<SlotIndex, (SlotIndex, Content, VReg)>;
 
 struct Tuple {
     lanes: SmallVec<[Timeline; 1]>,
@@ -224,15 +218,16 @@ impl Joiner<'_> {
             let after = function.acting_slot(def.instr) + 1;
             let is_early = function.reg_at(def).flags.contains(RegFlags::EARLY_CLOBBER);
             let written = (after - usize::from(is_early)..after + 1, self.transfers.place(def, root).1);
-            let mut lanes: SmallVec<[_; 1]> = smallvec![Timeline::new(); self.transfers.widths[root] as usize];
+            let mut lanes: SmallVec<[_; 1]> = smallvec![Timeline::default(); self.transfers.widths[root] as usize];
             let segments = self.ranges.of(root).segments.into_iter().coalesce(|above, below| {
                 let adjoin = above.0.end == below.0.start && above.1 == below.1;
                 if adjoin { Ok((above.0.start..below.0.end, above.1)) } else { Err((above, below)) }
             });
             for (points, live) in segments.chain([written]) {
                 self.steps += live.count_ones() as usize;
-                each_lane(live)
-                    .for_each(|it| add(&mut lanes[it], points.start, (points.end, self.contents[root][it], root)));
+                for lane in each_lane(live) {
+                    lanes[lane].add(Segment::new(points.clone(), self.contents[root][lane], root));
+                }
             }
             Tuple {
                 lanes,
@@ -268,12 +263,12 @@ impl Joiner<'_> {
     fn merge(&mut self, small: Tuple, (root, large): (VReg, &mut Tuple), offset: i32) {
         let (below, offset) = (offset.min(0).unsigned_abs(), offset.max(0) as u32);
         if below > 0 {
-            large.lanes.insert_many(0, vec![Timeline::new(); below as usize]);
+            large.lanes.insert_many(0, vec![Timeline::default(); below as usize]);
             large.members.iter().for_each(|&member| self.places[member].1 += below);
         }
-        large.lanes.resize(large.lanes.len().max(offset as usize + small.lanes.len()), Timeline::new());
+        large.lanes.resize(large.lanes.len().max(offset as usize + small.lanes.len()), Timeline::default());
         for (from, to) in small.lanes.into_iter().zip(&mut large.lanes[offset as usize..]) {
-            from.into_iter().for_each(|(start, segment)| add(to, start, segment));
+            self.steps += to.absorb(&from);
         }
         small.members.iter().for_each(|&member| self.places[member] = (root, self.places[member].1 + offset));
         large.members.extend(small.members);
@@ -283,34 +278,8 @@ impl Joiner<'_> {
 }
 
 fn check_lanes(small: &Tuple, large: &Tuple, offset: i32) -> Result<(), Obstacle> {
-    let shared = small
-        .lanes
-        .iter()
-        .zip(offset..)
-        .filter_map(|(own, at)| Some((own, large.lanes.get(usize::try_from(at).ok()?)?)));
-    for (own, other) in shared {
-        for (&start, &(end, content, value)) in own {
-            if let Some((_, &(.., holder))) = overlapping(other, start, end).find(|(_, it)| it.1 != content) {
-                return Err(Obstacle::Interference(value, holder));
-            }
-        }
-    }
-    Ok(())
-}
-
-fn overlapping(
-    timeline: &Timeline,
-    start: SlotIndex,
-    end: SlotIndex,
-) -> impl Iterator<Item = (&SlotIndex, &(SlotIndex, Content, VReg))> {
-    timeline.range(..end).rev().take_while(move |(_, segment)| segment.0 > start)
-}
-
-/// The segments that the new one overlaps have its content.
-fn add(timeline: &mut Timeline, mut start: SlotIndex, (mut end, content, value): (SlotIndex, Content, VReg)) {
-    while let Some((first, last)) = { overlapping(timeline, start, end).map(|(&first, it)| (first, it.0)).next() } {
-        timeline.remove(&first);
-        (start, end) = (start.min(first), end.max(last));
-    }
-    timeline.insert(start, (end, content, value));
+    let lanes = small.lanes.iter().zip(offset..);
+    let mut shared = lanes.filter_map(|(own, at)| Some((own, large.lanes.get(usize::try_from(at).ok()?)?)));
+    let conflict = shared.find_map(|(own, other)| own.conflict_with(other));
+    conflict.map_or(Ok(()), |(value, holder)| Err(Obstacle::Interference(value, holder)))
 }

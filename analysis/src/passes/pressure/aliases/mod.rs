@@ -10,6 +10,7 @@ pub(crate) mod coalescer;
 mod interference;
 mod layout;
 mod moves;
+mod timeline;
 mod transfers;
 
 use rustc_hash::FxHashMap;
