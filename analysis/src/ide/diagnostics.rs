@@ -43,6 +43,21 @@ impl Wanted {
 }
 
 impl Document {
+    /// Reads the module and the tables that a function needs. All other threads would wait for the one that does so,
+    /// unless they [search the texts](Self::prepare_text) meanwhile.
+    pub fn prepare_target(&self, function: usize) {
+        self.setup(function).subtarget.target().decode_common();
+    }
+
+    /// Does the part of [`Self::prepare_diagnostics`] that needs no target.
+    pub fn prepare_text(&self, function: usize) {
+        let chunk = self.function_chunk(function).1;
+        if !chunk.kind.is_dumped() {
+            chunk.spellings();
+        }
+        Severities::of(self, function);
+    }
+
     /// Computes and keeps a function's diagnostics. Calling this on several threads spreads the work of
     /// [`Self::diagnostics_of`].
     pub fn prepare_diagnostics(&self, function: usize, wanted: Wanted) {

@@ -121,6 +121,12 @@ impl Target {
         self.tables[table as usize].get_or_init(|| self.container.rows(table.name()).unwrap_or_default())
     }
 
+    /// Decodes the largest of the sections that every function needs.
+    pub(crate) fn decode_common(&self) {
+        self.text(Text::Opcodes);
+        [Table::Opcode, Table::Operands, Table::Limits].into_iter().for_each(|table| _ = self.table(table));
+    }
+
     /// The prefix of the target's intrinsics, such as `x86`, `amdgcn` or `s390`; `unknown` for [`Target::unknown`].
     pub(crate) fn arch_name(&self) -> &str {
         self.arch.get_or_init(|| self.text(Text::Meta).value("arch").unwrap_or("unknown").into())

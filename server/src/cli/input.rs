@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 
 use anyhow::{Context, anyhow};
 use mir_analysis::{ByteString, Document, LineIndex, Place, TextRange, TextSize, Wanted};
+use rayon::prelude::*;
 
 use super::{Environment, progress};
 pub(super) use crate::files::is_stdin;
@@ -90,8 +91,12 @@ impl Source {
     /// Analyses the functions on every core.
     pub(super) fn prepare_diagnostics(&self, functions: &[usize], wanted: Wanted) {
         let document = &self.document;
-        let prepare = |function| document.prepare_diagnostics(function, wanted);
-        progress::each(&document.work_order(functions.iter().copied()), prepare);
+        let functions = document.work_order(functions.iter().copied());
+        rayon::join(
+            || functions.first().map(|&first| document.prepare_target(first)),
+            || functions.par_iter().for_each(|&function| document.prepare_text(function)),
+        );
+        progress::each(&functions, |function| document.prepare_diagnostics(function, wanted));
     }
 
     /// The path, fit to print.

@@ -50,6 +50,15 @@ pub(super) fn tokens(text: &str) -> Tokens<'_> {
 }
 
 impl Tokens<'_> {
+    /// Takes the next token if it is `=`.
+    pub(super) fn take_equals(&mut self) -> bool {
+        let rest = self.0.remainder();
+        let blanks = rest.bytes().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
+        let is_next = rest.as_bytes().get(blanks) == Some(&b'=');
+        self.0.bump(if is_next { blanks + 1 } else { 0 });
+        is_next
+    }
+
     /// Passes over the rest of the line if it can define no name and leaves no list open, which is most of a function.
     pub(super) fn skip_operands(&mut self) {
         let rest = self.0.remainder().as_bytes();
@@ -64,6 +73,8 @@ impl<'a> Iterator for Tokens<'a> {
     type Item = Token<'a>;
 
     fn next(&mut self) -> Option<Token<'a>> {
+        // The lexer would take as long over blanks as over a token.
+        self.0.bump(self.0.remainder().bytes().take_while(|&byte| byte == b' ').count());
         Some(Token { kind: self.0.next()?.unwrap_or(Kind::Other), text: self.0.slice() })
     }
 }

@@ -70,9 +70,8 @@ impl<'a> Locals<'a> {
                     locals.add(text, &token.text[..token.text.len() - 1], 0, true);
                     (needs_label, is_entry) = (false, false);
                 }
-                Kind::Local if tokens.clone().next().is_some_and(|next| next.kind == Kind::Equals) => {
+                Kind::Local if tokens.take_equals() => {
                     locals.add(text, token.text, 1, false);
-                    tokens.next();
                     tokens.skip_operands();
                 }
                 Kind::Word if starts_statement => {

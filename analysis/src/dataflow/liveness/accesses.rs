@@ -41,6 +41,8 @@ pub(crate) enum Kind {
 pub(crate) struct LivenessOptions<'a> {
     /// Follow no lanes, which gives what LLVM calls an interval's main range.
     pub(crate) whole_registers: bool,
+    /// Leave out the physical registers.
+    pub(crate) only_virtual: bool,
     /// The first register takes over the uses of the second, whose definition goes.
     pub(crate) merge: Option<(VReg, VReg)>,
     /// For each virtual register, whether it takes no room.
@@ -288,7 +290,7 @@ impl<'a> Collector<'a> {
                 let keeps = is_part && (operand.keeps_other_lanes() || self.options.placement.is_some());
                 self.push(var, lanes, if keeps { Kind::Update } else { Kind::Replace }, is_early_clobber);
             }
-            Reg::Physical(reg) if !self.function.subtarget.is_reserved(reg) => {
+            Reg::Physical(reg) if self.is_followed(reg) => {
                 for unit in self.function.target().units(reg) {
                     self.units[unit.index()].valid_at = Some(slot + 1);
                     if let Some(var) = self.unit_var(unit) {
@@ -300,10 +302,14 @@ impl<'a> Collector<'a> {
         }
     }
 
+    fn is_followed(&self, reg: PhysReg) -> bool {
+        !self.options.only_virtual && !self.function.subtarget.is_reserved(reg)
+    }
+
     /// Reads the units of `reg` that hold a value.
     fn read_physical(&mut self, reg: PhysReg, lanes: LaneMask) {
         let function = self.function;
-        if function.subtarget.is_reserved(reg) {
+        if !self.is_followed(reg) {
             return;
         }
         // Without lists of live-ins, any register may arrive with a value.
@@ -339,9 +345,9 @@ impl<'a> Collector<'a> {
 
 /// The operands that PHIs read, under the block that each comes from.
 fn phi_reads(function: &Function) -> Lists<BlockId, (Site, &RegOperand)> {
-    let phis = function.instrs.ids().filter(|&instr| function.is_phi(instr));
-    let reads = phis
-        .flat_map(|phi| function.reads(phi))
-        .filter_map(|(site, read)| Some((function.phi_source(site)?, (site, read))));
-    Lists::group(function.cfg.len(), &reads.collect::<Vec<_>>())
+    let mut reads = Vec::new();
+    for phi in function.instrs.ids().filter(|&instr| function.is_phi(instr)) {
+        reads.extend(function.reads(phi).filter_map(|(site, read)| Some((function.phi_source(site)?, (site, read)))));
+    }
+    Lists::group(function.cfg.len(), &reads)
 }

@@ -26,7 +26,8 @@ pub(crate) struct Ranges<'a> {
     flow: Flow<'a>,
     /// Each access's slot and position.
     by_var: Lists<Var, (u32, u32)>,
-    /// Room for the blocks of one range.
+    /// Room for one range and its blocks.
+    range: LiveRange,
     blocks: Vec<BlockId>,
 }
 
@@ -117,12 +118,25 @@ impl Liveness {
             pairs.extend(positions.map(|index| (self.accesses.list[index].var, (slot as u32, index as u32))));
         }
         let by_var = Lists::group(self.accesses.vars(), &pairs);
-        Ranges { function, liveness: self, flow: Flow::new(&function.cfg), by_var, blocks: Vec::new() }
+        Ranges {
+            function,
+            liveness: self,
+            flow: Flow::new(&function.cfg),
+            by_var,
+            range: LiveRange::default(),
+            blocks: Vec::new(),
+        }
     }
 }
 
 impl Ranges<'_> {
     pub(crate) fn of(&mut self, vreg: VReg) -> LiveRange {
+        self.borrowed(vreg);
+        std::mem::take(&mut self.range)
+    }
+
+    /// The same, in memory that the next range uses again.
+    pub(crate) fn borrowed(&mut self, vreg: VReg) -> &LiveRange {
         let var = Var::from(vreg);
         let accesses = &self.liveness.accesses;
         self.liveness.solve(&mut self.flow, &[Field { var, shift: 0, lanes: accesses.footprint(var).lanes }]);
@@ -141,7 +155,10 @@ impl Ranges<'_> {
         }
         blocks.sort_unstable();
         self.flow.steps += blocks.len() + own.len();
-        let mut range = LiveRange { segments: Vec::with_capacity(blocks.len() + own.len()), ..LiveRange::default() };
+        let range = &mut self.range;
+        range.segments.clear();
+        range.live_in.clear();
+        range.ends.clear();
         for &block in blocks.iter().rev() {
             let slots = self.function.slots(block);
             let count = own.iter().rev().take_while(|&&(slot, _)| slot as usize >= slots.start).count();

@@ -81,13 +81,14 @@ impl FunctionCosts {
         let function = &facts.function;
         let cycles = facts.cycles();
         let skeleton = facts.skeleton();
+        let mut spills = facts.spills().iter().peekable();
         let instrs = function.instrs.entries().map(|(id, instr)| {
             let cost = function.cost(id);
             InstrRow {
                 shape: (!instr.role.is_note())
                     .then(|| NonZeroU64::MIN | mix((skeleton.shapes[id], cost.rthroughput().map(f64::to_bits)))),
                 cost,
-                kind: match facts.spill_at(id) {
+                kind: match spills.next_if(|spill| spill.instr == id) {
                     _ if function.is_call(id) => Kind::Call,
                     Some(spill) if spill.loads => Kind::Reload,
                     Some(_) => Kind::Spill,

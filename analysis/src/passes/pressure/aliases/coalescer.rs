@@ -3,8 +3,6 @@
 //! Copies are taken greedily, those in the deepest loops first. One joins the tuples that its two sides lie in, unless
 //! a lane would then hold two values at once. The work is bounded by a step budget.
 
-use std::cmp::Reverse;
-
 use itertools::Itertools;
 use mir_syntax::ast::RegFlags;
 use smallvec::{SmallVec, smallvec};
@@ -15,9 +13,9 @@ use super::timeline::{Content, Segment, Timeline};
 use super::transfers::{Transfer, Transfers};
 use crate::cancel::checkpoint;
 use crate::dataflow::{Liveness, LivenessOptions, Placement, Ranges};
-use crate::ids::{IdVec, items_of};
+use crate::ids::{Id, IdVec, items_of};
 use crate::ir::{InstrId, RegClass, Site, VReg};
-use crate::sorting::{SortOn, SortedOn};
+use crate::sorting::SortOn;
 use crate::target::LaneMask;
 
 /// How many segments of live ranges may be made and compared in one function.
@@ -85,7 +83,8 @@ pub(in crate::passes::pressure) fn coalesce(facts: &Facts) -> Option<Coalescing>
         function.is_ssa && !function.syntax.is_excerpt && function.target().arch_tables().allocates_registers;
     let mut layouts = Layouts::new(function);
     let transfers = is_whole_ssa.then(|| Transfers::new(function, &mut layouts)).filter(|it| !it.all.is_empty())?;
-    let liveness = Liveness::new(function, LivenessOptions { placement: Some(&transfers), ..Default::default() })?;
+    let options = LivenessOptions { placement: Some(&transfers), only_virtual: true, ..Default::default() };
+    let liveness = Liveness::new(function, options)?;
     let mut joiner = Joiner {
         facts,
         layouts,
@@ -98,7 +97,9 @@ pub(in crate::passes::pressure) fn coalesce(facts: &Facts) -> Option<Coalescing>
     };
     let is_constant = |vreg| function.is_rematerialisable(function.defs(vreg)[0].instr);
     let (mut survivors, mut remade) = (Vec::new(), Vec::new());
-    for transfer in transfers.all.iter().sorted_on(|transfer| priority(facts, transfer)) {
+    let mut order = Vec::from_iter(transfers.all.iter().zip(0..).map(|(it, position)| priority(facts, it) | position));
+    order.sort_unstable();
+    for transfer in order.into_iter().map(|key| &transfers.all[key as u32 as usize]) {
         checkpoint();
         let Transfer { read, source, lanes, is_tied, .. } = *transfer;
         match joiner.join(transfer) {
@@ -124,14 +125,16 @@ pub(in crate::passes::pressure) fn coalesce(facts: &Facts) -> Option<Coalescing>
 }
 
 /// Within a loop depth, LLVM leaves for last the copies of values that stay in one block.
-fn priority(facts: &Facts, transfer: &Transfer) -> impl Ord {
+/// The least comes first, and the low 32 bits are left free.
+fn priority(facts: &Facts, transfer: &Transfer) -> u128 {
     let function = &facts.function;
     let block = function.phi_source(transfer.read).unwrap_or(function.parent(transfer.read.instr));
     let is_local =
         |vreg| function.sites(vreg).all(|it| function.parent(it.instr) == block && !function.is_phi(it.instr));
     let is_near = |vreg| function.uses(vreg).len() <= 64 && is_local(vreg);
     let depth = facts.cycles().innermost(block).map_or(0, |cycle| facts.cycles().depth(cycle));
-    (Reverse(depth), is_near(transfer.source) || is_near(transfer.result), block)
+    let is_late = is_near(transfer.source) || is_near(transfer.result);
+    [!depth, is_late.into(), block.index() as u32, 0].into_iter().fold(0, |key, part| key << 32 | u128::from(part))
 }
 
 fn contents(facts: &Facts, transfers: &Transfers) -> IdVec<VReg, SmallVec<[Content; 2]>> {
@@ -219,7 +222,7 @@ impl Joiner<'_> {
             let is_early = function.reg_at(def).flags.contains(RegFlags::EARLY_CLOBBER);
             let written = (after - usize::from(is_early)..after + 1, self.transfers.place(def, root).1);
             let mut lanes: SmallVec<[_; 1]> = smallvec![Timeline::default(); self.transfers.widths[root] as usize];
-            let segments = self.ranges.of(root).segments.into_iter().coalesce(|above, below| {
+            let segments = self.ranges.borrowed(root).segments.iter().cloned().coalesce(|above, below| {
                 let adjoin = above.0.end == below.0.start && above.1 == below.1;
                 if adjoin { Ok((above.0.start..below.0.end, above.1)) } else { Err((above, below)) }
             });

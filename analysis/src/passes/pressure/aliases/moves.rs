@@ -5,7 +5,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::layout::{Layouts, Span};
 use crate::cancel::checkpoint;
-use crate::ir::{Function, Instr, InstrId, Instruction, Operand, Role, VReg};
+use crate::ir::{Function, Includes, Instr, InstrId, Instruction, Operand, Role, VReg};
 use crate::target::{InstrFlags, SubRegIdx};
 
 /// `result` is `base`, or undefined, with the pieces written over it. Every value in it is written exactly once.
@@ -38,7 +38,11 @@ pub(super) struct Piece {
 /// The moves of the reachable blocks. In SSA form, each comes after those of its operands.
 pub(super) fn moves(function: &Function, layouts: &mut Layouts<'_>) -> Vec<Move> {
     let mut moves = Vec::new();
-    let is_candidate = |instr: &Instr| instr.role.is_copy_like() || instr.flags.contains(InstrFlags::GENERIC);
+    let is_candidate = |instr: &Instr| match instr.role {
+        Role::Copy => instr.includes.contains(Includes::SUBREG),
+        Role::ExtractSubreg | Role::InsertSubreg | Role::RegSequence => true,
+        _ => instr.flags.contains(InstrFlags::GENERIC),
+    };
     for &block in function.cfg.reverse_postorder() {
         checkpoint();
         let candidates = function.instrs_of(block).filter(|&instr| is_candidate(&function.instrs[instr]));

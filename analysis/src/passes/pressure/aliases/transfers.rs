@@ -10,7 +10,7 @@ use super::moves::{self, Move};
 use crate::cancel::checkpoint;
 use crate::dataflow::Placement;
 use crate::ids::{IdVec, Lists};
-use crate::ir::{Function, InstrId, RegClass, Role, Site, VReg};
+use crate::ir::{Function, Includes, InstrId, RegClass, Role, Site, VReg};
 use crate::target::LaneMask;
 
 /// The `lanes` of `source` become those of `result` that lie `shift` higher.
@@ -57,15 +57,21 @@ impl Placement for Transfers {
 
 impl Transfers {
     pub(super) fn new(function: &Function, layouts: &mut Layouts<'_>) -> Self {
-        let moves: FxHashMap<_, _> = moves::moves(function, layouts).into_iter().map(|it| (it.instr, it)).collect();
+        let moves = moves::moves(function, layouts);
+        let moves: FxHashMap<_, _> = moves.iter().map(|it| (it.instr, it)).collect();
         let widths = function.vregs.ids().map(|vreg| layouts.lanes(vreg).0).collect();
         let mut reader = Reader { function, layouts, widths: &widths };
         let mut all = Vec::new();
         let mut is_copy = IdVec::filled(function.instrs.len(), false);
         for instr in function.cfg.reverse_postorder().iter().flat_map(|&block| function.instrs_of(block)) {
+            let role = function.instrs[instr].role;
+            if role == Role::Other && !function.includes(instr, Includes::TIE) && !moves.contains_key(&instr) {
+                continue;
+            }
             let found = moves.get(&instr).and_then(|made| reader.of_move(made)).or_else(|| reader.of_whole(instr));
-            is_copy[instr] = found.as_ref().is_some_and(|found| found.iter().all(|it| !it.is_tied));
-            all.extend(found.into_iter().flatten());
+            let Some(found) = &found else { continue };
+            is_copy[instr] = found.iter().all(|it| !it.is_tied);
+            all.extend_from_slice(found);
         }
 
         let first_operands = function.syntax.instrs.iter().map(|instr| instr.operands.start).collect();
@@ -172,12 +178,13 @@ impl Reader<'_, '_> {
         let is_copy = matches!(role, Role::Copy | Role::Phi) || role == Role::SubregToReg && all == 1;
         let reads =
             function.reads(instr).filter(|(_, it)| if is_copy { !it.is_implicit() } else { it.tied_to == Some(0) });
-        let transfers = reads.map(|(read, _)| {
+        let mut found = OfInstr::new();
+        for (read, _) in reads {
             let (source, span) = self.span(read)?;
             let from = self.lanes_of(source, span)?;
-            Some(Transfer { is_tied: !is_copy, ..self.transfer(read, result, from, all)? })
-        });
-        transfers.collect::<Option<OfInstr>>().filter(|found| !found.is_empty())
+            found.push(Transfer { is_tied: !is_copy, ..self.transfer(read, result, from, all)? });
+        }
+        (!found.is_empty()).then_some(found)
     }
 
     fn transfer(&mut self, read: Site, result: VReg, from: LaneMask, to: LaneMask) -> Option<Transfer> {
