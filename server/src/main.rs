@@ -2,6 +2,7 @@
 
 mod cli;
 mod files;
+mod heap;
 mod interruption;
 mod line_diff;
 mod llvm;
@@ -12,11 +13,6 @@ mod settings;
 mod settings_manual;
 
 use std::process::ExitCode;
-
-/// glibc's allocator, and the page faults that it causes, would take a sixth of the time.
-#[cfg(target_os = "linux")]
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
     env_logger::Builder::from_env(env_logger::Env::new().filter_or("MIR_LSP_LOG", "warn,tower_lsp=error")).init();

@@ -14,9 +14,10 @@ use tower_lsp::lsp_types::notification::Progress;
 use tower_lsp::lsp_types::*;
 
 use super::session::Server;
+use super::uris;
 use super::worker::{failed, on_worker};
-use super::{heap, uris};
 use crate::files::read_text;
+use crate::heap;
 
 /// The share of the progress, in per cent, that reading the file stands for. Indexing is the rest.
 const READING: u32 = 50;

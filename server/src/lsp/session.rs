@@ -15,7 +15,8 @@ use super::dumps::Dump;
 use super::open_file::{OpenFile, TooLarge};
 use super::snapshot::Snapshot;
 use super::trust::{self, Trust};
-use super::{heap, uris};
+use super::uris;
+use crate::heap;
 use crate::llvm::Llvm;
 use crate::settings::{SECTION, Settings};
 

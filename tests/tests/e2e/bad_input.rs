@@ -222,7 +222,6 @@ mod memory {
     }
 
     #[test]
-    #[cfg(target_env = "gnu")]
     fn it_goes_back_to_the_system_on_close() {
         let mut client = Client::start();
         let function = long_function(100);
