@@ -1,30 +1,38 @@
-//! The allocator on Linux, where glibc's and the page faults that it causes would take a tenth of a command's time.
+//! Tells glibc's allocator when to keep freed memory, and when to give it back to the system.
 
-#[cfg(target_os = "linux")]
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+use std::time::Duration;
 
-/// For a server, which stays all day, trades a little speed for memory: no huge pages, and large blocks go back to the
-/// system as soon as they are freed.
-pub(crate) fn keep_small() {
-    #[cfg(target_os = "linux")]
-    {
-        use mimalloc::sys::{mi_option_allow_thp, mi_option_arena_purge_immediate_size};
-        const LARGE_KIBIBYTES: std::ffi::c_long = 16 << 10;
-        mimalloc::option_set(mi_option_arena_purge_immediate_size, LARGE_KIBIBYTES);
-        mimalloc::option_set_enabled(mi_option_allow_thp, false);
-        // The allocator has asked for them already.
-        _ = rustix::thread::disable_transparent_huge_pages(true);
+/// Long enough for the work on a closed file to reach a checkpoint and drop its snapshot.
+const DELAY: Duration = Duration::from_millis(250);
+
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+#[expect(unsafe_code, reason = "neither takes a pointer, and any thread may call them")]
+mod glibc {
+    use std::ffi::c_int;
+
+    pub(super) const M_TOP_PAD: c_int = -2;
+    pub(super) const M_MMAP_THRESHOLD: c_int = -3;
+
+    unsafe extern "C" {
+        pub(super) safe fn mallopt(parameter: c_int, value: c_int) -> c_int;
+        pub(super) safe fn malloc_trim(pad: usize) -> c_int;
     }
 }
 
-/// Gives the memory of a closed file back to the system. Each thread must ask for its own pages.
+/// For a command, which would otherwise give back the memory of each large function and ask for it again.
+pub(crate) fn keep_pages() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    for parameter in [glibc::M_TOP_PAD, glibc::M_MMAP_THRESHOLD] {
+        glibc::mallopt(parameter, 32 << 20);
+    }
+}
+
+/// Gives back the memory of a closed file. This misses the end of each thread's arena. Fixed thresholds would reach
+/// that too, but they double the wait for completion in a huge function.
 pub(crate) fn trim_soon() {
-    #[cfg(target_os = "linux")]
     tokio::spawn(async {
-        // Long enough for the work on the file to reach a checkpoint and drop its snapshot.
-        tokio::time::sleep(std::time::Duration::from_millis(250)).await;
-        mimalloc::collect(true);
-        rayon::spawn_broadcast(|_| mimalloc::collect(true));
+        tokio::time::sleep(DELAY).await;
+        #[cfg(all(target_os = "linux", target_env = "gnu"))]
+        tokio::task::spawn_blocking(|| glibc::malloc_trim(0));
     });
 }

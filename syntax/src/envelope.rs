@@ -65,7 +65,7 @@ impl Part<'_> {
         function.header.extend(self.key.map(|(key, _)| Entry {
             key: key.into(),
             key_range: range_of(text, key),
-            value: Node { range: self.below(), value: Value::Scalar(Box::default()) },
+            value: Node { range: self.below(), value: Value::Scalar("".into()) },
         }));
     }
 }

@@ -9,7 +9,7 @@ use mir_syntax::{ChunkKind, TextRange, TextSize};
 
 use super::detect::FileTarget;
 use super::version::Evidence;
-use super::{Chunk, Placed};
+use super::{Chunk, Placed, Setup};
 
 /// A function is verified for at most this many targets besides its first.
 const MOST_TARGETS: usize = 32;
@@ -22,6 +22,8 @@ pub(super) struct Layout {
     pub(super) parts: Vec<Part>,
     /// The functions, sorted by name and then by position.
     pub(super) by_name: OnceLock<Vec<usize>>,
+    /// One for each function.
+    pub(super) setups: Vec<OnceLock<Box<Setup>>>,
 }
 
 /// Chunks that share an IR module, a target and a version of LLVM. A document has several where it joins several files:
@@ -75,7 +77,8 @@ impl Layout {
             }
         });
         let parts = parts.collect();
-        Self { is_dump, functions, parts, by_name: OnceLock::new() }
+        let setups = vec![OnceLock::new(); functions.len()];
+        Self { is_dump, functions, parts, by_name: OnceLock::new(), setups }
     }
 
     /// For the module of `part`, if it has one, and then one of its functions.
@@ -92,7 +95,8 @@ impl Layout {
             prints_every_pass: OnceLock::new(),
             ..*part
         };
-        Self { is_dump: self.is_dump, functions: vec![position], parts: vec![part], by_name: OnceLock::new() }
+        let setups = vec![OnceLock::new()];
+        Self { is_dump: self.is_dump, functions: vec![position], parts: vec![part], by_name: OnceLock::new(), setups }
     }
 }
 

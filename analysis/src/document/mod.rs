@@ -294,7 +294,9 @@ impl Document {
 
     /// A function's target and options. Nothing is parsed for it but the module.
     pub(crate) fn setup(&self, function: usize) -> Setup {
-        detect::function_target(self, function).setup
+        Setup::clone(
+            self.layout().setups[function].get_or_init(|| detect::function_target(self, function).setup.into()),
+        )
     }
 
     /// A function with its facts. Nothing is computed until the view is asked for it.

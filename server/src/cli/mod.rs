@@ -171,6 +171,7 @@ fn dispatch(cli: Cli) -> anyhow::Result<ExitCode> {
     let (options, errors) = settings.options(llvm.as_ref());
     anyhow::ensure!(errors.is_empty(), errors.join("; "));
     let environment = Environment { settings, options: Arc::new(options), llvm };
+    crate::heap::keep_pages();
     progress::begin();
     let status = match command {
         Command::Analyze(args) => analyze::run(&args, &environment),

@@ -46,7 +46,6 @@ pub(crate) fn serve(settings: Settings, parent: Option<i32>) -> anyhow::Result<E
     if std::io::stdin().is_terminal() {
         eprintln!("mir-lsp is waiting for an editor's messages. For its commands, run `mir-lsp --help`.");
     }
-    crate::heap::keep_small();
     let runtime =
         tokio::runtime::Builder::new_current_thread().enable_time().max_blocking_threads(WORKER_THREADS).build()?;
     let (service, socket) = views::register(LspService::build(|client| Server::new(client, settings))).finish();

@@ -2,6 +2,7 @@
 
 mod printed;
 
+use compact_str::CompactString;
 use granit_parser::{Event, Parser, ScalarStyle};
 
 use crate::ast::{Diagnostic, DiagnosticKind};
@@ -17,14 +18,14 @@ pub struct Node {
 #[derive(Clone, Debug)]
 pub enum Value {
     /// Empty where no value is written.
-    Scalar(Box<str>),
+    Scalar(CompactString),
     Sequence(Vec<Node>),
     Mapping(Vec<Entry>),
 }
 
 #[derive(Clone, Debug)]
 pub struct Entry {
-    pub key: Box<str>,
+    pub key: CompactString,
     pub key_range: TextRange,
     pub value: Node,
 }
@@ -142,7 +143,7 @@ fn parse_source(source: &str, text: &str, range: TextRange) -> (Option<Node>, Op
         let at = span(at.start, at.len()) + range.start();
         match event {
             Event::Scalar { value, style, .. } => tree.add(scalar(&value, style, at, text)),
-            Event::Alias { .. } => tree.add(Node { range: at, value: Value::Scalar(Box::default()) }),
+            Event::Alias { .. } => tree.add(Node { range: at, value: Value::Scalar(CompactString::default()) }),
             Event::SequenceStart { .. } => tree.open.push((at, false, Vec::new())),
             Event::MappingStart { .. } => tree.open.push((at, true, Vec::new())),
             Event::SequenceEnd { .. } | Event::MappingEnd { .. } => {
@@ -168,7 +169,7 @@ fn scalar(value: &str, style: ScalarStyle, at: TextRange, text: &str) -> Node {
         }
         // The library spells a missing value `~`.
         ScalarStyle::Plain { .. } if value == "~" && written != "~" => {
-            return Node { range: TextRange::empty(at.start()), value: Value::Scalar(Box::default()) };
+            return Node { range: TextRange::empty(at.start()), value: Value::Scalar(CompactString::default()) };
         }
         _ => at,
     };
@@ -217,7 +218,7 @@ impl Tree {
             let pairs = std::iter::from_fn(|| Some((nodes.next()?, nodes.next()?)));
             let entry = |(key, value): (Node, Node)| match key.value {
                 Value::Scalar(text) => Entry { key: text, key_range: key.range, value },
-                _ => Entry { key: Box::default(), key_range: key.range, value },
+                _ => Entry { key: CompactString::default(), key_range: key.range, value },
             };
             Value::Mapping(pairs.map(entry).collect())
         } else {

@@ -222,6 +222,7 @@ mod memory {
     }
 
     #[test]
+    #[cfg(target_env = "gnu")]
     fn it_goes_back_to_the_system_on_close() {
         let mut client = Client::start();
         let function = long_function(100);
