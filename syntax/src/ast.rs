@@ -48,6 +48,7 @@ pub struct Function {
 }
 
 impl Function {
+    #[inline]
     pub fn operands_of(&self, instr: &Instr) -> &[Operand] {
         slice(&self.operands, &instr.operands)
     }
@@ -56,6 +57,7 @@ impl Function {
         slice(&self.successors, &block.successors)
     }
 
+    #[inline]
     pub fn memory_of(&self, instr: &Instr) -> &[MemOperand] {
         slice(&self.memory, &instr.memory)
     }

@@ -224,7 +224,10 @@ fn by_lane(subtarget: &Subtarget, class: ClassId, whole: Footprint) -> Footprint
 fn widest(subtarget: &Subtarget, sets: impl Iterator<Item = PressureSet> + Clone) -> Option<PressureSet> {
     let target = subtarget.target();
     let files = target.arch_tables().register_files;
-    let is_listed = |&set: &PressureSet| files.iter().any(|file| file.set == target.pressure_set_name(set));
+    let is_listed = |&set: &PressureSet| {
+        let name = target.pressure_set_name(set);
+        files.iter().any(|file| file.set == name)
+    };
     sets.clone().find(is_listed).or_else(|| {
         sets.max_by_key(|&set| {
             let name = target.pressure_set_name(set);

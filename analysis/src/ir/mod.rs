@@ -33,6 +33,7 @@ pub(crate) use crate::ids::{BlockId, InstrId};
 pub(crate) use effects::{Effect, Point};
 pub(crate) use inline_asm::{AsmConstraint, AsmFlags, AsmGroup, encode_group, encode_properties};
 pub(crate) use instruction::Instruction;
+pub(crate) use source::name_after_number;
 
 pub(crate) struct Function {
     /// The chunk's text. Every range is relative to it.
@@ -140,6 +141,7 @@ bitflags::bitflags! {
         const UNKNOWN = 1 << 2;
         const SUBREG = 1 << 3;
         const TIE = 1 << 4;
+        const INTRINSIC = 1 << 5;
     }
 }
 
@@ -271,6 +273,7 @@ impl Operand {
                     | only_if(operand.tied_to.is_some(), Includes::TIE)
             }
             Self::Mask(mask) => Includes::MASK | only_if(*mask == Mask::Unknown, Includes::UNKNOWN),
+            Self::Intrinsic(_) => Includes::INTRINSIC,
             _ => Includes::empty(),
         }
     }
@@ -380,6 +383,7 @@ impl Function {
     }
 
     /// The register operand at a site that [`Self::defs`] or [`Self::uses`] gave.
+    #[inline]
     pub(crate) fn reg_at(&self, site: Site) -> &RegOperand {
         self.operand(site).reg().expect("a register's site")
     }
@@ -427,6 +431,7 @@ impl Function {
         self.vregs.ids().any(|vreg| !self.defs(vreg).is_empty() || !self.uses(vreg).is_empty())
     }
 
+    #[inline]
     pub(crate) fn desc(&self, instr: InstrId) -> Option<InstrDesc> {
         self.instrs[instr].opcode.map(|opcode| self.target().desc(opcode))
     }

@@ -50,7 +50,7 @@ impl Function {
         let written = self.block_syntax(block);
         let of_attribute =
             || self.text[self.syntax.references_in(written.header).first()?.range].strip_prefix("%ir-block.");
-        self.text[written.label].splitn(3, ['.']).nth(2).filter(|name| !name.is_empty()).or_else(of_attribute)
+        name_after_number(&self.text[written.label]).or_else(of_attribute)
     }
 
     /// An operand without its flags and class; empty for `$noreg`, or if there is no such operand.
@@ -138,6 +138,12 @@ impl Function {
     pub(crate) fn block_at(&self, offset: TextSize) -> Option<BlockId> {
         self.syntax.blocks.partition_point(|block| block.range.start() <= offset).checked_sub(1).map(BlockId::new)
     }
+}
+
+/// The `entry` of `bb.0.entry`, `%bb.0.entry` or `%stack.0.entry`.
+pub(crate) fn name_after_number(text: &str) -> Option<&str> {
+    let (dot, _) = text.bytes().enumerate().filter(|&(_, byte)| byte == b'.').nth(1)?;
+    Some(&text[dot + 1..]).filter(|name| !name.is_empty())
 }
 
 fn as_register<'a>((written, operand): (&'a ast::Operand, &'a Operand)) -> Option<(&'a ast::Register, &'a RegOperand)> {

@@ -18,7 +18,7 @@ pub(super) struct State {
     defined: u64,
     /// What a definition reaches at the block's entry.
     reached: u64,
-    is_touched: bool,
+    pub(super) is_touched: bool,
     is_queued: bool,
 }
 

@@ -153,6 +153,11 @@ impl Ranges<'_> {
             blocks.push(block);
             unseen = &unseen[unseen.partition_point(|it| (it.0 as usize) < self.function.slots(block).end)..];
         }
+        // Reading the set in order is quicker than sorting it, unless it is sparse.
+        if blocks.len() > self.function.cfg.len() / 8 && self.flow.touched().next().is_some() {
+            blocks.clear();
+            blocks.extend(self.function.blocks().filter(|&block| self.flow.state(block).is_touched));
+        }
         blocks.sort_unstable();
         self.flow.steps += blocks.len() + own.len();
         let range = &mut self.range;

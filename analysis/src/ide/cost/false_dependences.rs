@@ -4,6 +4,7 @@ use mir_syntax::TextRange;
 
 use crate::ide::{Code, Diagnostic, Hint, Severity, View, code};
 use crate::ids::{Id, InstrId};
+use crate::ir::Includes;
 use crate::json::FunctionReport;
 use crate::passes::cost::{Bottleneck, FalseDependence};
 
@@ -30,7 +31,7 @@ fn register(view: &View<'_>, found: FalseDependence) -> String {
 
 pub(super) fn diagnostics(view: &View<'_>, out: &mut Vec<Diagnostic>) {
     let function = &view.function;
-    for instr in function.instrs.ids() {
+    for instr in function.instrs.ids().filter(|&instr| function.includes(instr, Includes::PHYSICAL)) {
         let Some((found, true)) = at(view, instr) else { continue };
         let message =
             format!("a false dependence on `{}` makes each iteration wait for the last", register(view, found));

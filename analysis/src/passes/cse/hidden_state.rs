@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Facts, GlobalIsel, mechanism};
 use crate::ids::{Id, InstrId};
-use crate::ir::{Function, Operand, RegClass, VReg};
+use crate::ir::{Function, Includes, Operand, RegClass, VReg};
 use crate::target::{InstrFlags, Intrinsic};
 
 /// [`crate::arch::Tables::mode_changes`] for every target.
@@ -145,7 +145,8 @@ impl<'a> HiddenState<'a> {
         };
         let mut by_opcode = FxHashMap::default();
         self.first(&self.mode_changes, span, |instr| {
-            let intrinsic = function.operands(instr).iter().position(|it| matches!(it, Operand::Intrinsic(_)));
+            let find = || function.operands(instr).iter().position(|it| matches!(it, Operand::Intrinsic(_)));
+            let intrinsic = function.includes(instr, Includes::INTRINSIC).then(find).flatten();
             let intrinsic = intrinsic.and_then(|index| function.operand_text(instr, index).split_once('@'));
             let by_name = || changes(intrinsic.map_or(function.opcode_name(instr), |(_, name)| name));
             match function.instrs[instr].opcode.filter(|_| intrinsic.is_none()) {

@@ -13,6 +13,9 @@ use crate::ir::{Effect, Function, InstrId, Mask, RegClass, VReg};
 use crate::passes::Facts;
 use crate::sorting::SortOn;
 
+/// A function with this many virtual registers is nearly always short of some.
+const MANY_REGISTERS: usize = 150;
+
 /// The worst shortage of one kind of register in a loop nest, or else in the function.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Shortage {
@@ -31,18 +34,23 @@ pub(super) fn find(facts: &Facts) -> Option<Vec<Shortage>> {
     if function.vregs.is_empty() {
         return None;
     }
-    let mut all = shortages(function, facts.profile()?);
-    if !all.is_empty() {
+    let arch = function.target().arch();
+    // Coalescing whole registers raises no pressure. So the code as written can only save the coalescer's work, and in a
+    // large function it seldom does.
+    let goes_straight = function.vregs.len() >= MANY_REGISTERS && !arch.tracks_lanes(&function.subtarget);
+    let without_constants;
+    let profile = if !goes_straight && shortages(function, facts.profile()?).is_empty() {
+        facts.profile()?
+    } else if arch.budget(function).is_some() {
         // The scheduler has a GPU's constants where it wants them.
-        all = match function.target().arch().budget(function) {
-            Some(_) => shortages(function, facts.coalesced_profile()?),
-            None => {
-                let constants: Vec<_> = function.vregs.ids().map(|vreg| is_constant(function, vreg)).collect();
-                shortages(function, &facts.coalesced_profile_without(&constants)?)
-            }
-        };
-    }
-    all.extend(vectors_across_calls(facts)?);
+        facts.coalesced_profile()?
+    } else {
+        let constants: Vec<_> = function.vregs.ids().map(|vreg| is_constant(function, vreg)).collect();
+        without_constants = facts.coalesced_profile_without(&constants)?;
+        &without_constants
+    };
+    let mut all = shortages(function, profile);
+    all.extend(vectors_across_calls(facts, profile)?);
     Some(worst(facts, all))
 }
 
@@ -52,12 +60,12 @@ fn is_constant(function: &Function, vreg: VReg) -> bool {
 
 /// A call may preserve the low half of a vector register, which is of no use to a whole vector. Only the calls with the
 /// mask of one of them are looked at.
-fn vectors_across_calls(facts: &Facts) -> Option<Vec<Shortage>> {
-    let (function, written) = (&facts.function, facts.profile()?);
+fn vectors_across_calls(facts: &Facts, of_all: &Profile) -> Option<Vec<Shortage>> {
+    let function = &facts.function;
     let preserves_some = |&(call, mask): &(InstrId, Mask)| {
-        written.sets.iter().any(|set| set.holds_vectors && preserved(function, set, call, mask) > 0)
+        of_all.sets.iter().any(|set| set.holds_vectors && preserved(function, set, call, mask) > 0)
     };
-    let first = written.across_calls.iter().find_map(|it| Some((it.0, mask(function, it.0)?)));
+    let first = of_all.across_calls.iter().find_map(|it| Some((it.0, mask(function, it.0)?)));
     let Some((_, usual)) = first.filter(preserves_some) else { return Some(Vec::new()) };
     let mut known = FxHashMap::default();
     let survives =

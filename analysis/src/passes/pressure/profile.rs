@@ -62,7 +62,10 @@ impl Profile {
                     let filled = sets.ids().zip(weights).filter(|(_, weight)| **weight > 0);
                     across_calls.extend(filled.map(|(set, &weight)| (call, set, weight)));
                 };
-                let report = |set, weight: u32| weights[set][slot] = weight.max(weights[set][slot]);
+                let report = |set, weight: u32| {
+                    let most = &mut weights[set][slot];
+                    *most = weight.max(*most);
+                };
                 tracker.recede(accesses.at(slot), report, across);
                 for (most, &weight) in most_virtual.iter_mut().zip(&tracker.virtual_weight) {
                     *most = weight.max(*most);

@@ -11,7 +11,7 @@ use super::ir_scope::IrScope;
 use super::{Code, Diagnostic, Dictionary, TextEdit, Vocabulary};
 use crate::cancel::checkpoint;
 use crate::diagnostic::MOST_RELATED;
-use crate::ir::Function;
+use crate::ir::{Function, name_after_number};
 use crate::target::Target;
 use crate::verify::IrModule;
 use crate::wording::listed;
@@ -147,7 +147,7 @@ impl<'a> Check<'a> {
 
     /// The `entry` of `bb.0.entry`, `%bb.0.entry` or `%stack.0.entry`, with its range.
     pub(super) fn name_after_number(&self, range: TextRange) -> Option<(&'a str, TextRange)> {
-        let name = self.text[range].splitn(3, ['.']).nth(2).filter(|name| !name.is_empty())?;
+        let name = name_after_number(&self.text[range])?;
         Some((name, range_of(self.text, name)))
     }
 }

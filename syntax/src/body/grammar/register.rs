@@ -63,7 +63,7 @@ fn annotations<'t, E: ParseError<'t>>() -> BoxedRule<'t, (), E> {
 #[inline(always)]
 pub(in crate::body) fn bare_register(name: &Token<'_>, flags: RegFlags, function: &mut Function) -> Register {
     let kind = match name.kind {
-        NumberedRegister => name.number().map(RegisterKind::Numbered).unwrap_or_else(|| {
+        NumberedRegister => name.text[1..].parse().ok().map(RegisterKind::Numbered).unwrap_or_else(|| {
             function.error(name.range(), "this register number does not fit in 32 bits");
             RegisterKind::None
         }),
