@@ -6,7 +6,6 @@ use std::path::Path;
 
 use anyhow::ensure;
 use mir_analysis::Document;
-use rayon::prelude::*;
 
 /// Progress is reported after each piece of this many bytes.
 const PIECE: u64 = 16 << 20;
@@ -24,7 +23,7 @@ pub(crate) fn read_text(path: &Path, progress: impl Fn(u32)) -> anyhow::Result<(
         false => (Box::new(std::fs::File::open(path)?), std::fs::metadata(path)?.len()),
     };
     ensure!(size <= limit, too_large());
-    let mut bytes = room(size as usize);
+    let mut bytes = Vec::with_capacity(size as usize);
     while input.by_ref().take(PIECE).read_to_end(&mut bytes)? > 0 {
         let read = bytes.len() as u64;
         ensure!(read <= limit, too_large());
@@ -35,13 +34,4 @@ pub(crate) fn read_text(path: &Path, progress: impl Fn(u32)) -> anyhow::Result<(
         return Ok((converted, false));
     }
     Ok((String::from_utf8(bytes)?, true))
-}
-
-/// Getting fresh memory from the system takes longer than reading into it, so every core helps with that.
-fn room(size: usize) -> Vec<u8> {
-    const PAGE: usize = 4096;
-    let mut bytes = vec![0; size];
-    bytes.par_chunks_mut(PAGE).with_min_len(256).for_each(|page| page[0] = 1);
-    bytes.clear();
-    bytes
 }

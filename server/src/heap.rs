@@ -23,7 +23,7 @@ mod glibc {
 pub(crate) fn keep_pages() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     for parameter in [glibc::M_TOP_PAD, glibc::M_MMAP_THRESHOLD] {
-        glibc::mallopt(parameter, 4 << 20);
+        glibc::mallopt(parameter, 32 << 20);
     }
 }
 

@@ -41,8 +41,8 @@ pub(crate) enum Kind {
 pub(crate) struct LivenessOptions<'a> {
     /// Follow no lanes, which gives what LLVM calls an interval's main range.
     pub(crate) whole_registers: bool,
-    /// Leave out the physical registers.
-    pub(crate) only_virtual: bool,
+    /// Nothing will be asked for but [whole ranges](super::Ranges::of) of virtual registers.
+    pub(crate) only_ranges: bool,
     /// The first register takes over the uses of the second, whose definition goes.
     pub(crate) merge: Option<(VReg, VReg)>,
     /// For each virtual register, whether it takes no room.
@@ -308,7 +308,7 @@ impl<'a> Collector<'a> {
     }
 
     fn is_followed(&self, reg: PhysReg) -> bool {
-        !self.options.only_virtual && !self.function.subtarget.is_reserved(reg)
+        !self.options.only_ranges && !self.function.subtarget.is_reserved(reg)
     }
 
     /// Reads the units of `reg` that hold a value.

@@ -75,6 +75,10 @@ impl Liveness {
         let (mentions, first_mention, crossing) = mentions(function, &accesses);
         let leaving = vec![0; function.cfg.len() * accesses.sets.sets.len()];
         let mut liveness = Self { accesses, mentions, first_mention, crossing, leaving };
+        // Each range is solved when it is asked for, and needs no more unless a read may name lanes that hold no value.
+        if options.only_ranges && liveness.accesses.sets.footprints.iter().all(|footprint| footprint.lanes == WHOLE) {
+            return Some(liveness);
+        }
         let mut flow = Flow::new(&function.cfg);
         let fields = liveness.fields();
         for batch in batches(&fields) {

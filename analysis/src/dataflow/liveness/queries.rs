@@ -139,7 +139,10 @@ impl Ranges<'_> {
     pub(crate) fn borrowed(&mut self, vreg: VReg) -> &LiveRange {
         let var = Var::from(vreg);
         let accesses = &self.liveness.accesses;
-        self.liveness.solve(&mut self.flow, &[Field { var, shift: 0, lanes: accesses.footprint(var).lanes }]);
+        match self.liveness.crossing[var] {
+            [] => self.flow.clear(true),
+            _ => self.liveness.solve(&mut self.flow, &[Field { var, shift: 0, lanes: accesses.footprint(var).lanes }]),
+        }
         let mut own = &self.by_var[var];
         let blocks = &mut self.blocks;
         blocks.clear();

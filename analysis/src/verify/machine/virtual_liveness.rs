@@ -11,7 +11,7 @@ use mir_syntax::ast::RegFlags;
 use super::{Code, Context, Diagnostic, Severity, stale_flag, undefined_register, use_before_definition};
 use crate::cancel::checkpoint;
 use crate::ids::{BlockId, Id, IdVec};
-use crate::ir::{Site, VReg};
+use crate::ir::{Function, Role, Site, VReg};
 
 pub(super) const GAVE_UP: Code = Code {
     name: "liveness-unchecked",
@@ -70,7 +70,10 @@ pub(super) fn check(cx: &Context<'_>, out: &mut Vec<Diagnostic>) {
     };
     for vreg in function.vregs.ids() {
         let is_defined = function.syntax.is_excerpt || !function.defs(vreg).is_empty();
-        if is_defined && !undefined_register::may_be_defined(cx, function.uses(vreg)) {
+        if is_defined
+            && !is_plainly_live(function, vreg)
+            && !undefined_register::may_be_defined(cx, function.uses(vreg))
+        {
             out.extend(search.verdict(vreg));
         }
     }
@@ -78,6 +81,20 @@ pub(super) fn check(cx: &Context<'_>, out: &mut Vec<Diagnostic>) {
         let message = "this function is too large to check the liveness of every virtual register";
         out.extend(function.syntax.name_range.map(|name| cx.report(&GAVE_UP, name, message)));
     }
+}
+
+/// Whether `vreg` is written once, and only read further down in that block, with nothing to end its life before that.
+fn is_plainly_live(function: &Function, vreg: VReg) -> bool {
+    let Some(def) = function.single_def(vreg) else { return false };
+    let uses = function.uses(vreg);
+    let is_plain = |(position, &site): (usize, &Site)| {
+        let instr = &function.instrs[site.instr];
+        instr.bundle_head > def.instr
+            && instr.block == function.parent(def.instr)
+            && instr.role != Role::Phi
+            && (position + 1 == uses.len() || !function.reg_at(site).flags.contains(RegFlags::KILLED))
+    };
+    (uses.is_empty() || !function.reg_at(def).flags.contains(RegFlags::DEAD)) && uses.iter().enumerate().all(is_plain)
 }
 
 impl Search<'_> {

@@ -83,7 +83,7 @@ pub(in crate::passes::pressure) fn coalesce(facts: &Facts) -> Option<Coalescing>
         function.is_ssa && !function.syntax.is_excerpt && function.target().arch_tables().allocates_registers;
     let mut layouts = Layouts::new(function);
     let transfers = is_whole_ssa.then(|| Transfers::new(function, &mut layouts)).filter(|it| !it.all.is_empty())?;
-    let options = LivenessOptions { placement: Some(&transfers), only_virtual: true, ..Default::default() };
+    let options = LivenessOptions { placement: Some(&transfers), only_ranges: true, ..Default::default() };
     let liveness = Liveness::new(function, options)?;
     let mut joiner = Joiner {
         facts,

@@ -91,15 +91,15 @@ impl<'a> Layouts<'a> {
         self.layout(vreg).set
     }
 
-    #[inline]
+    #[inline(always)]
     fn layout(&mut self, vreg: VReg) -> ValueLayout {
-        match self.function.vregs[vreg] {
-            VRegInfo { class: RegClass::Class(class), ty: None, .. } => self.of_classes[class].unwrap_or_else(|| {
-                let layout = self.find_layout(vreg);
-                *self.of_classes[class].insert(layout)
-            }),
-            _ => self.find_layout(vreg),
+        let VRegInfo { class: RegClass::Class(class), ty: None, .. } = self.function.vregs[vreg] else {
+            return self.find_layout(vreg);
+        };
+        if self.of_classes[class].is_none() {
+            self.of_classes[class] = Some(self.find_layout(vreg));
         }
+        self.of_classes[class].expect("it was just found")
     }
 
     fn find_layout(&mut self, vreg: VReg) -> ValueLayout {
