@@ -126,3 +126,16 @@ fn has_two_operands(tokens: &[Token<'_>]) -> bool {
         .and_then(<[_]>::first)
         .is_some_and(|first| matches!(first.kind, TokenKind::SubregIndex | TokenKind::Integer))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_later_key_has_a_sign() {
+        for key in LATER_KEYS {
+            let text = format!("{key}: 1\n");
+            assert_eq!(spellings(&text, || TextSize::of(&text)).len(), 1, "{key}");
+        }
+    }
+}

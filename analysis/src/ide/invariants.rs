@@ -54,7 +54,7 @@ fn hints(view: &View<'_>, range: TextRange, out: &mut Vec<Hint>) {
     let all = view.function.instrs_in(range).filter_map(|instr| view.invariant_at(instr));
     // A copy between banks says so itself.
     for invariant in all.filter(|it| is_marked(view, it) && view.bank_copies().at(it.instr).is_none()) {
-        let label = match invariant.licm {
+        let label = match view.licm(&invariant) {
             Licm::MayAlias(_) => "loop-invariant unless aliased",
             Licm::Conditional => "loop-invariant, but conditional",
             Licm::Pressure(_) => "loop-invariant, but no register is free",
@@ -82,7 +82,7 @@ fn hover(view: &View<'_>, Cursor { spot, .. }: Cursor, is_finding: bool) -> Opti
 }
 
 fn verdict(view: &View<'_>, invariant: &Invariant, name: impl Fn(InstrId) -> String) -> String {
-    let reason = match invariant.licm {
+    let reason = match view.licm(invariant) {
         Licm::Hoists => return "MachineLICM would hoist it".to_owned(),
         Licm::NotSsa => return "MachineLICM hoists from SSA form, which this function has left".to_owned(),
         Licm::MayAlias(other) => format!("{} may change what it loads", name(other)),
@@ -122,8 +122,10 @@ fn actions(view: &View<'_>, range: TextRange, out: &mut Vec<Action>) {
     let Some((preheader, edits)) = hoist(view, invariant, &moved) else { return };
     let others = if moved.len() > 1 { format!(" and {} that it builds on", moved.len() - 1) } else { String::new() };
     let title = format!("Hoist {}{others} to {preheader}", view.instr_name(invariant.instr));
-    let by_llvm =
-        ByLlvm { pass: "MachineLICM", edits: if invariant.licm == Licm::Hoists { edits.clone() } else { Vec::new() } };
+    let by_llvm = ByLlvm {
+        pass: "MachineLICM",
+        edits: if view.licm(&invariant) == Licm::Hoists { edits.clone() } else { Vec::new() },
+    };
     out.push(Action { kind: ActionKind::QuickFix, fix: view.timed_fix(&title, edits, &by_llvm) });
 }
 
@@ -175,7 +177,7 @@ fn hoist(view: &View<'_>, invariant: Invariant, moved: &[InstrId]) -> Option<(St
 fn report(view: &View<'_>, out: &mut FunctionReport) {
     let one = |invariant: &Invariant| InvariantReport {
         instruction: invariant.instr.index(),
-        licm: match invariant.licm {
+        licm: match view.licm(invariant) {
             Licm::Hoists => "hoists",
             Licm::MayAlias(_) => "may-alias",
             Licm::Conditional => "conditional",

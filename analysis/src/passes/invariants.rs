@@ -13,7 +13,7 @@ use super::cse::{self, HiddenState, Obstacle};
 use crate::cancel::checkpoint;
 use crate::dataflow::Sets;
 use crate::graph::CycleId;
-use crate::ids::IdVec;
+use crate::ids::{IdVec, items_of};
 use crate::ir::{BlockId, Function, InstrId, Reg, Role};
 use crate::lazy::Lazy;
 use crate::target::{InstrFlags, PhysReg};
@@ -22,7 +22,8 @@ use crate::target::{InstrFlags, PhysReg};
 pub(crate) struct Invariant {
     pub(crate) instr: InstrId,
     pub(crate) cycle: CycleId,
-    pub(crate) licm: Licm,
+    /// It may leave pressure out of account; see [`Facts::licm`].
+    licm: Licm,
     /// Moving it to the preheader, with the invariants that it reads, cannot change what the function does.
     pub(crate) is_safe: bool,
 }
@@ -74,7 +75,13 @@ impl Hazards {
 impl Facts {
     /// In text order.
     pub(crate) fn invariants(&self) -> &[Invariant] {
-        self.cache.invariants.get(|| find(self))
+        self.cache.invariants.get(|| find(self, false))
+    }
+
+    /// This needs the function's pressure, which takes longer than finding the invariants, and few of them are shown.
+    pub(crate) fn licm(&self, invariant: &Invariant) -> Licm {
+        let judged = self.cache.judged_invariants.get(|| find(self, true));
+        items_of(judged, invariant.instr, |it| it.instr)[0].licm
     }
 
     pub(crate) fn invariant_at(&self, instr: InstrId) -> Option<Invariant> {
@@ -93,7 +100,8 @@ impl Facts {
     }
 }
 
-fn find(facts: &Facts) -> Vec<Invariant> {
+/// Pressure changes the verdicts alone.
+fn find(facts: &Facts, weighs_pressure: bool) -> Vec<Invariant> {
     let function = &facts.function;
     let cycles = facts.cycles();
     if cycles.len() == 0 || function.vregs.is_empty() {
@@ -106,7 +114,8 @@ fn find(facts: &Facts) -> Vec<Invariant> {
     for &block in cycles.flow_order() {
         checkpoint();
         let Some(cycle) = cycles.innermost(block).filter(|&cycle| cycles.is_reducible(cycle)) else { continue };
-        let own = Loop { facts, cycle, hazards: &hazards[cycle], hidden: &hidden, lookup: &lookups[cycle] };
+        let own =
+            Loop { facts, cycle, hazards: &hazards[cycle], hidden: &hidden, lookup: &lookups[cycle], weighs_pressure };
         for instr in function.instrs_of(block) {
             if own.has_fixed_inputs(instr, &found)
                 && !(own.hazards.changes_threads && hidden.is_convergent(instr))
@@ -171,6 +180,7 @@ struct Loop<'a> {
     hazards: &'a Hazards,
     hidden: &'a HiddenState<'a>,
     lookup: &'a Lazy<Lookup>,
+    weighs_pressure: bool,
 }
 
 /// What is asked only of a loop that has an invariant.
@@ -240,6 +250,7 @@ impl Loop<'_> {
             _ if function.is_rematerialisable(instr) => Licm::Hoists,
             _ if flags.contains(InstrFlags::MAY_LOAD) && !always_runs => Licm::Conditional,
             _ if is_cheap(instr) || function.instrs[instr].role.is_copy_like() => Licm::Cheap,
+            _ if !self.weighs_pressure => Licm::Hoists,
             _ => self.full_set(instr).map_or(Licm::Hoists, Licm::Pressure),
         };
         // A generic instruction, such as a division, may trap.

@@ -54,6 +54,7 @@ struct Cache {
     uniformity: Lazy<uniformity::Uniformity>,
     spills: Lazy<Vec<spills::Spill>>,
     invariants: Lazy<Vec<invariants::Invariant>>,
+    judged_invariants: Lazy<Vec<invariants::Invariant>>,
     hoisting_gains: Lazy<IdVec<CycleId, Lazy<Option<bool>>>>,
     forecast: Lazy<Vec<pressure::Shortage>>,
     aliases: Lazy<pressure::aliases::Aliases>,

@@ -195,3 +195,19 @@ fn a_target_without_a_description_has_no_cost() {
     let source = "# -mtriple=acme32\nbb.0:\n  %0:r = COPY $a0\nbb.1:\n  ACME_RET %0";
     assert_eq!(hints(source), "name: f  « time unknown\n");
 }
+
+#[test]
+fn a_screen_has_the_same_hints_before_and_after_the_whole_function_is_timed() {
+    let new = NEST.replace(ADD, MULTIPLY).replace("MOV32ri 7", "POPCNT32rr undef $eax, implicit-def $eflags");
+    let whole = edited(NEST, &new);
+    assert_ne!(lenses(&whole), "");
+    let text = whole.text();
+    let labels = Vec::from_iter(mir_syntax::lines(&text).filter(|line| line.content().starts_with("bb.")));
+    let mut changed = 0;
+    for label in labels {
+        let expected = whole.hints(label.range(), Hints::COST);
+        assert_eq!(edited(NEST, &new).hints(label.range(), Hints::COST), expected, "{}", label.text);
+        changed += expected.len();
+    }
+    assert_eq!(changed, 3);
+}

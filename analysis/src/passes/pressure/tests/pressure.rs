@@ -127,3 +127,17 @@ fn work_grows_with_a_sixty_fourth_of_blocks_times_registers_and_stops_at_its_bud
         assert_eq!(facts.profile().unwrap().at(Id::new(0), facts.function.slots(BlockId::new(50)).start), 640);
     });
 }
+
+#[test]
+fn a_shortage_is_the_same_in_a_small_function_and_in_a_large_one() {
+    let shortages = |live: usize, idle: usize| {
+        let loads = (0..live + idle).map(|n| format!("%{n}:gr32 = MOV32rm $rsp, 1, $noreg, {n}, $noreg\n"));
+        let stores = (0..live).map(|n| format!("MOV32mr $rsp, 1, $noreg, 0, $noreg, %{}\n", idle + n));
+        let body: String = loads.chain(stores).collect();
+        ask(X86, &body, |facts| Vec::from_iter(facts.shortages().iter().map(|it| (it.needed, it.available))))
+    };
+    for idle in [0, 200] {
+        assert_eq!(shortages(15, idle), []);
+        assert_eq!(shortages(18, idle), [(18, 15)]);
+    }
+}
