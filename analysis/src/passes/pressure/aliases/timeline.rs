@@ -47,17 +47,26 @@ impl Timeline {
 
     /// Adds the segments of `other`, which has no conflict with this. Returns the steps that making room took.
     pub(super) fn absorb(&mut self, other: &Self) -> usize {
-        other.0.iter().map(|&segment| self.add(segment)).sum::<usize>() / MOVES_PER_STEP
+        let Some(first) = other.0.first() else { return 0 };
+        // The later segments move once, and not once for each new one.
+        let later: SmallVec<[Segment; 8]> = self.0.drain(self.overlapping(first).end..).collect();
+        let mut rest = &later[..];
+        for &new in &other.0 {
+            let before;
+            (before, rest) = rest.split_at(rest.partition_point(|own| own.start < new.end));
+            self.0.extend_from_slice(before);
+            self.add(new);
+        }
+        self.0.extend_from_slice(rest);
+        later.len() / MOVES_PER_STEP
     }
 
-    /// The segments that `new` overlaps have its content, and join it. Returns how many others had to move.
-    pub(super) fn add(&mut self, new: Segment) -> usize {
+    /// The segments that `new` overlaps have its content, and join it.
+    pub(super) fn add(&mut self, new: Segment) {
         if self.0.last().is_none_or(|last| last.end <= new.start) {
-            self.0.push(new);
-            return 0;
+            return self.0.push(new);
         }
         let joined = self.overlapping(&new);
-        let moved = if joined.len() == 1 { 0 } else { self.len() - joined.end };
         if let Some(last) = joined.clone().next_back() {
             let start = new.start.min(self.0[joined.start].start);
             self.0[last] = Segment { start, end: new.end.max(self.0[last].end), ..new };
@@ -65,7 +74,6 @@ impl Timeline {
         } else {
             self.0.insert(joined.start, new);
         }
-        moved
     }
 
     fn overlapping(&self, segment: &Segment) -> Range<usize> {
