@@ -15,7 +15,7 @@ use itertools::Itertools;
 use measure::{Usage, header, in_turns, llc, median, mir_lsp, percentile, size, text, title};
 use shapes::Shape;
 
-/// It takes half an hour, so it runs only when it is named.
+/// It takes a quarter of an hour, so it runs only when it is named.
 const SLOW_SECTION: &str = "build";
 
 fn main() {
