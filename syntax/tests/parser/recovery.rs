@@ -15,6 +15,7 @@ fn a_mistake_has_one_plain_message() {
         ("OP debug-locaton !3", "debug-locaton: no operand starts with `debug-locaton`"),
         ("CFI_INSTRUCTION def_cfa_ofset 8", "def_cfa_ofset: `def_cfa_ofset` is not a CFI directive"),
         ("OP $a.lo", "$a.lo: only a virtual register takes a sub-register index"),
+        ("OP killed killed $a.lo", "killed killed $a.lo: this register has the same flag twice"),
         ("OP :: (load 4 into @g)", "into: expected `from` for this access"),
         ("OP :: (load 4, align -8)", "-8: an alignment is a power of two"),
         ("predecessors: %bb.1", "predecessors: a block has `successors:` and `liveins:`, but no `predecessors`"),

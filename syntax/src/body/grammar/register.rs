@@ -19,19 +19,31 @@ pub(super) fn register<'t, E: ParseError<'t>>(given: RegFlags) -> impl Rule<'t, 
             flag.map_or((all, twice), |flag| (all | flag, twice || all.contains(flag)))
         });
     let name = matching(|token| token.is_register().then_some(token)).expecting("a register");
-    let operand = flags.then(name).build(|((flags, twice), name), range, function| {
-        let register = bare_register(name, flags, function);
-        function.operands.push(Operand { range, kind: OperandKind::Register(register) });
-        if twice {
-            function.error(range, "this register has the same flag twice");
-        }
-    });
     let is_bare = next_is(|next| !matches!(next.map(|next| next.kind), Some(Dot | Colon | Open)));
-    operand.then_ignore(is_bare.or(annotations()))
+    group((flags, name, is_bare.to(None).or(annotations().map(Some)))).build(
+        |((flags, twice), name, annotations), range, function| {
+            let mut register = bare_register(name, flags, function);
+            if let Some(Annotations { subreg, class, tied_def, ty }) = annotations {
+                register = Register { subreg, class, tied_def, ty, ..register };
+            }
+            if let Some(message) = misuse(&register, twice) {
+                function.error(range, message);
+            }
+            function.operands.push(Operand { range, kind: OperandKind::Register(register) });
+        },
+    )
 }
 
-/// The sub-register index, the class, the type and the tie of the last operand.
-fn annotations<'t, E: ParseError<'t>>() -> BoxedRule<'t, (), E> {
+/// What may follow a register's name.
+#[derive(Clone)]
+struct Annotations {
+    subreg: Option<TextRange>,
+    class: Option<TextRange>,
+    tied_def: Option<u16>,
+    ty: Option<Llt>,
+}
+
+fn annotations<'t, E: ParseError<'t>>() -> BoxedRule<'t, Annotations, E> {
     let subreg = token(Dot).ignore_then(token(Word).expecting("a sub-register index"));
     let class = matching(|token| matches!(token.kind, Word | Underscore).then_some(token));
     let class = token(Colon).ignore_then(class.expecting("a register class, a bank or `_`"));
@@ -41,21 +53,8 @@ fn annotations<'t, E: ParseError<'t>>() -> BoxedRule<'t, (), E> {
     let details = empty()
         .to((None, None))
         .foldl(token(Open).ignore_then(detail).repeated(), |all, one| (all.0.or(one.0), all.1.or(one.1)));
-    group((subreg.or_not(), class.or_not(), details))
-        .build(|(subreg, class, (tied_def, ty)), own, function| {
-            let Some(Operand { range, kind: OperandKind::Register(register) }) = function.operands.last_mut() else {
-                return;
-            };
-            *range = range.cover(own);
-            register.subreg = subreg.map(Token::range);
-            register.class = class.map(Token::range);
-            register.tied_def = tied_def;
-            register.ty = ty;
-            if let Some(message) = misuse(register) {
-                let range = *range;
-                function.error(range, message);
-            }
-        })
+    group((subreg.map(Token::range).or_not(), class.map(Token::range).or_not(), details))
+        .map(|(subreg, class, (tied_def, ty))| Annotations { subreg, class, tied_def, ty })
         .boxed()
 }
 
@@ -63,7 +62,7 @@ fn annotations<'t, E: ParseError<'t>>() -> BoxedRule<'t, (), E> {
 #[inline(always)]
 pub(in crate::body) fn bare_register(name: &Token<'_>, flags: RegFlags, function: &mut Function) -> Register {
     let kind = match name.kind {
-        NumberedRegister => name.text[1..].parse().ok().map(RegisterKind::Numbered).unwrap_or_else(|| {
+        NumberedRegister => name.number().map(RegisterKind::Numbered).unwrap_or_else(|| {
             function.error(name.range(), "this register number does not fit in 32 bits");
             RegisterKind::None
         }),
@@ -74,10 +73,11 @@ pub(in crate::body) fn bare_register(name: &Token<'_>, flags: RegFlags, function
     Register { kind, name: name.range(), flags, subreg: None, class: None, ty: None, tied_def: None }
 }
 
-fn misuse(register: &Register) -> Option<&'static str> {
+fn misuse(register: &Register, flag_twice: bool) -> Option<&'static str> {
     let is_physical = matches!(register.kind, RegisterKind::Physical | RegisterKind::None);
     let is_def = register.flags.contains(RegFlags::DEF);
     Some(match () {
+        () if flag_twice => "this register has the same flag twice",
         () if is_physical && register.subreg.is_some() => "only a virtual register takes a sub-register index",
         () if is_physical && register.class.is_some() => "only a virtual register takes a class or a bank",
         () if is_physical && is_def && register.ty.is_some() => "only a virtual register takes a type",
