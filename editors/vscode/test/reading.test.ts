@@ -126,14 +126,17 @@ step('saving starts no program, and the RUN line has no lens', async () => {
 step("captions fit their blocks, and no edge's label lies on a loop's", async () => {
   await code.open('tangle.mir');
   await code.view.locator('text.label.irreducible').first().waitFor();
-  const boxes = (selector: string): Promise<{ x: number; y: number; width: number; height: number }[]> =>
-    code.view
-      .locator(selector)
-      .all()
-      .then(async (all) => (await Promise.all(all.map((it) => it.boundingBox()))).flatMap((box) => box ?? []));
-  const faces = await boxes('.block .face');
-  (await boxes('.block .caption')).forEach(({ width }, block) => assert.ok(width < (faces[block]?.width ?? 0)));
-  const [labels, captions] = [await boxes('.edge text'), await boxes('text.label')];
+  // All are measured at one moment, since the view may be drawn or scaled again between two calls.
+  const [faces = [], names = [], labels = [], captions = []] = await code.view.locator('.canvas').evaluate((canvas) =>
+    ['.block .face', '.block .caption', '.edge text', 'text.label'].map((selector) =>
+      Array.from(canvas.querySelectorAll(selector), (it) => {
+        const { x, y, width, height } = it.getBoundingClientRect();
+        return { x, y, width, height };
+      }),
+    ),
+  );
+  assert.ok(names.length > 0 && captions.length > 0);
+  names.forEach(({ width }, block) => assert.ok(width < (faces[block]?.width ?? 0)));
   assert.ok(labels.length >= 4);
   for (const a of labels) {
     assert.ok(
