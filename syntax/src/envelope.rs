@@ -137,7 +137,7 @@ fn parse_entry(text: &str, part: &Part<'_>, function: &mut Function) {
 fn parse_body(text: &str, range: TextRange, old: Option<Parsed<'_>>, mut function: Function) -> Function {
     function.body = Some(range);
     let filled = |range: TextRange| {
-        lines_from(&text[..range.end().into()], range.start().into()).filter(|it| !it.text.trim_ascii_end().is_empty())
+        lines_from(&text[..range.end().into()], range.start().into()).filter(|it| !it.content().is_empty())
     };
     let margin = filled(range).next().map_or(0, |first| first.indent()).max(1);
     let unchanged = old.and_then(|old| reuse::unchanged(text, range, old));
@@ -169,9 +169,13 @@ fn parse_body(text: &str, range: TextRange, old: Option<Parsed<'_>>, mut functio
         true
     });
     body::reserve(&mut function);
-    unchanged.iter().for_each(|it| it.above.append_to(&mut function));
+    if let Some(unchanged) = &unchanged {
+        unchanged.above.append_to(&mut function);
+    }
     let mut function = body::parse(function, lines);
-    unchanged.iter().for_each(|it| it.below.append_to(&mut function));
+    if let Some(unchanged) = &unchanged {
+        unchanged.below.append_to(&mut function);
+    }
     function.diagnostics.append(&mut diagnostics);
     function
 }

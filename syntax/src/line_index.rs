@@ -52,7 +52,7 @@ mod tests {
     fn every_offset_has_the_place_that_counting_lines_gives() {
         for last in ["", "\n", "\r", "\r\n"] {
             for padding in 0..8 {
-                let text = format!("{}{}{}{last}", "x".repeat(padding), "a\r\n\ré\n".repeat(600), "→".repeat(1400));
+                let text = format!("{}{}{}{last}", "x".repeat(padding), "a\r\n\ré\n".repeat(1200), "→".repeat(1400));
                 let (index, lines) = (LineIndex::new(&text), Vec::from_iter(crate::lines(&text)));
                 for offset in (0..=text.len()).filter(|&offset| text.is_char_boundary(offset)) {
                     let line = lines.partition_point(|line| line.start <= offset);

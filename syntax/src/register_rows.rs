@@ -10,17 +10,12 @@ pub(crate) fn parse(text: &str, range: TextRange, function: &mut Function) {
     let text = &text[..range.end().into()];
     let mut lines = lines_from(text, range.start().into()).filter(|line| !line.is_blank_or_comment()).peekable();
     while let Some(first) = lines.next() {
-        let indent = first.indent();
-        let starts_row = |line: &crate::Line<'_>| {
-            let content = line.text.trim_ascii_start();
-            line.text.len() - content.len() <= indent && content.starts_with('-')
-        };
+        let starts_row = |line: &crate::Line<'_>| line.indent() <= first.indent() && line.content().starts_with('-');
         let mut last = first;
         while let Some(line) = lines.next_if(|line| !starts_row(line)) {
             last = line;
         }
-        let start = first.start + indent;
-        let row = span(start, last.start + last.text.trim_ascii_end().len() - start);
+        let row = first.content_range().cover(last.content_range());
         match plain_row(text, row) {
             Some(row) => function.registers.push(row),
             None => any_rows(text, span(first.start, last.next - first.start), row, function),

@@ -32,8 +32,8 @@ pub enum Era {
 pub const LATER_KEYS: [&str; 5] =
     ["framePointerPolicy", "prefetch-targets", "split-from", "assigned-phys", "minNumAGPRs"];
 
-/// One of these, or of [`TYPE_SIGNS`], is on every line that has such a spelling. The search stops wherever the first four bytes of one stand,
-/// so each is a part of its word that starts as few other words do.
+/// One of these, or of [`TYPE_SIGNS`], is on every line that has such a spelling. The search stops wherever the
+/// first four bytes of one stand, so each is a part of its word that starts as few other words do.
 const SIGNS: &str = "Catchret|ePoint:|s-taken|r-split|llvm_register_pair|llvm_vector_|rPolicy|h-targets|t-from|d-phys|\
     mAGPRs|EASM|_TO_REG| x i| x f| x bf| f0x|+inf|-inf|qnan|nan(";
 

@@ -189,15 +189,10 @@ impl<'a> Collector<'a> {
                     self.units[unit.index()].valid_at = Some(self.entry);
                 }
             }
-            let mut members = 0;
-            for instr in function.instrs_of(block) {
-                if members > 0 && !function.is_inside_bundle(instr) {
-                    self.finish_slots(std::mem::take(&mut members));
-                }
-                self.instr(instr);
-                members += 1;
+            for head in function.bundle_heads(block) {
+                let count = function.bundle(head).inspect(|&member| self.instr(member)).count();
+                self.finish_slots(count);
             }
-            self.finish_slots(members);
             phi_reads[block].iter().for_each(|&(site, operand)| self.read(site, operand));
             for &(reg, lanes) in function.cfg.successors(block).iter().flat_map(|&next| &live_ins[next]) {
                 self.read_physical(reg, lanes.unwrap_or(!0));
@@ -241,7 +236,7 @@ impl<'a> Collector<'a> {
             self.write(self.writes[index], slot);
         }
         // An `undef` definition of one part must not undo the same slot's definition of another.
-        if self.writes.len() > 1 && self.accesses.list.len() > first + 1 {
+        if self.writes.len() > 1 {
             let writes = &mut self.accesses.list[first..];
             writes.sort_unstable_by_key(|write| (write.var, write.kind != Kind::Replace));
             for index in 1..writes.len() {
@@ -251,7 +246,7 @@ impl<'a> Collector<'a> {
             }
         }
         self.writes.clear();
-        (0..count).for_each(|_| self.accesses.starts.push(self.accesses.list.len() as u32));
+        self.accesses.starts.extend(std::iter::repeat_n(self.accesses.list.len() as u32, count));
     }
 
     fn push(&mut self, var: Var, lanes: LaneMask, kind: Kind, is_early_clobber: bool) {

@@ -13,7 +13,7 @@ use crate::ir::{Effect, Function, InstrId, Mask, RegClass, VReg};
 use crate::passes::Facts;
 use crate::sorting::SortOn;
 
-/// A function with this many virtual registers is nearly always short of some.
+/// From this many virtual registers on, the forecast does not first look at the pressure as written.
 const MANY_REGISTERS: usize = 150;
 
 /// The worst shortage of one kind of register in a loop nest, or else in the function.
@@ -37,9 +37,9 @@ pub(super) fn find(facts: &Facts) -> Option<Vec<Shortage>> {
     let arch = function.target().arch();
     // Coalescing whole registers raises no pressure. So the code as written can only save the coalescer's work, and in a
     // large function it seldom does.
-    let goes_straight = function.vregs.len() >= MANY_REGISTERS && !arch.tracks_lanes(&function.subtarget);
+    let skips_written = function.vregs.len() >= MANY_REGISTERS && !arch.tracks_lanes(&function.subtarget);
     let without_constants;
-    let profile = if !goes_straight && shortages(function, facts.profile()?).is_empty() {
+    let profile = if !skips_written && shortages(function, facts.profile()?).is_empty() {
         facts.profile()?
     } else if arch.budget(function).is_some() {
         // The scheduler has a GPU's constants where it wants them.

@@ -122,29 +122,21 @@ fn check_instructions(cx: &mut Context<'_>, out: &mut Vec<Diagnostic>) {
             out.push(found);
             continue;
         }
-        // Each finding is large, so only one that exists is moved.
-        let mut reports = |found: Option<Diagnostic>| found.map(|found| out.push(found)).is_some();
-        if reports(invalid_flag::check(cx, &instr))
-            || reports(invalid_subregister::check(cx, &instr))
-            || reports(register_class::check(cx, &instr))
-            || reports(tied_operands::check(cx, &instr))
-            || reports(generic_type::check(cx, &instr))
-            || reports(copy_mismatch::check(cx, &instr))
-            || reports(missing_location::check(cx, &instr))
-            || reports(memory_operand::check(cx, &instr))
-        {
-            continue;
-        }
-        let of_rules = immediate_range::check(&instr).or_else(|| rules.iter().find_map(|check| check(&instr)));
-        let first = out.len();
-        for violation in [of_rules, check_limits(&instr)].into_iter().flatten() {
-            out.push(target_rules::diagnostic(cx, &instr, violation));
-        }
-        out.extend(early_clobber::check(cx, &instr));
-        if out.len() > first + 1 {
-            let worst = out.drain(first..).min_by_key(|found| found.severity);
-            out.extend(worst);
-        }
+        let found = invalid_flag::check(cx, &instr)
+            .or_else(|| invalid_subregister::check(cx, &instr))
+            .or_else(|| register_class::check(cx, &instr))
+            .or_else(|| tied_operands::check(cx, &instr))
+            .or_else(|| generic_type::check(cx, &instr))
+            .or_else(|| copy_mismatch::check(cx, &instr))
+            .or_else(|| missing_location::check(cx, &instr))
+            .or_else(|| memory_operand::check(cx, &instr));
+        let found = found.or_else(|| {
+            let of_rules = immediate_range::check(&instr).or_else(|| rules.iter().find_map(|check| check(&instr)));
+            let violations = [of_rules, check_limits(&instr)].into_iter().flatten();
+            let all = violations.map(|violation| target_rules::diagnostic(cx, &instr, violation));
+            all.chain(early_clobber::check(cx, &instr)).min_by_key(|found| found.severity)
+        });
+        out.extend(found);
     }
 }
 

@@ -15,9 +15,15 @@ pub(super) const CODE: Code = Code {
 pub(super) fn check(check: &mut Check<'_>) {
     let rows = check.syntax.registers.iter().filter_map(|row| row.class.filter(|class| !class.is_empty()));
     let operands = check.function.annotated_operands().filter_map(|(written, _)| written.class);
+    let mut last_known = "_";
     for range in rows.chain(operands) {
+        if &check.text[range] == last_known {
+            continue;
+        }
         if RegClass::resolve(check.text, range, check.target) == RegClass::Unknown(range) {
             report(check, range);
+        } else {
+            last_known = &check.text[range];
         }
     }
 }

@@ -3,6 +3,8 @@
 //! Copies are taken greedily, those in the deepest loops first. One joins the tuples that its two sides lie in, unless
 //! a lane would then hold two values at once. The work is bounded by a step budget.
 
+use std::cmp::Reverse;
+
 use itertools::Itertools;
 use mir_syntax::ast::RegFlags;
 use smallvec::{SmallVec, smallvec};
@@ -13,9 +15,9 @@ use super::timeline::{Content, Segment, Timeline};
 use super::transfers::{Transfer, Transfers};
 use crate::cancel::checkpoint;
 use crate::dataflow::{Liveness, LivenessOptions, Placement, Ranges};
-use crate::ids::{Id, IdVec, items_of};
+use crate::ids::{IdVec, items_of};
 use crate::ir::{InstrId, RegClass, Site, VReg};
-use crate::sorting::SortOn;
+use crate::sorting::{SortOn, SortedOn};
 use crate::target::LaneMask;
 
 /// How many segments of live ranges may be made and compared in one function.
@@ -97,9 +99,7 @@ pub(in crate::passes::pressure) fn coalesce(facts: &Facts) -> Option<Coalescing>
     };
     let is_constant = |vreg| function.is_rematerialisable(function.defs(vreg)[0].instr);
     let (mut survivors, mut remade) = (Vec::new(), Vec::new());
-    let mut order = Vec::from_iter(transfers.all.iter().zip(0..).map(|(it, position)| priority(facts, it) | position));
-    order.sort_unstable();
-    for transfer in order.into_iter().map(|key| &transfers.all[key as u32 as usize]) {
+    for transfer in transfers.all.iter().sorted_on(|transfer| priority(facts, transfer)) {
         checkpoint();
         let Transfer { read, source, lanes, is_tied, .. } = *transfer;
         match joiner.join(transfer) {
@@ -125,16 +125,14 @@ pub(in crate::passes::pressure) fn coalesce(facts: &Facts) -> Option<Coalescing>
 }
 
 /// Within a loop depth, LLVM leaves for last the copies of values that stay in one block.
-/// The least comes first, and the low 32 bits are left free.
-fn priority(facts: &Facts, transfer: &Transfer) -> u128 {
+fn priority(facts: &Facts, transfer: &Transfer) -> impl Ord {
     let function = &facts.function;
     let block = function.phi_source(transfer.read).unwrap_or(function.parent(transfer.read.instr));
     let is_local =
         |vreg| function.sites(vreg).all(|it| function.parent(it.instr) == block && !function.is_phi(it.instr));
     let is_near = |vreg| function.uses(vreg).len() <= 64 && is_local(vreg);
     let depth = facts.cycles().innermost(block).map_or(0, |cycle| facts.cycles().depth(cycle));
-    let is_late = is_near(transfer.source) || is_near(transfer.result);
-    [!depth, is_late.into(), block.index() as u32, 0].into_iter().fold(0, |key, part| key << 32 | u128::from(part))
+    (Reverse(depth), is_near(transfer.source) || is_near(transfer.result), block)
 }
 
 fn contents(facts: &Facts, transfers: &Transfers) -> IdVec<VReg, SmallVec<[Content; 2]>> {
