@@ -8,7 +8,11 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     let mut below = move |bound: usize| random.next().unwrap_or(0).rotate_right(20) % bound;
     let edits = (0..3).map(|_| {
         let (from, longest) = (text.floor_char_boundary(below(text.len() + 1)), [2, 12, 200][below(3)]);
-        (below(text.len() + 1), below(longest), &text[from..text.floor_char_boundary(from + below(longest))])
+        let new = &text[from..text.floor_char_boundary(from + below(longest))];
+        match below(4) {
+            0 => exercise::Step::Setting(below(exercise::SETTINGS.len())),
+            _ => exercise::Step::Edit(below(text.len() + 1), below(longest), new),
+        }
     });
     exercise::edits(text, edits);
 });

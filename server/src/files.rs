@@ -5,7 +5,7 @@ use std::io::Read;
 use std::path::Path;
 
 use anyhow::ensure;
-use mir_analysis::Document;
+use mir_db::Document;
 
 /// Progress is reported after each piece of this many bytes.
 const PIECE: u64 = 16 << 20;

@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, bail, ensure};
-use mir_analysis::{Document, checkpoint};
+use mir_db::{Document, checkpoint};
 
 use crate::interruption;
 

@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, anyhow};
-use mir_analysis::{Hints, Options, parse_choice};
+use mir_db::Options;
+use mir_ide::{Hints, parse_choice};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -321,9 +322,9 @@ impl Settings {
         options.shows_idle = self.findings.all;
         options.shows_reuse = self.findings.all || self.hints.reuse;
         options.cse_mode = match self.cse.mode {
-            CseMode::Constants => mir_analysis::CseMode::Constants,
-            CseMode::Globalisel => mir_analysis::CseMode::GlobalIsel,
-            CseMode::Dominator => mir_analysis::CseMode::Dominator,
+            CseMode::Constants => mir_db::CseMode::Constants,
+            CseMode::Globalisel => mir_db::CseMode::GlobalIsel,
+            CseMode::Dominator => mir_db::CseMode::Dominator,
         };
         options.severities = self.diagnostics.severity.clone();
         options.crossing_penalties = self.domains.penalties.clone();

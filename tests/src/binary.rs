@@ -68,7 +68,10 @@ pub fn run_in(folder: &Path, args: &[&str], stdin: impl AsRef<[u8]>) -> Run {
     std::thread::spawn(move || _ = input.write_all(&bytes));
     let output = child.wait_with_output().expect("it ends");
     let text = |bytes| String::from_utf8(bytes).expect("UTF-8 output");
-    Run { code: output.status.code().expect("an exit code"), stdout: text(output.stdout), stderr: text(output.stderr) }
+    let stderr = text(output.stderr);
+    // The program outlives the panic of one analysis, and logs it.
+    assert!(!stderr.contains("panicked"), "{stderr}");
+    Run { code: output.status.code().expect("an exit code"), stdout: text(output.stdout), stderr }
 }
 
 /// What `analyze --json` makes of `text`: a line for each function, then one for each diagnostic that is not a hint.

@@ -6,8 +6,9 @@ use std::path::PathBuf;
 
 use anstyle::{AnsiColor, Style};
 use itertools::Itertools;
-use mir_analysis::json::DiagnosticReport;
-use mir_analysis::{Diagnostic, Document, Hints, Severity, Wanted};
+use mir_db::{Diagnostic, Document, Severity};
+use mir_ide::json::DiagnosticReport;
+use mir_ide::{Hints, Wanted};
 
 use super::batch::{self, Output};
 use super::input::{Selection, Source};
@@ -63,8 +64,8 @@ fn has_history(document: &Document) -> bool {
 fn json(source: &Source, selected: &[usize]) -> anyhow::Result<String> {
     let document = &source.document;
     let report = |function| {
-        let report = document.report(function, |offset| source.line_of(offset));
-        document.prepare_diagnostics(function, Wanted::ALL);
+        let report = mir_ide::report(document, function, |offset| source.line_of(offset));
+        mir_ide::prepare_diagnostics(document, function, Wanted::ALL);
         output::json(&report)
     };
     // On a terminal, the line of progress would overwrite a line that is not finished.
@@ -81,7 +82,7 @@ fn json(source: &Source, selected: &[usize]) -> anyhow::Result<String> {
             text.extend([std::mem::replace(&mut separator, ","), &report?]);
         }
     }
-    let diagnostics = document.diagnostics_of(selected, Wanted::ALL, usize::MAX);
+    let diagnostics = mir_ide::diagnostics_of(document, selected, Wanted::ALL, usize::MAX);
     let diagnostics = diagnostics.iter().map(|found| DiagnosticReport {
         line: source.line_of(found.range.start()),
         column: source.column_of(found.range.start()),
@@ -104,10 +105,10 @@ fn listing(source: &Source, selected: &[usize], settings: &Settings, has_assembl
         false => (families, Hints::empty()),
     };
     let per_function = progress::each(selected, |function| {
-        let hints = |families| document.hints(document.function_range(function), families);
+        let hints = |families| mir_ide::hints(document, document.function_range(function), families);
         let lines = (hints(beside), hints(in_column));
         let body = document.body_range(function);
-        document.prepare_diagnostics(function, Wanted::Doubts);
+        mir_ide::prepare_diagnostics(document, function, Wanted::Doubts);
         (lines, body)
     });
     let ((hints, assembly), bodies): ((Vec<_>, Vec<_>), Vec<_>) = per_function.into_iter().unzip();
@@ -151,7 +152,8 @@ fn listing(source: &Source, selected: &[usize], settings: &Settings, has_assembl
 
 /// What the analyses report is in their hints or their table already.
 fn serious_diagnostics(source: &Source, selected: &[usize], settings: &Settings) -> Vec<Diagnostic> {
-    let mut diagnostics = source.document.diagnostics_of(selected, Wanted::Doubts, settings.diagnostics.limit);
+    let mut diagnostics =
+        mir_ide::diagnostics_of(&source.document, selected, Wanted::Doubts, settings.diagnostics.limit);
     diagnostics.retain(|found| found.is_doubt() || found.is_version_notice());
     diagnostics
 }

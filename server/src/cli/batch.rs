@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::anyhow;
-use mir_analysis::Cancel;
+use mir_db::Cancel;
 use rayon::prelude::*;
 
 use super::input::{self, Selection, Source};

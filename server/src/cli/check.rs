@@ -6,7 +6,9 @@ use std::sync::{Arc, OnceLock};
 
 use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer, Snippet};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use mir_analysis::{Diagnostic, Judgement, Severity, TextRange, Wanted};
+use mir_db::{Diagnostic, LlcResult, Severity};
+use mir_ide::Wanted;
+use mir_syntax::TextRange;
 use rayon::prelude::*;
 
 use super::batch::{self, Output};
@@ -46,17 +48,17 @@ pub(super) fn run(args: &Args, environment: &Environment) -> anyhow::Result<Stat
     // An `llc` that cannot be started is reported once, after our own diagnostics.
     let failure = OnceLock::new();
     let status = batch::for_each_selected(&args.paths, &args.selection, environment, |source, functions| {
-        let (_, judgement) = rayon::join(
+        let (_, llc_result) = rayon::join(
             || source.prepare_diagnostics(functions, wanted),
-            || environment.llvm.as_ref().map(|llvm| llvm.judge(&source.document, &Judgement::default())),
+            || environment.llvm.as_ref().map(|llvm| llvm.judge(&source.document, &LlcResult::default())),
         );
         let mut document = source.document.clone();
-        match judgement {
-            Some(Ok(judgement)) => document.add_judgement(Arc::new(judgement)),
+        match llc_result {
+            Some(Ok(llc_result)) => document.add_llc_result(Arc::new(llc_result)),
             Some(Err(error)) => _ = failure.set(error),
             None => {}
         }
-        let diagnostics = document.diagnostics_of(functions, wanted, environment.settings.diagnostics.limit);
+        let diagnostics = mir_ide::diagnostics_of(&document, functions, wanted, environment.settings.diagnostics.limit);
         let status =
             if diagnostics.iter().any(|found| found.severity <= failing) { Status::Found } else { Status::Clean };
         let text = diagnostics.par_iter().map(|found| render(&renderer, source, found)).collect();

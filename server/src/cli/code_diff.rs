@@ -4,8 +4,8 @@ use std::fmt::Write;
 
 use anstyle::{AnsiColor, Style};
 use itertools::Itertools;
-use mir_analysis::json::{BlockDiff, CodeDiff, CodeLine, Renamed, Row, RowStatus};
-use mir_analysis::wording::{plural, signed};
+use mir_ide::json::{BlockDiff, CodeDiff, CodeLine, Renamed, Row, RowStatus};
+use mir_ide::wording::{plural, signed};
 
 use super::output::printable;
 
@@ -27,7 +27,7 @@ pub(crate) fn render(diff: &CodeDiff, with_minor: bool) -> String {
     if !diff.renamed.is_empty() {
         _ = writeln!(text, "  {}", printable(&renamed(&diff.renamed)));
     }
-    let with_minor = with_minor || diff.counts.is_idle();
+    let with_minor = with_minor || diff.counts.is_idle;
     let is_change = |row: &Row| row.status != RowStatus::Unchanged && (with_minor || !row.minor);
     let by_effect = diff.blocks.iter().sorted_by(|a, b| b.effect.abs().total_cmp(&a.effect.abs()));
     by_effect.for_each(|block| write_block(&mut text, block, is_change));

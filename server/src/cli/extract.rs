@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use anyhow::{anyhow, ensure};
 use itertools::Itertools;
-use mir_analysis::readable_name;
-use mir_analysis::wording::list;
+use mir_db::history::readable_name;
+use mir_ide::wording::list;
 
 use super::batch::{self, Output};
 use super::input::Selection;

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use mir_analysis::{Fixed, Severity, Shortfall, apply_edits};
+use mir_db::{Fixed, Severity, Shortfall, apply_edits};
 
 use super::batch::Output;
 use super::input::Source;
@@ -11,7 +11,7 @@ use super::{Status, progress};
 
 pub(super) fn rewrite(source: &Source) -> (String, Output) {
     let functions = Vec::from_iter(0..source.document.function_count());
-    let results = progress::each(&functions, |function| source.document.fix_function(function));
+    let results = progress::each(&functions, |function| mir_ide::fix_function(&source.document, function));
     let output = summary(source, &results);
     let edits: Vec<_> = results.into_iter().flat_map(|fixed| fixed.edits).collect();
     (apply_edits(&source.text, &edits), output)

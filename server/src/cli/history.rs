@@ -4,9 +4,11 @@ use std::fmt::Write;
 
 use anstyle::Style;
 use itertools::Itertools;
-use mir_analysis::json::{PassPoint, TimeDelta};
-use mir_analysis::wording::plural;
-use mir_analysis::{Document, TextSize, readable_name};
+use mir_db::Document;
+use mir_db::history::readable_name;
+use mir_ide::json::{PassPoint, TimeDelta};
+use mir_ide::wording::plural;
+use mir_syntax::TextSize;
 
 use super::input::Source;
 use super::output::printable;
@@ -46,7 +48,7 @@ pub(crate) fn history(
 ) -> String {
     let bold = Style::new().bold();
     let mut points = Vec::new();
-    for mut point in document.history(function, line_of) {
+    for mut point in mir_ide::history(document, function, line_of) {
         if let Some(fold) = point.fold.take().filter(|_| !is_unfolded) {
             points.truncate(points.len() + 1 - fold.printings);
             point = fold.net;
@@ -73,7 +75,7 @@ pub(crate) fn history(
 }
 
 fn model(document: &Document, function: usize) -> String {
-    let target = document.target_info(function);
+    let target = mir_ide::target_info(document, function);
     match target.cost_cpu {
         Some(cpu) if !target.costs_are_estimates => format!("cycles per call on {cpu}"),
         Some(cpu) => format!("cycles per call, estimated on {cpu} (choose with --cpu)"),
@@ -86,7 +88,7 @@ fn row(point: &PassPoint, earlier: Option<&PassPoint>) -> [Cell; 9] {
     let loops = point.loops.iter().filter_map(|found| Some((&found.name, found.time_delta.filter(is_change)?)));
     let loops: Vec<_> = loops.collect();
     let delta = point.time_delta.filter(is_change);
-    let counts = point.counts.filter(|counts| !counts.is_idle());
+    let counts = point.counts.filter(|counts| !counts.is_idle);
     let peak = point.peak_pressure.zip(point.pressure_set).map(|(peak, set)| format!("{peak} {set}"));
     let occupancy = point.occupancy.map(|waves| match earlier.and_then(|earlier| earlier.occupancy) {
         Some(before) if before != waves => format!("occupancy {before} → {waves}"),

@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use anyhow::{Context, anyhow};
-use mir_analysis::{ByteString, Document, LineIndex, Place, TextRange, TextSize, Wanted};
+use mir_db::{ByteString, Document};
+use mir_ide::Wanted;
+use mir_syntax::{LineIndex, Place, TextRange, TextSize};
 use rayon::prelude::*;
 
 use super::{Environment, progress};
@@ -94,9 +96,9 @@ impl Source {
         let functions = document.work_order(functions.iter().copied());
         rayon::join(
             || functions.first().map(|&first| document.prepare_target(first)),
-            || functions.par_iter().for_each(|&function| document.prepare_text(function)),
+            || functions.par_iter().for_each(|&function| mir_ide::prepare_text(document, function)),
         );
-        progress::each(&functions, |function| document.prepare_diagnostics(function, wanted));
+        progress::each(&functions, |function| mir_ide::prepare_diagnostics(document, function, wanted));
     }
 
     /// The path, fit to print.
@@ -111,7 +113,7 @@ impl Source {
     /// Each line without its end, and the first without a byte-order mark. There is at least one.
     pub(super) fn lines(&self) -> impl Iterator<Item = TextRange> {
         let (text, start) = self.after_mark();
-        let lines = mir_analysis::lines(text).map(move |line| line.range() + start);
+        let lines = mir_syntax::lines(text).map(move |line| line.range() + start);
         lines.chain(text.is_empty().then_some(TextRange::empty(start)))
     }
 
@@ -120,7 +122,7 @@ impl Source {
         let (text, start) = self.after_mark();
         let last = text.strip_suffix('\n').unwrap_or(text);
         let last = last.strip_suffix('\r').unwrap_or(last);
-        mir_analysis::line_at(last, offset.max(start) - start).range() + start
+        mir_syntax::line_at(last, offset.max(start) - start).range() + start
     }
 
     /// Counted from 1.

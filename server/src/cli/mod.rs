@@ -28,7 +28,7 @@ use anyhow::Context;
 use clap::{CommandFactory, Parser, Subcommand};
 use clap_complete::Shell;
 use itertools::Itertools;
-use mir_analysis::{Options, Severity};
+use mir_db::{Options, Severity};
 
 use crate::llvm::Llvm;
 use crate::settings::{CseMode, Settings, X86Syntax};
@@ -94,7 +94,7 @@ struct Overrides {
     #[arg(long, global = true, value_name = "MODE")]
     cse: Option<CseMode>,
     /// Give a code another severity: off, hint, information, warning or error; may be repeated
-    #[arg(long, global = true, value_name = "CODE=LEVEL", value_parser = mir_analysis::parse_choice)]
+    #[arg(long, global = true, value_name = "CODE=LEVEL", value_parser = mir_ide::parse_choice)]
     diagnostic: Vec<(&'static str, Option<Severity>)>,
     /// A JSON file with any of the editor's settings
     #[arg(long, global = true, value_name = "FILE")]
@@ -200,8 +200,8 @@ fn completions(shell: Shell) -> anyhow::Result<Status> {
 
 fn explain(code: &str) -> anyhow::Result<Status> {
     let unknown =
-        || format!("there is no diagnostic code `{code}`; the codes are {}", mir_analysis::code_names().join(", "));
-    output::write_stdout(&mir_analysis::explain(code).with_context(unknown)?)?;
+        || format!("there is no diagnostic code `{code}`; the codes are {}", mir_ide::code_names().join(", "));
+    output::write_stdout(&mir_ide::explain(code).with_context(unknown)?)?;
     Ok(Status::Clean)
 }
 

@@ -1,6 +1,6 @@
 //! `mir-lsp simplify`: trims a test.
 
-use mir_analysis::Shortfall;
+use mir_db::Shortfall;
 
 use super::Status;
 use super::batch::Output;
@@ -12,7 +12,7 @@ pub(super) fn rewrite(source: &Source) -> (String, Output) {
     match source.document.simplified() {
         Ok(text) if text == *source.text => (text, Output::default()),
         Ok(text) => {
-            let [before, after] = [&*source.text, &text].map(|text| mir_analysis::lines(text).count());
+            let [before, after] = [&*source.text, &text].map(|text| mir_syntax::lines(text).count());
             let has_checks = source.document.test_commands().is_some_and(|test| test.has_checks);
             let advice = if has_checks { "; its check lines may need updating" } else { "" };
             (text, Output { notes: format!("{name}: from {before} lines to {after}{advice}\n"), ..Output::default() })

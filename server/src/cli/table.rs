@@ -4,8 +4,8 @@ use std::fmt::{Display, Write};
 use std::ops::Range;
 
 use anstyle::{AnsiColor, Style};
-use mir_analysis::json::{TimeDelta, TimeReport};
-use mir_analysis::wording::number;
+use mir_ide::json::{TimeDelta, TimeReport};
+use mir_ide::wording::number;
 
 use super::output::printable;
 

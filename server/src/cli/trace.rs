@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, ensure};
 use itertools::Itertools;
-use mir_analysis::json::{Event, TraceReport, TraceStep};
+use mir_ide::json::{Event, TraceReport, TraceStep};
 
 use super::batch::{self, Output};
 use super::output::json_line;
@@ -31,7 +31,7 @@ pub(super) fn run(args: &Args, environment: &Environment) -> anyhow::Result<Stat
         ensure!(source.document.is_dump(), "{name} is not a dump of llc -print-after-all");
         let line = source.lines().nth(args.line.get() - 1);
         let line = line.with_context(|| format!("{name} has only {} lines", source.lines().count()))?;
-        let steps = source.document.trace(line.end(), &|offset| source.line_of(offset));
+        let steps = mir_ide::trace(&source.document, line.end(), &|offset| source.line_of(offset));
         let steps =
             steps.with_context(|| format!("{name}:{}: this is no instruction of a whole printing", args.line))?;
         let text = if args.json { json_line(&TraceReport { schema: 1, steps })? } else { render(&steps) };

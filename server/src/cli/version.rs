@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use itertools::Itertools;
-use mir_analysis::Options;
+use mir_db::Options;
 
 use super::batch::{self, Output};
 use super::output::write_stdout;

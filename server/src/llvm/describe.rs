@@ -91,7 +91,7 @@ fn version(llvm: &Llvm) -> anyhow::Result<String> {
 }
 
 fn build(llvm: &Llvm, folder: &Path, version: &str) -> anyhow::Result<PathBuf> {
-    for (name, text) in mir_analysis::EXTRACTOR {
+    for (name, text) in mir_db::EXTRACTOR {
         std::fs::write(folder.join(name), text)?;
     }
     let mut make = llvm.command(Path::new("make"));

@@ -11,7 +11,7 @@ use std::process::Command;
 use std::time::Duration;
 
 use anyhow::Context;
-use mir_analysis::{Document, Hearing, Judgement, Verdict};
+use mir_db::{Document, LlcExit, LlcInput, LlcResult};
 
 pub(crate) use self::lit::TestResult;
 use crate::programs::{self, Stopped};
@@ -35,21 +35,21 @@ impl Llvm {
     }
 
     /// Has `llc` parse and verify the document. It fails only if `llc` cannot be started.
-    pub(crate) fn judge(&self, document: &Document, earlier: &Judgement) -> anyhow::Result<Judgement> {
-        let hearings = document.hearings();
-        let refusals = hearings.iter().map(|hearing| self.refusal(hearing)).collect::<anyhow::Result<Vec<_>>>()?;
+    pub(crate) fn judge(&self, document: &Document, earlier: &LlcResult) -> anyhow::Result<LlcResult> {
+        let llc_inputs = document.llc_inputs();
+        let refusals = llc_inputs.iter().map(|input| self.refusal(input)).collect::<anyhow::Result<Vec<_>>>()?;
         let verdicts =
-            refusals.iter().map(|it| it.as_ref().map_or(Verdict::Accepted, |(said, end)| Verdict::Refused(said, end)));
-        Ok(document.judge(&hearings.iter().zip(verdicts).collect::<Vec<_>>(), earlier))
+            refusals.iter().map(|it| it.as_ref().map_or(LlcExit::Accepted, |(said, end)| LlcExit::Refused(said, end)));
+        Ok(document.llc_result(&llc_inputs.iter().zip(verdicts).collect::<Vec<_>>(), earlier))
     }
 
     /// Standard error, and how `llc` ended, for the first target that it refuses the text for.
-    fn refusal(&self, hearing: &Hearing) -> anyhow::Result<Option<(String, String)>> {
-        for target in &hearing.targets {
+    fn refusal(&self, input: &LlcInput) -> anyhow::Result<Option<(String, String)>> {
+        for target in &input.targets {
             let mut llc = self.command(&self.llc());
             // The parser runs the verifier on each function.
             llc.args(target.arguments()).args(["-x=mir", "-run-pass=none", "-o=-", "-"]);
-            match programs::run(&mut llc, &hearing.input, self.time_limit) {
+            match programs::run(&mut llc, &input.text, self.time_limit) {
                 Ok(done) if done.status.success() => {}
                 Ok(done) => return Ok(Some((done.stderr, format!("it ended with {}", done.status)))),
                 Err(error) => return Ok(Some((String::new(), error.downcast::<Stopped>()?.to_string()))),

@@ -1,7 +1,8 @@
 //! The requests that show the analyses: hints, hovers, lenses and actions.
 
 use itertools::Itertools;
-use mir_analysis::{ActionKind, Cancel, Fix, Hints};
+use mir_db::{ActionKind, Cancel, Fix};
+use mir_ide::Hints;
 use serde_json::{Value, json};
 use tower_lsp::jsonrpc;
 use tower_lsp::lsp_types::*;
@@ -17,7 +18,7 @@ pub(super) const APPLY_EDIT: &str = "mir-lsp.applyEdit";
 pub(super) fn hints(snapshot: &Snapshot, range: Range, cancel: &Cancel) -> Vec<InlayHint> {
     let mut families = snapshot.settings.hints.families();
     families.set(Hints::FUNCTION_DELTA, !snapshot.capabilities.shows_lenses);
-    let ask = |families| snapshot.document.hints(snapshot.text.offsets(range), families);
+    let ask = |families| mir_ide::hints(&snapshot.document, snapshot.text.offsets(range), families);
     // Another core starts on the analyses that this one comes to last.
     let last = [Hints::PRESSURE, Hints::DOMAINS, Hints::INVARIANTS, Hints::CSE];
     let hints = std::thread::scope(|scope| {
@@ -41,19 +42,19 @@ pub(super) fn hints(snapshot: &Snapshot, range: Range, cancel: &Cancel) -> Vec<I
 }
 
 pub(super) fn hint_tooltip(snapshot: &Snapshot, position: Position) -> Option<InlayHintTooltip> {
-    let hover = snapshot.document.hint_hover(snapshot.text.offset(position))?;
+    let hover = mir_ide::hint_hover(&snapshot.document, snapshot.text.offset(position))?;
     Some(InlayHintTooltip::MarkupContent(markup(snapshot, &hover)))
 }
 
 pub(super) fn hover(snapshot: &Snapshot, position: Position) -> Option<Hover> {
-    let hover = snapshot.document.hover(snapshot.text.offset(position))?;
+    let hover = mir_ide::hover(&snapshot.document, snapshot.text.offset(position))?;
     Some(Hover {
         contents: HoverContents::Markup(markup(snapshot, &hover)),
         range: Some(snapshot.text.range(hover.range)),
     })
 }
 
-fn markup(Snapshot { text, uri, capabilities, .. }: &Snapshot, hover: &mir_analysis::Hover) -> MarkupContent {
+fn markup(Snapshot { text, uri, capabilities, .. }: &Snapshot, hover: &mir_ide::Hover) -> MarkupContent {
     let uri = uris::original(uri);
     // Following a link of these schemes would run something.
     let is_safe = Url::parse(&uri).is_ok_and(|uri| !matches!(uri.scheme(), "command" | "javascript"));
@@ -69,12 +70,12 @@ fn markup(Snapshot { text, uri, capabilities, .. }: &Snapshot, hover: &mir_analy
 }
 
 pub(super) fn lenses(snapshot: &Snapshot) -> Vec<CodeLens> {
-    let lens = |lens: mir_analysis::Lens| CodeLens {
+    let lens = |lens: mir_ide::Lens| CodeLens {
         range: snapshot.text.range(lens.range),
         command: Some(Command::new(lens.title, String::new(), None)),
         data: None,
     };
-    authoring::lenses(snapshot).into_iter().chain(snapshot.document.lenses().into_iter().map(lens)).collect()
+    authoring::lenses(snapshot).into_iter().chain(mir_ide::lenses(&snapshot.document).into_iter().map(lens)).collect()
 }
 
 pub(super) fn actions(snapshot: &Snapshot, range: Range, context: &CodeActionContext) -> CodeActionResponse {
@@ -83,7 +84,7 @@ pub(super) fn actions(snapshot: &Snapshot, range: Range, context: &CodeActionCon
         context.only.iter().flatten().any(|asked| kind.starts_with(&format!("{}.", asked.as_str())))
     };
     let mut actions = Vec::new();
-    for action in snapshot.document.actions(snapshot.text.offsets(range)) {
+    for action in mir_ide::actions(&snapshot.document, snapshot.text.offsets(range)) {
         let kind = match action.kind {
             ActionKind::QuickFix | ActionKind::PreferredFix => CodeActionKind::QUICKFIX,
             ActionKind::Refactor => CodeActionKind::REFACTOR_REWRITE,
@@ -95,14 +96,14 @@ pub(super) fn actions(snapshot: &Snapshot, range: Range, context: &CodeActionCon
     if context.only.is_none() || is_asked_for(&SWITCH_OFF) {
         for found in context.diagnostics.iter().unique_by(|found| (found.code.clone(), found.range.start.line)) {
             let Some(NumberOrString::String(code)) = &found.code else { continue };
-            let fixes = snapshot.document.switch_off(code, snapshot.text.offsets(found.range).start());
+            let fixes = mir_ide::switch_off(&snapshot.document, code, snapshot.text.offsets(found.range).start());
             actions.extend(fixes.into_iter().map(|fix| (SWITCH_OFF, fix, false)));
         }
     }
     // It analyses the whole file, and editors ask for actions whenever the cursor moves. On saving it would take out of
     // a test the very code that the test is about.
     if is_asked_for(&FIX_ALL) && context.trigger_kind != Some(CodeActionTriggerKind::AUTOMATIC) {
-        let fix = Fix { title: "Apply all safe fixes".to_owned(), edits: snapshot.document.fix_all_edits() };
+        let fix = Fix { title: "Apply all safe fixes".to_owned(), edits: mir_ide::fix_all_edits(&snapshot.document) };
         actions.extend((!fix.edits.is_empty()).then_some((FIX_ALL, fix, false)));
     }
     let convert = |(kind, fix, is_preferred): (CodeActionKind, Fix, bool)| {

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use anyhow::{Context, anyhow};
-use mir_analysis::{Document, Judgement, TextRange};
+use mir_db::{Document, LlcResult};
+use mir_syntax::TextRange;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tower_lsp::jsonrpc::{Error, Result};
@@ -39,7 +40,7 @@ enum Outcome {
     NewFile(String, String),
     /// With the name of the change.
     NewText(&'static str, String),
-    Tested(Judgement, MessageType, String),
+    Tested(LlcResult, MessageType, String),
     Pass(PassOutput),
 }
 
@@ -113,9 +114,9 @@ impl Server {
                 anyhow::ensure!(is_current, "the file was edited meanwhile; run the command again");
                 tokio::spawn(async move { client.send_request::<request::ApplyWorkspaceEdit>(params).await });
             }
-            Outcome::Tested(judgement, kind, message) => {
+            Outcome::Tested(llc_result, kind, message) => {
                 if let Some(open) = self.session().files.get_mut(&file.uri) {
-                    open.judged.as_test = Arc::new(judgement);
+                    open.judged.as_test = Arc::new(llc_result);
                 }
                 self.refresh(std::slice::from_ref(&file.uri));
                 self.tell(kind, &message);
@@ -175,8 +176,8 @@ fn work(file: &Snapshot, position: Position, job: Job) -> anyhow::Result<Outcome
 
 fn tested(document: &Document, run: &TestResult) -> Outcome {
     if run.has_failed() {
-        let (judgement, reason) = document.test_failure(&run.output, &run.name);
-        return Outcome::Tested(judgement, MessageType::WARNING, format!("the test failed: {reason}"));
+        let (llc_result, reason) = document.test_failure(&run.output, &run.name);
+        return Outcome::Tested(llc_result, MessageType::WARNING, format!("the test failed: {reason}"));
     }
     let (kind, message) = match &*run.code {
         "PASS" => (MessageType::INFO, "the test passed"),
@@ -184,7 +185,7 @@ fn tested(document: &Document, run: &TestResult) -> Outcome {
         "XPASS" => (MessageType::WARNING, "the test passed, but its XFAIL line expects it to fail"),
         _ => (MessageType::WARNING, "lit did not run the test, because of its REQUIRES or UNSUPPORTED line"),
     };
-    Outcome::Tested(Judgement::default(), kind, message.to_owned())
+    Outcome::Tested(LlcResult::default(), kind, message.to_owned())
 }
 
 fn rendered(file: &Snapshot, output: &PassOutput) -> String {

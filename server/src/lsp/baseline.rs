@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use mir_analysis::{Baseline, Document, Options};
+use mir_db::{Baseline, Document, Options};
 use serde_json::Value;
 use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::{ExecuteCommandParams, Url};

@@ -1,6 +1,6 @@
 //! What the client can do, and what the server offers in return.
 
-use mir_analysis::INDENTATION_TRIGGERS;
+use mir_ide::INDENTATION_TRIGGERS;
 use serde_json::{Value, json};
 use tower_lsp::lsp_types::*;
 

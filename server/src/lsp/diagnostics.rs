@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use mir_analysis::{Cancel, Severity, Wanted};
+use mir_db::{Cancel, Severity};
+use mir_ide::Wanted;
 use rayon::prelude::*;
 use tower_lsp::lsp_types::*;
 
@@ -52,12 +53,12 @@ impl Server {
 pub(super) fn compute(snapshot: &Snapshot, cancel: &Cancel) -> Vec<Diagnostic> {
     let document = &snapshot.document;
     let functions = document.work_order(0..document.function_count()).into_iter().par_bridge();
-    functions.for_each(|function| _ = cancel.run(|| document.prepare_diagnostics(function, Wanted::ALL)));
-    let diagnostics = document.diagnostics(snapshot.settings.diagnostics.limit);
+    functions.for_each(|function| _ = cancel.run(|| mir_ide::prepare_diagnostics(document, function, Wanted::ALL)));
+    let diagnostics = mir_ide::diagnostics(document, snapshot.settings.diagnostics.limit);
     diagnostics.into_iter().map(|found| convert(snapshot, found)).collect()
 }
 
-fn convert(snapshot: &Snapshot, found: mir_analysis::Diagnostic) -> Diagnostic {
+fn convert(snapshot: &Snapshot, found: mir_db::Diagnostic) -> Diagnostic {
     let related = found.related.into_iter().map(|related| DiagnosticRelatedInformation {
         location: snapshot.location(related.range),
         message: with_quotes(related.message),

@@ -5,8 +5,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::SystemTime;
 
 use anyhow::{Context, ensure};
-use mir_analysis::json::DumpedFunction;
-use mir_analysis::{Document, Options};
+use mir_db::{Document, Options};
+use mir_ide::json::DumpedFunction;
 use serde::Deserialize;
 use tokio::sync::mpsc;
 use tower_lsp::jsonrpc::Result;
@@ -47,7 +47,7 @@ pub(super) struct Params {
 impl Server {
     pub(super) async fn open_dump(&self, params: Params) -> Result<Vec<DumpedFunction>> {
         self.with_dump(&params, |document| {
-            let functions = document.dumped_functions(None);
+            let functions = mir_ide::dumped_functions(document, None);
             ensure!(!functions.is_empty(), "it holds no whole printing of a machine function");
             Ok(functions)
         })

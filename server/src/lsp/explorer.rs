@@ -1,6 +1,6 @@
 //! The pass explorer for editors without views of ours: code actions that show a text or go to a line.
 
-use mir_analysis::Side;
+use mir_ide::Side;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tower_lsp::jsonrpc::{Error, Result};
@@ -38,7 +38,7 @@ pub(super) fn commands(file: &Snapshot, position: Position) -> Vec<Command> {
     let document = &file.document;
     let function = nearest_function(file, position).filter(|&it| document.printings(it).nth(1).is_some());
     let Some(function) = function.filter(|_| file.capabilities.shows_documents) else { return Vec::new() };
-    let is_instr = document.has_instr_on_line(file.text.offset(position));
+    let is_instr = document.instr_on_line(file.text.offset(position)).is_some();
     let has_previous = document.previous(function).is_some();
     let all = [
         (has_previous, Exploration::ShowPass, "Show what this pass did"),
@@ -92,7 +92,8 @@ fn outcome(file: &Snapshot, position: Position, exploration: Exploration) -> Opt
             Outcome::Line(file.text.line(document.function_range(printing).start()))
         }
         Exploration::PreviousChange | Exploration::NextChange => {
-            let mut steps = document.trace(file.text.offset(position), &|offset| file.text.line(offset))?.into_iter();
+            let mut steps =
+                mir_ide::trace(document, file.text.offset(position), &|offset| file.text.line(offset))?.into_iter();
             let step = match exploration {
                 Exploration::NextChange => steps.find(|step| step.printing > function),
                 _ => steps.rfind(|step| step.printing < function),

@@ -6,7 +6,7 @@ use std::io::{self, BufRead, Read, Write};
 use std::thread;
 use std::time::Duration;
 
-use mir_analysis::Document;
+use mir_db::Document;
 use serde_json::Value;
 use tokio::sync::mpsc;
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use mir_analysis::Judgement;
+use mir_db::LlcResult;
 use tokio::task::JoinHandle;
 use tower_lsp::lsp_types::Url;
 
@@ -19,10 +19,10 @@ impl Server {
         let (server, uri) = (self.clone(), uri.clone());
         file.judged.start(async move {
             let work = move |_: &_| (llvm.judge(&document, &earlier), llvm.has_moved_on());
-            let Ok((judgement, news)) = on_worker(work).await else { return };
-            server.warn_once(news.into_iter().chain(judgement.as_ref().err().map(|error| format!("{error:#}"))));
+            let Ok((llc_result, news)) = on_worker(work).await else { return };
+            server.warn_once(news.into_iter().chain(llc_result.as_ref().err().map(|error| format!("{error:#}"))));
             if let Some(file) = server.session().files.get_mut(&uri) {
-                file.judged.on_save = Arc::new(judgement.unwrap_or_default());
+                file.judged.on_save = Arc::new(llc_result.unwrap_or_default());
             }
             server.refresh(&[uri]);
         });
@@ -32,8 +32,8 @@ impl Server {
 /// What the user's LLVM has made of a file.
 #[derive(Default)]
 pub(super) struct Judged {
-    pub(super) on_save: Arc<Judgement>,
-    pub(super) as_test: Arc<Judgement>,
+    pub(super) on_save: Arc<LlcResult>,
+    pub(super) as_test: Arc<LlcResult>,
     pub(super) pass: Option<Arc<PassOutput>>,
     running: Option<JoinHandle<()>>,
 }

@@ -1,6 +1,7 @@
 //! The everyday language requests: navigation, outline, folding, semantic tokens, completion and rename.
 
-use mir_analysis::{HighlightKind, Symbol, TextRange};
+use mir_ide::{HighlightKind, Symbol};
+use mir_syntax::TextRange;
 use tower_lsp::lsp_types::*;
 
 use super::snapshot::Snapshot;
@@ -51,7 +52,7 @@ pub(super) fn highlights(snapshot: &Snapshot, position: Position) -> Vec<Documen
 }
 
 pub(super) fn outline(snapshot: &Snapshot) -> DocumentSymbolResponse {
-    let symbols = snapshot.document.outline();
+    let symbols = mir_ide::outline(&snapshot.document);
     if snapshot.capabilities.nested_symbols {
         return DocumentSymbolResponse::Nested(symbols.into_iter().map(|symbol| nested(snapshot, symbol)).collect());
     }
@@ -92,11 +93,11 @@ fn flat(
 
 fn symbol_kind(symbol: &Symbol) -> SymbolKind {
     match symbol.kind {
-        mir_analysis::SymbolKind::Module => SymbolKind::MODULE,
-        mir_analysis::SymbolKind::Pass => SymbolKind::PACKAGE,
-        mir_analysis::SymbolKind::Function => SymbolKind::FUNCTION,
-        mir_analysis::SymbolKind::Loop => SymbolKind::NAMESPACE,
-        mir_analysis::SymbolKind::Block => SymbolKind::FIELD,
+        mir_ide::SymbolKind::Module => SymbolKind::MODULE,
+        mir_ide::SymbolKind::Pass => SymbolKind::PACKAGE,
+        mir_ide::SymbolKind::Function => SymbolKind::FUNCTION,
+        mir_ide::SymbolKind::Loop => SymbolKind::NAMESPACE,
+        mir_ide::SymbolKind::Block => SymbolKind::FIELD,
     }
 }
 
@@ -129,7 +130,7 @@ pub(super) fn folds(snapshot: &Snapshot) -> Vec<FoldingRange> {
 pub(super) fn semantic_tokens(snapshot: &Snapshot, range: Option<Range>) -> Option<SemanticTokens> {
     let whole = Some(snapshot.document.range()).filter(|whole| whole.len() <= WHOLE_TOKENS_BYTES.into());
     let mut previous = Position::default();
-    let token = |highlight: mir_analysis::Highlight| {
+    let token = |highlight: mir_ide::Highlight| {
         let Range { start, end } = snapshot.text.range(highlight.range);
         let previous = std::mem::replace(&mut previous, start);
         SemanticToken {
@@ -141,11 +142,14 @@ pub(super) fn semantic_tokens(snapshot: &Snapshot, range: Option<Range>) -> Opti
         }
     };
     let range = range.map(|range| snapshot.text.offsets(range)).or(whole)?;
-    Some(SemanticTokens { result_id: None, data: snapshot.document.highlights(range).into_iter().map(token).collect() })
+    Some(SemanticTokens {
+        result_id: None,
+        data: mir_ide::highlights(&snapshot.document, range).into_iter().map(token).collect(),
+    })
 }
 
 pub(super) fn completions(snapshot: &Snapshot, position: Position) -> CompletionResponse {
-    let found = snapshot.document.completions(snapshot.text.offset(position));
+    let found = mir_ide::completions(&snapshot.document, snapshot.text.offset(position));
     let range = snapshot.text.range(found.range);
     let items = found.items.into_iter().enumerate().map(|(index, item)| {
         let snippet = if snapshot.capabilities.snippets { item.snippet } else { None };
@@ -170,12 +174,12 @@ pub(super) fn completions(snapshot: &Snapshot, position: Position) -> Completion
 }
 
 pub(super) fn indentation(snapshot: &Snapshot, position: Position, typed: &str) -> Vec<TextEdit> {
-    let edits = snapshot.document.indentation(snapshot.text.offset(position), typed);
+    let edits = mir_ide::indentation(&snapshot.document, snapshot.text.offset(position), typed);
     edits.into_iter().map(|edit| snapshot.edit(edit)).collect()
 }
 
 pub(super) fn signature(snapshot: &Snapshot, position: Position) -> Option<SignatureHelp> {
-    let found = snapshot.document.signature(snapshot.text.offset(position))?;
+    let found = mir_ide::signature(&snapshot.document, snapshot.text.offset(position))?;
     let parameters = found.parameters.iter().map(|range| ParameterInformation {
         label: match snapshot.capabilities.label_offsets {
             true => ParameterLabel::LabelOffsets([range.start().into(), range.end().into()]),

@@ -8,8 +8,8 @@ use tower_lsp::lsp_types::Url;
 static FOLDER: LazyLock<Option<PathBuf>> = LazyLock::new(|| {
     let folder = dirs::cache_dir()?.join("mir-lsp").join(concat!("manual-", env!("CARGO_PKG_VERSION")));
     std::fs::create_dir_all(&folder).ok()?;
-    for code in mir_analysis::code_names() {
-        std::fs::write(folder.join(code).with_extension("md"), mir_analysis::explain(code)?).ok()?;
+    for code in mir_ide::code_names() {
+        std::fs::write(folder.join(code).with_extension("md"), mir_ide::explain(code)?).ok()?;
     }
     Some(folder)
 });

@@ -33,10 +33,10 @@ mod worker;
 use std::io::IsTerminal;
 use std::process::ExitCode;
 
+use session::Server;
 use tower_lsp::LspService;
 
 use crate::settings::Settings;
-use session::Server;
 
 /// Enough that a quick request never queues behind slow ones.
 const WORKER_THREADS: usize = 16;

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use mir_analysis::{ByteString, Document, Options, TextRange, TextSize};
+use mir_db::{ByteString, Document, Options};
+use mir_syntax::{TextRange, TextSize};
 use ropey::Rope;
 use tokio::sync::watch;
 use tower_lsp::lsp_types::{TextDocumentContentChangeEvent, Url};
@@ -102,8 +103,8 @@ impl OpenFile {
     ) -> Snapshot {
         let mut document = self.document().clone();
         document.set_baseline(self.baselines.current(settings.cost.baseline, document.is_dump()));
-        document.add_judgement(self.judged.on_save.clone());
-        document.add_judgement(self.judged.as_test.clone());
+        document.add_llc_result(self.judged.on_save.clone());
+        document.add_llc_result(self.judged.as_test.clone());
         let pass_output = self.judged.pass.clone();
         Snapshot {
             uri,

@@ -1,7 +1,9 @@
 //! What the pass under test made of a file, set against the functions that it was given.
 
-use mir_analysis::json::CodeDiff;
-use mir_analysis::{Document, Side, TextSize};
+use mir_db::Document;
+use mir_ide::Side;
+use mir_ide::json::CodeDiff;
+use mir_syntax::TextSize;
 
 use super::positions::Text;
 

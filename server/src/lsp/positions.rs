@@ -1,6 +1,6 @@
 //! Between the protocol's lines and columns and byte offsets.
 
-use mir_analysis::{TextRange, TextSize};
+use mir_syntax::{TextRange, TextSize};
 use ropey::Rope;
 use tower_lsp::lsp_types::{Position, Range};
 

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use mir_analysis::{Document, Options};
+use mir_db::{Document, Options};
 use serde_json::Value;
 use tokio::sync::watch;
 use tower_lsp::Client;

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use mir_analysis::{Document, TextRange, TextSize};
+use mir_db::Document;
+use mir_syntax::{TextRange, TextSize};
 use tower_lsp::lsp_types::*;
 
 use super::capabilities::ClientCapabilities;
@@ -29,14 +30,14 @@ impl Snapshot {
         Location::new(self.uri.clone(), self.text.range(range))
     }
 
-    pub(super) fn edit(&self, edit: mir_analysis::TextEdit) -> TextEdit {
+    pub(super) fn edit(&self, edit: mir_db::TextEdit) -> TextEdit {
         TextEdit::new(self.text.range(edit.range), edit.text)
     }
 
     /// The edit of whole lines that makes the text `new`. It keeps the file's own line ends.
     pub(super) fn edit_into(&self, new: &str) -> WorkspaceEdit {
         let old = self.document.text();
-        let [old_lines, new_lines] = [&*old, new].map(|text| mir_analysis::lines(text).collect::<Vec<_>>());
+        let [old_lines, new_lines] = [&*old, new].map(|text| mir_syntax::lines(text).collect::<Vec<_>>());
         let [before, after] = [&old_lines, &new_lines].map(|all| all.iter().map(|line| line.text).collect::<Vec<_>>());
         let start = |line: usize| TextSize::new(old_lines.get(line).map_or(old.len(), |line| line.start) as u32);
         let end = if old.contains("\r\n") { "\r\n" } else { "\n" };
@@ -45,13 +46,13 @@ impl Snapshot {
             let range = TextRange::new(start(step.old_range().start), start(step.old_range().end));
             let is_unended = step.old_range().start == before.len() && !old.ends_with('\n');
             let lines = is_unended.then_some("").into_iter().chain(after[step.new_range()].iter().copied());
-            mir_analysis::TextEdit { range, text: lines.flat_map(|line| [line, end]).collect() }
+            mir_db::TextEdit { range, text: lines.flat_map(|line| [line, end]).collect() }
         });
         self.workspace_edit(edits.collect())
     }
 
     /// Where the client allows, the edit names its version, so that it is refused on a later text.
-    pub(super) fn workspace_edit(&self, mut edits: Vec<mir_analysis::TextEdit>) -> WorkspaceEdit {
+    pub(super) fn workspace_edit(&self, mut edits: Vec<mir_db::TextEdit>) -> WorkspaceEdit {
         edits.sort_by_key(|edit| (edit.range.start(), edit.range.end()));
         let edits = edits.into_iter().map(|edit| self.edit(edit));
         if !self.capabilities.versioned_edits {

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, ensure};
-use mir_analysis::Document;
+use mir_db::Document;
 use tower_lsp::lsp_types::Url;
 
 use super::session::Server;

@@ -1,8 +1,8 @@
 //! The requests beyond the protocol, which feed an editor's status item and views. Each takes a document and a
 //! position, and is about the function there, or else the nearest one.
 
-use mir_analysis::Side;
-use mir_analysis::json::{DumpedFunction, FlowGraph, PassPoint, PassView, Status, TraceStep};
+use mir_ide::Side;
+use mir_ide::json::{DumpedFunction, FlowGraph, PassPoint, PassView, Status, TraceStep};
 use tower_lsp::LspServiceBuilder;
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::{Position, TextDocumentPositionParams};
@@ -37,7 +37,7 @@ impl Server {
         self.query_at(params, move |file, position| {
             let document = &file.document;
             let function = nearest_function(file, position)?;
-            let target = document.target_info(function);
+            let target = mir_ide::target_info(document, function);
             let cpus = document.cpu_names(function);
             let line = file.text.line(document.function_range(function).start());
             let is_dump = document.is_dump();
@@ -47,7 +47,7 @@ impl Server {
                 line,
                 target,
                 cpus,
-                time: document.time_caption(function),
+                time: mir_ide::time_caption(document, function),
                 baseline: baseline?,
                 is_dump,
                 is_dumped: is_dump || document.is_excerpt(function),
@@ -60,7 +60,7 @@ impl Server {
     async fn graph(&self, params: TextDocumentPositionParams) -> Result<Option<FlowGraph>> {
         self.query_at(params, |file, position| {
             let function = nearest_function(file, position)?;
-            let (blocks, edges) = file.document.flow_graph_size(function);
+            let (blocks, edges) = file.document.cfg_size(function);
             let refusal = (blocks > MAX_BLOCKS || edges > MAX_EDGES).then(|| {
                 format!(
                     "This function has {blocks} blocks and {edges} edges; the view draws up to {MAX_BLOCKS} and \
@@ -69,7 +69,7 @@ impl Server {
             });
             Some(match refusal {
                 Some(_) => FlowGraph { function: name(file, function), refusal, ..FlowGraph::default() },
-                None => file.document.flow_graph(function, |offset| file.text.line(offset)),
+                None => mir_ide::flow_graph(&file.document, function, |offset| file.text.line(offset)),
             })
         })
         .await
@@ -77,7 +77,7 @@ impl Server {
 
     async fn history(&self, params: TextDocumentPositionParams) -> Result<Option<Vec<PassPoint>>> {
         self.query_at(params, |file, position| {
-            Some(file.document.history(nearest_function(file, position)?, |offset| file.text.line(offset)))
+            Some(mir_ide::history(&file.document, nearest_function(file, position)?, |offset| file.text.line(offset)))
         })
         .await
     }
@@ -99,19 +99,23 @@ impl Server {
     }
 
     async fn trace(&self, params: TextDocumentPositionParams) -> Result<Option<Vec<TraceStep>>> {
-        self.query_at(params, |file, at| file.document.trace(file.text.offset(at), &|offset| file.text.line(offset)))
-            .await
+        self.query_at(params, |file, at| {
+            mir_ide::trace(&file.document, file.text.offset(at), &|offset| file.text.line(offset))
+        })
+        .await
     }
 
     async fn functions(&self, params: TextDocumentPositionParams) -> Result<Option<Vec<DumpedFunction>>> {
-        self.query_at(params, |file, _| Some(file.document.dumped_functions(Some(&|offset| file.text.line(offset)))))
-            .await
+        self.query_at(params, |file, _| {
+            Some(mir_ide::dumped_functions(&file.document, Some(&|offset| file.text.line(offset))))
+        })
+        .await
     }
 }
 
 /// The function at `position`, or the next one, or the last.
 pub(super) fn nearest_function(file: &Snapshot, position: Position) -> Option<usize> {
-    let next = file.document.functions_in(mir_analysis::TextRange::empty(file.text.offset(position))).start;
+    let next = file.document.functions_in(mir_syntax::TextRange::empty(file.text.offset(position))).start;
     Some(next.min(file.document.function_count().checked_sub(1)?))
 }
 

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use mir_analysis::{Cancel, Interrupted};
+use mir_db::{Cancel, Interrupted};
 use tower_lsp::jsonrpc::{Error, ErrorCode, Result};
 use tower_lsp::lsp_types::{Position, TextDocumentPositionParams, Url};
 

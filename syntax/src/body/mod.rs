@@ -9,6 +9,7 @@ use std::cell::LazyCell;
 
 use chumsky::error::{EmptyErr, Rich};
 use chumsky::inspector::SimpleState;
+use grammar::{Grammar, State, Statement, Tokens};
 
 use crate::TextRange;
 use crate::ast::{
@@ -17,7 +18,6 @@ use crate::ast::{
 };
 use crate::lexer::{Kinds, REFERENCES, Token, TokenKind, cover, tokens};
 use crate::lines::Line;
-use grammar::{Grammar, State, Statement, Tokens};
 
 /// A grammar borrows its tokens, so lines are lexed in batches, with a grammar for each.
 const BATCH_TOKENS: usize = 1 << 13;

@@ -9,16 +9,16 @@ mod sorted_names;
 
 use std::sync::OnceLock;
 
-use rustc_hash::FxHashMap;
-
-use crate::{TextRange, line_at, range_of, span};
 use attributes::AttributeList;
 pub use attributes::Attributes;
 use lexer::{Kind, Token, tokens};
 pub use lexer::{quote, unquote};
 pub use locals::{Local, Locals};
 pub use prune::{Needs, names, prune, remove};
+use rustc_hash::FxHashMap;
 pub use sorted_names::SortedNames;
+
+use crate::{TextRange, line_at, range_of, span};
 
 #[derive(Debug, Default)]
 pub struct Module {

@@ -1,8 +1,9 @@
 //! The YAML around a body.
 
-use super::Parsed;
 use mir_syntax::ast::RefKind;
 use mir_syntax::yaml::parse_integer;
+
+use super::Parsed;
 
 #[test]
 fn properties_rows_and_objects_are_read() {

@@ -1,9 +1,10 @@
 //! Well-formed statements.
 
-use super::Parsed;
 use mir_syntax::ast::{
     BlockFlags, Bundle, MemFlags, MemSize, MemSource, MiFlags, OperandKind, Ordering, RegFlags, RegisterKind,
 };
+
+use super::Parsed;
 
 /// One of each kind but registers, with how the kind prints.
 pub(super) const OPERANDS: &[(&str, &str)] = &[

@@ -1,7 +1,8 @@
 //! What a mistake is called, how it is fixed, and what survives it.
 
-use super::Parsed;
 use mir_syntax::ast::{BlockFlags, OperandKind, RegFlags};
+
+use super::Parsed;
 
 #[test]
 fn a_mistake_has_one_plain_message() {

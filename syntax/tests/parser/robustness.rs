@@ -1,10 +1,11 @@
 //! Text as it is while being typed, and as other editors save it.
 
+use mir_syntax::module::{Locals, Module};
+use mir_syntax::{lit, parse_dumped, split};
+
 use super::Parsed;
 use super::module::MODULE;
 use super::operands::OPERANDS;
-use mir_syntax::module::{Locals, Module};
-use mir_syntax::{lit, parse_dumped, split};
 
 const FUNCTION: &str = "---
 name: 'fé'

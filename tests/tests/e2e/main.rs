@@ -18,6 +18,7 @@ mod gpu;
 mod graph;
 mod language;
 mod large_input;
+mod layers;
 mod llvm_assembly;
 mod llvm_authoring;
 mod llvm_coalescer;

@@ -84,7 +84,7 @@ fn settings_are_fetched_from_a_client_that_keeps_them() {
 #[test]
 fn a_users_description_is_found_from_the_workspace_root() {
     let mut client = Client::spawn();
-    let root = format!("file://{}", workspace().join("analysis/targets").display());
+    let root = format!("file://{}", workspace().join("analysis/model/targets").display());
     let settings = json!({"target": {"descriptions": ["x86.mirtarget", "../Cargo.toml"]}});
     client.request("initialize", json!({"capabilities": {}, "rootUri": root, "initializationOptions": settings}));
     client.notify("initialized", json!({}));

@@ -2,7 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use mir_analysis::{Diagnostic, Document, Severity, Wanted};
+use mir_db::{Diagnostic, Document, Severity};
+use mir_ide::Wanted;
 
 use crate::cli::input::Source;
 
@@ -36,7 +37,7 @@ pub(super) fn faults([old, new]: [Compared<'_>; 2], source: &Source) -> Vec<Stri
     }
 
     let old_functions: HashMap<_, _> = old.1.iter().copied().collect();
-    let has_code = |document: &Document, function| document.totals(function).size > 0;
+    let has_code = |document: &Document, function| mir_ide::totals(document, function).size > 0;
     for &(name, function) in new.1 {
         if !has_code(document, function) && old_functions.get(name).is_some_and(|&before| has_code(old.0, before)) {
             let start = document.function_range(function).start();
@@ -56,7 +57,7 @@ pub(super) fn faults([old, new]: [Compared<'_>; 2], source: &Source) -> Vec<Stri
 /// What is wrong or not understood, but for that in printings that are not compared.
 fn doubts((document, functions): Compared<'_>) -> Vec<Diagnostic> {
     let compared: Vec<_> = functions.iter().map(|&(_, function)| function).collect();
-    let mut found = document.diagnostics_of(&compared, Wanted::Doubts, usize::MAX);
+    let mut found = mir_ide::diagnostics_of(document, &compared, Wanted::Doubts, usize::MAX);
     found.retain(Diagnostic::is_doubt);
     found
 }

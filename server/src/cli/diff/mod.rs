@@ -7,9 +7,10 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow, ensure};
-use mir_analysis::json::{DiffReport, FunctionDiff, InFile, Unmatched};
-use mir_analysis::wording::{number, plural};
-use mir_analysis::{Cancel, Document, Side};
+use mir_db::{Cancel, Document};
+use mir_ide::Side;
+use mir_ide::json::{DiffReport, FunctionDiff, InFile, Unmatched};
+use mir_ide::wording::{number, plural};
 use rayon::prelude::*;
 
 use self::comparable::{faults, functions};
@@ -136,7 +137,7 @@ fn compare(
             let versions = [(old, *names[0].get(name)?), (new, function)];
             let mut function = compare_function(versions, args.instructions || args.selection.pass.is_some());
             if args.selection.pass.is_none() {
-                function.parting = with_sides(versions, |old, new| new.parting(old));
+                function.parting = with_sides(versions, |old, new| new.first_divergence(old));
             }
             Some(InFile { path: path(), function })
         }));
@@ -146,7 +147,7 @@ fn compare(
         let lone = lists[side].iter().filter(|(name, _)| !names[1 - side].contains_key(name));
         out.extend(lone.map(|&(name, function)| InFile {
             path: path(),
-            function: Unmatched { name: name.to_owned(), totals: source.document.totals(function) },
+            function: Unmatched { name: name.to_owned(), totals: mir_ide::totals(&source.document, function) },
         }));
     }
     let empty = Document::new("", environment.options.clone());
@@ -157,7 +158,7 @@ fn compare(
 fn compare_function(versions: [(&Source, usize); 2], with_code: bool) -> FunctionDiff {
     let [(old, old_function), (new, function)] = versions;
     let code = with_code.then(|| with_sides(versions, |old, new| new.code_diff(old)));
-    FunctionDiff { code, ..new.document.diff(function, &old.document, old_function) }
+    FunctionDiff { code, ..mir_ide::diff(&new.document, function, &old.document, old_function) }
 }
 
 fn with_sides<T>([old, new]: [(&Source, usize); 2], work: impl FnOnce(Side<'_>, Side<'_>) -> T) -> T {

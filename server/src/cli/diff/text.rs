@@ -3,11 +3,12 @@
 use std::fmt::Write;
 
 use itertools::Itertools;
-use mir_analysis::json::{
-    DeltaBound, DiffReport, Figures, FunctionDiff, InFile, Parting, PartingPass, RegionDiff, TimeDelta, Unmatched,
+use mir_db::history::readable_name;
+use mir_ide::json::{
+    DeltaBound, DiffReport, DivergingPass, Figures, FirstDivergence, FunctionDiff, InFile, RegionDiff, TimeDelta,
+    Unmatched,
 };
-use mir_analysis::readable_name;
-use mir_analysis::wording::{plural, signed};
+use mir_ide::wording::{plural, signed};
 
 use crate::cli::code_diff;
 use crate::cli::output::printable;
@@ -44,7 +45,7 @@ fn by_effect(a: &Figures, b: &Figures) -> std::cmp::Ordering {
 }
 
 fn partings(functions: &[InFile<FunctionDiff>]) -> String {
-    let place = |found: &PartingPass| {
+    let place = |found: &DivergingPass| {
         let before = if found.first {
             " or before"
         } else if found.shared {
@@ -57,7 +58,7 @@ fn partings(functions: &[InFile<FunctionDiff>]) -> String {
     };
     let sorted = functions.iter().sorted_by(|a, b| by_effect(&a.function.figures, &b.function.figures));
     let rows = sorted.filter_map(|InFile { path, function }| {
-        let Some(Parting { code: Some(code), cost }) = &function.parting else { return None };
+        let Some(FirstDivergence { code: Some(code), cost }) = &function.parting else { return None };
         Some([
             Cell::plain(qualified(path.as_ref(), &function.name)),
             place(code),
@@ -112,7 +113,7 @@ fn summary(report: &DiffReport, changed: &[&InFile<FunctionDiff>], noun: &str) -
 }
 
 fn has_changed(function: &FunctionDiff) -> bool {
-    let has_other_code = function.code.as_ref().is_some_and(|code| code.counts != Default::default());
+    let has_other_code = function.code.as_ref().is_some_and(|code| !code.counts.is_idle || code.counts.minor > 0);
     has_other_code || function.figures.has_changed || function.regions.iter().any(|region| region.figures.has_changed)
 }
 

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use itertools::Itertools;
-use mir_analysis::json::{FlowBlock, FlowEdgeKind, FlowGraph};
+use mir_ide::json::{FlowBlock, FlowEdgeKind, FlowGraph};
 
 use super::placement::level_of;
 use super::style;

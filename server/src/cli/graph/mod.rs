@@ -10,7 +10,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, ensure};
 use itertools::Itertools;
-use mir_analysis::wording::list;
+use mir_ide::wording::list;
 
 use super::batch::{self, Output};
 use super::input::{self, Source};
@@ -53,15 +53,15 @@ fn draw(source: &Source, args: &Args) -> anyhow::Result<String> {
     let document = &source.document;
     let function = choose(source, args)?;
     let Format::Svg = args.format else {
-        return Ok(dot::render(&document.flow_graph(function, |offset| source.line_of(offset))));
+        return Ok(dot::render(&mir_ide::flow_graph(document, function, |offset| source.line_of(offset))));
     };
-    let (blocks, edges) = document.flow_graph_size(function);
+    let (blocks, edges) = document.cfg_size(function);
     ensure!(
         blocks <= MAX_BLOCKS && edges <= MAX_EDGES,
         "the function has {blocks} blocks and {edges} edges, and SVG is limited to {MAX_BLOCKS} and {MAX_EDGES}; \
          use --format dot"
     );
-    let graph = document.flow_graph(function, |offset| source.line_of(offset));
+    let graph = mir_ide::flow_graph(document, function, |offset| source.line_of(offset));
     let levels = placement::place(&graph).context("the function is too tangled for SVG; use --format dot")?;
     Ok(svg::render(&graph, &levels))
 }

@@ -6,7 +6,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use mir_analysis::json::{FlowBlock, FlowEdge, FlowEdgeKind, FlowGraph};
+use mir_ide::json::{FlowBlock, FlowEdge, FlowEdgeKind, FlowGraph};
 
 use super::columns::{self, Extent, Tie};
 

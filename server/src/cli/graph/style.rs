@@ -1,7 +1,7 @@
 //! The colours and words that DOT and SVG share.
 
-use mir_analysis::json::{FlowBlock, FlowEdge, FlowEdgeKind, FlowGraph, FlowLoop};
-use mir_analysis::wording::percent;
+use mir_ide::json::{FlowBlock, FlowEdge, FlowEdgeKind, FlowGraph, FlowLoop};
+use mir_ide::wording::percent;
 
 const LINE: &str = "#6e7781";
 const LOOP: &str = "#0969da";

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
-use mir_analysis::json::{FlowBlock, FlowEdgeKind, FlowGraph, FlowLoop};
+use mir_ide::json::{FlowBlock, FlowEdgeKind, FlowGraph, FlowLoop};
 
 use super::placement::{Level, Node, Point, ROW_GAP, Wire, block_size, is_stray};
 use super::style;

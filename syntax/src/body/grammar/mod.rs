@@ -14,12 +14,11 @@ use chumsky::error::Error;
 use chumsky::inspector::SimpleState;
 use chumsky::prelude::*;
 use chumsky::primitive::select_ref;
+pub(super) use register::bare_register;
 
 use crate::TextRange;
 use crate::ast::{Function, RefKind, Reference};
 use crate::lexer::{Token, TokenKind, cover};
-
-pub(super) use register::bare_register;
 
 pub(super) type Tokens<'t> = &'t [Token<'t>];
 /// chumsky moves a value of this size for each statement, so the function is boxed.

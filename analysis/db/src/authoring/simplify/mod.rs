@@ -1,0 +1,89 @@
+//! Trims a `.mir` file as reviewers ask. `llc` reads the same instructions afterwards.
+//!
+//! The functions are trimmed first. What they then still need of the module is found by reading them again.
+
+mod header;
+mod module;
+mod registers;
+
+use itertools::Itertools;
+use mir_model::cancel::checkpoint;
+use mir_model::ids::BlockId;
+use mir_model::ir::Function;
+use mir_syntax::ast::{BlockFlags, RefKind};
+use mir_syntax::{TextRange, line_at};
+
+use super::ir_references::{self, Kept};
+use crate::{Document, Severity, Shortfall, TextEdit, View, apply_edits};
+
+impl Document {
+    /// The trimmed text.
+    pub fn simplified(&self) -> Result<String, Shortfall> {
+        if self.function_count() == 0 || !self.parts().iter().all(|part| part.is_file || part.functions.is_empty()) {
+            return Err(Shortfall::Dump);
+        }
+        let mut edits = Vec::new();
+        for function in 0..self.function_count() {
+            checkpoint();
+            self.refusal(function, Severity::Error).map_or(Ok(()), Err)?;
+            let view = self.passing_view(function);
+            edits
+                .extend(of_function(&view).into_iter().map(|edit| TextEdit { range: edit.range + view.start, ..edit }));
+        }
+        let text = apply_edits(&self.text(), &edits);
+        let trimmed = Self::new(text.as_str(), self.options.clone());
+        let edits: Vec<_> = trimmed.parts().iter().flat_map(|part| module::edits(&trimmed, part)).collect();
+        let text = apply_edits(&text, &edits);
+        let result = Self::new(text.as_str(), self.options.clone());
+        let is_sound = |function| result.refusal(function, Severity::Error).is_none();
+        match result.function_count() == self.function_count() && (0..self.function_count()).all(is_sound) {
+            true => Ok(text),
+            false => Err(Shortfall::Withheld("Simplify the file".into())),
+        }
+    }
+}
+
+impl Shortfall {
+    /// The cause of a refusal by [`Document::simplified`], as a clause.
+    pub fn why_untrimmed(&self) -> String {
+        match self {
+            Self::Dump => "it is no .mir file with a function; `extract` makes one from a dump".into(),
+            Self::Invalid(error) => format!("it has an error: {}", error.message),
+            Self::Withheld(_) | Self::Unsettled => "trimming it would add an error, which is a bug in mir-lsp".into(),
+        }
+    }
+}
+
+fn of_function(view: &View<'_>) -> Vec<TextEdit> {
+    let function = &view.function;
+    let has_debug_instrs = function.instrs.ids().any(|instr| function.is_debug(instr));
+    let has_address_spaces = view.module().is_some_and(|(module, text)| {
+        let definition = module.global(&function.syntax.name).and_then(|global| global.definition);
+        definition.is_some_and(|range| text[range].contains("addrspace("))
+            || function.syntax.references.iter().any(|it| it.kind == RefKind::Global) && text.contains("addrspace(")
+    });
+    let kept = Kept { debug_locations: has_debug_instrs, typed_addresses: has_address_spaces };
+    let mut edits = ir_references::removals(function, kept);
+    edits.extend(function.blocks().filter_map(|block| redundant_successors(function, block)));
+    // What lies in a line that goes is not edited.
+    edits.sort_by_key(|edit| (edit.range.start(), std::cmp::Reverse(edit.range.end())));
+    edits.dedup_by(|inner, outer| outer.range.contains_range(inner.range));
+    let body = apply_edits(&function.text, &edits);
+    edits.extend(header::edits(view, &body, has_debug_instrs));
+    edits.extend(registers::edits(function));
+    edits
+}
+
+/// The list, with the blank line below it unless live-ins need that.
+fn redundant_successors(function: &Function, block: BlockId) -> Option<TextEdit> {
+    let written = function.block_syntax(block);
+    let list = written.successor_list.filter(|_| !written.flags.contains(BlockFlags::BROKEN_SUCCESSORS))?;
+    let line = line_at(&function.text, list.start());
+    let is_even = function.syntax.successors_of(written).iter().map(|successor| successor.weight).all_equal();
+    let is_only_list = function.syntax.successors_of(written).iter().all(|it| list.contains_range(it.range));
+    let is_guessed = function.guessed_successors(block)? == function.cfg.successors(block);
+    let below = line_at(&function.text, line.full_range().end());
+    let takes_blank = written.live_in_list.is_none() && below.content().is_empty() && !written.instrs.is_empty();
+    let range = if takes_blank { TextRange::cover(line.full_range(), below.full_range()) } else { line.full_range() };
+    (is_even && is_only_list && is_guessed && line.content_range() == list).then(|| TextEdit::delete(range))
+}

@@ -1,0 +1,130 @@
+//! Finds the version of a function that its deltas are measured from, and keeps the comparison.
+
+pub(crate) mod checks;
+
+use std::sync::Arc;
+
+use by_address::ByAddress;
+use mir_model::ir::Origin;
+use mir_passes::Facts;
+use mir_passes::cost::{Comparison, FunctionCosts};
+use mir_syntax::{Banner, TextRange};
+
+use crate::document::chunk::{Chunk, Setup};
+use crate::{Document, View};
+
+/// What cost deltas are measured from.
+#[derive(Clone, Default)]
+pub enum Baseline {
+    /// The previous pass in a dump, and otherwise nothing.
+    #[default]
+    PreviousPass,
+    /// The output that a test's check lines expect.
+    Checks,
+    /// An earlier text. `name` follows a figure, as in `since opened` or `against HEAD`.
+    Text { name: &'static str, document: Arc<Document> },
+}
+
+/// A function compared with its baseline.
+#[derive(Clone)]
+pub struct Delta {
+    pub comparison: Arc<Comparison>,
+    pub against: Against,
+}
+
+#[derive(Clone)]
+pub enum Against {
+    /// With the name of the [`Baseline::Text`].
+    Text(&'static str),
+    /// The previous printing, with its banner.
+    Printing(Option<Banner>),
+    /// The check lines with `prefix`. The CPU is there if it is not the function's own.
+    Checks { prefix: String, cpu: Option<String> },
+}
+
+impl View<'_> {
+    pub fn costs(&self) -> Arc<FunctionCosts> {
+        self.document.costs(self.index)
+    }
+
+    /// Costs that may hold for no more than the regions whose heads touch `range`. After an edit that saves timing the
+    /// rest of a large function before its hints are shown.
+    pub fn costs_in(&self, range: TextRange) -> Arc<FunctionCosts> {
+        if !self.times_range_alone(range) {
+            return self.costs();
+        }
+        let key = (self.document.setup(self.index), range);
+        self.chunk.caches.costs_in_range.get(key, || Arc::new(self.costs_of(self.function.headers_in(range))))
+    }
+
+    /// The delta, for the same regions.
+    pub fn delta_in(&self, range: TextRange) -> Option<Delta> {
+        if !self.times_range_alone(range) {
+            return self.document.delta(self.index);
+        }
+        let (name, earlier) = self.document.edited_from(self.index)?;
+        let comparison = Comparison::new(self.costs_in(range), self.document.costs_as(self.index, earlier), false);
+        Some(Delta { comparison: Arc::new(comparison), against: Against::Text(name) })
+    }
+
+    fn times_range_alone(&self, range: TextRange) -> bool {
+        self.name_in(range).is_none()
+            && self.document.edited_from(self.index).is_some()
+            && self.chunk.caches.costs.if_computed(&self.document.setup(self.index)).is_none()
+    }
+}
+
+impl Document {
+    pub fn costs(&self, function: usize) -> Arc<FunctionCosts> {
+        let caches = &self.function_chunk(function).1.caches;
+        caches.costs.get(self.setup(function), || Facts::costs(&self.view(function)).clone())
+    }
+
+    /// `None` if the function has no baseline, or has the very same text there.
+    pub fn delta(&self, function: usize) -> Option<Delta> {
+        match &self.baseline {
+            Baseline::PreviousPass => self.delta_since_previous(function),
+            Baseline::Checks => self.check_deltas(function).into_iter().next(),
+            Baseline::Text { .. } => {
+                let (name, earlier) = self.edited_from(function)?;
+                Some(Delta { comparison: self.compare(function, earlier), against: Against::Text(name) })
+            }
+        }
+    }
+
+    /// `None` for a first printing, and for one that only repeats the previous.
+    pub fn delta_since_previous(&self, printing: usize) -> Option<Delta> {
+        let comparison = self.step(printing)?;
+        Some(Delta { comparison, against: Against::Printing(self.banner(self.previous(printing)?)) })
+    }
+
+    pub fn compare(&self, function: usize, earlier: &Chunk) -> Arc<Comparison> {
+        let current = self.costs(function);
+        let baseline = self.costs_as(function, earlier);
+        let key = [ByAddress(current.clone()), ByAddress(baseline.clone())];
+        let caches = &self.function_chunk(function).1.caches;
+        caches.comparison.get(key, || Arc::new(Comparison::new(current, baseline, false)))
+    }
+
+    /// The name of the baseline and the function's chunk in it, if that is an earlier text in which it differs.
+    fn edited_from(&self, function: usize) -> Option<(&'static str, &Chunk)> {
+        let Baseline::Text { name, document: old } = &self.baseline else { return None };
+        let earlier = same_named(self, function, old)?;
+        (!self.function_chunk(function).1.has_same_text(earlier)).then_some((name, earlier))
+    }
+
+    /// The costs of `earlier` on the function's own CPU, whatever its file said.
+    fn costs_as(&self, function: usize, earlier: &Chunk) -> Arc<FunctionCosts> {
+        let own = self.setup(function);
+        let setup = Setup { origin: Origin { is_dumped: earlier.kind.is_dumped(), ..own.origin }, ..own };
+        earlier.caches.costs.get(setup.clone(), || setup.analyse(earlier.text.clone()).costs().clone())
+    }
+}
+
+/// Of several with its name, the one nearest to its own position.
+fn same_named<'a>(document: &Document, function: usize, old: &'a Document) -> Option<&'a Arc<Chunk>> {
+    let all = old.named(Some(document.function_name(function)?.0));
+    let after = all.partition_point(|&other| other < function);
+    let near = all[after.saturating_sub(1)..].iter().take(2).rev().min_by_key(|other| other.abs_diff(function));
+    near.map(|&other| old.function_chunk(other).1)
+}

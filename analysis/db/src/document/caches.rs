@@ -1,0 +1,82 @@
+//! What a chunk keeps after its function's facts are gone. Each key holds all that its value depends on besides the text.
+
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+
+use by_address::ByAddress;
+use mir_model::target::Targets;
+use mir_passes::cost::{Comparison, FunctionCosts};
+use mir_passes::pressure::Peak;
+use mir_syntax::module::Module;
+use mir_syntax::{TextRange, bad_code, severity_comments};
+
+use super::chunk::Setup;
+use super::folds::Fold;
+use super::nest::Member;
+use crate::baseline::{Delta, checks};
+use crate::verify::check_lines;
+use crate::{Diagnostic, Severity};
+
+/// A code, and its severity or `None` for off.
+pub type SeverityChoice = (&'static str, Option<Severity>);
+
+#[derive(Default)]
+pub struct Caches {
+    /// By the file's triple. It is there only where a dumped function has another.
+    pub(crate) own_triple: Cached<(String, Targets), Option<&'static str>>,
+    pub(crate) faults: Cached<FaultsKey, Arc<[Diagnostic]>>,
+    /// By the codes that were looked for.
+    pub(crate) findings: Cached<(Setup, Vec<&'static str>), Arc<[Diagnostic]>>,
+    pub(crate) costs: Cached<Setup, Arc<FunctionCosts>>,
+    /// Only the regions whose heads touch the range are timed.
+    pub(crate) costs_in_range: Cached<(Setup, TextRange), Arc<FunctionCosts>>,
+    /// By the costs of the function and of its baseline.
+    pub(crate) comparison: Cached<[ByAddress<Arc<FunctionCosts>>; 2], Arc<Comparison>>,
+    pub(crate) check_deltas: Cached<(Setup, Vec<checks::Run>), Vec<Delta>>,
+    /// By a hash of FileCheck's prefixes.
+    pub(crate) check_summary: Cached<u64, Arc<check_lines::Summary>>,
+    pub(crate) leading_peak: Cached<Setup, Option<Peak>>,
+    pub(crate) nest: Cached<Setup, Arc<[Member]>>,
+    pub(crate) inner_folds: OnceLock<Vec<Fold>>,
+    pub(crate) bad_code_reports: OnceLock<Vec<bad_code::Report>>,
+    /// Each choice in the comments, as written and as read.
+    pub severity_choices: OnceLock<Vec<(severity_comments::Choice, Result<SeverityChoice, String>)>>,
+}
+
+#[derive(PartialEq)]
+pub(crate) struct FaultsKey {
+    /// The function's own, and then those of the other `RUN:` lines.
+    pub(crate) setups: Vec<Setup>,
+    pub(crate) module: Option<ByAddress<Arc<Module>>>,
+}
+
+/// One value, which is replaced when its key changes.
+pub(crate) struct Cached<K, T>(Mutex<Option<Box<(K, T)>>>);
+
+impl<K: PartialEq, T: Clone> Cached<K, T> {
+    pub(crate) fn get(&self, key: K, compute: impl FnOnce() -> T) -> T {
+        if let Some(value) = self.if_computed(&key) {
+            return value;
+        }
+        // No lock is held during `compute`, which may be long or be cancelled.
+        let value = compute();
+        *lock(&self.0) = Some(Box::new((key, value.clone())));
+        value
+    }
+
+    pub(crate) fn if_computed(&self, key: &K) -> Option<T> {
+        let slot = lock(&self.0);
+        let (kept_key, value) = slot.as_deref()?;
+        (kept_key == key).then(|| value.clone())
+    }
+}
+
+impl<K, T> Default for Cached<K, T> {
+    fn default() -> Self {
+        Self(Mutex::new(None))
+    }
+}
+
+/// A cache holds only complete values, so it is sound after a panic.
+pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,120 @@
+//! A dump's printings of each function, and the passes that made them.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+use mir_syntax::{Banner, ChunkKind, line_at};
+use rustc_hash::FxHashMap;
+
+use super::{Chunk, Document, Part};
+
+/// Nobody names this many passes in `-print-after`, so a dump that has them is taken to print every pass.
+const MANY_PASSES: usize = 12;
+/// They are looked for among this many banners.
+const SEARCHED_BANNERS: usize = 5000;
+
+/// The pass whose output a printing is.
+pub struct Pass {
+    /// Such as `machine-cse`, or `before machine-cse` where the dump does not tell what ran last.
+    pub name: String,
+    /// Such as `Machine Common Subexpression Elimination`.
+    pub title: String,
+    pub credit: Credit,
+}
+
+/// Whose work the difference from the previous printing is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Credit {
+    /// The previous printing is this pass's input.
+    Sure,
+    /// The dump prints every pass that LLVM can print.
+    Presumed,
+    /// Other passes may have run in between.
+    Shared,
+}
+
+/// The latest printing with each heading and length. Most passes change nothing, and a printing that repeats another
+/// shares its chunk, with all that is cached there.
+#[derive(Default)]
+pub(super) struct Printings<'a>(FxHashMap<(&'a str, usize), Arc<Chunk>>);
+
+impl<'a> Printings<'a> {
+    /// `text` is the source of `chunk`.
+    pub(super) fn share(&mut self, chunk: Chunk, text: &'a str) -> Arc<Chunk> {
+        if chunk.kind != ChunkKind::Dumped || chunk.is_masked() || chunk.continues {
+            return Arc::new(chunk);
+        }
+        let key = (line_at(text, 0.into()).text, text.len());
+        let same = self.0.get(&key).filter(|latest| latest.has_same_text(&chunk)).cloned();
+        same.unwrap_or_else(|| self.0.entry(key).insert_entry(Arc::new(chunk)).get().clone())
+    }
+}
+
+impl Document {
+    /// Whether `function` is printed in a dump, and its end is missing.
+    pub fn is_cut_off(&self, function: usize) -> bool {
+        let chunk = self.function_chunk(function).1;
+        chunk.kind == ChunkKind::Dumped && !mir_syntax::is_whole_dump(&chunk.text)
+    }
+
+    /// The first printing of each function, and of each of its targets.
+    pub fn first_printings(&self) -> impl Iterator<Item = usize> {
+        (0..self.function_count()).filter(|&function| self.is_printing(function) && self.previous(function).is_none())
+    }
+
+    /// The whole printings of the same function for the same target, in order.
+    pub fn printings(&self, function: usize) -> impl DoubleEndedIterator<Item = usize> {
+        self.printings_among(function, |all| all)
+    }
+
+    /// The printing before. One that is cut off is compared with nothing.
+    pub fn previous(&self, function: usize) -> Option<usize> {
+        let mut earlier = self.printings_among(function, |all| &all[..all.partition_point(|&it| it < function)]);
+        if self.is_cut_off(function) { None } else { earlier.next_back() }
+    }
+
+    pub fn next(&self, function: usize) -> Option<usize> {
+        self.printings_among(function, |all| &all[all.partition_point(|&it| it <= function)..]).next()
+    }
+
+    pub fn are_same(&self, a: usize, b: usize) -> bool {
+        self.function_chunk(a).1.has_same_text(self.function_chunk(b).1)
+    }
+
+    /// Under `-print-before-all`, it is the banner of the previous printing that names the pass.
+    pub fn pass(&self, function: usize) -> Pass {
+        let earlier = self.previous(function).and_then(|it| self.banner(it)).filter(|earlier| earlier.is_before);
+        let by_dump = if self.prints_every_pass(self.part_of(function)) { Credit::Presumed } else { Credit::Shared };
+        let pass = |banner: Banner, credit| Pass { name: banner.short_name().to_owned(), title: banner.pass, credit };
+        match (self.banner(function), earlier) {
+            (Some(own), Some(earlier)) if !own.is_before && own.pass == earlier.pass => pass(own, Credit::Sure),
+            (Some(own), _) if !own.is_before => pass(own, by_dump),
+            (_, Some(earlier)) => pass(earlier, by_dump),
+            (Some(own), None) => Pass { name: format!("before {}", own.short_name()), ..pass(own, Credit::Shared) },
+            (None, None) => Pass { name: "unnamed pass".into(), title: String::new(), credit: Credit::Shared },
+        }
+    }
+
+    pub fn prints_every_pass(&self, part: &Part) -> bool {
+        *part.prints_every_pass.get_or_init(|| {
+            let banners = self.chunks_of(part).filter(|(_, chunk)| chunk.kind == ChunkKind::Banner);
+            let banners = banners.take(SEARCHED_BANNERS).filter_map(|(_, it)| mir_syntax::banner_at_start(&it.text));
+            banners.map(|banner| banner.pass).unique().nth(MANY_PASSES - 1).is_some()
+        })
+    }
+
+    fn is_printing(&self, function: usize) -> bool {
+        self.is_dump() && !self.is_cut_off(function) && !self.is_excerpt(function)
+    }
+
+    fn printings_among(
+        &self,
+        function: usize,
+        choose: impl FnOnce(&[usize]) -> &[usize],
+    ) -> impl DoubleEndedIterator<Item = usize> {
+        let all = if self.is_dump() && !self.is_excerpt(function) { self.same_named(function) } else { &[] };
+        let target = |function| self.setup(function).subtarget.target();
+        let own = target(function);
+        choose(all).iter().copied().filter(move |&other| self.is_printing(other) && std::ptr::eq(target(other), own))
+    }
+}

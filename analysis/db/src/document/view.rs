@@ -1,0 +1,55 @@
+//! One function as a feature sees it: its facts, and its place in the document.
+
+use std::ops::Deref;
+use std::sync::Arc;
+
+use mir_model::arch::AssemblyPrinter;
+use mir_passes::Facts;
+use mir_syntax::module::Module;
+use mir_syntax::{TextRange, TextSize};
+
+use super::chunk::{Analysis, Chunk};
+use super::{Document, Part};
+
+pub struct View<'a> {
+    pub document: &'a Document,
+    /// The function's position in the document.
+    pub index: usize,
+    /// The offset in the document that the function's ranges are relative to.
+    pub start: TextSize,
+    pub chunk: &'a Arc<Chunk>,
+    pub(super) analysis: Arc<Analysis>,
+}
+
+impl<'a> View<'a> {
+    pub fn text(&self) -> &'a str {
+        &self.chunk.text
+    }
+
+    pub fn part(&self) -> &'a Part {
+        self.document.part_of(self.index)
+    }
+
+    /// The IR module, and the text that its ranges are relative to.
+    pub fn module(&self) -> Option<(&'a Module, &'a str)> {
+        self.document.module(self.part()).map(|(_, chunk, module)| (&**module, &*chunk.text))
+    }
+
+    pub fn assembly_printer(&self) -> AssemblyPrinter<'_> {
+        AssemblyPrinter::new(&self.function, self.document.options.is_intel_syntax)
+    }
+
+    /// The function's name, if its line touches `range`. A function's hints go on that line.
+    pub fn name_in(&self, range: TextRange) -> Option<TextRange> {
+        self.chunk.name().map(|(_, name)| name).filter(|name| name.intersect(range).is_some())
+    }
+}
+
+impl Deref for View<'_> {
+    type Target = Facts;
+
+    /// Parses the function if nobody has yet.
+    fn deref(&self) -> &Facts {
+        self.analysis.facts(self.chunk)
+    }
+}

@@ -1,0 +1,102 @@
+//! A read of a register after `killed` or `dead` ended its life. The two liveness modules find the read.
+
+use mir_model::ids::Id;
+use mir_model::ir::Site;
+use mir_syntax::ast::RegFlags;
+
+use super::{Code, Context, Diagnostic, Severity};
+use crate::edit::text::remove_register_flag;
+
+pub(super) const CODE: Code = Code {
+    name: "use-after-kill",
+    severity: Severity::Error,
+    summary: "A register is read after a use marked `killed`, or a definition marked `dead`, said that nothing would.",
+    example: "bb.0:\n  liveins: $edi\n  $eax = COPY killed $edi\n  $ecx = COPY $edi\n",
+};
+
+/// `end` is the operand with the flag.
+pub(super) fn diagnostic(cx: &Context<'_>, read: Site, end: Site) -> Diagnostic {
+    let function = cx.function;
+    let flag = if function.reg_at(end).is_def() { "dead" } else { "killed" };
+    let (name, ended) = (cx.name(read), cx.name(end));
+    let opcode = function.opcode_name(end.instr);
+    let block = function.parent(end.instr);
+    let what = if name == ended { "it".into() } else { format!("`{ended}`") };
+    let place = match block == function.parent(read.instr) {
+        true if end < read => String::new(),
+        true => " on the way round the loop".into(),
+        false => format!(" in `{}`", function.block_name(block)),
+    };
+    let message = format!("`{name}` is read after `{opcode}` marked {what} `{flag}`{place}");
+    let operand = function.operand_syntax(end.instr)[end.index as usize].range;
+    // LLVM sees a dead virtual register only as one that is not defined, which it may overlook.
+    let is_overlooked = |vreg| function.defs(vreg).len() > 1 || function.parent(read.instr).index() == 0;
+    let is_tolerated = flag == "dead" && function.reg_at(read).vreg().is_some_and(is_overlooked);
+    let range = cx.function.name_range(read);
+    let found = if is_tolerated { cx.inform(&CODE, range, message) } else { cx.report(&CODE, range, message) };
+    let found = found.with_related(operand, format!("marked `{flag}` here"));
+    if function.syntax.is_dump {
+        return found;
+    }
+    // The instruction may end the register's life in more than one operand.
+    let twins = function.regs(end.instr).filter(|(_, other)| other.reg == function.reg_at(end).reg);
+    let removed = function.reg_at(end).flags & (RegFlags::DEAD | RegFlags::KILLED);
+    let edits = twins.filter_map(|(index, _)| remove_register_flag(function, Site::new(end.instr, index), removed));
+    found.with_fix(format!("Remove `{flag}` from `{ended}`"), edits)
+}
+
+#[cfg(test)]
+mod tests {
+    use mir_testing::{check_fix, check_verifier};
+
+    #[test]
+    fn physical_registers_end_with_their_parts() {
+        check_verifier(
+            "
+            bb.0:
+              liveins: $rdi
+              $rax = COPY killed $rdi
+              $ecx = COPY $edi
+            ;             ^^^^ error[use-after-kill] `$edi` is read after `COPY` marked `$rdi` `killed`
+              $edx = COPY $edi
+              $eax = ADD32rr killed $eax, $eax, implicit-def dead $eflags
+              $cl = SETCCr 4, implicit $eflags
+            ;                          ^^^^^^^ error[use-after-kill] `$eflags` is read after `ADD32rr` marked it `dead`
+              RET 0, $eax
+            ",
+        );
+    }
+
+    #[test]
+    fn virtual_registers_are_followed_round_loops() {
+        check_verifier(
+            "
+            bb.0:
+              %0:gr32 = MOV32ri 1
+            bb.1:
+              %1:gr32 = COPY killed %0
+            ;                       ^^ error[use-after-kill] `%0` is read after `COPY` marked it `killed` on the way
+              $eax = COPY killed %1
+              JMP_1 %bb.1
+            ",
+        );
+    }
+
+    #[test]
+    fn the_fix_removes_killed() {
+        check_fix(
+            "bb.0:\n  liveins: $edi\n  $eax = COPY killed renamable $edi\n  $ecx = COPY <|>$edi",
+            "Remove `killed`",
+            "bb.0:\n  liveins: $edi\n  $eax = COPY renamable $edi\n  $ecx = COPY $edi",
+        );
+    }
+
+    #[test]
+    fn the_fix_removes_dead() {
+        check_fix(
+            "bb.0:\n  $eax = MOV32r0 implicit-def dead $eflags\n  $cl = SETCCr 4, implicit <|>$eflags",
+            "Remove `dead`",
+            "bb.0:\n  $eax = MOV32r0 implicit-def $eflags\n  $cl = SETCCr 4, implicit $eflags",
+        );
+    }
+}

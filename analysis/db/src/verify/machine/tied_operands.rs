@@ -1,0 +1,67 @@
+//! Operands that must be one register and are not, or are tied against the opcode's description.
+
+use mir_model::ir::{Includes, Instruction, Role};
+
+use super::{Code, Context, Diagnostic, Severity};
+
+pub(super) const CODE: Code = Code {
+    name: "tied-operands",
+    severity: Severity::Warning,
+    summary: "A result and the operand that is tied to it are different physical registers, or `tied-def` disagrees \
+              with the opcode.",
+    example: "bb.0:\n  liveins: $edi, $esi\n  $eax = ADD32rr $edi, $esi, implicit-def $eflags\n",
+};
+
+pub(super) fn check(cx: &Context<'_>, instr: &Instruction<'_>) -> Option<Diagnostic> {
+    if !instr.includes(Includes::TIE) {
+        return untied_relocation(cx, instr);
+    }
+    let declared = instr.described().find_map(|(index, operand, info)| {
+        let operand = operand.reg()?;
+        let def = usize::from(operand.tied_to?);
+        let message = match info.tied_to {
+            None if instr.reg(def).is_some_and(|reg| reg.is_def()) && !instr.is_variadic() => {
+                format!("`{}` does not tie this operand to a result", instr.name())
+            }
+            Some(_) if operand.physical()? != instr.reg(def)?.physical()? => {
+                format!("`{}` ties this operand to its result, so it must be `{}`", instr.name(), instr.text(def))
+            }
+            _ => return None,
+        };
+        Some(cx.report(&CODE, instr.range(index), message))
+    });
+    declared.or_else(|| untied_relocation(cx, instr))
+}
+
+/// Each result of a statepoint is a pointer that the collector may have moved, and is tied to its old value.
+fn untied_relocation(cx: &Context<'_>, instr: &Instruction<'_>) -> Option<Diagnostic> {
+    if instr.role != Role::Other || !instr.is_variadic() || instr.name() != "STATEPOINT" {
+        return None;
+    }
+    let mut is_tied = vec![false; instr.results()];
+    for def in instr.regs().filter_map(|(_, operand)| operand.tied_to) {
+        *is_tied.get_mut(usize::from(def))? = true;
+    }
+    let untied = is_tied.iter().position(|is_tied| !is_tied)?;
+    let message = format!("a result of `STATEPOINT` needs a pointer operand marked `(tied-def {untied})`");
+    Some(cx.report(&CODE, instr.range(untied), message))
+}
+
+#[cfg(test)]
+mod tests {
+    use mir_testing::check_verifier;
+
+    #[test]
+    fn only_physical_registers_must_match() {
+        check_verifier(
+            "
+            bb.0:
+              liveins: $edi, $esi
+              $eax = ADD32rr $edi, $esi, implicit-def $eflags
+            ;                ^^^^ warning[tied-operands]
+              $edi = ADD32rr $edi, $esi, implicit-def $eflags
+              %0:gr32 = ADD32rr $edi, $esi, implicit-def $eflags
+            ",
+        );
+    }
+}

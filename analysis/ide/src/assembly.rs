@@ -1,0 +1,55 @@
+//! Each instruction as the assembly that it becomes.
+
+use mir_model::ir::{Function, InstrId};
+use mir_model::target::Assembly;
+use mir_syntax::{TextRange, TextSize};
+
+use super::decoding::hidden_immediates;
+use super::feature::QUICK_HOVER_BYTES;
+use super::{Feature, Hint, Hints, Spot, View, code};
+use crate::json::FunctionReport;
+
+pub(super) const FEATURE: Feature = Feature {
+    hints: &[
+        (Hints::ASSEMBLY, |view, range, out| hints(view, range, out, tells_more)),
+        (Hints::ALL_ASSEMBLY, |view, range, out| hints(view, range, out, |_, _, _| true)),
+    ],
+    line_hover,
+    report,
+    ..Feature::EMPTY
+};
+
+fn hints(view: &View<'_>, range: TextRange, out: &mut Vec<Hint>, is_shown: fn(&Function, InstrId, &Assembly) -> bool) {
+    let function = &view.function;
+    let printer = view.assembly_printer();
+    for instr in function.instrs_in(range) {
+        let assembly = printer.print(instr).filter(|assembly| is_shown(function, instr, assembly));
+        out.extend(assembly.map(|assembly| Hint::new(function.instr_syntax(instr).range, assembly.text)));
+    }
+}
+
+fn tells_more(function: &Function, id: InstrId, assembly: &Assembly) -> bool {
+    !hidden_immediates(function, id, assembly).is_empty()
+}
+
+/// It is a line's hover so that it leads, but it needs the function, and so gives way in a very large one.
+fn line_hover(view: &View<'_>, offset: TextSize) -> Option<(TextRange, String)> {
+    let (Spot::Instr(instr), range) = (view.text().len() <= QUICK_HOVER_BYTES).then(|| Spot::at(view, offset))? else {
+        return None;
+    };
+    let printer = view.assembly_printer();
+    let text = match printer.print(instr) {
+        _ if range != view.function.instr_syntax(instr).opcode => return None,
+        Some(assembly) => format!("**Assembly** {}", code(assembly.text)),
+        None if printer.is_pseudo(instr) => "**Pseudo**: a later pass replaces it, or this CPU lacks it".into(),
+        None => return None,
+    };
+    Some((range, text))
+}
+
+fn report(view: &View<'_>, report: &mut FunctionReport) {
+    let printer = view.assembly_printer();
+    for (instr, row) in view.function.instrs.ids().zip(&mut report.instructions) {
+        row.assembly = printer.print(instr).map(|assembly| assembly.text);
+    }
+}

@@ -1,0 +1,109 @@
+//! What points at a changed region from anywhere in the file: its lens, and `region-cost`.
+
+use itertools::Itertools;
+use mir_db::Baseline;
+use mir_db::baseline::Delta;
+use mir_model::cancel::checkpoint;
+use mir_passes::cost::Region;
+use mir_syntax::TextRange;
+
+use super::report::time_report;
+use super::wording;
+use crate::{Code, Diagnostic, Document, Severity, View};
+
+pub(super) const REGION_COST: Code = Code {
+    name: "region-cost",
+    severity: Severity::Information,
+    summary: "A marked region or a loop takes longer than in the baseline, by more than the setting `cost.threshold`.",
+    example: "",
+};
+
+/// A line of text above a function or a region.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Lens {
+    pub range: TextRange,
+    pub title: String,
+}
+
+/// `−4 since opened`, or `new since opened`.
+pub(super) fn change_in_words(delta: &Delta, region: Region) -> String {
+    let change = delta.comparison.change(region);
+    match (change.is_matched, delta.comparison.looks_ahead) {
+        (true, _) => format!("{} {}", wording::delta(&change), wording::baseline(delta)),
+        (false, true) => format!("removed {}", wording::baseline(delta)),
+        (false, false) => format!("new {}", wording::baseline(delta)),
+    }
+}
+
+/// `−400 cycles/call since opened · +2 instructions · occupancy 4 → 3`
+pub(super) fn change_summary(delta: &Delta, region: Region, baseline: &str) -> String {
+    let change = delta.comparison.change(region);
+    let time = match change.is_matched {
+        true => format!("{} {baseline}", wording::delta_with_unit(&change, region)),
+        false => change_in_words(delta, region),
+    };
+    let occupancies = delta.comparison.occupancies().filter(|_| region == Region::Function);
+    let occupancy = occupancies.map(|(old, new)| format!("occupancy {old} → {new}"));
+    std::iter::once(time).chain(occupancy).chain(wording::counts(&change)).join(" · ")
+}
+
+/// A function's time, with its change if it has one: `≈400 cycles/call (−4 since opened)`.
+pub fn time_caption(document: &Document, function: usize) -> Option<String> {
+    let time = wording::time(&document.costs(function), Region::Function)?;
+    let delta = document.delta(function).filter(|delta| delta.comparison.has_changed(Region::Function));
+    Some(delta.map_or_else(|| time.clone(), |delta| format!("{time} ({})", change_in_words(&delta, Region::Function))))
+}
+
+/// A lens on each changed function. Lenses are asked for a whole file at once, so against the previous pass there
+/// are none: they would need all of a dump analysed, and its banners say the same.
+pub fn lenses(document: &Document) -> Vec<Lens> {
+    let mut lenses = Vec::new();
+    let count = if matches!(document.baseline, Baseline::PreviousPass) { 0 } else { document.function_count() };
+    for function in 0..count {
+        checkpoint();
+        let Some(delta) = document.delta(function) else { continue };
+        let start = document.function_chunk(function).0;
+        let shown = delta
+            .comparison
+            .changed_regions()
+            .filter(|&region| region == Region::Function || document.options.shows_idle);
+        lenses.extend(shown.map(|region| {
+            let name = wording::title(&delta.comparison.current, region, |name| name);
+            let title = format!("{name}: {}", change_summary(&delta, region, &wording::baseline(&delta)));
+            Lens { range: delta.comparison.current.head(region) + start, title }
+        }));
+    }
+    lenses.sort_by_key(|lens| lens.range.start());
+    lenses
+}
+
+/// The diagnostics that depend on the baseline, relative to the function. This is asked of every function after every
+/// edit, so it must cost nearly nothing where neither the function nor its baseline changed.
+pub(super) fn diagnostics(document: &Document, function: usize) -> Vec<Diagnostic> {
+    let Some(delta) = document.delta(function) else { return Vec::new() };
+    let costs = &delta.comparison.current;
+    let regions = costs.marked_regions().chain(costs.cycles().ids().map(Region::Loop));
+    let slower =
+        regions.filter(|&region| delta.comparison.is_regression(region, document.options.region_cost_threshold));
+    let found = slower.filter_map(|region| {
+        let change = delta.comparison.change(region);
+        let (old, new) = change.times?;
+        let message = format!(
+            "{} is slower: {} {}, from {} to {}",
+            wording::title(costs, region, |name| name),
+            wording::delta_with_unit(&change, region),
+            wording::baseline(&delta),
+            time_report(old, change.old),
+            time_report(new, change.new),
+        );
+        Some(Diagnostic::new(&REGION_COST, costs.head(region), message))
+    });
+    found.collect()
+}
+
+/// [`diagnostics`] will want the costs of every printing, and by then the facts of most of a dump are gone.
+pub(super) fn prepare_dump(view: &View<'_>, _: &mut Vec<Diagnostic>) {
+    if view.function.syntax.is_dump {
+        view.costs();
+    }
+}

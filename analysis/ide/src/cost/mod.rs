@@ -1,0 +1,49 @@
+//! Costs and cost deltas: what each region costs, and what an edit, a commit or a pass did to that.
+
+mod deltas;
+mod diff;
+mod dump;
+mod false_dependences;
+mod hints;
+mod hover;
+mod markers;
+mod report;
+mod saving;
+#[cfg(test)]
+mod tests;
+pub(super) mod wording;
+
+pub use deltas::{Lens, lenses, time_caption};
+pub use diff::diff;
+pub(super) use dump::loop_deltas;
+pub use report::totals;
+pub(super) use report::{rounded, time_delta, time_report};
+pub(super) use saving::{ByLlvm, net_fix, timed_fix};
+
+use super::{Feature, Hints};
+
+pub(super) const FEATURE: Feature = Feature {
+    findings: &[
+        (&false_dependences::FALSE_DEPENDENCE, false_dependences::diagnostics),
+        (&deltas::REGION_COST, deltas::prepare_dump),
+    ],
+    uncached_findings: &[(&deltas::REGION_COST, deltas::diagnostics)],
+    hints: &[
+        (Hints::COST, hints::regions),
+        (Hints::COST.union(Hints::FUNCTION_DELTA), hints::function_delta),
+        (Hints::COST, false_dependences::hints),
+        (Hints::INSTRUCTION_COST, hints::instructions),
+    ],
+    finding_hover: |view, cursor, out| {
+        out.extend(cursor.spot.instr().and_then(|instr| false_dependences::hover(view, instr)));
+        hover::hover(view, cursor, out);
+    },
+    actions: |view, range, out| out.extend(markers::mark_selection(view, range)),
+    report: |view, out| {
+        report::report(view, out);
+        false_dependences::report(view, out);
+    },
+    file_hints: &[(Hints::COST, dump::banner_hints)],
+    file_hover: dump::banner_hover,
+    ..Feature::EMPTY
+};

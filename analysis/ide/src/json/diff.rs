@@ -1,0 +1,124 @@
+//! What `diff --json` prints.
+
+use serde::Serialize;
+
+use super::{CodeDiff, TimeDelta, TimeReport, Totals};
+
+#[derive(Serialize)]
+pub struct DiffReport {
+    pub schema: u32,
+    pub functions: Vec<InFile<FunctionDiff>>,
+    pub added: Vec<InFile<Unmatched>>,
+    pub removed: Vec<InFile<Unmatched>>,
+}
+
+#[derive(Serialize)]
+pub struct InFile<T> {
+    /// Below the two folders, if those are compared.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub path: Option<String>,
+    #[serde(flatten)]
+    pub function: T,
+}
+
+#[derive(Serialize)]
+pub struct Unmatched {
+    pub name: String,
+    #[serde(flatten)]
+    pub totals: Totals,
+}
+
+#[derive(Debug, Serialize)]
+pub struct FunctionDiff {
+    pub name: String,
+    pub demangled: Option<String>,
+    /// The CPU whose scheduling model costs both versions.
+    pub cost_cpu: Option<&'static str>,
+    pub old_occupancy: Option<u32>,
+    pub new_occupancy: Option<u32>,
+    #[serde(flatten)]
+    pub figures: Figures,
+    /// Every marked region, and the loops and blocks that changed.
+    pub regions: Vec<RegionDiff>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub code: Option<CodeDiff>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub parting: Option<FirstDivergence>,
+}
+
+/// Where two dumps of a function part.
+#[derive(Debug, Default, Serialize)]
+pub struct FirstDivergence {
+    /// The first pass after which the code differs.
+    pub code: Option<DivergingPass>,
+    /// The first after which the time does.
+    pub cost: Option<DivergingPass>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct DivergingPass {
+    /// As `--pass` takes it.
+    pub pass: String,
+    /// `old` or `new`, if the other dump lacks the pass.
+    pub only: Option<&'static str>,
+    /// It is the first pass that both print, so they may have parted before.
+    pub first: bool,
+    /// Passes that are not printed ran before it.
+    pub shared: bool,
+    pub old_line: u32,
+    pub new_line: u32,
+    pub time_delta: Option<TimeDelta>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct RegionDiff {
+    pub name: String,
+    pub kind: &'static str,
+    /// `changed`, `unchanged`, `added` or `removed`.
+    pub status: &'static str,
+    /// It is a block that is a whole loop or the whole function.
+    #[serde(skip)]
+    pub is_duplicate: bool,
+    #[serde(flatten)]
+    pub figures: Figures,
+}
+
+/// The costs are in cycles of reciprocal throughput.
+#[derive(Debug, Serialize)]
+pub struct Figures {
+    pub old_time: Option<TimeReport>,
+    pub new_time: Option<TimeReport>,
+    pub time_delta: Option<TimeDelta>,
+    pub old_spills: u32,
+    pub new_spills: u32,
+    pub old_reloads: u32,
+    pub new_reloads: u32,
+    /// The cost erased and the cost added.
+    pub before: f64,
+    pub after: f64,
+    pub delta: f64,
+    pub weighted_delta: f64,
+    pub old_cost: f64,
+    pub new_cost: f64,
+    pub size_delta: i64,
+    /// The instructions of unknown cost, which no figure includes: in the new version, erased and added.
+    pub unknown_costs: u32,
+    pub unknown_erased: u32,
+    pub unknown_added: u32,
+    pub estimated: bool,
+    /// False past the work budget. Then nothing cancels: all the old counts as erased, and all the new as added.
+    pub itemised: bool,
+    pub old_cycles_per_iteration: Option<f64>,
+    pub new_cycles_per_iteration: Option<f64>,
+    pub peaks: Vec<PeakMove>,
+    #[serde(skip)]
+    pub has_changed: bool,
+}
+
+/// The most registers of a pressure set that are live at once, where that changed.
+#[derive(Debug, Serialize)]
+pub struct PeakMove {
+    pub set: &'static str,
+    pub old: u32,
+    pub new: u32,
+}

@@ -1,0 +1,128 @@
+//! Puts a question to every feature, and merges their answers. Ranges here are the document's.
+
+use mir_db::Fixed;
+use mir_model::cancel::{checkpoint, isolate};
+use mir_syntax::{TextRange, TextSize, line_at, whole_lines};
+
+use super::feature::QUICK_HOVER_BYTES;
+use super::registry::FEATURES;
+use super::{
+    Action, ActionKind, Cursor, Diagnostic, Document, Feature, Hint, Hints, Hover, Spot, TextEdit, View, diagnostics,
+    hint_line,
+};
+
+/// One hint for each line that touches `range` and has something to say in one of `families`.
+pub fn hints(document: &Document, range: TextRange, families: Hints) -> Vec<Hint> {
+    let mut all = each_feature(|feature, out| {
+        out.extend(shown(feature.file_hints, families).flat_map(|ask| ask(document, range)))
+    });
+    for view in document.functions_in(range).map(|function| document.view(function)) {
+        let Some(lines) = lines_in(&view, range) else { continue };
+        let mut hints =
+            each_feature(|feature, out| shown(feature.hints, families).for_each(|ask| ask(&view, lines, out)));
+        hints.retain(|hint| lines.contains_inclusive(hint.offset));
+        hints.iter_mut().for_each(|hint| hint.offset = line_at(view.text(), hint.offset).content_range().end());
+        hints.sort_by_key(|hint| hint.offset);
+        for parts in hints.chunk_by(|a, b| a.offset == b.offset) {
+            let joined = hint_line::join(parts.to_vec(), line_at(view.text(), parts[0].offset).text.len());
+            all.extend(joined.map(|hint| Hint { offset: view.start + hint.offset, ..hint }));
+        }
+    }
+    all.sort_by_key(|hint| hint.offset);
+    all
+}
+
+/// What the hint at `offset` means.
+pub fn hint_hover(document: &Document, offset: TextSize) -> Option<Hover> {
+    let Some(view) = document.function_at(offset).map(|function| document.view(function)) else {
+        return hover(document, offset);
+    };
+    let offset = offset - view.start;
+    let (spot, range) = Spot::at(&view, offset);
+    let cursor = Cursor { offset, spot: spot.instr().map_or(spot, Spot::Instr) };
+    let mut sections = each_feature(|feature, out| (feature.finding_hover)(&view, cursor, out));
+    if let Some(instr) = spot.instr() {
+        sections.extend(isolate(|| super::decoding::hint_sections(&view, instr)).unwrap_or_default());
+    } else {
+        sections.extend(each_feature(|feature, out| (feature.hover)(&view, cursor, out)));
+    }
+    match spot.instr().filter(|_| sections.is_empty()) {
+        Some(instr) => hover(document, view.start + view.function.instr_syntax(instr).opcode.start()),
+        None => (!sections.is_empty()).then(|| Hover { range: range + view.start, sections }),
+    }
+}
+
+pub fn hover(document: &Document, offset: TextSize) -> Option<Hover> {
+    let Some(function) = document.function_at(offset) else {
+        let (range, section) = each_feature(|feature, out| out.extend((feature.file_hover)(document, offset))).pop()?;
+        return Some(Hover { range, sections: vec![section] });
+    };
+    let view = document.view(function);
+    let offset = offset - view.start;
+    let of_line = each_feature(|feature, out| out.extend((feature.line_hover)(&view, offset)));
+    let (mut ranges, mut sections): (Vec<_>, Vec<_>) = of_line.into_iter().unzip();
+    if sections.is_empty() || view.text().len() <= QUICK_HOVER_BYTES {
+        let (spot, range) = Spot::at(&view, offset);
+        ranges.push(range);
+        let cursor = Cursor { offset, spot };
+        sections.extend(each_feature(|feature, out| (feature.hover)(&view, cursor, out)));
+        // On an operand, the question is about that operand.
+        let place = if matches!(spot, Spot::Operand(_)) { sections.len() } else { 0 };
+        sections.splice(place..place, each_feature(|feature, out| (feature.finding_hover)(&view, cursor, out)));
+    }
+    (!sections.is_empty()).then(|| Hover { range: ranges[0] + view.start, sections })
+}
+
+/// The fixes and refactorings for the lines of `range`, in the first function that it touches. A fix that would
+/// add errors or warnings is left out.
+pub fn actions(document: &Document, range: TextRange) -> Vec<Action> {
+    let of_file = document.test_line_faults();
+    let here = of_file.iter().filter(|found| found.range.intersect(range).is_some());
+    here.flat_map(Diagnostic::actions).chain(function_actions(document, range)).collect()
+}
+
+fn function_actions(document: &Document, range: TextRange) -> Vec<Action> {
+    let Some(view) = document.functions_in(range).next().map(|function| document.view(function)) else {
+        return Vec::new();
+    };
+    let Some(lines) = lines_in(&view, range).filter(|_| !view.chunk.is_masked()) else { return Vec::new() };
+    let selection = range.intersect(lines + view.start).map_or(lines, |selection| selection - view.start);
+    let diagnostics = diagnostics::cached(document, view.index);
+    let here = diagnostics.iter().flat_map(|group| &**group).filter(|found| found.range.intersect(lines).is_some());
+    let mut actions: Vec<_> = here.flat_map(|found| view.harmless_actions(found)).collect();
+    let of_features = each_feature(|feature, out| (feature.actions)(&view, selection, out)).into_iter();
+    actions.extend(of_features.filter(|action| action.kind == ActionKind::Refactor || view.is_harmless(&action.fix)));
+    actions.iter_mut().for_each(|action| action.fix.shift(view.start));
+    actions
+}
+
+/// Applies every safe fix to a function. The edits of different functions do not overlap, so they can be computed on
+/// several threads.
+pub fn fix_function(document: &Document, function: usize) -> Fixed {
+    document.fix_in_rounds(function, FEATURES.iter().map(|feature| feature.safe_fixes).collect())
+}
+
+/// The edits that do so for every function without errors.
+pub fn fix_all_edits(document: &Document) -> Vec<TextEdit> {
+    (0..document.function_count()).flat_map(|function| fix_function(document, function).edits).collect()
+}
+
+/// The whole lines of the function that `range` touches, relative to the function.
+fn lines_in(view: &View<'_>, range: TextRange) -> Option<TextRange> {
+    let inside = range.intersect(TextRange::at(view.start, TextSize::of(view.text())))? - view.start;
+    Some(whole_lines(view.text(), inside))
+}
+
+fn shown<T>(providers: &[(Hints, T)], families: Hints) -> impl Iterator<Item = &T> {
+    providers.iter().filter(move |(family, _)| families.contains(*family)).map(|(_, provider)| provider)
+}
+
+/// A feature that panics loses its own answers alone. The panic hook logs it.
+fn each_feature<T>(ask: impl Fn(&Feature, &mut Vec<T>)) -> Vec<T> {
+    let mut answers = Vec::new();
+    for feature in FEATURES {
+        checkpoint();
+        _ = isolate(|| ask(feature, &mut answers));
+    }
+    answers
+}

@@ -1,0 +1,23 @@
+//! The list of all features.
+
+use super::Feature;
+
+/// In the order in which their hints and hovers are shown.
+pub(super) const FEATURES: &[Feature] = &[
+    super::test_files::FEATURE,
+    super::assembly::FEATURE,
+    super::opcode::FEATURE,
+    super::name_hover::FEATURE,
+    super::target_info::FEATURE,
+    super::decoding::FEATURE,
+    super::renumber::FEATURE,
+    super::loops::FEATURE,
+    super::divergence::FEATURE,
+    super::cost::FEATURE,
+    super::spills::FEATURE,
+    super::cse::FEATURE,
+    super::invariants::FEATURE,
+    super::domains::FEATURE,
+    super::pressure::FEATURE,
+    super::explorer::FEATURE,
+];

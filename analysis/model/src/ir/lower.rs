@@ -1,0 +1,212 @@
+//! Resolves a parsed function's names.
+
+use std::sync::Arc;
+
+use bytestring::ByteString;
+use mir_syntax::ast::{self, OperandKind, RegFlags, RegisterKind};
+use mir_syntax::module::unquote;
+use mir_syntax::{Parsed, parse_dumped, parse_function_after};
+use rustc_hash::FxHashMap;
+
+use super::masks::Masks;
+use super::vregs::VRegs;
+use super::{
+    AsmFlags, Function, Includes, Instr, Instruction, Operand, Origin, Reg, RegOperand, Role, Site, inline_asm,
+    successors,
+};
+use crate::ids::{BlockId, Id, IdVec, InstrId, Lists};
+use crate::target::{InstrFlags, OperandInfo, Subtarget, Target};
+
+impl Function {
+    pub fn parse(text: ByteString, subtarget: Arc<Subtarget>, origin: Origin) -> Self {
+        Self::parse_after(text, None, subtarget, origin)
+    }
+
+    /// The same, but sooner if `old` is the function before an edit.
+    pub fn parse_after(text: ByteString, old: Option<&Self>, subtarget: Arc<Subtarget>, origin: Origin) -> Self {
+        let old = old.map(|old| Parsed { text: &old.text, function: &old.syntax });
+        let syntax = if origin.is_dumped { parse_dumped(&text) } else { parse_function_after(&text, old) };
+        let target = subtarget.target();
+        let mut blocks_by_number = FxHashMap::default();
+        for (index, block) in syntax.blocks.iter().enumerate().rev() {
+            blocks_by_number.extend(block.number.map(|number| (number, BlockId::new(index))));
+        }
+        let mut vregs = VRegs::new(&text, &syntax, target);
+        let mut masks = Masks::default();
+        let mut instrs = IdVec::<InstrId, Instr>::from(Vec::with_capacity(syntax.instrs.len()));
+        let mut operands = Vec::with_capacity(syntax.operands.len());
+        let mut defs = Vec::with_capacity(syntax.registers.len());
+        let mut uses = Vec::with_capacity(2 * syntax.registers.len());
+        let mut annotated = Vec::with_capacity(syntax.registers.len());
+        for (index, block) in syntax.blocks.iter().enumerate() {
+            for written in &syntax.instrs[block.instrs.start as usize..block.instrs.end as usize] {
+                let above = if written.bundle == ast::Bundle::Inside { instrs.last() } else { None };
+                let bundle_head = above.map_or(InstrId::new(instrs.len()), |above| above.bundle_head);
+                let mut instr = lower_instr(&text, &syntax, written, BlockId::new(index), bundle_head, target);
+                let id = InstrId::new(instrs.len());
+                let desc = instr.described_opcode().map(|opcode| target.desc(opcode));
+                for (index, operand) in syntax.operands_of(written).iter().enumerate() {
+                    let lowered = match &operand.kind {
+                        OperandKind::Register(register) => {
+                            let info = desc.and_then(|desc| desc.operand(index));
+                            let lowered = lower_register(&text, register, info, instr.role, &mut vregs, target);
+                            let sites = if lowered.is_def() { &mut defs } else { &mut uses };
+                            sites.extend(lowered.vreg().map(|vreg| (vreg, Site::new(id, index))));
+                            if register.is_annotated() {
+                                annotated.push(operands.len() as u32);
+                            }
+                            instr.reg_flags |= lowered.flags;
+                            Operand::Reg(lowered)
+                        }
+                        OperandKind::Immediate(value) => Operand::Imm(*value),
+                        OperandKind::AsmWords => {
+                            Operand::Imm(inline_asm::encode(&text, syntax.operands_of(written), index, target))
+                        }
+                        OperandKind::Block(number) => Operand::Block(blocks_by_number.get(number).copied()),
+                        OperandKind::SubregIndex => {
+                            let name = text[operand.range].strip_prefix("%subreg.");
+                            Operand::SubregIndex(name.and_then(|name| target.subreg_index(name)))
+                        }
+                        OperandKind::Intrinsic => {
+                            let name =
+                                syntax.references_in(operand.range).first().map(|name| unquote(&text[name.range][1..]));
+                            Operand::Intrinsic(name.and_then(|name| target.intrinsic(&name)))
+                        }
+                        OperandKind::Opaque => Operand::Anonymous,
+                        OperandKind::McSymbol if text[operand.range].contains("<mcsymbol >") => Operand::Anonymous,
+                        OperandKind::BlockAddress if text[operand.range].contains("<badref>") => Operand::Anonymous,
+                        _ => masks.lower(&text, &syntax, operand, target).map_or(Operand::Other, Operand::Mask),
+                    };
+                    instr.includes |= lowered.includes();
+                    operands.push(lowered);
+                }
+                instrs.push(instr);
+            }
+        }
+        let (vregs, numbering) = vregs.finish();
+        let (cfg, probabilities, has_uncertain_successors) =
+            successors::connect(&text, &syntax, &instrs, &blocks_by_number);
+        let mut function = Self {
+            defs: Lists::group(vregs.len(), &defs),
+            uses: Lists::group(vregs.len(), &uses),
+            live_ins: syntax.live_ins.iter().map(|live_in| target.register(&text[live_in.name][1..])).collect(),
+            objects: syntax.objects.iter().enumerate().rev().map(|(index, it)| ((it.kind, it.number), index)).collect(),
+            custom_masks: masks.custom,
+            merged_classes: target.arch().merged_classes(&subtarget).iter().filter_map(|it| target.class(it)).collect(),
+            is_ssa: false,
+            text,
+            syntax,
+            subtarget,
+            instrs,
+            vregs,
+            cfg,
+            probabilities,
+            has_uncertain_successors,
+            origin,
+            operands,
+            annotated,
+            numbering,
+            blocks_by_number,
+        };
+        function.is_ssa = function.syntax.properties.is_ssa.unwrap_or_else(|| function.looks_like_ssa());
+        if origin.is_other_version {
+            for id in function.instrs.ids() {
+                function.instrs[id].is_opaque |= Instruction::new(&function, id).is_some_and(|it| it.has_other_shape());
+            }
+        }
+        function
+    }
+
+    pub fn looks_like_ssa(&self) -> bool {
+        // In an excerpt, a read above the definition shows that there is another outside.
+        let is_read_above = |def: Site, site: Site| {
+            site.instr <= def.instr && self.parent(site.instr) == self.parent(def.instr) && !self.is_phi(site.instr)
+        };
+        self.vregs.ids().filter(|&vreg| !self.defs(vreg).is_empty()).all(|vreg| {
+            let Some(def) = self.single_def(vreg) else { return false };
+            !self.syntax.is_excerpt || !self.readers(vreg).any(|site| is_read_above(def, site))
+        })
+    }
+}
+
+fn lower_instr(
+    text: &str,
+    syntax: &ast::Function,
+    instr: &ast::Instr,
+    block: BlockId,
+    bundle_head: InstrId,
+    target: &'static Target,
+) -> Instr {
+    let name = &text[instr.opcode];
+    let opcode = target.opcode(name);
+    let mut flags = opcode.map_or(InstrFlags::empty(), |opcode| target.desc(opcode).flags);
+    let role = if opcode.is_some_and(|opcode| target.is_target_independent(opcode)) { role(name) } else { Role::Other };
+    if role == Role::InlineAsm {
+        // A dump prints no operand for the flag word, so there the assembly may do anything.
+        let operands = syntax.operands_of(instr);
+        let word = match operands.get(AsmFlags::OPERAND).map(|operand| &operand.kind) {
+            Some(&OperandKind::Immediate(word)) => word,
+            Some(OperandKind::AsmWords) => inline_asm::encode(text, operands, AsmFlags::OPERAND, target),
+            _ => AsmFlags::all().bits(),
+        };
+        flags |= AsmFlags::from_bits_truncate(word).instr_flags();
+    }
+    let is_opaque = opcode.is_none() || instr.is_broken;
+    Instr {
+        opcode,
+        flags,
+        role,
+        block,
+        bundle_head,
+        is_opaque,
+        includes: Includes::empty(),
+        reg_flags: RegFlags::empty(),
+    }
+}
+
+fn role(opcode: &str) -> Role {
+    match opcode {
+        "PHI" | "G_PHI" => Role::Phi,
+        "COPY" => Role::Copy,
+        "IMPLICIT_DEF" => Role::ImplicitDef,
+        "KILL" => Role::Kill,
+        "BUNDLE" => Role::Bundle,
+        "INLINEASM" | "INLINEASM_BR" => Role::InlineAsm,
+        "PSEUDO_PROBE" => Role::PseudoProbe,
+        "EH_LABEL" | "GC_LABEL" | "ANNOTATION_LABEL" => Role::Label,
+        "CFI_INSTRUCTION" => Role::Cfi,
+        "REG_SEQUENCE" => Role::RegSequence,
+        "INSERT_SUBREG" => Role::InsertSubreg,
+        "EXTRACT_SUBREG" => Role::ExtractSubreg,
+        "SUBREG_TO_REG" => Role::SubregToReg,
+        _ if opcode.starts_with("DBG_") => Role::Debug,
+        _ => Role::Other,
+    }
+}
+
+fn lower_register(
+    text: &str,
+    register: &ast::Register,
+    info: Option<OperandInfo>,
+    role: Role,
+    vregs: &mut VRegs<'_>,
+    target: &Target,
+) -> RegOperand {
+    let reg = match register.kind {
+        RegisterKind::Numbered(_) | RegisterKind::Named => Reg::Virtual(vregs.mention(register)),
+        RegisterKind::Physical => target.register(&text[register.name][1..]).map_or(Reg::Unknown, Reg::Physical),
+        RegisterKind::None => Reg::None,
+    };
+    let mut flags = register.flags;
+    let is_def = flags.contains(RegFlags::DEF);
+    let info = if flags.contains(RegFlags::IMPLICIT) { None } else { info };
+    if is_def && info.is_some_and(|info| info.is_early_clobber) {
+        flags |= RegFlags::EARLY_CLOBBER;
+    }
+    if !is_def && role == Role::Debug {
+        flags |= RegFlags::DEBUG;
+    }
+    let subreg = register.subreg.and_then(|name| target.subreg_index(&text[name]));
+    let tied_to = if is_def { None } else { info.and_then(|info| Some(info.tied_to? as u16)).or(register.tied_def) };
+    RegOperand { reg, flags, subreg, has_unknown_subreg: subreg.is_none() && register.subreg.is_some(), tied_to }
+}

@@ -1,0 +1,66 @@
+//! What an instruction costs with its own operands, and which registers it waits for.
+
+use mir_syntax::ast::RegFlags;
+use smallvec::SmallVec;
+
+use super::{Function, InstrId, Operand, Reg, RegOperand, Site};
+use crate::ids::Id;
+use crate::target::{Cost, SchedClass, SchedOperand};
+
+impl Function {
+    pub fn cost(&self, instr: InstrId) -> Cost {
+        self.cost_in(instr, self.sched_class(instr))
+    }
+
+    /// The same, given its [class](Self::sched_class).
+    pub fn cost_in(&self, instr: InstrId, class: Option<SchedClass>) -> Cost {
+        self.instrs[instr].described_opcode().map_or(Cost::Unknown, |opcode| self.subtarget.cost_in(opcode, class))
+    }
+
+    /// `None` where the model says nothing of `instr`.
+    pub fn sched_class(&self, instr: InstrId) -> Option<SchedClass> {
+        self.subtarget.resolve_class(self.instrs[instr].described_opcode()?, |index| self.sched_operand(instr, index))
+    }
+
+    /// The operands whose registers must be ready before `instr` starts. An idiom such as `xor eax, eax` waits for
+    /// neither source.
+    pub fn awaited(&self, instr: InstrId) -> SmallVec<[Site; 8]> {
+        let is_idiom = self.instrs[instr].opcode.is_some_and(|opcode| self.subtarget.is_idiom(opcode))
+            && self.sched_operand(instr, 1) != SchedOperand::Other
+            && self.sched_operand(instr, 1) == self.sched_operand(instr, 2);
+        let mut all = SmallVec::new();
+        self.reads(instr).filter(|(_, read)| !is_idiom || read.is_implicit()).for_each(|(site, _)| all.push(site));
+        if !self.merged_classes.is_empty() {
+            let merges = |reg| self.merged_classes.iter().any(|&class| self.target().class_contains(class, reg));
+            all.extend(self.writes(instr).filter(|(_, def)| def.physical().is_some_and(merges)).map(|(site, _)| site));
+        }
+        self.false_dependences(instr).for_each(|site| all.push(site));
+        all
+    }
+
+    /// The operands that `BreakFalseDeps` looks at: an `undef` use or a partly written result, in a physical register
+    /// that `instr` does not read anyway.
+    pub fn false_dependences(&self, instr: InstrId) -> impl Iterator<Item = Site> {
+        let mask = self.instrs[instr].described_opcode().map_or(0, |opcode| self.subtarget.false_dependences(opcode));
+        let is_false = move |operand: &RegOperand| {
+            let mut read = self.reads(instr).filter_map(|(_, read)| read.physical());
+            (operand.is_def() || operand.flags.contains(RegFlags::UNDEF))
+                && operand.physical().is_some_and(|reg| !read.any(|other| self.target().overlap(reg, other)))
+        };
+        let listed = self.regs(instr).take_while(move |&(index, _)| index < 32 && mask >> index != 0);
+        listed.filter(move |&(index, it)| mask >> index & 1 == 1 && is_false(it)).map(move |it| Site::new(instr, it.0))
+    }
+
+    fn sched_operand(&self, instr: InstrId, index: usize) -> SchedOperand {
+        match self.operands(instr).get(index) {
+            Some(&Operand::Imm(value)) => SchedOperand::Immediate(value),
+            Some(Operand::Reg(operand)) if !operand.is_partial() => match operand.reg {
+                Reg::Virtual(vreg) => SchedOperand::Virtual(vreg.index()),
+                Reg::Physical(reg) => SchedOperand::Physical(reg),
+                Reg::None => SchedOperand::NoRegister,
+                Reg::Unknown => SchedOperand::Other,
+            },
+            _ => SchedOperand::Other,
+        }
+    }
+}

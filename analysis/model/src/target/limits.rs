@@ -1,0 +1,94 @@
+//! What each target's `verifyInstruction` refuses of one operand, as the extractor found by trying, and the other
+//! facts that only the verifier needs.
+
+use std::ops::RangeInclusive;
+
+use super::schema::Table;
+use super::tables::{optional, wide};
+use super::{BankId, Opcode, Subtarget, Target};
+use crate::ids::Id;
+
+pub struct Limit {
+    /// `None` for the opcode itself.
+    pub operand: Option<usize>,
+    pub refusals: Refusals,
+    /// A bit for each operand that must be 0 for `values` to hold.
+    pub conditions: u32,
+    pub values: Option<RefusedValues>,
+}
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy)]
+    pub struct Refusals: u32 {
+        const REGISTER = 1;
+        const IMMEDIATE = 1 << 1;
+        /// An AMDGPU immediate that is no inline constant.
+        const LITERAL = 1 << 2;
+        const BLOCK = 1 << 3;
+        /// The verifier accepts the opcode, but the emitter has no encoding for it.
+        const ENCODING = 1 << 4;
+    }
+}
+
+/// Values that are surely refused. Others may be too.
+#[derive(Clone, Copy)]
+pub struct RefusedValues {
+    /// The accepted values are multiples of this.
+    pub step: i64,
+    ranges: &'static [[u32; 4]],
+}
+
+impl RefusedValues {
+    /// In rising order.
+    pub fn ranges(self) -> impl Iterator<Item = RangeInclusive<i64>> + Clone {
+        self.ranges.iter().map(|&[a, b, c, d]| wide(a, b).cast_signed()..=wide(c, d).cast_signed())
+    }
+
+    pub fn contains(self, value: i64) -> bool {
+        value % self.step != 0 || self.ranges().any(|range| range.contains(&value))
+    }
+}
+
+impl Subtarget {
+    pub fn limits(&self, opcode: Opcode) -> impl Iterator<Item = Limit> {
+        let column = self.target().table(Table::LimitColumn).cell(self.setup, 0);
+        let set = column.and_then(|column| self.target().table(Table::Limits).cell(opcode.index(), column));
+        set.into_iter().flat_map(|set| self.target().limit_set(set))
+    }
+}
+
+impl Target {
+    /// The limits of `opcode` on each kind of subtarget.
+    pub fn all_limits(&'static self, opcode: Opcode) -> impl Iterator<Item = impl Iterator<Item = Limit>> {
+        self.table(Table::Limits).row(opcode.index()).iter().map(|&set| self.limit_set(set as usize))
+    }
+
+    fn limit_set(&'static self, set: usize) -> impl Iterator<Item = Limit> {
+        self.table(Table::LimitOperands).items(set).iter().map(|&[operand, refusals, conditions, values]| {
+            let values = optional(values).and_then(|row| self.table(Table::LimitValues).row(row).split_first());
+            Limit {
+                operand: optional(operand),
+                refusals: Refusals::from_bits_truncate(refusals),
+                conditions,
+                values: values
+                    .map(|(&step, rest)| RefusedValues { step: step.max(1).into(), ranges: rest.as_chunks().0 }),
+            }
+        })
+    }
+
+    /// The most bits that a value in `bank` may have.
+    pub fn bank_size(&self, bank: BankId) -> Option<usize> {
+        self.table(Table::BankSize).cell(bank.index(), 0)
+    }
+
+    /// The opcodes that set up and destroy a call frame.
+    pub fn call_frame_opcodes(&self) -> Option<[Opcode; 2]> {
+        let cell = |column| self.table(Table::CallFrame).cell(0, column).map(Opcode::new);
+        Some([cell(0)?, cell(1)?])
+    }
+
+    /// Whether `analyzeBranch` gives up on a block that ends in this branch.
+    pub fn is_unanalyzed(&self, opcode: Opcode) -> bool {
+        self.table(Table::Unanalyzed).set(0).contains(opcode.index())
+    }
+}

@@ -1,0 +1,255 @@
+//! What changed in each region between two versions of a function.
+//!
+//! This is the scoreboard of LLVM's SandboxIR regions. That one follows each edit; this one compares the two ends, so
+//! an instruction that came and went leaves no trace. Within a region, instructions of one shape cancel wherever they
+//! stand. They cost the same, so the cost added less the cost erased is the change in the region's total. Where only
+//! some of one shape went, the instruction diff says which.
+
+use std::cell::LazyCell;
+use std::sync::Arc;
+
+use mir_model::cancel::checkpoint;
+use mir_model::graph::CycleId;
+use mir_model::ids::{BlockId, Id, InstrId, id, ids};
+use mir_model::lazy::Lazy;
+use rustc_hash::FxHashMap;
+
+use super::projection::Projection;
+use super::{Bound, CostSum, FunctionCosts, Region, Time};
+use crate::diff::{InstrDiff, Pairing, match_blocks, match_loops};
+
+/// In cycles. A smaller change in time would be written as zero.
+const LEAST_CHANGE: f64 = 0.005;
+
+/// In cycles. Costs have single precision, so a smaller difference is none.
+const NOISE: f64 = 5e-7;
+
+/// Regions are those of `current`, which is the text on the screen.
+pub struct Comparison {
+    pub current: Arc<FunctionCosts>,
+    pub baseline: Arc<FunctionCosts>,
+    /// `baseline` is what a pass makes of `current`, and so the later of the two.
+    pub looks_ahead: bool,
+    /// Check lines do not say which definition a use above it reads, so chains and live ranges may be broken there.
+    pub has_data_flow: bool,
+    blocks: Pairing<BlockId>,
+    loops: Pairing<CycleId>,
+    /// The baseline's side of each marked region.
+    marked: Vec<(Vec<InstrId>, CostSum, Time)>,
+    instrs: Lazy<InstrDiff>,
+}
+
+/// A region's totals in the earlier and the later version.
+#[derive(Clone, Copy, Debug)]
+pub struct Change {
+    pub old: CostSum,
+    pub new: CostSum,
+    /// The old and the new, if both are known.
+    pub times: Option<(Time, Time)>,
+    /// Both versions have the region.
+    pub is_matched: bool,
+}
+
+/// Instructions of the earlier and of the later version that have no equal in the other.
+pub struct Score {
+    pub erased: Vec<InstrId>,
+    pub added: Vec<InstrId>,
+    pub before: CostSum,
+    pub after: CostSum,
+}
+
+id! {
+    /// A position among a region's members.
+    Member
+}
+
+impl Comparison {
+    pub fn new(current: Arc<FunctionCosts>, baseline: Arc<FunctionCosts>, looks_ahead: bool) -> Self {
+        let blocks = match_blocks(&current.skeleton, &baseline.skeleton);
+        let loops = match_loops(&current.skeleton, &baseline.skeleton, &blocks);
+        let (marked, instrs) = Default::default();
+        let mut comparison =
+            Self { current, baseline, looks_ahead, has_data_flow: true, blocks, loops, marked, instrs };
+        comparison.marked = comparison.marked_counterparts();
+        comparison
+    }
+
+    /// From the earlier version to the later.
+    pub fn instrs(&self) -> &InstrDiff {
+        self.instrs.get(|| {
+            let (old, new) = self.in_order(&self.current, &self.baseline);
+            InstrDiff::new(&old.facts(), &new.facts())
+        })
+    }
+
+    /// Returns the two as `(old, new)`.
+    pub fn in_order<T>(&self, current: T, baseline: T) -> (T, T) {
+        if self.looks_ahead { (current, baseline) } else { (baseline, current) }
+    }
+
+    /// The baseline's region for a function, loop or block.
+    pub fn counterpart(&self, region: Region) -> Option<Region> {
+        match region {
+            Region::Function => Some(region),
+            Region::Marked(_) => None,
+            Region::Loop(cycle) => self.loops.to_old[cycle].map(Region::Loop),
+            Region::Block(block) => self.blocks.to_old[block].map(Region::Block),
+        }
+    }
+
+    /// The baseline's loops and blocks that `current` lacks.
+    pub fn unmatched(&self) -> impl Iterator<Item = Region> {
+        self.baseline.regions().filter(|&region| match region {
+            Region::Loop(cycle) => self.loops.to_new[cycle].is_none(),
+            Region::Block(block) => self.blocks.to_new[block].is_none(),
+            _ => false,
+        })
+    }
+
+    /// In constant time.
+    pub fn change(&self, region: Region) -> Change {
+        let baseline = match region {
+            Region::Marked(index) => Some((self.marked[index].1, Some(self.marked[index].2))),
+            _ => self.counterpart(region).map(|partner| (self.baseline.total(partner), self.baseline.time(partner))),
+        };
+        let (sum, time) = baseline.unwrap_or((CostSum::default(), Some(Time::default())));
+        let (old, new) = self.in_order(self.current.total(region), sum);
+        let times = self.current.time(region).zip(time).filter(|_| self.has_data_flow);
+        Change { old, new, times: times.map(|(own, other)| self.in_order(own, other)), is_matched: baseline.is_some() }
+    }
+
+    /// Whether the region's instructions or its time changed. A function also changes with how often they run; that
+    /// would mark every block below an edited branch.
+    pub fn has_changed(&self, region: Region) -> bool {
+        let change = self.change(region);
+        change.old.fingerprint != change.new.fingerprint
+            || change.time_delta().is_some_and(|(delta, _)| delta.cycles.abs() >= LEAST_CHANGE)
+            || (region == Region::Function && (change.weighted_delta() != 0.0 || self.occupancies().is_some()))
+    }
+
+    /// Whether a marked region or a loop is slower by more than `threshold`. The loops around a slower one are not, as
+    /// they would only repeat its change.
+    pub fn is_regression(&self, region: Region, threshold: f32) -> bool {
+        let rise = |region| self.change(region).rise_above(threshold.into());
+        let Some(own) = rise(region) else { return false };
+        let explains = |&inner: &_| rise(Region::Loop(inner)).is_some_and(|inner| inner.weighted >= 0.9 * own.weighted);
+        match region {
+            Region::Loop(cycle) => !self.current.cycles().children(cycle).iter().any(explains),
+            _ => matches!(region, Region::Marked(_)),
+        }
+    }
+
+    /// The changed regions, without the blocks that only repeat their loop or function.
+    pub fn changed_regions(&self) -> impl Iterator<Item = Region> {
+        self.current.regions().filter(|&region| self.has_changed(region) && !self.current.is_duplicate(region))
+    }
+
+    /// The old and the new occupancy, if they differ.
+    pub fn occupancies(&self) -> Option<(u32, u32)> {
+        Some(self.in_order(self.current.occupancy?, self.baseline.occupancy?)).filter(|(old, new)| old != new)
+    }
+
+    /// The baseline's instructions in `region`.
+    pub fn baseline_members(&self, region: Region) -> Vec<InstrId> {
+        match region {
+            Region::Marked(index) => self.marked[index].0.clone(),
+            _ => self.counterpart(region).map_or_else(Vec::new, |partner| self.baseline.members(partner)),
+        }
+    }
+
+    /// In time linear in the size of the region.
+    pub fn score(&self, region: Region) -> Score {
+        checkpoint();
+        let (old_costs, new_costs) = self.in_order(&*self.current, &*self.baseline);
+        let (old, new) = self.in_order(self.current.members(region), self.baseline_members(region));
+        let mut pairs = Pairing::<Member>::new(new.len(), old.len());
+        let change = self.change(region);
+        if change.old.fingerprint != change.new.fingerprint {
+            let to_old = &self.instrs().instrs.to_old;
+            for (member, &instr) in new.iter().enumerate() {
+                let partner = to_old[instr].filter(|&partner| old_costs.shape(partner) == new_costs.shape(instr));
+                if let Some(partner) = partner.and_then(|partner| old.binary_search(&partner).ok()) {
+                    pairs.pair(Member::new(member), Member::new(partner));
+                }
+            }
+        }
+        pairs.pair_in_order(shapes(new_costs, &new), shapes(old_costs, &old));
+        let single = |members: Vec<InstrId>, partners: &[Option<Member>]| -> Vec<_> {
+            members.into_iter().zip(partners).filter(|pair| pair.1.is_none()).map(|pair| pair.0).collect()
+        };
+        let (erased, added) = (single(old, &pairs.to_new), single(new, &pairs.to_old));
+        let (before, after) = (old_costs.sum(erased.iter().copied()), new_costs.sum(added.iter().copied()));
+        Score { erased, added, before, after }
+    }
+
+    /// Marking a region changes no cost, so one that the baseline lacks is compared with the code that stood in its place.
+    fn marked_counterparts(&self) -> Vec<(Vec<InstrId>, CostSum, Time)> {
+        let Self { current, baseline, .. } = self;
+        let by_name: FxHashMap<_, _> = baseline.marked.iter().map(|region| (&region.name, region)).collect();
+        let projection = LazyCell::new(|| {
+            let pairs = self.instrs().instrs.clone();
+            let pairs = if self.looks_ahead { pairs.reversed() } else { pairs };
+            (Projection::new(current, baseline, &pairs), baseline.facts())
+        });
+        let counterparts = current.marked.iter().map(|region| {
+            let (members, time) = match by_name.get(&region.name) {
+                Some(same) => (same.members.clone(), same.time),
+                None => {
+                    let members = projection.0.apply(&region.members);
+                    let time = Time::of_members(&projection.1, &members);
+                    (members, time)
+                }
+            };
+            let sum = baseline.sum(members.iter().copied());
+            (members, sum, time)
+        });
+        counterparts.collect()
+    }
+}
+
+fn shapes<'a>(costs: &'a FunctionCosts, members: &'a [InstrId]) -> impl DoubleEndedIterator<Item = (Member, u64)> {
+    ids(0..members.len()).zip(members.iter().map(|&instr| costs.shape(instr)))
+}
+
+impl Change {
+    pub fn delta(&self) -> f64 {
+        difference(self.old.cost, self.new.cost)
+    }
+
+    /// Each version is weighted by its own frequencies.
+    pub fn weighted_delta(&self) -> f64 {
+        difference(self.old.weighted, self.new.weighted)
+    }
+
+    pub fn size_delta(&self) -> i64 {
+        i64::from(self.new.instructions) - i64::from(self.old.instructions)
+    }
+
+    /// Whether instructions of unknown cost came or went, so that the deltas tell only a part.
+    pub fn is_partial(&self) -> bool {
+        self.old.unknown_fingerprint != self.new.unknown_fingerprint
+    }
+
+    pub fn time_delta(&self) -> Option<(Time, Bound)> {
+        let (old, new) = self.times?;
+        let delta =
+            Time { cycles: difference(old.cycles, new.cycles), weighted: difference(old.weighted, new.weighted) };
+        Some((delta, Bound::of(self, delta.cycles)))
+    }
+
+    /// Whether both times are known, and are not surely the same.
+    pub fn may_differ_in_time(&self) -> bool {
+        self.time_delta().is_some_and(|(delta, bound)| bound != Bound::Exact || delta.cycles.abs() >= NOISE)
+    }
+
+    /// The rise in time, if that is surely above `threshold`.
+    pub fn rise_above(&self, threshold: f64) -> Option<Time> {
+        let (delta, bound) = self.time_delta()?;
+        (self.is_matched && delta.cycles > threshold + 1e-6 && bound != Bound::Unknown).then_some(delta)
+    }
+}
+
+/// Rounding must not show as a change: three thirds of a cycle are one, and probabilities have 31 bits.
+fn difference(old: f64, new: f64) -> f64 {
+    if (new - old).abs() <= 1e-7 * old.max(new) { 0.0 } else { new - old }
+}

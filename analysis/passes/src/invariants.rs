@@ -1,0 +1,307 @@
+//! Which instructions compute the same value in every iteration of their innermost loop, and would MachineLICM hoist
+//! them?
+//!
+//! Each loop's own blocks are walked once in flow order, so that an instruction may build on earlier invariants. LLVM's
+//! estimate of pressure is replaced by the true peak, and its target hooks for cheap instructions by the opcode's flag.
+
+use itertools::Itertools;
+use mir_model::cancel::checkpoint;
+use mir_model::dataflow::Sets;
+use mir_model::graph::CycleId;
+use mir_model::ids::{IdVec, items_of};
+use mir_model::ir::{BlockId, Function, InstrId, Reg, Role};
+use mir_model::lazy::Lazy;
+use mir_model::target::{InstrFlags, PhysReg};
+use mir_syntax::ast::{MiFlags, RegFlags};
+use rustc_hash::FxHashMap;
+
+use super::Facts;
+use super::cse::{self, HiddenState, Obstacle};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Invariant {
+    pub instr: InstrId,
+    pub cycle: CycleId,
+    /// It may leave pressure out of account; see [`Facts::licm`].
+    licm: Licm,
+    /// Moving it to the preheader, with the invariants that it reads, cannot change what the function does.
+    pub is_safe: bool,
+}
+
+/// What MachineLICM does with an invariant, and why.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Licm {
+    Hoists,
+    /// It loads, and this instruction of the loop may write memory.
+    MayAlias(InstrId),
+    /// It loads, and does not run before every exit.
+    Conditional,
+    NoPreheader,
+    /// The loop has no register of this kind to spare.
+    Pressure(&'static str),
+    Cheap,
+    /// Its result depends on the active threads, though those are the same throughout the loop.
+    Convergent,
+    /// It reads this invariant, which stays.
+    After(InstrId),
+    NotSsa,
+    Optnone,
+}
+
+/// What a loop, with those inside it, does besides computing.
+#[derive(Clone, Default)]
+struct Hazards {
+    memory: Option<InstrId>,
+    /// The reserved registers that it writes.
+    written: Vec<PhysReg>,
+    changes_mode: bool,
+    changes_threads: bool,
+    /// It changes them other than by structured control flow.
+    sets_threads: bool,
+}
+
+impl Hazards {
+    fn include(&mut self, other: Self) {
+        self.memory = self.memory.or(other.memory);
+        self.changes_mode |= other.changes_mode;
+        self.changes_threads |= other.changes_threads;
+        self.sets_threads |= other.sets_threads;
+        self.written.extend(other.written);
+        self.written.sort_unstable();
+        self.written.dedup();
+    }
+}
+
+impl Facts {
+    /// In text order.
+    pub fn invariants(&self) -> &[Invariant] {
+        self.cache.invariants.get(|| find(self, false))
+    }
+
+    /// This needs the function's pressure, which takes longer than finding the invariants, and few of them are shown.
+    pub fn licm(&self, invariant: &Invariant) -> Licm {
+        let judged = self.cache.judged_invariants.get(|| find(self, true));
+        items_of(judged, invariant.instr, |it| it.instr)[0].licm
+    }
+
+    pub fn invariant_at(&self, instr: InstrId) -> Option<Invariant> {
+        let all = self.invariants();
+        all.binary_search_by_key(&instr, |found| found.instr).ok().map(|found| all[found])
+    }
+
+    /// Whether it does real work, in a loop that would be much faster without its invariants.
+    pub fn matters(&self, invariant: &Invariant) -> bool {
+        /// A loop that holds others has no time per iteration, so there only what is as slow as a division counts.
+        const SLOW: f64 = 3.0;
+        let Invariant { instr, cycle, .. } = *invariant;
+        let by_loop = self.cache.hoisting_gains.get(|| self.cycles().ids().map(|_| Lazy::default()).collect());
+        let is_slow = || self.function.cost(instr).rthroughput().is_some_and(|cycles| cycles >= SLOW);
+        works(&self.function, instr) && by_loop[cycle].get(|| gains(self, cycle)).unwrap_or_else(is_slow)
+    }
+}
+
+/// Pressure changes the verdicts alone.
+fn find(facts: &Facts, weighs_pressure: bool) -> Vec<Invariant> {
+    let function = &facts.function;
+    let cycles = facts.cycles();
+    if cycles.len() == 0 || function.vregs.is_empty() {
+        return Vec::new();
+    }
+    let hidden = HiddenState::new(facts);
+    let hazards = hazards(facts, &hidden);
+    let lookups: IdVec<CycleId, _> = cycles.ids().map(|_| Lazy::default()).collect();
+    let mut found = FxHashMap::<InstrId, Invariant>::default();
+    for &block in cycles.flow_order() {
+        checkpoint();
+        let Some(cycle) = cycles.innermost(block).filter(|&cycle| cycles.is_reducible(cycle)) else { continue };
+        let own =
+            Loop { facts, cycle, hazards: &hazards[cycle], hidden: &hidden, lookup: &lookups[cycle], weighs_pressure };
+        for instr in function.instrs_of(block) {
+            if own.has_fixed_inputs(instr, &found)
+                && !(own.hazards.changes_threads && hidden.is_convergent(instr))
+                && (!own.hazards.changes_mode || hidden.is_constant(instr))
+            {
+                found.extend(own.judge(instr, &found).map(|invariant| (instr, invariant)));
+            }
+        }
+    }
+    function.instrs.ids().filter_map(|instr| found.get(&instr).copied()).collect()
+}
+
+fn works(function: &Function, instr: InstrId) -> bool {
+    !function.instrs[instr].role.is_copy_like() && !function.is_rematerialisable(instr)
+}
+
+/// Whether `cycle` would be much faster without its invariants; `None` if it has no time per iteration.
+fn gains(facts: &Facts, cycle: CycleId) -> Option<bool> {
+    /// The least saving, in cycles and as a share of an iteration.
+    const LEAST_SAVING: (f64, f64) = (1.0, 0.1);
+    let function = &facts.function;
+    let instrs = facts.cycles().blocks(cycle).iter().flat_map(|&block| function.instrs_of(block));
+    let time = facts.iteration(cycle).filter(|it| !it.is_partial)?.cycles();
+    let invariants = instrs.filter(|&instr| facts.invariant_at(instr).is_some() && works(function, instr));
+    Some(facts.saving_without(cycle, &invariants.sorted().collect_vec())? >= LEAST_SAVING.0.max(LEAST_SAVING.1 * time))
+}
+
+fn hazards(facts: &Facts, hidden: &HiddenState<'_>) -> IdVec<CycleId, Hazards> {
+    let function = &facts.function;
+    let cycles = facts.cycles();
+    let mut all = IdVec::filled(cycles.len(), Hazards::default());
+    for (block, cycle) in function.blocks().filter_map(|block| Some((block, cycles.innermost(block)?))) {
+        let defs = function.instrs_of(block).flat_map(|instr| function.writes(instr)).filter_map(|it| it.1.physical());
+        let own = Hazards {
+            memory: function.instrs_of(block).find(|&instr| may_write_memory(function, instr)),
+            written: defs.filter(|&reg| function.subtarget.is_reserved(reg)).collect(),
+            changes_mode: hidden.mode_change(function.span(block)).is_some(),
+            changes_threads: facts.uniformity().is_none() || hidden.thread_change(function.span(block)).is_some(),
+            sets_threads: function.target().has_divergence()
+                && hidden.unstructured_change(function.span(block)).is_some(),
+        };
+        all[cycle].include(own);
+    }
+    for (cycle, parent) in cycles.ids().rev().filter_map(|cycle| Some((cycle, cycles.parent(cycle)?))) {
+        let inner = all[cycle].clone();
+        all[parent].include(inner);
+    }
+    all
+}
+
+fn may_write_memory(function: &Function, instr: InstrId) -> bool {
+    let info = function.instrs[instr];
+    info.is_opaque
+        || info.flags.intersects(InstrFlags::MAY_STORE | InstrFlags::CALL | InstrFlags::SIDE_EFFECTS)
+            && !info.flags.intersects(InstrFlags::TERMINATOR | InstrFlags::META)
+        || function.memory(instr).iter().any(cse::is_ordered)
+}
+
+struct Loop<'a> {
+    facts: &'a Facts,
+    cycle: CycleId,
+    hazards: &'a Hazards,
+    hidden: &'a HiddenState<'a>,
+    lookup: &'a Lazy<Lookup>,
+    weighs_pressure: bool,
+}
+
+/// What is asked only of a loop that has an invariant.
+struct Lookup {
+    /// The last block that runs before every exit.
+    unavoidable: BlockId,
+    has_preheader: bool,
+    has_one_entry_edge: bool,
+}
+
+impl Loop<'_> {
+    fn has_fixed_inputs(&self, instr: InstrId, found: &FxHashMap<InstrId, Invariant>) -> bool {
+        let function = &self.facts.function;
+        let target = function.target();
+        let info = function.instrs[instr];
+        let is_outside = |def: InstrId| !self.facts.cycles().contains(self.cycle, function.parent(def));
+        // An instruction that compares gives a bit for the active lanes alone.
+        let ignorable = target.arch_tables().ignorable_use.filter(|_| !info.flags.contains(InstrFlags::COMPARE));
+        let is_fixed = |reg| match reg {
+            Reg::Virtual(vreg) => match function.defs(vreg) {
+                [def] => is_outside(def.instr) || found.get(&def.instr).is_some_and(|it| it.cycle == self.cycle),
+                defs => defs.len() <= 4 && defs.iter().all(|def| is_outside(def.instr)),
+            },
+            Reg::Physical(reg) => {
+                cse::is_constant(function, reg)
+                    || Some(target.register_name(reg)) == ignorable
+                    || function.subtarget.is_reserved(reg)
+                        && !self.hazards.written.iter().any(|&other| target.overlap(other, reg))
+            }
+            Reg::None | Reg::Unknown => reg == Reg::None,
+        };
+        !matches!(info.role, Role::Phi | Role::Debug | Role::InlineAsm | Role::Bundle | Role::Kill)
+            && !info.flags.intersects(InstrFlags::CALL | InstrFlags::TERMINATOR)
+            && function.regs(instr).all(|(_, operand)| operand.is_def() || is_fixed(operand.reg))
+            && function.writes(instr).any(|(_, def)| def.vreg().is_some())
+            && function.writes(instr).all(|(_, def)| def.vreg().is_some() || def.flags.contains(RegFlags::DEAD))
+    }
+
+    /// `None` if `instr` does more than compute.
+    fn judge(&self, instr: InstrId, found: &FxHashMap<InstrId, Invariant>) -> Option<Invariant> {
+        let facts = self.facts;
+        let function = &facts.function;
+        let reads_mutable = match cse::check_purity(function, instr) {
+            Ok(()) => false,
+            Err(Obstacle::MutableLoad | Obstacle::UnsafeLoad) if is_plain_load(function, instr) => true,
+            Err(_) => return None,
+        };
+        let inputs = cse::sources(function, instr).filter_map(|vreg| found.get(&function.single_def(vreg)?.instr));
+        let inputs: Vec<_> = inputs.filter(|input| input.cycle == self.cycle).collect();
+        // What builds on a load that may change is too doubtful to name.
+        if inputs.iter().any(|input| matches!(input.licm, Licm::MayAlias(_))) {
+            return None;
+        }
+        let Lookup { unavoidable, has_preheader, has_one_entry_edge } = *self.lookup.get(|| self.look_up());
+        let always_runs = facts.dominators().dominates(function.parent(instr), unavoidable);
+        let flags = function.instrs[instr].flags;
+        let alias = self.hazards.memory.filter(|_| reads_mutable);
+        let is_cheap = |instr: InstrId| function.instrs[instr].flags.contains(InstrFlags::CHEAP_AS_A_MOVE);
+        let staying = inputs.iter().find(|input| !matches!(input.licm, Licm::Hoists | Licm::Cheap));
+        let licm = match (alias, staying) {
+            (Some(store), _) => Licm::MayAlias(store),
+            _ if function.origin.is_optnone => Licm::Optnone,
+            _ if !function.is_ssa => Licm::NotSsa,
+            _ if self.hidden.is_convergent(instr) => Licm::Convergent,
+            _ if !has_one_entry_edge => Licm::NoPreheader,
+            (_, Some(input)) => Licm::After(input.instr),
+            _ if function.is_rematerialisable(instr) => Licm::Hoists,
+            _ if flags.contains(InstrFlags::MAY_LOAD) && !always_runs => Licm::Conditional,
+            _ if is_cheap(instr) || function.instrs[instr].role.is_copy_like() => Licm::Cheap,
+            _ if !self.weighs_pressure => Licm::Hoists,
+            _ => self.full_set(instr).map_or(Licm::Hoists, Licm::Pressure),
+        };
+        // A generic instruction, such as a division, may trap.
+        let cannot_trap = !flags.intersects(InstrFlags::MAY_LOAD | InstrFlags::GENERIC);
+        let is_safe = has_preheader
+            && alias.is_none()
+            && !self.hazards.sets_threads
+            && (cannot_trap || function.is_rematerialisable(instr) || always_runs && self.hazards.memory.is_none())
+            && function.is_ssa
+            && inputs.iter().all(|input| input.is_safe);
+        Some(Invariant { instr, cycle: self.cycle, licm, is_safe })
+    }
+
+    fn look_up(&self) -> Lookup {
+        let (cfg, cycles, dominators) = (&self.facts.function.cfg, self.facts.cycles(), self.facts.dominators());
+        let header = cycles.header(self.cycle);
+        let ends = [cycles.exiting(cfg, self.cycle), cycles.latches(cfg, self.cycle)];
+        // A loop that is never left runs to its latches.
+        let mut ends = ends.into_iter().find(|blocks| !blocks.is_empty()).unwrap_or_default().into_iter();
+        let first = ends.next().unwrap_or(header);
+        let above = |block| std::iter::successors(Some(block), |&block| dominators.idom(block));
+        let unavoidable =
+            ends.fold(first, |so_far, end| above(so_far).find(|&it| dominators.dominates(it, end)).unwrap_or(header));
+        let entries = cfg.predecessors(header).iter().filter(|&&from| !cycles.contains(self.cycle, from)).count();
+        Lookup {
+            unavoidable,
+            has_preheader: self.facts.preheader(self.cycle).is_some(),
+            has_one_entry_edge: entries == 1,
+        }
+    }
+
+    /// The label of the set that the result of `instr` is in, if the loop leaves no room there.
+    fn full_set(&self, instr: InstrId) -> Option<&'static str> {
+        let function = &self.facts.function;
+        let result = function.writes(instr).find_map(|(_, def)| def.vreg())?;
+        let mut sets = Sets::default();
+        let footprint = sets.of_vreg(&function.subtarget, &function.vregs[result], false);
+        let label = sets.sets[sets.footprints[footprint].set?].label;
+        let profile = self.facts.profile()?;
+        let mut peaks = self.facts.loop_peaks(self.cycle).into_iter().map(|(set, slot)| profile.peak(set, slot));
+        peaks.any(|it| it.set == label && it.limit.is_some_and(|limit| it.registers + 1 >= limit)).then_some(label)
+    }
+}
+
+/// The check for purity stops at a load of memory that may change, so what it would go on to ask is asked here.
+fn is_plain_load(function: &Function, instr: InstrId) -> bool {
+    let flags = function.instrs[instr].flags;
+    let is_quiet = function.instr_syntax(instr).flags.contains(MiFlags::NO_FP_EXCEPT);
+    !function.memory(instr).is_empty()
+        && !may_write_memory(function, instr)
+        && !function.is_bundled(instr)
+        && (is_quiet || !flags.contains(InstrFlags::MAY_RAISE_FP_EXCEPTION))
+        && function.writes(instr).filter_map(|(_, def)| def.vreg()).all(|vreg| function.single_def(vreg).is_some())
+}
