@@ -62,8 +62,8 @@ impl Function {
         slice(&self.memory, &instr.memory)
     }
 
-    pub fn attachments_of(&self, instr: &Instr) -> &[Attachment] {
-        starting_in(&self.attachments, instr.range, |attachment| attachment.range)
+    pub fn attachments_in(&self, range: TextRange) -> &[Attachment] {
+        starting_in(&self.attachments, range, |attachment| attachment.range)
     }
 
     /// The references that start inside `range`.
@@ -247,6 +247,18 @@ pub enum AttachmentKind {
     InstrNumber(u32),
     /// A symbol, a marker or other data that belongs to this very instruction.
     ExtraInfo,
+    /// These two lie in a memory operand.
+    SyncScope,
+    AccessMetadata(AccessMetadata),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum AccessMetadata {
+    Tbaa,
+    AliasScope,
+    NoAlias,
+    Range,
+    NoAliasAddressSpace,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -276,19 +288,17 @@ pub enum OperandKind {
     },
     /// `float 1.0`. The value is missing for the types that are wider than a double.
     Float {
-        ty: &'static FloatType,
+        ty: FloatType,
         value: Option<f64>,
     },
     Block(u32),
     Stack(u32),
     FixedStack(u32),
-    Constant(u32),
     JumpTable(u32),
-    Global,
-    ExternalSymbol,
-    McSymbol,
-    BlockAddress,
-    TargetIndex,
+    Symbol {
+        kind: SymbolKind,
+        offset: i64,
+    },
     Metadata,
     SubregIndex,
     NamedMask,
@@ -296,16 +306,30 @@ pub enum OperandKind {
     /// A dump's `<regmask $a $b and 12 more...>`.
     AbbreviatedMask,
     LiveOut,
-    LaneMask,
+    LaneMask(u64),
     Intrinsic,
-    Predicate,
+    Predicate(Predicate),
     ShuffleMask,
     Cfi,
-    DbgInstrRef,
+    DbgInstrRef {
+        instr: u32,
+        operand: u32,
+    },
     /// A flag word of inline assembly in words, such as `sideeffect attdialect` or `regdef:GR32`.
     AsmWords,
     /// An immediate in a target's own spelling, or what a dump prints in a form of its own, such as an inline-asm flag.
     Opaque,
+}
+
+/// What an offset can be added to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SymbolKind {
+    Constant(u32),
+    Global,
+    External,
+    Mc,
+    BlockAddress,
+    TargetIndex,
 }
 
 /// The words for the bits of inline assembly's extra info, from the lowest.
@@ -314,8 +338,62 @@ pub const ASM_PROPERTIES: [&str; 7] =
 /// The words for the kinds of its operand groups, from 1.
 pub const ASM_KINDS: [&str; 6] = ["reguse", "regdef", "regdef-ec", "clobber", "imm", "mem"];
 
-/// A name and a size in bits.
-pub type FloatType = (&'static str, u32);
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum FloatType {
+    Half,
+    BFloat,
+    Float,
+    Double,
+    X86Fp80,
+    Fp128,
+    PpcFp128,
+}
+
+impl FloatType {
+    /// Each with its name, its size in bits, and the start of a hexadecimal literal that gives those bits.
+    pub(crate) const ALL: [(Self, &str, u32, Option<&str>); 7] = [
+        (Self::Half, "half", 16, Some("0xH")),
+        (Self::BFloat, "bfloat", 16, Some("0xR")),
+        (Self::Float, "float", 32, None),
+        (Self::Double, "double", 64, None),
+        (Self::X86Fp80, "x86_fp80", 80, Some("0xK")),
+        (Self::Fp128, "fp128", 128, Some("0xL")),
+        (Self::PpcFp128, "ppc_fp128", 128, Some("0xM")),
+    ];
+
+    pub fn name(self) -> &'static str {
+        Self::ALL[self as usize].1
+    }
+
+    pub fn bits(self) -> u32 {
+        Self::ALL[self as usize].2
+    }
+
+    /// The type that a literal such as `0xH3C00` is written for.
+    pub fn of_literal(literal: &str) -> Option<Self> {
+        Self::ALL.iter().find(|row| row.3.is_some_and(|start| literal.starts_with(start))).map(|row| row.0)
+    }
+}
+
+/// LLVM's `CmpInst::Predicate`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Predicate {
+    /// It holds in any of these cases.
+    Float(Outcomes),
+    /// The same for integers, which are signed or not. A test of equality counts as unsigned.
+    Integer { outcomes: Outcomes, is_signed: bool },
+}
+
+bitflags::bitflags! {
+    /// How a left operand may compare with a right one. For floats the bits are LLVM's own number of the predicate.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+    pub struct Outcomes: u8 {
+        const EQUAL = 1;
+        const GREATER = 1 << 1;
+        const LESS = 1 << 2;
+        const UNORDERED = 1 << 3;
+    }
+}
 
 /// The value of a finite 16-bit float with this many bits of fraction.
 pub fn widen_float(bits: u16, fraction_bits: i32) -> Option<f64> {
@@ -416,10 +494,15 @@ pub struct MemOperand {
     pub range: TextRange,
     pub flags: MemFlags,
     pub ordering: Option<Ordering>,
+    /// Of a compare-and-exchange that fails.
+    pub failure_ordering: Option<Ordering>,
     pub size: MemSize,
     pub source: MemSource,
-    /// It has `!range` metadata.
-    pub has_range: bool,
+    /// The name in `source`, if it has one that is not a number.
+    pub source_name: TextRange,
+    pub offset: i64,
+    /// The logarithm of the alignment of the source without the offset, if one is written.
+    pub base_align: Option<u8>,
     /// 0 unless one is written.
     pub address_space: u32,
 }
@@ -443,8 +526,11 @@ pub enum MemSize {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum MemSource {
-    /// An IR value, a global, an unknown address, or nothing written.
+    /// An unknown address, or nothing written.
+    Unknown,
+    /// `%ir.p`, or a constant expression.
     Value,
+    Global,
     Stack,
     StackObject(u32),
     FixedStackObject(u32),
@@ -554,7 +640,7 @@ macro_rules! spelled_flags {
     ($(#[$doc:meta])* $name:ident: $bits:ty { $($flag:ident = $bit:literal $($word:literal)?,)* }) => {
         bitflags::bitflags! {
             $(#[$doc])*
-            #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+            #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
             pub struct $name: $bits { $(const $flag = 1 << $bit;)* }
         }
 

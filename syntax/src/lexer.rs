@@ -197,7 +197,7 @@ impl Token<'_> {
     }
 
     /// The value of an integer or hexadecimal literal.
-    pub(crate) fn integer(&self) -> Option<i128> {
+    pub fn integer(&self) -> Option<i128> {
         match self.kind {
             TokenKind::Hex => i128::from_str_radix(&self.text[2..], 16).ok(),
             _ => self.text.parse::<i64>().map(i128::from).or_else(|_| self.text.parse()).ok(),

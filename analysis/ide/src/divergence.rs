@@ -42,10 +42,7 @@ fn diagnostics(view: &View<'_>, out: &mut Vec<Diagnostic>) {
     let Some(uniformity) = view.uniformity() else { return };
     for (id, instr) in function.instrs.entries() {
         // An intrinsic or an opcode of the target's own may combine the lanes.
-        let is_by_lane = instr.role == Role::Copy
-            || (instr.flags.contains(InstrFlags::GENERIC)
-                && instr.opcode.is_some_and(|opcode| function.target().is_target_independent(opcode))
-                && !function.opcode_name(id).starts_with("G_INTRINSIC"));
+        let is_by_lane = instr.role == Role::Copy || instr.generic.is_some_and(|opcode| !opcode.calls_intrinsic());
         let scalar = results(function, id)
             .find(|&vreg| is_by_lane && has_bank(vreg) && arch.is_uniform_register(function, vreg));
         let mut read =

@@ -2,11 +2,9 @@
 
 use std::sync::Arc;
 
-use itertools::Itertools;
 use mir_db::document::chunk::Chunk;
 use mir_db::document::nest::Member;
 use mir_model::cancel::checkpoint;
-use mir_model::ids::Id;
 use mir_model::ir::block_label;
 use mir_syntax::{ChunkKind, TextRange, TextSize, line_at};
 

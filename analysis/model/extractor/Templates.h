@@ -1,4 +1,5 @@
-// The nodes of assembly templates, each stored once. `assembly.nodes` in analysis/model/src/target/schema.rs describes them.
+// The nodes of assembly templates, each stored once. `assembly.nodes` in analysis/model/src/target/schema.rs describes
+// them.
 
 #ifndef MIR_EXTRACTOR_TEMPLATES_H
 #define MIR_EXTRACTOR_TEMPLATES_H

@@ -1,7 +1,11 @@
 //! Typed 32-bit ids, and side tables indexed by them.
 
+use std::hash::Hash;
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut, Index, IndexMut};
+
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
 
 /// A position in a table.
 pub trait Id: Copy {
@@ -130,6 +134,29 @@ impl<I: Id, T> IndexMut<I> for IdVec<I, T> {
     #[inline]
     fn index_mut(&mut self, id: I) -> &mut T {
         &mut self.0[id.index()]
+    }
+}
+
+/// Distinct values, each with an id.
+#[derive(Debug)]
+pub struct Interned<I, T>(IndexSet<T, FxBuildHasher>, PhantomData<fn(I)>);
+
+impl<I: Id, T: Eq + Hash> Interned<I, T> {
+    pub(crate) fn add(&mut self, value: T) -> I {
+        I::new(self.0.insert_full(value).0)
+    }
+}
+
+impl<I, T> Default for Interned<I, T> {
+    fn default() -> Self {
+        Self(IndexSet::default(), PhantomData)
+    }
+}
+
+impl<I: Id, T> Index<I> for Interned<I, T> {
+    type Output = T;
+    fn index(&self, id: I) -> &T {
+        &self.0[id.index()]
     }
 }
 

@@ -9,14 +9,14 @@ use mir_model::cancel::checkpoint;
 use mir_model::dataflow::Sets;
 use mir_model::graph::CycleId;
 use mir_model::ids::{IdVec, items_of};
-use mir_model::ir::{BlockId, Function, InstrId, Reg, Role};
+use mir_model::ir::{BlockId, Function, Impurity, InstrId, Reg, Role};
 use mir_model::lazy::Lazy;
 use mir_model::target::{InstrFlags, PhysReg};
-use mir_syntax::ast::{MiFlags, RegFlags};
+use mir_syntax::ast::RegFlags;
 use rustc_hash::FxHashMap;
 
 use super::Facts;
-use super::cse::{self, HiddenState, Obstacle};
+use super::cse::{self, HiddenState};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Invariant {
@@ -150,7 +150,7 @@ fn hazards(facts: &Facts, hidden: &HiddenState<'_>) -> IdVec<CycleId, Hazards> {
     for (block, cycle) in function.blocks().filter_map(|block| Some((block, cycles.innermost(block)?))) {
         let defs = function.instrs_of(block).flat_map(|instr| function.writes(instr)).filter_map(|it| it.1.physical());
         let own = Hazards {
-            memory: function.instrs_of(block).find(|&instr| may_write_memory(function, instr)),
+            memory: function.instrs_of(block).find(|&instr| function.may_write_memory(instr)),
             written: defs.filter(|&reg| function.subtarget.is_reserved(reg)).collect(),
             changes_mode: hidden.mode_change(function.span(block)).is_some(),
             changes_threads: facts.uniformity().is_none() || hidden.thread_change(function.span(block)).is_some(),
@@ -164,14 +164,6 @@ fn hazards(facts: &Facts, hidden: &HiddenState<'_>) -> IdVec<CycleId, Hazards> {
         all[parent].include(inner);
     }
     all
-}
-
-fn may_write_memory(function: &Function, instr: InstrId) -> bool {
-    let info = function.instrs[instr];
-    info.is_opaque
-        || info.flags.intersects(InstrFlags::MAY_STORE | InstrFlags::CALL | InstrFlags::SIDE_EFFECTS)
-            && !info.flags.intersects(InstrFlags::TERMINATOR | InstrFlags::META)
-        || function.memory(instr).iter().any(cse::is_ordered)
 }
 
 struct Loop<'a> {
@@ -223,11 +215,12 @@ impl Loop<'_> {
     fn judge(&self, instr: InstrId, found: &FxHashMap<InstrId, Invariant>) -> Option<Invariant> {
         let facts = self.facts;
         let function = &facts.function;
-        let reads_mutable = match cse::check_purity(function, instr) {
-            Ok(()) => false,
-            Err(Obstacle::MutableLoad | Obstacle::UnsafeLoad) if is_plain_load(function, instr) => true,
-            Err(_) => return None,
+        let reads_mutable = match function.impurity(instr) {
+            None => false,
+            Some(Impurity::MutableLoad | Impurity::UnsafeLoad) if function.memory(instr).len() > 0 => true,
+            Some(_) => return None,
         };
+        cse::check_identity(function, instr).ok()?;
         let inputs = cse::sources(function, instr).filter_map(|vreg| found.get(&function.single_def(vreg)?.instr));
         let inputs: Vec<_> = inputs.filter(|input| input.cycle == self.cycle).collect();
         // What builds on a load that may change is too doubtful to name.
@@ -253,12 +246,10 @@ impl Loop<'_> {
             _ if !self.weighs_pressure => Licm::Hoists,
             _ => self.full_set(instr).map_or(Licm::Hoists, Licm::Pressure),
         };
-        // A generic instruction, such as a division, may trap.
-        let cannot_trap = !flags.intersects(InstrFlags::MAY_LOAD | InstrFlags::GENERIC);
         let is_safe = has_preheader
             && alias.is_none()
             && !self.hazards.sets_threads
-            && (cannot_trap || function.is_rematerialisable(instr) || always_runs && self.hazards.memory.is_none())
+            && (!function.may_trap(instr) || always_runs && self.hazards.memory.is_none())
             && function.is_ssa
             && inputs.iter().all(|input| input.is_safe);
         Some(Invariant { instr, cycle: self.cycle, licm, is_safe })
@@ -293,15 +284,4 @@ impl Loop<'_> {
         let mut peaks = self.facts.loop_peaks(self.cycle).into_iter().map(|(set, slot)| profile.peak(set, slot));
         peaks.any(|it| it.set == label && it.limit.is_some_and(|limit| it.registers + 1 >= limit)).then_some(label)
     }
-}
-
-/// The check for purity stops at a load of memory that may change, so what it would go on to ask is asked here.
-fn is_plain_load(function: &Function, instr: InstrId) -> bool {
-    let flags = function.instrs[instr].flags;
-    let is_quiet = function.instr_syntax(instr).flags.contains(MiFlags::NO_FP_EXCEPT);
-    !function.memory(instr).is_empty()
-        && !may_write_memory(function, instr)
-        && !function.is_bundled(instr)
-        && (is_quiet || !flags.contains(InstrFlags::MAY_RAISE_FP_EXCEPTION))
-        && function.writes(instr).filter_map(|(_, def)| def.vreg()).all(|vreg| function.single_def(vreg).is_some())
 }

@@ -3,9 +3,9 @@
 //! A dump does not mark its spill slots. There, once allocation has begun, a slot counts if it is stored to and loaded
 //! from, and its address is not taken. Saving and restoring a callee-saved register is no spill.
 
-use mir_model::ir::{Function, InstrId};
+use mir_model::ir::{Base, FrameObject, Function, InstrId, Operand};
 use mir_model::target::InstrFlags;
-use mir_syntax::ast::{MemFlags, MemSource, MiFlags, OperandKind, RefKind};
+use mir_syntax::ast::{MemFlags, MiFlags, RefKind};
 use rustc_hash::FxHashMap;
 
 use super::Facts;
@@ -70,8 +70,8 @@ fn find(function: &Function) -> Vec<Spill> {
 fn access(function: &Function, instr: InstrId) -> Option<Spill> {
     let info = function.instrs[instr];
     let is_move = info.opcode.is_some_and(|opcode| function.target().is_slot_move(opcode));
-    let mut accesses = function.memory(instr).iter().filter_map(|access| match access.source {
-        MemSource::StackObject(slot) => Some((slot, access.flags)),
+    let mut accesses = function.memory(instr).filter_map(|access| match access.base() {
+        Base::Frame(FrameObject::Stack(slot)) => Some((slot, access.flags())),
         _ => None,
     });
     let (slot, flags) = match accesses.next() {
@@ -88,6 +88,7 @@ fn access(function: &Function, instr: InstrId) -> Option<Spill> {
 }
 
 fn named_slots(function: &Function, instr: InstrId) -> impl Iterator<Item = u32> {
-    let slot = |kind: &OperandKind| if let OperandKind::Stack(slot) = *kind { Some(slot) } else { None };
-    function.operand_syntax(instr).iter().filter_map(move |operand| slot(&operand.kind))
+    let slot =
+        |operand: &Operand| if let Operand::Frame(FrameObject::Stack(slot)) = *operand { Some(slot) } else { None };
+    function.operands(instr).iter().filter_map(slot)
 }

@@ -8,7 +8,7 @@
 use mir_model::cancel::checkpoint;
 use mir_model::graph::{CycleId, JoinFinder};
 use mir_model::ids::{BlockId, IdVec, InstrId};
-use mir_model::ir::{Function, Role, VReg};
+use mir_model::ir::{Function, VReg};
 use mir_model::target::{Divergence, InstrFlags};
 
 use super::Facts;
@@ -174,13 +174,8 @@ fn phis(function: &Function, block: BlockId) -> impl Iterator<Item = InstrId> {
 /// Whether all inputs are one register. A generic PHI may have undefined inputs, and itself, besides.
 fn has_one_value(function: &Function, phi: InstrId) -> bool {
     let is_generic = function.instrs[phi].flags.contains(InstrFlags::GENERIC);
-    let is_void = |vreg| {
-        function.single_def(vreg).is_some_and(|def| {
-            def.instr == phi
-                || function.instrs[def.instr].role == Role::ImplicitDef
-                || function.opcode_name(def.instr) == "G_IMPLICIT_DEF"
-        })
-    };
+    let is_void =
+        |vreg| function.single_def(vreg).is_some_and(|def| def.instr == phi || function.instrs[def.instr].is_undef());
     let inputs = function.regs(phi).skip(1).filter_map(|(_, operand)| operand.vreg());
     let mut inputs = inputs.filter(|&vreg| !(is_generic && is_void(vreg)));
     inputs.next().is_none_or(|first| inputs.all(|other| other == first))

@@ -108,7 +108,10 @@ impl Blocks<'_> {
 
         let instrs = covered(blocks, |block| &block.instrs);
         let memory = covered(&old.instrs[instrs.clone()], |instr| &instr.memory);
-        let memory = append(&mut new.memory, &old.memory, memory, |it| shift(&mut it.range));
+        let memory = append(&mut new.memory, &old.memory, memory, |it| {
+            shift(&mut it.range);
+            shift(&mut it.source_name);
+        });
         let operands = covered(&old.instrs[instrs.clone()], |instr| &instr.operands);
         let operands = append(&mut new.operands, &old.operands, operands, |operand| {
             shift(&mut operand.range);

@@ -123,3 +123,10 @@ fn only_json_has_shapes_that_are_serialised() {
         assert_eq!(code.contains("Serialize"), is_in(&path, &["ide/json"]) && path != "ide/json/mod.rs", "in {path}");
     }
 }
+
+#[test]
+fn generic_opcodes_are_not_told_by_their_spellings() {
+    for (path, code) in analysis_sources().iter().filter(|(path, _)| !is_in(path, &["model/target"])) {
+        assert!(!Regex::new(r#""G_\w+""#).unwrap().is_match(code), "in {path}");
+    }
+}

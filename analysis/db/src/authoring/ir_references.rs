@@ -24,7 +24,9 @@ pub(super) fn removals(function: &Function, kept: Kept) -> Vec<TextEdit> {
         Vec::from_iter(named.chain(syntax.blocks.iter().map(|it| it.label)).flat_map(|it| suffix(text, it)));
     edits.extend(syntax.blocks.iter().flat_map(|block| ir_block(text, block)));
     edits.extend(syntax.memory.iter().flat_map(|access| of_access(text, access, kept)));
-    let debug = syntax.attachments.iter().filter(|it| it.kind != AttachmentKind::ExtraInfo && !kept.debug_locations);
+    let debug = syntax.attachments.iter().filter(|it| {
+        matches!(it.kind, AttachmentKind::DebugLocation | AttachmentKind::InstrNumber(_)) && !kept.debug_locations
+    });
     edits.extend(debug.map(|attachment| delete_item(text, attachment.range)));
     edits
 }

@@ -195,7 +195,8 @@ fn move_debug_numbers(function: &Function, subexprs: &[CommonSubexpr], edits: &m
     if renumbered.is_empty() {
         return;
     }
-    let operands = function.syntax.operands.iter().filter(|operand| matches!(operand.kind, OperandKind::DbgInstrRef));
+    let operands =
+        function.syntax.operands.iter().filter(|operand| matches!(operand.kind, OperandKind::DbgInstrRef { .. }));
     let in_body = operands.filter_map(|operand| {
         let mut words = tokens(&function.text[operand.range], operand.range.start().into());
         words.find(|token| token.kind == TokenKind::Integer).map(|token| token.range())

@@ -3,7 +3,7 @@
 use std::cell::LazyCell;
 
 use mir_model::arch::{OperandRole, implicit_operands, roles};
-use mir_model::target::{Opcode, Refusals, Subtarget};
+use mir_model::target::{Generic, Opcode, Refusals, Standard, Subtarget};
 use mir_syntax::TokenKind;
 use mir_syntax::statement::Statement;
 
@@ -26,7 +26,8 @@ pub(super) fn complete(request: &Request<'_>, statement: Statement<'_>, list: &m
         if has_operands {
             continue;
         }
-        if item.label.strip_prefix("G_").unwrap_or(&item.label) == "PHI" && is_typed {
+        if (target.standard(opcode) == Some(Standard::Phi) || target.generic(opcode) == Some(Generic::Phi)) && is_typed
+        {
             snippets::fill_phi(request, is_first.then(|| *unused), item);
             continue;
         }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use itertools::Itertools;
-use mir_model::ir::{Function, InstrId, Reg, RegClass};
+use mir_model::ir::{Function, Impurity, InstrId, Reg, RegClass};
 use mir_model::target::InstrFlags;
 use mir_passes::cse::{self, CommonSubexpr, GlobalIsel, MachineCse, Obstacle};
 use mir_passes::options::CseMode;
@@ -91,7 +91,7 @@ fn legality(view: &View<'_>, subexpr: CommonSubexpr) -> Vec<String> {
         true => "the original is earlier in the block".to_owned(),
         false => format!("the original's block {} dominates this one", view.block_link(home)),
     });
-    reasons.push(match function.memory(subexpr.instr).is_empty() {
+    reasons.push(match function.memory(subexpr.instr).len() == 0 {
         true => "no side effects".to_owned(),
         false => "the memory never changes".to_owned(),
     });
@@ -169,18 +169,22 @@ fn reason(view: &View<'_>, instr: InstrId, subject: &str, obstacle: Obstacle) ->
     let function = &view.function;
     let opcode = code(function.opcode_name(instr));
     match obstacle {
-        Obstacle::Unknown if function.instrs[instr].opcode.is_none() => {
+        Obstacle::Impure(Impurity::Unknown) if function.instrs[instr].opcode.is_none() => {
             format!("{opcode} is unknown, so it may read, write or trap")
         }
-        Obstacle::Unknown => format!("{subject} has a part that is unknown or does not parse"),
-        Obstacle::SideEffects => format!("{subject} has effects besides its result"),
-        Obstacle::OrderedLoad => format!("{subject} is a volatile or atomic load"),
-        Obstacle::MutableLoad => format!(
+        Obstacle::Impure(Impurity::Unknown) => format!("{subject} has a part that is unknown or does not parse"),
+        Obstacle::Impure(Impurity::SideEffects) => format!("{subject} has effects besides its result"),
+        Obstacle::Impure(Impurity::OrderedLoad) => format!("{subject} is a volatile or atomic load"),
+        Obstacle::Impure(Impurity::MutableLoad) => format!(
             "{subject} loads memory that may change; only loads of constants and `dereferenceable invariant` loads \
              are merged"
         ),
-        Obstacle::UnsafeLoad => format!("{subject} is `invariant` but not `dereferenceable`, and LLVM asks for both"),
-        Obstacle::FpException => format!("{subject} may raise a floating-point exception, as it lacks `nofpexcept`"),
+        Obstacle::Impure(Impurity::UnsafeLoad) => {
+            format!("{subject} is `invariant` but not `dereferenceable`, and LLVM asks for both")
+        }
+        Obstacle::Impure(Impurity::FpException) => {
+            format!("{subject} may raise a floating-point exception, as it lacks `nofpexcept`")
+        }
         Obstacle::Bundled => format!("{subject} is part of a bundle"),
         Obstacle::Marked => "a symbol, a marker, `nomerge` or a frame flag sets one of them apart".to_owned(),
         Obstacle::PhysicalResult(reg) => {

@@ -2,9 +2,8 @@
 
 use itertools::Itertools;
 use mir_model::arch::{Decoded, OperandRole, roles};
-use mir_model::ir::{Function, InstrId, Instruction, Site};
+use mir_model::ir::{Function, InstrId, Instruction, Operand, Site};
 use mir_model::phrases::float;
-use mir_syntax::ast::OperandKind;
 
 use super::decoded;
 use crate::{View, code};
@@ -60,6 +59,6 @@ pub(super) fn float_hint(function: &Function, instr: InstrId) -> Option<String> 
 /// LLVM writes the bits of a float whose digits would be many.
 fn hexadecimal_float(function: &Function, instr: InstrId, index: usize) -> Option<String> {
     let operand = &function.operand_syntax(instr)[index];
-    let OperandKind::Float { ty: &(_, bits), value } = operand.kind else { return None };
-    function.text[operand.range].contains("0x").then_some(float(value?, bits))
+    let Operand::Float { ty, double } = function.operands(instr)[index] else { return None };
+    function.text[operand.range].contains("0x").then(|| float(f64::from_bits(double), ty.bits()))
 }

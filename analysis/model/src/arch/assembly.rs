@@ -1,10 +1,9 @@
 //! The assembly of a function's instructions.
 
 use itertools::Itertools;
-use mir_syntax::ast::OperandKind;
 use smallvec::SmallVec;
 
-use crate::ir::{Function, InstrId, Instruction, Operand, Reg};
+use crate::ir::{Function, InstrId, Instruction, Operand, Reg, Site, SymbolBase};
 use crate::target::{Argument, Assembly, Dialect, Lowering, Opcode, Subtarget, Template};
 
 pub struct AssemblyPrinter<'a> {
@@ -58,29 +57,24 @@ fn argument<'a>(instr: &Instruction<'a>, index: usize) -> Argument<'a> {
     let tied = instr.reg(index).and_then(|operand| operand.tied_to).map(usize::from);
     let index = tied.filter(|&def| def < instr.explicit).unwrap_or(index);
     let name = instr.function.operand_text(instr.id, index);
-    let written = &instr.written[index];
-    let flags = instr.function.text[written.range].strip_prefix("target-flags(").and_then(|it| it.split_once(')'));
-    match (instr.operands[index], &written.kind) {
-        (Operand::Reg(operand), _) => match operand.reg {
+    let flags = instr.function.target_flags(Site::new(instr.id, index));
+    match instr.operands[index] {
+        Operand::Reg(operand) => match operand.reg {
             Reg::Virtual(_) => Argument::Virtual(name),
             Reg::Physical(reg) if !operand.is_partial() => Argument::Physical(Some(reg)),
             Reg::None => Argument::Physical(None),
             _ => Argument::Other,
         },
-        (Operand::Imm(value), _) if flags.is_none() => Argument::Immediate(value),
-        (_, OperandKind::Stack(_) | OperandKind::FixedStack(_)) => Argument::FrameObject(name),
-        (
-            _,
-            OperandKind::Block(_)
-            | OperandKind::Constant(_)
-            | OperandKind::JumpTable(_)
-            | OperandKind::Global
-            | OperandKind::ExternalSymbol
-            | OperandKind::McSymbol
-            | OperandKind::BlockAddress,
-        ) => match flags {
+        Operand::Imm(value) if flags.is_none() => Argument::Immediate(value),
+        Operand::Frame(_) => Argument::FrameObject(name),
+        Operand::Symbol(symbol)
+            if matches!(instr.function.literals.symbols[symbol].base, SymbolBase::TargetIndex(_)) =>
+        {
+            Argument::Other
+        }
+        Operand::Block(_) | Operand::Symbol(_) => match flags {
             None => Argument::Symbol(name.into()),
-            Some((flags, _)) => {
+            Some(flags) => {
                 let wrapped = instr.function.target().wrap_symbol(name, &flags.split(',').map(str::trim).join(","));
                 wrapped.map_or(Argument::Other, |symbol| Argument::Symbol(symbol.into()))
             }

@@ -1,7 +1,6 @@
 //! The limits that the description has for each operand.
 
 use itertools::Itertools;
-use mir_syntax::ast::{self, OperandKind};
 
 use super::{Check, Violation, ViolationKind};
 use crate::ir::{Function, Instruction, Operand};
@@ -47,8 +46,8 @@ fn check(instr: &Instruction<'_>, limit: &Limit) -> Option<Violation> {
     // The extractor tried none of these: an offset from a frame object, which is split later; an implicit operand that
     // is tied; and one literal in two places.
     let is_untried = || {
-        let is_frame_index = |it: &ast::Operand| matches!(it.kind, OperandKind::Stack(_) | OperandKind::FixedStack(_));
-        instr.written.iter().any(is_frame_index) || instr.regs().any(|(_, it)| it.is_implicit() && it.tied_to.is_some())
+        instr.operands.iter().any(|it| it.frame_object().is_some())
+            || instr.regs().any(|(_, it)| it.is_implicit() && it.tied_to.is_some())
     };
     let is_lone_literal = |value| {
         (instr.function.target().arch_tables().is_literal)(value)

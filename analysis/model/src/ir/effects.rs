@@ -10,14 +10,11 @@
 //! - **Unknown instructions** read and write what their operands say. They [may write](Function::may_write_anything)
 //!   any other physical register too, which ends no live range but stops a transformation.
 
-use mir_syntax::ast::{MemFlags, MemOperand, RegFlags};
+use mir_syntax::ast::RegFlags;
 
 use super::{Function, Includes, Mask, Operand, Reg, RegClass, RegOperand, Role, Site};
 use crate::ids::{BlockId, Id, InstrId};
 use crate::target::{InstrFlags, LaneMask, PhysReg, RegUnit};
-
-/// RISC-V builds an address in two steps, and a copy may follow.
-const CONSTANT_STEPS: usize = 3;
 
 #[derive(Clone, Copy)]
 pub enum Effect<'a> {
@@ -84,43 +81,11 @@ impl Function {
             || (info.flags.contains(InstrFlags::CALL) && !info.includes.contains(Includes::MASK))
     }
 
-    /// Whether `instr` makes a constant or an address that LLVM would sooner make again than keep in a register.
-    pub fn is_rematerialisable(&self, instr: InstrId) -> bool {
-        self.is_constant_within(instr, CONSTANT_STEPS)
-    }
-
-    pub fn reads_only_constants(&self, instr: InstrId) -> bool {
-        self.reads_constants_within(instr, CONSTANT_STEPS)
-    }
-
-    fn is_constant_within(&self, instr: InstrId, steps: usize) -> bool {
-        const GENERIC: [&str; 6] =
-            ["G_CONSTANT", "G_FCONSTANT", "G_IMPLICIT_DEF", "G_FRAME_INDEX", "G_GLOBAL_VALUE", "G_CONSTANT_POOL"];
-        let info = self.instrs[instr];
-        let is_cheap = info.flags.intersects(InstrFlags::REMATERIALIZABLE | InstrFlags::MOVE_IMM)
-            || matches!(info.role, Role::Copy | Role::SubregToReg | Role::ImplicitDef)
-            || (info.flags.contains(InstrFlags::GENERIC) && GENERIC.contains(&self.opcode_name(instr)));
-        let is_constant =
-            |access: &MemOperand| self.is_constant_memory(access) || access.flags.contains(MemFlags::INVARIANT);
-        is_cheap
-            && (!info.flags.contains(InstrFlags::MAY_LOAD) || self.memory(instr).first().is_some_and(is_constant))
-            && self.reads_constants_within(instr, steps - 1)
-    }
-
-    fn reads_constants_within(&self, instr: InstrId, steps: usize) -> bool {
-        self.reads(instr).all(|(_, read)| match read.reg {
-            Reg::Virtual(vreg) => {
-                steps > 0 && self.single_def(vreg).is_some_and(|def| self.is_constant_within(def.instr, steps))
-            }
-            reg => matches!(reg, Reg::Physical(reg) if self.subtarget.is_reserved(reg)),
-        })
-    }
-
     /// Whether a call with `mask` leaves all of `reg` unchanged; `None` if the mask is unknown.
     pub fn preserves(&self, mask: Mask, reg: PhysReg) -> Option<bool> {
         match mask {
             Mask::Named(mask) => Some(self.target().preserves(mask, reg)),
-            Mask::Custom(index) => Some(self.custom_masks[index as usize].binary_search(&reg).is_ok()),
+            Mask::Custom(list) => Some(self.literals.register_lists[list].binary_search(&reg).is_ok()),
             Mask::Unknown => None,
         }
     }
@@ -129,7 +94,7 @@ impl Function {
         let target = self.target();
         match mask {
             Mask::Named(mask) => !target.unit_root(unit).is_some_and(|root| target.preserves(mask, root)),
-            Mask::Custom(index) => !self.custom_masks[index as usize].iter().any(|&reg| target.has_unit(reg, unit)),
+            Mask::Custom(list) => !self.literals.register_lists[list].iter().any(|&reg| target.has_unit(reg, unit)),
             Mask::Unknown => false,
         }
     }

@@ -1,7 +1,7 @@
 //! What a function's header declares: frame objects and their kin, and the target's function info.
 
 use mir_syntax::TextRange;
-use mir_syntax::ast::{MemOperand, MemSource, Object, RefKind};
+use mir_syntax::ast::{Object, RefKind};
 
 use super::{FramePointer, Function};
 use crate::target::PhysReg;
@@ -10,17 +10,6 @@ impl Function {
     /// The first declaration of a stack object, constant, jump table or machine metadata node.
     pub fn object(&self, kind: RefKind, number: u32) -> Option<&Object> {
         self.objects.get(&(kind, number)).map(|&index| &self.syntax.objects[index])
-    }
-
-    /// Whether `access` is to memory that never changes. A tail call may overwrite any fixed object.
-    pub fn is_constant_memory(&self, access: &MemOperand) -> bool {
-        match access.source {
-            MemSource::ConstantPool | MemSource::Got | MemSource::JumpTable => true,
-            MemSource::FixedStackObject(number) if !self.syntax.properties.has_tail_call => {
-                self.object(RefKind::FixedStack, number).is_some_and(|object| object.is_immutable)
-            }
-            _ => false,
-        }
     }
 
     /// Whether the prologue is in place, as LLVM's parser decides it.

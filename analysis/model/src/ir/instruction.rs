@@ -3,15 +3,17 @@
 use mir_syntax::TextRange;
 use mir_syntax::ast::{self, Llt, OperandKind, RegFlags};
 
-use super::{Function, Includes, Instr, Operand, RegOperand, Role, VReg};
+use super::{Function, Includes, Operand, RegOperand, Role, SymbolBase, VReg};
 use crate::ids::InstrId;
-use crate::target::{InstrDesc, InstrFlags, Opcode, OperandInfo};
+use crate::target::{Generic, InstrDesc, InstrFlags, Opcode, OperandInfo, Standard};
 
 pub struct Instruction<'a> {
     pub id: InstrId,
     pub opcode: Opcode,
     pub desc: InstrDesc,
     pub role: Role,
+    pub standard: Option<Standard>,
+    pub generic: Option<Generic>,
     /// A `G_*` opcode that every target has. LLVM has no type rules for a target's own.
     pub is_generic: bool,
     pub syntax: &'a ast::Instr,
@@ -47,6 +49,8 @@ impl<'a> Instruction<'a> {
             opcode,
             desc,
             role: function.instrs[id].role,
+            standard: function.instrs[id].standard,
+            generic: function.instrs[id].generic,
             is_generic: desc.flags.contains(InstrFlags::GENERIC) && function.target().is_target_independent(opcode),
             syntax: function.instr_syntax(id),
             operands,
@@ -105,7 +109,7 @@ impl<'a> Instruction<'a> {
         let found = self.results();
         let is_optional = || self.desc.operand(found.min(wanted)).is_some_and(|info| info.is_optional_def);
         let may_vary = || match found < wanted {
-            true => self.name() == "PATCHPOINT",
+            true => self.standard == Some(Standard::Patchpoint),
             false => {
                 self.desc.flags.contains(InstrFlags::VARIADIC_OPS_ARE_DEFS)
                     || (self.is_variadic() && wanted + 1 >= self.declared && self.role != Role::Phi)
@@ -124,10 +128,9 @@ impl<'a> Instruction<'a> {
     pub fn extra_operand(&self) -> Option<usize> {
         let is_extra = |&index: &usize| match self.operands[index] {
             Operand::Reg(operand) => !operand.is_implicit(),
-            Operand::Mask(_) => false,
-            _ => {
-                !matches!(self.written[index].kind, OperandKind::Metadata | OperandKind::McSymbol | OperandKind::Opaque)
-            }
+            Operand::Mask(_) | Operand::Metadata(_) | Operand::Anonymous => false,
+            Operand::Symbol(symbol) => !matches!(self.function.literals.symbols[symbol].base, SymbolBase::Mc(_)),
+            _ => true,
         };
         if self.is_variadic() { None } else { (self.declared..self.operands.len()).find(is_extra) }
     }
@@ -159,12 +162,5 @@ impl<'a> Instruction<'a> {
             Some(OperandKind::Register(register)) => &self.function.text[register.name],
             _ => &self.function.text[self.range(index)],
         }
-    }
-}
-
-impl Instr {
-    /// `None` where the opcode's description says nothing about the operands as they are written.
-    pub fn described_opcode(&self) -> Option<Opcode> {
-        if self.is_opaque { None } else { self.opcode }
     }
 }

@@ -4,15 +4,15 @@ use std::sync::Arc;
 
 use bytestring::ByteString;
 use mir_syntax::ast::{self, OperandKind, RegFlags, RegisterKind};
-use mir_syntax::module::unquote;
 use mir_syntax::{Parsed, parse_dumped, parse_function_after};
 use rustc_hash::FxHashMap;
 
-use super::masks::Masks;
+use super::literals::Written;
+use super::masks::Abbreviations;
 use super::vregs::VRegs;
 use super::{
-    AsmFlags, Function, Includes, Instr, Instruction, Operand, Origin, Reg, RegOperand, Role, Site, inline_asm,
-    successors,
+    AsmFlags, FrameObject, Function, Includes, Instr, Instruction, Literals, Mask, Operand, Origin, Reg, RegOperand,
+    Role, Site, SymbolBase, inline_asm, successors,
 };
 use crate::ids::{BlockId, Id, IdVec, InstrId, Lists};
 use crate::target::{InstrFlags, OperandInfo, Subtarget, Target};
@@ -32,7 +32,8 @@ impl Function {
             blocks_by_number.extend(block.number.map(|number| (number, BlockId::new(index))));
         }
         let mut vregs = VRegs::new(&text, &syntax, target);
-        let mut masks = Masks::default();
+        let mut masks = Abbreviations::default();
+        let mut literals = Literals::default();
         let mut instrs = IdVec::<InstrId, Instr>::from(Vec::with_capacity(syntax.instrs.len()));
         let mut operands = Vec::with_capacity(syntax.operands.len());
         let mut defs = Vec::with_capacity(syntax.registers.len());
@@ -58,26 +59,19 @@ impl Function {
                             instr.reg_flags |= lowered.flags;
                             Operand::Reg(lowered)
                         }
-                        OperandKind::Immediate(value) => Operand::Imm(*value),
                         OperandKind::AsmWords => {
                             Operand::Imm(inline_asm::encode(&text, syntax.operands_of(written), index, target))
                         }
                         OperandKind::Block(number) => Operand::Block(blocks_by_number.get(number).copied()),
-                        OperandKind::SubregIndex => {
-                            let name = text[operand.range].strip_prefix("%subreg.");
-                            Operand::SubregIndex(name.and_then(|name| target.subreg_index(name)))
+                        kind => {
+                            let written = Written { text: &text, syntax: &syntax, range: operand.range };
+                            lower_value(kind, written, &mut literals, &mut masks, target).unwrap_or(Operand::Anonymous)
                         }
-                        OperandKind::Intrinsic => {
-                            let name =
-                                syntax.references_in(operand.range).first().map(|name| unquote(&text[name.range][1..]));
-                            Operand::Intrinsic(name.and_then(|name| target.intrinsic(&name)))
-                        }
-                        OperandKind::Opaque => Operand::Anonymous,
-                        OperandKind::McSymbol if text[operand.range].contains("<mcsymbol >") => Operand::Anonymous,
-                        OperandKind::BlockAddress if text[operand.range].contains("<badref>") => Operand::Anonymous,
-                        _ => masks.lower(&text, &syntax, operand, target).map_or(Operand::Other, Operand::Mask),
                     };
                     instr.includes |= lowered.includes();
+                    if text.as_bytes()[operand.range.start().into()..].starts_with(b"target-flags") {
+                        instr.includes |= Includes::TARGET_FLAGS;
+                    }
                     operands.push(lowered);
                 }
                 instrs.push(instr);
@@ -91,7 +85,7 @@ impl Function {
             uses: Lists::group(vregs.len(), &uses),
             live_ins: syntax.live_ins.iter().map(|live_in| target.register(&text[live_in.name][1..])).collect(),
             objects: syntax.objects.iter().enumerate().rev().map(|(index, it)| ((it.kind, it.number), index)).collect(),
-            custom_masks: masks.custom,
+            literals,
             merged_classes: target.arch().merged_classes(&subtarget).iter().filter_map(|it| target.class(it)).collect(),
             is_ssa: false,
             text,
@@ -137,10 +131,11 @@ fn lower_instr(
     bundle_head: InstrId,
     target: &'static Target,
 ) -> Instr {
-    let name = &text[instr.opcode];
-    let opcode = target.opcode(name);
+    let opcode = target.opcode(&text[instr.opcode]);
     let mut flags = opcode.map_or(InstrFlags::empty(), |opcode| target.desc(opcode).flags);
-    let role = if opcode.is_some_and(|opcode| target.is_target_independent(opcode)) { role(name) } else { Role::Other };
+    let standard = opcode.and_then(|opcode| target.standard(opcode));
+    let generic = opcode.and_then(|opcode| target.generic(opcode));
+    let role = Role::of(standard, generic);
     if role == Role::InlineAsm {
         // A dump prints no operand for the flag word, so there the assembly may do anything.
         let operands = syntax.operands_of(instr);
@@ -156,6 +151,8 @@ fn lower_instr(
         opcode,
         flags,
         role,
+        standard,
+        generic,
         block,
         bundle_head,
         is_opaque,
@@ -164,24 +161,41 @@ fn lower_instr(
     }
 }
 
-fn role(opcode: &str) -> Role {
-    match opcode {
-        "PHI" | "G_PHI" => Role::Phi,
-        "COPY" => Role::Copy,
-        "IMPLICIT_DEF" => Role::ImplicitDef,
-        "KILL" => Role::Kill,
-        "BUNDLE" => Role::Bundle,
-        "INLINEASM" | "INLINEASM_BR" => Role::InlineAsm,
-        "PSEUDO_PROBE" => Role::PseudoProbe,
-        "EH_LABEL" | "GC_LABEL" | "ANNOTATION_LABEL" => Role::Label,
-        "CFI_INSTRUCTION" => Role::Cfi,
-        "REG_SEQUENCE" => Role::RegSequence,
-        "INSERT_SUBREG" => Role::InsertSubreg,
-        "EXTRACT_SUBREG" => Role::ExtractSubreg,
-        "SUBREG_TO_REG" => Role::SubregToReg,
-        _ if opcode.starts_with("DBG_") => Role::Debug,
-        _ => Role::Other,
-    }
+/// For an operand that needs no other part of the function. Returns `None` if its text does not tell what it is.
+#[inline]
+fn lower_value<'a>(
+    kind: &OperandKind,
+    written: Written<'a>,
+    literals: &mut Literals,
+    masks: &mut Abbreviations<'a>,
+    target: &Target,
+) -> Option<Operand> {
+    Some(match *kind {
+        OperandKind::Immediate(value) => Operand::Imm(value),
+        OperandKind::TypedInt { bits, value: Some(value) } => Operand::Int { bits, value },
+        OperandKind::TypedInt { bits, value: None } => literals.wide_int(written, bits)?,
+        OperandKind::Float { ty, value: Some(value) } => Operand::Float { ty, double: value.to_bits() },
+        OperandKind::Float { ty, value: None } => literals.float_bits(written, ty)?,
+        OperandKind::Stack(number) => Operand::Frame(FrameObject::Stack(number)),
+        OperandKind::FixedStack(number) => Operand::Frame(FrameObject::Fixed(number)),
+        OperandKind::JumpTable(number) => literals.add_symbol(written, SymbolBase::JumpTable(number), 0),
+        OperandKind::Symbol { kind, offset } => literals.symbol(written, kind, offset)?,
+        OperandKind::Metadata => literals.metadata(written),
+        OperandKind::SubregIndex => {
+            Operand::SubregIndex(written.value().strip_prefix("%subreg.").and_then(|name| target.subreg_index(name)))
+        }
+        OperandKind::NamedMask => Operand::Mask(target.mask(written.value()).map_or(Mask::Unknown, Mask::Named)),
+        OperandKind::AbbreviatedMask => Operand::Mask(masks.mask(written.value(), target)),
+        OperandKind::CustomMask => Operand::Mask(Mask::Custom(literals.register_list(written, target))),
+        OperandKind::LiveOut => Operand::LiveOut(literals.register_list(written, target)),
+        OperandKind::LaneMask(lanes) => Operand::LaneMask(lanes),
+        OperandKind::Intrinsic => literals.intrinsic(written, target)?,
+        OperandKind::Predicate(predicate) => Operand::Predicate(predicate),
+        OperandKind::ShuffleMask => literals.shuffle_mask(written),
+        OperandKind::Cfi => literals.cfi(written, target)?,
+        OperandKind::DbgInstrRef { instr, operand } => Operand::DbgInstrRef { instr, operand },
+        OperandKind::Opaque | OperandKind::Register(_) | OperandKind::Block(_) | OperandKind::AsmWords => return None,
+    })
 }
 
 fn lower_register(

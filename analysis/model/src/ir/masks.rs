@@ -1,42 +1,17 @@
-//! Resolves the three ways of writing a register mask.
+//! Finds the register mask that a dump prints in short.
 
-use itertools::Itertools;
-use mir_syntax::ast::{self, OperandKind};
 use rustc_hash::FxHashMap;
 
 use super::Mask;
-use crate::target::{MaskId, PhysReg, Target};
+use crate::target::{MaskId, Target};
 
+/// The masks that a dump abbreviates, by their text.
 #[derive(Default)]
-pub(super) struct Masks<'a> {
-    /// The preserved registers of each `CustomRegMask`, sorted.
-    pub(super) custom: Vec<Vec<PhysReg>>,
-    /// By their text, so that equal masks are one.
-    known: FxHashMap<&'a str, Mask>,
-}
+pub(super) struct Abbreviations<'a>(FxHashMap<&'a str, Mask>);
 
-impl<'a> Masks<'a> {
-    /// `None` if the operand is no mask.
-    pub(super) fn lower(
-        &mut self,
-        text: &'a str,
-        syntax: &ast::Function,
-        operand: &ast::Operand,
-        target: &Target,
-    ) -> Option<Mask> {
-        let written = &text[operand.range];
-        Some(match operand.kind {
-            OperandKind::NamedMask => target.mask(written).map_or(Mask::Unknown, Mask::Named),
-            OperandKind::AbbreviatedMask => {
-                *self.known.entry(written).or_insert_with(|| expand(written, target).map_or(Mask::Unknown, Mask::Named))
-            }
-            OperandKind::CustomMask => *self.known.entry(written).or_insert_with(|| {
-                let names = syntax.references_in(operand.range).iter();
-                self.custom.push(names.filter_map(|name| target.register(&text[name.range][1..])).sorted().collect());
-                Mask::Custom(self.custom.len() as u32 - 1)
-            }),
-            _ => return None,
-        })
+impl<'a> Abbreviations<'a> {
+    pub(super) fn mask(&mut self, written: &'a str, target: &Target) -> Mask {
+        *self.0.entry(written).or_insert_with(|| expand(written, target).map_or(Mask::Unknown, Mask::Named))
     }
 }
 

@@ -5,6 +5,7 @@ use std::fmt;
 use mir_syntax::ast::{self, AttachmentKind, OperandKind, RegisterKind};
 use mir_syntax::{TextRange, TextSize};
 
+use super::literals::split_target_flags;
 use super::{Function, Operand, RegOperand, Site, VReg, VRegName};
 use crate::ids::{BlockId, Id, InstrId, ids};
 use crate::target::PhysReg;
@@ -28,12 +29,8 @@ impl Function {
         Some(after.trim_start_matches(' ').strip_prefix("/*")?.split_once("*/")?.0.trim_ascii())
     }
 
-    pub fn memory(&self, instr: InstrId) -> &[ast::MemOperand] {
-        self.syntax.memory_of(self.instr_syntax(instr))
-    }
-
     pub fn attachments(&self, instr: InstrId) -> &[ast::Attachment] {
-        self.syntax.attachments_of(self.instr_syntax(instr))
+        self.syntax.attachments_in(self.instr_syntax(instr).range)
     }
 
     /// The instruction's `debug-instr-number`, and where that stands.
@@ -62,8 +59,7 @@ impl Function {
             OperandKind::Register(register) => {
                 &self.text[register.name.cover(register.subreg.unwrap_or(register.name))]
             }
-            _ if text.starts_with("target-flags") => text.split_once(')').map_or(text, |(_, rest)| rest.trim()),
-            _ => text,
+            _ => split_target_flags(text).1,
         }
     }
 

@@ -1,12 +1,44 @@
 //! Gives each virtual register a dense id, and gathers its class and type from wherever they are written.
 
 use mir_syntax::TextRange;
-use mir_syntax::ast::{self, RegisterKind};
+use mir_syntax::ast::{self, Llt, RegisterKind};
 use rustc_hash::FxHashMap;
 
-use super::{RegClass, VReg, VRegInfo, VRegName};
-use crate::ids::IdVec;
-use crate::target::Target;
+use crate::ids::{IdVec, id};
+use crate::target::{BankId, ClassId, Target};
+
+id! {
+    /// A virtual register, in order of first mention. This is not the number after `%`.
+    VReg
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct VRegInfo {
+    pub name: VRegName,
+    /// From its row in `registers:`, or else the first operand that says.
+    pub class: RegClass,
+    pub ty: Option<Llt>,
+    /// Its position in [`ast::Function::registers`].
+    pub row: Option<u32>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum VRegName {
+    Number(u32),
+    /// With its `%`.
+    Text(TextRange),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RegClass {
+    Class(ClassId),
+    Bank(BankId),
+    /// `_`.
+    Generic,
+    /// A name, written here, that the target lacks.
+    Unknown(TextRange),
+    Unstated,
+}
 
 /// From what is written after `%` to the id.
 pub(super) struct Numbering {

@@ -6,7 +6,7 @@ use std::sync::{LazyLock, OnceLock};
 use super::container::{Container, DescriptionError};
 use super::schema::{self, Table, Text};
 use super::tables::{Names, Rows};
-use super::{BankId, ClassId, Cost, MaskId, Opcode, PhysReg, SubRegIdx};
+use super::{BankId, ClassId, Cost, Generic, MaskId, Opcode, PhysReg, Standard, SubRegIdx};
 use crate::ids::Id;
 
 /// What holds for every CPU of one back end. Each section is decoded when it is first read.
@@ -19,13 +19,14 @@ pub struct Target {
     pub(super) unit_roots: OnceLock<Vec<Option<PhysReg>>>,
     /// How many registers hold each unit.
     pub(super) unit_holders: OnceLock<Vec<u32>>,
+    pub(super) independent_opcodes: OnceLock<Vec<(Option<Standard>, Option<Generic>)>>,
     /// The estimate for each target-independent opcode.
     pub(super) generic_costs: OnceLock<Vec<Option<Cost>>>,
 }
 
 bitflags::bitflags! {
     /// What a call of an intrinsic may do.
-    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
     pub struct Intrinsic: u32 {
         const READS_MEMORY = 1;
         const WRITES_MEMORY = 1 << 1;
@@ -97,6 +98,7 @@ impl Target {
             arch: OnceLock::new(),
             unit_roots: OnceLock::new(),
             unit_holders: OnceLock::new(),
+            independent_opcodes: OnceLock::new(),
             generic_costs: OnceLock::new(),
         }
     }

@@ -3,7 +3,6 @@
 //! The figures are round numbers for a scalar operation on a recent out-of-order core. They rank edits; they do not
 //! predict times. `docs/targets.md` has the same table.
 
-use super::schema::Text;
 use super::{Cost, InstrFlags, Opcode, Target, Timing};
 use crate::ids::Id;
 
@@ -62,11 +61,8 @@ impl Target {
 
     /// Per target-independent opcode, the cost that its name gives.
     #[inline]
-    pub(super) fn generic_costs(&self) -> &[Option<Cost>] {
-        self.generic_costs.get_or_init(|| {
-            let count = self.text(Text::Meta).value("generic-opcodes").and_then(|count| count.parse().ok());
-            self.opcode_names().take(count.unwrap_or_default()).map(by_name).collect()
-        })
+    fn generic_costs(&self) -> &[Option<Cost>] {
+        self.generic_costs.get_or_init(|| self.independent_names().map(by_name).collect())
     }
 }
 

@@ -120,11 +120,6 @@ impl Target {
     pub fn is_slot_move(&self, opcode: Opcode) -> bool {
         self.table(Table::SlotMoves).set(0).contains(opcode.index())
     }
-
-    /// Whether every target has `opcode`, as with `PHI`, `COPY` and `G_ADD`.
-    pub fn is_target_independent(&self, opcode: Opcode) -> bool {
-        opcode.index() < self.generic_costs().len()
-    }
 }
 
 impl InstrDesc {

@@ -8,7 +8,7 @@ use std::ops::Range;
 use mir_model::dataflow::PhysicalValue;
 use mir_model::ids::{BlockId, Id, InstrId, ids};
 use mir_model::ir::{Function, Point, Reg, Site};
-use mir_model::target::PhysReg;
+use mir_model::target::{PhysReg, Standard};
 use mir_syntax::ast::RegFlags;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -33,7 +33,9 @@ impl<'a> Availability<'a> {
     pub(super) fn new(facts: &'a Facts) -> Self {
         let function = &facts.function;
 
-        let leaves = |&instr: &InstrId| function.is_call(instr) || function.opcode_name(instr) == "INLINEASM_BR";
+        let leaves = |&instr: &InstrId| {
+            function.is_call(instr) || function.instrs[instr].standard == Some(Standard::InlineAsmBr)
+        };
         let mut side_exits = FxHashMap::default();
         let pads = function.blocks().filter(|&block| function.is_entered_abnormally(block));
         for &block in pads.flat_map(|pad| function.cfg.predecessors(pad)) {

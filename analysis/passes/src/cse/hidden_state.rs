@@ -4,23 +4,15 @@ use std::cell::OnceCell;
 use std::ops::Range;
 
 use mir_model::ids::{Id, InstrId};
-use mir_model::ir::{Function, Includes, Operand, RegClass, VReg};
-use mir_model::target::{InstrFlags, Intrinsic};
+use mir_model::ir::{Function, Instr, RegClass, VReg};
+use mir_model::target::{Generic, InstrFlags, Intrinsic};
 use mir_syntax::ast::{ElementKind, Llt, MiFlags};
 use rustc_hash::FxHashMap;
 
 use super::{Facts, GlobalIsel, mechanism};
 
-/// [`mir_model::arch::Tables::mode_changes`] for every target.
-const MODE_CHANGES: &[&str] = &[
-    "G_SET_FP",
-    "G_RESET_FP",
-    "G_SET_ROUNDING",
-    "G_WRITE_REGISTER",
-    "llvm.set.fp",
-    "llvm.reset.fp",
-    "llvm.set.rounding",
-];
+/// The starts of the names of the intrinsics that set a mode on any target.
+const MODE_INTRINSICS: &[&str] = &["llvm.set.fp", "llvm.reset.fp", "llvm.set.rounding"];
 
 const BIT: Llt = Llt { element: 1, lanes: 0, kind: ElementKind::Scalar, is_scalable: false };
 
@@ -76,7 +68,7 @@ impl<'a> HiddenState<'a> {
 
     /// Whether no mode can change the result.
     pub(crate) fn is_constant(&self, instr: InstrId) -> bool {
-        mechanism::level(self.function.opcode_name(instr)) == Some(GlobalIsel::Always)
+        mechanism::level(self.function, instr) == Some(GlobalIsel::Always)
     }
 
     /// Whether each thread computes its own result, whichever other threads are active.
@@ -141,24 +133,26 @@ impl<'a> HiddenState<'a> {
     pub(crate) fn mode_change(&self, span: Range<usize>) -> Option<InstrId> {
         let function = self.function;
         let changes = |name: &str| {
-            MODE_CHANGES.iter().chain(function.target().arch_tables().mode_changes).any(|start| name.starts_with(start))
+            let mut starts = MODE_INTRINSICS.iter().chain(function.target().arch_tables().mode_changes);
+            starts.any(|start| name.starts_with(start))
         };
         let mut by_opcode = FxHashMap::default();
         self.first(&self.mode_changes, span, |instr| {
-            let find = || function.operands(instr).iter().position(|it| matches!(it, Operand::Intrinsic(_)));
-            let intrinsic = function.includes(instr, Includes::INTRINSIC).then(find).flatten();
-            let intrinsic = intrinsic.and_then(|index| function.operand_text(instr, index).split_once('@'));
-            let by_name = || changes(intrinsic.map_or(function.opcode_name(instr), |(_, name)| name));
-            match function.instrs[instr].opcode.filter(|_| intrinsic.is_none()) {
-                Some(opcode) => *by_opcode.entry(opcode).or_insert_with(by_name),
-                None => by_name(),
+            use Generic::{ResetFpEnv, ResetFpMode, SetFpEnv, SetFpMode, SetRounding, WriteRegister};
+            let by_name = || changes(function.opcode_name(instr));
+            match (function.intrinsic(instr), function.instrs[instr]) {
+                (Some((name, _)), _) => changes(name),
+                (_, Instr { generic: Some(opcode), .. }) => {
+                    matches!(opcode, SetFpEnv | SetFpMode | ResetFpEnv | ResetFpMode | SetRounding | WriteRegister)
+                }
+                (_, Instr { opcode: Some(opcode), .. }) => *by_opcode.entry(opcode).or_insert_with(by_name),
+                _ => by_name(),
             }
         })
     }
 
     fn intrinsic(&self, instr: InstrId) -> Option<Intrinsic> {
-        let mut operands = self.function.operands(instr).iter();
-        operands.find_map(|operand| if let Operand::Intrinsic(known) = operand { *known } else { None })
+        self.function.intrinsic(instr)?.1
     }
 
     fn first(

@@ -4,7 +4,7 @@
 
 use mir_model::ids::{Id, InstrId, ids};
 use mir_model::ir::{Function, RegClass, Role, VReg};
-use mir_model::target::InstrFlags;
+use mir_model::target::{Generic, InstrFlags};
 use rustc_hash::FxHashSet;
 
 use super::{CommonSubexpr, Facts, availability, sources};
@@ -33,13 +33,13 @@ pub enum MachineCse {
 }
 
 /// The opcodes are those for which LLVM 22's two configurations answer `shouldCSEOpc` with yes.
-pub(super) fn level(opcode: &str) -> Option<GlobalIsel> {
-    match opcode.strip_prefix("G_")? {
-        "CONSTANT" | "FCONSTANT" | "IMPLICIT_DEF" => Some(GlobalIsel::Always),
-        "ADD" | "SUB" | "MUL" | "SDIV" | "UDIV" | "SREM" | "UREM" | "AND" | "OR" | "XOR" | "SHL" | "LSHR" | "ASHR"
-        | "EXTRACT" | "UNMERGE_VALUES" | "BUILD_VECTOR" | "BUILD_VECTOR_TRUNC" | "ANYEXT" | "SEXT" | "ZEXT"
-        | "TRUNC" | "SEXT_INREG" | "SELECT" | "PTR_ADD" | "FADD" | "FSUB" | "FMUL" | "FDIV" | "FABS" | "FMINNUM"
-        | "FMAXNUM" | "FMINNUM_IEEE" | "FMAXNUM_IEEE" => Some(GlobalIsel::Optimising),
+pub(super) fn level(function: &Function, instr: InstrId) -> Option<GlobalIsel> {
+    use Generic::*;
+    match function.instrs[instr].generic? {
+        Constant | FConstant | ImplicitDef => Some(GlobalIsel::Always),
+        Add | Sub | Mul | SDiv | UDiv | SRem | URem | And | Or | Xor | Shl | LShr | AShr | Extract | UnmergeValues
+        | BuildVector | BuildVectorTrunc | AnyExt | Sext | Zext | Trunc | SextInReg | Select | PtrAdd | FAdd | FSub
+        | FMul | FDiv | FAbs | FMinnum | FMaxnum | FMinnumIeee | FMaxnumIeee => Some(GlobalIsel::Optimising),
         _ => None,
     }
 }
@@ -55,7 +55,7 @@ pub fn global_isel(function: &Function, subexpr: CommonSubexpr) -> Option<Global
         && function.instr_syntax(instr).flags == function.instr_syntax(original).flags
         && sources(function, instr).eq(sources(function, original))
         && !subexpr.results(function).any(is_narrowed);
-    if is_equal { level(function.opcode_name(instr)) } else { None }
+    if is_equal { level(function, instr) } else { None }
 }
 
 pub fn machine_cse(facts: &Facts, subexpr: CommonSubexpr) -> MachineCse {

@@ -12,12 +12,12 @@ mod numbering;
 mod profile;
 
 pub(super) use availability::is_constant;
-pub(super) use eligibility::{check as check_purity, is_ordered};
+pub(super) use eligibility::check_identity;
 pub(super) use hidden_state::HiddenState;
 pub use look_alike::look_alike;
 pub use mechanism::{GlobalIsel, MachineCse, global_isel, machine_cse};
 use mir_model::ids::{IdVec, InstrId};
-use mir_model::ir::{Function, Reg, RegClass, VReg};
+use mir_model::ir::{Function, Impurity, Reg, RegClass, VReg};
 use mir_model::target::PhysReg;
 use mir_syntax::ast::MiFlags;
 
@@ -50,14 +50,7 @@ pub struct CommonSubexpr {
 /// Why an instruction cannot be replaced by an earlier one.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Obstacle {
-    /// An unknown opcode, register or intrinsic, or a broken line.
-    Unknown,
-    SideEffects,
-    OrderedLoad,
-    MutableLoad,
-    /// `invariant`, but not `dereferenceable`.
-    UnsafeLoad,
-    FpException,
+    Impure(Impurity),
     Bundled,
     /// A symbol, a marker or `nomerge` gives it an identity.
     Marked,

@@ -127,7 +127,7 @@ impl<'a> Numbering<'a> {
 
     pub(super) fn check_alone(&self, instr: InstrId) -> Result<(), Obstacle> {
         eligibility::check(self.function, instr)?;
-        let level = || mechanism::level(self.function.opcode_name(instr));
+        let level = || mechanism::level(self.function, instr);
         let is_wanted = match self.facts.options.cse_mode {
             CseMode::Constants => level() == Some(GlobalIsel::Always),
             CseMode::GlobalIsel => level().is_some(),

@@ -3,9 +3,9 @@
 //! This is `GISelInstProfileBuilder`'s profile, with registers replaced by their values. Flags, classes and banks
 //! are left out, as two instructions that differ in them can still be merged.
 
-use mir_model::ir::{Function, InstrId, Operand, Reg, RegOperand, VReg};
+use mir_model::ir::{Function, InstrId, Operand, Reg, RegOperand, Site, VReg};
 use mir_model::target::{PhysReg, SubRegIdx};
-use mir_syntax::ast::{self, ElementKind, Llt, MemSize, OperandKind, RegFlags};
+use mir_syntax::ast::{AccessMetadata, ElementKind, Llt, MemSize, RegFlags};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) enum Term<'a> {
@@ -13,8 +13,8 @@ pub(super) enum Term<'a> {
     Result(Option<Shape>),
     /// The size of a memory access.
     Access(Option<Shape>),
-    /// The text of an access with `!range` metadata.
-    RangedAccess(&'a str),
+    /// The `!range` metadata of an access.
+    Range(&'a str),
     Sets(PhysReg),
     /// The first register to hold this value.
     Value(VReg, Option<SubRegIdx>),
@@ -24,10 +24,10 @@ pub(super) enum Term<'a> {
     /// Any value will do, so the original's does. A defined value would not be served by it.
     Undefined(Option<VReg>, Option<PhysReg>),
     NoRegister,
-    Immediate(i64),
-    Integer(u32, i64),
-    Float(&'a str, u64),
-    Text(&'a str),
+    /// An operand that is no register, with its target flags.
+    Literal(Operand, Option<&'a str>),
+    /// The text of an operand that the target lacks.
+    Unknown(&'a str),
 }
 
 /// A type or a size, in a form that has an order.
@@ -36,7 +36,7 @@ type Shape = (u32, u16, ElementKind, bool);
 impl Term<'_> {
     /// Whether this tells the form of the result, rather than what it is computed from.
     pub(super) fn is_shape(&self) -> bool {
-        matches!(self, Self::Result(..) | Self::Sets(_) | Self::Access(_) | Self::RangedAccess(_))
+        matches!(self, Self::Result(..) | Self::Sets(_) | Self::Access(_) | Self::Range(_))
     }
 }
 
@@ -48,22 +48,20 @@ pub(super) fn describe<'a>(
     terms: &mut Vec<Term<'a>>,
 ) {
     terms.clear();
-    let operands = function.operands(instr).iter().zip(function.operand_syntax(instr));
-    terms.extend(operands.map(|(operand, written)| match operand {
+    terms.extend(function.operands(instr).iter().enumerate().map(|(index, operand)| match operand {
         Operand::Reg(operand) if operand.reg != Reg::Unknown => register(function, operand, &value),
-        _ if function.text[written.range].starts_with("target-flags") => Term::Text(&function.text[written.range]),
-        Operand::Imm(value) => Term::Immediate(*value),
-        _ => literal(function, written),
+        Operand::Reg(_) | Operand::Anonymous => Term::Unknown(function.operand_text(instr, index)),
+        _ => Term::Literal(*operand, function.target_flags(Site::new(instr, index))),
     }));
     for access in function.memory(instr) {
-        terms.push(Term::Access(match access.size {
+        terms.push(Term::Access(match access.size() {
             MemSize::Type(ty) => Some(shape(ty.untyped())),
             MemSize::Bytes(bytes) => {
                 u32::try_from(bytes.saturating_mul(8)).ok().map(|bits| (bits, 0, ElementKind::Scalar, false))
             }
             MemSize::Unknown => None,
         }));
-        terms.extend(access.has_range.then(|| Term::RangedAccess(&function.text[access.range])));
+        terms.extend(access.metadata(AccessMetadata::Range).map(Term::Range));
     }
 }
 
@@ -88,15 +86,6 @@ fn register<'a>(function: &Function, operand: &RegOperand, value: impl Fn(VReg) 
         Reg::Virtual(vreg) => {
             value(vreg).map_or(Term::Variable(vreg, operand.subreg), |value| Term::Value(value, operand.subreg))
         }
-    }
-}
-
-fn literal<'a>(function: &'a Function, written: &ast::Operand) -> Term<'a> {
-    let text = &function.text[written.range];
-    match written.kind {
-        OperandKind::TypedInt { bits, value: Some(value) } => Term::Integer(bits, value),
-        OperandKind::Float { ty, value: Some(value) } => Term::Float(ty.0, value.to_bits()),
-        _ => Term::Text(text),
     }
 }
 

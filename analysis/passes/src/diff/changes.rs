@@ -103,8 +103,7 @@ impl Comparer<'_> {
             }
         }
         if self.old.memory[old] != self.new.memory[new] {
-            let ranges =
-                pair.map(|(function, it)| function.memory(it).iter().map(|it| it.range).reduce(TextRange::cover));
+            let ranges = pair.map(|(function, it)| function.memory(it).map(|it| it.range()).reduce(TextRange::cover));
             note(ChangeKind::Memory, ranges);
         }
         changes
@@ -141,7 +140,6 @@ impl Comparer<'_> {
     /// Flags and classes apart.
     fn is_same_operand(&self, old: Site, new: Site) -> bool {
         let (before, after) = (self.old.function, self.new.function);
-        let kind = &after.operand_syntax(new.instr)[new.index as usize].kind;
         match (before.operand(old), after.operand(new)) {
             (Operand::Reg(was), Operand::Reg(is)) if was.is_def() != is.is_def() => false,
             (Operand::Reg(was), Operand::Reg(is)) if !matches!(was.reg, Reg::None | Reg::Unknown) => {
@@ -152,8 +150,8 @@ impl Comparer<'_> {
             }
             (&Operand::Block(Some(was)), &Operand::Block(Some(is))) => self.blocks.to_new[was] == Some(is),
             (Operand::Imm(was), Operand::Imm(is)) => was == is,
-            _ if Name::of_object(kind).is_some() => self.renaming.accepts([self.old, self.new], old, new),
-            (Operand::Other, Operand::Other) if matches!(kind, OperandKind::Metadata) => true,
+            (_, is) if Name::of_object(after, is).is_some() => self.renaming.accepts([self.old, self.new], old, new),
+            (Operand::Metadata(_), Operand::Metadata(_)) => true,
             (Operand::Reg(_), Operand::Reg(_)) => {
                 before.operand_text(old.instr, old.index as usize) == after.operand_text(new.instr, new.index as usize)
             }

@@ -42,7 +42,7 @@ impl<'a> Side<'a> {
     pub(super) fn new(facts: &'a Facts) -> Self {
         let function = &facts.function;
         let memory = function.instrs.ids().map(|instr| {
-            function.memory(instr).iter().map(|access| unnumbered(function, access.range)).fold(0, u64::wrapping_add)
+            function.memory(instr).map(|access| unnumbered(function, access.range())).fold(0, u64::wrapping_add)
         });
         Self { facts, function, memory: memory.collect(), values: OnceCell::new(), registers: OnceCell::new() }
     }

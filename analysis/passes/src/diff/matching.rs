@@ -281,12 +281,12 @@ impl Matcher<'_> {
     /// The detail, and the explicit registers, blocks and frame objects by their new names.
     fn spelling(&self, side: usize, instr: InstrId) -> u64 {
         let function = self.sides[side].function;
-        let operands = function.operands(instr).iter().enumerate();
-        operands.fold(self.detail(side, instr), |hash, (index, operand)| match operand {
+        let operands = function.operands(instr).iter();
+        operands.fold(self.detail(side, instr), |hash, operand| match operand {
             Operand::Reg(operand) if operand.is_implicit() => hash,
             Operand::Reg(operand) => mix((hash, self.register(side, operand))),
             &Operand::Block(Some(block)) => mix((hash, self.homes[side][block])),
-            _ => mix((hash, Name::of_object(&function.operand_syntax(instr)[index].kind).map(|it| self.now(side, it)))),
+            _ => mix((hash, Name::of_object(function, operand).map(|it| self.now(side, it)))),
         })
     }
 

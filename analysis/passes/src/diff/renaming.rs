@@ -8,9 +8,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
 use mir_model::ids::InstrId;
-use mir_model::ir::{Function, Reg, RegClass, RegOperand, Role, Site, VRegName};
+use mir_model::ir::{FrameObject, Function, Operand, Reg, RegClass, RegOperand, Role, Site, SymbolBase, VRegName};
 use mir_model::target::PhysReg;
-use mir_syntax::ast::OperandKind;
 
 use super::flow::{Origin, Side};
 use super::pairing::Pairing;
@@ -45,20 +44,22 @@ pub(super) struct Renaming {
 }
 
 impl Name {
-    pub(super) fn of_object(kind: &OperandKind) -> Option<Self> {
-        Some(match *kind {
-            OperandKind::Stack(number) => Self::Stack(number),
-            OperandKind::FixedStack(number) => Self::FixedStack(number),
-            OperandKind::Constant(number) => Self::Constant(number),
-            OperandKind::JumpTable(number) => Self::JumpTable(number),
-            _ => return None,
-        })
+    pub(super) fn of_object(function: &Function, operand: &Operand) -> Option<Self> {
+        match *operand {
+            Operand::Frame(FrameObject::Stack(number)) => Some(Self::Stack(number)),
+            Operand::Frame(FrameObject::Fixed(number)) => Some(Self::FixedStack(number)),
+            _ => match function.symbol(operand)?.base {
+                SymbolBase::Constant(number) => Some(Self::Constant(number)),
+                SymbolBase::JumpTable(number) => Some(Self::JumpTable(number)),
+                _ => None,
+            },
+        }
     }
 
     pub(super) fn at(function: &Function, site: Site) -> Option<Self> {
         match function.operand(site).reg() {
             Some(operand) => name(function, operand),
-            None => Self::of_object(&function.operand_syntax(site.instr)[site.index as usize].kind),
+            None => Self::of_object(function, function.operand(site)),
         }
     }
 

@@ -5,8 +5,9 @@ use std::hash::{BuildHasher, Hash, Hasher};
 use std::mem::discriminant;
 
 use mir_model::ir::{Function, InstrId, Operand, Reg};
-use mir_syntax::ast::OperandKind;
 use rustc_hash::{FxBuildHasher, FxHasher};
+
+use super::renaming::Name;
 
 pub(super) fn shape(function: &Function, id: InstrId) -> u64 {
     let mut hasher = FxHasher::default();
@@ -15,15 +16,15 @@ pub(super) fn shape(function: &Function, id: InstrId) -> u64 {
         if operand.reg().is_some_and(|reg| reg.is_implicit()) {
             continue;
         }
-        discriminant(&syntax.kind).hash(&mut hasher);
-        match (operand, &syntax.kind) {
-            (Operand::Reg(reg), _) => {
+        discriminant(operand).hash(&mut hasher);
+        match operand {
+            Operand::Reg(reg) => {
                 let ty = reg.vreg().and_then(|vreg| function.vregs[vreg].ty);
                 (reg.reg == Reg::None, ty).hash(&mut hasher);
             }
-            (Operand::Imm(value), _) => value.hash(&mut hasher),
-            (_, OperandKind::Block(_) | OperandKind::Stack(_) | OperandKind::FixedStack(_)) => {}
-            (_, OperandKind::Constant(_) | OperandKind::JumpTable(_) | OperandKind::Metadata) => {}
+            Operand::Imm(value) => value.hash(&mut hasher),
+            Operand::Block(_) | Operand::Metadata(_) => {}
+            _ if let Some(object) = Name::of_object(function, operand) => discriminant(&object).hash(&mut hasher),
             _ => function.text[syntax.range].hash(&mut hasher),
         }
     }

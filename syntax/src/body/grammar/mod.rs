@@ -157,10 +157,15 @@ fn alignment<'t, E: ParseError<'t>>() -> impl Rule<'t, u64, E> {
     })
 }
 
-/// An optional `+ 8` or `- 8`. The output has no sign.
-fn offset<'t, E: ParseError<'t>>() -> impl Rule<'t, u64, E> {
-    let sign = matching(|token| matches!(token.kind, TokenKind::Plus | TokenKind::Minus).then_some(()));
-    sign.ignore_then(integer::<u64, E>()).or_not().map(Option::unwrap_or_default)
+/// An optional `+ 8` or `- 8`.
+fn offset<'t, E: ParseError<'t>>() -> impl Rule<'t, i64, E> {
+    let sign = matching(|token| match token.kind {
+        TokenKind::Plus => Some(1),
+        TokenKind::Minus => Some(-1),
+        _ => None,
+    });
+    let signed = sign.then(integer::<u64, E>()).map(|(sign, size)| size.cast_signed().wrapping_mul(sign));
+    signed.or_not().map(Option::unwrap_or_default)
 }
 
 /// A token that is a name of the given kind because of where it stands.

@@ -6,20 +6,13 @@ use super::{
     BoxedRule, ParseError, Rule, any_word, comma, integer, matching, metadata, next_is, offset, parenthesised,
     reference, token, word,
 };
-use crate::ast::{DiagnosticKind, FloatType, Operand, OperandKind, RefKind, widen_float};
+use crate::ast::{
+    DiagnosticKind, FloatType, Operand, OperandKind, Outcomes, Predicate, RefKind, SymbolKind, widen_float,
+};
 use crate::lexer::TokenKind::*;
 use crate::lexer::{Token, TokenKind};
 
-const FLOAT_TYPES: &[FloatType] = &[
-    ("half", 16),
-    ("bfloat", 16),
-    ("float", 32),
-    ("double", 64),
-    ("x86_fp80", 80),
-    ("fp128", 128),
-    ("ppc_fp128", 128),
-];
-const INTEGER_PREDICATES: &[&str] = &["eq", "ne", "ugt", "uge", "ult", "ule", "sgt", "sge", "slt", "sle"];
+/// In the order of their [`Outcomes`].
 const FLOAT_PREDICATES: &[&str] = &[
     "false", "oeq", "ogt", "oge", "olt", "ole", "one", "ord", "uno", "ueq", "ugt", "uge", "ult", "ule", "une", "true",
 ];
@@ -29,7 +22,7 @@ pub(super) fn other_operand<'t, E: ParseError<'t>>() -> BoxedRule<'t, (), E> {
     let target_flags = word("target-flags").then(parenthesised(flag.separated_by(comma()).at_least(1))).boxed();
     let value = choice((
         matching(single_token),
-        matching(symbol).then_ignore(offset()).then_ignore(token(AsmProperty).repeated()),
+        with_offset(matching(symbol)).then_ignore(token(AsmProperty).repeated()),
         typed_integer(),
         typed_float(),
         call_like(),
@@ -70,22 +63,44 @@ fn single_token(token: &Token<'_>) -> Option<OperandKind> {
 }
 
 /// A token that an offset may follow.
-fn symbol(token: &Token<'_>) -> Option<OperandKind> {
+fn symbol(token: &Token<'_>) -> Option<SymbolKind> {
     Some(match token.kind {
-        Global => OperandKind::Global,
-        ExternalSymbol => OperandKind::ExternalSymbol,
-        McSymbol => OperandKind::McSymbol,
-        Constant => OperandKind::Constant(token.number().unwrap_or(u32::MAX)),
+        Global => SymbolKind::Global,
+        ExternalSymbol => SymbolKind::External,
+        McSymbol => SymbolKind::Mc,
+        Constant => SymbolKind::Constant(token.number().unwrap_or(u32::MAX)),
         _ => return None,
     })
+}
+
+fn with_offset<'t, E: ParseError<'t>>(symbol: impl Rule<'t, SymbolKind, E>) -> impl Rule<'t, OperandKind, E> {
+    symbol.then(offset()).map(|(kind, offset)| OperandKind::Symbol { kind, offset })
+}
+
+fn integer_predicate(token: &Token<'_>) -> Option<OperandKind> {
+    let outcomes = match token.text {
+        "eq" => Outcomes::EQUAL,
+        "ne" => Outcomes::LESS | Outcomes::GREATER,
+        "ugt" | "sgt" => Outcomes::GREATER,
+        "uge" | "sge" => Outcomes::GREATER | Outcomes::EQUAL,
+        "ult" | "slt" => Outcomes::LESS,
+        "ule" | "sle" => Outcomes::LESS | Outcomes::EQUAL,
+        _ => return None,
+    };
+    Some(OperandKind::Predicate(Predicate::Integer { outcomes, is_signed: token.text.starts_with('s') }))
+}
+
+fn float_predicate(token: &Token<'_>) -> Option<OperandKind> {
+    let number = FLOAT_PREDICATES.iter().position(|&word| word == token.text)?;
+    Some(OperandKind::Predicate(Predicate::Float(Outcomes::from_bits(number as u8)?)))
 }
 
 fn integer_type(token: &Token<'_>) -> Option<u32> {
     token.text.strip_prefix(['i', 's', 'p'])?.parse().ok()
 }
 
-fn float_type(token: &Token<'_>) -> Option<&'static FloatType> {
-    FLOAT_TYPES.iter().find(|ty| token.is_word(ty.0))
+fn float_type(token: &Token<'_>) -> Option<FloatType> {
+    FloatType::ALL.iter().find(|row| token.is_word(row.1)).map(|row| row.0)
 }
 
 fn typed_integer<'t, E: ParseError<'t>>() -> impl Rule<'t, OperandKind, E> {
@@ -110,21 +125,13 @@ fn typed_integer<'t, E: ParseError<'t>>() -> impl Rule<'t, OperandKind, E> {
 fn typed_float<'t, E: ParseError<'t>>() -> impl Rule<'t, OperandKind, E> {
     let literal = matching(|token| matches!(token.kind, Float | Hex).then_some(token));
     matching(float_type).then(literal.expecting("a floating-point literal")).build(|(ty, literal), range, function| {
-        let written_for = match literal.text.get(..3) {
-            Some("0xH") => "half",
-            Some("0xR") => "bfloat",
-            Some("0xK") => "x86_fp80",
-            Some("0xL") => "fp128",
-            Some("0xM") => "ppc_fp128",
-            _ => ty.0,
-        };
-        if written_for != ty.0 {
-            function.error(range, format!("this literal is a `{written_for}`, not a `{}`", ty.0));
+        if let Some(written_for) = FloatType::of_literal(literal.text).filter(|&it| it != ty) {
+            function.error(range, format!("this literal is a `{}`, not a `{}`", written_for.name(), ty.name()));
         }
         let value = float_value(literal.text, ty);
         let is_double = !literal.text.starts_with(['f', '+']) && !literal.text.contains(['H', 'R', 'K', 'L', 'M', 'n']);
         if is_double && value.is_some_and(|value| !holds(ty, value)) {
-            let message = format!("`{}` must be exactly a `{}`", literal.text, ty.0);
+            let message = format!("`{}` must be exactly a `{}`", literal.text, ty.name());
             function.report(DiagnosticKind::Outdated, literal.range(), message);
         }
         OperandKind::Float { ty, value }
@@ -132,13 +139,13 @@ fn typed_float<'t, E: ParseError<'t>>() -> impl Rule<'t, OperandKind, E> {
 }
 
 /// `1.0`, `1.000000e+00` and `0x3FF0000000000000` are one value.
-fn float_value(literal: &str, ty: &FloatType) -> Option<f64> {
+fn float_value(literal: &str, ty: FloatType) -> Option<f64> {
     if let Some(bits) = literal.strip_prefix("f0x") {
-        return match ty.0 {
-            "half" => widen_float(u16::from_str_radix(bits, 16).ok()?, 10),
-            "bfloat" => widen_float(u16::from_str_radix(bits, 16).ok()?, 7),
-            "float" => Some(f32::from_bits(u32::from_str_radix(bits, 16).ok()?).into()),
-            "double" => Some(f64::from_bits(u64::from_str_radix(bits, 16).ok()?)),
+        return match ty {
+            FloatType::Half => widen_float(u16::from_str_radix(bits, 16).ok()?, 10),
+            FloatType::BFloat => widen_float(u16::from_str_radix(bits, 16).ok()?, 7),
+            FloatType::Float => Some(f32::from_bits(u32::from_str_radix(bits, 16).ok()?).into()),
+            FloatType::Double => Some(f64::from_bits(u64::from_str_radix(bits, 16).ok()?)),
             _ => None,
         };
     }
@@ -151,12 +158,12 @@ fn float_value(literal: &str, ty: &FloatType) -> Option<f64> {
 }
 
 /// Whether LLVM takes the double `value` for a constant of type `ty`, which must lose nothing.
-fn holds(ty: &FloatType, value: f64) -> bool {
-    let (fraction_bits, largest_exponent) = match ty.0 {
-        "half" => (10, 15),
-        "bfloat" => (7, 127),
-        "float" => (23, 127),
-        other => return other == "double",
+fn holds(ty: FloatType, value: f64) -> bool {
+    let (fraction_bits, largest_exponent) = match ty {
+        FloatType::Half => (10, 15),
+        FloatType::BFloat => (7, 127),
+        FloatType::Float => (23, 127),
+        other => return other == FloatType::Double,
     };
     if !value.is_finite() {
         return value.to_bits().trailing_zeros() >= 52 - fraction_bits as u32;
@@ -172,12 +179,8 @@ fn physical_register<'t, E: ParseError<'t>>() -> impl Rule<'t, (), E> {
 
 /// The operands of the form `name(arguments)`.
 fn call_like<'t, E: ParseError<'t>>() -> BoxedRule<'t, OperandKind, E> {
-    fn call<'t, O: 't, E: ParseError<'t>>(
-        name: &'static str,
-        arguments: impl Rule<'t, O, E>,
-        kind: OperandKind,
-    ) -> BoxedRule<'t, OperandKind, E> {
-        word(name).then(parenthesised(arguments)).to(kind).boxed()
+    fn call<'t, O: 't, E: ParseError<'t>>(name: &'static str, arguments: impl Rule<'t, O, E>) -> BoxedRule<'t, O, E> {
+        word(name).ignore_then(parenthesised(arguments)).boxed()
     }
     let registers = || physical_register().separated_by(comma()).allow_trailing();
     let required = |kind: TokenKind, label| token(kind).expecting(label);
@@ -190,18 +193,18 @@ fn call_like<'t, E: ParseError<'t>>() -> BoxedRule<'t, OperandKind, E> {
     });
     let block = required(Global, "a function").then(comma()).then(required(IrBlock, "an IR block"));
     let index = reference(Word, RefKind::TargetIndex).or(token(Opaque).ignored()).expecting("a target index");
-    let instr_ref = integer::<u32, E>().then(comma()).then(integer::<u32, E>());
+    let instr_ref = integer::<u32, E>().then_ignore(comma()).then(integer::<u32, E>());
     choice((
-        call("intrinsic", required(Global, "an intrinsic such as `@llvm.trap`"), OperandKind::Intrinsic),
-        call("intpred", any_word(INTEGER_PREDICATES).expecting("an integer predicate"), OperandKind::Predicate),
-        call("floatpred", any_word(FLOAT_PREDICATES).expecting("a floating-point predicate"), OperandKind::Predicate),
-        call("shufflemask", mask, OperandKind::ShuffleMask),
-        call("dbg-instr-ref", instr_ref, OperandKind::DbgInstrRef),
-        call("CustomRegMask", registers(), OperandKind::CustomMask),
-        call("liveout", registers(), OperandKind::LiveOut),
-        call("lanemask", super::any_integer::<u64, E>(), OperandKind::LaneMask),
-        call("blockaddress", block, OperandKind::BlockAddress).then_ignore(offset()),
-        call("target-index", index, OperandKind::TargetIndex).then_ignore(offset()),
+        call("intrinsic", required(Global, "an intrinsic such as `@llvm.trap`").to(OperandKind::Intrinsic)),
+        call("intpred", matching(integer_predicate).expecting("an integer predicate")),
+        call("floatpred", matching(float_predicate).expecting("a floating-point predicate")),
+        call("shufflemask", mask.to(OperandKind::ShuffleMask)),
+        call("dbg-instr-ref", instr_ref.map(|(instr, operand)| OperandKind::DbgInstrRef { instr, operand })),
+        call("CustomRegMask", registers().to(OperandKind::CustomMask)),
+        call("liveout", registers().to(OperandKind::LiveOut)),
+        call("lanemask", super::any_integer::<u64, E>().map(OperandKind::LaneMask)),
+        with_offset(call("blockaddress", block.to(SymbolKind::BlockAddress))),
+        with_offset(call("target-index", index.to(SymbolKind::TargetIndex))),
     ))
     .boxed()
 }

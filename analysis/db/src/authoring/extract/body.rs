@@ -7,7 +7,7 @@ use mir_model::ids::{BlockId, Id, InstrId};
 use mir_model::ir::{Function, Mask, Operand, RegOperand, Role, encode_group, encode_properties};
 use mir_model::target::PhysReg;
 use mir_passes::Facts;
-use mir_syntax::ast::{AttachmentKind, Bundle, OperandKind, RefKind};
+use mir_syntax::ast::{AttachmentKind, Bundle, OperandKind, RefKind, SymbolKind};
 use mir_syntax::module::{quote, unquote};
 use mir_syntax::{TextRange, TextSize, TokenKind, tokens};
 
@@ -161,7 +161,9 @@ fn respell(function: &Function, instr: InstrId, edits: &mut Vec<TextEdit>, notes
                     text[range].split([' ', '>']).filter(|it| it.starts_with('$')).join(",")
                 ));
             }
-            (OperandKind::ExternalSymbol, _) if is_asm && index == 0 && function.asm_flags(instr).is_none() => {
+            (OperandKind::Symbol { kind: SymbolKind::External, .. }, _)
+                if is_asm && index == 0 && function.asm_flags(instr).is_none() =>
+            {
                 let (properties, code): (Vec<_>, Vec<_>) =
                     tokens(&text[range], 0).partition(|token| token.kind == TokenKind::AsmProperty);
                 let word = encode_properties(properties.iter().map(|token| token.text.trim_matches(['[', ']'])));
@@ -171,7 +173,9 @@ fn respell(function: &Function, instr: InstrId, edits: &mut Vec<TextEdit>, notes
                 let words = text[range].split_once('[').map_or("", |(_, words)| words.trim_end_matches(']'));
                 replace(encode_group(words, &all[index + 1..], function.target()).to_string());
             }
-            (OperandKind::McSymbol, Operand::Anonymous) => replace(format!("<mcsymbol .Lunnamed{}>", instr.index())),
+            (OperandKind::Symbol { kind: SymbolKind::Mc, .. }, Operand::Anonymous) => {
+                replace(format!("<mcsymbol .Lunnamed{}>", instr.index()))
+            }
             (OperandKind::Metadata, _) => edits.push(delete_item(text, range)),
             (OperandKind::Opaque, _) if text[range].starts_with("<0x") => edits.push(delete_item(text, range)),
             _ => {}

@@ -1,5 +1,7 @@
 //! Gives back the type that a dump leaves off each entry of the constant pool.
 
+use mir_syntax::ast::FloatType;
+
 use super::Notes;
 use super::header::scalar;
 
@@ -31,10 +33,8 @@ fn type_of(value: &str, bytes: u32) -> Option<String> {
     } else if value.contains([' ', '(']) || !value.starts_with(|c: char| c.is_ascii_digit() || c == '-') {
         None
     } else if is_float {
-        let by_letter =
-            [("0xH", "half"), ("0xR", "bfloat"), ("0xK", "x86_fp80"), ("0xL", "fp128"), ("0xM", "ppc_fp128")];
-        let named = by_letter.into_iter().find(|(start, _)| value.starts_with(start)).map(|it| it.1);
-        Some(named.unwrap_or(if bytes == 4 { "float" } else { "double" }).into())
+        let by_size = if bytes == 4 { FloatType::Float } else { FloatType::Double };
+        Some(FloatType::of_literal(value).unwrap_or(by_size).name().into())
     } else {
         Some(format!("i{}", 8 * u64::from(bytes)))
     }

@@ -4,6 +4,7 @@
 
 use itertools::Itertools;
 use mir_model::ir::Function;
+use mir_model::target::Standard;
 use mir_syntax::schema::{FUNCTION, Key, Shape};
 use mir_syntax::yaml::{Entry, Node, Value};
 use mir_syntax::{TextRange, TextSize, line_at, lines_touching, tokens};
@@ -62,7 +63,7 @@ impl Trimmer<'_> {
             "noPhis" => !has(&|instr| function.is_phi(instr)),
             "noVRegs" if function.mentions_vregs() => false,
             "noVRegs" if function.syntax.registers.is_empty() => true,
-            "hasFakeUses" => has(&|instr| function.opcode_name(instr) == "FAKE_USE"),
+            "hasFakeUses" => has(&|instr| function.instrs[instr].standard == Some(Standard::FakeUse)),
             "debugValueSubstitutions" => return !self.keeps_debug_info,
             "machineMetadataNodes" => {
                 let mut all = mir_syntax::lines(body).flat_map(|line| tokens(line.text, 0));

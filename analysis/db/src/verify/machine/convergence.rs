@@ -2,7 +2,7 @@
 
 use mir_model::ids::{BlockId, Id, IdVec, InstrId};
 use mir_model::ir::Function;
-use mir_model::target::InstrFlags;
+use mir_model::target::{InstrFlags, Standard};
 use mir_syntax::ast::MiFlags;
 
 use super::{Code, Context, Diagnostic, Severity};
@@ -50,13 +50,10 @@ pub(super) fn check(cx: &Context<'_>, out: &mut Vec<Diagnostic>) {
 }
 
 fn control(function: &Function, id: InstrId) -> Option<Control> {
-    if !function.instrs[id].flags.contains(InstrFlags::CONVERGENT) {
-        return None;
-    }
-    match function.opcode_name(id).strip_prefix("CONVERGENCECTRL_")? {
-        "ENTRY" => Some(Control::Entry),
-        "ANCHOR" => Some(Control::Anchor),
-        "LOOP" => Some(Control::Loop),
+    match function.instrs[id].standard? {
+        Standard::ConvergenceEntry => Some(Control::Entry),
+        Standard::ConvergenceAnchor => Some(Control::Anchor),
+        Standard::ConvergenceLoop => Some(Control::Loop),
         _ => None,
     }
 }

@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 
 use mir_model::arch::{Violation, check_range};
 use mir_model::ir::Instruction;
+use mir_model::target::Generic;
 
 use super::{Code, Severity};
 
@@ -19,21 +20,23 @@ pub(super) const CODE: Code = Code {
 /// The limits of the generic opcodes.
 pub(super) fn check(instr: &Instruction<'_>) -> Option<Violation> {
     let limited = |index| {
-        let (range, what) = limit(instr.name(), index)?;
+        let (range, what) = limit(instr.generic?, index)?;
         check_range(instr, index, range, what)
     };
     if instr.is_generic { (0..instr.declared).find_map(limited) } else { None }
 }
 
-fn limit(opcode: &str, index: usize) -> Option<(RangeInclusive<i64>, &'static str)> {
+fn limit(opcode: Generic, index: usize) -> Option<(RangeInclusive<i64>, &'static str)> {
     Some(match (opcode, index) {
-        ("G_MEMCPY" | "G_MEMMOVE" | "G_MEMSET", 3) | ("G_BZERO", 2) => (0..=1, "the tail-call flag"),
-        ("G_PREFETCH", 1) => (0..=1, "the write flag"),
-        ("G_PREFETCH", 2) => (0..=3, "the locality"),
-        ("G_PREFETCH", 3) => (0..=1, "the cache type"),
-        ("G_IS_FPCLASS", 2) => (0..=1023, "a set of floating-point classes"),
-        ("G_UBSANTRAP", 0) => (-128..=255, "the kind of trap"),
-        ("G_ASSERT_ALIGN", 2) => (1..=i64::MAX, "an alignment"),
+        (Generic::Memcpy | Generic::Memmove | Generic::Memset, 3) | (Generic::Bzero, 2) => {
+            (0..=1, "the tail-call flag")
+        }
+        (Generic::Prefetch, 1) => (0..=1, "the write flag"),
+        (Generic::Prefetch, 2) => (0..=3, "the locality"),
+        (Generic::Prefetch, 3) => (0..=1, "the cache type"),
+        (Generic::IsFpClass, 2) => (0..=1023, "a set of floating-point classes"),
+        (Generic::Ubsantrap, 0) => (-128..=255, "the kind of trap"),
+        (Generic::AssertAlign, 2) => (1..=i64::MAX, "an alignment"),
         _ => return None,
     })
 }

@@ -1,7 +1,7 @@
 //! An instruction in the wrong part of its block: PHIs come first, and terminators last.
 
 use mir_model::ids::BlockId;
-use mir_model::target::InstrFlags;
+use mir_model::target::{Generic, InstrFlags};
 
 use super::{Code, Context, Diagnostic, Severity};
 
@@ -39,7 +39,7 @@ pub(super) fn check(cx: &Context<'_>, block: BlockId) -> Option<Diagnostic> {
         let flags: InstrFlags = members.map(|member| function.instrs[member].flags).collect();
         if flags.contains(InstrFlags::TERMINATOR) {
             // This one marks the start of a call that may unwind, and the call follows it.
-            if flags.contains(InstrFlags::GENERIC) && function.opcode_name(head) == "G_INVOKE_REGION_START" {
+            if function.instrs[head].generic == Some(Generic::InvokeRegionStart) {
                 return None;
             }
             if flags & (JUMP | InstrFlags::INDIRECT_BRANCH | InstrFlags::GENERIC) == JUMP {

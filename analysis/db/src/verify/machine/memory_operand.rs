@@ -1,8 +1,8 @@
 //! Memory operands that disagree with their instruction.
 
-use mir_model::ir::Instruction;
-use mir_model::target::InstrFlags;
-use mir_syntax::ast::{Bundle, MemFlags, MemOperand, MemSize, Ordering};
+use mir_model::ir::{Instruction, MemOperand};
+use mir_model::target::{Generic, InstrFlags};
+use mir_syntax::ast::{Bundle, MemFlags, Ordering};
 
 use super::generic_type::bits;
 use super::{Code, Context, Diagnostic, Severity};
@@ -21,68 +21,55 @@ pub(super) fn check(cx: &Context<'_>, instr: &Instruction<'_>) -> Option<Diagnos
     let memory = cx.function.memory(instr.id);
     let flags = cx.function.instrs[instr.id].flags;
     // A bundle's header answers for its members.
-    let own = if instr.syntax.bundle == Bundle::Header { &[] } else { memory };
-    let impossible = own.iter().find_map(|access| {
+    let mut own = memory.clone().take(if instr.syntax.bundle == Bundle::Header { 0 } else { usize::MAX });
+    let impossible = own.find_map(|access| {
         let kinds = [(MemFlags::LOAD, InstrFlags::MAY_LOAD, "load"), (MemFlags::STORE, InstrFlags::MAY_STORE, "store")];
         let (.., verb) =
-            kinds.into_iter().find(|&(kind, may, _)| access.flags.contains(kind) && !flags.contains(may))?;
-        Some(cx.report(&CODE, access.range, format!("`{}` does not {verb}", instr.name())))
+            kinds.into_iter().find(|&(kind, may, _)| access.flags().contains(kind) && !flags.contains(may))?;
+        Some(cx.report(&CODE, access.range(), format!("`{}` does not {verb}", instr.name())))
     });
     if impossible.is_some() || !instr.is_generic || !flags.intersects(InstrFlags::MAY_LOAD | InstrFlags::MAY_STORE) {
         return impossible;
     }
     let name = instr.name();
-    let (wanted, words): (&[MemFlags], _) = match name {
-        "G_LOAD" | "G_SEXTLOAD" | "G_ZEXTLOAD" => (&[MemFlags::LOAD], "one memory operand, a load"),
-        "G_STORE" | "G_MEMSET" | "G_BZERO" => (&[MemFlags::STORE], "one memory operand, a store"),
-        "G_MEMCPY" | "G_MEMCPY_INLINE" | "G_MEMMOVE" => {
+    let (wanted, words): (&[MemFlags], _) = match instr.generic? {
+        Generic::Load | Generic::SextLoad | Generic::ZextLoad => (&[MemFlags::LOAD], "one memory operand, a load"),
+        Generic::Store | Generic::Memset | Generic::Bzero => (&[MemFlags::STORE], "one memory operand, a store"),
+        Generic::Memcpy | Generic::MemcpyInline | Generic::Memmove => {
             (&[MemFlags::STORE, MemFlags::LOAD], "two memory operands, a store and then a load")
         }
         _ => return None,
     };
-    if !memory.iter().map(|access| access.flags & ACCESS).eq(wanted.iter().copied()) {
+    if !memory.clone().map(|access| access.flags() & ACCESS).eq(wanted.iter().copied()) {
         return Some(cx.report(&CODE, instr.syntax.opcode, format!("`{name}` needs {words}")));
     }
-    let reason = match memory {
-        [store, load] => (bytes(store)? != bytes(load)?).then(|| "loads as many bytes as it stores".into()),
-        [_] if matches!(name, "G_MEMSET" | "G_BZERO") => None,
+    let reason = match memory.clone().collect::<Vec<_>>()[..] {
+        [store, load] => (store.bytes()? != load.bytes()?).then(|| "loads as many bytes as it stores".into()),
+        [_] if matches!(instr.generic?, Generic::Memset | Generic::Bzero) => None,
         [access] => invalid_ordering(access).or_else(|| size_mismatch(cx, instr, access)),
         _ => None,
     };
-    Some(cx.report(&CODE, memory.last()?.range, format!("`{name}` {}", reason?)))
+    Some(cx.report(&CODE, memory.last()?.range(), format!("`{name}` {}", reason?)))
 }
 
-fn invalid_ordering(access: &MemOperand) -> Option<String> {
-    let is_load = access.flags.contains(MemFlags::LOAD);
+fn invalid_ordering(access: MemOperand<'_>) -> Option<String> {
+    let is_load = access.is_load();
     let (barred, verb) = if is_load { (Ordering::Release, "release") } else { (Ordering::Acquire, "acquire") };
-    [barred, Ordering::AcquireRelease].contains(&access.ordering?).then(|| format!("cannot {verb}"))
+    [barred, Ordering::AcquireRelease].contains(&access.ordering()?).then(|| format!("cannot {verb}"))
 }
 
-fn size_mismatch(cx: &Context<'_>, instr: &Instruction<'_>, access: &MemOperand) -> Option<String> {
+fn size_mismatch(cx: &Context<'_>, instr: &Instruction<'_>, access: MemOperand<'_>) -> Option<String> {
     let ty = instr.ty(0).filter(|ty| !ty.is_scalable)?;
-    let accessed = size(access)?;
-    let reason = match instr.name() {
-        "G_LOAD" | "G_STORE" if accessed.div_ceil(8) > bits(cx.function, ty)?.div_ceil(8) => "accesses no more than",
-        "G_SEXTLOAD" | "G_ZEXTLOAD" if accessed >= bits(cx.function, ty)? => "loads less than",
+    let accessed = access.bits()?;
+    let reason = match instr.generic? {
+        Generic::Load | Generic::Store if accessed.div_ceil(8) > bits(cx.function, ty)?.div_ceil(8) => {
+            "accesses no more than"
+        }
+        Generic::SextLoad | Generic::ZextLoad if accessed >= bits(cx.function, ty)? => "loads less than",
         _ => return None,
     };
     cx.mark_reported(instr.vreg(0)?)?;
     Some(format!("{reason} its `{ty}` value, but this is {accessed} bits"))
-}
-
-/// In bits.
-fn size(access: &MemOperand) -> Option<u64> {
-    match access.size {
-        MemSize::Type(ty) if !ty.is_scalable && !ty.is_pointer() => {
-            Some(u64::from(ty.element) * u64::from(ty.lanes.max(1)))
-        }
-        MemSize::Bytes(bytes) => bytes.checked_mul(8),
-        _ => None,
-    }
-}
-
-fn bytes(access: &MemOperand) -> Option<u64> {
-    size(access).map(|bits| bits.div_ceil(8))
 }
 
 #[cfg(test)]

@@ -1,9 +1,8 @@
 //! An instruction with too few or too many results or operands.
 
 use itertools::Itertools;
-use mir_model::ir::{AsmFlags, AsmGroup, Instruction, Role};
+use mir_model::ir::{AsmFlags, AsmGroup, Instruction, Operand, Role, SymbolBase};
 use mir_model::phrases::plural;
-use mir_syntax::ast::OperandKind;
 
 use super::{Code, Context, Diagnostic, Severity};
 
@@ -90,7 +89,7 @@ fn asm_groups(cx: &Context<'_>, instr: &Instruction<'_>) -> Option<Diagnostic> {
     if instr.operands.len() < 2 {
         return Some(cx.report(&CODE, instr.syntax.opcode, "inline assembly starts with its text and a flag word"));
     }
-    if !matches!(instr.written[0].kind, OperandKind::ExternalSymbol) {
+    if !instr.function.symbol(&instr.operands[0]).is_some_and(|it| matches!(it.base, SymbolBase::External(_))) {
         return Some(cx.report(&CODE, instr.range(0), "inline assembly starts with its text, such as `&\"nop\"`"));
     }
     if instr.imm(AsmFlags::OPERAND).and_then(AsmFlags::from_bits).is_none() {
@@ -107,7 +106,7 @@ fn asm_groups(cx: &Context<'_>, instr: &Instruction<'_>) -> Option<Diagnostic> {
         return Some(cx.report(&CODE, instr.range(group.index), message));
     }
     let mut index = last.map_or(AsmFlags::OPERAND + 1, AsmGroup::end);
-    index += usize::from(instr.written.get(index).is_some_and(|operand| matches!(operand.kind, OperandKind::Metadata)));
+    index += usize::from(matches!(instr.operands.get(index), Some(Operand::Metadata(_))));
     let extra = (index..instr.operands.len()).find(|&index| !instr.reg(index).is_some_and(|reg| reg.is_implicit()))?;
     Some(cx.report(&CODE, instr.range(extra), format!("no flag word accounts for `{}`", instr.text(extra))))
 }

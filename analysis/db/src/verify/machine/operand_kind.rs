@@ -1,8 +1,8 @@
 //! An operand of the wrong kind, such as an immediate where a register belongs.
 
 use mir_model::ir::{Instruction, Operand, Role};
-use mir_model::target::{InstrFlags, OperandInfo, OperandType};
-use mir_syntax::ast::OperandKind;
+use mir_model::target::{Generic, InstrFlags, OperandInfo, OperandType};
+use mir_syntax::ast::{OperandKind, SymbolKind};
 
 use super::{Code, Context, Diagnostic, Severity};
 
@@ -97,19 +97,26 @@ fn fixed_kind(instr: &Instruction<'_>, index: usize) -> Option<Kind> {
     if is_typed {
         return None;
     }
-    Some(match (instr.name(), index) {
-        ("G_CONSTANT" | "G_VSCALE" | "G_STEP_VECTOR", 1) => Kind::TypedInteger,
-        ("G_FCONSTANT", 1) => Kind::Float,
-        ("G_BR", 0) | ("G_BRCOND", 1) => Kind::Block,
-        ("G_JUMP_TABLE" | "G_BRJT", 1) => Kind::JumpTable,
-        ("G_CONSTANT_POOL", 1) => Kind::Constant,
-        ("G_SHUFFLE_VECTOR", 3) => Kind::ShuffleMask,
-        ("G_ICMP" | "G_FCMP", 1) => Kind::Predicate,
-        ("G_IS_FPCLASS" | "G_DYN_STACKALLOC", 2) | ("G_PREFETCH", 1..) | ("G_UBSANTRAP", 0) => Kind::Immediate,
-        ("G_MERGE_VALUES" | "G_UNMERGE_VALUES" | "G_BUILD_VECTOR" | "G_BUILD_VECTOR_TRUNC" | "G_CONCAT_VECTORS", _) => {
-            Kind::VirtualRegister
+    Some(match (instr.generic?, index) {
+        (Generic::Constant | Generic::Vscale | Generic::StepVector, 1) => Kind::TypedInteger,
+        (Generic::FConstant, 1) => Kind::Float,
+        (Generic::Br, 0) | (Generic::BrCond, 1) => Kind::Block,
+        (Generic::JumpTable | Generic::BrJt, 1) => Kind::JumpTable,
+        (Generic::ConstantPool, 1) => Kind::Constant,
+        (Generic::ShuffleVector, 3) => Kind::ShuffleMask,
+        (Generic::ICmp | Generic::FCmp, 1) => Kind::Predicate,
+        (Generic::IsFpClass | Generic::DynStackAlloc, 2) | (Generic::Prefetch, 1..) | (Generic::Ubsantrap, 0) => {
+            Kind::Immediate
         }
-        (name, _) if name.starts_with("G_INTRINSIC") && instr.is_variadic() => {
+        (
+            Generic::MergeValues
+            | Generic::UnmergeValues
+            | Generic::BuildVector
+            | Generic::BuildVectorTrunc
+            | Generic::ConcatVectors,
+            _,
+        ) => Kind::VirtualRegister,
+        (opcode, _) if opcode.calls_intrinsic() => {
             let follows_results = index == 0 || instr.reg(index - 1).is_some_and(|reg| reg.is_def());
             let is_result = instr.reg(index).is_some_and(|reg| reg.is_def());
             return (follows_results && !is_result).then_some(Kind::Intrinsic);
@@ -137,10 +144,10 @@ impl Kind {
                     | (Self::Block, Written::Block(_))
                     | (Self::SubregIndex, Written::SubregIndex)
                     | (Self::JumpTable, Written::JumpTable(_))
-                    | (Self::Constant, Written::Constant(_))
+                    | (Self::Constant, Written::Symbol { kind: SymbolKind::Constant(_), .. })
                     | (Self::Intrinsic, Written::Intrinsic)
                     | (Self::ShuffleMask, Written::ShuffleMask)
-                    | (Self::Predicate, Written::Predicate)
+                    | (Self::Predicate, Written::Predicate(_))
             ),
         }
     }

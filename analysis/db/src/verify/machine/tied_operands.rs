@@ -1,6 +1,7 @@
 //! Operands that must be one register and are not, or are tied against the opcode's description.
 
-use mir_model::ir::{Includes, Instruction, Role};
+use mir_model::ir::{Includes, Instruction};
+use mir_model::target::Standard;
 
 use super::{Code, Context, Diagnostic, Severity};
 
@@ -35,7 +36,7 @@ pub(super) fn check(cx: &Context<'_>, instr: &Instruction<'_>) -> Option<Diagnos
 
 /// Each result of a statepoint is a pointer that the collector may have moved, and is tied to its old value.
 fn untied_relocation(cx: &Context<'_>, instr: &Instruction<'_>) -> Option<Diagnostic> {
-    if instr.role != Role::Other || !instr.is_variadic() || instr.name() != "STATEPOINT" {
+    if instr.standard != Some(Standard::Statepoint) {
         return None;
     }
     let mut is_tied = vec![false; instr.results()];

@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 
-use mir_syntax::ast::{self, OperandKind, RefKind, Reference};
+use mir_syntax::ast::{self, OperandKind, RefKind, Reference, SymbolKind};
 use mir_syntax::module::{Global, Locals, Module, unquote};
 
 pub(super) struct IrScope<'a> {
@@ -40,7 +40,8 @@ pub(super) fn block_addresses(syntax: &ast::Function) -> impl Iterator<Item = (&
         let is_address = || {
             let after = syntax.operands.partition_point(|operand| operand.range.end() < pair[1].range.end());
             syntax.operands.get(after).is_some_and(|operand| {
-                matches!(operand.kind, OperandKind::BlockAddress) && operand.range.contains_range(pair[0].range)
+                matches!(operand.kind, OperandKind::Symbol { kind: SymbolKind::BlockAddress, .. })
+                    && operand.range.contains_range(pair[0].range)
             })
         };
         ((pair[0].kind, pair[1].kind) == (RefKind::Global, RefKind::IrBlock) && is_address())

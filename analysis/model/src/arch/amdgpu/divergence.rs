@@ -15,8 +15,8 @@ pub(super) fn of_instr(function: &Function, instr: InstrId) -> Divergence {
     match target.divergence(opcode) {
         Divergence::Inherited => {}
         Divergence::ByAddressSpace => {
-            let accesses = function.memory(instr);
-            let is_per_thread = accesses.is_empty() || accesses.iter().any(|it| PER_THREAD.contains(&it.address_space));
+            let mut accesses = function.memory(instr);
+            let is_per_thread = accesses.len() == 0 || accesses.any(|it| PER_THREAD.contains(&it.address_space()));
             return if is_per_thread { Divergence::Always } else { Divergence::Inherited };
         }
         fixed => return fixed,
@@ -29,7 +29,7 @@ pub(super) fn of_instr(function: &Function, instr: InstrId) -> Divergence {
         };
     }
     if info.flags.contains(InstrFlags::GENERIC) {
-        let index = operands.iter().position(|operand| matches!(operand, Operand::Intrinsic(_)));
+        let index = operands.iter().position(|operand| matches!(operand, Operand::Intrinsic { .. }));
         let name = index
             .filter(|_| target.is_target_independent(opcode))
             .and_then(|index| Some(function.operand_text(instr, index).split_once('@')?.1.trim_end_matches(')')));

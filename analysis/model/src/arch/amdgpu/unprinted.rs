@@ -75,7 +75,7 @@ fn is_wave32(function: &Function) -> bool {
 fn scratch_descriptor(function: &Function) -> Option<&'static str> {
     const PRIVATE: u32 = 5;
     let class = function.target().class("sgpr_128")?;
-    let is_private = |&instr: &_| function.memory(instr).iter().any(|access| access.address_space == PRIVATE);
+    let is_private = |&instr: &_| function.memory(instr).any(|access| access.address_space() == PRIVATE);
     let accesses =
         function.instrs.ids().filter(is_private).filter(|&it| function.opcode_name(it).starts_with("BUFFER_"));
     let mut registers = accesses.flat_map(|instr| function.regs(instr)).filter_map(|(_, operand)| operand.physical());

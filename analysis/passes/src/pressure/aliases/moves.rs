@@ -2,8 +2,7 @@
 
 use mir_model::cancel::checkpoint;
 use mir_model::ir::{Function, Includes, Instr, InstrId, Instruction, Operand, Role, VReg};
-use mir_model::target::{InstrFlags, SubRegIdx};
-use mir_syntax::ast::OperandKind;
+use mir_model::target::{Generic, InstrFlags, SubRegIdx};
 use smallvec::{SmallVec, smallvec};
 
 use super::layout::{Layouts, Span};
@@ -86,21 +85,21 @@ impl Reader<'_, '_> {
 
     fn read_generic(&mut self, moves: &mut Vec<Move>) -> Option<()> {
         let last = self.instr.operands.len().checked_sub(1)?;
-        let found = match self.instr.name() {
-            "G_EXTRACT_VECTOR_ELT" | "G_EXTRACT_SUBVECTOR" => {
+        let found = match self.instr.generic? {
+            Generic::ExtractVectorElt | Generic::ExtractSubvector => {
                 let offset = self.element_offset(1, 2)?;
                 self.extract(0, 1, offset)?
             }
-            "G_INSERT_VECTOR_ELT" | "G_INSERT_SUBVECTOR" => {
+            Generic::InsertVectorElt | Generic::InsertSubvector => {
                 let part = Span { offset: self.element_offset(0, 3)?, bits: self.bits(2)? };
                 self.assemble(Form::Insert, &[(2, part)])?
             }
-            "G_BUILD_VECTOR" | "G_CONCAT_VECTORS" => {
+            Generic::BuildVector | Generic::ConcatVectors => {
                 let bits = self.bits(1)?;
                 let part = |index: usize| Some((index, Span { offset: bits.checked_mul(index as u32 - 1)?, bits }));
                 self.assemble(Form::Build, &(1..=last).map(part).collect::<Option<Vec<_>>>()?)?
             }
-            "G_UNMERGE_VALUES" => {
+            Generic::UnmergeValues => {
                 let bits = self.bits(0)?;
                 moves.extend((0..last).filter_map(|index| self.extract(index, last, bits.checked_mul(index as u32)?)));
                 return Some(());
@@ -184,8 +183,8 @@ impl Reader<'_, '_> {
     /// Whether the operand only fills a gap. An `IMPLICIT_DEF` that is taken apart stands for a real vector.
     fn is_undefined(&self, index: usize) -> bool {
         let whole = if self.subreg(index).is_none() { self.value(index) } else { None };
-        let opcode = whole.map(|vreg| self.function.opcode_name(self.function.defs(vreg)[0].instr));
-        !self.reads(index) || matches!(opcode, Some("IMPLICIT_DEF" | "G_IMPLICIT_DEF"))
+        !self.reads(index)
+            || whole.is_some_and(|vreg| self.function.instrs[self.function.defs(vreg)[0].instr].is_undef())
     }
 
     /// The part of operand `vector` that the sub-register index in operand `index` selects.
@@ -198,10 +197,8 @@ impl Reader<'_, '_> {
     fn element_offset(&mut self, vector: usize, index: usize) -> Option<u32> {
         let number = self.instr.operands.get(index)?.imm().or_else(|| {
             let def = self.function.defs(self.value(index)?)[0].instr;
-            match self.function.operand_syntax(def).get(1)?.kind {
-                OperandKind::TypedInt { value, .. } if self.function.opcode_name(def) == "G_CONSTANT" => value,
-                _ => None,
-            }
+            let is_constant = self.function.instrs[def].generic == Some(Generic::Constant);
+            if is_constant { self.function.operands(def).get(1)?.int() } else { None }
         })?;
         self.layouts.shape(self.value(vector)?)?.element.checked_mul(number.try_into().ok()?)
     }

@@ -1,8 +1,8 @@
 //! The rules of constants, conversions, pointers, comparisons and intrinsics.
 
 use mir_model::ir::{Operand, RegClass};
-use mir_model::target::Intrinsic;
-use mir_syntax::ast::{ElementKind, Llt, OperandKind};
+use mir_model::target::{Generic, Intrinsic};
+use mir_syntax::ast::{ElementKind, Llt};
 
 use super::{Outcome, Rules, Stop, bits, element, is_vector};
 
@@ -11,68 +11,73 @@ const POINTER: Llt = Llt { element: 0, lanes: 0, kind: ElementKind::Pointer, is_
 
 impl Rules<'_> {
     pub(super) fn scalars(&self) -> Outcome {
-        match self.instr.name() {
-            "G_CONSTANT" | "G_FCONSTANT" => {
+        let Some(opcode) = self.instr.generic else { return Ok(()) };
+        match opcode {
+            Generic::Constant | Generic::FConstant => {
                 self.no_vector(0)?;
                 self.need(self.constant_bits(1)? == self.bits(0)?, &[1, 0], "needs a constant as wide as its result")
             }
-            "G_SEXT" | "G_ZEXT" | "G_ANYEXT" | "G_FPEXT" => self.resize(0, 1, "widens"),
-            "G_TRUNC" | "G_FPTRUNC" | "G_TRUNC_SSAT_S" | "G_TRUNC_SSAT_U" | "G_TRUNC_USAT_U" => {
+            Generic::Sext | Generic::Zext | Generic::AnyExt | Generic::FpExt => self.resize(0, 1, "widens"),
+            Generic::Trunc | Generic::FpTrunc | Generic::TruncSsatS | Generic::TruncSsatU | Generic::TruncUsatU => {
                 self.resize(1, 0, "narrows")
             }
-            "G_BITCAST" => {
+            Generic::Bitcast => {
                 let is_pointer = |index| self.ty(index).map(|ty| ty.is_pointer() && !is_vector(ty));
                 self.need(is_pointer(0)? == is_pointer(1)?, &[1, 0], "cannot convert to or from a pointer")?;
                 self.need(self.instr.ty(0) != self.instr.ty(1), &[1, 0], "changes the type")?;
                 self.need(self.bits(0)? == self.bits(1)?, &[1, 0], "keeps the size")
             }
-            "G_INTTOPTR" => self.pointers(0).and(self.no_pointers(1)).and(self.same_lanes(1, 0)),
-            "G_PTRTOINT" => self.no_pointers(0).and(self.pointers(1)).and(self.same_lanes(1, 0)),
-            "G_ADDRSPACE_CAST" => {
+            Generic::IntToPtr => self.pointers(0).and(self.no_pointers(1)).and(self.same_lanes(1, 0)),
+            Generic::PtrToInt => self.no_pointers(0).and(self.pointers(1)).and(self.same_lanes(1, 0)),
+            Generic::AddrSpaceCast => {
                 self.pointers(0).and(self.pointers(1)).and(self.same_lanes(1, 0))?;
                 self.need(self.ty(0)? != self.ty(1)?, &[1, 0], "changes the address space")
             }
-            "G_PTR_ADD" => {
+            Generic::PtrAdd => {
                 self.pointers(1).and(self.no_pointers(2))?;
                 let [pointer, offset] = [1, 2].map(|index| bits(self.cx.function, element(self.ty(index).ok()?)));
                 self.need(pointer.is_none() || pointer == offset, &[2, 1], "needs an offset as wide as its pointer")
             }
-            "G_EXTRACT_VECTOR_ELT" => self.vector_index(2),
-            "G_INSERT_VECTOR_ELT" => self.vector_index(3),
-            "G_PTRMASK" => self.pointers(0).and(self.no_pointers(2)).and(self.same_lanes(2, 0)),
-            "G_LOAD" | "G_SEXTLOAD" | "G_ZEXTLOAD" | "G_STORE" | "G_PTRAUTH_GLOBAL_VALUE" => self.pointer(1),
-            "G_MEMCPY" | "G_MEMCPY_INLINE" | "G_MEMMOVE" => self.pointer(0).and(self.pointer(1)),
-            "G_MEMSET" | "G_BZERO" | "G_PREFETCH" | "G_JUMP_TABLE" | "G_CONSTANT_POOL" => self.pointer(0),
-            "G_BRJT" => self.pointer(0).and(self.no_pointers(2)),
-            "G_DYN_STACKALLOC" => self.pointer(0).and(self.scalar(1)),
-            "G_ICMP" | "G_FCMP" => self.same_lanes(2, 0),
-            "G_SCMP" | "G_UCMP" => {
+            Generic::ExtractVectorElt => self.vector_index(2),
+            Generic::InsertVectorElt => self.vector_index(3),
+            Generic::PtrMask => self.pointers(0).and(self.no_pointers(2)).and(self.same_lanes(2, 0)),
+            Generic::Load | Generic::SextLoad | Generic::ZextLoad | Generic::Store | Generic::PtrauthGlobalValue => {
+                self.pointer(1)
+            }
+            Generic::Memcpy | Generic::MemcpyInline | Generic::Memmove => self.pointer(0).and(self.pointer(1)),
+            Generic::Memset | Generic::Bzero | Generic::Prefetch | Generic::JumpTable | Generic::ConstantPool => {
+                self.pointer(0)
+            }
+            Generic::BrJt => self.pointer(0).and(self.no_pointers(2)),
+            Generic::DynStackAlloc => self.pointer(0).and(self.scalar(1)),
+            Generic::ICmp | Generic::FCmp => self.same_lanes(2, 0),
+            Generic::SCmp | Generic::UCmp => {
                 self.no_pointers(0).and(self.no_pointers(1)).and(self.same_lanes(1, 0))?;
                 self.is(0, |ty| ty.element >= 2, "needs two bits for its result")
             }
-            "G_SELECT" if is_vector(self.ty(1)?) => self.same_lanes(1, 0),
-            "G_LROUND" | "G_LLROUND" | "G_IS_FPCLASS" => {
+            Generic::Select if is_vector(self.ty(1)?) => self.same_lanes(1, 0),
+            Generic::Lround | Generic::Llround | Generic::IsFpClass => {
                 self.no_pointers(0).and(self.no_pointers(1)).and(self.same_lanes(1, 0))
             }
-            "G_SHL" | "G_LSHR" | "G_ASHR" | "G_ROTL" | "G_ROTR" => {
+            Generic::Shl | Generic::LShr | Generic::AShr | Generic::Rotl | Generic::Rotr => {
                 let agree = is_vector(self.ty(1)?) == is_vector(self.ty(2)?);
                 self.need(agree, &[2, 1], "takes two scalars or two vectors")
             }
-            "G_SBFX" | "G_UBFX" => self.no_vector(0),
-            "G_BSWAP" => self.is(0, |ty| ty.is_pointer() || ty.element % 16 == 0, "needs a multiple of 16 bits"),
-            "G_SEXT_INREG" => self.extends_in_place(),
-            "G_ASSERT_SEXT" | "G_ASSERT_ZEXT" => self.extends_in_place().and(self.keeps_bank()),
-            "G_EXTRACT" => self.bit_field(0, 1, 2),
-            "G_INSERT" => self.bit_field(2, 0, 3),
-            name if self.instr.is_variadic() && name.starts_with("G_INTRINSIC") => self.intrinsic(name),
+            Generic::Sbfx | Generic::Ubfx => self.no_vector(0),
+            Generic::Bswap => self.is(0, |ty| ty.is_pointer() || ty.element % 16 == 0, "needs a multiple of 16 bits"),
+            Generic::SextInReg => self.extends_in_place(),
+            Generic::AssertSext | Generic::AssertZext => self.extends_in_place().and(self.keeps_bank()),
+            Generic::Extract => self.bit_field(0, 1, 2),
+            Generic::Insert => self.bit_field(2, 0, 3),
+            _ if opcode.calls_intrinsic() => self.intrinsic(opcode),
             _ => Ok(()),
         }
     }
 
     pub(super) fn constant_bits(&self, index: usize) -> Outcome<u64> {
-        match self.instr.written.get(index).map(|operand| &operand.kind) {
-            Some(&OperandKind::TypedInt { bits, .. }) => Ok(bits.into()),
-            Some(OperandKind::Float { ty, .. }) => Ok(ty.1.into()),
+        match self.instr.operands.get(index) {
+            Some(&(Operand::Int { bits, .. } | Operand::WideInt { bits, .. })) => Ok(bits.into()),
+            Some(Operand::Float { ty, .. } | Operand::FloatBits { ty, .. }) => Ok(ty.bits().into()),
             _ => Err(Stop::Unknown),
         }
     }
@@ -120,19 +125,23 @@ impl Rules<'_> {
     }
 
     /// The opcode repeats two properties of the intrinsic.
-    fn intrinsic(&self, opcode: &str) -> Outcome {
+    fn intrinsic(&self, opcode: Generic) -> Outcome {
         let index = self.instr.results();
-        let Some(&Operand::Intrinsic(Some(properties))) = self.instr.operands.get(index) else {
+        let Some(&Operand::Intrinsic { name, properties: Some(properties) }) = self.instr.operands.get(index) else {
             return Err(Stop::Unknown);
         };
-        let convergent = if properties.contains(Intrinsic::CONVERGENT) { "_CONVERGENT" } else { "" };
         let accesses_memory = properties.intersects(Intrinsic::READS_MEMORY | Intrinsic::WRITES_MEMORY);
-        let effects = if accesses_memory { "_W_SIDE_EFFECTS" } else { "" };
-        if opcode.strip_prefix("G_INTRINSIC").and_then(|rest| rest.strip_prefix(convergent)) == Some(effects) {
+        let right = match (properties.contains(Intrinsic::CONVERGENT), accesses_memory) {
+            (false, false) => Generic::Intrinsic,
+            (false, true) => Generic::IntrinsicWithSideEffects,
+            (true, false) => Generic::IntrinsicConvergent,
+            (true, true) => Generic::IntrinsicConvergentWithSideEffects,
+        };
+        if opcode == right {
             return Ok(());
         }
-        let name = self.instr.text(index).split(['@', ')']).nth(1).unwrap_or_default().trim_ascii();
-        Err(Stop::Broken(index, format!("cannot call `{name}`, which takes `G_INTRINSIC{convergent}{effects}`")))
+        let name = &self.cx.function.literals.names[name];
+        Err(Stop::Broken(index, format!("cannot call `{name}`, which takes `{}`", right.name())))
     }
 }
 

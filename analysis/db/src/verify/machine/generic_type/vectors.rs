@@ -1,61 +1,65 @@
 //! The rules of the opcodes that build values from parts, take them apart, or reduce them.
 
-use mir_syntax::ast::OperandKind;
+use mir_model::ir::Operand;
+use mir_model::target::Generic;
 
-use super::{Outcome, Rules, element, is_vector};
+use super::{Outcome, Rules, Stop, element, is_vector};
 
 impl Rules<'_> {
     pub(super) fn vectors(&self) -> Outcome {
         let last = self.instr.explicit.saturating_sub(1);
-        match self.instr.name() {
-            "G_MERGE_VALUES" => self.no_vector(0).and(self.no_vector(1)).and(self.parts(1, last, 0)),
-            "G_UNMERGE_VALUES" => {
+        let Some(opcode) = self.instr.generic else { return Ok(()) };
+        match opcode {
+            Generic::MergeValues => self.no_vector(0).and(self.no_vector(1)).and(self.parts(1, last, 0)),
+            Generic::UnmergeValues => {
                 let (part, whole) = (self.ty(0)?, self.ty(last)?);
                 let keeps_elements = is_vector(whole) && (whole.is_pointer() || element(whole) == element(part));
                 self.need(!is_vector(part) || keeps_elements, &[last, 0], "keeps the element type of vectors")?;
                 self.parts(0, last, last)
             }
-            "G_BUILD_VECTOR" => {
+            Generic::BuildVector => {
                 self.vector(0).and(self.no_vector(1)).and(self.same_elements(1, 0)).and(self.alike(1, last))?;
                 let fits = usize::from(self.ty(0)?.lanes) == last;
                 self.need(fits, &[0], &format!("has {last} operands, one for each lane"))
             }
-            "G_BUILD_VECTOR_TRUNC" => {
+            Generic::BuildVectorTrunc => {
                 self.vector(0).and(self.no_vector(1)).and(self.alike(1, last))?;
                 self.need(self.bits(1)? > self.ty(0)?.element.into(), &[1, 0], "narrows its operands")
             }
-            "G_CONCAT_VECTORS" => {
+            Generic::ConcatVectors => {
                 self.vector(0).and(self.vector(1)).and(self.alike(1, last))?;
                 self.need(last >= 2, &[1], "joins at least two vectors")?;
                 let lanes = usize::from(self.ty(1)?.lanes) * last;
                 self.need(usize::from(self.ty(0)?.lanes) == lanes, &[0], &format!("yields {lanes} lanes here"))
             }
-            "G_SHUFFLE_VECTOR" => self.vector(0).and(self.vector(1)).and(self.same_elements(1, 0)).and(self.mask()),
-            "G_INSERT_SUBVECTOR" => self.subvector(2, 0, 3),
-            "G_EXTRACT_SUBVECTOR" => self.subvector(0, 1, 2),
-            "G_EXTRACT_VECTOR_ELT" => self.no_vector(0).and(self.vector(1)),
-            "G_INSERT_VECTOR_ELT" => self.vector(0).and(self.no_vector(2)),
-            "G_SPLAT_VECTOR" => {
+            Generic::ShuffleVector => self.vector(0).and(self.vector(1)).and(self.same_elements(1, 0)).and(self.mask()),
+            Generic::InsertSubvector => self.subvector(2, 0, 3),
+            Generic::ExtractSubvector => self.subvector(0, 1, 2),
+            Generic::ExtractVectorElt => self.no_vector(0).and(self.vector(1)),
+            Generic::InsertVectorElt => self.vector(0).and(self.no_vector(2)),
+            Generic::SplatVector => {
                 self.scalable(0).and(self.no_vector(1))?;
                 let result = self.ty(0)?;
                 let fits = result.is_pointer() || self.bits(1)? >= result.element.into();
                 self.need(fits, &[1, 0], "needs an operand at least as wide as an element")
             }
-            "G_STEP_VECTOR" => {
+            Generic::StepVector => {
                 self.scalable(0).and(self.no_pointers(0))?;
                 self.need(self.constant(1).is_none_or(|step| step > 0), &[1], "needs a positive step")?;
                 let fits = self.constant_bits(1)? == self.ty(0)?.element.into();
                 self.need(fits, &[1, 0], "needs a step as wide as an element")
             }
-            "G_VSCALE" => self.need(self.constant(1) != Some(0), &[1], "needs a factor other than zero"),
-            "G_VECREDUCE_SEQ_FADD" | "G_VECREDUCE_SEQ_FMUL" => self.scalar(0).and(self.scalar(1)).and(self.vector(2)),
-            name if name.starts_with("G_VECREDUCE_") => self.scalar(0),
+            Generic::Vscale => self.need(self.constant(1) != Some(0), &[1], "needs a factor other than zero"),
+            Generic::VecReduceSeqFAdd | Generic::VecReduceSeqFMul => {
+                self.scalar(0).and(self.scalar(1)).and(self.vector(2))
+            }
+            _ if opcode.is_vector_reduction() => self.scalar(0),
             _ => Ok(()),
         }
     }
 
     fn constant(&self, index: usize) -> Option<i64> {
-        if let OperandKind::TypedInt { value, .. } = self.instr.written.get(index)?.kind { value } else { None }
+        self.instr.operands.get(index)?.int()
     }
 
     fn scalable(&self, index: usize) -> Outcome {
@@ -79,11 +83,12 @@ impl Rules<'_> {
     }
 
     fn mask(&self) -> Outcome {
-        let lanes = || self.instr.text(3).split(['(', ')']).nth(1).unwrap_or_default().split(',');
-        let fits = lanes().count() == self.ty(0)?.lanes.into();
+        let Some(&Operand::ShuffleMask(mask)) = self.instr.operands.get(3) else { return Err(Stop::Unknown) };
+        let lanes = &self.cx.function.literals.shuffles[mask];
+        let fits = lanes.len() == self.ty(0)?.lanes.into();
         self.need(fits, &[3, 0], "needs a mask entry for each lane of its result")?;
         let limit = 2 * i64::from(self.ty(1)?.lanes);
-        let in_range = lanes().filter_map(|lane| lane.trim_ascii().parse::<i64>().ok()).all(|lane| lane < limit);
+        let in_range = lanes.iter().flatten().all(|&lane| lane < limit);
         self.need(in_range, &[3], &format!("has only {limit} lanes to choose from"))
     }
 

@@ -1,0 +1,42 @@
+//! What is known of a function besides its text and its target.
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Origin {
+    /// It has no YAML around it.
+    pub is_dumped: bool,
+    /// The IR function is `optnone`, so LLVM's optimising passes skip it.
+    pub is_optnone: bool,
+    /// It may come from another LLVM than the described one, so a mismatch with the description is no mistake.
+    pub is_other_version: bool,
+    /// Its triple is stated, and no flag of `llc` changes its frame. So the text tells which registers are reserved.
+    pub has_known_abi: bool,
+    pub frame_pointer: FramePointer,
+    /// `None` where the attributes are missing, as from a dump without its module.
+    pub launch: Option<Launch>,
+}
+
+/// When the attribute `frame-pointer` takes that register from the allocator.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum FramePointer {
+    #[default]
+    Free,
+    WithCalls,
+    Always,
+}
+
+/// What a function's attributes say of how a GPU runs it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Launch {
+    /// It is a kernel or a shader, and has no caller.
+    pub is_entry: bool,
+    /// Its work-group is one wave unless it says otherwise.
+    pub is_graphics: bool,
+    /// The least and the most threads in a work-group.
+    pub group_size: [Option<u32>; 2],
+    /// The least and the most waves on a SIMD.
+    pub waves: [Option<u32>; 2],
+    pub local_memory: Option<u32>,
+    pub vector_registers: Option<u32>,
+    pub scalar_registers: Option<u32>,
+    pub accumulators: Option<u32>,
+}
