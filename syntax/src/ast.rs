@@ -170,6 +170,7 @@ pub struct Object {
 /// Refers to a call by the positions of its block and of the instruction in that block.
 #[derive(Clone, Copy, Debug)]
 pub struct CallSite {
+    pub range: TextRange,
     pub block: Position,
     pub offset: Position,
 }

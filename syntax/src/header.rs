@@ -116,7 +116,7 @@ fn call_site(row: &Node) -> Option<CallSite> {
         let node = row.get(key)?;
         Some(Position { value: node.integer()?.try_into().ok()?, range: node.range })
     };
-    Some(CallSite { block: position("bb")?, offset: position("offset")? })
+    Some(CallSite { range: row.range, block: position("bb")?, offset: position("offset")? })
 }
 
 fn is_true(mapping: &Node, key: &str) -> bool {

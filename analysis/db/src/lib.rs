@@ -20,7 +20,7 @@ pub use baseline::Baseline;
 pub use bytestring::ByteString;
 pub use diagnostic::{Action, ActionKind, Code, Diagnostic, Fix, Related, Severity};
 pub use document::{Document, View};
-pub use edit::{TextEdit, apply_edits};
+pub use edit::{FunctionEditor, TextEdit, apply_edits};
 pub use gather::{Check, Found};
 pub use llvm_results::{LlcExit, LlcInput, LlcResult};
 pub use mir_model::EXTRACTOR;

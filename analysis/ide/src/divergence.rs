@@ -5,7 +5,7 @@ use std::fmt::Write;
 use mir_model::ids::{BlockId, Id, InstrId};
 use mir_model::ir::{RegClass, Role, VReg};
 use mir_model::target::InstrFlags;
-use mir_passes::uniformity::{Cause, Uniformity, results};
+use mir_passes::uniformity::{Cause, Uniformity};
 use mir_syntax::TextRange;
 
 use super::{Code, Cursor, Diagnostic, Feature, Hint, Hints, Severity, Spot, View, code};
@@ -43,7 +43,8 @@ fn diagnostics(view: &View<'_>, out: &mut Vec<Diagnostic>) {
     for (id, instr) in function.instrs.entries() {
         // An intrinsic or an opcode of the target's own may combine the lanes.
         let is_by_lane = instr.role == Role::Copy || instr.generic.is_some_and(|opcode| !opcode.calls_intrinsic());
-        let scalar = results(function, id)
+        let scalar = function
+            .virtual_results(id)
             .find(|&vreg| is_by_lane && has_bank(vreg) && arch.is_uniform_register(function, vreg));
         let mut read =
             function.regs(id).filter(|(_, operand)| operand.reads()).filter_map(|(_, operand)| operand.vreg());
@@ -150,7 +151,7 @@ fn chain(view: &View<'_>, uniformity: &Uniformity, first: Subject) -> String {
 fn report(view: &View<'_>, out: &mut FunctionReport) {
     let function = &view.function;
     out.divergent = view.uniformity().map(|uniformity| {
-        let is_divergent = |&id: &InstrId| results(function, id).any(|vreg| uniformity.values[vreg].is_some());
+        let is_divergent = |&id: &InstrId| function.virtual_results(id).any(|vreg| uniformity.values[vreg].is_some());
         DivergenceReport {
             instructions: function.instrs.ids().filter(is_divergent).map(Id::index).collect(),
             branches: function.blocks().filter(|&block| uniformity.branches[block].is_some()).map(Id::index).collect(),

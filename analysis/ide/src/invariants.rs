@@ -1,21 +1,13 @@
 //! Loop invariants: `loop-invariant`, its hint and hover, and the fix that hoists one.
 
-use std::collections::BTreeSet;
-
 use itertools::Itertools;
-use mir_db::apply_edits;
-use mir_db::edit::text as edits;
+use mir_db::rewrite::hoist::{self, with_inputs};
 use mir_model::ids::{Id, InstrId};
-use mir_model::target::InstrFlags;
-use mir_passes::cse::sources;
 use mir_passes::invariants::{Invariant, Licm};
-use mir_syntax::ast::RegFlags;
-use mir_syntax::{TextRange, line_at, whole_lines};
+use mir_syntax::{TextRange, whole_lines};
 
 use super::cost::{ByLlvm, timed_fix};
-use super::{
-    Action, ActionKind, Code, Cursor, Diagnostic, Feature, Hint, Hints, Severity, Spot, TextEdit, View, cycles,
-};
+use super::{Action, ActionKind, Code, Cursor, Diagnostic, Feature, Hint, Hints, Severity, Spot, View, cycles};
 use crate::Links;
 use crate::json::{FunctionReport, InvariantReport};
 
@@ -102,26 +94,13 @@ fn verdict(view: &View<'_>, invariant: &Invariant, name: impl Fn(InstrId) -> Str
     format!("MachineLICM would leave it, as {reason}")
 }
 
-/// `instr` and the invariants of its loop that it builds on, in text order.
-fn with_inputs(view: &View<'_>, instr: InstrId) -> Vec<InstrId> {
-    let function = &view.function;
-    let cycle = view.cycles().innermost(function.parent(instr));
-    let mut all = BTreeSet::new();
-    let mut pending = vec![instr];
-    while let Some(next) = pending.pop() {
-        if view.invariant_at(next).is_some_and(|it| Some(it.cycle) == cycle) && all.insert(next) {
-            pending.extend(sources(function, next).filter_map(|vreg| Some(function.single_def(vreg)?.instr)));
-        }
-    }
-    all.into_iter().collect()
-}
-
 fn actions(view: &View<'_>, range: TextRange, out: &mut Vec<Action>) {
     let function = &view.function;
     let mut selected = function.instrs_in(whole_lines(view.text(), range)).filter_map(|instr| view.invariant_at(instr));
     let Some(invariant) = selected.find(|it| it.is_safe).filter(|_| super::cse::is_editable(function)) else { return };
     let moved = with_inputs(view, invariant.instr);
-    let Some((preheader, edits)) = hoist(view, invariant, &moved) else { return };
+    let Some((preheader, edits)) = hoist::edits(view, invariant.cycle, &moved) else { return };
+    let preheader = function.block_name(preheader);
     let others = if moved.len() > 1 { format!(" and {} that it builds on", moved.len() - 1) } else { String::new() };
     let title = format!("Hoist {}{others} to {preheader}", view.function.instr_name(invariant.instr));
     let by_llvm = ByLlvm {
@@ -129,51 +108,6 @@ fn actions(view: &View<'_>, range: TextRange, out: &mut Vec<Action>) {
         edits: if view.licm(&invariant) == Licm::Hoists { edits.clone() } else { Vec::new() },
     };
     out.push(Action { kind: ActionKind::QuickFix, fix: timed_fix(view, &title, edits, &by_llvm) });
-}
-
-/// The preheader's name, and the edits. `None` if a physical register that `moved` clobbers may be live there.
-fn hoist(view: &View<'_>, invariant: Invariant, moved: &[InstrId]) -> Option<(String, Vec<TextEdit>)> {
-    let function = &view.function;
-    let text = view.text();
-    let preheader = view.preheader(invariant.cycle)?;
-    let is_terminator = |instr: &InstrId| function.instrs[*instr].flags.contains(InstrFlags::TERMINATOR);
-    let terminators = function.instrs_of(preheader).filter(is_terminator).collect_vec();
-    let clobbers = moved.iter().any(|&instr| function.writes(instr).any(|(_, def)| def.physical().is_some()));
-    let has_live_physical = function.live_ins(view.cycles().header(invariant.cycle)).next().is_some()
-        || !function.syntax.properties.tracks_liveness
-        || terminators.iter().any(|&instr| function.reads(instr).next().is_some());
-    if clobbers && has_live_physical || terminators.iter().any(|&instr| function.writes(instr).next().is_some()) {
-        return None;
-    }
-
-    // What is hoisted is live through the whole loop.
-    let results = moved.iter().flat_map(|&instr| function.writes(instr)).filter_map(|(_, def)| def.vreg());
-    let uses = results.flat_map(|vreg| function.uses(vreg).iter().copied());
-    let (inside, mut edits): (Vec<_>, Vec<_>) = uses
-        .filter_map(|site| Some((site.instr, edits::remove_register_flag(function, site, RegFlags::KILLED)?)))
-        .partition(|(user, _)| moved.contains(user));
-    let first = line_at(text, function.instr_syntax(moved[0]).range.start());
-    let (indent, end) = (&first.text[..first.indent()], edits::line_end(text));
-    // A definition's block dominates its uses', but may stand below them.
-    let in_order = moved.iter().sorted_by_key(|&&instr| (view.dominators().depth(function.parent(instr)), instr));
-    let lines = in_order.map(|&instr| {
-        let range = function.instr_syntax(instr).range;
-        let own = inside.iter().filter(|(user, _)| *user == instr);
-        let own = own.map(|(_, edit)| TextEdit::delete(edit.range - range.start())).collect_vec();
-        format!("{end}{indent}{}", apply_edits(&text[range], &own))
-    });
-    let written = function.block_syntax(preheader);
-    let above = function.instrs_of(preheader).take_while(|instr| !is_terminator(instr)).last();
-    let ends = [Some(written.header), written.successor_list, written.live_in_list];
-    let above = ends
-        .into_iter()
-        .chain([above.map(|it| function.instr_syntax(it).range)])
-        .flatten()
-        .map(TextRange::end)
-        .max()?;
-    edits.push((invariant.instr, TextEdit::insert(line_at(text, above).range().end(), lines.collect::<String>())));
-    let edits = edits.into_iter().map(|(_, edit)| edit).chain(edits::remove_instrs(function, moved)).collect();
-    Some((function.block_name(preheader).to_string(), edits))
 }
 
 fn report(view: &View<'_>, out: &mut FunctionReport) {

@@ -18,18 +18,15 @@ fn actions(view: &View<'_>, range: TextRange, out: &mut Vec<Action>) {
         let mut defs = function.regs(instr).filter(|(_, operand)| operand.is_def() && operand.vreg().is_some());
         defs.any(|(index, _)| function.operand_syntax(instr)[index].range.intersect(range).is_some())
     });
-    let mut offer = |title: &str, mut edits: Vec<TextEdit>| {
-        edits.sort_by_key(|edit| edit.range.start());
-        // A label that is misspelt `%bb.1:` is also a reference.
-        edits.dedup_by_key(|edit| edit.range);
+    let mut offer = |title: &str, edits: Vec<TextEdit>| {
         if !edits.is_empty() {
             out.push(Action { kind: ActionKind::Refactor, fix: Fix { title: title.into(), edits } });
         }
     };
     if on_name || on_definition {
-        offer("Renumber the virtual registers in order", registers(view).unwrap_or_default());
+        offer("Renumber the virtual registers in order", registers(function));
     }
     if on_name || function.headers_in(line).next().is_some() {
-        offer("Renumber the blocks in order", blocks(view).unwrap_or_default());
+        offer("Renumber the blocks in order", blocks(function));
     }
 }

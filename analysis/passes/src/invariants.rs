@@ -221,7 +221,7 @@ impl Loop<'_> {
             Some(_) => return None,
         };
         cse::check_identity(function, instr).ok()?;
-        let inputs = cse::sources(function, instr).filter_map(|vreg| found.get(&function.single_def(vreg)?.instr));
+        let inputs = function.virtual_sources(instr).filter_map(|vreg| found.get(&function.single_def(vreg)?.instr));
         let inputs: Vec<_> = inputs.filter(|input| input.cycle == self.cycle).collect();
         // What builds on a load that may change is too doubtful to name.
         if inputs.iter().any(|input| matches!(input.licm, Licm::MayAlias(_))) {

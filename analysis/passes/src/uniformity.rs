@@ -96,7 +96,7 @@ impl Search<'_> {
             self.found.branches[block].get_or_insert(cause);
             return;
         }
-        for vreg in results(function, instr) {
+        for vreg in function.virtual_results(instr) {
             if self.found.values[vreg].is_none() && !function.target().arch().is_uniform_register(function, vreg) {
                 self.found.values[vreg] = Some(cause);
                 self.values.push(vreg);
@@ -155,16 +155,14 @@ impl Search<'_> {
         let at_exits = exits.iter().flat_map(|&exit| phis(function, exit)).filter(reads_from_loop);
         let is_above_exit = |&&block: &&BlockId| exits.iter().any(|&exit| facts.dominators().dominates(block, exit));
         let defining = cycles.blocks(left).iter().filter(is_above_exit).flat_map(|&block| function.instrs_of(block));
-        let users =
-            defining.flat_map(|id| results(function, id)).flat_map(|vreg| function.uses(vreg)).map(|site| site.instr);
+        let users = defining
+            .flat_map(|id| function.virtual_results(id))
+            .flat_map(|vreg| function.uses(vreg))
+            .map(|site| site.instr);
         at_exits
             .chain(users.filter(|&user| !is_inside(user)))
             .for_each(|user| self.mark(user, Cause::Temporal(branch)));
     }
-}
-
-pub fn results(function: &Function, instr: InstrId) -> impl Iterator<Item = VReg> {
-    function.regs(instr).filter(|(_, operand)| operand.is_def()).filter_map(|(_, operand)| operand.vreg())
 }
 
 fn phis(function: &Function, block: BlockId) -> impl Iterator<Item = InstrId> {

@@ -2,7 +2,6 @@
 
 mod commands;
 mod extract;
-mod ir_references;
 mod llc_target;
 mod simplify;
 

@@ -9,7 +9,7 @@ use mir_model::ir::{BlockId, Function, Reg, Site, VReg};
 use mir_model::target::PhysReg;
 use mir_syntax::ast::{self, OperandKind, RefKind, Reference};
 use mir_syntax::module::{Locals, unquote};
-use mir_syntax::{TextRange, TextSize, TokenKind, lines_touching, tokens};
+use mir_syntax::{TextRange, TextSize, TokenKind, lines, tokens};
 
 pub use self::navigation::{in_module, machine_function};
 pub use self::physical::chain;
@@ -126,12 +126,12 @@ pub fn referent<'a>(function: &'a Function, reference: &Reference) -> Option<Nam
 }
 
 /// The references outside the body, with the registers and blocks of a header too broken for the YAML parser.
-pub fn header_references(view: &View<'_>) -> Vec<Reference> {
-    let syntax = &view.function.syntax;
+pub fn header_references(function: &Function) -> Vec<Reference> {
+    let syntax = &function.syntax;
     let is_outside = |range: TextRange| syntax.body.is_none_or(|body| !body.contains(range.start()));
     let mut all: Vec<_> = syntax.references.iter().copied().filter(|found| is_outside(found.range)).collect();
     if syntax.header_is_broken {
-        let lines = lines_touching(view.text(), TextRange::up_to(TextSize::of(view.text())));
+        let lines = lines(&function.text);
         let header = lines.filter(|line| is_outside(line.range()) && !line.content().starts_with('#'));
         all.extend(header.flat_map(|line| tokens(line.text, line.start)).filter_map(|token| {
             let kind = match token.kind {
@@ -148,9 +148,9 @@ pub fn header_references(view: &View<'_>) -> Vec<Reference> {
 }
 
 /// The references that the function's body and header make, in no order.
-pub fn all_references(view: &View<'_>) -> Vec<Reference> {
-    let mut all = header_references(view);
-    all.extend(view.function.syntax.body.map_or(&[][..], |body| view.function.syntax.references_in(body)));
+pub fn all_references(function: &Function) -> Vec<Reference> {
+    let mut all = header_references(function);
+    all.extend(function.syntax.body.map_or(&[][..], |body| function.syntax.references_in(body)));
     all
 }
 
@@ -191,7 +191,7 @@ pub fn mentions(view: &View<'_>, name: &Name<'_>) -> Vec<Occurrence> {
         Name::Object(kind, number) => (reference.kind, reference.number) == (kind, Some(number)),
         _ => reference.kind != RefKind::Metadata && referent(function, reference).as_ref() == Some(name),
     };
-    all_references(view).iter().filter(is_same).for_each(|reference| add(reference.range, false));
+    all_references(function).iter().filter(is_same).for_each(|reference| add(reference.range, false));
     all
 }
 

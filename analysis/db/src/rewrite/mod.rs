@@ -1,6 +1,8 @@
 //! The changes that users can ask for in a function.
 
 pub mod cse;
+pub mod domains;
+pub mod hoist;
 mod rename;
 pub mod renumber;
 mod rounds;

@@ -2,11 +2,12 @@
 //! describe a pass's output, which LLVM numbers afresh.
 
 use mir_model::ir::{Function, VReg};
-use mir_syntax::ast::{RefKind, RegisterRow};
-use mir_syntax::{TextRange, TextSize, TokenKind, line_at, tokens};
+use mir_syntax::ast::RefKind;
+use mir_syntax::{TextRange, TextSize, TokenKind, tokens};
 
+use crate::edit::rows;
 use crate::names::{Name, RESERVED_NAMES, digits, header_references, mentions, name_at, referent};
-use crate::{Document, TextEdit, View};
+use crate::{Document, FunctionEditor, TextEdit, View};
 
 impl Document {
     /// The part of the name at `offset` that a rename replaces.
@@ -29,25 +30,17 @@ impl Document {
             Name::Block(number) => block(&view, number, new_name.trim())?,
             _ => return Err(NOTHING.into()),
         };
-        edits.sort_by_key(|edit| edit.range.start());
-        // A label that is misspelt `%bb.1:` is also a reference.
-        edits.dedup_by_key(|edit| edit.range);
         edits.iter_mut().for_each(|edit| edit.range += view.start);
         Ok(edits)
     }
 }
 
 /// A block's number, or what follows a register's `%`.
-pub(super) fn changing_part(text: &str, name: &Name<'_>, range: TextRange) -> TextRange {
+fn changing_part(text: &str, name: &Name<'_>, range: TextRange) -> TextRange {
     match name {
         Name::Block(_) => digits(&text[range]) + range.start(),
         _ => mir_syntax::range_of(text, text[range].trim_start_matches('%')),
     }
-}
-
-fn replace_all(view: &View<'_>, name: &Name<'_>, new: &str) -> Vec<TextEdit> {
-    let parts = mentions(view, name).into_iter().map(|found| changing_part(view.text(), name, found.range));
-    parts.map(|part| TextEdit::replace(part, new)).collect()
 }
 
 fn block(view: &View<'_>, old: u32, new_name: &str) -> Result<Vec<TextEdit>, String> {
@@ -60,7 +53,13 @@ fn block(view: &View<'_>, old: u32, new_name: &str) -> Result<Vec<TextEdit>, Str
     if !mentions(view, &Name::Block(number)).is_empty() {
         return Err(format!("bb.{number} is already used in this function."));
     }
-    Ok(replace_all(view, &Name::Block(old), &number.to_string()))
+    let function = &view.function;
+    let labelled =
+        function.blocks().filter(|&block| function.block_syntax(block).number == Some(old)).collect::<Vec<_>>();
+    if labelled.is_empty() {
+        return Err(format!("No block has the label bb.{old}."));
+    }
+    Ok(FunctionEditor::edits(function, |editor| labelled.iter().for_each(|&it| editor.renumber_block(it, number))))
 }
 
 fn register(view: &View<'_>, vreg: VReg, new_name: &str) -> Result<Vec<TextEdit>, String> {
@@ -83,43 +82,25 @@ fn register(view: &View<'_>, vreg: VReg, new_name: &str) -> Result<Vec<TextEdit>
         Some(_) => return Err(format!("{written} is already used in this function.")),
         None => {}
     }
-    let mut edits = replace_all(view, &Name::Virtual(vreg), bare);
-    if !is_named {
-        return Ok(edits);
+    if is_named {
+        check_can_be_named(function, vreg)
+            .map_err(|why| format!("{} cannot take a name: {why}.", function.vreg_name(vreg)))?;
     }
-    let old = function.vreg_name(vreg);
+    Ok(FunctionEditor::edits(function, |editor| editor.rename_register(vreg, bare)))
+}
+
+fn check_can_be_named(function: &Function, vreg: VReg) -> Result<(), &'static str> {
     let is_this = |found: &_| referent(function, found) == Some(Name::Virtual(vreg));
-    if header_references(view).iter().filter(|found| found.kind == RefKind::VirtualRegister).any(is_this) {
-        return Err(format!(
-            "{old} cannot take a name: the YAML header refers to it, and LLVM reads only numbers there."
-        ));
+    if header_references(function).iter().filter(|found| found.kind == RefKind::VirtualRegister).any(is_this) {
+        return Err("the YAML header refers to it, and LLVM reads only numbers there");
     }
-    if let Some(row) = function.vreg_row(vreg) {
-        let lines = removable_lines(function, row).map_err(|why| format!("{old} cannot take a name: {why}."))?;
-        edits.retain(|edit| !lines.contains_range(edit.range));
-        edits.push(TextEdit::delete(lines));
-        edits.extend(row.class.map(|class| inline_class(function, vreg, &function.text[class])).unwrap_or_default());
+    match function.vreg_row(vreg) {
+        Some(row) if !rows::is_plain(row) => {
+            Err("its row in registers: holds more than a class, and only numbered registers have rows")
+        }
+        Some(row) if !rows::has_own_lines(&function.text, row) => {
+            Err("only numbered registers have rows in registers:, so move its class to its definition first")
+        }
+        _ => Ok(()),
     }
-    Ok(edits)
-}
-
-/// The lines of a row of `registers:`, which only a numbered register can have.
-fn removable_lines(function: &Function, row: &RegisterRow) -> Result<TextRange, &'static str> {
-    let entries = row.node.as_deref().map_or(&[][..], |node| node.entries());
-    let mut others = entries.iter().filter(|entry| !matches!(&*entry.key, "id" | "class")).map(|entry| &entry.value);
-    if others.any(|value| !value.items().is_empty() || value.scalar().is_some_and(|text| !text.is_empty())) {
-        return Err("its row in registers: holds more than a class, and only numbered registers have rows");
-    }
-    let (first, last) = (line_at(&function.text, row.range.start()), line_at(&function.text, row.range.end()));
-    if first.content_range().cover(last.content_range()) != row.range || !first.content().starts_with('-') {
-        return Err("only numbered registers have rows in registers:, so move its class to its definition first");
-    }
-    Ok(first.full_range().cover(last.full_range()))
-}
-
-/// Writes the class on each definition that lacks it, or with no definition on each use.
-fn inline_class(function: &Function, vreg: VReg, class: &str) -> Vec<TextEdit> {
-    let sites = Some(function.defs(vreg)).filter(|defs| !defs.is_empty()).unwrap_or(function.uses(vreg));
-    let bare = sites.iter().map(|&site| function.register_syntax(site)).filter(|register| register.class.is_none());
-    bare.map(|register| TextEdit::insert(register.subreg.unwrap_or(register.name).end(), format!(":{class}"))).collect()
 }

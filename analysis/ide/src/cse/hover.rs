@@ -79,7 +79,7 @@ fn legality(view: &View<'_>, subexpr: CommonSubexpr) -> Vec<String> {
     let function = &view.function;
     let home = function.parent(subexpr.original);
     let info = function.instrs[subexpr.instr];
-    let sorted_sources = |instr| cse::sources(function, instr).sorted();
+    let sorted_sources = |instr| function.virtual_sources(instr).sorted();
     let mut operands = match sorted_sources(subexpr.instr).eq(sorted_sources(subexpr.original)) {
         true => "the same operands",
         false => "the same values, through copies or other common subexpressions",

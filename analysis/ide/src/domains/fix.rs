@@ -1,6 +1,6 @@
 //! Rewrites opcodes and immediates to the best assignment of units.
 
-use mir_model::arch::Rewrite;
+use mir_db::rewrite::domains::edits;
 use mir_model::ids::IdVec;
 use mir_passes::domains::{GroupId, Verdict};
 use mir_syntax::{TextRange, whole_lines};
@@ -46,19 +46,11 @@ fn fix<'a>(
     let missed = crossings.found.iter().filter(|crossing| crossing.verdict == Verdict::Missed);
     missed.filter_map(|crossing| crossing.group).for_each(|group| is_missed[group] = true);
     let found = chosen.iter().filter(|&&group| !is_missed[group]).flat_map(|&group| &crossings.groups[group].rewrites);
-    let by_llvm = ByLlvm { pass: "LLVM's pass", edits: edits(view, found) };
-    Some(titled(view, &format!("Avoid domain crossings: change {change}"), edits(view, rewrites.into_iter()), &by_llvm))
-}
-
-fn edits<'a>(view: &View<'_>, rewrites: impl Iterator<Item = &'a Rewrite>) -> Vec<TextEdit> {
-    let function = &view.function;
-    let mut edits = Vec::new();
-    for rewrite in rewrites {
-        let opcode = function.target().opcode_name(rewrite.opcode);
-        edits.push(TextEdit::replace(function.instr_syntax(rewrite.instr).opcode, opcode));
-        if let Some((index, value)) = rewrite.immediate {
-            edits.push(TextEdit::replace(function.operand_syntax(rewrite.instr)[index].range, value.to_string()));
-        }
-    }
-    edits
+    let by_llvm = ByLlvm { pass: "LLVM's pass", edits: edits(&view.function, found) };
+    Some(titled(
+        view,
+        &format!("Avoid domain crossings: change {change}"),
+        edits(&view.function, rewrites.into_iter()),
+        &by_llvm,
+    ))
 }

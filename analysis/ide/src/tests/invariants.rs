@@ -89,6 +89,20 @@ fn the_fix_moves_what_it_builds_on_and_drops_the_kills() {
 }
 
 #[test]
+fn a_hoist_lands_outside_bundles_and_takes_its_comment_along() {
+    let source = |bundle: &str, above: &str, below: &str, inside: &str| {
+        format!(
+            "bb.0:\n  %0:gr32 = MOV32ri 1\n{above}  BUNDLE {{\n    {bundle}\n  }}\n{below}bb.1:\n{inside}  JMP_1 %bb.1"
+        )
+    };
+    let (line, marked) = ("  %1:gr32 = NOT32r %0 ; why\n", "  %1:gr32 = <|>NOT32r %0 ; why\n");
+    check_action(&source("NOOP", "", "", marked), "Hoist", &source("NOOP", "", line, ""));
+    let branch = "NOOP\n    JMP_1 %bb.1";
+    let with_edge = |text: String| text.replacen("bb.0:", "bb.0:\n  successors: %bb.1", 1);
+    check_action(&with_edge(source(branch, "", "", marked)), "Hoist", &with_edge(source(branch, line, "", "")));
+}
+
+#[test]
 fn a_convergent_operation_is_invariant_only_in_a_uniform_loop() {
     let source = |register| {
         format!(

@@ -118,7 +118,7 @@ fn a_rename_reaches_the_header_and_spares_comments() {
 fn a_register_that_takes_a_name_moves_its_class_inline() {
     let source =
         "---\nname: f\nregisters:\n  - { id: 0, class: _ }\nbody: |\n  bb.0:\n    %0(s8) = G_IMPLICIT_DEF\n    KILL %0";
-    let after = "---\nname: f\nregisters:\nbody: |\n  bb.0:\n    %x:_(s8) = G_IMPLICIT_DEF\n    KILL %x\n";
+    let after = "---\nname: f\nbody: |\n  bb.0:\n    %x:_(s8) = G_IMPLICIT_DEF\n    KILL %x\n";
     assert_eq!(renamed(source, "KILL %", "x").as_deref(), Ok(after));
 }
 

@@ -1,7 +1,7 @@
 //! The definitions and the uses of each virtual register.
 
 use super::{Function, Operand, RegOperand, Role, Site, VReg};
-use crate::ids::BlockId;
+use crate::ids::{BlockId, InstrId};
 
 impl Function {
     /// The register operand at a site that [`Self::defs`] or [`Self::uses`] gave.
@@ -23,6 +23,14 @@ impl Function {
     /// The definitions, and then the uses.
     pub fn sites(&self, vreg: VReg) -> impl Iterator<Item = Site> + Clone {
         self.defs(vreg).iter().chain(self.uses(vreg)).copied()
+    }
+
+    pub fn virtual_results(&self, instr: InstrId) -> impl Iterator<Item = VReg> + Clone {
+        self.regs(instr).filter(|(_, operand)| operand.is_def()).filter_map(|(_, operand)| operand.vreg())
+    }
+
+    pub fn virtual_sources(&self, instr: InstrId) -> impl Iterator<Item = VReg> + Clone {
+        self.regs(instr).filter(|(_, operand)| !operand.is_def()).filter_map(|(_, operand)| operand.vreg())
     }
 
     /// The uses that need the register's value.

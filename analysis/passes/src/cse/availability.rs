@@ -102,7 +102,7 @@ impl<'a> Availability<'a> {
         let around = std::iter::successors(cycles.innermost(from), |&cycle| cycles.parent(cycle));
         let left_apart = around.take_while(|&it| !cycles.contains(it, to)).filter(|&it| uniformity.exits[it].is_some());
         let goes_on = |cycle| {
-            let mut uniform = super::sources(function, original).filter(|&vreg| uniformity.values[vreg].is_none());
+            let mut uniform = function.virtual_sources(original).filter(|&vreg| uniformity.values[vreg].is_none());
             uniform.any(|vreg| function.defs(vreg).iter().any(|def| cycles.contains(cycle, function.parent(def.instr))))
         };
         let end = if from == to { instr.index() } else { function.span(from).end };

@@ -7,7 +7,7 @@ use mir_model::ir::{Function, RegClass, Role, VReg};
 use mir_model::target::{Generic, InstrFlags};
 use rustc_hash::FxHashSet;
 
-use super::{CommonSubexpr, Facts, availability, sources};
+use super::{CommonSubexpr, Facts, availability};
 
 /// When GlobalISel's `CSEMIRBuilder` reuses an opcode.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,7 +53,7 @@ pub fn global_isel(function: &Function, subexpr: CommonSubexpr) -> Option<Global
     };
     let is_equal = function.parent(instr) == function.parent(original)
         && function.instr_syntax(instr).flags == function.instr_syntax(original).flags
-        && sources(function, instr).eq(sources(function, original))
+        && function.virtual_sources(instr).eq(function.virtual_sources(original))
         && !subexpr.results(function).any(is_narrowed);
     if is_equal { level(function, instr) } else { None }
 }
@@ -116,7 +116,7 @@ fn objection(function: &Function, subexpr: CommonSubexpr, (kept, removed): (VReg
         None
     } else if function.instrs[subexpr.instr].flags.contains(InstrFlags::CHEAP_AS_A_MOVE) && !is_near {
         Some(MachineCse::Cheap)
-    } else if sources(function, subexpr.instr).next().is_none()
+    } else if function.virtual_sources(subexpr.instr).next().is_none()
         && users(removed).all(|user| matches!(role(user), Role::Copy | Role::SubregToReg))
     {
         Some(MachineCse::OnlyCopied)

@@ -93,22 +93,13 @@ impl CommonSubexprs {
 impl CommonSubexpr {
     /// Each virtual result of the original, with the redundant instruction's that it stands for.
     pub fn results(self, function: &Function) -> impl Iterator<Item = (VReg, VReg)> {
-        results(function, self.original).zip(results(function, self.instr))
+        function.virtual_results(self.original).zip(function.virtual_results(self.instr))
     }
 
     /// The original's flags that do not hold for the redundant instruction.
     pub fn lost_flags(self, function: &Function) -> MiFlags {
         (function.instr_syntax(self.original).flags - function.instr_syntax(self.instr).flags) & POISON_FLAGS
     }
-}
-
-fn results(function: &Function, instr: InstrId) -> impl Iterator<Item = VReg> {
-    function.regs(instr).filter(|(_, operand)| operand.is_def()).filter_map(|(_, operand)| operand.vreg())
-}
-
-/// The virtual registers that `instr` reads.
-pub fn sources(function: &Function, instr: InstrId) -> impl Iterator<Item = VReg> {
-    function.regs(instr).filter(|(_, operand)| !operand.is_def()).filter_map(|(_, operand)| operand.vreg())
 }
 
 /// The class or bank of a register that serves for both `a` and `b`.

@@ -15,9 +15,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::availability::Availability;
 use super::profile::{self, Term};
-use super::{
-    CommonSubexpr, CommonSubexprs, Facts, GlobalIsel, Obstacle, common_class, eligibility, mechanism, results,
-};
+use super::{CommonSubexpr, CommonSubexprs, Facts, GlobalIsel, Obstacle, common_class, eligibility, mechanism};
 use crate::options::CseMode;
 
 /// How many earlier instructions with one profile are tried, where their classes or flags do not fit.
@@ -161,10 +159,10 @@ impl<'a> Numbering<'a> {
         }
         self.availability.check_inputs(original, instr, terms)?;
         subexpr.available = self.availability.check_results(available, instr)?.then_some(available);
-        if let Some(shared) = results(function, instr).find(|&vreg| self.is_read_early(vreg)) {
+        if let Some(shared) = function.virtual_results(instr).find(|&vreg| self.is_read_early(vreg)) {
             return Err(Obstacle::SharedResult(shared));
         }
-        let values = |at| super::sources(function, at).map(move |vreg| self.value_at(vreg, at));
+        let values = |at| function.virtual_sources(at).map(move |vreg| self.value_at(vreg, at));
         subexpr.is_commuted = !values(original).eq(values(instr));
         Ok(subexpr)
     }

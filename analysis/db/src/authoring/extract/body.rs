@@ -13,9 +13,9 @@ use mir_syntax::{TextRange, TextSize, TokenKind, tokens};
 
 use super::Notes;
 use super::surroundings::Surroundings;
-use crate::authoring::ir_references::{self, Kept};
-use crate::edit::text::delete_item;
-use crate::{TextEdit, apply_edits};
+use crate::TextEdit;
+use crate::edit::ir_references::{self, Kept};
+use crate::edit::text::{delete_item, edited_part, outermost};
 
 pub(super) fn write(facts: &Facts, notes: &mut Notes) -> String {
     let function = &facts.function;
@@ -24,16 +24,8 @@ pub(super) fn write(facts: &Facts, notes: &mut Notes) -> String {
     edits.extend(renamings(function));
     function.instrs.ids().for_each(|instr| respell(function, instr, &mut edits, notes));
     edits.extend(function.instrs.ids().filter(|&it| function.is_phi(it)).flat_map(|phi| surroundings.cut_inputs(phi)));
-    edits.sort_by_key(|edit| (edit.range.start(), std::cmp::Reverse(edit.range.end())));
-    // What lies in something that goes is not edited.
-    let edits = edits.into_iter().coalesce(|a, b| if b.range.start() < a.range.end() { Ok(a) } else { Err((a, b)) });
-    let edits = edits.collect_vec();
-    let edited = |range: TextRange| {
-        let rest = &edits[edits.partition_point(|edit| edit.range.start() < range.start())..];
-        let inside = rest.iter().take_while(|edit| range.contains_range(edit.range));
-        let inside = inside.map(|edit| TextEdit { range: edit.range - range.start(), ..edit.clone() }).collect_vec();
-        apply_edits(&function.text[range], &inside)
-    };
+    let edits = outermost(edits);
+    let edited = |range: TextRange| edited_part(&function.text, range, &edits);
     let mut blocks = Vec::from_iter(surroundings.entry());
     blocks.extend(function.blocks().map(|block| write_block(function, block, &surroundings, &edited, notes)));
     blocks.extend(surroundings.exits());

@@ -9,7 +9,7 @@ use mir_syntax::schema::{FUNCTION, Key, Shape};
 use mir_syntax::yaml::{Entry, Node, Value};
 use mir_syntax::{TextRange, TextSize, line_at, lines_touching, tokens};
 
-use crate::authoring::ir_references::suffix;
+use crate::edit::ir_references::suffix;
 use crate::edit::text::line_end;
 use crate::{TextEdit, View};
 
@@ -18,12 +18,11 @@ struct Trimmer<'a> {
     keeps_debug_info: bool,
 }
 
-/// `trimmed` is the function's text with its new body.
-pub(super) fn edits(view: &View<'_>, trimmed: &str, keeps_debug_info: bool) -> Vec<TextEdit> {
+/// `body` is the new one.
+pub(super) fn edits(view: &View<'_>, body: &str, keeps_debug_info: bool) -> Vec<TextEdit> {
     let function = &view.function;
     let (header, text) = (&function.syntax.header, view.text());
     let trimmer = Trimmer { function, keeps_debug_info };
-    let body = &trimmed[function.syntax.body.map_or(trimmed.len(), |body| body.start().into())..];
     let ends = header.iter().skip(1).map(|next| next.key_range.start()).chain([TextSize::of(text)]);
     let one = |(entry, end): (&Entry, TextSize)| {
         let first = line_at(text, entry.key_range.start());

@@ -11,10 +11,11 @@ use mir_model::cancel::checkpoint;
 use mir_model::ids::BlockId;
 use mir_model::ir::Function;
 use mir_syntax::ast::{BlockFlags, RefKind};
-use mir_syntax::{TextRange, line_at};
+use mir_syntax::line_at;
 
-use super::ir_references::{self, Kept};
-use crate::{Document, Severity, Shortfall, TextEdit, View, apply_edits};
+use crate::edit::Kept;
+use crate::edit::text::edited_part;
+use crate::{Document, FunctionEditor, Severity, Shortfall, TextEdit, View, apply_edits};
 
 impl Document {
     /// The trimmed text.
@@ -63,27 +64,25 @@ fn of_function(view: &View<'_>) -> Vec<TextEdit> {
             || function.syntax.references.iter().any(|it| it.kind == RefKind::Global) && text.contains("addrspace(")
     });
     let kept = Kept { debug_locations: has_debug_instrs, typed_addresses: has_address_spaces };
-    let mut edits = ir_references::removals(function, kept);
-    edits.extend(function.blocks().filter_map(|block| redundant_successors(function, block)));
-    // What lies in a line that goes is not edited.
-    edits.sort_by_key(|edit| (edit.range.start(), std::cmp::Reverse(edit.range.end())));
-    edits.dedup_by(|inner, outer| outer.range.contains_range(inner.range));
-    let body = apply_edits(&function.text, &edits);
+    let mut editor = FunctionEditor::new(function);
+    editor.forget_ir(kept);
+    let guessed = function.blocks().filter(|&block| has_needless_successors(function, block));
+    guessed.for_each(|block| editor.drop_successor_list(block));
+    registers::drop_rows(function, &mut editor);
+    let mut edits = editor.finish();
+    let body = function.syntax.body.map(|body| edited_part(&function.text, body, &edits)).unwrap_or_default();
     edits.extend(header::edits(view, &body, has_debug_instrs));
-    edits.extend(registers::edits(function));
     edits
 }
 
-/// The list, with the blank line below it unless live-ins need that.
-fn redundant_successors(function: &Function, block: BlockId) -> Option<TextEdit> {
+/// Whether the block has one list, on a line of its own, that says what LLVM would guess.
+fn has_needless_successors(function: &Function, block: BlockId) -> bool {
     let written = function.block_syntax(block);
-    let list = written.successor_list.filter(|_| !written.flags.contains(BlockFlags::BROKEN_SUCCESSORS))?;
-    let line = line_at(&function.text, list.start());
-    let is_even = function.syntax.successors_of(written).iter().map(|successor| successor.weight).all_equal();
-    let is_only_list = function.syntax.successors_of(written).iter().all(|it| list.contains_range(it.range));
-    let is_guessed = function.guessed_successors(block)? == function.cfg.successors(block);
-    let below = line_at(&function.text, line.full_range().end());
-    let takes_blank = written.live_in_list.is_none() && below.content().is_empty() && !written.instrs.is_empty();
-    let range = if takes_blank { TextRange::cover(line.full_range(), below.full_range()) } else { line.full_range() };
-    (is_even && is_only_list && is_guessed && line.content_range() == list).then(|| TextEdit::delete(range))
+    let Some(list) = written.successor_list else { return false };
+    let successors = function.syntax.successors_of(written);
+    !written.flags.contains(BlockFlags::BROKEN_SUCCESSORS)
+        && successors.iter().map(|successor| successor.weight).all_equal()
+        && successors.iter().all(|successor| list.contains_range(successor.range))
+        && function.guessed_successors(block).as_deref() == Some(function.cfg.successors(block))
+        && line_at(&function.text, list.start()).content_range() == list
 }

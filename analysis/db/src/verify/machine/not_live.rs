@@ -4,7 +4,7 @@ use mir_model::ir::{InstrId, Site};
 use mir_model::target::PhysReg;
 
 use super::{Code, Context, Diagnostic, Severity, invalid_live_in};
-use crate::edit::text::add_live_ins;
+use crate::FunctionEditor;
 
 pub(super) const CODE: Code = Code {
     name: "register-not-live",
@@ -24,7 +24,9 @@ pub(super) fn missing_live_in(cx: &Context<'_>, read: Site, reg: PhysReg) -> Dia
     if function.syntax.is_dump || invalid_live_in::is_barred(cx, id, reg) {
         return found;
     }
-    found.with_fix(format!("Add `{name}` to the live-ins"), add_live_ins(function, id, name))
+    let edits =
+        function.reg_at(read).physical().map(|reg| FunctionEditor::edits(function, |it| it.add_live_in(id, reg)));
+    found.with_fix(format!("Add `{name}` to the live-ins"), edits.unwrap_or_default())
 }
 
 pub(super) fn clobbered(cx: &Context<'_>, read: Site, call: InstrId) -> Diagnostic {

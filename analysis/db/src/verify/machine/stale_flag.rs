@@ -5,7 +5,7 @@ use mir_model::ir::Site;
 use mir_syntax::ast::RegFlags;
 
 use super::{Code, Context, Diagnostic, Severity};
-use crate::edit::text::remove_register_flag;
+use crate::FunctionEditor;
 
 pub(super) const CODE: Code = Code {
     name: "use-after-kill",
@@ -41,7 +41,9 @@ pub(super) fn diagnostic(cx: &Context<'_>, read: Site, end: Site) -> Diagnostic 
     // The instruction may end the register's life in more than one operand.
     let twins = function.regs(end.instr).filter(|(_, other)| other.reg == function.reg_at(end).reg);
     let removed = function.reg_at(end).flags & (RegFlags::DEAD | RegFlags::KILLED);
-    let edits = twins.filter_map(|(index, _)| remove_register_flag(function, Site::new(end.instr, index), removed));
+    let edits = FunctionEditor::edits(function, |editor| {
+        twins.for_each(|(index, _)| editor.clear_register_flags(Site::new(end.instr, index), removed));
+    });
     found.with_fix(format!("Remove `{flag}` from `{ended}`"), edits)
 }
 

@@ -5,7 +5,7 @@ use mir_model::phrases::listed;
 use mir_model::target::InstrFlags;
 
 use super::{Check, Code, Diagnostic, Severity, is_meant_as_physical};
-use crate::edit::text::append_operands;
+use crate::FunctionEditor;
 
 pub(super) const CODE: Code = Code {
     name: "missing-implicit-operand",
@@ -36,8 +36,8 @@ pub(super) fn check(check: &mut Check<'_>) {
         let written = function.instr_syntax(id);
         let all = listed(&missing, "and");
         let message = format!("in {}, `{}` needs {all}", check.llvm(), function.opcode_name(id));
-        let edit = append_operands(function, id, &missing.join(", "));
-        check.report(Diagnostic::new(&CODE, written.opcode, message).with_fix(format!("Add {all}"), [edit]));
+        let edits = FunctionEditor::edits(function, |editor| editor.append_operands(id, &missing.join(", ")));
+        check.report(Diagnostic::new(&CODE, written.opcode, message).with_fix(format!("Add {all}"), edits));
     }
 }
 

@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::ir_scope::block_addresses;
 use super::{Check, Code, Diagnostic, Dictionary, Severity, TextEdit, suggesting};
-use crate::edit::text::forget_address;
+use crate::edit::ir_references::forget_address;
 
 pub(super) const CODE: Code = Code {
     name: "undefined-ir-name",

@@ -6,17 +6,17 @@ use mir_syntax::ast::{AttachmentKind, Block, MemOperand, RefKind};
 use mir_syntax::{TextRange, TextSize, Token, TokenKind, tokens};
 
 use crate::TextEdit;
-use crate::edit::text::{delete_item, delete_word, forget_address};
+use crate::edit::text::{delete_item, delete_word};
 
 #[derive(Clone, Copy, Default)]
-pub(super) struct Kept {
-    pub(super) debug_locations: bool,
+pub struct Kept {
+    pub debug_locations: bool,
     /// The address of an access that states no address space, which LLVM then takes from the address's type.
-    pub(super) typed_addresses: bool,
+    pub typed_addresses: bool,
 }
 
 /// In no order.
-pub(super) fn removals(function: &Function, kept: Kept) -> Vec<TextEdit> {
+pub(crate) fn removals(function: &Function, kept: Kept) -> Vec<TextEdit> {
     let (syntax, text) = (&function.syntax, &*function.text);
     let named = syntax.references.iter().filter(|it| matches!(it.kind, RefKind::Block | RefKind::Stack));
     let named = named.map(|it| it.range).filter(|range| syntax.body.is_some_and(|body| body.contains_range(*range)));
@@ -32,7 +32,7 @@ pub(super) fn removals(function: &Function, kept: Kept) -> Vec<TextEdit> {
 }
 
 /// The `.x` of `%stack.0.x` or `bb.1.x`.
-pub(super) fn suffix(text: &str, name: TextRange) -> Option<TextEdit> {
+pub(crate) fn suffix(text: &str, name: TextRange) -> Option<TextEdit> {
     let (dot, _) = text[name].match_indices('.').nth(1)?;
     Some(TextEdit::delete(TextRange::new(name.start() + TextSize::new(dot as u32), name.end())))
 }
@@ -79,4 +79,14 @@ fn of_access(text: &str, access: &MemOperand, kept: Kept) -> Vec<TextEdit> {
         edits.push(delete_item(text, detail[0].range().cover(last[last.len() - 1].range())));
     }
     edits
+}
+
+/// Takes the address out of the memory operand whose address is at `address`. An offset still tells the alignment.
+pub(crate) fn forget_address(text: &str, access: TextRange, address: TextRange) -> Option<TextEdit> {
+    let all = tokens(&text[access], access.start().into());
+    let (word, _, next) = all.tuple_windows().find(|(_, token, _)| token.range() == address)?;
+    Some(match next.text {
+        "+" | "-" => TextEdit::replace(address, "unknown-address"),
+        _ => delete_item(text, word.range().cover(address)),
+    })
 }
