@@ -6,6 +6,7 @@
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
+use mir_db::longest_increasing;
 use similar::DiffOp;
 use similar::algorithms::{Capture, DiffHook, NoFinishHook, Replace, myers};
 
@@ -37,19 +38,7 @@ fn anchors(old: &[&str], new: &[&str]) -> Vec<(usize, usize)> {
     }
     let once =
         old.iter().filter_map(|line| if let [(1, old), (1, new)] = seen[line] { Some((old, new)) } else { None });
-    let pairs: Vec<_> = once.collect();
-    // For each length, the pair that ends the lowest rising run of it; and for each pair, the one before it in its run.
-    let mut ends = Vec::<usize>::new();
-    let mut before = Vec::with_capacity(pairs.len());
-    for (index, pair) in pairs.iter().enumerate() {
-        let length = ends.partition_point(|&end| pairs[end].1 < pair.1);
-        before.push(ends[..length].last().copied());
-        ends.splice(length..ends.len().min(length + 1), [index]);
-    }
-    let mut run: Vec<_> =
-        std::iter::successors(ends.last().copied(), |&index| before[index]).map(|it| pairs[it]).collect();
-    run.reverse();
-    run
+    longest_increasing(&once.collect::<Vec<_>>(), |(_, new)| new)
 }
 
 #[cfg(test)]

@@ -313,24 +313,26 @@ impl Settings {
     /// The options of the analyses, and a message for each target description that could not be loaded.
     pub(crate) fn options(&self, llvm: Option<&Llvm>) -> (Options, Vec<String>) {
         let given = |text: &str| Some(text.trim().to_owned()).filter(|text| !text.is_empty());
-        let mut options = Options::default();
-        options.triple = given(&self.target.triple);
-        options.cpu = given(&self.target.cpu);
-        options.features = given(&self.target.features);
-        options.llvm_version = Some(self.target.llvm_version).filter(|&major| major > 0);
-        options.is_intel_syntax = self.assembly.x86_syntax == X86Syntax::Intel;
-        options.shows_idle = self.findings.all;
-        options.shows_reuse = self.findings.all || self.hints.reuse;
-        options.cse_mode = match self.cse.mode {
-            CseMode::Constants => mir_db::CseMode::Constants,
-            CseMode::Globalisel => mir_db::CseMode::GlobalIsel,
-            CseMode::Dominator => mir_db::CseMode::Dominator,
+        let mut options = Options {
+            triple: given(&self.target.triple),
+            cpu: given(&self.target.cpu),
+            features: given(&self.target.features),
+            llvm_version: Some(self.target.llvm_version).filter(|&major| major > 0),
+            is_intel_syntax: self.assembly.x86_syntax == X86Syntax::Intel,
+            shows_idle: self.findings.all,
+            shows_reuse: self.findings.all || self.hints.reuse,
+            cse_mode: match self.cse.mode {
+                CseMode::Constants => mir_db::CseMode::Constants,
+                CseMode::Globalisel => mir_db::CseMode::GlobalIsel,
+                CseMode::Dominator => mir_db::CseMode::Dominator,
+            },
+            severities: self.diagnostics.severity.clone(),
+            crossing_penalties: self.domains.penalties.clone(),
+            region_cost_threshold: self.cost.threshold,
+            reuse_threshold: self.reuse.threshold,
+            scalar_alias_block_limit: self.reuse.scalar_block_limit,
+            ..Options::default()
         };
-        options.severities = self.diagnostics.severity.clone();
-        options.crossing_penalties = self.domains.penalties.clone();
-        options.region_cost_threshold = self.cost.threshold;
-        options.reuse_threshold = self.reuse.threshold;
-        options.scalar_alias_block_limit = self.reuse.scalar_block_limit;
         let mut load = |path| options.add_description(std::fs::read(path)?).map_err(|error| anyhow!(error));
         let describe =
             |path: &PathBuf, error| format!("cannot load the target description {}: {error}", path.display());

@@ -22,6 +22,7 @@ pub struct Function {
     pub header_is_broken: bool,
     pub registers: Vec<RegisterRow>,
     pub objects: Vec<Object>,
+    pub function_live_ins: Vec<FunctionLiveIn>,
     /// The rows of `callSites` and `calledGlobals`.
     pub call_sites: Vec<CallSite>,
     /// The values under `machineFunctionInfo`, other than where the arguments arrive.
@@ -113,6 +114,7 @@ fn touching<T>(items: &[T], range: TextRange, range_of: impl Fn(&T) -> TextRange
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Properties {
     pub tracks_liveness: bool,
+    pub legalized: bool,
     pub reg_bank_selected: bool,
     pub selected: bool,
     pub failed_isel: bool,
@@ -165,6 +167,32 @@ pub struct Object {
     pub is_spill_slot: bool,
     /// The register that the prologue saves in it, with its `$`.
     pub saved_register: Option<TextRange>,
+    pub layout: FrameLayout,
+    /// In a dump, a constant with its alignment, or the blocks of a jump table.
+    pub contents: TextRange,
+}
+
+/// Where an object of the frame lies. Sizes and offsets are in bytes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct FrameLayout {
+    pub size: Option<u64>,
+    pub alignment: Option<u64>,
+    /// A dump counts from the local area, and a `.mir` file from the stack pointer on entry.
+    pub offset: Option<i64>,
+    /// The number of its stack, as a dump gives it.
+    pub stack_id: Option<u8>,
+    pub is_variable_sized: bool,
+    /// It has been removed. Only a dump lists such objects.
+    pub is_dead: bool,
+}
+
+/// An entry of a dump's `Function Live Ins`.
+#[derive(Clone, Copy, Debug)]
+pub struct FunctionLiveIn {
+    /// With its `$`.
+    pub physical: TextRange,
+    /// The virtual register that it is copied to.
+    pub copy: Option<TextRange>,
 }
 
 /// Refers to a call by the positions of its block and of the instruction in that block.

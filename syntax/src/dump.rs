@@ -1,7 +1,7 @@
 //! What `llc -print-after` and its relatives print: banners, and functions in a syntax close to a `.mir` body. Excerpts
 //! of either syntax are read here too.
 
-use crate::ast::{Function, Object, Properties, RefKind};
+use crate::ast::{FrameLayout, Function, FunctionLiveIn, Object, Properties, RefKind};
 use crate::header::references_in;
 use crate::lines::{Line, line_at, lines, lines_from};
 use crate::recognise::{is_label, is_statement};
@@ -115,6 +115,9 @@ pub fn parse_dumped(text: &str) -> Function {
     let mut fixed_objects = 0;
     for line in lines(&text[..body_start]).skip(1) {
         function.objects.extend(object(text, line, &mut fixed_objects));
+        if let Some(list) = line.content().strip_prefix("Function Live Ins: ") {
+            function.function_live_ins = live_ins(text, list);
+        }
         if line.text.starts_with(['%', 'F']) {
             let list = line.text.split_once(':').map_or(line.text, |(_, list)| list);
             function.references.extend(references_in(list, range_of(text, list).start()));
@@ -132,10 +135,12 @@ fn properties(list: &str) -> Properties {
     let has = |name| list.split(',').any(|property| property.trim_ascii() == name);
     Properties {
         tracks_liveness: has("TracksLiveness"),
+        legalized: has("Legalized"),
         reg_bank_selected: has("RegBankSelected"),
         selected: has("Selected"),
         failed_isel: has("FailedISel"),
         fails_verification: has("FailsVerification"),
+        tracks_debug_values: has("TracksDebugUserValues"),
         is_ssa: Some(has("IsSSA")),
         no_phis: Some(has("NoPHIs")),
         no_vregs: Some(has("NoVRegs")),
@@ -164,7 +169,8 @@ pub fn without_index(line: Line<'_>) -> Line<'_> {
 
 /// `fi#0: size=4, …`, `cp#0: …` or `%jump-table.0: …`. Fixed objects come first, and count up to `fi#-1`.
 fn object(text: &str, line: Line<'_>, fixed_objects: &mut u32) -> Option<Object> {
-    let (id, _) = line.content().split_once(':')?;
+    let (id, contents) = line.content().split_once(':')?;
+    let contents = contents.trim_ascii();
     let (kind, number) = match id.split_once(['#', '.'])? {
         ("fi", number) if number.starts_with('-') => {
             *fixed_objects += 1;
@@ -175,5 +181,42 @@ fn object(text: &str, line: Line<'_>, fixed_objects: &mut u32) -> Option<Object>
         ("%jump-table", number) => (RefKind::JumpTable, number.parse().ok()?),
         _ => return None,
     };
-    Some(Object { kind, number, id: range_of(text, id), range: line.content_range(), ..Object::default() })
+    Some(Object {
+        kind,
+        number,
+        id: range_of(text, id),
+        range: line.content_range(),
+        layout: if id.starts_with("fi") { layout(contents) } else { FrameLayout::default() },
+        contents: range_of(text, contents),
+        ..Object::default()
+    })
+}
+
+/// `id=1 size=4, align=4, fixed, at location [SP+8]`, `variable sized, align=1` or `dead`.
+fn layout(printed: &str) -> FrameLayout {
+    let mut layout = FrameLayout::default();
+    for word in printed.split([' ', ',']) {
+        match word.split_once('=').unwrap_or((word, "")) {
+            ("size", size) => layout.size = size.parse().ok(),
+            ("align", alignment) => layout.alignment = alignment.parse().ok(),
+            ("id", id) => layout.stack_id = id.parse().ok(),
+            ("variable", _) => layout.is_variable_sized = true,
+            ("dead", _) => layout.is_dead = true,
+            _ => {
+                if let Some(offset) = word.strip_prefix("[SP") {
+                    layout.offset = Some(offset.trim_end_matches(']').parse().unwrap_or(0));
+                }
+            }
+        }
+    }
+    layout
+}
+
+/// `$edi in %0, $rsi`.
+fn live_ins(text: &str, list: &str) -> Vec<FunctionLiveIn> {
+    let one = |entry: &str| {
+        let (physical, copy) = entry.split_once(" in ").map_or((entry, None), |(reg, copy)| (reg, Some(copy)));
+        FunctionLiveIn { physical: range_of(text, physical), copy: copy.map(|copy| range_of(text, copy)) }
+    };
+    list.split(", ").filter(|entry| entry.starts_with('$')).map(one).collect()
 }

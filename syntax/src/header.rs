@@ -1,6 +1,6 @@
 //! What the YAML entries of a function declare, in typed form.
 
-use crate::ast::{CallSite, Function, Object, Position, Properties, RefKind, Reference};
+use crate::ast::{CallSite, FrameLayout, Function, Object, Position, Properties, RefKind, Reference};
 use crate::lexer::{TokenKind, tokens};
 use crate::yaml::{Entry, Node};
 use crate::{TextSize, register_rows};
@@ -19,6 +19,7 @@ pub(crate) fn read(text: &str, function: &mut Function) {
     let alignments = stack.iter().map(|object| object.get("alignment")?.integer());
     function.properties = Properties {
         tracks_liveness: set("tracksRegLiveness"),
+        legalized: set("legalized"),
         reg_bank_selected: set("regBankSelected"),
         selected: set("selected"),
         failed_isel: set("failedISel"),
@@ -31,7 +32,7 @@ pub(crate) fn read(text: &str, function: &mut Function) {
             .into_iter()
             .any(in_frame)
             || ["callsEHReturn", "callsUnwindInit", "hasEHFunclets", "exposesReturnsTwice"].into_iter().any(set)
-            || stack.iter().any(|object| object.get("type").and_then(Node::scalar) == Some("variable-sized")),
+            || stack.iter().any(|object| layout(object).is_variable_sized),
         max_alignment: alignments.chain([of_frame("maxAlignment")]).flatten().max().unwrap_or(0) as u64,
         max_call_frame_size: of_frame("maxCallFrameSize").map(|size| size as u32).filter(|&size| size != u32::MAX),
         is_ssa: written("isSSA"),
@@ -95,8 +96,21 @@ fn objects(entry: &Entry) -> impl Iterator<Item = Object> {
             is_immutable,
             is_spill_slot: row.get("type").and_then(Node::scalar) == Some("spill-slot"),
             saved_register: saved.map(|reg| reg.range),
+            layout: layout(row),
+            ..Object::default()
         })
     })
+}
+
+fn layout(row: &Node) -> FrameLayout {
+    let integer = |key| row.get(key)?.integer();
+    FrameLayout {
+        size: integer("size").and_then(|size| size.try_into().ok()),
+        alignment: integer("alignment").and_then(|alignment| alignment.try_into().ok()),
+        offset: integer("offset").and_then(|offset| offset.try_into().ok()),
+        is_variable_sized: row.get("type").and_then(Node::scalar) == Some("variable-sized"),
+        ..FrameLayout::default()
+    }
 }
 
 pub(crate) fn references_in(text: &str, start: TextSize) -> impl Iterator<Item = Reference> {

@@ -60,9 +60,18 @@ pub fn spellings(text: &str, body: impl Fn() -> TextSize) -> Vec<Spelling> {
         let line = line_at(text, TextSize::new(sign as u32));
         done = line.next;
         if !line.content().starts_with(['#', ';']) {
+            // The start of the body is looked for only once a line has something to report.
             let is_in_header = || line.range().start() < body();
-            found.extend(in_header(text, line).filter(|_| is_in_header()));
-            found.extend(in_body(&lex(line)).filter(|_| !is_in_header()));
+            if let Some(spelling) = in_header(text, line)
+                && is_in_header()
+            {
+                found.push(spelling);
+            }
+            if let Some(spelling) = in_body(&lex(line))
+                && !is_in_header()
+            {
+                found.push(spelling);
+            }
         }
     }
     found

@@ -5,7 +5,7 @@ use mir_syntax::{TextRange, TextSize};
 use crate::edit::TextEdit;
 
 /// How many other mentions of a name its diagnostic points to.
-pub const MOST_RELATED: usize = 20;
+pub(crate) const MOST_RELATED: usize = 20;
 
 /// A kind of diagnostic. Its name never changes.
 #[derive(Debug)]
@@ -97,7 +97,7 @@ impl Diagnostic {
         Self { range, severity, code, message, related: Vec::new(), is_faded: false, fixes: Vec::new(), mismatch: None }
     }
 
-    pub fn about_name(self, name: &str) -> Self {
+    pub(crate) fn about_name(self, name: &str) -> Self {
         Self { mismatch: Some(name.into()), ..self }
     }
 
@@ -120,7 +120,7 @@ impl Diagnostic {
     }
 
     /// Without edits there is no fix.
-    pub fn with_fix(mut self, title: impl Into<String>, edits: impl IntoIterator<Item = TextEdit>) -> Self {
+    pub(crate) fn with_fix(mut self, title: impl Into<String>, edits: impl IntoIterator<Item = TextEdit>) -> Self {
         let edits: Vec<_> = edits.into_iter().collect();
         self.fixes.extend((!edits.is_empty()).then(|| Fix { title: title.into(), edits }));
         self

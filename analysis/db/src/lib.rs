@@ -25,5 +25,6 @@ pub use gather::{Check, Found};
 pub use llvm_results::{LlcExit, LlcInput, LlcResult};
 pub use mir_model::EXTRACTOR;
 pub use mir_model::cancel::{Cancel, Interrupted, checkpoint, contain_panics};
+pub use mir_model::sequence::longest_increasing;
 pub use mir_passes::options::{CseMode, Options};
 pub use rewrite::{Fixed, Shortfall};

@@ -54,7 +54,7 @@ pub fn diagnostics(document: &Document, limit: usize) -> Vec<Diagnostic> {
 }
 
 /// The same, without those that are less severe than `least`.
-pub fn diagnostics_down_to(document: &Document, least: Severity, limit: usize) -> Vec<Diagnostic> {
+pub(crate) fn diagnostics_down_to(document: &Document, least: Severity, limit: usize) -> Vec<Diagnostic> {
     diagnostics_of(document, &Vec::from_iter(0..document.function_count()), Wanted::DownTo(least), limit)
 }
 

@@ -76,7 +76,7 @@ fn divergent_branch(view: &View<'_>, uniformity: &Uniformity, instr: InstrId) ->
     let block = function.parent(instr);
     let is_terminator = |id: InstrId| function.instrs[id].flags.contains(InstrFlags::TERMINATOR);
     let is_first = is_terminator(instr) && function.instrs_of(block).find(|&id| is_terminator(id)) == Some(instr);
-    uniformity.branches[block].filter(|_| is_first && function.cfg.successors(block).len() > 1)
+    if is_first && function.cfg.successors(block).len() > 1 { uniformity.branches[block] } else { None }
 }
 
 fn hover(view: &View<'_>, Cursor { spot, .. }: Cursor) -> Option<String> {

@@ -23,7 +23,10 @@ pub fn indentation(document: &Document, offset: TextSize, typed: &str) -> Vec<Te
         _ => None,
     };
     let mut edits = Vec::from_iter(own(line));
-    if let Some((above, edit)) = above.filter(|_| typed == "\n").and_then(|above| Some((above, own(above)?))) {
+    if typed == "\n"
+        && let Some(above) = above
+        && let Some(edit) = own(above)
+    {
         let below = if is_label(above) { format!("{}  ", edit.text) } else { String::new() };
         edits = vec![edit, edits.pop().unwrap_or_else(|| indent(line, &below))];
     }

@@ -31,11 +31,12 @@ pub(super) const FEATURE: Feature = Feature {
 };
 
 fn is_marked(view: &View<'_>, invariant: &Invariant) -> bool {
-    view.matters(invariant) || (view.options.shows_idle && !view.function.instrs[invariant.instr].role.is_copy_like())
+    view.is_worth_hoisting(invariant)
+        || (view.options.shows_idle && !view.function.instrs[invariant.instr].role.is_copy_like())
 }
 
 fn diagnostics(view: &View<'_>, out: &mut Vec<Diagnostic>) {
-    for invariant in view.invariants().iter().filter(|it| it.is_safe && view.matters(it)) {
+    for invariant in view.invariants().iter().filter(|it| it.is_safe && view.is_worth_hoisting(it)) {
         let message = format!(
             "this does not change in its loop: {}",
             verdict(view, invariant, |it| view.function.instr_name(it))
@@ -97,7 +98,10 @@ fn verdict(view: &View<'_>, invariant: &Invariant, name: impl Fn(InstrId) -> Str
 fn actions(view: &View<'_>, range: TextRange, out: &mut Vec<Action>) {
     let function = &view.function;
     let mut selected = function.instrs_in(whole_lines(view.text(), range)).filter_map(|instr| view.invariant_at(instr));
-    let Some(invariant) = selected.find(|it| it.is_safe).filter(|_| super::cse::is_editable(function)) else { return };
+    if !super::cse::is_editable(function) {
+        return;
+    }
+    let Some(invariant) = selected.find(|it| it.is_safe) else { return };
     let moved = with_inputs(view, invariant.instr);
     let Some((preheader, edits)) = hoist::edits(view, invariant.cycle, &moved) else { return };
     let preheader = function.block_name(preheader);

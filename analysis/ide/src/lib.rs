@@ -48,9 +48,7 @@ use mir_db::{Action, ActionKind, Code, Diagnostic, Document, Fix, Severity, Text
 pub use self::code_manual::{code_names, explain};
 pub use self::completion::{Completion, Completions, completions};
 pub use self::cost::{Lens, diff, lenses, time_caption, totals};
-pub use self::diagnostics::{
-    Wanted, diagnostics, diagnostics_down_to, diagnostics_of, prepare_diagnostics, prepare_text,
-};
+pub use self::diagnostics::{Wanted, diagnostics, diagnostics_of, prepare_diagnostics, prepare_text};
 pub use self::explorer::{Side, dumped_functions, history, trace};
 pub use self::feature::Hint;
 use self::feature::{Cursor, Feature, Rank, Spot};

@@ -78,7 +78,7 @@ fn physical_register(view: &View<'_>, reg: PhysReg, mention: Option<Mention>) ->
     facts.extend(function.subtarget.is_reserved(reg).then(|| "reserved".into()));
     facts.extend(function.subtarget.is_constant(reg).then(|| "constant".into()));
     let colon = if facts.is_empty() { "" } else { ": " };
-    let dialect = function.subtarget.dialect(false).filter(|_| target.arch_tables().has_abi_names);
+    let dialect = if target.arch_tables().has_abi_names { function.subtarget.dialect(false) } else { None };
     let name = match dialect.and_then(|it| it.register_name(reg)).filter(|&name| name != target.register_name(reg)) {
         Some(abi_name) => format!("{} ({})", code(abi_name), spelled(reg)),
         None => spelled(reg),

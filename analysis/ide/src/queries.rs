@@ -46,9 +46,11 @@ pub fn hint_hover(document: &Document, offset: TextSize) -> Option<Hover> {
     } else {
         sections.extend(each_feature(|feature, out| (feature.hover)(&view, cursor, out)));
     }
-    match spot.instr().filter(|_| sections.is_empty()) {
-        Some(instr) => hover(document, view.start + view.function.instr_syntax(instr).opcode.start()),
-        None => (!sections.is_empty()).then(|| Hover { range: range + view.start, sections }),
+    match spot.instr() {
+        Some(instr) if sections.is_empty() => {
+            hover(document, view.start + view.function.instr_syntax(instr).opcode.start())
+        }
+        _ => (!sections.is_empty()).then(|| Hover { range: range + view.start, sections }),
     }
 }
 
@@ -85,7 +87,10 @@ fn function_actions(document: &Document, range: TextRange) -> Vec<Action> {
     let Some(view) = document.functions_in(range).next().map(|function| document.view(function)) else {
         return Vec::new();
     };
-    let Some(lines) = lines_in(&view, range).filter(|_| !view.chunk.is_masked()) else { return Vec::new() };
+    if view.chunk.is_masked() {
+        return Vec::new();
+    }
+    let Some(lines) = lines_in(&view, range) else { return Vec::new() };
     let selection = range.intersect(lines + view.start).map_or(lines, |selection| selection - view.start);
     let diagnostics = diagnostics::cached(document, view.index);
     let here = diagnostics.iter().flat_map(|group| &**group).filter(|found| found.range.intersect(lines).is_some());

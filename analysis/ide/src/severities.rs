@@ -14,7 +14,8 @@ use super::{Code, Diagnostic, Document, Fix, Severity, TextEdit};
 /// Reads `CODE=LEVEL`. The error is a message for the user.
 pub fn parse_choice(text: &str) -> Result<SeverityChoice, String> {
     let (name, level) = text.split_once('=').ok_or_else(|| format!("expected `CODE=LEVEL`, found `{text}`"))?;
-    let (name, level) = (name.trim(), level.trim());
+    let name = name.trim();
+    let level = level.trim();
     let code =
         code_names().find(|code| *code == name).ok_or_else(|| format!("there is no diagnostic code `{name}`"))?;
     match Severity::named(level) {

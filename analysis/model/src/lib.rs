@@ -11,6 +11,7 @@ pub mod ids;
 pub mod ir;
 pub mod lazy;
 pub mod phrases;
+pub mod sequence;
 pub mod target;
 
 /// The name and the text of each of the extractor's files.

@@ -11,12 +11,13 @@ use mir_model::graph::CycleId;
 use mir_model::ids::{IdVec, items_of};
 use mir_model::ir::{BlockId, Function, Impurity, InstrId, Reg, Role};
 use mir_model::lazy::Lazy;
-use mir_model::target::{InstrFlags, PhysReg};
+use mir_model::target::InstrFlags;
 use mir_syntax::ast::RegFlags;
 use rustc_hash::FxHashMap;
 
 use super::Facts;
 use super::cse::{self, HiddenState};
+use crate::loop_writers::{LoopWriters, Written};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Invariant {
@@ -52,8 +53,6 @@ pub enum Licm {
 #[derive(Clone, Default)]
 struct Hazards {
     memory: Option<InstrId>,
-    /// The reserved registers that it writes.
-    written: Vec<PhysReg>,
     changes_mode: bool,
     changes_threads: bool,
     /// It changes them other than by structured control flow.
@@ -66,9 +65,6 @@ impl Hazards {
         self.changes_mode |= other.changes_mode;
         self.changes_threads |= other.changes_threads;
         self.sets_threads |= other.sets_threads;
-        self.written.extend(other.written);
-        self.written.sort_unstable();
-        self.written.dedup();
     }
 }
 
@@ -80,8 +76,8 @@ impl Facts {
 
     /// This needs the function's pressure, which takes longer than finding the invariants, and few of them are shown.
     pub fn licm(&self, invariant: &Invariant) -> Licm {
-        let judged = self.cache.judged_invariants.get(|| find(self, true));
-        items_of(judged, invariant.instr, |it| it.instr)[0].licm
+        let all = self.cache.invariants_with_pressure.get(|| find(self, true));
+        items_of(all, invariant.instr, |it| it.instr)[0].licm
     }
 
     pub fn invariant_at(&self, instr: InstrId) -> Option<Invariant> {
@@ -90,13 +86,14 @@ impl Facts {
     }
 
     /// Whether it does real work, in a loop that would be much faster without its invariants.
-    pub fn matters(&self, invariant: &Invariant) -> bool {
+    pub fn is_worth_hoisting(&self, invariant: &Invariant) -> bool {
         /// A loop that holds others has no time per iteration, so there only what is as slow as a division counts.
         const SLOW: f64 = 3.0;
         let Invariant { instr, cycle, .. } = *invariant;
         let by_loop = self.cache.hoisting_gains.get(|| self.cycles().ids().map(|_| Lazy::default()).collect());
         let is_slow = || self.function.cost(instr).rthroughput().is_some_and(|cycles| cycles >= SLOW);
-        works(&self.function, instr) && by_loop[cycle].get(|| gains(self, cycle)).unwrap_or_else(is_slow)
+        takes_time(&self.function, instr)
+            && by_loop[cycle].get(|| hoisting_speeds_up(self, cycle)).unwrap_or_else(is_slow)
     }
 }
 
@@ -104,12 +101,13 @@ impl Facts {
 fn find(facts: &Facts, weighs_pressure: bool) -> Vec<Invariant> {
     let function = &facts.function;
     let cycles = facts.cycles();
-    if cycles.len() == 0 || function.vregs.is_empty() {
+    if cycles.is_empty() || function.vregs.is_empty() {
         return Vec::new();
     }
     let hidden = HiddenState::new(facts);
     let hazards = hazards(facts, &hidden);
     let lookups: IdVec<CycleId, _> = cycles.ids().map(|_| Lazy::default()).collect();
+    let mut writers = LoopWriters::new(facts);
     let mut found = FxHashMap::<InstrId, Invariant>::default();
     for &block in cycles.flow_order() {
         checkpoint();
@@ -117,7 +115,7 @@ fn find(facts: &Facts, weighs_pressure: bool) -> Vec<Invariant> {
         let own =
             Loop { facts, cycle, hazards: &hazards[cycle], hidden: &hidden, lookup: &lookups[cycle], weighs_pressure };
         for instr in function.instrs_of(block) {
-            if own.has_fixed_inputs(instr, &found)
+            if own.has_fixed_inputs(instr, &found, &mut writers)
                 && !(own.hazards.changes_threads && hidden.is_convergent(instr))
                 && (!own.hazards.changes_mode || hidden.is_constant(instr))
             {
@@ -128,18 +126,18 @@ fn find(facts: &Facts, weighs_pressure: bool) -> Vec<Invariant> {
     function.instrs.ids().filter_map(|instr| found.get(&instr).copied()).collect()
 }
 
-fn works(function: &Function, instr: InstrId) -> bool {
+fn takes_time(function: &Function, instr: InstrId) -> bool {
     !function.instrs[instr].role.is_copy_like() && !function.is_rematerialisable(instr)
 }
 
 /// Whether `cycle` would be much faster without its invariants; `None` if it has no time per iteration.
-fn gains(facts: &Facts, cycle: CycleId) -> Option<bool> {
+fn hoisting_speeds_up(facts: &Facts, cycle: CycleId) -> Option<bool> {
     /// The least saving, in cycles and as a share of an iteration.
     const LEAST_SAVING: (f64, f64) = (1.0, 0.1);
     let function = &facts.function;
     let instrs = facts.cycles().blocks(cycle).iter().flat_map(|&block| function.instrs_of(block));
     let time = facts.iteration(cycle).filter(|it| !it.is_partial)?.cycles();
-    let invariants = instrs.filter(|&instr| facts.invariant_at(instr).is_some() && works(function, instr));
+    let invariants = instrs.filter(|&instr| facts.invariant_at(instr).is_some() && takes_time(function, instr));
     Some(facts.saving_without(cycle, &invariants.sorted().collect_vec())? >= LEAST_SAVING.0.max(LEAST_SAVING.1 * time))
 }
 
@@ -148,10 +146,8 @@ fn hazards(facts: &Facts, hidden: &HiddenState<'_>) -> IdVec<CycleId, Hazards> {
     let cycles = facts.cycles();
     let mut all = IdVec::filled(cycles.len(), Hazards::default());
     for (block, cycle) in function.blocks().filter_map(|block| Some((block, cycles.innermost(block)?))) {
-        let defs = function.instrs_of(block).flat_map(|instr| function.writes(instr)).filter_map(|it| it.1.physical());
         let own = Hazards {
             memory: function.instrs_of(block).find(|&instr| function.may_write_memory(instr)),
-            written: defs.filter(|&reg| function.subtarget.is_reserved(reg)).collect(),
             changes_mode: hidden.mode_change(function.span(block)).is_some(),
             changes_threads: facts.uniformity().is_none() || hidden.thread_change(function.span(block)).is_some(),
             sets_threads: function.target().has_divergence()
@@ -184,23 +180,30 @@ struct Lookup {
 }
 
 impl Loop<'_> {
-    fn has_fixed_inputs(&self, instr: InstrId, found: &FxHashMap<InstrId, Invariant>) -> bool {
+    fn has_fixed_inputs(
+        &self,
+        instr: InstrId,
+        found: &FxHashMap<InstrId, Invariant>,
+        writers: &mut LoopWriters<'_>,
+    ) -> bool {
         let function = &self.facts.function;
         let target = function.target();
         let info = function.instrs[instr];
-        let is_outside = |def: InstrId| !self.facts.cycles().contains(self.cycle, function.parent(def));
         // An instruction that compares gives a bit for the active lanes alone.
-        let ignorable = target.arch_tables().ignorable_use.filter(|_| !info.flags.contains(InstrFlags::COMPARE));
-        let is_fixed = |reg| match reg {
-            Reg::Virtual(vreg) => match function.defs(vreg) {
-                [def] => is_outside(def.instr) || found.get(&def.instr).is_some_and(|it| it.cycle == self.cycle),
-                defs => defs.len() <= 4 && defs.iter().all(|def| is_outside(def.instr)),
+        let ignorable =
+            if info.flags.contains(InstrFlags::COMPARE) { None } else { target.arch_tables().ignorable_use };
+        let mut is_fixed = |reg| match reg {
+            Reg::Virtual(vreg) => match writers.of(reg, self.cycle) {
+                Written::Never => true,
+                Written::OnlyBy(def) => {
+                    function.defs(vreg).len() == 1 && found.get(&def).is_some_and(|it| it.cycle == self.cycle)
+                }
+                Written::BySeveral => false,
             },
-            Reg::Physical(reg) => {
-                cse::is_constant(function, reg)
-                    || Some(target.register_name(reg)) == ignorable
-                    || function.subtarget.is_reserved(reg)
-                        && !self.hazards.written.iter().any(|&other| target.overlap(other, reg))
+            Reg::Physical(physical) => {
+                cse::is_constant(function, physical)
+                    || Some(target.register_name(physical)) == ignorable
+                    || function.subtarget.is_reserved(physical) && writers.of(reg, self.cycle) == Written::Never
             }
             Reg::None | Reg::Unknown => reg == Reg::None,
         };
@@ -230,10 +233,11 @@ impl Loop<'_> {
         let Lookup { unavoidable, has_preheader, has_one_entry_edge } = *self.lookup.get(|| self.look_up());
         let always_runs = facts.dominators().dominates(function.parent(instr), unavoidable);
         let flags = function.instrs[instr].flags;
-        let alias = self.hazards.memory.filter(|_| reads_mutable);
+        // MachineLICM asks no alias analysis, so any store keeps a load in its loop.
+        let store = if reads_mutable { self.hazards.memory } else { None };
         let is_cheap = |instr: InstrId| function.instrs[instr].flags.contains(InstrFlags::CHEAP_AS_A_MOVE);
         let staying = inputs.iter().find(|input| !matches!(input.licm, Licm::Hoists | Licm::Cheap));
-        let licm = match (alias, staying) {
+        let licm = match (store, staying) {
             (Some(store), _) => Licm::MayAlias(store),
             _ if function.origin.is_optnone => Licm::Optnone,
             _ if !function.is_ssa => Licm::NotSsa,
@@ -247,7 +251,7 @@ impl Loop<'_> {
             _ => self.full_set(instr).map_or(Licm::Hoists, Licm::Pressure),
         };
         let is_safe = has_preheader
-            && alias.is_none()
+            && store.is_none_or(|_| !self.may_overwrite(instr))
             && !self.hazards.sets_threads
             && (!function.may_trap(instr) || always_runs && self.hazards.memory.is_none())
             && function.is_ssa
@@ -255,8 +259,21 @@ impl Loop<'_> {
         Some(Invariant { instr, cycle: self.cycle, licm, is_safe })
     }
 
+    /// Whether anything in the loop may write what `load` reads.
+    fn may_overwrite(&self, load: InstrId) -> bool {
+        /// A longer loop is not searched.
+        const MOST_INSTRS: usize = 1000;
+        let function = &self.facts.function;
+        let instrs = self.facts.cycles().blocks(self.cycle).iter().flat_map(|&block| function.instrs_of(block));
+        instrs.enumerate().any(|(count, instr)| {
+            count >= MOST_INSTRS || function.may_write_memory(instr) && function.may_alias(instr, load)
+        })
+    }
+
     fn look_up(&self) -> Lookup {
-        let (cfg, cycles, dominators) = (&self.facts.function.cfg, self.facts.cycles(), self.facts.dominators());
+        let cfg = &self.facts.function.cfg;
+        let cycles = self.facts.cycles();
+        let dominators = self.facts.dominators();
         let header = cycles.header(self.cycle);
         let ends = [cycles.exiting(cfg, self.cycle), cycles.latches(cfg, self.cycle)];
         // A loop that is never left runs to its latches.

@@ -10,6 +10,7 @@ pub mod cse;
 pub mod diff;
 pub mod domains;
 pub mod invariants;
+mod loop_writers;
 pub mod options;
 pub mod pressure;
 pub mod spills;
@@ -58,7 +59,7 @@ struct Cache {
     uniformity: Lazy<uniformity::Uniformity>,
     spills: Lazy<Vec<spills::Spill>>,
     invariants: Lazy<Vec<invariants::Invariant>>,
-    judged_invariants: Lazy<Vec<invariants::Invariant>>,
+    invariants_with_pressure: Lazy<Vec<invariants::Invariant>>,
     hoisting_gains: Lazy<IdVec<CycleId, Lazy<Option<bool>>>>,
     forecast: Lazy<Vec<pressure::Shortage>>,
     aliases: Lazy<pressure::aliases::Aliases>,

@@ -71,7 +71,8 @@ pub(super) fn for_each_selected(
     environment: &Environment,
     work: impl Fn(&Source, &[usize]) -> anyhow::Result<Output> + Sync,
 ) -> anyhow::Result<Status> {
-    let (has_match, refusal) = (AtomicBool::new(false), OnceLock::new());
+    let has_match = AtomicBool::new(false);
+    let refusal = OnceLock::new();
     let status = for_each_file(paths, environment, |source| match selection.apply(source) {
         Ok(functions) => {
             has_match.store(true, Ordering::Relaxed);
@@ -82,7 +83,10 @@ pub(super) fn for_each_selected(
             Ok(Output::default())
         }
     })?;
-    refusal.into_inner().filter(|_| !has_match.into_inner()).map_or(Ok(status), Err)
+    match refusal.into_inner() {
+        Some(refusal) if !has_match.into_inner() => Err(refusal),
+        _ => Ok(status),
+    }
 }
 
 fn print(result: anyhow::Result<Output>) -> std::io::Result<Status> {

@@ -50,7 +50,7 @@ pub(super) fn run(args: &Args, environment: &Environment) -> anyhow::Result<Stat
     let status = batch::for_each_selected(&args.paths, &args.selection, environment, |source, functions| {
         let (_, llc_result) = rayon::join(
             || source.prepare_diagnostics(functions, wanted),
-            || environment.llvm.as_ref().map(|llvm| llvm.judge(&source.document, &LlcResult::default())),
+            || environment.llvm.as_ref().map(|llvm| llvm.run_llc(&source.document, &LlcResult::default())),
         );
         let mut document = source.document.clone();
         match llc_result {

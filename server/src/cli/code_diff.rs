@@ -90,11 +90,10 @@ fn write_row(text: &mut String, row: &Row, is_change: bool, indent: &str, note: 
         RowStatus::Moved => ('^', Some(AnsiColor::Cyan)),
         _ => ('!', Some(AnsiColor::Yellow)),
     };
-    let from = row.old.as_ref().filter(|_| is_change && row.status == RowStatus::Moved).map(|old| {
-        match old.block == line.block {
-            true => format!("moved from line {}", old.line),
-            false => format!("moved from {}, line {}", old.block, old.line),
-        }
+    let moved_from = if is_change && row.status == RowStatus::Moved { row.old.as_ref() } else { None };
+    let from = moved_from.map(|old| match old.block == line.block {
+        true => format!("moved from line {}", old.line),
+        false => format!("moved from {}, line {}", old.block, old.line),
     });
     let changes = row.changes.iter().filter(|it| is_change && !is_replacement && (row.minor || it.kind != "liveness"));
     let notes = from.into_iter().chain(changes.map(ToString::to_string)).chain(note).join(", ");

@@ -25,7 +25,8 @@ pub(super) struct Args {
 pub(super) fn run(args: &Args, environment: &Environment) -> anyhow::Result<Status> {
     ensure!(!args.dump.is_dir(), "{} is a folder; name one dump", args.dump.display());
     batch::for_each_file(std::slice::from_ref(&args.dump), environment, |source| {
-        let (document, file) = (&source.document, source.name());
+        let document = &source.document;
+        let file = source.name();
         let chosen = args.selection.apply(source)?;
         let names = chosen.iter().filter_map(|&it| Some(document.function_name(it)?.0)).unique().collect_vec();
         let several = || list(names.iter().map(|name| format!("`{}`", readable_name(name))));

@@ -49,7 +49,9 @@ pub(crate) fn history(
     let bold = Style::new().bold();
     let mut points = Vec::new();
     for mut point in mir_ide::history(document, function, line_of) {
-        if let Some(fold) = point.fold.take().filter(|_| !is_unfolded) {
+        if let Some(fold) = point.fold.take()
+            && !is_unfolded
+        {
             points.truncate(points.len() + 1 - fold.printings);
             point = fold.net;
         }

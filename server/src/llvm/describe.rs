@@ -56,7 +56,9 @@ pub(crate) fn describe(
         let one = |name: &str| {
             let done = programs::run(llvm.command(&extractor).args(option).arg(out).arg(name), "", TIME_LIMIT);
             let said = done.iter().flat_map(|done| done.stderr.lines()).filter_map(|it| it.strip_prefix("extract: "));
-            said.filter(|_| option.is_some()).for_each(|lack| tell(Event::Lack(lack)));
+            if option.is_some() {
+                said.for_each(|lack| tell(Event::Lack(lack)));
+            }
             let done = done.and_then(succeeded);
             done.as_ref().err().inspect(|error| tell(Event::Lack(&format!("{title}: {name} failed: {error}"))));
             tell(Event::Step);

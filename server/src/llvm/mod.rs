@@ -35,7 +35,7 @@ impl Llvm {
     }
 
     /// Has `llc` parse and verify the document. It fails only if `llc` cannot be started.
-    pub(crate) fn judge(&self, document: &Document, earlier: &LlcResult) -> anyhow::Result<LlcResult> {
+    pub(crate) fn run_llc(&self, document: &Document, earlier: &LlcResult) -> anyhow::Result<LlcResult> {
         let llc_inputs = document.llc_inputs();
         let refusals = llc_inputs.iter().map(|input| self.refusal(input)).collect::<anyhow::Result<Vec<_>>>()?;
         let verdicts =

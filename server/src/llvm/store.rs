@@ -32,7 +32,7 @@ impl Llvm {
 
     /// The files that `mir-lsp describe` has stored for this LLVM.
     pub(crate) fn descriptions(&self) -> Vec<PathBuf> {
-        let store = self.store().ok().filter(|_| self.stored_stamp().is_some());
+        let store = if self.stored_stamp().is_some() { self.store().ok() } else { None };
         let files = store.and_then(|store| store.read_dir().ok()).into_iter().flatten().flatten().map(|it| it.path());
         let mut files: Vec<_> = files.filter(|file| file.extension().is_some_and(|it| it == "mirtarget")).collect();
         files.sort();

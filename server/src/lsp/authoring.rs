@@ -76,8 +76,8 @@ pub(super) fn commands(file: &Snapshot, position: Position, asked_for: bool) -> 
 
 fn test_jobs(file: &Snapshot) -> Vec<(TextRange, String, Job)> {
     let Some(test) = file.llvm.as_ref().and_then(|_| file.document.test_commands()) else { return Vec::new() };
-    let passes = test.passes.into_iter().filter(|_| file.capabilities.shows_documents);
-    let passes = passes.map(|pass| (pass.range, format!("Show what {} does", pass.name), Job::RunPass));
+    let passes = if file.capabilities.shows_documents { test.passes } else { Vec::new() };
+    let passes = passes.into_iter().map(|pass| (pass.range, format!("Show what {} does", pass.name), Job::RunPass));
     let update = (test.has_checks && file.capabilities.applies_edits)
         .then(|| (test.range, "Update the checks".into(), Job::UpdateChecks));
     [(test.range, "Run the test".into(), Job::RunTest)].into_iter().chain(update).chain(passes).collect()
@@ -116,7 +116,7 @@ impl Server {
             }
             Outcome::Tested(llc_result, kind, message) => {
                 if let Some(open) = self.session().files.get_mut(&file.uri) {
-                    open.judged.as_test = Arc::new(llc_result);
+                    open.llc_results.as_test = Arc::new(llc_result);
                 }
                 self.refresh(std::slice::from_ref(&file.uri));
                 self.tell(kind, &message);
@@ -126,7 +126,7 @@ impl Server {
                     self.show(self.write_scratch(".diff", &rendered(file, &output))?, 0);
                 }
                 if let Some(open) = self.session().files.get_mut(&file.uri) {
-                    open.judged.pass = Some(Arc::new(output));
+                    open.llc_results.pass = Some(Arc::new(output));
                 }
                 return Ok(Some(true.into()));
             }

@@ -55,7 +55,8 @@ impl Server {
     }
 
     pub(super) async fn dump_page(&self, params: Params) -> Result<String> {
-        let (name, page) = (params.function.clone(), params.page);
+        let name = params.function.clone();
+        let page = params.page;
         self.with_dump(&params, move |document| {
             let named = document.functions_named(Some(&name)).map_err(anyhow::Error::msg)?;
             document.page(named[0], page).with_context(|| format!("`{name}` has no page {page}"))

@@ -37,7 +37,10 @@ enum Outcome {
 pub(super) fn commands(file: &Snapshot, position: Position) -> Vec<Command> {
     let document = &file.document;
     let function = nearest_function(file, position).filter(|&it| document.printings(it).nth(1).is_some());
-    let Some(function) = function.filter(|_| file.capabilities.shows_documents) else { return Vec::new() };
+    if !file.capabilities.shows_documents {
+        return Vec::new();
+    }
+    let Some(function) = function else { return Vec::new() };
     let is_instr = document.instr_on_line(file.text.offset(position)).is_some();
     let has_previous = document.previous(function).is_some();
     let all = [
@@ -79,7 +82,8 @@ impl Server {
 }
 
 fn outcome(file: &Snapshot, position: Position, exploration: Exploration) -> Option<Outcome> {
-    let (document, function) = (&file.document, nearest_function(file, position)?);
+    let document = &file.document;
+    let function = nearest_function(file, position)?;
     let line_of = &|offset| file.text.line(offset) + 1;
     let shows_all = file.settings.findings.all;
     Some(match exploration {

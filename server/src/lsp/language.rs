@@ -193,7 +193,7 @@ pub(super) fn signature(snapshot: &Snapshot, position: Position) -> Option<Signa
         parameters: Some(parameters.collect()),
         label: found.label,
         documentation: None,
-        active_parameter: active_parameter.filter(|_| snapshot.capabilities.active_parameter),
+        active_parameter: if snapshot.capabilities.active_parameter { active_parameter } else { None },
     };
     Some(SignatureHelp { signatures: vec![signature], active_signature: Some(0), active_parameter })
 }

@@ -10,7 +10,7 @@ use tower_lsp::lsp_types::{TextDocumentContentChangeEvent, Url};
 
 use super::baseline::Baselines;
 use super::capabilities::ClientCapabilities;
-use super::judge::Judged;
+use super::llc_on_save::LlcResults;
 use super::positions::{Encoding, Text};
 use super::snapshot::Snapshot;
 use crate::llvm::Llvm;
@@ -24,7 +24,7 @@ pub(super) struct OpenFile {
     /// How many bytes at the start and at the end of the text are still as in the document.
     unchanged: Option<(TextSize, TextSize)>,
     pub(super) baselines: Baselines,
-    pub(super) judged: Judged,
+    pub(super) llc_results: LlcResults,
     /// Signals each change that outdates an answer.
     changes: watch::Sender<()>,
 }
@@ -51,7 +51,7 @@ impl OpenFile {
             document,
             unchanged: None,
             baselines,
-            judged: Judged::default(),
+            llc_results: LlcResults::default(),
             changes: watch::Sender::new(()),
         })
     }
@@ -103,9 +103,9 @@ impl OpenFile {
     ) -> Snapshot {
         let mut document = self.document().clone();
         document.set_baseline(self.baselines.current(settings.cost.baseline, document.is_dump()));
-        document.add_llc_result(self.judged.on_save.clone());
-        document.add_llc_result(self.judged.as_test.clone());
-        let pass_output = self.judged.pass.clone();
+        document.add_llc_result(self.llc_results.on_save.clone());
+        document.add_llc_result(self.llc_results.as_test.clone());
+        let pass_output = self.llc_results.pass.clone();
         Snapshot {
             uri,
             version: self.version,

@@ -56,12 +56,12 @@ impl Session {
         self.settings = Arc::new(settings.clone());
         settings.target.descriptions.iter_mut().for_each(|path| *path = self.root.join(&*path));
         let roots: Vec<_> = self.folders.iter().chain([&self.root]).map(PathBuf::as_path).collect();
-        let found = settings.llvm.find(&self.root).filter(|_| self.trust != Trust::Refused);
+        let found = if self.trust == Trust::Refused { None } else { settings.llvm.find(&self.root) };
         let found = found.map(|found| self.trust.admit(found?, &roots, settings.llvm.path == self.flagged_llvm));
         let refusal = found.as_ref().and_then(|found| Some(format!("{:#}", found.as_ref().err()?)));
         let llvm = found.and_then(Result::ok);
         if llvm != self.llvm {
-            self.files.values_mut().for_each(|file| file.judged = Default::default());
+            self.files.values_mut().for_each(|file| file.llc_results = Default::default());
         }
         self.llvm = llvm;
         let (options, mut errors) = settings.options(self.llvm.as_ref());
@@ -197,7 +197,7 @@ impl Server {
             let document = file.document().clone();
             file.baselines.save(document);
         }
-        self.judge_soon(&uri);
+        self.run_llc_soon(&uri);
         self.refresh(&[uri]);
     }
 

@@ -16,7 +16,8 @@ const LONGEST_STEM: usize = 60;
 
 impl Server {
     pub(super) fn tell(&self, kind: MessageType, message: &str) {
-        let (client, message) = (self.client.clone(), format!("mir-lsp: {message}"));
+        let client = self.client.clone();
+        let message = format!("mir-lsp: {message}");
         tokio::spawn(async move { client.show_message(kind, message).await });
     }
 

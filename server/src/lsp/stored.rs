@@ -79,12 +79,14 @@ impl Server {
             Some((signs, text.map(|text| Arc::new(Document::new(text, options)))))
         };
         let (signs, document) = tokio::task::spawn_blocking(read).await.ok()??;
-        let complaint = document.as_ref().err().filter(|_| kind == BaselineKind::Head);
+        let complaint = if kind == BaselineKind::Head { document.as_ref().err() } else { None };
         let complaint =
             complaint.map(|error| format!("no cost deltas against HEAD for {}: {error:#}", uris::original(&uri)));
         let stored = Stored { kind, document: document.ok(), signs };
         let earlier = self.session().files.get_mut(&uri)?.baselines.stored.replace(stored);
-        self.warn(complaint.filter(|_| earlier.is_none_or(|it| it.kind != kind || it.document.is_some())));
+        if earlier.is_none_or(|it| it.kind != kind || it.document.is_some()) {
+            self.warn(complaint);
+        }
         self.refresh(&[uri]);
         Some(())
     }

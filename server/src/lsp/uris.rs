@@ -34,7 +34,7 @@ pub(super) fn unwrap_all(json: String) -> String {
 
 /// `uri` as the client spelt it.
 pub(super) fn original(uri: &Url) -> Cow<'_, str> {
-    let wrapped = uri.query_pairs().next().filter(|_| uri.as_str().starts_with(WRAPPER));
+    let wrapped = if uri.as_str().starts_with(WRAPPER) { uri.query_pairs().next() } else { None };
     wrapped.map_or(uri.as_str().into(), |(_, original)| original)
 }
 

@@ -84,7 +84,8 @@ impl Server {
 
     async fn pass(&self, params: TextDocumentPositionParams) -> Result<Option<PassView>> {
         self.query_at(params, |file, position| {
-            let (document, function) = (&file.document, nearest_function(file, position)?);
+            let document = &file.document;
+            let function = nearest_function(file, position)?;
             let line_of = &|offset| file.text.line(offset);
             if !document.is_dump() {
                 let diff = Some(file.pass_output.as_ref()?.diff(document, function, line_of)?);

@@ -83,7 +83,8 @@ fn lex<'a>(line: Line<'a>, batch: &mut Vec<Token<'a>>, function: &mut Function) 
         // A dump prints a bundle's brace after the source location.
         let text = comment.text.trim_ascii_end();
         if function.is_dump && text.ends_with(" {") {
-            let (start, brace) = (usize::from(comment.range().start()), text.len() - 1);
+            let start = usize::from(comment.range().start());
+            let brace = text.len() - 1;
             function.comments.push(crate::span(start, brace));
             batch.extend(tokens(&text[brace..], start + brace));
             return kinds.with(OpenBrace);
@@ -279,7 +280,8 @@ impl Body {
     fn begin_block(&mut self, block: Block) {
         self.end_block(Some(block.label));
         let function = &mut *self.state.0;
-        let (successors, live_ins) = (here(&function.successors), here(&function.live_ins));
+        let successors = here(&function.successors);
+        let live_ins = here(&function.live_ins);
         function.blocks.push(Block { successors, live_ins, instrs: here(&function.instrs), ..block });
     }
 

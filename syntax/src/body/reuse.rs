@@ -36,7 +36,10 @@ pub(crate) struct Blocks<'a> {
 /// `None` if all of `body`, a range of `text`, must be parsed.
 pub(crate) fn unchanged<'a>(text: &str, body: TextRange, old: Parsed<'a>) -> Option<Unchanged<'a>> {
     let function = old.function;
-    let old_body = function.body.filter(|_| !function.is_dump)?;
+    if function.is_dump {
+        return None;
+    }
+    let old_body = function.body?;
     let edited = edited_range(&old.text[old_body], &text[body]) + old_body.start();
 
     let line = |block: &Block| line_at(old.text, block.label.start());

@@ -86,7 +86,8 @@ fn defined_name(statement: &[Token<'_>]) -> Option<String> {
         "attributes" => Some(second.text.to_owned()),
         "target" | "source_filename" | "module" => Some(format!("{} {}", first.text, second.text)),
         "$" => Some(format!("${}", unquote(second.text))),
-        _ => name_of(first).filter(|_| second.kind == Kind::Equals),
+        _ if second.kind == Kind::Equals => name_of(first),
+        _ => None,
     }
 }
 
@@ -126,7 +127,8 @@ impl Entry {
             Some(body) if keeps_body => uses.extend(names(&text[body])),
             Some(body) => {
                 let line = line_at(text, range_of(text, header[0].text).start());
-                let (indent, end) = (&line.text[..line.indent()], &text[line.range().end().into()..line.next]);
+                let indent = &line.text[..line.indent()];
+                let end = &text[line.range().end().into()..line.next];
                 let brace = TextRange::new(body.end() - TextSize::of('}').min(body.len()), body.end());
                 edits.push((TextRange::empty(body.start()), end.to_owned()));
                 edits.extend(deletions(text, TextRange::new(body.start(), brace.start())));

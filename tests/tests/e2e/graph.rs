@@ -114,7 +114,9 @@ fn a_dump_is_drawn_after_its_last_pass_or_the_chosen_one() {
     let dump = printing("First Pass (one)") + &printing("Second Pass (two)");
     assert!(draw(&[], &dump).contains("f, after Second Pass"));
     assert!(draw(&["--pass=one"], &dump).contains("f, after First Pass"));
-    assert!(refusal(&["--pass=three"], &dump).contains("among `after First Pass`, `after Second Pass`"));
+    let longer_name_last = printing("Sink (machine-sink)") + &printing("Late Sink (postra-machine-sink)");
+    assert!(draw(&["--pass=machine-sink"], &longer_name_last).contains("f, after Sink"));
+    assert!(refusal(&["--pass=three"], &dump).contains("among `one`, `two`"));
 }
 
 /// The rectangle of each block, in the picture's own coordinates.

@@ -18,7 +18,7 @@ use mir_syntax::{ChunkKind, Line, Piece, Sections, TextRange, TextSize, line_at}
 use super::caches::{Caches, lock};
 
 /// How many functions keep their facts. They are many times the size of their text, and cheap to compute again.
-pub const KEPT_FUNCTIONS: usize = 12;
+pub(crate) const KEPT_FUNCTIONS: usize = 12;
 
 #[derive(Default)]
 pub struct Chunk {

@@ -81,7 +81,7 @@ pub fn function_target(document: &Document, function: usize) -> FunctionTarget {
 }
 
 /// The function's target under one of the file's `RUN:` lines.
-pub fn run_target(document: &Document, function: usize, run: &RunLine) -> FunctionTarget {
+pub(crate) fn run_target(document: &Document, function: usize, run: &RunLine) -> FunctionTarget {
     let part = document.part_of(function);
     let of_module = document.module(part).and_then(|(.., module)| module.triple.clone());
     let triple = document.options.triple.clone().or_else(|| run_triple(document, run, of_module));
@@ -89,7 +89,7 @@ pub fn run_target(document: &Document, function: usize, run: &RunLine) -> Functi
 }
 
 /// The function's other targets, under the later `RUN:` lines that are meant to pass.
-pub fn other_targets(document: &Document, function: usize) -> Vec<FunctionTarget> {
+pub(crate) fn other_targets(document: &Document, function: usize) -> Vec<FunctionTarget> {
     let part = document.part_of(function);
     let mut found: Vec<FunctionTarget> = Vec::new();
     for &position in &part.other_runs {

@@ -225,7 +225,7 @@ impl Document {
     }
 
     /// The functions that have the name of `function`, itself included, in order.
-    pub fn same_named(&self, function: usize) -> &[usize] {
+    pub(crate) fn same_named(&self, function: usize) -> &[usize] {
         self.named(self.function_name(function).map(|(name, _)| name))
     }
 
@@ -249,7 +249,7 @@ impl Document {
         self.chunks.iter().map(|(at, chunk)| (*at, chunk))
     }
 
-    pub fn chunk_at(&self, offset: TextSize) -> (TextSize, &Arc<Chunk>) {
+    pub(crate) fn chunk_at(&self, offset: TextSize) -> (TextSize, &Arc<Chunk>) {
         let (at, chunk) = &self.chunks[self.chunk_positions(TextRange::empty(offset)).start];
         (*at, chunk)
     }
@@ -262,8 +262,10 @@ impl Document {
     /// The banner of a dumped function, with its range in the document.
     pub fn banner(&self, function: usize) -> Option<mir_syntax::Banner> {
         let position = self.layout().functions[function];
-        let (at, before) =
-            &self.chunks[position.checked_sub(1).filter(|_| self.chunks[position].1.kind.is_dumped())?];
+        if !self.chunks[position].1.kind.is_dumped() {
+            return None;
+        }
+        let (at, before) = &self.chunks[position.checked_sub(1)?];
         mir_syntax::banner_at_end(&before.text).map(|banner| mir_syntax::Banner { range: banner.range + at, ..banner })
     }
 
@@ -275,12 +277,12 @@ impl Document {
         &self.parts()[self.parts().partition_point(|part| part.functions.end <= function)]
     }
 
-    pub fn part_at(&self, offset: TextSize) -> &Part {
+    pub(crate) fn part_at(&self, offset: TextSize) -> &Part {
         let position = self.chunk_positions(TextRange::empty(offset)).start;
         &self.parts()[self.parts().partition_point(|part| part.chunks.start <= position) - 1]
     }
 
-    pub fn chunks_of(&self, part: &Part) -> impl Iterator<Item = (TextSize, &Arc<Chunk>)> + use<'_> {
+    pub(crate) fn chunks_of(&self, part: &Part) -> impl Iterator<Item = (TextSize, &Arc<Chunk>)> + use<'_> {
         self.chunks[part.chunks.clone()].iter().map(|(at, chunk)| (*at, chunk))
     }
 
@@ -295,7 +297,7 @@ impl Document {
     }
 
     /// What shows that a part was written for another LLVM than the one described.
-    pub fn version_evidence(&self, part: &Part) -> Option<Evidence> {
+    pub(crate) fn version_evidence(&self, part: &Part) -> Option<Evidence> {
         *part.version.get_or_init(|| version::evidence(self, part))
     }
 

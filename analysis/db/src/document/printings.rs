@@ -77,7 +77,7 @@ impl Document {
         self.printings_among(function, |all| &all[all.partition_point(|&it| it <= function)..]).next()
     }
 
-    pub fn are_same(&self, a: usize, b: usize) -> bool {
+    pub(crate) fn are_same(&self, a: usize, b: usize) -> bool {
         self.function_chunk(a).1.has_same_text(self.function_chunk(b).1)
     }
 
@@ -95,7 +95,7 @@ impl Document {
         }
     }
 
-    pub fn prints_every_pass(&self, part: &Part) -> bool {
+    pub(crate) fn prints_every_pass(&self, part: &Part) -> bool {
         *part.prints_every_pass.get_or_init(|| {
             let banners = self.chunks_of(part).filter(|(_, chunk)| chunk.kind == ChunkKind::Banner);
             let banners = banners.take(SEARCHED_BANNERS).filter_map(|(_, it)| mir_syntax::banner_at_start(&it.text));

@@ -17,12 +17,12 @@ impl FunctionEditor<'_> {
     }
 
     /// Nothing is written for a block that has neither a list nor instructions.
-    pub fn add_live_in(&mut self, block: BlockId, reg: PhysReg) {
+    pub(crate) fn add_live_in(&mut self, block: BlockId, reg: PhysReg) {
         self.live_ins.entry(block).or_default().push(reg);
     }
 
     /// Takes out the line `successors:`, with the blank line below it unless live-ins need that.
-    pub fn drop_successor_list(&mut self, block: BlockId) {
+    pub(crate) fn drop_successor_list(&mut self, block: BlockId) {
         let written = self.function.block_syntax(block);
         let Some(list) = written.successor_list else { return };
         let line = line_at(&self.function.text, list.start());

@@ -41,7 +41,7 @@ impl FunctionEditor<'_> {
 
     /// Makes the physical register that `def` writes live from `from` to `to`. Those lie in one block, or `to` in a
     /// successor of the other's.
-    pub fn keep_live(&mut self, def: Site, from: InstrId, to: InstrId) {
+    pub(crate) fn keep_live(&mut self, def: Site, from: InstrId, to: InstrId) {
         let function = self.function;
         let Some(reg) = function.reg_at(def).physical() else { return };
         self.clear_register_flags(def, RegFlags::DEAD);

@@ -62,10 +62,12 @@ fn of_access(text: &str, access: &MemOperand, kept: Kept) -> Vec<TextEdit> {
         let is_constant = address.kind == TokenKind::IrConstant;
         let is_unstated = !text[access.range].contains(", addrspace ");
         let space = address.text.split_once("addrspace(").and_then(|(_, rest)| rest.split_once(')'));
-        let space = space.filter(|_| is_constant && is_unstated);
-        edits.extend(
-            space.map(|(space, _)| TextEdit::replace(all[all.len() - 1].range(), format!(", addrspace {space})"))),
-        );
+        if is_constant
+            && is_unstated
+            && let Some((space, _)) = space
+        {
+            edits.push(TextEdit::replace(all[all.len() - 1].range(), format!(", addrspace {space})")));
+        }
         if is_constant || !(kept.typed_addresses && is_unstated) {
             edits.extend(forget_address(text, access.range, address.range()));
         }

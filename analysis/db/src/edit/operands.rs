@@ -36,7 +36,7 @@ impl FunctionEditor<'_> {
     }
 
     /// Adds `operands` after the last one, and so before a debug location or memory operands.
-    pub fn append_operands(&mut self, instr: InstrId, operands: &str) {
+    pub(crate) fn append_operands(&mut self, instr: InstrId, operands: &str) {
         let written = self.function.instr_syntax(instr);
         let last =
             self.function.operand_syntax(instr).last().filter(|last| last.range.start() > written.opcode.start());

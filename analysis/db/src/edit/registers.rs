@@ -83,7 +83,7 @@ impl FunctionEditor<'_> {
             RegClass::Generic => "_",
             RegClass::Unstated => return,
         };
-        let in_row = function.vreg_row(kept).filter(|_| self.keeps_row(kept)).and_then(|row| row.class);
+        let in_row = if self.keeps_row(kept) { function.vreg_row(kept).and_then(|row| row.class) } else { None };
         let statements =
             sites.iter().filter_map(|&site| function.register_syntax(site).class).chain(in_row).collect_vec();
         if members.len() > 1 {

@@ -16,7 +16,7 @@ impl FunctionEditor<'_> {
     }
 
     /// Drops the key too if it had no rows to begin with.
-    pub fn drop_empty_rows(&mut self) {
+    pub(crate) fn drop_empty_rows(&mut self) {
         self.drops_empty_rows = true;
     }
 
@@ -33,7 +33,8 @@ impl FunctionEditor<'_> {
     /// The edits that delete rows, and that put the others in order with the `inner` edits made.
     pub(super) fn moved_rows(&self, inner: &[TextEdit]) -> Vec<TextEdit> {
         let function = self.function;
-        let (text, all) = (&function.text, &function.syntax.registers);
+        let text = &function.text;
+        let all = &function.syntax.registers;
         let gone = self.rowless.iter().filter(|&&vreg| !self.keeps_row(vreg)).filter_map(|&it| function.vreg_row(it));
         let mut edits =
             gone.clone().flat_map(|row| without_comments(text, row.range)).map(TextEdit::delete).collect_vec();

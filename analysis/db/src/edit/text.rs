@@ -20,7 +20,7 @@ impl TextEdit {
         Self::replace(TextRange::empty(offset), text)
     }
 
-    pub fn delete(range: TextRange) -> Self {
+    pub(crate) fn delete(range: TextRange) -> Self {
         Self::replace(range, "")
     }
 }
@@ -44,13 +44,13 @@ pub fn line_end(text: &str) -> &str {
 }
 
 /// Deletes a word and the blanks after it.
-pub fn delete_word(text: &str, word: TextRange) -> TextEdit {
+pub(crate) fn delete_word(text: &str, word: TextRange) -> TextEdit {
     let rest = text[word.end().into()..].trim_start_matches([' ', '\t']);
     TextEdit::delete(word.cover_offset(range_of(text, rest).start()))
 }
 
 /// Deletes an item of a list, with the comma and the blanks before it.
-pub fn delete_item(text: &str, item: TextRange) -> TextEdit {
+pub(crate) fn delete_item(text: &str, item: TextRange) -> TextEdit {
     let before = text[..item.start().into()].trim_end_matches([' ', '\t']);
     TextEdit::delete(item.cover_offset(TextSize::of(before.strip_suffix(',').unwrap_or(before))))
 }

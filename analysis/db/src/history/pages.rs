@@ -61,7 +61,9 @@ impl Document {
             });
         }
         let sizes = shown.iter().map(size).collect_vec();
-        let (mut bounds, mut start, mut filled) = (Vec::new(), 0, 0.0);
+        let mut bounds = Vec::new();
+        let mut start = 0;
+        let mut filled = 0.0;
         for (position, size) in sizes.iter().enumerate() {
             if filled + size > 1.0 && position > start + 1 {
                 bounds.push(start..position);

@@ -95,7 +95,8 @@ impl Document {
 
     /// What [`Self::made_by`] takes for this printing alone.
     pub(super) fn pass_argument(&self, function: usize) -> String {
-        let (name, all) = (self.pass(function).name, self.instances(function).collect_vec());
+        let name = self.pass(function).name;
+        let all = self.instances(function).collect_vec();
         match all.iter().position(|&it| it == function) {
             Some(number) if all.len() > 1 => format!("{name},{number}"),
             _ => name,

@@ -58,7 +58,7 @@ pub(super) fn places(function: &Function, report: &Report) -> Vec<Place> {
     let of_instr = |&instr: &InstrId| {
         let written = function.instr_syntax(instr);
         // A dump leaves out one of the operands of inline assembly.
-        let index = report.operand.filter(|_| function.instrs[instr].role != Role::InlineAsm);
+        let index = if function.instrs[instr].role == Role::InlineAsm { None } else { report.operand };
         let operand = index.and_then(|index| function.operand_syntax(instr).get(index));
         Place { range: operand.map_or(written.opcode, |operand| operand.range), around: vec![written.range] }
     };

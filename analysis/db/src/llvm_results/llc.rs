@@ -53,7 +53,10 @@ impl Document {
     /// None for a dump or pasted text, which `llc` cannot read.
     pub fn llc_inputs(&self) -> Vec<LlcInput> {
         let input = |(index, part): (usize, &Part)| {
-            let function = part.functions.clone().next().filter(|_| part.is_file)?;
+            if !part.is_file {
+                return None;
+            }
+            let function = part.functions.clone().next()?;
             let chunks =
                 self.chunks_of(part).skip_while(|(_, it)| it.kind == ChunkKind::Separator || &*it.text == "\u{feff}");
             let (starts, texts): (Vec<_>, Vec<_>) = chunks.map(|(start, chunk)| (start, &*chunk.text)).unzip();

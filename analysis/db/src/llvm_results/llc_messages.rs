@@ -54,7 +54,9 @@ fn parser_error(document: &Document, input: &LlcInput, output: &str, error: &str
         return Message::new(report(token_at(line, column) + input.start, words), Some(line.range() + input.start));
     }
     let part = &document.parts()[input.part];
-    if let Some((start, module, _)) = document.module(part).filter(|_| words.contains("module cannot be verified")) {
+    if words.contains("module cannot be verified")
+        && let Some((start, module, _)) = document.module(part)
+    {
         // The IR verifier says what is wrong, and then quotes the values.
         let mut said = lines(output).map(|line| line.content());
         let words = said.next().unwrap_or(words);
@@ -94,10 +96,9 @@ fn first_name(document: &Document, input: &LlcInput) -> TextRange {
 fn verifier_reports(document: &Document, input: &LlcInput, output: &str) -> Vec<Message> {
     let reports = bad_code::reports(output);
     let mut functions = document.parts()[input.part].functions.clone();
-    let is_named =
-        |&function: &usize| document.function_name(function).map(|it| it.0) == reports.first().map(|it| &*it.function);
-    let Some(view) = functions.find(is_named).filter(|_| !reports.is_empty()).map(|function| document.view(function))
-    else {
+    let Some(first) = reports.first() else { return Vec::new() };
+    let is_named = |&function: &usize| document.function_name(function).is_some_and(|it| it.0 == first.function);
+    let Some(view) = functions.find(is_named).map(|function| document.view(function)) else {
         return Vec::new();
     };
     let log = Document::new(output, document.options.clone());
@@ -109,7 +110,7 @@ fn verifier_reports(document: &Document, input: &LlcInput, output: &str) -> Vec<
         let (range, around) = twins.place(report).unwrap_or_else(|| {
             (view.function.syntax.name_range.unwrap_or_default(), TextRange::up_to(TextSize::of(view.text())))
         });
-        let about = report.register.as_ref().filter(|_| report.instruction.is_none());
+        let about = if report.instruction.is_none() { report.register.as_ref() } else { None };
         let words = [&report.message]
             .into_iter()
             .chain(&report.detail)
@@ -133,14 +134,15 @@ impl Twins<'_> {
     fn place(&self, report: &Report) -> Option<(TextRange, TextRange)> {
         let Self { printed, own } = self;
         let range = places(printed, report).first()?.range;
-        let Some(instr) = printed.instrs_in(range).next().filter(|_| printed.instrs.len() == own.instrs.len()) else {
+        let instr = if printed.instrs.len() == own.instrs.len() { printed.instrs_in(range).next() } else { None };
+        let Some(instr) = instr else {
             let block = own.block_syntax(self.block(report.block?)?);
             return Some((block.label, block.range));
         };
         let by_range = || printed.operand_syntax(instr).iter().position(|operand| operand.range.contains_range(range));
         let operand = report.operand.or_else(by_range).and_then(|index| own.operand_syntax(instr).get(index));
         // A report on a register alone is about all of its life.
-        let register = report.register.as_deref().filter(|_| report.instruction.is_none());
+        let register = if report.instruction.is_none() { report.register.as_deref() } else { None };
         let life = register.and_then(|name| printed.vreg_named(name)).into_iter().flat_map(|vreg| printed.sites(vreg));
         let around =
             life.map(|site| own.instr_syntax(site.instr).range).fold(own.instr_syntax(instr).range, TextRange::cover);

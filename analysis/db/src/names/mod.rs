@@ -107,7 +107,7 @@ fn physical(function: &Function, reg: PhysReg, mention: Mention) -> Name<'static
     Name::Physical(reg, (!function.subtarget.is_constant(reg)).then_some(mention))
 }
 
-pub fn referent<'a>(function: &'a Function, reference: &Reference) -> Option<Name<'a>> {
+pub(crate) fn referent<'a>(function: &'a Function, reference: &Reference) -> Option<Name<'a>> {
     let written = &function.text[reference.range];
     Some(match reference.kind {
         RefKind::Block => Name::Block(reference.number?),
@@ -126,7 +126,7 @@ pub fn referent<'a>(function: &'a Function, reference: &Reference) -> Option<Nam
 }
 
 /// The references outside the body, with the registers and blocks of a header too broken for the YAML parser.
-pub fn header_references(function: &Function) -> Vec<Reference> {
+pub(crate) fn header_references(function: &Function) -> Vec<Reference> {
     let syntax = &function.syntax;
     let is_outside = |range: TextRange| syntax.body.is_none_or(|body| !body.contains(range.start()));
     let mut all: Vec<_> = syntax.references.iter().copied().filter(|found| is_outside(found.range)).collect();
@@ -148,7 +148,7 @@ pub fn header_references(function: &Function) -> Vec<Reference> {
 }
 
 /// The references that the function's body and header make, in no order.
-pub fn all_references(function: &Function) -> Vec<Reference> {
+pub(crate) fn all_references(function: &Function) -> Vec<Reference> {
     let mut all = header_references(function);
     all.extend(function.syntax.body.map_or(&[][..], |body| function.syntax.references_in(body)));
     all

@@ -120,7 +120,9 @@ struct Kept {
 fn surviving(kept: &[Kept], edits: &[TextEdit]) -> Vec<Kept> {
     let mut left = Vec::new();
     let mut edits = edits.iter().peekable();
-    let (mut done, mut added, mut removed) = (TextSize::new(0), TextSize::new(0), TextSize::new(0));
+    let mut done = TextSize::new(0);
+    let mut added = TextSize::new(0);
+    let mut removed = TextSize::new(0);
     for piece in kept {
         loop {
             let edit = edits.next_if(|edit| edit.range.start() < piece.new.end());

@@ -102,7 +102,8 @@ fn summarise(text: &str, prefixes: &BTreeSet<&str>) -> Summary {
     for comment in comments(text) {
         let (prefix, suffix) = split_directive(comment.word);
         let (prefix, suffix) = if prefixes.contains(comment.word) { (comment.word, "") } else { (prefix, suffix) };
-        let Some(pattern) = comment.pattern.filter(|_| prefixes.contains(prefix)) else {
+        let pattern = if prefixes.contains(prefix) { comment.pattern } else { None };
+        let Some(pattern) = pattern else {
             summary.misspelt.extend(misspelling(text, &comment, prefixes));
             continue;
         };
@@ -114,10 +115,8 @@ fn summarise(text: &str, prefixes: &BTreeSet<&str>) -> Summary {
                 summary.inherited.push(mention(name));
             }
         }
-        let name = pattern
-            .strip_prefix("name:")
-            .filter(|_| suffix == "-LABEL")
-            .map(|it| it.trim_ascii().trim_matches(['\'', '"', '@']));
+        let name = if suffix == "-LABEL" { pattern.strip_prefix("name:") } else { None };
+        let name = name.map(|it| it.trim_ascii().trim_matches(['\'', '"', '@']));
         summary
             .labels
             .extend(name.and_then(|name| name.split("{{").next()).filter(|it| !it.contains("[[")).map(mention));
@@ -243,7 +242,10 @@ fn unknown_functions(document: &Document, part: &Part, summaries: &[(TextSize, A
 
 /// Only those that are near a known one. A name that a body has too gets its diagnostic there.
 fn unknown_opcodes(document: &Document, part: &Part, summaries: &[(TextSize, Arc<Summary>)]) -> Vec<Diagnostic> {
-    let Some(function) = part.functions.clone().next().filter(|_| document.version_evidence(part).is_none()) else {
+    if document.version_evidence(part).is_some() {
+        return Vec::new();
+    }
+    let Some(function) = part.functions.clone().next() else {
         return Vec::new();
     };
     let runs = part.run_lines.iter().unique_by(|run| (&run.triple, &run.march));

@@ -54,7 +54,7 @@ pub const TOO_MANY_FINDINGS: Code = Code {
     example: "",
 };
 
-pub const INTERNAL_ERROR: Code = Code {
+pub(crate) const INTERNAL_ERROR: Code = Code {
     name: "internal-error",
     severity: Severity::Information,
     summary: "An analysis failed on this function because of a bug in mir-lsp. The other analyses are not affected.",
@@ -91,7 +91,7 @@ const CAUSES: &[Cause] = &[
 
 impl Diagnostic {
     /// Whether this is about the file or the analysis of it, and not about a line.
-    pub fn is_about_file(&self) -> bool {
+    pub(crate) fn is_about_file(&self) -> bool {
         CODES.iter().any(|code| code.name == self.code)
     }
 
@@ -123,9 +123,9 @@ fn stray_text(document: &Document, part: &Part) -> Vec<Diagnostic> {
     let mut texts: Vec<Vec<_>> = Vec::new();
     for (start, chunk) in document.chunks_of(part).filter(|(_, it)| it.kind == ChunkKind::Text || it.kind.is_excerpt())
     {
-        match texts.last_mut().filter(|_| chunk.continues) {
-            Some(text) => text.push((start, chunk)),
-            None => texts.push(vec![(start, chunk)]),
+        match texts.last_mut() {
+            Some(text) if chunk.continues => text.push((start, chunk)),
+            _ => texts.push(vec![(start, chunk)]),
         }
     }
     let (mistakes, others): (Vec<_>, Vec<_>) = texts.iter().partition(|text| text.iter().any(is_mistake));
@@ -195,7 +195,10 @@ fn unknown_features(document: &Document, part: &Part) -> Option<Diagnostic> {
         (part.run_lines.first().map(|run| &run.features), Source::RunLine),
         (document.options.features.as_ref(), Source::Setting),
     ];
-    lists.into_iter().filter(|_| target.is_known()).find_map(|(list, source)| {
+    if !target.is_known() {
+        return None;
+    }
+    lists.into_iter().find_map(|(list, source)| {
         let unknown: Vec<_> = list?.split(',').filter(is_unknown).map(|it| it.trim_start_matches(['+', '-'])).collect();
         let message =
             format!("LLVM {} has no feature {} for this target", target.llvm_version(), listed(&unknown, "or"));

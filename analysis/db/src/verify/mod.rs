@@ -11,7 +11,8 @@ mod syntax;
 mod targets;
 pub(crate) mod versions;
 
-pub use self::file::{INTERNAL_ERROR, TOO_MANY_FINDINGS};
+pub(crate) use self::file::INTERNAL_ERROR;
+pub use self::file::TOO_MANY_FINDINGS;
 use crate::{Check, Code, Diagnostic, Document, Severity};
 
 /// The file's IR module, and the text that its ranges are relative to.

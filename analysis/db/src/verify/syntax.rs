@@ -12,28 +12,28 @@ const SYNTAX_ERROR: Code = Code {
     example: "bb.0:\n  $eax = MOV32ri 1 2\n",
 };
 
-pub const INVALID_YAML: Code = Code {
+pub(crate) const INVALID_YAML: Code = Code {
     name: "invalid-yaml",
     severity: Severity::Error,
     summary: "The YAML around a body does not parse.",
     example: "# RUN: llc -mtriple=x86_64-- %s\n---\nname: f\nstack: [ { id: 0 ]\nbody: |\n  bb.0:\n    RET64\n",
 };
 
-pub const UNSUPPORTED_SYNTAX: Code = Code {
+pub(crate) const UNSUPPORTED_SYNTAX: Code = Code {
     name: "unsupported-syntax",
     severity: Severity::Warning,
     summary: "The described LLVM version refuses this form, though another may take it.",
     example: "bb.0:\n  %0:_(i32) = G_IMPLICIT_DEF\n",
 };
 
-pub const UNREAD_LINE: Code = Code {
+pub(crate) const UNREAD_LINE: Code = Code {
     name: "unread-line",
     severity: Severity::Information,
     summary: "An instruction of a dump or an excerpt does not parse. Analyses assume that it may do anything.",
     example: "$eax = MOV32ri 1\n$ecx = MOV32rr $eax, <cut\n",
 };
 
-pub const CODES: &[&Code] = &[&SYNTAX_ERROR, &INVALID_YAML, &UNSUPPORTED_SYNTAX, &UNREAD_LINE];
+pub(crate) const CODES: &[&Code] = &[&SYNTAX_ERROR, &INVALID_YAML, &UNSUPPORTED_SYNTAX, &UNREAD_LINE];
 
 pub fn check(function: &Function, out: &mut Vec<Diagnostic>) {
     if function.syntax.is_dump {

@@ -79,7 +79,7 @@ fn completions_at(document: &Document, offset: TextSize) -> Option<Completions> 
         }
         Some(function) => {
             let request = Request {
-                document: document,
+                document,
                 function,
                 part: document.part_of(function),
                 chunk,

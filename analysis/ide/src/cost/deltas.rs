@@ -42,7 +42,7 @@ pub(super) fn change_summary(delta: &Delta, region: Region, baseline: &str) -> S
         true => format!("{} {baseline}", wording::delta_with_unit(&change, region)),
         false => change_in_words(delta, region),
     };
-    let occupancies = delta.comparison.occupancies().filter(|_| region == Region::Function);
+    let occupancies = if region == Region::Function { delta.comparison.occupancies() } else { None };
     let occupancy = occupancies.map(|(old, new)| format!("occupancy {old} → {new}"));
     std::iter::once(time).chain(occupancy).chain(wording::counts(&change)).join(" · ")
 }

@@ -26,7 +26,8 @@ pub fn diff(document: &Document, function: usize, old: &Document, old_function: 
     let view = document.view(function);
     let comparison = document.compare(function, old.function_chunk(old_function).1);
     let sides = Sides::new(&comparison, Some(&view));
-    let (current, baseline) = (&comparison.current, &comparison.baseline);
+    let current = &comparison.current;
+    let baseline = &comparison.baseline;
     let mut budget = SCORED_INSTRUCTIONS;
     let mut regions = Vec::new();
     for region in current.regions().filter(|&region| region != Region::Function) {
@@ -60,7 +61,8 @@ pub fn diff(document: &Document, function: usize, old: &Document, old_function: 
     }));
     let name = current.name(Region::Function);
     let cost_cpu = current.subtarget.cost_cpu();
-    let (old_occupancy, new_occupancy) = (baseline.occupancy, current.occupancy);
+    let old_occupancy = baseline.occupancy;
+    let new_occupancy = current.occupancy;
     let figures = sides.figures(Region::Function);
     let demangled = demangled(&name);
     FunctionDiff {
@@ -99,8 +101,6 @@ fn whole(change: Change) -> Figures {
         unknown_added: new.unknown,
         estimated: old.estimated + new.estimated > 0,
         itemised: true,
-        old_cycles_per_iteration: None,
-        new_cycles_per_iteration: None,
         peaks: Vec::new(),
         has_changed: true,
     }
@@ -123,15 +123,12 @@ impl<'a> Sides<'a> {
     fn figures(&self, region: Region) -> Figures {
         let score = self.comparison.score(region);
         let has_changed = self.comparison.has_changed(region);
-        let (old_iteration, new_iteration) = self.iterations(region);
         Figures {
             before: rounded(score.before.cost),
             after: rounded(score.after.cost),
             unknown_erased: score.before.unknown,
             unknown_added: score.after.unknown,
             estimated: score.before.estimated + score.after.estimated > 0,
-            old_cycles_per_iteration: old_iteration.map(|it| rounded(it.cycles())),
-            new_cycles_per_iteration: new_iteration.map(|it| rounded(it.cycles())),
             peaks: if has_changed { self.peaks(region) } else { Vec::new() },
             has_changed,
             ..whole(self.comparison.change(region))

@@ -131,7 +131,7 @@ pub(super) fn changes(view: &View<'_>, delta: &Delta, region: Region) -> String 
     let per_call = time_delta(&change).filter(|time| time.weighted != time.cycles);
     text.extend(per_call.map(|time| format!(", {} for each call", time.per_call())));
     text.extend(wording::counts(&change).map(|count| format!(", {count}")));
-    let occupancies = comparison.occupancies().filter(|_| region == Region::Function);
+    let occupancies = if region == Region::Function { comparison.occupancies() } else { None };
     text.extend(occupancies.map(|(old, new)| format!(", occupancy from {old} to {new}")));
     if !change.is_matched {
         _ = write!(text, "; the {} is {}", region.kind(), if comparison.looks_ahead { "removed" } else { "new" });

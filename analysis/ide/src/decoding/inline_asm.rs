@@ -41,8 +41,11 @@ pub(super) fn hover(function: &Function, site: Site) -> Option<String> {
         return Some(format!("**Inline assembly**: {all}"));
     }
     let group = function.asm_groups(site.instr).find(|group| group.index == site.index as usize)?;
-    let mut text =
-        format!("**Inline-assembly operand**: {}, in the next {}", group.kind()?, plural(group.len(), "operand"));
+    let mut text = format!(
+        "**Inline-assembly operand**: {}, in the next {}",
+        group.kind()?,
+        plural(group.operand_count(), "operand")
+    );
     match group.constraint() {
         Some(AsmConstraint::Tied(operand)) => _ = write!(text, "\n- Tied to the assembly's operand `${operand}`"),
         Some(AsmConstraint::Memory(letters)) => _ = write!(text, "\n- Constraint `{letters}`"),

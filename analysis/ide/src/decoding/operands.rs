@@ -16,7 +16,10 @@ pub(super) fn hover(view: &View<'_>, site: Site) -> Option<String> {
     }
     let instr = Instruction::new(function, site.instr)?;
     let roles = roles(&function.subtarget, instr.opcode);
-    let role = roles.get(index).filter(|_| index < instr.explicit)?;
+    if index >= instr.explicit {
+        return None;
+    }
+    let role = roles.get(index)?;
     match decoded(function, site.instr).find(|found| found.operands.contains(&index)) {
         Some(found) => Some(of_decoded(found, role)),
         None if function.target().is_target_independent(instr.opcode) => None,

@@ -55,8 +55,9 @@ fn findings(view: &View<'_>, Cursor { spot, .. }: Cursor, are_marked: bool) -> V
     let Some(instr) = spot.instr() else { return Vec::new() };
     let crosses = crossings::into(view, instr).iter().any(|crossing| crossings::is_marked(view, crossing));
     let copies = view.bank_copies().at(instr).is_some_and(|copy| banks::is_marked(view, copy));
-    let crossings = crossings::hover(view, instr).filter(|_| crosses == are_marked);
-    crossings.into_iter().chain(banks::hover(view, instr).filter(|_| copies == are_marked)).collect()
+    let crossings = if crosses == are_marked { crossings::hover(view, instr) } else { None };
+    let bank_copy = if copies == are_marked { banks::hover(view, instr) } else { None };
+    crossings.into_iter().chain(bank_copy).collect()
 }
 
 fn hover(view: &View<'_>, cursor @ Cursor { spot, .. }: Cursor, out: &mut Vec<String>) {

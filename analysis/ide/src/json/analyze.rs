@@ -47,7 +47,7 @@ pub struct FunctionReport {
     pub tied_copies: Vec<CopyReport>,
     pub aliases: Vec<AliasReport>,
     pub alias_no_ops: Vec<usize>,
-    pub surviving_copies: Vec<SurvivorReport>,
+    pub surviving_copies: Vec<SurvivingCopyReport>,
 }
 
 #[derive(Debug, Serialize)]
@@ -195,7 +195,7 @@ pub struct Weighted {
 }
 
 #[derive(Debug, Serialize)]
-pub struct SurvivorReport {
+pub struct SurvivingCopyReport {
     pub instruction: usize,
     pub register: String,
     pub reason: &'static str,

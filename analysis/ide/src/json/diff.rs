@@ -108,8 +108,6 @@ pub struct Figures {
     pub estimated: bool,
     /// False past the work budget. Then nothing cancels: all the old counts as erased, and all the new as added.
     pub itemised: bool,
-    pub old_cycles_per_iteration: Option<f64>,
-    pub new_cycles_per_iteration: Option<f64>,
     pub peaks: Vec<PeakMove>,
     #[serde(skip)]
     pub has_changed: bool,

@@ -56,7 +56,8 @@ pub(super) fn header_hints(view: &View<'_>, range: TextRange, out: &mut Vec<Hint
             return out.extend((Some(at) == view.name_in(range)).then(|| Hint::new(at, "pressure unknown")));
         };
         let coalesced = coalesced.unwrap_or(profile);
-        let (peaks, later) = (find(profile), find(coalesced));
+        let peaks = find(profile);
+        let later = find(coalesced);
         let is_short = later.iter().any(|&peak| is_over(coalesced, peak));
         let shown = peaks.into_iter().enumerate().filter(|&(rank, peak)| rank == 0 || is_over(profile, peak));
         let words = |(_, peak): (usize, (SetId, SlotIndex))| {

@@ -4,10 +4,10 @@ use std::fmt::Write;
 
 use mir_model::ids::{Id, InstrId};
 use mir_model::ir::VReg;
-use mir_passes::pressure::aliases::coalescer::{Obstacle, Survivor};
+use mir_passes::pressure::aliases::coalescer::{Obstacle, SurvivingCopy};
 use mir_syntax::TextRange;
 
-use crate::json::SurvivorReport;
+use crate::json::SurvivingCopyReport;
 use crate::{Hint, Links, View, more, plural};
 
 /// How many copies a hover explains.
@@ -31,7 +31,7 @@ pub(super) fn hints(view: &View<'_>, range: TextRange, out: &mut Vec<Hint>) {
 }
 
 /// A copy between register files is a crossing, which has its own marks.
-fn within_file<'a>(view: &'a View<'_>, instr: InstrId) -> impl Iterator<Item = &'a Survivor> {
+fn within_file<'a>(view: &'a View<'_>, instr: InstrId) -> impl Iterator<Item = &'a SurvivingCopy> {
     let all = view.coalescing().map_or(&[][..], |coalescing| coalescing.at(instr));
     all.iter().filter(|survivor| survivor.obstacle != Obstacle::OtherFile)
 }
@@ -48,7 +48,7 @@ pub(super) fn hover(view: &View<'_>, instr: InstrId) -> Option<String> {
     Some(text + &more(all.len(), IN_HOVER))
 }
 
-fn reason(survivor: &Survivor, name: impl Fn(VReg) -> String) -> String {
+fn reason(survivor: &SurvivingCopy, name: impl Fn(VReg) -> String) -> String {
     let source = name(survivor.source);
     match survivor.obstacle {
         Obstacle::OtherFile => format!("{source} is in another register file"),
@@ -59,8 +59,8 @@ fn reason(survivor: &Survivor, name: impl Fn(VReg) -> String) -> String {
     }
 }
 
-pub(super) fn report(view: &View<'_>) -> Vec<SurvivorReport> {
-    let one = |survivor: &Survivor| SurvivorReport {
+pub(super) fn report(view: &View<'_>) -> Vec<SurvivingCopyReport> {
+    let one = |survivor: &SurvivingCopy| SurvivingCopyReport {
         instruction: survivor.read.instr.index(),
         register: view.function.vreg_name(survivor.source).to_string(),
         reason: match survivor.obstacle {

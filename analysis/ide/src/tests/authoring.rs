@@ -92,7 +92,7 @@ fn a_printing_becomes_a_file() {
             RET 0
         ...
     "##]].assert_eq(&extracted);
-    assert_eq!(crate::diagnostics_down_to(&document(&extracted), Severity::Warning, 9), []);
+    assert_eq!(crate::diagnostics::diagnostics_down_to(&document(&extracted), Severity::Warning, 9), []);
 }
 
 #[test]
@@ -146,7 +146,7 @@ fn an_excerpt_is_closed() {
         ...
     "#]]
     .assert_eq(&extracted);
-    assert_eq!(crate::diagnostics_down_to(&document(&extracted), Severity::Warning, 9), []);
+    assert_eq!(crate::diagnostics::diagnostics_down_to(&document(&extracted), Severity::Warning, 9), []);
 }
 
 const VERBOSE: &str = r#"

@@ -18,7 +18,8 @@ impl<'a> AssemblyPrinter<'a> {
         let own = match target.arch().is_mode_open(subtarget) {
             false => subtarget.dialect(is_intel),
             // Given a triple and no CPU, `llc` writes for the first generation.
-            true => target.dialects().next().filter(|_| function.origin.has_known_abi && !function.origin.is_dumped),
+            true if function.origin.has_known_abi && !function.origin.is_dumped => target.dialects().next(),
+            true => None,
         };
         Self { function, dialects: own.map_or_else(|| target.dialects().collect(), |dialect| vec![dialect]) }
     }

@@ -11,7 +11,10 @@ pub(super) fn describe(subtarget: &Subtarget, opcode: Opcode, roles: &mut [Opera
     let target = subtarget.target();
     let desc = target.desc(opcode);
     let is_named = target.operand_name(opcode, 0).is_some();
-    let Some(template) = AssemblyPrinter::any_template(subtarget, opcode).filter(|_| !is_named) else { return };
+    if is_named {
+        return;
+    }
+    let Some(template) = AssemblyPrinter::any_template(subtarget, opcode) else { return };
     // A template tells registers apart by their names.
     let names: Vec<_> = (0..roles.len()).map(|index| format!("%{index}")).collect();
     let plain = roles.iter().zip(desc.operands()).zip(&names).map(|((role, info), name)| match role.neutral {

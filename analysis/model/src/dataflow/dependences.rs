@@ -91,12 +91,12 @@ fn is_awaitable(function: &Function, def: Site) -> bool {
 /// A result that is written in part waits for what its register held before.
 fn awaited_sources(reaching: ReachingDefs<'_>, site: Site, out: &mut Vec<Source>) {
     let operand = reaching.function.reg_at(site);
-    match operand.physical().filter(|_| operand.is_def()) {
-        Some(reg) => {
+    match operand.physical() {
+        Some(reg) if operand.is_def() => {
             let before = Point { block: reaching.function.parent(site.instr), position: site.instr.index() as u32 };
             out.extend(reaching.physical_sources(before, reg));
         }
-        None => reaching.sources(site, out),
+        _ => reaching.sources(site, out),
     }
 }
 

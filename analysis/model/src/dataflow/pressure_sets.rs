@@ -45,7 +45,7 @@ pub struct Footprint {
 }
 
 /// The one lane of a register that is followed as a whole.
-pub const WHOLE: LaneMask = 1;
+pub(crate) const WHOLE: LaneMask = 1;
 
 #[derive(Default)]
 pub struct Sets {
@@ -117,18 +117,18 @@ impl Sets {
     }
 
     /// For `vreg`, which has `own` lanes of equal weight, widened to `lanes` of them.
-    pub fn of_tuple(&mut self, subtarget: &Subtarget, vreg: &VRegInfo, (own, lanes): (u32, u32)) -> FootprintId {
+    pub(crate) fn of_tuple(&mut self, subtarget: &Subtarget, vreg: &VRegInfo, (own, lanes): (u32, u32)) -> FootprintId {
         let whole = self.of_vreg(subtarget, vreg, false);
         let Footprint { set, weight, .. } = self.footprints[whole];
         if lanes == 1 { whole } else { self.intern(subtarget, Key::Tuple(set, weight / own, lanes)) }
     }
 
     /// For a value with no bank, in registers of `each` bits.
-    pub fn of_unassigned(&mut self, subtarget: &Subtarget, ty: Llt, each: u32) -> FootprintId {
+    pub(crate) fn of_unassigned(&mut self, subtarget: &Subtarget, ty: Llt, each: u32) -> FootprintId {
         self.intern(subtarget, Key::Unassigned(type_bits(subtarget, ty).div_ceil(each).clamp(1, u16::MAX.into())))
     }
 
-    pub fn of_unit(&mut self, subtarget: &Subtarget, unit: RegUnit) -> FootprintId {
+    pub(crate) fn of_unit(&mut self, subtarget: &Subtarget, unit: RegUnit) -> FootprintId {
         self.intern(subtarget, Key::Unit(unit))
     }
 

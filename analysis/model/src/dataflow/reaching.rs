@@ -108,7 +108,7 @@ impl ReachingDefs<'_> {
     }
 
     /// Adds the sources that a [`Source::Earlier`] stands for. Code that cannot run reaches only other such code.
-    pub fn expand(self, point: Point, location: Location, lanes: LaneMask, out: &mut Vec<Source>) {
+    pub(crate) fn expand(self, point: Point, location: Location, lanes: LaneMask, out: &mut Vec<Source>) {
         let cfg = &self.function.cfg;
         if point != self.function.entry(point.block) {
             return self.step(point, location, lanes, out);
@@ -130,7 +130,8 @@ impl ReachingDefs<'_> {
         let mut last = defs.first().copied();
         if block.has_mask && !self.writers.is_reserved[unit] {
             let masks = self.writers.by_mask.iter().filter_map(|(mask, calls)| {
-                last_within(calls, &span).last().filter(|_| self.function.clobbers(*mask, unit))
+                let call = last_within(calls, &span).last()?;
+                self.function.clobbers(*mask, unit).then_some(call)
             });
             // On a tie the definition wins, since it comes last.
             last = masks.copied().chain(last).max_by_key(|site| self.function.instrs[site.instr].bundle_head);

@@ -47,6 +47,10 @@ impl Cfg {
         self.reachable.len()
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.reachable.is_empty()
+    }
+
     pub fn blocks(&self) -> impl DoubleEndedIterator<Item = BlockId> + ExactSizeIterator + Clone + use<> {
         ids(0..self.len())
     }

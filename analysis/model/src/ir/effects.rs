@@ -31,7 +31,7 @@ pub struct Point {
 }
 
 impl RegOperand {
-    pub fn keeps_other_lanes(&self) -> bool {
+    pub(crate) fn keeps_other_lanes(&self) -> bool {
         self.is_def() && self.is_partial() && !self.flags.contains(RegFlags::UNDEF)
     }
 }
@@ -67,7 +67,7 @@ impl Function {
     }
 
     /// Whether `instr` may write physical registers that its effects leave out.
-    pub fn may_write_anything(&self, instr: InstrId) -> bool {
+    pub(crate) fn may_write_anything(&self, instr: InstrId) -> bool {
         let info = &self.instrs[instr];
         let operands = self.operands(instr);
         let is_unknown = |operand: &Operand| match operand {

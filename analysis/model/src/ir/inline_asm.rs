@@ -126,13 +126,13 @@ impl AsmGroup {
     }
 
     /// How many operands follow the word.
-    pub fn len(self) -> usize {
+    pub fn operand_count(self) -> usize {
         self.word as usize >> 3 & 0x1fff
     }
 
     /// The position after its last operand.
     pub fn end(self) -> usize {
-        self.index + 1 + self.len()
+        self.index + 1 + self.operand_count()
     }
 
     /// The upper half of the word.

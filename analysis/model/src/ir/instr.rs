@@ -99,7 +99,7 @@ impl Role {
 
 impl Instr {
     /// `None` where the opcode's description says nothing about the operands as they are written.
-    pub fn described_opcode(&self) -> Option<Opcode> {
+    pub(crate) fn described_opcode(&self) -> Option<Opcode> {
         if self.is_opaque { None } else { self.opcode }
     }
 

@@ -97,7 +97,7 @@ impl<'a> MemOperand<'a> {
     }
 
     /// In bytes. Where none is written it goes by the size, and so may be unknown.
-    pub fn base_align(self) -> Option<u64> {
+    pub(crate) fn base_align(self) -> Option<u64> {
         match (self.written.base_align, self.size()) {
             (Some(log), _) => Some(1 << log),
             (None, MemSize::Unknown) => Some(1),
@@ -111,7 +111,7 @@ impl<'a> MemOperand<'a> {
     }
 
     /// 0 unless one is written, though the IR value's type may have another.
-    pub fn address_space(self) -> u32 {
+    pub(crate) fn address_space(self) -> u32 {
         self.written.address_space
     }
 
@@ -142,17 +142,17 @@ impl<'a> MemOperand<'a> {
     }
 
     /// Whether it is volatile, or an atomic that orders other accesses.
-    pub fn is_ordered(self) -> bool {
+    pub(crate) fn is_ordered(self) -> bool {
         self.flags().contains(MemFlags::VOLATILE) || !matches!(self.ordering(), None | Some(Ordering::Unordered))
     }
 
     /// Whether the memory never changes.
-    pub fn is_immutable(self) -> bool {
+    pub(crate) fn is_immutable(self) -> bool {
         self.flags().contains(MemFlags::INVARIANT) || self.has_constant_base()
     }
 
     /// Whether the access cannot fault, wherever its address is available.
-    pub fn is_dereferenceable(self) -> bool {
+    pub(crate) fn is_dereferenceable(self) -> bool {
         self.flags().contains(MemFlags::DEREFERENCEABLE) || self.has_constant_base()
     }
 

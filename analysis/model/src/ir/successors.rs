@@ -72,7 +72,9 @@ fn connect_with(
     mut in_doubt: impl FnMut(BlockId) -> bool,
 ) -> Edges {
     let count = syntax.blocks.len();
-    let (mut edges, mut weights, mut probabilities) = (Vec::new(), Vec::new(), Vec::new());
+    let mut edges = Vec::new();
+    let mut weights = Vec::new();
+    let mut probabilities = Vec::new();
     let mut list_starts = Vec::new();
     let mut uncertain = IdVec::<BlockId, bool>::default();
     let mut last_predecessor = IdVec::<BlockId, _>::filled(count, None);

@@ -38,7 +38,7 @@ impl Subtarget {
 }
 
 impl Target {
-    pub fn dialects(&'static self) -> impl DoubleEndedIterator<Item = Dialect> {
+    pub(crate) fn dialects(&'static self) -> impl DoubleEndedIterator<Item = Dialect> {
         (0..self.text(Text::Dialects).len()).map(move |index| Dialect { target: self, index })
     }
 
@@ -48,18 +48,18 @@ impl Target {
     }
 
     /// LLVM's name for a declared operand, such as `src0_modifiers`.
-    pub fn operand_name(&self, opcode: Opcode, index: usize) -> Option<&str> {
+    pub(crate) fn operand_name(&self, opcode: Opcode, index: usize) -> Option<&str> {
         Some(self.text(Text::OperandNames).get(self.table(Table::OperandNames).cell(opcode.index(), index)?))
     }
 
     /// `symbol` with the relocation that `flags` stand for, which are separated by commas alone.
-    pub fn wrap_symbol(&self, symbol: &str, flags: &str) -> Option<String> {
+    pub(crate) fn wrap_symbol(&self, symbol: &str, flags: &str) -> Option<String> {
         Some(self.text(Text::SymbolForms).value(flags)?.replace(MARK, symbol))
     }
 }
 
 impl Dialect {
-    pub fn lowering(self, opcode: Opcode) -> Lowering {
+    pub(crate) fn lowering(self, opcode: Opcode) -> Lowering {
         let cell = |table| self.target.table(table).row(opcode.index()).get(self.index).copied();
         match (cell(Table::Templates), cell(Table::Mnemonics)) {
             (Some(NO_INSTRUCTION), _) => Lowering::NoInstruction,

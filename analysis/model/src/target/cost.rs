@@ -125,7 +125,7 @@ impl Subtarget {
     }
 
     /// Whether `opcode` does not wait for its two sources if they are one register.
-    pub fn is_idiom(&self, opcode: Opcode) -> bool {
+    pub(crate) fn is_idiom(&self, opcode: Opcode) -> bool {
         self.model().is_some_and(|model| self.target().table(Table::Idioms).set(model).contains(opcode.index()))
     }
 

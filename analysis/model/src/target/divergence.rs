@@ -29,7 +29,7 @@ impl Target {
         }
     }
 
-    pub fn intrinsic_divergence(&self, name: &str) -> Divergence {
+    pub(crate) fn intrinsic_divergence(&self, name: &str) -> Divergence {
         // An overloaded name goes on with its types.
         let shorter = name.rmatch_indices('.').map(|(dot, _)| &name[..dot]);
         let base = std::iter::once(name).chain(shorter).find(|base| self.text(Text::Intrinsics).find(base).is_some());

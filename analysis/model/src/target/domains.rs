@@ -13,10 +13,10 @@ pub struct Domain(u8);
 
 impl Domain {
     pub const SINGLE: Self = Self(1);
-    pub const DOUBLE: Self = Self(2);
+    pub(crate) const DOUBLE: Self = Self(2);
     pub const INTEGER: Self = Self(3);
     /// ARM's second domain. Its first is VFP.
-    pub const NEON: Self = Self(2);
+    pub(crate) const NEON: Self = Self(2);
     pub const ALL: [Self; 3] = [Self(1), Self(2), Self(3)];
 
     /// The position in [`Self::ALL`].
@@ -95,7 +95,7 @@ impl DomainTable {
     }
 
     /// The opcode's domain where no feature lets it move.
-    pub fn plain_domain(self, opcode: Opcode) -> Option<Domain> {
+    pub(crate) fn plain_domain(self, opcode: Opcode) -> Option<Domain> {
         Self { combination: 0, ..self }.domain(opcode).map(|(domain, _)| domain)
     }
 

@@ -59,7 +59,7 @@ impl Subtarget {
 
 impl Target {
     /// The limits of `opcode` on each kind of subtarget.
-    pub fn all_limits(&'static self, opcode: Opcode) -> impl Iterator<Item = impl Iterator<Item = Limit>> {
+    pub(crate) fn all_limits(&'static self, opcode: Opcode) -> impl Iterator<Item = impl Iterator<Item = Limit>> {
         self.table(Table::Limits).row(opcode.index()).iter().map(|&set| self.limit_set(set as usize))
     }
 

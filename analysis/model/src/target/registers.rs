@@ -19,7 +19,7 @@ impl Target {
 
     /// An upper bound on the index of a [`RegUnit`].
     #[inline]
-    pub fn num_units(&self) -> usize {
+    pub(crate) fn num_units(&self) -> usize {
         self.table(Table::UnitWeight).len()
     }
 
@@ -31,7 +31,7 @@ impl Target {
 
     /// The units of `reg`, each with the lanes of `reg` that it holds.
     #[inline]
-    pub fn unit_lanes(&self, reg: PhysReg) -> impl Iterator<Item = (RegUnit, LaneMask)> + Clone {
+    pub(crate) fn unit_lanes(&self, reg: PhysReg) -> impl Iterator<Item = (RegUnit, LaneMask)> + Clone {
         let [first] = self.table(Table::FirstUnit).head(reg.index()).unwrap_or_default();
         let count = self.num_units();
         self.table(Table::Units).items(reg.index()).iter().filter_map(move |&[distance, low, high]| {
@@ -45,7 +45,7 @@ impl Target {
     }
 
     /// A register that holds `unit` and has no sub-registers.
-    pub fn unit_root(&self, unit: RegUnit) -> Option<PhysReg> {
+    pub(crate) fn unit_root(&self, unit: RegUnit) -> Option<PhysReg> {
         let roots = self.unit_roots.get_or_init(|| {
             let mut roots = vec![None; self.num_units()];
             for leaf in (1..self.num_registers()).map(PhysReg::new).filter(|&reg| self.subregs(reg).next().is_none()) {
@@ -127,7 +127,7 @@ impl Target {
 
     /// All the lanes of a register of `class`.
     #[inline]
-    pub fn class_lanes(&self, class: ClassId) -> LaneMask {
+    pub(crate) fn class_lanes(&self, class: ClassId) -> LaneMask {
         let [low, high, ..] = self.class_record(class);
         wide(low, high)
     }
@@ -171,7 +171,7 @@ impl Target {
     }
 
     /// The classes that `bank` covers.
-    pub fn bank_classes(&self, bank: BankId) -> impl Iterator<Item = ClassId> + Clone {
+    pub(crate) fn bank_classes(&self, bank: BankId) -> impl Iterator<Item = ClassId> + Clone {
         self.table(Table::BankClasses).set(bank.index()).iter().map(ClassId::new)
     }
 
@@ -202,24 +202,24 @@ impl Target {
     }
 
     /// The name in LLVM's case, such as `VGPR_32`.
-    pub fn pressure_set_name(&self, set: PressureSet) -> &str {
+    pub(crate) fn pressure_set_name(&self, set: PressureSet) -> &str {
         self.text(Text::PressureSets).get(set.index())
     }
 
     /// What one register of `class` adds to each of its pressure sets.
     #[inline]
-    pub fn class_weight(&self, class: ClassId) -> u32 {
+    pub(crate) fn class_weight(&self, class: ClassId) -> u32 {
         self.class_record(class)[3]
     }
 
     #[inline]
-    pub fn class_pressure_sets(&self, class: ClassId) -> impl ExactSizeIterator<Item = PressureSet> + Clone {
+    pub(crate) fn class_pressure_sets(&self, class: ClassId) -> impl ExactSizeIterator<Item = PressureSet> + Clone {
         self.table(Table::ClassPressure).row(class.index()).iter().map(|&set| PressureSet::new(set as usize))
     }
 
     /// What `unit` adds to each of its pressure sets.
     #[inline]
-    pub fn unit_weight(&self, unit: RegUnit) -> u32 {
+    pub(crate) fn unit_weight(&self, unit: RegUnit) -> u32 {
         self.table(Table::UnitWeight).head(unit.index()).map_or(0, |[weight]| weight)
     }
 

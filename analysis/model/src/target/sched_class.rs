@@ -40,7 +40,7 @@ impl Subtarget {
     }
 
     #[inline]
-    pub fn resolve_class(&self, opcode: Opcode, operand: impl Fn(usize) -> SchedOperand) -> Option<SchedClass> {
+    pub(crate) fn resolve_class(&self, opcode: Opcode, operand: impl Fn(usize) -> SchedOperand) -> Option<SchedClass> {
         let table = |table| self.target().table(table);
         let passes = |&[index, kind, value]: &[u32; 3]| {
             let is_among = |number: u8| table(Table::VariantValues).set(value as usize).contains(number.into());

@@ -171,7 +171,7 @@ impl Subtarget {
 
     /// The weight that `set` holds without spilling, reserved registers left out. On AMDGPU it is the limit at the
     /// lowest occupancy.
-    pub fn pressure_limit(&self, set: PressureSet) -> u32 {
+    pub(crate) fn pressure_limit(&self, set: PressureSet) -> u32 {
         self.target.table(Table::PressureLimits).row(self.setup).get(set.index()).copied().unwrap_or_default()
     }
 }

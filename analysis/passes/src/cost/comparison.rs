@@ -114,7 +114,7 @@ impl Comparison {
         };
         let (sum, time) = baseline.unwrap_or((CostSum::default(), Some(Time::default())));
         let (old, new) = self.in_order(self.current.total(region), sum);
-        let times = self.current.time(region).zip(time).filter(|_| self.has_data_flow);
+        let times = if self.has_data_flow { self.current.time(region).zip(time) } else { None };
         Change { old, new, times: times.map(|(own, other)| self.in_order(own, other)), is_matched: baseline.is_some() }
     }
 
@@ -243,7 +243,7 @@ impl Change {
     }
 
     /// The rise in time, if that is surely above `threshold`.
-    pub fn rise_above(&self, threshold: f64) -> Option<Time> {
+    pub(crate) fn rise_above(&self, threshold: f64) -> Option<Time> {
         let (delta, bound) = self.time_delta()?;
         (self.is_matched && delta.cycles > threshold + 1e-6 && bound != Bound::Unknown).then_some(delta)
     }

@@ -96,7 +96,8 @@ impl<'a> Availability<'a> {
     /// A thread that left a loop early holds the result of its own last iteration, while a uniform operand has gone on
     /// to the wave's last.
     fn serves_each_thread(&self, original: InstrId, instr: InstrId) -> bool {
-        let (function, cycles) = (&self.facts.function, self.facts.cycles());
+        let function = &self.facts.function;
+        let cycles = self.facts.cycles();
         let Some(uniformity) = self.facts.uniformity() else { return false };
         let (from, to) = (function.parent(original), function.parent(instr));
         let around = std::iter::successors(cycles.innermost(from), |&cycle| cycles.parent(cycle));

@@ -24,7 +24,7 @@ use mir_syntax::ast::MiFlags;
 use super::Facts;
 
 /// The flags that make a result poison if they do not hold. A merged instruction keeps those that both had.
-pub const POISON_FLAGS: MiFlags = MiFlags::all()
+pub(crate) const POISON_FLAGS: MiFlags = MiFlags::all()
     .difference(MiFlags::FRAME_SETUP.union(MiFlags::FRAME_DESTROY).union(MiFlags::NO_FP_EXCEPT))
     .difference(MiFlags::NO_MERGE.union(MiFlags::UNPREDICTABLE).union(MiFlags::NO_CONVERGENT));
 

@@ -38,7 +38,7 @@ pub enum ChangeKind {
 
 impl ChangeKind {
     /// Whether passes make such changes by the hundred, with no effect on the code.
-    pub fn is_minor(self) -> bool {
+    pub(crate) fn is_minor(self) -> bool {
         matches!(self, Self::Liveness | Self::Assignment)
     }
 }

@@ -16,7 +16,10 @@ pub(super) fn mark([old, new]: &[Side<'_>; 2], pairs: &Pairing<InstrId>, fates: 
         return;
     }
     for root in function.instrs.ids() {
-        let Some(original) = pairs.to_old[root].filter(|_| fates[root] != Fate::Unchanged) else { continue };
+        if fates[root] == Fate::Unchanged {
+            continue;
+        }
+        let Some(original) = pairs.to_old[root] else { continue };
         let is_replaced = old.function.opcode_name(original) != function.opcode_name(root);
         let is_free = |fates: &IdVec<InstrId, Fate>, instr: InstrId| {
             fates[instr] == Fate::Added && !function.instrs[instr].role.is_note() && new.facts.spill_at(instr).is_none()
@@ -35,7 +38,8 @@ pub(super) fn mark([old, new]: &[Side<'_>; 2], pairs: &Pairing<InstrId>, fates: 
             _ => false,
         };
         let span = function.span(function.parent(root));
-        let (above, below) = ((span.start..root.index()).rev(), root.index() + 1..span.end);
+        let above = (span.start..root.index()).rev();
+        let below = root.index() + 1..span.end;
         let is_part = |&instr: &InstrId| is_free(fates, instr) && shares_result(instr);
         let mut members: Vec<_> = above.map(InstrId::new).take_while(is_part).collect();
         members.extend(below.map(InstrId::new).take_while(is_part));

@@ -76,7 +76,9 @@ impl Flow {
     fn new(facts: &Facts, passes: impl Fn(Site) -> bool) -> Self {
         let function = &facts.function;
         let mut tracer = Tracer::new(facts.reaching_defs(), passes);
-        let (mut inputs, mut readers, mut origins) = (Vec::new(), Vec::new(), Vec::new());
+        let mut inputs = Vec::new();
+        let mut readers = Vec::new();
+        let mut origins = Vec::new();
         for instr in function.instrs.ids() {
             checkpoint();
             for (site, read) in function.reads(instr) {

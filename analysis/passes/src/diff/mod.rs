@@ -22,8 +22,9 @@ pub use self::changes::{Change, ChangeKind};
 use self::flow::Side;
 pub use self::pairing::Pairing;
 use self::renaming::Renaming;
-pub use self::shape::mix;
-pub use self::skeleton::{Skeleton, match_blocks, match_loops};
+pub(crate) use self::shape::mix;
+pub use self::skeleton::Skeleton;
+pub(crate) use self::skeleton::{match_blocks, match_loops};
 use super::Facts;
 
 /// It holds no reference to either function. Tables are indexed by the new version's ids unless they say otherwise.

@@ -3,6 +3,7 @@
 use std::hash::Hash;
 
 use mir_model::ids::{Id, IdVec};
+use mir_model::sequence::longest_increasing;
 use rustc_hash::FxHashMap;
 use similar::{Algorithm, DiffOp, capture_diff_slices};
 
@@ -32,7 +33,7 @@ impl<I: Id> Pairing<I> {
     }
 
     /// Pairs the free items of equal keys, first with first. Returns the new items that it paired.
-    pub fn pair_in_order<K: Hash + Eq>(
+    pub(crate) fn pair_in_order<K: Hash + Eq>(
         &mut self,
         new: impl Iterator<Item = (I, K)>,
         old: impl DoubleEndedIterator<Item = (I, K)>,
@@ -54,7 +55,7 @@ impl<I: Id> Pairing<I> {
     }
 
     /// Pairs the free items whose key occurs once on each side, and counts them.
-    pub fn pair_unique<K: Hash + Eq>(
+    pub(crate) fn pair_unique<K: Hash + Eq>(
         &mut self,
         new: impl Iterator<Item = (I, K)>,
         old: impl Iterator<Item = (I, K)>,
@@ -79,7 +80,7 @@ impl<I: Id> Pairing<I> {
     }
 
     /// Pairs the free items in a longest common subsequence of the two lists of keys.
-    pub fn pair_aligned(&mut self, new: &[(I, u64)], old: &[(I, u64)]) {
+    pub(crate) fn pair_aligned(&mut self, new: &[(I, u64)], old: &[(I, u64)]) {
         let is_equal = |(a, b): &(&(I, u64), &(I, u64))| a.1 == b.1;
         let start = new.iter().zip(old).take_while(is_equal).count();
         let end = new[start..].iter().rev().zip(old[start..].iter().rev()).take_while(is_equal).count();
@@ -104,22 +105,8 @@ impl<I: Id> Pairing<I> {
     }
 
     /// The most of `new` whose partners stand in the same order, each with its partner. The rest have moved.
-    pub fn kept_in_order(&self, new: impl Iterator<Item = I>) -> Vec<(I, I)> {
+    pub(crate) fn kept_in_order(&self, new: impl Iterator<Item = I>) -> Vec<(I, I)> {
         let pairs: Vec<_> = new.filter_map(|item| Some((item, self.to_old[item]?))).collect();
-        // The pair that ends the best run of each length, and the pair before each pair in its run.
-        let mut ends: Vec<usize> = Vec::new();
-        let mut before = Vec::with_capacity(pairs.len());
-        for (position, (_, old)) in pairs.iter().enumerate() {
-            let length = ends.partition_point(|&end| pairs[end].1.index() < old.index());
-            before.push(length.checked_sub(1).map(|shorter| ends[shorter]));
-            match ends.get_mut(length) {
-                Some(end) => *end = position,
-                None => ends.push(position),
-            }
-        }
-        let mut kept: Vec<_> =
-            std::iter::successors(ends.last().copied(), |&at| before[at]).map(|at| pairs[at]).collect();
-        kept.reverse();
-        kept
+        longest_increasing(&pairs, |(_, old)| old.index())
     }
 }

@@ -39,7 +39,7 @@ impl Skeleton {
     }
 }
 
-pub fn match_blocks(new: &Skeleton, old: &Skeleton) -> Pairing<BlockId> {
+pub(crate) fn match_blocks(new: &Skeleton, old: &Skeleton) -> Pairing<BlockId> {
     let mut pairs = Pairing::new(new.blocks.len(), old.blocks.len());
     let mut pair_unique = |key: fn(&Skeleton, BlockId) -> u64| {
         let [new, old] = [new, old].map(|side| {
@@ -121,7 +121,7 @@ fn gaps(side: &Skeleton, anchor: impl Fn(BlockId) -> Option<BlockId>) -> Vec<(Bl
 }
 
 /// Loops go with their headers. One that was rotated goes with any other of its own blocks.
-pub fn match_loops(new: &Skeleton, old: &Skeleton, blocks: &Pairing<BlockId>) -> Pairing<CycleId> {
+pub(crate) fn match_loops(new: &Skeleton, old: &Skeleton, blocks: &Pairing<BlockId>) -> Pairing<CycleId> {
     let mut pairs = Pairing::new(new.cycles.len(), old.cycles.len());
     let headers = new.cycles.ids().map(|cycle| new.cycles.header(cycle));
     for block in headers.chain(new.blocks.ids()) {

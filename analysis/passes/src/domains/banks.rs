@@ -3,7 +3,7 @@
 //! Where `arch` lists the moves between banks, this covers code at any stage. On other targets it covers the registers
 //! that GlobalISel has given a bank, where the copy is an artefact of that choice.
 
-use mir_model::dataflow::{Budget, Recurrences, Source, Tracer};
+use mir_model::dataflow::{Recurrences, Source, Tracer};
 use mir_model::ids::{Id, InstrId};
 use mir_model::ir::{Function, Instr, Reg, RegClass, RegOperand, Role, Site};
 use mir_model::target::{BankId, ClassId, InstrFlags, Opcode, PhysReg, Target};
@@ -11,6 +11,7 @@ use rustc_hash::FxHashMap;
 
 use super::penalty::{self, Basis, Penalty};
 use crate::Facts;
+use crate::loop_writers::{LoopWriters, Written};
 
 #[derive(Default)]
 pub struct BankCopies {
@@ -125,7 +126,7 @@ fn explain(facts: &Facts, copies: &mut BankCopies) -> Option<()> {
             && crossing.binary_search(&instr).is_err()
             && is_whole(instr)
     });
-    let mut budget = Budget::new(function);
+    let mut writers = LoopWriters::new(facts);
     // What a convergent move gives depends on which threads are active, not on its source alone.
     let is_pure = |instr: InstrId| !function.instrs[instr].flags.contains(InstrFlags::CONVERGENT);
     let mut origins = Vec::new();
@@ -137,24 +138,9 @@ fn explain(facts: &Facts, copies: &mut BankCopies) -> Option<()> {
         if let Some(cycle) = cycles.innermost(function.parent(copy.instr))
             && is_pure(copy.instr)
         {
-            let mut defs = origins.iter().filter_map(|origin| origin.instr());
-            copy.is_invariant = defs.all(|def| !cycles.contains(cycle, function.parent(def)));
-            let (result, read) = (function.reg_at(Site::new(copy.instr, 0)).reg, function.reg_at(source).reg);
-            // The tracer has seen every write of a virtual source.
-            let is_settled = |reg| matches!(reg, Reg::Virtual(vreg) if reg == read || function.defs(vreg).len() == 1);
-            for reg in [read, result].into_iter().filter(|&reg| !is_settled(reg)) {
-                if copy.is_invariant {
-                    budget.spend(cycles.blocks(cycle).len())?;
-                    let write = |span| facts.reaching_defs().possible_write(reg, span);
-                    let is_kept = |&block| match write(function.span(block)) {
-                        Some(first) if first == copy.instr => {
-                            write(first.index() + 1..function.span(block).end).is_none()
-                        }
-                        first => first.is_none(),
-                    };
-                    copy.is_invariant = cycles.blocks(cycle).iter().all(is_kept);
-                }
-            }
+            let [result, read] = [0, 1].map(|index| function.reg_at(Site::new(copy.instr, index)).reg);
+            copy.is_invariant =
+                writers.of(read, cycle) == Written::Never && writers.of(result, cycle) == Written::OnlyBy(copy.instr);
         }
         through_copies.trace([source], &mut origins)?;
         if let [Source::Def(only)] = origins[..] {

@@ -91,7 +91,8 @@ fn shortages(function: &Function, profile: &Profile) -> Vec<Shortage> {
     }
     let mut known = BTreeMap::new();
     all.extend(profile.across_calls.iter().filter_map(|&(call, id, weight)| {
-        let (set, mask) = (&profile.sets[id], mask(function, call)?);
+        let set = &profile.sets[id];
+        let mask = mask(function, call)?;
         at_call(
             function,
             call,

@@ -175,7 +175,7 @@ impl Profile {
     }
 
     /// Whether no instruction writes a virtual register of `set`.
-    pub fn is_allocated(&self, set: SetId) -> bool {
+    pub(crate) fn is_allocated(&self, set: SetId) -> bool {
         !self.has_virtual[set]
     }
 

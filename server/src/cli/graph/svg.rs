@@ -18,7 +18,8 @@ const STYLE: &str = "text{font:11px sans-serif;fill:#1f2328}path{fill:none}.midd
     .name{font:bold 12px monospace}.label{paint-order:stroke;stroke:#fff;stroke-width:3}";
 
 pub(super) fn render(graph: &FlowGraph, levels: &[Level]) -> String {
-    let (width, height) = ((levels[0].width + 40.0).max(LEAST_WIDTH), levels[0].height + TOP + 16.0);
+    let width = (levels[0].width + 40.0).max(LEAST_WIDTH);
+    let height = levels[0].height + TOP + 16.0;
     let mut text = format!(
         "<svg xmlns='http://www.w3.org/2000/svg' width='{width:.0}' height='{height:.0}' \
          viewBox='0 0 {width:.0} {height:.0}'>\n<style>{STYLE}</style>\n\
@@ -115,7 +116,8 @@ fn block(text: &mut String, block: &FlowBlock, Point { x, y }: Point) {
 
 fn wire(text: &mut String, &Wire { to, link, start, end, .. }: &Wire) {
     let tip = if matches!(to, Node::Block(_)) { ARROW } else { 0.0 };
-    let (top, bottom) = (end.y - ROW_GAP, end.y - tip);
+    let top = end.y - ROW_GAP;
+    let bottom = end.y - tip;
     let Point { x, y } = start;
     let middle = (top + bottom) / 2.0;
     let to_x = end.x;

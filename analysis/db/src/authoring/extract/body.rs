@@ -46,7 +46,7 @@ fn write_block(
     // Without a list, the parser would let a block that ends in a call without return fall through.
     let needs_list = || function.syntax.lists_all_successors && function.guessed_successors(block) != Some(Vec::new());
     let successors = written.successor_list.map(edited).or_else(|| needs_list().then(|| "successors:".to_owned()));
-    let successors = successors.filter(|_| surroundings.has_sound_successors(block));
+    let successors = if surroundings.has_sound_successors(block) { successors } else { None };
     for list in successors.into_iter().chain(written.live_in_list.map(edited)) {
         _ = writeln!(text, "    {list}");
     }
@@ -134,12 +134,12 @@ fn respell(function: &Function, instr: InstrId, edits: &mut Vec<TextEdit>, notes
             }
             (OperandKind::Register(register), Operand::Reg(operand)) if !operand.is_def() => {
                 let is_defined = operand.vreg().is_some_and(|vreg| !function.defs(vreg).is_empty());
-                let class = register.class.filter(|_| is_defined);
+                let class = if is_defined { register.class } else { None };
                 edits
                     .extend(class.map(|class| TextEdit::delete(class.cover_offset(class.start() - TextSize::of(':')))));
                 // The parser ties these by itself, and an LLVM with assertions refuses to do so twice.
                 let is_tied = function.desc(instr).and_then(|desc| desc.operand(index)?.tied_to).is_some();
-                let tie = text[range].find("(tied-def").filter(|_| is_tied).map(|at| &text[range][at..]);
+                let tie = if is_tied { text[range].find("(tied-def").map(|at| &text[range][at..]) } else { None };
                 let tie = tie.and_then(|tie| tie.split_inclusive(')').next());
                 edits.extend(tie.map(|tie| TextEdit::delete(mir_syntax::range_of(text, tie))));
             }
@@ -180,7 +180,11 @@ fn respell(function: &Function, instr: InstrId, edits: &mut Vec<TextEdit>, notes
 
 /// The implicit register of the opcode that a pass has narrowed to `operand`. The parser insists on the opcode's.
 fn described_whole(function: &Function, instr: InstrId, operand: &RegOperand) -> Option<PhysReg> {
-    let (desc, part) = (function.desc(instr).filter(|_| !function.is_call(instr))?, operand.physical()?);
+    if function.is_call(instr) {
+        return None;
+    }
+    let desc = function.desc(instr)?;
+    let part = operand.physical()?;
     let described = if operand.is_def() { desc.implicit_defs().collect_vec() } else { desc.implicit_uses().collect() };
     let is_written = |reg| {
         function

@@ -6,26 +6,15 @@ use std::fmt::Write;
 use itertools::Itertools;
 use mir_model::arch::Unprinted;
 use mir_model::ir::Function;
-use mir_syntax::ast::{MiFlags, Object, RefKind};
+use mir_syntax::ast::{FrameLayout, FunctionLiveIn, MiFlags, Object, RefKind};
 use mir_syntax::schema::stack_id;
-use mir_syntax::{TextRange, lines};
 
 use super::{Notes, constants};
 use crate::View;
 use crate::authoring::llc_target::is_plain;
 
-/// A dump's properties, and their keys.
-const PROPERTIES: [(&str, &str); 7] = [
-    ("Legalized", "legalized"),
-    ("RegBankSelected", "regBankSelected"),
-    ("Selected", "selected"),
-    ("FailedISel", "failedISel"),
-    ("TracksLiveness", "tracksRegLiveness"),
-    ("FailsVerification", "failsVerification"),
-    ("TracksDebugUserValues", "tracksDebugUserValues"),
-];
 /// The size of an object that an excerpt names, but does not declare.
-const GUESSED_SIZE: u32 = 8;
+const GUESSED_SIZE: u64 = 8;
 
 pub(super) fn write(view: &View<'_>, unprinted: &Unprinted, notes: &mut Notes) -> String {
     let function = &view.function;
@@ -40,16 +29,16 @@ pub(super) fn write(view: &View<'_>, unprinted: &Unprinted, notes: &mut Notes) -
     section("frameInfo", frame_info(function, notes));
     let slots: BTreeSet<_> = view.spills().iter().map(|spill| spill.slot).collect();
     for (kind, key) in &RefKind::DECLARED[..2] {
-        let row = |(number, printed)| {
-            frame_object(number, printed, *kind == RefKind::Stack && slots.contains(&number), unprinted)
+        let row = |object: &Object| {
+            frame_object(object, *kind == RefKind::Stack && slots.contains(&object.number), unprinted)
         };
-        section(key, objects(function, *kind, notes).into_iter().map(row).collect());
+        section(key, objects(function, *kind, notes).iter().map(row).collect());
     }
     let pool = objects(function, RefKind::Constant, notes);
-    section("constants", pool.into_iter().map(|(number, printed)| constants::row(number, printed, notes)).collect());
+    section("constants", pool.iter().map(|it| constants::row(it.number, &function.text[it.contents], notes)).collect());
     section("machineFunctionInfo", unprinted.info.iter().map(|(key, value)| format!("{key}: {value}")).collect());
-    let tables = objects(function, RefKind::JumpTable, notes).into_iter().map(|(number, printed)| {
-        let blocks = printed.split_ascii_whitespace().map(scalar).join(", ");
+    let tables = objects(function, RefKind::JumpTable, notes).into_iter().map(|Object { number, contents, .. }| {
+        let blocks = function.text[contents].split_ascii_whitespace().map(scalar).join(", ");
         format!("  - {{ id: {number}, blocks: [ {blocks} ] }}")
     });
     let tables = tables.collect_vec();
@@ -74,13 +63,18 @@ pub(super) fn scalar(text: &str) -> String {
 
 /// The parser works out the others. Physical registers may be live into an excerpt unseen, but PHIs need liveness.
 fn properties(function: &Function) -> impl Iterator<Item = String> {
-    let heading = lines(&function.text).next().and_then(|line| line.text.rsplit_once(':')).map_or("", |it| it.1);
+    let declared = function.syntax.properties;
     let has_phi = function.instrs.ids().any(|instr| function.is_phi(instr));
-    let is_set = move |name: &str| match function.syntax.is_excerpt {
-        true => name == "TracksLiveness" && has_phi,
-        false => heading.split(',').any(|property| property.trim_ascii() == name),
-    };
-    let set = PROPERTIES.into_iter().filter(move |(name, _)| is_set(name)).map(|(_, key)| format!("{key}: true"));
+    let all = [
+        ("legalized", declared.legalized),
+        ("regBankSelected", declared.reg_bank_selected),
+        ("selected", declared.selected),
+        ("failedISel", declared.failed_isel),
+        ("tracksRegLiveness", if function.syntax.is_excerpt { has_phi } else { declared.tracks_liveness }),
+        ("failsVerification", declared.fails_verification),
+        ("tracksDebugUserValues", declared.tracks_debug_values),
+    ];
+    let set = all.into_iter().filter(|(_, is_set)| *is_set).map(|(key, _)| format!("{key}: true"));
     // LLVM 19 has no such keys.
     let has_keys = function.target().llvm_major() > 19 && function.syntax.properties.is_ssa.is_some();
     let differs = has_keys && function.is_ssa != function.looks_like_ssa();
@@ -89,17 +83,16 @@ fn properties(function: &Function) -> impl Iterator<Item = String> {
 }
 
 fn live_ins(function: &Function) -> Vec<String> {
-    let above = &function.text[TextRange::up_to(function.syntax.body.unwrap_or_default().start())];
-    let list = lines(above).find_map(|line| line.content().strip_prefix("Function Live Ins: ")).unwrap_or_default();
-    let row = |pair: &str| {
-        let (reg, vreg) = pair.split_once(" in ").unwrap_or((pair, ""));
-        // One that the body never names has no class.
-        let is_named =
-            function.vreg_named(vreg).is_some_and(|it| function.sites(it).any(|it| !function.is_debug(it.instr)));
-        let copy = if is_named { format!(", virtual-reg: {}", scalar(vreg)) } else { String::new() };
-        format!("- {{ reg: {}{copy} }}", scalar(reg))
+    // One that the body never names has no class.
+    let is_named = |name: &&str| {
+        function.vreg_named(name).is_some_and(|it| function.sites(it).any(|it| !function.is_debug(it.instr)))
     };
-    list.split(", ").filter(|pair| pair.starts_with('$')).map(row).collect()
+    let row = |live_in: &FunctionLiveIn| {
+        let copy = live_in.copy.map(|copy| &function.text[copy]).filter(is_named);
+        let copy = copy.map_or(String::new(), |name| format!(", virtual-reg: {}", scalar(name)));
+        format!("- {{ reg: {}{copy} }}", scalar(&function.text[live_in.physical]))
+    };
+    function.syntax.function_live_ins.iter().map(row).collect()
 }
 
 fn frame_info(function: &Function, notes: &mut Notes) -> Vec<String> {
@@ -117,14 +110,13 @@ fn frame_info(function: &Function, notes: &mut Notes) -> Vec<String> {
     all.iter().filter(|it| it.1).map(|(key, _)| format!("{key}: true")).collect()
 }
 
-/// Each one that is live or named, with what the dump prints after its colon.
-fn objects<'a>(function: &'a Function, kind: RefKind, notes: &mut Notes) -> Vec<(u32, &'a str)> {
-    let printed = |object: &Object| function.text[object.range].split_once(':').map_or("", |it| it.1.trim_ascii());
-    let declared = function.syntax.objects.iter().filter(|it| it.kind == kind && printed(it) != "dead");
+/// Each one that is live or named. One that is named but not declared has no layout and no contents.
+fn objects(function: &Function, kind: RefKind, notes: &mut Notes) -> Vec<Object> {
+    let declared = function.syntax.objects.iter().filter(|it| it.kind == kind && !it.layout.is_dead).cloned();
     let named = function.syntax.references.iter().filter(|it| it.kind == kind).filter_map(|it| it.number);
-    let all = declared.map(|it| (it.number, printed(it))).chain(named.map(|number| (number, "")));
-    let all = all.unique_by(|it| it.0).sorted().collect_vec();
-    if function.syntax.is_excerpt && all.iter().any(|it| it.1.is_empty()) {
+    let all = declared.chain(named.map(|number| Object { number, ..Object::default() }));
+    let all = all.unique_by(|it| it.number).sorted_by_key(|it| it.number).collect_vec();
+    if function.syntax.is_excerpt && all.iter().any(|it| it.contents.is_empty()) {
         notes.insert(
             "The excerpt does not declare its frame objects, constants and jump tables, so they are stand-ins.",
         );
@@ -132,21 +124,17 @@ fn objects<'a>(function: &'a Function, kind: RefKind, notes: &mut Notes) -> Vec<
     all
 }
 
-/// From `id=1 size=4, align=4, fixed, at location [SP+8]` or `variable sized, align=1`.
-fn frame_object(number: u32, printed: &str, is_spill_slot: bool, unprinted: &Unprinted) -> String {
-    let field = |name| printed.split([' ', ',']).find_map(|word| word.strip_prefix(name));
-    let is_variable = printed.contains("variable sized");
-    let location = field("[SP").map(|rest| rest.trim_end_matches(']').parse::<i64>().unwrap_or(0));
+fn frame_object(object: &Object, is_spill_slot: bool, unprinted: &Unprinted) -> String {
+    let FrameLayout { size, alignment, offset, stack_id: id, is_variable_sized, .. } = object.layout;
+    let offset = offset.map(|it| it.saturating_sub(unprinted.frame_bias)).filter(|&it| it != 0);
+    let kind = if is_variable_sized { Some("variable-sized") } else { is_spill_slot.then_some("spill-slot") };
     let fields = [
-        ("type", if is_variable { Some("variable-sized".into()) } else { is_spill_slot.then(|| "spill-slot".into()) }),
-        (
-            "offset",
-            location.map(|it| it.saturating_sub(unprinted.frame_bias)).filter(|&it| it != 0).map(|it| it.to_string()),
-        ),
-        ("size", (!is_variable).then(|| field("size=").map_or_else(|| GUESSED_SIZE.to_string(), scalar))),
-        ("alignment", field("align=").map(scalar)),
-        ("stack-id", field("id=").and_then(|id| id.parse().ok()).map(|id| stack_id(id).to_owned())),
+        ("type", kind.map(str::to_owned)),
+        ("offset", offset.map(|it| it.to_string())),
+        ("size", (!is_variable_sized).then(|| size.unwrap_or(GUESSED_SIZE).to_string())),
+        ("alignment", alignment.map(|it| it.to_string())),
+        ("stack-id", id.map(|id| stack_id(id.into()).to_owned())),
     ];
     let fields: String = fields.into_iter().filter_map(|(key, value)| Some(format!(", {key}: {}", value?))).collect();
-    format!("- {{ id: {number}{fields} }}")
+    format!("- {{ id: {}{fields} }}", object.number)
 }

@@ -77,13 +77,15 @@ impl<'a> Surroundings<'a> {
     }
 
     fn fall_through(&self) -> Option<u32> {
-        let last = self.function.blocks().next_back().filter(|_| self.function.syntax.is_excerpt)?;
-        Some(self.unnamed_successors(last).exactly_one().unwrap_or(self.entry.saturating_add(2))).filter(|_| {
-            self.function
-                .instrs_of(last)
-                .next_back()
-                .is_none_or(|it| !self.function.instrs[it].flags.contains(InstrFlags::BARRIER))
-        })
+        if !self.function.syntax.is_excerpt {
+            return None;
+        }
+        let last = self.function.blocks().next_back()?;
+        let end = self.function.instrs_of(last).next_back();
+        if end.is_some_and(|it| self.function.instrs[it].flags.contains(InstrFlags::BARRIER)) {
+            return None;
+        }
+        Some(self.unnamed_successors(last).exactly_one().unwrap_or(self.entry.saturating_add(2)))
     }
 
     fn unnamed_successors(&self, block: BlockId) -> impl Iterator<Item = u32> {
@@ -111,11 +113,11 @@ impl<'a> Surroundings<'a> {
         let is_defined = |index: usize| {
             operands[index - 1].reg().and_then(|it| it.vreg()).is_some_and(|it| self.undefined.contains(&it))
         };
-        let kept = outside
-            .iter()
-            .copied()
-            .find_or_first(|&index| is_defined(index))
-            .filter(|_| function.parent(phi) == BlockId::new(0));
+        let kept = if function.parent(phi) == BlockId::new(0) {
+            outside.iter().copied().find_or_first(|&index| is_defined(index))
+        } else {
+            None
+        };
         if kept.is_none() && !outside.is_empty() && outside.len() == operands.len() / 2 {
             let operation = function.instr_syntax(phi).opcode.cover(written[written.len() - 1].range);
             return vec![TextEdit::replace(operation, function.opcode_name(phi).replace("PHI", "IMPLICIT_DEF"))];
@@ -136,7 +138,8 @@ impl<'a> Surroundings<'a> {
 
     fn definition(&self, vreg: VReg) -> String {
         let function = self.function;
-        let (target, info) = (function.target(), function.vregs[vreg]);
+        let target = function.target();
+        let info = function.vregs[vreg];
         let wanted = || {
             let mut uses = function.uses(vreg).iter().filter(|&&site| function.reg_at(site).subreg.is_none());
             uses.find_map(|site| {

@@ -21,7 +21,8 @@ struct Trimmer<'a> {
 /// `body` is the new one.
 pub(super) fn edits(view: &View<'_>, body: &str, keeps_debug_info: bool) -> Vec<TextEdit> {
     let function = &view.function;
-    let (header, text) = (&function.syntax.header, view.text());
+    let header = &function.syntax.header;
+    let text = view.text();
     let trimmer = Trimmer { function, keeps_debug_info };
     let ends = header.iter().skip(1).map(|next| next.key_range.start()).chain([TextSize::of(text)]);
     let one = |(entry, end): (&Entry, TextSize)| {
@@ -36,7 +37,7 @@ pub(super) fn edits(view: &View<'_>, body: &str, keeps_debug_info: bool) -> Vec<
         }
         let key = FUNCTION.iter().find(|key| *key.name == *entry.key)?;
         let is_idle = trimmer.is_idle(entry, body);
-        let node = trimmer.trimmed(key, entry).filter(|_| !is_idle);
+        let node = if is_idle { None } else { trimmer.trimmed(key, entry) };
         let Some(node) = node else { return Some(TextEdit::delete(range)) };
         if size(&node) == size(&entry.value) && !trimmer.has_suffix(&node) {
             return None;
@@ -104,7 +105,11 @@ impl Trimmer<'_> {
 
     /// The `.x` of a value such as `'%stack.0.x'`.
     fn suffix(&self, value: &str, range: TextRange) -> Option<TextEdit> {
-        suffix(&self.function.text, range).filter(|_| value.starts_with("%stack.") || value.starts_with("%bb."))
+        if value.starts_with("%stack.") || value.starts_with("%bb.") {
+            suffix(&self.function.text, range)
+        } else {
+            None
+        }
     }
 
     fn has_suffix(&self, node: &Node) -> bool {

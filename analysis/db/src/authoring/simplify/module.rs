@@ -30,7 +30,8 @@ pub(super) fn edits(document: &Document, part: &Part) -> Vec<TextEdit> {
     let shared = shared_cpu(document, module, &own, &target);
     let is_plain = |name: &&str| module.global(name).is_some_and(|global| module.attributes(global).are_plain());
     let is_needless = needs.names.is_empty() && needs.bodies.is_empty() && own.iter().all(is_plain);
-    if let Some(shared) = shared.as_ref().filter(|_| is_needless)
+    if is_needless
+        && let Some(shared) = &shared
         && let Some(mut edits) = tell_run_lines(document, part, shared)
     {
         edits.extend(remove(&chunk.text).into_iter().map(placed));
@@ -93,7 +94,8 @@ fn shared_cpu(document: &Document, module: &Module, own: &[&str], target: &LlcTa
         all.iter().map(|flag| subtarget.has_feature(&flag[1..])).collect_vec()
     };
     let described = document.options.targets.for_triple(&target.triple);
-    let (wanted, mut kept) = (outcome(&all), all.clone());
+    let wanted = outcome(&all);
+    let mut kept = all.clone();
     for flag in all.iter().filter(|flag| described.is_some_and(|target| target.has_feature(flag))) {
         let fewer = kept.iter().copied().filter(|other| other != flag).collect_vec();
         if outcome(&fewer) == wanted {

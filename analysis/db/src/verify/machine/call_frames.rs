@@ -20,7 +20,10 @@ type Open = Option<(InstrId, i64)>;
 /// Reports the first mistake alone, since all that follows is out of step.
 pub(super) fn check(cx: &Context<'_>, out: &mut Vec<Diagnostic>) {
     let function = cx.function;
-    let Some(opcodes) = cx.target.call_frame_opcodes().filter(|_| !function.syntax.is_excerpt) else { return };
+    if function.syntax.is_excerpt {
+        return;
+    }
+    let Some(opcodes) = cx.target.call_frame_opcodes() else { return };
     let is_pseudo = |id| function.instrs[id].opcode.is_some_and(|opcode| opcodes.contains(&opcode));
     let Some(first) = function.instrs.ids().find(|&id| is_pseudo(id)) else { return };
     // An unknown instruction may be a misspelt pseudo.

@@ -13,12 +13,12 @@ pub(super) const CODE: Code = Code {
 };
 
 pub(super) fn check(cx: &Context<'_>, instr: &Instruction<'_>) -> Option<Diagnostic> {
-    if !instr.has_flag(RegFlags::EARLY_CLOBBER) {
+    if !instr.has_flag(RegFlags::EARLY_CLOBBER) || instr.role == Role::Bundle {
         return None;
     }
     let explicit = || instr.regs().filter(|(_, operand)| !operand.is_implicit());
-    let results = explicit().filter(|(_, operand)| operand.flags.contains(RegFlags::DEF | RegFlags::EARLY_CLOBBER));
-    results.filter(|_| instr.role != Role::Bundle).find_map(|(position, result)| {
+    let mut results = explicit().filter(|(_, operand)| operand.flags.contains(RegFlags::DEF | RegFlags::EARLY_CLOBBER));
+    results.find_map(|(position, result)| {
         let written = result.physical().filter(|&reg| !cx.function.subtarget.is_reserved(reg))?;
         let overlapping = || {
             explicit()

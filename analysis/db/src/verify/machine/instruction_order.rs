@@ -19,7 +19,9 @@ const JUMP: InstrFlags = InstrFlags::BRANCH.union(InstrFlags::BARRIER);
 pub(super) fn check(cx: &Context<'_>, block: BlockId) -> Option<Diagnostic> {
     let function = cx.function;
     let opcode = |instr| function.instr_syntax(instr).opcode;
-    let (mut ordinary, mut terminator, mut jump) = (None, None, None);
+    let mut ordinary = None;
+    let mut terminator = None;
+    let mut jump = None;
     for head in function.bundle_heads(block) {
         let members = function.bundle(head);
         if members.clone().any(|member| cx.is_opaque[member]) {

@@ -22,7 +22,8 @@ pub(super) fn check(cx: &Context<'_>, instr: &Instruction<'_>) -> Option<Diagnos
         let reason = match cx.function.vregs[vreg].class {
             _ if instr.role == Role::RegSequence && index == 0 => "`REG_SEQUENCE` defines a whole register".into(),
             RegClass::Class(class) => {
-                let (name, part_name) = (cx.target.class_name(class), cx.target.subreg_index_name(part));
+                let name = cx.target.class_name(class);
+                let part_name = cx.target.subreg_index_name(part);
                 match cx.target.subclass_with_subreg(class, part) {
                     Some(subclass) if subclass == class => return None,
                     Some(subclass) => {

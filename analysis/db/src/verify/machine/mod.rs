@@ -46,7 +46,7 @@ use self::context::Context;
 use super::IrModule;
 use crate::{Code, Diagnostic, Severity, TextEdit};
 
-pub const CODES: &[&Code] = &[
+pub(crate) const CODES: &[&Code] = &[
     &operand_count::CODE,
     &operand_kind::CODE,
     &register_class::CODE,

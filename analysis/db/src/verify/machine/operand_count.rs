@@ -102,7 +102,7 @@ fn asm_groups(cx: &Context<'_>, instr: &Instruction<'_>) -> Option<Diagnostic> {
     let last = cx.function.asm_groups(instr.id).last();
     if let Some(group) = last.filter(|group| group.end() > instr.operands.len()) {
         let left = instr.operands.len() - group.index - 1;
-        let message = format!("this flag word is followed by {}, not {left}", plural(group.len(), "operand"));
+        let message = format!("this flag word is followed by {}, not {left}", plural(group.operand_count(), "operand"));
         return Some(cx.report(&CODE, instr.range(group.index), message));
     }
     let mut index = last.map_or(AsmFlags::OPERAND + 1, AsmGroup::end);

@@ -32,7 +32,8 @@ fn with_position_fix(function: &Function, row: CallSite, mut diagnostic: Diagnos
     let has_call =
         |&block: &BlockId| function.instrs_of(block).nth(row.offset.value).is_some_and(|it| function.is_call(it));
     let Some(block) = numbered.filter(has_call) else { return diagnostic };
-    let (name, position) = (function.block_name(block), block.index());
+    let name = function.block_name(block);
+    let position = block.index();
     diagnostic.message += &format!("; llc reads `bb` as a position, and `{name}` is at position {position}");
     if function.origin.is_other_version {
         // That LLVM may read what it writes.

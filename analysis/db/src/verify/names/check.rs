@@ -154,7 +154,12 @@ impl<'a> Check<'a> {
 
 /// A diagnostic at the first of `ranges`. It says "did you mean", and has a fix for each of `names` that writes it at
 /// all of `ranges`.
-pub fn suggesting(code: &Code, ranges: &[TextRange], message: impl Into<String>, names: &[String]) -> Diagnostic {
+pub(crate) fn suggesting(
+    code: &Code,
+    ranges: &[TextRange],
+    message: impl Into<String>,
+    names: &[String],
+) -> Diagnostic {
     let mut diagnostic = Diagnostic::new(code, ranges[0], message);
     if !names.is_empty() {
         diagnostic.message += &format!("; did you mean {}?", listed(names, "or"));

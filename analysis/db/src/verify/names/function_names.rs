@@ -9,7 +9,7 @@ use super::{Diagnostic, redefinition, undefined_ir_name};
 /// Repeated function names, and globals in a file without an IR module. The ranges are the document's.
 ///
 /// Each function comes as its offset, its text and its name.
-pub fn across_functions<'a>(
+pub(crate) fn across_functions<'a>(
     functions: impl Iterator<Item = (TextSize, &'a str, Option<(&'a str, TextRange)>)>,
     has_module: bool,
 ) -> Vec<Diagnostic> {

@@ -33,12 +33,12 @@ mod wrong_referent;
 mod wrong_sigil;
 
 use check::Check;
-pub use function_names::across_functions;
+pub(crate) use function_names::across_functions;
 use mir_model::cancel::checkpoint;
 use mir_passes::Facts;
 pub(super) use wrong_sigil::is_meant_as_physical;
 
-pub use self::check::suggesting;
+pub(crate) use self::check::suggesting;
 pub use self::suggest::{Dictionary, Vocabulary};
 use super::IrModule;
 use crate::{Code, Diagnostic, Severity, TextEdit};

@@ -79,7 +79,8 @@ impl Budget {
     /// Whether the register `name` may be reserved. Where the split of a unified file is not sure, any of it may.
     pub(super) fn may_withhold(self, name: &str) -> bool {
         let Some((file, number)) = last_register(name) else { return false };
-        match (file, self.launch.accumulators.filter(|_| self.hardware.is_unified)) {
+        let accumulators = if self.hardware.is_unified { self.launch.accumulators } else { None };
+        match (file, accumulators) {
             // LLVM rounds this budget down further.
             ('s', _) => number + SPECIAL_SGPRS >= self.sgprs(),
             ('v', Some(0)) => number >= self.registers,

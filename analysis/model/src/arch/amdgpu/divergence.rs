@@ -1,6 +1,6 @@
 //! The sources of divergence that depend on an instruction's operands.
 
-use crate::ir::{Function, InstrId, Operand, Reg, RegClass, Role, VReg};
+use crate::ir::{Function, InstrId, Reg, RegClass, Role, VReg};
 use crate::target::{Divergence, InstrFlags, PhysReg};
 
 /// The flat and the private address space, in which one address means another place to each thread.
@@ -29,11 +29,10 @@ pub(super) fn of_instr(function: &Function, instr: InstrId) -> Divergence {
         };
     }
     if info.flags.contains(InstrFlags::GENERIC) {
-        let index = operands.iter().position(|operand| matches!(operand, Operand::Intrinsic { .. }));
-        let name = index
-            .filter(|_| target.is_target_independent(opcode))
-            .and_then(|index| Some(function.operand_text(instr, index).split_once('@')?.1.trim_end_matches(')')));
-        return name.map_or(Divergence::Inherited, |name| target.intrinsic_divergence(name));
+        return match function.intrinsic(instr) {
+            Some((name, _)) if target.is_target_independent(opcode) => target.intrinsic_divergence(name),
+            _ => Divergence::Inherited,
+        };
     }
     // After selection, LLVM takes whatever is in a vector register to differ by thread.
     let reads_vector =

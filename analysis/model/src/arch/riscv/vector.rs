@@ -74,10 +74,8 @@ fn check_vtype(instr: &Instruction<'_>, index: usize, vtype: i64) -> Option<Viol
         return None;
     }
     let logs = |lmul: i64, sew: i64| (if lmul > 4 { lmul - 8 } else { lmul }, sew);
-    let (own, set) = (
-        logs(own_lmul as i64, instr.imm(index).filter(|log| (3..=6).contains(log))?),
-        logs(vtype & 7, (vtype >> 3 & 7) + 3),
-    );
+    let own = logs(own_lmul as i64, instr.imm(index).filter(|log| (3..=6).contains(log))?);
+    let set = logs(vtype & 7, (vtype >> 3 & 7) + 3);
     // A load or a store has its element size in its encoding, and needs only the same number of elements.
     let is_access = instr.desc.flags.intersects(InstrFlags::MAY_LOAD | InstrFlags::MAY_STORE);
     let agrees = own == set || (is_access && own.1 - own.0 == set.1 - set.0);

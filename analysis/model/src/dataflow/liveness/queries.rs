@@ -63,7 +63,7 @@ impl Liveness {
     }
 
     /// The lanes of every variable that are live just before `slot`.
-    pub fn live_before(&self, function: &Function, slot: SlotIndex) -> IdVec<Var, LaneMask> {
+    pub(crate) fn live_before(&self, function: &Function, slot: SlotIndex) -> IdVec<Var, LaneMask> {
         let (block, _) = function.at_slot(slot);
         let mut flow = Flow::new(&function.cfg);
         let mut live = IdVec::filled(self.accesses.vars(), 0);

@@ -69,6 +69,10 @@ impl Cycles {
         self.cycles.len()
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.cycles.is_empty()
+    }
+
     /// Each cycle is directly followed by those inside it.
     pub fn ids(&self) -> impl DoubleEndedIterator<Item = CycleId> + ExactSizeIterator + Clone + use<> {
         self.cycles.ids()

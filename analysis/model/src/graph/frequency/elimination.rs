@@ -98,7 +98,8 @@ impl Elimination {
     }
 
     fn remove(&mut self, flow: Flow<'_>, block: BlockId, steps: &mut usize) -> Option<()> {
-        let (onward, through) = (self.onward.len(), self.through.len());
+        let onward = self.onward.len();
+        let through = self.through.len();
         for (to, probability) in flow.edges(block) {
             self.add(to, probability);
         }

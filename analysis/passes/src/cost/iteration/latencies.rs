@@ -52,7 +52,7 @@ pub(super) fn ready_at(inputs: &[Input], start: &IdVec<Node, f64>) -> f64 {
     inputs.iter().map(|edge| start[edge.from] + edge.cycles).fold(0.0, f64::max)
 }
 
-/// A reload waits for the last spill to its slot.
+/// A reload waits for the last spill to its slot, unless that wrote another part of it.
 fn add_reloads(facts: &Facts, body: &Body, is_loop: bool, edges: &mut Vec<(Node, Input)>) {
     let accesses = || body.entries().filter_map(|(node, step)| Some((node, facts.spill_at(step.instr)?)));
     let mut last = FxHashMap::default();
@@ -60,7 +60,10 @@ fn add_reloads(facts: &Facts, body: &Body, is_loop: bool, edges: &mut Vec<(Node,
         last.extend(accesses().filter(|(_, access)| access.stores).map(|(node, access)| (access.slot, node)));
     }
     for (node, access) in accesses() {
-        if let Some(&from) = last.get(&access.slot).filter(|_| access.loads) {
+        if access.loads
+            && let Some(&from) = last.get(&access.slot)
+            && facts.function.may_alias(body[from].instr, access.instr)
+        {
             let cycles = body[from].timing.latency.into();
             edges.push((node, Input { from, cycles, penalty: 0.0, is_carried: from >= node }));
         }
@@ -81,7 +84,10 @@ fn latency(function: &Function, (writer, def): (&Step, Site), (reader, read): (&
 /// An implicit operand that only states the liveness of an explicit one's super- or sub-register has that one's timing.
 fn as_encoded(function: &Function, site: Site) -> Site {
     let own = function.reg_at(site);
-    let Some(reg) = own.physical().filter(|_| own.is_implicit()) else { return site };
+    if !own.is_implicit() {
+        return site;
+    }
+    let Some(reg) = own.physical() else { return site };
     let mut explicit = function.regs(site.instr).filter(|(_, it)| !it.is_implicit() && it.is_def() == own.is_def());
     let same = explicit.find(|(_, it)| it.physical().is_some_and(|other| function.target().overlap(reg, other)));
     same.map_or(site, |(index, _)| Site::new(site.instr, index))

@@ -24,7 +24,7 @@ const STEP_BUDGET: usize = 4_000_000;
 
 pub struct Coalescing {
     /// By instruction.
-    pub survivors: Vec<Survivor>,
+    pub survivors: Vec<SurvivingCopy>,
     transfers: Transfers,
     /// Each value's root, and its first lane in the tuple of that root.
     places: IdVec<VReg, (VReg, u32)>,
@@ -32,7 +32,7 @@ pub struct Coalescing {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Survivor {
+pub struct SurvivingCopy {
     pub read: Site,
     pub source: VReg,
     pub registers: u32,
@@ -53,8 +53,14 @@ pub enum Obstacle {
 }
 
 impl Coalescing {
-    pub fn at(&self, instr: InstrId) -> &[Survivor] {
+    pub fn at(&self, instr: InstrId) -> &[SurvivingCopy] {
         items_of(&self.survivors, instr, |survivor| survivor.read.instr)
+    }
+
+    /// The lane of `outer` where `inner` starts, if they were joined so.
+    pub(super) fn lane_in(&self, inner: VReg, outer: VReg) -> Option<u32> {
+        let [inner, outer] = [inner, outer].map(|vreg| self.places[vreg]);
+        if inner.0 == outer.0 { inner.1.checked_sub(outer.1) } else { None }
     }
 }
 
@@ -107,7 +113,7 @@ pub(in crate::pressure) fn coalesce(facts: &Facts) -> Option<Coalescing> {
             Err(_) if joiner.origins(transfer).all(|it| is_constant(it) && joiner.is_alone(it)) => remade.push(read),
             Err(obstacle) => {
                 let is_constant = joiner.origins(transfer).all(is_constant);
-                survivors.push(Survivor { read, source, registers: lanes.count_ones(), is_constant, obstacle });
+                survivors.push(SurvivingCopy { read, source, registers: lanes.count_ones(), is_constant, obstacle });
             }
             Ok(()) => {}
         }
@@ -261,7 +267,8 @@ impl Joiner<'_> {
     }
 
     fn merge(&mut self, small: Tuple, (root, large): (VReg, &mut Tuple), offset: i32) {
-        let (below, offset) = (offset.min(0).unsigned_abs(), offset.max(0) as u32);
+        let below = offset.min(0).unsigned_abs();
+        let offset = offset.max(0) as u32;
         if below > 0 {
             large.lanes.insert_many(0, vec![Timeline::default(); below as usize]);
             large.members.iter().for_each(|&member| self.places[member].1 += below);

@@ -5,6 +5,9 @@
 //! another's elements (extract-from). The second goes from users to definitions, so that a vector has its final place
 //! before its pieces are put inside it (insert-to). The third puts each slice where its vector has ended up. So every
 //! aliaser is checked against its root once, and maps straight to it.
+//!
+//! The same moves are the input of the [`coalescer`], which has the last word on selected code: where it leaves a copy,
+//! no value is in place and the move is no no-op.
 
 pub mod coalescer;
 mod interference;
@@ -13,6 +16,7 @@ mod moves;
 mod timeline;
 mod transfers;
 
+use coalescer::Obstacle;
 use interference::{Interference, Member};
 use layout::{Choices, Layouts, Span};
 use mir_model::cancel::checkpoint;
@@ -244,6 +248,9 @@ impl Placer<'_> {
         {
             return Err(Refusal::LargeBlock);
         }
+        if let Some(refusal) = self.staying_copy(made, value) {
+            return Err(refusal);
+        }
         let choices = self.layouts.aligned(value, root, span) & self.root(root).choices;
         if choices == 0 {
             return Err(Refusal::Alignment);
@@ -258,7 +265,27 @@ impl Placer<'_> {
         Ok(())
     }
 
+    /// Why the coalescer leaves a copy of `value` at `made`, if it does.
+    fn staying_copy(&self, made: &Move, value: VReg) -> Option<Refusal> {
+        let staying = self.facts.coalescing()?.at(made.instr).iter();
+        staying.filter(|copy| value == copy.source || value == made.result).find_map(|copy| match copy.obstacle {
+            Obstacle::OtherFile => Some(Refusal::OtherFile),
+            Obstacle::Alignment | Obstacle::Width => Some(Refusal::Alignment),
+            Obstacle::Interference(a, b) => Some(Refusal::Interferes(if a == value { b } else { a })),
+            // Of a value that is used twice, one use can still be in place.
+            Obstacle::Elsewhere => None,
+        })
+    }
+
+    fn is_coalesced_at(&mut self, value: VReg, (root, offset): Place) -> bool {
+        let lane_bits = self.bits(root) / self.layouts.lanes(root).0;
+        self.facts.coalescing().and_then(|it| it.lane_in(value, root)).is_some_and(|lane| lane * lane_bits == offset)
+    }
+
     fn is_no_op(&self, made: &Move) -> bool {
+        if self.facts.coalescing().is_some_and(|coalescing| !coalescing.at(made.instr).is_empty()) {
+            return false;
+        }
         let (root, start) = self.place(made.result);
         // A slice finds its bits in the root even if its operands lie elsewhere, unless something replaces them.
         if self.slices[made.result].is_some() && root != made.result && !self.roots[&root].is_overwritten {
@@ -274,6 +301,10 @@ impl Placer<'_> {
     }
 
     fn note(&mut self, made: &Move, role: Part, value: VReg, (root, offset): Place, outcome: Result<(), Refusal>) {
+        // The coalescer knows which lanes are dead, and so finds room where the checks here do not.
+        if matches!(outcome, Err(Refusal::Interferes(_))) && self.is_coalesced_at(value, (root, offset)) {
+            return;
+        }
         let bits = self.bits(value);
         let element_bits = self.element(root).min(bits).max(1);
         let offset = offset / element_bits;

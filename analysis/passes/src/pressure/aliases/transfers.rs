@@ -203,7 +203,10 @@ impl Reader<'_, '_> {
         let operand = self.function.reg_at(read);
         let Some(vreg) = operand.vreg() else { return 0 };
         let part = operand.subreg.and_then(|index| self.layouts.lanes_under(vreg, index));
-        part.filter(|_| self.widths[vreg] > 1).unwrap_or(first_lanes(self.widths[vreg]))
+        match part {
+            Some(lanes) if self.widths[vreg] > 1 => lanes,
+            _ => first_lanes(self.widths[vreg]),
+        }
     }
 
     fn span(&mut self, read: Site) -> Option<(VReg, Span)> {
@@ -222,7 +225,8 @@ impl Reader<'_, '_> {
     /// `None` if `span` starts inside a lane.
     fn lanes_of(&mut self, vreg: VReg, span: Span) -> Option<LaneMask> {
         let each = self.lane_bits(vreg);
-        let (first, count) = (span.offset / each, span.bits.div_ceil(each));
+        let first = span.offset / each;
+        let count = span.bits.div_ceil(each);
         (span.offset.is_multiple_of(each) && first + count <= self.widths[vreg]).then(|| first_lanes(count) << first)
     }
 }

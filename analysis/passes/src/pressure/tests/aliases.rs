@@ -167,3 +167,14 @@ fn a_root_starts_to_live_at_its_first_aliaser() {
     let apart = ["S_CBRANCH_SCC1 %bb.2, implicit undef $scc | bb.1:", VGPRS, "bb.2:", PAIR].join("\n");
     assert_eq!(start(&apart), Start::EndOf(BlockId::new(0)));
 }
+
+#[test]
+fn a_move_whose_copy_stays_is_no_no_op() {
+    // `%b` is the odd lane of `%p`, so it cannot start an aligned pair too.
+    let second = "%q:vreg_64_align2 = REG_SEQUENCE %b, %subreg.sub0, undef %u:vgpr_32, %subreg.sub1";
+    let inputs = "%a:vgpr_32 = V_NOT_B32_e32 1, implicit $exec | %b:vgpr_32 = V_NOT_B32_e32 2, implicit $exec";
+    let first = PAIR.replace("vreg_64", "vreg_64_align2");
+    let lines = [inputs, &first, "S_NOP 0, implicit %p", second, "S_NOP 0, implicit %q"];
+    assert_eq!(aliases(GFX90A, &lines), "%a=%p[0..1] %b=%p[1..2] %b:Alignment");
+    assert_eq!(no_ops(GFX90A, &lines), [2]);
+}

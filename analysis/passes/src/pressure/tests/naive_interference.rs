@@ -70,7 +70,8 @@ impl Program {
                 let len = self.sizes[first];
                 let (second, (value, def)) = (self.pick(b, |size| size == len)?, self.define(2 * len));
                 let (low, high, undef) = (index(0, len), index(len, len), if c % 4 == 0 { "undef " } else { "" });
-                let elements = all(first, len).chain(all(second, len).map(|lane| lane.filter(|_| undef.is_empty())));
+                let elements =
+                    all(first, len).chain(all(second, len).map(|lane| if undef.is_empty() { lane } else { None }));
                 let line = format!("{def} = REG_SEQUENCE %{first}, %subreg.{low}, {undef}%{second}, %subreg.{high}");
                 (line, Step::Move(value, elements.collect()))
             }
@@ -80,7 +81,8 @@ impl Program {
                 let piece = self.pick(b, |len| len < size)?;
                 let (len, (value, def)) = (self.sizes[piece], self.define(size));
                 let (offset, undef) = (c % (size - len + 1), if kind % 8 == 5 { "undef " } else { "" });
-                let mut elements: Vec<_> = all(base, size).map(|lane| lane.filter(|_| undef.is_empty())).collect();
+                let mut elements: Vec<_> =
+                    all(base, size).map(|lane| if undef.is_empty() { lane } else { None }).collect();
                 elements.splice(offset..offset + len, all(piece, len));
                 let line = format!("{def} = INSERT_SUBREG {undef}%{base}, %{piece}, %subreg.{}", index(offset, len));
                 (line, Step::Move(value, elements))

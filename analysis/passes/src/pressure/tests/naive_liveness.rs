@@ -89,7 +89,7 @@ fn write(blocks: &[Block]) -> (String, Vec<Vec<Instr>>) {
             text += "\n";
         }
         own.extend(block.instrs.iter().cloned());
-        let input = block.phi_input.filter(|_| !block.successors.is_empty());
+        let input = if block.successors.is_empty() { None } else { block.phi_input };
         own.push(Instr { def: None, uses: input.into_iter().collect() });
         slots.push(own);
     }
@@ -168,7 +168,8 @@ proptest! {
                     (ranges.of(vreg), if has_parts(register) { 3 << (2 * lane) } else { LaneMask::MAX });
                 let found: Vec<_> = (0..live.len()).map(|slot| range.lanes_at(slot) & mask != 0).collect();
                 assert_eq!(&found, live, "lane {lane} of %{register} in:\n{text}");
-                for block in (0..blocks.len()).map(BlockId::new).filter(|_| !has_parts(register)) {
+                if has_parts(register) { continue; }
+for block in (0..blocks.len()).map(BlockId::new) {
                     let is_listed = facts.live_in(block).unwrap().any(|listed| listed == vreg);
                     assert_eq!(is_listed, live[function.slots(block).start], "%{register} in:\n{text}");
                 }

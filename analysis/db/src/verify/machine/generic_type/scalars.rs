@@ -84,10 +84,11 @@ impl Rules<'_> {
 
     fn vector_index(&self, index: usize) -> Outcome {
         let function = self.cx.function;
-        let wanted = function
-            .subtarget
-            .vector_index_bits()
-            .filter(|_| self.ty(index).is_ok() && bits(function, POINTER).is_some());
+        let wanted = if self.ty(index).is_ok() && bits(function, POINTER).is_some() {
+            function.subtarget.vector_index_bits()
+        } else {
+            None
+        };
         wanted.map_or(Ok(()), |wanted| {
             self.is(index, |ty| ty.element as usize == wanted, &format!("takes an index of {wanted} bits"))
         })
