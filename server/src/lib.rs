@@ -23,6 +23,6 @@ pub fn run() -> ExitCode {
     std::panic::set_hook(Box::new(|panic| log::error!("{panic}")));
     mir_db::contain_panics();
     let status = cli::run();
-    programs::end_all();
+    interruption::clean_up();
     status
 }

@@ -16,6 +16,8 @@ use crate::interruption;
 /// Of each stream. A program's output may be a whole document.
 const MOST_OUTPUT: u64 = Document::MAX_LEN as u64;
 const LONGEST_SLEEP: Duration = Duration::from_millis(20);
+#[cfg(windows)]
+const CREATE_NO_WINDOW: u32 = 0x0800_0000;
 
 static RUNNING: Mutex<Vec<Arc<Mutex<Child>>>> = Mutex::new(Vec::new());
 
@@ -46,6 +48,8 @@ pub(crate) fn run(command: &mut Command, input: &str, limit: Duration) -> anyhow
     let start = Instant::now();
     loop {
         let status = lock(&running.0).try_wait()?;
+        // If an interruption ended it, this process is about to end too, and has no failure to report.
+        drop(interruption::defer());
         let size = stdout.metadata()?.len().max(stderr.metadata()?.len());
         ensure!(size <= MOST_OUTPUT, Stopped(format!("{name} wrote more than {} MiB", MOST_OUTPUT >> 20)));
         match status {
@@ -59,7 +63,6 @@ pub(crate) fn run(command: &mut Command, input: &str, limit: Duration) -> anyhow
     }
 }
 
-/// For when this process ends, and its threads do not get to clean up.
 pub(crate) fn end_all() {
     lock(&RUNNING).iter().for_each(|child| end(&mut lock(child)));
 }
@@ -78,10 +81,7 @@ impl Running {
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(command, 0);
         #[cfg(windows)]
-        {
-            const CREATE_NO_WINDOW: u32 = 0x0800_0000;
-            std::os::windows::process::CommandExt::creation_flags(command, CREATE_NO_WINDOW);
-        }
+        std::os::windows::process::CommandExt::creation_flags(command, CREATE_NO_WINDOW);
         let _until_listed = interruption::defer();
         let child = Arc::new(Mutex::new(command.spawn()?));
         lock(&RUNNING).push(child.clone());
@@ -103,6 +103,13 @@ fn end(child: &mut Child) {
         {
             use rustix::process::{Pid, Signal, kill_process_group};
             _ = kill_process_group(Pid::from_child(child), Signal::KILL);
+        }
+        #[cfg(windows)]
+        {
+            // Windows has no groups of processes, but knows each one's parent.
+            let mut taskkill = Command::new("taskkill");
+            std::os::windows::process::CommandExt::creation_flags(&mut taskkill, CREATE_NO_WINDOW);
+            _ = taskkill.args(["/T", "/F", "/PID", &child.id().to_string()]).output();
         }
         _ = child.kill();
         _ = child.wait();

@@ -70,9 +70,14 @@ impl Default for OwnLlvm {
 impl OwnLlvm {
     /// `None` if none is named. A relative path starts at `root`.
     pub(crate) fn find(&self, root: &Path) -> Option<anyhow::Result<Llvm>> {
-        let in_home = self.path.strip_prefix("~").ok().zip(dirs::home_dir()).map(|(rest, home)| home.join(rest));
         let time_limit = Duration::from_secs(self.time_limit.max(1).into());
-        (self.path != Path::new("")).then(|| Llvm::find(&in_home.unwrap_or_else(|| root.join(&self.path)), time_limit))
+        (self.path != Path::new("")).then(|| Llvm::find(&root.join(self.expanded_path()), time_limit))
+    }
+
+    /// With the home folder for a leading `~`.
+    pub(crate) fn expanded_path(&self) -> PathBuf {
+        let in_home = self.path.strip_prefix("~").ok().zip(dirs::home_dir()).map(|(rest, home)| home.join(rest));
+        in_home.unwrap_or_else(|| self.path.clone())
     }
 }
 

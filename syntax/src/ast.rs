@@ -45,7 +45,16 @@ pub struct Function {
     pub references: Vec<Reference>,
     /// The `;` comments of the body.
     pub comments: Vec<TextRange>,
+    pub stray_lines: Vec<StrayLine>,
     pub diagnostics: Vec<Diagnostic>,
+}
+
+/// A line inside a printing that is no statement.
+#[derive(Clone, Copy, Debug)]
+pub struct StrayLine {
+    pub range: TextRange,
+    /// It may be the rest of the line above, and not the output of something else.
+    pub may_be_code: bool,
 }
 
 impl Function {

@@ -1,10 +1,10 @@
 //! What `llc -print-after` and its relatives print: banners, and functions in a syntax close to a `.mir` body. Excerpts
 //! of either syntax are read here too.
 
-use crate::ast::{FrameLayout, Function, FunctionLiveIn, Object, Properties, RefKind};
+use crate::ast::{BlockFlags, FrameLayout, Function, FunctionLiveIn, Object, Properties, RefKind, StrayLine};
 use crate::header::references_in;
 use crate::lines::{Line, line_at, lines, lines_from};
-use crate::recognise::{is_label, is_statement};
+use crate::recognise::{is_label, is_statement, may_be_operands, statement_after_output};
 use crate::{TextRange, TextSize, body, range_of, span};
 
 pub(crate) const FUNCTION_START: &str = "# Machine code for function ";
@@ -84,6 +84,11 @@ pub(crate) fn heading(text: &str) -> Option<(&str, &str)> {
     Some(rest.rsplit_once(':').unwrap_or((rest, "")))
 }
 
+/// Whether a dumped function's heading has `IsSSA`. Nothing else is read.
+pub fn heading_says_ssa(text: &str) -> bool {
+    heading(text).is_some_and(|(_, list)| properties(list).is_ssa == Some(true))
+}
+
 /// Whether a dumped function has both its heading and its end.
 pub fn is_whole_dump(text: &str) -> bool {
     let last = line_at(text, TextSize::of(text.trim_ascii_end()));
@@ -123,12 +128,49 @@ pub fn parse_dumped(text: &str) -> Function {
             function.references.extend(references_in(list, range_of(text, list).start()));
         }
     }
-    let statements = lines_from(text, body_start).map(without_index).filter(|&line| is_statement(line));
+    let is_printing = text.starts_with(FUNCTION_START);
+    let mut strays = Vec::new();
+    let statements = lines_from(text, body_start).map(without_index).filter_map(|line| {
+        if is_statement(line) {
+            return Some(line);
+        }
+        if !is_printing
+            || line.content().is_empty()
+            || line.content().starts_with(';')
+            || line.text.starts_with(FUNCTION_END)
+        {
+            return None;
+        }
+        let glued = statement_after_output(line);
+        strays.extend(glued.is_none().then_some(line));
+        glued
+    });
     body::reserve(&mut function);
     let mut function = body::parse(function, statements);
+    // What follows a printing that is cut off is no part of it.
+    let end = if is_excerpt { function.blocks.last().map(|block| block.range.end()) } else { Some(TextSize::of(text)) };
+    strays.into_iter().filter(|line| Some(line.range().start()) < end).for_each(|line| note_stray(&mut function, line));
     // Nobody typed a dump, so all that matters is which lines could not be read.
     function.diagnostics.clear();
     function
+}
+
+/// A line that may be the rest of the one above leaves that one unread, since it then says less than it did.
+fn note_stray(function: &mut Function, line: Line<'_>) {
+    let range = line.content_range();
+    let may_be_code = may_be_operands(line.text);
+    function.stray_lines.push(StrayLine { range, may_be_code });
+    if !may_be_code {
+        return;
+    }
+    let above = function.blocks.partition_point(|block| block.range.start() < range.start());
+    let Some(block) = function.blocks[..above].last_mut() else { return };
+    let instrs = &mut function.instrs[block.instrs.start as usize..block.instrs.end as usize];
+    let above = instrs.partition_point(|instr| instr.range.start() < range.start());
+    match instrs[..above].last_mut() {
+        Some(instr) => instr.is_broken = true,
+        None => block.flags |= BlockFlags::BROKEN_SUCCESSORS | BlockFlags::BROKEN_LIVE_INS,
+    }
 }
 
 fn properties(list: &str) -> Properties {

@@ -32,7 +32,7 @@ pub mod yaml;
 
 pub use body::reuse::Parsed;
 pub use chunks::{ChunkKind, function_name, has_function_key, part_name};
-pub use dump::{Banner, banner_at_end, banner_at_start, is_whole_dump, parse_dumped, without_index};
+pub use dump::{Banner, banner_at_end, banner_at_start, heading_says_ssa, is_whole_dump, parse_dumped, without_index};
 pub use envelope::{key_of, parse_function, parse_function_after};
 pub use lexer::{Token, TokenKind, tokens};
 pub use line_index::{LineIndex, Place};

@@ -6,6 +6,34 @@ use crate::{TextRange, line_at};
 /// A substitution that would make a command longer than this is not made, since each may double the length.
 const LONGEST_COMMAND: usize = 1 << 16;
 
+/// The options of `llc` that change how it reads or verifies a file, and that touch no file and load no code. Each has
+/// whether it must have a value.
+const READING_OPTIONS: &[(&str, bool)] = &[
+    ("aarch64-enable-subreg-liveness-tracking", false),
+    ("aarch64-sve-vector-bits-max", true),
+    ("aarch64-sve-vector-bits-min", true),
+    ("amdgpu-spill-sgpr-to-vgpr", false),
+    ("arm-restrict-it", false),
+    ("call-graph-section", false),
+    ("code-model", true),
+    ("debug-entry-values", false),
+    ("disable-gisel-legality-check", false),
+    ("emit-call-site-info", false),
+    ("enable-subreg-liveness", false),
+    ("exception-model", true),
+    ("experimental-debug-variable-locations", false),
+    ("float-abi", true),
+    ("frame-pointer", true),
+    ("ppc-track-subreg-liveness", false),
+    ("relocation-model", true),
+    ("riscv-v-vector-bits-max", true),
+    ("riscv-v-vector-bits-min", true),
+    ("stackrealign", false),
+    ("target-abi", true),
+    ("vec-extabi", false),
+    ("x86-use-base-pointer", false),
+];
+
 /// A `RUN:`, `DEFINE:` or `REDEFINE:` line, joined with the lines that continue it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Directive {
@@ -37,6 +65,10 @@ pub struct RunLine {
     pub needs_every_prefix: bool,
     /// What `-stop-before` or `-stop-after` names.
     pub stop: Option<String>,
+    /// Its input comes through a pipe, and so may not be the file as it stands.
+    pub reads_pipe: bool,
+    /// Those of its options that change how it reads a file, and are harmless.
+    pub reading_options: Vec<String>,
     words: Vec<String>,
 }
 
@@ -52,20 +84,33 @@ impl Directive {
 }
 
 impl RunLine {
-    /// The call of `llc` alone, for lit, with its output going to `output`.
+    /// The pipeline up to `llc`, for lit, with the output going to `output`. Returns `None` if it needs a file that another
+    /// command makes.
     pub fn llc_command(&self, output: &str) -> Option<String> {
-        let stage = self.words.split(|word| word == "|").find(|stage| stage.iter().any(|word| is_llc(word)))?;
-        let mut words = stage.iter().skip_while(|word| !is_llc(word));
-        let mut kept = Vec::new();
+        let llc = self.words.iter().position(|word| is_llc(word))?;
+        let stage = self.words[..llc].iter().rposition(|word| word == "|").map_or(0, |pipe| pipe + 1);
+        let mut kept: Vec<&str> = self.words[..stage].iter().map(String::as_str).collect();
+        let mut words = self.words[llc..].iter().take_while(|word| *word != "|");
         while let Some(word) = words.next() {
             match word.trim_start_matches(['1', '2', '&']) {
                 "-o" | ">" | ">>" => _ = words.next(),
                 rest if rest.starts_with("-o=") || rest.starts_with('>') => {}
-                rest if rest.starts_with(['<', '%']) => kept.push(word.into()),
-                _ => kept.push(shlex::try_quote(word).ok()?),
+                _ => kept.push(word),
             }
         }
-        Some(format!("{} -o {output}", kept.join(" ")))
+        if kept.iter().any(|word| word.contains("%t") || word.contains("%T")) {
+            return None;
+        }
+        let quoted = |word: &'_ str| match word {
+            _ if word == "|" || word == "<" || word.trim_start_matches('<').starts_with('%') => Some(word.to_owned()),
+            _ => Some(shlex::try_quote(word).ok()?.into_owned()),
+        };
+        Some(format!("{} -o {output}", kept.into_iter().map(quoted).collect::<Option<Vec<_>>>()?.join(" ")))
+    }
+
+    /// Whether the two are the same command, wherever they stand.
+    pub fn is_same_command(&self, other: &Self) -> bool {
+        self.words == other.words
     }
 
     /// Whether it names the file that `split-file` writes for the part `name`.
@@ -93,7 +138,8 @@ pub fn directives(text: &str) -> Vec<Directive> {
             }
             let mut joined = String::new();
             for line in lines_from(text, first.start).filter(|line| !line.content().is_empty()) {
-                let Some((_, part)) = line.content().split_once(keyword) else { break };
+                // As in lit, other lines may stand between a line and its continuation.
+                let Some((_, part)) = line.content().split_once(keyword) else { continue };
                 done = line.next;
                 joined.push_str(part.strip_suffix('\\').unwrap_or(part));
                 if !part.ends_with('\\') {
@@ -133,20 +179,58 @@ fn substitute(command: String, &(name, value): &(&str, &str)) -> String {
 }
 
 fn calls(command: &str) -> Vec<RunLine> {
-    // Within quotes the blanks do no harm.
-    let spaced = command.replace("||", ";").replace("&&", ";").replace(';', " ; ").replace('|', " | ");
-    let words: Vec<_> = shlex::Shlex::new(&spaced).collect();
+    let words: Vec<_> = shlex::Shlex::new(&with_operators_apart(command)).collect();
     let mut found = Vec::new();
     for pipeline in words.split(|word| word == ";") {
         let stages = || pipeline.split(|word| word == "|");
         let check = stages().find(|words| words.iter().any(|word| word.ends_with("FileCheck")));
-        let llc = stages().find(|words| words.iter().any(|word| is_llc(word)));
-        found.extend(llc.map(|llc| RunLine { words: pipeline.to_vec(), ..call(llc, check) }));
+        let llc = stages().enumerate().find(|(_, words)| words.iter().any(|word| is_llc(word)));
+        found.extend(llc.map(|(stage, llc)| RunLine {
+            words: pipeline.to_vec(),
+            reads_pipe: stage > 0,
+            ..call(llc, check)
+        }));
     }
     found
 }
 
-fn is_llc(word: &str) -> bool {
+/// `command` with blanks around each `|` and `;` outside quotes, and with `;` for `&&` and `||`.
+fn with_operators_apart(command: &str) -> String {
+    let mut spaced = String::new();
+    let mut quote = None;
+    let mut chars = command.chars().peekable();
+    while let Some(char) = chars.next() {
+        match (quote, char) {
+            (None | Some('"'), '\\') => spaced.extend([char].into_iter().chain(chars.next())),
+            (None, '|' | '&') if chars.next_if_eq(&char).is_some() => spaced += " ; ",
+            (None, '|' | ';') => spaced.extend([' ', char, ' ']),
+            _ => {
+                quote = if quote == Some(char) { None } else { quote.or(matches!(char, '"' | '\'').then_some(char)) };
+                spaced.push(char);
+            }
+        }
+    }
+    spaced
+}
+
+fn reading_options(llc: &[String]) -> Vec<String> {
+    let one = |(index, word): (usize, &String)| {
+        let option = word.strip_prefix('-')?.trim_start_matches('-');
+        if matches!(option, "O0" | "O1" | "O2" | "O3") {
+            return Some(word.clone());
+        }
+        let name = option.split('=').next()?;
+        let &(_, needs_value) = READING_OPTIONS.iter().find(|(known, _)| *known == name)?;
+        Some(if needs_value && name == option {
+            format!("-{name}={}", llc.get(index + 1)?)
+        } else {
+            format!("-{option}")
+        })
+    };
+    llc.iter().enumerate().filter_map(one).collect()
+}
+
+pub fn is_llc(word: &str) -> bool {
     let name = word.rsplit('/').next().unwrap_or(word).trim_start_matches('%');
     let is_version = |rest: &str| rest.is_empty() || rest.starts_with(['-', '_']) || rest == ".exe";
     name.strip_prefix("llc").is_some_and(is_version)
@@ -168,6 +252,7 @@ fn call(llc: &[String], check: Option<&[String]>) -> RunLine {
                 && !check.iter().any(|word| word.ends_with("allow-unused-prefixes") || word.ends_with("prefixes=true"))
         }),
         stop: last("stop-before").or_else(|| last("stop-after")),
+        reading_options: reading_options(llc),
         passes: lists(llc, ["run-pass", "passes"]),
         check_prefixes: prefixes.map(|all| if all.is_empty() { vec!["CHECK".into()] } else { all }).unwrap_or_default(),
         ..RunLine::default()

@@ -49,6 +49,38 @@ pub(crate) fn is_sure_instruction(text: &str) -> bool {
     is_instruction(text) && tokens(text, 0).take(READ_TOKENS).any(names_operand)
 }
 
+/// The statement that ends `line`, where other output, such as a build's progress, lacked its line end.
+pub(crate) fn statement_after_output(line: Line<'_>) -> Option<Line<'_>> {
+    /// Each start costs a look at the rest of the line.
+    const MOST_STARTS: usize = 16;
+    let indents = line.text.match_indices("  ").map(|(at, _)| at).filter(|&at| at > 0);
+    let labels = line.text.match_indices("bb.").map(|(at, _)| at).filter(|&at| !line.text[..at].ends_with('%'));
+    let mut rests = indents.chain(labels).take(MOST_STARTS).map(|at| Line {
+        start: line.start + at,
+        text: &line.text[at..],
+        ..line
+    });
+    let is_list =
+        |rest: &Line<'_>| ["successors: %bb.", "liveins: $"].iter().any(|start| rest.content().starts_with(start));
+    rests.find(|rest| {
+        // After a colon it is a message about an instruction, such as `Folding:   %1 = …`.
+        let is_quoted = line.text[..rest.start - line.start].trim_ascii_end().ends_with(':');
+        !is_quoted && (is_label(rest.text) || is_instruction(rest.text) || is_list(rest))
+    })
+}
+
+/// Whether `text` has something that only an instruction has, and is no message about one.
+pub(crate) fn may_be_operands(text: &str) -> bool {
+    use TokenKind::*;
+    let is_message =
+        text.split_once(": ").is_some_and(|(lead, _)| !lead.contains(['%', '$', '(', ':']) && !lead.is_empty());
+    let is_of_code = |token: Token<'_>| {
+        token.is_register() || matches!(token.kind, Block | RegisterFlag | DoubleColon | Global | IrValue | Metadata)
+    };
+    tokens(text, 0).next().is_some_and(|first| matches!(first.kind, Comma | DoubleColon | Open))
+        || !is_message && tokens(text, 0).take(READ_TOKENS).any(is_of_code)
+}
+
 fn is_instruction(text: &str) -> bool {
     use TokenKind::*;
     let mut rest = tokens(text, 0).take(READ_TOKENS).peekable();

@@ -42,6 +42,8 @@ pub struct Diagnostic {
     pub is_faded: bool,
     /// The fixes that are cheap to carry. Others are computed as actions, when asked for.
     pub fixes: Vec<Fix>,
+    /// The fixes may only hide a real fault, so none is preferred.
+    pub has_doubtful_fixes: bool,
     /// For a mismatch with the target's description, the name that it is about. A file has one report for each.
     pub mismatch: Option<Box<str>>,
 }
@@ -94,7 +96,17 @@ impl Diagnostic {
     pub fn new(code: &Code, range: TextRange, message: impl Into<String>) -> Self {
         let Code { name: code, severity, .. } = *code;
         let message = message.into();
-        Self { range, severity, code, message, related: Vec::new(), is_faded: false, fixes: Vec::new(), mismatch: None }
+        Self {
+            range,
+            severity,
+            code,
+            message,
+            related: Vec::new(),
+            is_faded: false,
+            fixes: Vec::new(),
+            has_doubtful_fixes: false,
+            mismatch: None,
+        }
     }
 
     pub(crate) fn about_name(self, name: &str) -> Self {
@@ -133,9 +145,10 @@ impl Diagnostic {
         self
     }
 
-    /// Its fixes, the first of which is preferred.
+    /// Its fixes, the first of which is preferred unless they are doubtful.
     pub fn actions(&self) -> impl Iterator<Item = Action> {
-        let kinds = [ActionKind::PreferredFix].into_iter().chain(std::iter::repeat(ActionKind::QuickFix));
+        let first = if self.has_doubtful_fixes { ActionKind::QuickFix } else { ActionKind::PreferredFix };
+        let kinds = [first].into_iter().chain(std::iter::repeat(ActionKind::QuickFix));
         self.fixes.iter().cloned().zip(kinds).map(|(fix, kind)| Action { kind, fix })
     }
 }

@@ -15,7 +15,7 @@ pub mod names;
 pub mod rewrite;
 pub mod verify;
 
-pub use authoring::{LlcTarget, PassUnderTest, TestCommands};
+pub use authoring::{LlcTarget, PassUnderTest, TestCommands, Trim};
 pub use baseline::Baseline;
 pub use bytestring::ByteString;
 pub use diagnostic::{Action, ActionKind, Code, Diagnostic, Fix, Related, Severity};
@@ -27,4 +27,4 @@ pub use mir_model::EXTRACTOR;
 pub use mir_model::cancel::{Cancel, Interrupted, checkpoint, contain_panics};
 pub use mir_model::sequence::longest_increasing;
 pub use mir_passes::options::{CseMode, Options};
-pub use rewrite::{Fixed, Shortfall};
+pub use rewrite::{Fixed, Shortfall, StaleChecks};

@@ -1,6 +1,6 @@
 //! Puts a question to every feature, and merges their answers. Ranges here are the document's.
 
-use mir_db::Fixed;
+use mir_db::{Fixed, StaleChecks};
 use mir_model::cancel::{checkpoint, isolate};
 use mir_syntax::{TextRange, TextSize, line_at, whole_lines};
 
@@ -96,20 +96,28 @@ fn function_actions(document: &Document, range: TextRange) -> Vec<Action> {
     let here = diagnostics.iter().flat_map(|group| &**group).filter(|found| found.range.intersect(lines).is_some());
     let mut actions: Vec<_> = here.flat_map(|found| view.harmless_actions(found)).collect();
     let of_features = each_feature(|feature, out| (feature.actions)(&view, selection, out)).into_iter();
-    actions.extend(of_features.filter(|action| action.kind == ActionKind::Refactor || view.is_harmless(&action.fix)));
+    for mut action in of_features.filter(|action| action.kind == ActionKind::Refactor || view.is_harmless(&action.fix))
+    {
+        if action.kind != ActionKind::Refactor && document.has_check_lines(view.index) {
+            action.fix.title += "; the check lines will be stale";
+        }
+        actions.push(action);
+    }
     actions.iter_mut().for_each(|action| action.fix.shift(view.start));
     actions
 }
 
 /// Applies every safe fix to a function. The edits of different functions do not overlap, so they can be computed on
 /// several threads.
-pub fn fix_function(document: &Document, function: usize) -> Fixed {
-    document.fix_in_rounds(function, FEATURES.iter().map(|feature| feature.safe_fixes).collect())
+pub fn fix_function(document: &Document, function: usize, checks: StaleChecks) -> Fixed {
+    document.fix_in_rounds(function, FEATURES.iter().map(|feature| feature.safe_fixes).collect(), checks)
 }
 
-/// The edits that do so for every function without errors.
+/// The edits that do so for every function without errors and without check lines.
 pub fn fix_all_edits(document: &Document) -> Vec<TextEdit> {
-    (0..document.function_count()).flat_map(|function| fix_function(document, function).edits).collect()
+    (0..document.function_count())
+        .flat_map(|function| fix_function(document, function, StaleChecks::Avoid).edits)
+        .collect()
 }
 
 /// The whole lines of the function that `range` touches, relative to the function.

@@ -41,10 +41,10 @@ static Description describe(const std::string &Name, const Architecture &Arch, P
 }
 
 /// What all targets share, which any one of them can tell.
-static Description describeGeneric(Probe &Any) {
+static Description describeGeneric(Probe &Any, const std::map<std::string, Architecture> &Architectures) {
   Description Out = startDescription("unknown");
   addOpcodes(Out, Any, NumGenericOpcodes, {});
-  addPasses(Out);
+  addPasses(Out, Architectures);
   return Out;
 }
 
@@ -95,7 +95,8 @@ int main(int Argc, char **Argv) {
       continue;
     }
     std::string Path = (Twine(Folder) + "/" + Name + ".mirtarget").str();
-    Description Out = Name == "generic" ? describeGeneric(*Default) : describe(Name, Arch->second, *Default);
+    Description Out =
+        Name == "generic" ? describeGeneric(*Default, Architectures) : describe(Name, Arch->second, *Default);
     // The assembly takes minutes, and a printer may crash beyond recovery. The rest is of use without it.
     Check(Out.write(Path));
     if (Mode != "--no-assembly") {

@@ -13,7 +13,13 @@ HEADERS := $(wildcard *.h)
 # Reading LLVM's headers is most of the work, so it is done once.
 AS_ONE_UNIT := $(addprefix -include ,$(filter-out Main.cpp,$(SOURCES)))
 CXXFLAGS ?= -O1 -Wall -Wextra
-LLVM_CXXFLAGS := $(patsubst -I%,-isystem %,$(shell $(LLVM_CONFIG) --cxxflags))
+# llvm-config quotes nothing, so the spaces in its folders are escaped here.
+SPACE := $() $()
+escape = $(subst $(1),$(subst $(SPACE),\$(SPACE),$(1)),$(2))
+OBJ_ROOT := $(shell $(LLVM_CONFIG) --obj-root)
+INCLUDE_DIR := $(shell $(LLVM_CONFIG) --includedir)
+config = $(call escape,$(OBJ_ROOT),$(call escape,$(INCLUDE_DIR),$(shell $(LLVM_CONFIG) $(1))))
+LLVM_CXXFLAGS := $(patsubst -I%,-isystem %,$(call config,--cxxflags))
 # Only the static libraries export the names of AMDGPU's operands. The libraries that LLVM uses need no headers here.
 STATIC_LIBS := $(shell $(LLVM_CONFIG) --link-static --libs all-targets 2>/dev/null)
 SYSTEM_LIBS := $(shell $(LLVM_CONFIG) --link-static --system-libs 2>/dev/null)
@@ -25,7 +31,7 @@ else
 # AMDGPU's weak symbol may stay undefined.
 SYSTEM_LIBS += -Wl,-undefined,dynamic_lookup
 endif
-LLVM_LIBS := $(shell $(LLVM_CONFIG) --ldflags) -Wl,-rpath,$(shell $(LLVM_CONFIG) --libdir) $(if $(STATIC_LIBS), \
+LLVM_LIBS := $(call config,--ldflags) -Wl,-rpath,$(call config,--libdir) $(if $(STATIC_LIBS), \
   $(STATIC_LIBS) $(filter-out -lxml2 %z3.so,$(SYSTEM_LIBS)), \
   $(shell $(LLVM_CONFIG) --libs --system-libs))
 

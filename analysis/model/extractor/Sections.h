@@ -76,7 +76,7 @@ llvm::Error writeSamples(llvm::StringRef Prefix, llvm::StringRef Name, const Arc
 void addSpellings(Description &Out, const Probe &Default);
 
 /// The machine passes of all targets, as `llc -run-pass` names them.
-void addPasses(Description &Out);
+void addPasses(Description &Out, const std::map<std::string, Architecture> &Architectures);
 
 /// The generic intrinsics and those of the architecture \p Prefix.
 void addIntrinsics(Description &Out, llvm::StringRef Prefix);

@@ -6,6 +6,7 @@
 #include "llvm/Pass.h"
 #include "llvm/PassInfo.h"
 #include "llvm/PassRegistry.h"
+#include "llvm/Passes/PassBuilder.h"
 #include "llvm/Support/ModRef.h"
 
 using namespace llvm;
@@ -45,14 +46,41 @@ public:
   }
 };
 
+/// Notes the class of each of \p Names that the new pass manager has for \p Machine, and of its own passes.
+void findPassClasses(TargetMachine &Machine, std::vector<std::string> Names,
+                     std::map<std::string, std::string> &ByClass) {
+  PassBuilder Builder(&Machine);
+  std::string Listed;
+  raw_string_ostream List(Listed);
+  Builder.printPassNames(List);
+  for (StringRef Line : split(StringRef(Listed).split("Machine function passes").second, '\n'))
+    Names.push_back(Line.trim().split('<').first.str());
+  for (const std::string &Name : Names) {
+    MachineFunctionPassManager Pipeline;
+    if (errorToBool(Builder.parsePassPipeline(Pipeline, Name)))
+      continue;
+    Pipeline.printPipeline(nulls(), [&](StringRef Class) {
+      ByClass.emplace(Class.str(), Name);
+      return Class;
+    });
+  }
+}
+
 } // namespace
 
-void addPasses(Description &Out) {
+void addPasses(Description &Out, const std::map<std::string, Architecture> &Architectures) {
   QuietErrors Quiet;
   PassRecorder Recorder;
   Recorder.enumeratePasses();
   for (auto [Argument, Title] : Recorder.Titles)
     Out.addName("pass.names", (Argument + "=" + Title).str());
+  auto Arguments = make_first_range(Recorder.Titles);
+  std::map<std::string, std::string> ByClass;
+  for (const Architecture &Arch : make_second_range(Architectures))
+    if (std::unique_ptr<Probe> Default = Probe::create({Arch.Triples.front(), "", ""}))
+      survives([&] { findPassClasses(Default->machine(), {Arguments.begin(), Arguments.end()}, ByClass); });
+  for (const auto &[Class, Name] : ByClass)
+    Out.addName("pass.classes", (Twine(Class) + "=" + Name).str());
 }
 
 void addSpellings(Description &Out, const Probe &Default) {

@@ -9,7 +9,7 @@ use mir_model::cancel::checkpoint;
 use mir_model::dataflow::Sets;
 use mir_model::graph::CycleId;
 use mir_model::ids::{IdVec, items_of};
-use mir_model::ir::{BlockId, Function, Impurity, InstrId, Reg, Role};
+use mir_model::ir::{BlockId, Function, Impurity, InstrId, MemOperand, Reg, Role};
 use mir_model::lazy::Lazy;
 use mir_model::target::InstrFlags;
 use mir_syntax::ast::RegFlags;
@@ -53,6 +53,8 @@ pub enum Licm {
 #[derive(Clone, Default)]
 struct Hazards {
     memory: Option<InstrId>,
+    /// It has a conditional return or tail call.
+    returns: bool,
     changes_mode: bool,
     changes_threads: bool,
     /// It changes them other than by structured control flow.
@@ -62,6 +64,7 @@ struct Hazards {
 impl Hazards {
     fn include(&mut self, other: Self) {
         self.memory = self.memory.or(other.memory);
+        self.returns |= other.returns;
         self.changes_mode |= other.changes_mode;
         self.changes_threads |= other.changes_threads;
         self.sets_threads |= other.sets_threads;
@@ -148,6 +151,7 @@ fn hazards(facts: &Facts, hidden: &HiddenState<'_>) -> IdVec<CycleId, Hazards> {
     for (block, cycle) in function.blocks().filter_map(|block| Some((block, cycles.innermost(block)?))) {
         let own = Hazards {
             memory: function.instrs_of(block).find(|&instr| function.may_write_memory(instr)),
+            returns: function.instrs_of(block).any(|instr| function.instrs[instr].flags.contains(InstrFlags::RETURN)),
             changes_mode: hidden.mode_change(function.span(block)).is_some(),
             changes_threads: facts.uniformity().is_none() || hidden.thread_change(function.span(block)).is_some(),
             sets_threads: function.target().has_divergence()
@@ -202,7 +206,8 @@ impl Loop<'_> {
             },
             Reg::Physical(physical) => {
                 cse::is_constant(function, physical)
-                    || Some(target.register_name(physical)) == ignorable
+                    || [ignorable, target.arch_tables().caller_preserved]
+                        .contains(&Some(target.register_name(physical)))
                     || function.subtarget.is_reserved(physical) && writers.of(reg, self.cycle) == Written::Never
             }
             Reg::None | Reg::Unknown => reg == Reg::None,
@@ -244,8 +249,13 @@ impl Loop<'_> {
             _ if self.hidden.is_convergent(instr) => Licm::Convergent,
             _ if !has_one_entry_edge => Licm::NoPreheader,
             (_, Some(input)) => Licm::After(input.instr),
+            _ if flags.contains(InstrFlags::MAY_LOAD)
+                && !always_runs
+                && !function.memory(instr).any(MemOperand::has_constant_base) =>
+            {
+                Licm::Conditional
+            }
             _ if function.is_rematerialisable(instr) => Licm::Hoists,
-            _ if flags.contains(InstrFlags::MAY_LOAD) && !always_runs => Licm::Conditional,
             _ if is_cheap(instr) || function.instrs[instr].role.is_copy_like() => Licm::Cheap,
             _ if !self.weighs_pressure => Licm::Hoists,
             _ => self.full_set(instr).map_or(Licm::Hoists, Licm::Pressure),
@@ -253,10 +263,23 @@ impl Loop<'_> {
         let is_safe = has_preheader
             && store.is_none_or(|_| !self.may_overwrite(instr))
             && !self.hazards.sets_threads
-            && (!function.may_trap(instr) || always_runs && self.hazards.memory.is_none())
+            && (!function.may_trap(instr) || always_runs && self.runs_in_first_iteration(instr))
             && function.is_ssa
             && inputs.iter().all(|input| input.is_safe);
         Some(Invariant { instr, cycle: self.cycle, licm, is_safe })
+    }
+
+    /// For an instruction that runs before every exit: whether nothing can keep the loop from reaching it, such as a call
+    /// that does not return, or a way round that spins for ever.
+    fn runs_in_first_iteration(&self, instr: InstrId) -> bool {
+        let (cfg, cycles) = (&self.facts.function.cfg, self.facts.cycles());
+        let block = self.facts.function.parent(instr);
+        let precedes = |later| self.facts.dominators().dominates(block, later);
+        let mut nested = cycles.blocks(self.cycle).iter().filter(|&&it| cycles.innermost(it) != Some(self.cycle));
+        self.hazards.memory.is_none()
+            && !self.hazards.returns
+            && (block == cycles.header(self.cycle)
+                || cycles.latches(cfg, self.cycle).into_iter().all(precedes) && nested.all(|&it| precedes(it)))
     }
 
     /// Whether anything in the loop may write what `load` reads.

@@ -43,7 +43,7 @@ export function activate(context: vscode.ExtensionContext): void {
     const { line, character } = editor().selection.active;
     return server.command(command, editor().document, { line, character }, job);
   };
-  const jobs = ['extract', 'extractInput', 'simplify', 'runTest', 'runPass', 'updateChecks'];
+  const jobs = ['extract', 'extractInput', 'simplify', 'dropIr', 'runTest', 'runPass', 'updateChecks'];
   const commands: Record<string, (...args: never[]) => unknown> = {
     showGraph: () => graph.show(),
     showHistory: () => history.show(),

@@ -2,10 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::{anyhow, ensure};
-use itertools::Itertools;
-use mir_db::history::readable_name;
-use mir_ide::wording::list;
+use anyhow::{anyhow, bail, ensure};
 
 use super::batch::{self, Output};
 use super::input::Selection;
@@ -28,9 +25,9 @@ pub(super) fn run(args: &Args, environment: &Environment) -> anyhow::Result<Stat
         let document = &source.document;
         let file = source.name();
         let chosen = args.selection.apply(source)?;
-        let names = chosen.iter().filter_map(|&it| Some(document.function_name(it)?.0)).unique().collect_vec();
-        let several = || list(names.iter().map(|name| format!("`{}`", readable_name(name))));
-        ensure!(names.len() <= 1, "{file}: choose one of {} with --function", several());
+        if let Some(choices) = document.choices_among(&chosen) {
+            bail!("{file}: choose one of {choices} with --function");
+        }
         let function = *chosen.last().ok_or_else(|| anyhow!("{file} holds no machine function"))?;
         if let Some(pass) = &args.selection.pass {
             ensure!(chosen.len() == 1, "{file}: `{pass}` runs {} times; choose one, as in `{pass},0`", chosen.len());

@@ -2,16 +2,30 @@
 
 use std::fmt::Write;
 
-use mir_db::{Fixed, Severity, Shortfall, apply_edits};
+use mir_db::{Fixed, Severity, Shortfall, StaleChecks, apply_edits};
 
 use super::batch::Output;
 use super::input::Source;
 use super::output::printable;
-use super::{Status, progress};
+use super::{Environment, Status, progress, rewrite};
 
-pub(super) fn rewrite(source: &Source) -> (String, Output) {
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// Also fix functions that have check lines, which will then need updating
+    #[arg(long)]
+    allow_stale_checks: bool,
+    #[command(flatten)]
+    files: rewrite::Args,
+}
+
+pub(super) fn run(args: &Args, environment: &Environment) -> anyhow::Result<Status> {
+    let checks = if args.allow_stale_checks { StaleChecks::Allow } else { StaleChecks::Avoid };
+    rewrite::run(&args.files, environment, "nothing to fix", |source| fixed(source, checks))
+}
+
+fn fixed(source: &Source, checks: StaleChecks) -> (String, Output) {
     let functions = Vec::from_iter(0..source.document.function_count());
-    let results = progress::each(&functions, |function| mir_ide::fix_function(&source.document, function));
+    let results = progress::each(&functions, |function| mir_ide::fix_function(&source.document, function, checks));
     let output = summary(source, &results);
     let edits: Vec<_> = results.into_iter().flat_map(|fixed| fixed.edits).collect();
     (apply_edits(&source.text, &edits), output)
@@ -27,7 +41,7 @@ fn summary(source: &Source, results: &[Fixed]) -> Output {
         let mut note = |offset, words: &str| {
             _ = writeln!(output.notes, "{file}:{}: {}: {}", source.line_of(offset), printable(name), printable(words));
         };
-        fixed.titles.iter().for_each(|title| note(range.start(), title));
+        fixed.titles.iter().chain(&fixed.left).for_each(|title| note(range.start(), title));
         match &fixed.shortfall {
             None => {}
             Some(Shortfall::Dump) => {
@@ -45,6 +59,12 @@ fn summary(source: &Source, results: &[Fixed]) -> Output {
             }
             Some(Shortfall::Withheld(title)) => {
                 note(range.start(), &format!("\"{title}\" was left out, as it would add an error or a warning"));
+            }
+            Some(Shortfall::HasChecks) => {
+                note(
+                    range.start(),
+                    "left alone, as its check lines would be stale; --allow-stale-checks fixes it all the same",
+                );
             }
             Some(Shortfall::Unsettled) => note(range.start(), "more fixes remain; run the command again"),
         }

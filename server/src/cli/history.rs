@@ -21,7 +21,7 @@ const SHOWN_LOOPS: usize = 3;
 pub(super) fn render(source: &Source, selected: &[usize], is_unfolded: bool) -> String {
     let document = &source.document;
     let bold = Style::new().bold();
-    let name = |function| document.function_name(function).map(|(name, _)| name);
+    let name = |function| document.function_label(function);
     let firsts: Vec<_> = document.first_printings().filter(|first| selected.binary_search(first).is_ok()).collect();
     let mut text = format!("{bold}{}{bold:#}\n", source.name());
     text.extend(progress::each(&firsts, |it| history(document, it, is_unfolded, |offset| source.line_of(offset))));
@@ -29,7 +29,8 @@ pub(super) fn render(source: &Source, selected: &[usize], is_unfolded: bool) -> 
         text += "This dump holds no machine code.\n";
     }
     for function in selected.iter().copied().filter(|&function| document.is_cut_off(function)) {
-        let name = printable(name(function).unwrap_or_default());
+        let name = name(function);
+        let name = printable(&name);
         let line = source.line_of(document.function_range(function).start());
         _ = writeln!(text, "\nThe printing of {name} at line {line} is cut off, and is left out.");
     }
@@ -57,12 +58,12 @@ pub(crate) fn history(
         }
         points.push(point);
     }
-    let heading = ["pass", "line", "time", "delta", "size", "spills", "reloads", "peak", "changes"];
+    let heading = ["pass", "line", "time", "change", "size", "spills", "reloads", "peak", "what it did"];
     let mut rows = vec![heading.map(Cell::heading)];
     let earlier = std::iter::once(None).chain(points.iter().map(Some));
     let shown = points.iter().zip(earlier).filter(|(point, _)| !point.idle);
     rows.extend(shown.map(|(point, earlier)| row(point, earlier)));
-    let name = readable_name(document.function_name(function).map_or("", |(name, _)| name));
+    let name = readable_name(&document.function_label(function));
     let mut text =
         format!("\n{bold}{}{bold:#}: {}\n{}", printable(&name), model(document, function), table::render(&rows, 1..7));
     if points.iter().any(|point| point.shared && !point.idle) {
@@ -94,6 +95,7 @@ fn row(point: &PassPoint, earlier: Option<&PassPoint>) -> [Cell; 9] {
     let peak = point.peak_pressure.zip(point.pressure_set).map(|(peak, set)| format!("{peak} {set}"));
     let occupancy = point.occupancy.map(|waves| match earlier.and_then(|earlier| earlier.occupancy) {
         Some(before) if before != waves => format!("occupancy {before} → {waves}"),
+        _ if point.occupancy_at_most => format!("occupancy at most {waves}"),
         _ => format!("occupancy {waves}"),
     });
     let named = loops.iter().take(SHOWN_LOOPS).map(|(name, delta)| format!("{name} {delta}"));

@@ -118,11 +118,11 @@ enum Command {
     /// Turn one printing of a dump, or a pasted fragment, into a .mir file with a RUN line
     Extract(extract::Args),
     /// Apply the safe fixes
-    Fix(rewrite::Args),
+    Fix(fix::Args),
     /// Draw a function's control-flow graph with its loops, as DOT or SVG
     Graph(graph::Args),
-    /// Trim a .mir file as reviewers ask: default keys, IR references, metadata, most of the module
-    Simplify(rewrite::Args),
+    /// Trim what no pass can read from a .mir file, or with --drop-ir all that reviewers ask to
+    Simplify(simplify::Args),
     /// Follow an instruction through a dump: which pass made it, and which moved, rewrote or erased it
     Trace(trace::Args),
     #[command(skip)]
@@ -181,9 +181,9 @@ fn dispatch(cli: Cli) -> anyhow::Result<ExitCode> {
         Command::Diff(args) => diff::run(&args, &environment),
         Command::Explain { code } => explain(&code),
         Command::Extract(args) => extract::run(&args, &environment),
-        Command::Fix(args) => rewrite::run(&args, &environment, "nothing to fix", fix::rewrite),
+        Command::Fix(args) => fix::run(&args, &environment),
         Command::Graph(args) => graph::run(&args, &environment),
-        Command::Simplify(args) => rewrite::run(&args, &environment, "nothing to trim", simplify::rewrite),
+        Command::Simplify(args) => simplify::run(&args, &environment),
         Command::Trace(args) => trace::run(&args, &environment),
         Command::Version(paths) => version::run(&paths, &environment),
     };

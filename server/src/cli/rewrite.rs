@@ -12,6 +12,7 @@ use super::{Environment, Status, patch};
 use crate::interruption;
 
 #[derive(clap::Args)]
+#[group(skip)]
 pub(super) struct Args {
     /// Print a unified diff, and change no file
     #[arg(long)]
@@ -26,7 +27,7 @@ pub(super) fn run(
     args: &Args,
     environment: &Environment,
     idle: &str,
-    rewrite: fn(&Source) -> (String, Output),
+    rewrite: impl Fn(&Source) -> (String, Output) + Sync,
 ) -> anyhow::Result<Status> {
     batch::for_each_file(&args.paths, environment, |source| {
         if leads_outside(&source.path, &args.paths) {

@@ -1,15 +1,29 @@
 //! `mir-lsp simplify`: trims a test.
 
-use mir_db::Shortfall;
+use mir_db::{Shortfall, Trim};
 
-use super::Status;
 use super::batch::Output;
 use super::input::Source;
 use super::output::printable;
+use super::{Environment, Status, rewrite};
 
-pub(super) fn rewrite(source: &Source) -> (String, Output) {
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// Also take out references to the IR, metadata, attributes and most of the module; later passes may then make other code
+    #[arg(long)]
+    drop_ir: bool,
+    #[command(flatten)]
+    files: rewrite::Args,
+}
+
+pub(super) fn run(args: &Args, environment: &Environment) -> anyhow::Result<Status> {
+    let trim = if args.drop_ir { Trim::Ir } else { Trim::Unread };
+    rewrite::run(&args.files, environment, "nothing to trim", |source| trimmed(source, trim))
+}
+
+fn trimmed(source: &Source, trim: Trim) -> (String, Output) {
     let name = source.name();
-    match source.document.simplified() {
+    match source.document.simplified(trim) {
         Ok(text) if text == *source.text => (text, Output::default()),
         Ok(text) => {
             let [before, after] = [&*source.text, &text].map(|text| mir_syntax::lines(text).count());

@@ -8,6 +8,7 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::Llvm;
+use crate::interruption::{self, ScratchFolder};
 use crate::programs::{self, Finished};
 
 const OLDEST_VERSION: u32 = 19;
@@ -40,7 +41,7 @@ pub(crate) fn describe(
     ensure!(cfg!(unix), "the extractor needs Linux or macOS; descriptions made there can be named with --description");
     let version = version(llvm)?;
     tell(Event::Stage("Building the extractor", 1));
-    let scratch = tempfile::tempdir()?;
+    let scratch = ScratchFolder::new()?;
     let extractor = build(llvm, scratch.path(), &version)?;
     let listed = succeeded(programs::run(llvm.command(&extractor).arg("--list"), "", TIME_LIMIT)?)?;
     let all = listed.lines().filter(|&name| name != GENERIC).collect_vec();
@@ -51,10 +52,11 @@ pub(crate) fn describe(
         listed.lines().filter(|&name| name == GENERIC || wanted.is_empty() || wanted.iter().any(|it| it == name));
 
     // Returns those that it succeeded for.
-    let stage = |title: &str, option: Option<&str>, names: Vec<&'_ str>, out: &Path| -> Vec<String> {
+    let stage = |title: &str, option: Option<&str>, names: Vec<&'_ str>| -> Vec<String> {
         tell(Event::Stage(title, names.len()));
         let one = |name: &str| {
-            let done = programs::run(llvm.command(&extractor).args(option).arg(out).arg(name), "", TIME_LIMIT);
+            let done =
+                programs::run(llvm.command(&extractor).args(option).arg(scratch.path()).arg(name), "", TIME_LIMIT);
             let said = done.iter().flat_map(|done| done.stderr.lines()).filter_map(|it| it.strip_prefix("extract: "));
             if option.is_some() {
                 said.for_each(|lack| tell(Event::Lack(lack)));
@@ -66,12 +68,13 @@ pub(crate) fn describe(
         };
         names.into_par_iter().with_max_len(1).filter_map(one).collect()
     };
-    let mut described = stage("Reading the tables", Some("--no-assembly"), chosen.collect(), scratch.path());
+    let mut described = stage("Reading the tables", Some("--no-assembly"), chosen.collect());
     ensure!(described.iter().any(|name| name != GENERIC), "no architecture of LLVM {version} could be described");
     let store = keep(llvm, scratch.path(), &described).context("cannot store the descriptions")?;
     described.retain(|name| name != GENERIC);
     if with_assembly {
-        stage("Learning the assembly", None, described.iter().map(String::as_str).collect(), &store);
+        let learnt = stage("Learning the assembly", None, described.iter().map(String::as_str).collect());
+        keep(llvm, scratch.path(), &learnt).context("cannot store the descriptions")?;
     }
     Ok(Described { version, architectures: described, store })
 }
@@ -97,7 +100,13 @@ fn build(llvm: &Llvm, folder: &Path, version: &str) -> anyhow::Result<PathBuf> {
         std::fs::write(folder.join(name), text)?;
     }
     let mut make = llvm.command(Path::new("make"));
-    make.current_dir(folder).args(["--silent", "LLVM_CONFIG=llvm-config", "BUILD=.", "./extract"]);
+    // A compiler that is killed leaves its temporary files.
+    make.current_dir(folder).env("TMPDIR", folder).args([
+        "--silent",
+        "LLVM_CONFIG=llvm-config",
+        "BUILD=.",
+        "./extract",
+    ]);
     succeeded(programs::run(&mut make, "", TIME_LIMIT)?).with_context(|| {
         format!("the extractor, which is tested with LLVM 19, 21 and 22, does not build against {version}")
     })?;
@@ -106,6 +115,7 @@ fn build(llvm: &Llvm, folder: &Path, version: &str) -> anyhow::Result<PathBuf> {
 
 /// Descriptions of an earlier build go, so that those in the store always agree.
 fn keep(llvm: &Llvm, from: &Path, names: &[String]) -> anyhow::Result<PathBuf> {
+    let _until_stored = interruption::defer();
     let store = llvm.store()?;
     std::fs::create_dir_all(&store)?;
     if llvm.has_moved_on().is_some() {

@@ -5,9 +5,11 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, ensure};
-use tempfile::TempDir;
+use itertools::Itertools;
+use mir_db::Document;
 
 use super::Llvm;
+use crate::interruption::ScratchFolder;
 use crate::programs;
 
 const COPY: &str = "test.mir";
@@ -62,19 +64,33 @@ impl Llvm {
         Ok(if result.has_failed() { Err(result) } else { Ok(crate::files::read_text(&output_of(&suite), drop)?.0) })
     }
 
-    /// The text with the check lines that LLVM's script writes for it.
-    pub(crate) fn update_checks(&self, text: &str) -> anyhow::Result<String> {
-        let suite = suite(text)?;
+    /// The text with the check lines that LLVM's script writes for it. The script ends well even where it has skipped the
+    /// file or only deleted its checks, so its warnings and its result are looked at.
+    pub(crate) fn update_checks(&self, document: &Document) -> anyhow::Result<String> {
+        let suite = suite(&document.text())?;
         let copy = suite.path().join(COPY);
-        let mut python = self.python(&self.script()?);
-        python.arg("--llc-binary").arg(self.llc()).arg(&copy);
-        let done = programs::run(&mut python, "", CALLS * self.time_limit)?;
-        let last_words = done.stderr.lines().rfind(|line| !line.trim().is_empty()).unwrap_or_default();
+        // It finds `llc` on the path. It would hand `--llc-binary` to a shell without quotes.
+        let done = programs::run(self.python(&self.script()?).arg(&copy), "", CALLS * self.time_limit)?;
+        let said = done.stderr.replace(&*copy.to_string_lossy(), COPY);
+        // Python's last words only say that `llc` failed.
+        let cause = said.lines().find(|line| line.to_lowercase().contains("error:"));
+        let last_words = cause.or(said.lines().rfind(|line| !line.trim().is_empty())).unwrap_or_default();
         ensure!(done.status.success(), "{SCRIPT} failed: {last_words}");
-        Ok(crate::files::read_text(&copy, drop)?.0)
+        let text = crate::files::read_text(&copy, drop)?.0;
+        let updated = document.sibling(text.as_str());
+        let warnings = said.lines().filter(|line| line.starts_with("WARNING:")).unique().collect_vec();
+        let skips_one_line = |warning: &&str| warning.contains("Skipping") && warning.contains("RUN line");
+        let functions = 0..updated.function_count();
+        let is_whole = warnings.iter().all(skips_one_line)
+            && updated.function_count() == document.function_count()
+            && functions.clone().any(|function| updated.has_check_lines(function))
+            && functions.into_iter().all(|it| updated.has_check_lines(it) || !document.has_check_lines(it));
+        let words = if warnings.is_empty() { "it left a function without checks".into() } else { warnings.join("\n") };
+        ensure!(is_whole, "the file is left alone, as {SCRIPT} did not update all of it: {words}");
+        Ok(text)
     }
 
-    fn lit(&self, test: &Path, saved: Option<&Path>, suite: &TempDir) -> anyhow::Result<TestResult> {
+    fn lit(&self, test: &Path, saved: Option<&Path>, suite: &ScratchFolder) -> anyhow::Result<TestResult> {
         let installed = Some(self.tool("lit")).filter(|lit| lit.is_file()).unwrap_or_else(|| "lit".into());
         let mut lit = self.build_lit().map_or_else(|| self.command(&installed), |script| self.python(&script));
         lit.env("MIR_LSP_FOLDER", saved.and_then(Path::parent).unwrap_or(suite.path()))
@@ -95,7 +111,14 @@ impl Llvm {
 
     /// It is looked for from the LLVM alone, and never from the test, which may be a stranger's.
     fn script(&self) -> anyhow::Result<PathBuf> {
-        let cache = std::fs::read_to_string(self.folder.join("CMakeCache.txt")).unwrap_or_default();
+        // A build with several configurations has a folder for each.
+        let read = |folder: &Path| std::fs::read_to_string(folder.join("CMakeCache.txt")).ok();
+        let cache = self
+            .folder
+            .ancestors()
+            .take(if self.is_configuration() { 2 } else { 1 })
+            .find_map(read)
+            .unwrap_or_default();
         let source = cache.lines().find_map(|line| line.strip_prefix("LLVM_SOURCE_DIR:STATIC=")).map(PathBuf::from);
         let mut all = source.into_iter().chain([self.folder.clone()]).map(|folder| folder.join("utils").join(SCRIPT));
         all.find(|script| script.is_file()).with_context(|| {
@@ -113,13 +136,13 @@ impl Llvm {
     }
 }
 
-fn suite(text: &str) -> std::io::Result<TempDir> {
-    let folder = tempfile::tempdir()?;
+fn suite(text: &str) -> std::io::Result<ScratchFolder> {
+    let folder = ScratchFolder::new()?;
     std::fs::write(folder.path().join("lit.cfg"), include_str!("lit.cfg"))?;
     std::fs::write(folder.path().join(COPY), text)?;
     Ok(folder)
 }
 
-fn output_of(suite: &TempDir) -> PathBuf {
+fn output_of(suite: &ScratchFolder) -> PathBuf {
     suite.path().join("output")
 }

@@ -16,6 +16,9 @@ use mir_db::{Document, LlcExit, LlcInput, LlcResult};
 pub(crate) use self::lit::TestResult;
 use crate::programs::{self, Stopped};
 
+/// The folders that Xcode, Visual Studio and Ninja Multi-Config build in.
+const CONFIGURATIONS: [&str; 4] = ["Release", "RelWithDebInfo", "MinSizeRel", "Debug"];
+
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Llvm {
     /// A build or install folder, without links.
@@ -25,12 +28,15 @@ pub(crate) struct Llvm {
 }
 
 impl Llvm {
-    /// `path` is the folder, or its `bin`, or the `llc` in that.
+    /// `path` is the folder, or its `bin`, or the `llc` in that. Of several configurations, the last built is taken.
     pub(crate) fn find(path: &Path, time_limit: Duration) -> anyhow::Result<Self> {
         let real = dunce::canonicalize(path).with_context(|| format!("cannot use the LLVM in {}", path.display()))?;
         let mut all = real.ancestors().take(3).map(|folder| Self { folder: folder.to_owned(), time_limit });
         let is_it = |llvm: &Self| llvm.llc().is_file() && [&llvm.folder, &llvm.bin(), &llvm.llc()].contains(&&real);
+        let configurations = CONFIGURATIONS.map(|name| Self { folder: real.join(name), time_limit }).into_iter();
+        let built = configurations.filter_map(|llvm| Some((llvm.llc().metadata().ok()?.modified().ok()?, llvm)));
         all.find(is_it)
+            .or_else(|| Some(built.max_by_key(|(time, _)| *time)?.1))
             .with_context(|| format!("{} has no bin/llc; name a build or install folder of LLVM", path.display()))
     }
 
@@ -58,11 +64,15 @@ impl Llvm {
         Ok(None)
     }
 
+    fn is_configuration(&self) -> bool {
+        CONFIGURATIONS.iter().any(|name| self.folder.ends_with(name))
+    }
+
     fn bin(&self) -> PathBuf {
         self.folder.join("bin")
     }
 
-    fn llc(&self) -> PathBuf {
+    pub(crate) fn llc(&self) -> PathBuf {
         self.tool("llc")
     }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use anyhow::{Context, anyhow};
-use mir_db::{Document, LlcResult};
+use mir_db::{Document, LlcResult, Trim};
 use mir_syntax::TextRange;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -30,6 +30,7 @@ enum Job {
     Extract,
     ExtractInput,
     Simplify,
+    DropIr,
     RunTest,
     RunPass,
     UpdateChecks,
@@ -68,6 +69,11 @@ pub(super) fn commands(file: &Snapshot, position: Position, asked_for: bool) -> 
             Job::ExtractInput,
         ),
         (!is_dumped && on_name && file.capabilities.applies_edits, "Simplify the file for a test", Job::Simplify),
+        (
+            !is_dumped && on_name && file.capabilities.applies_edits,
+            "Simplify the file and drop its IR, which may change the code",
+            Job::DropIr,
+        ),
     ];
     let own = all.into_iter().filter(|it| it.0).map(|(_, title, job)| command(file, position, title.into(), job));
     let tests = test_jobs(file).into_iter().filter(|it| is_here(it.0));
@@ -146,12 +152,13 @@ fn work(file: &Snapshot, position: Position, job: Job) -> anyhow::Result<Outcome
             let text = document.extract(function, job == Job::ExtractInput).map_err(|reason| anyhow!(reason))?;
             Outcome::NewFile(document.function_name(function).map_or("", |(name, _)| name).to_owned(), text)
         }
-        Job::Simplify => {
+        Job::Simplify | Job::DropIr => {
+            let trim = if job == Job::DropIr { Trim::Ir } else { Trim::Unread };
             let text =
-                document.simplified().map_err(|it| anyhow!("the file is left alone, as {}", it.why_untrimmed()))?;
+                document.simplified(trim).map_err(|it| anyhow!("the file is left alone, as {}", it.why_untrimmed()))?;
             Outcome::NewText("Simplify", text)
         }
-        Job::UpdateChecks => Outcome::NewText("Update the checks", llvm()?.update_checks(&document.text())?),
+        Job::UpdateChecks => Outcome::NewText("Update the checks", llvm()?.update_checks(document)?),
         Job::RunTest => tested(document, &llvm()?.run_test(&document.text(), path.as_deref())?),
         Job::RunPass => {
             let mut passes = document.test_commands().map(|test| test.passes).unwrap_or_default();

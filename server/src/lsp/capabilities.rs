@@ -123,6 +123,13 @@ impl ClientCapabilities {
             references_provider: Some(OneOf::Left(true)),
             document_highlight_provider: Some(OneOf::Left(true)),
             document_symbol_provider: Some(OneOf::Left(true)),
+            workspace: Some(WorkspaceServerCapabilities {
+                workspace_folders: Some(WorkspaceFoldersServerCapabilities {
+                    supported: Some(true),
+                    change_notifications: Some(OneOf::Left(true)),
+                }),
+                file_operations: None,
+            }),
             workspace_symbol_provider: Some(OneOf::Left(true)),
             folding_range_provider: Some(true.into()),
             semantic_tokens_provider: Some(tokens.into()),

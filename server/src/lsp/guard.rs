@@ -136,14 +136,14 @@ fn decode(frame: Incoming) -> Result<Message, (Id, Error)> {
 /// lsp-types refuses the whole request for one value that it does not know, which the protocol says to ignore. So it is
 /// given only what the server uses, with the capabilities in a field that takes any JSON.
 fn used_for_initialize(params: &Value) -> Value {
-    let roots = [&params["workspaceFolders"][0]["uri"], &params["rootUri"]];
-    let folders = params["workspaceFolders"].as_array().into_iter().flatten();
-    let folders =
-        folders.filter_map(|folder| Some(json!({"uri": Url::parse(folder["uri"].as_str()?).ok()?, "name": ""})));
+    let listed = params["workspaceFolders"].as_array().into_iter().flatten().map(|folder| &folder["uri"]);
+    let uris = listed.chain([&params["rootUri"]]).filter_map(|uri| Url::parse(uri.as_str()?).ok());
+    let roots: Vec<_> =
+        uris.chain(params["rootPath"].as_str().and_then(|path| Url::from_file_path(path).ok())).collect();
     json!({
-        "workspaceFolders": folders.collect::<Value>(),
+        "workspaceFolders": roots.iter().map(|uri| json!({"uri": uri, "name": ""})).collect::<Value>(),
         "processId": params["processId"].as_u64().and_then(|id| u32::try_from(id).ok()),
-        "rootUri": roots.into_iter().find_map(|root| Url::parse(root.as_str()?).ok()),
+        "rootUri": roots.first(),
         "initializationOptions": params["initializationOptions"],
         "capabilities": {"experimental": params["capabilities"]},
     })

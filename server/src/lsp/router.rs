@@ -30,6 +30,10 @@ impl LanguageServer for Server {
         self.settings_changed(params.settings);
     }
 
+    async fn did_change_workspace_folders(&self, params: DidChangeWorkspaceFoldersParams) {
+        self.add_folders(params.event.added);
+    }
+
     async fn did_open(&self, params: DidOpenTextDocumentParams) {
         self.open(params.text_document);
     }

@@ -14,7 +14,7 @@ use super::capabilities::ClientCapabilities;
 use super::dumps::Dump;
 use super::open_file::{OpenFile, TooLarge};
 use super::snapshot::Snapshot;
-use super::trust::{self, Trust};
+use super::trust::{self, ForeignFolders, Trust};
 use super::uris;
 use crate::heap;
 use crate::llvm::Llvm;
@@ -34,8 +34,7 @@ pub(super) struct Session {
     pub(super) options: Arc<Options>,
     /// Relative paths in settings start here.
     pub(super) root: PathBuf,
-    /// The workspace's other folders.
-    folders: Vec<PathBuf>,
+    foreign_folders: ForeignFolders,
     pub(super) trust: Trust,
     /// What `--llvm` or `--settings` names.
     flagged_llvm: PathBuf,
@@ -55,9 +54,7 @@ impl Session {
     fn adopt(&mut self, mut settings: Settings) -> Vec<String> {
         self.settings = Arc::new(settings.clone());
         settings.target.descriptions.iter_mut().for_each(|path| *path = self.root.join(&*path));
-        let roots: Vec<_> = self.folders.iter().chain([&self.root]).map(PathBuf::as_path).collect();
-        let found = if self.trust == Trust::Refused { None } else { settings.llvm.find(&self.root) };
-        let found = found.map(|found| self.trust.admit(found?, &roots, settings.llvm.path == self.flagged_llvm));
+        let found = self.admitted_llvm(&settings);
         let refusal = found.as_ref().and_then(|found| Some(format!("{:#}", found.as_ref().err()?)));
         let llvm = found.and_then(Result::ok);
         if llvm != self.llvm {
@@ -70,6 +67,17 @@ impl Session {
         self.options = Arc::new(options);
         self.files.values_mut().for_each(|file| file.set_options(&self.options));
         errors
+    }
+
+    /// `None` if none is named, or no program may start.
+    fn admitted_llvm(&self, settings: &Settings) -> Option<anyhow::Result<Llvm>> {
+        if self.trust == Trust::Refused {
+            return None;
+        }
+        // The server's own command line is the user's.
+        let trust = if settings.llvm.path == self.flagged_llvm { Trust::Given } else { self.trust };
+        let found = settings.llvm.find(&self.root)?;
+        Some(found.and_then(|llvm| trust.admit(llvm, &settings.llvm.expanded_path(), &self.foreign_folders)))
     }
 
     pub(super) fn snapshot(&mut self, uri: &Url) -> Option<(Snapshot, watch::Receiver<()>)> {
@@ -87,7 +95,7 @@ impl Server {
             base,
             options: Arc::default(),
             root: PathBuf::new(),
-            folders: Vec::new(),
+            foreign_folders: ForeignFolders::default(),
             trust: Trust::default(),
             llvm: None,
             warned: BTreeSet::new(),
@@ -109,7 +117,8 @@ impl Server {
         session.capabilities =
             ClientCapabilities::new(params.capabilities.experimental.as_ref().unwrap_or(&Value::Null));
         session.root = params.root_uri.as_ref().and_then(|uri| uri.to_file_path().ok()).unwrap_or_default();
-        session.folders = params.workspace_folders.iter().flatten().flat_map(|it| it.uri.to_file_path()).collect();
+        let folders = params.workspace_folders.iter().flatten().flat_map(|it| it.uri.to_file_path());
+        folders.for_each(|folder| _ = session.foreign_folders.add(&folder));
         let mut given = params.initialization_options.clone().unwrap_or_default();
         session.trust = given.as_object_mut().and_then(|all| all.remove(trust::KEY)?.as_bool()).into();
         let (base, mut errors) = session.base.with(&given);
@@ -164,7 +173,31 @@ impl Server {
         self.warn(errors);
     }
 
+    pub(super) fn add_folders(&self, added: Vec<WorkspaceFolder>) {
+        for folder in added.iter().flat_map(|it| it.uri.to_file_path()) {
+            self.distrust(|foreign| foreign.add(&folder));
+        }
+    }
+
+    /// `add` returns whether it added a folder, which the LLVM in use may lie in.
+    fn distrust(&self, add: impl FnOnce(&mut ForeignFolders) -> bool) {
+        let mut session = self.session();
+        if session.trust == Trust::Unknown && add(&mut session.foreign_folders) && session.llvm.is_some() {
+            let settings = (*session.settings).clone();
+            if matches!(session.admitted_llvm(&settings), Some(Err(_))) {
+                let errors = session.adopt(settings);
+                let files: Vec<_> = session.files.keys().cloned().collect();
+                drop(session);
+                self.warn(errors);
+                self.refresh(&files);
+            }
+        }
+    }
+
     pub(super) fn open(&self, item: TextDocumentItem) {
+        if let Ok(path) = uris::path(&item.uri) {
+            self.distrust(|foreign| foreign.add_around(&path));
+        }
         let mut session = self.session();
         let file =
             OpenFile::new(item.text.into(), item.version, session.capabilities.encoding, session.options.clone());

@@ -121,5 +121,5 @@ pub(super) fn nearest_function(file: &Snapshot, position: Position) -> Option<us
 }
 
 fn name(file: &Snapshot, function: usize) -> String {
-    file.document.function_name(function).map(|(name, _)| name.to_owned()).unwrap_or_default()
+    file.document.function_label(function)
 }

@@ -16,6 +16,8 @@ pub struct Needs {
     /// LLVM discards debug information unless its lists, flags and attachments are all there.
     pub debug_info: bool,
     pub triple: bool,
+    /// Every definition stays whole, with the module's flags. Only what nothing refers to and nothing emits can go.
+    pub all_that_is_emitted: bool,
 }
 
 /// The ranges to replace, and their new texts. `text` is a module's chunk, with its YAML markers. People's comments
@@ -27,8 +29,8 @@ pub fn prune(text: &str, needs: &Needs) -> Vec<(TextRange, String)> {
     statements(text, |statement| match (defined_name(statement.tokens), all.last_mut()) {
         _ if statement.tokens.first().is_none_or(|first| matches!(first.text, "---" | "..." | "#")) => {}
         (Some(name), _) => {
-            let keeps_body = takes_addresses || needs.bodies.contains(&name[1..]);
-            all.push(Entry::new(text, name, statement, keeps_body, needs.debug_info));
+            let keeps_body = needs.all_that_is_emitted || takes_addresses || needs.bodies.contains(&name[1..]);
+            all.push(Entry::new(text, name, statement, keeps_body, needs.debug_info || needs.all_that_is_emitted));
         }
         (None, Some(continued)) => {
             continued.uses.extend(names(&text[statement.lines]));
@@ -38,6 +40,7 @@ pub fn prune(text: &str, needs: &Needs) -> Vec<(TextRange, String)> {
     });
     let by_name: FxHashMap<_, _> = all.iter().enumerate().map(|(index, it)| (it.name.clone(), index)).collect();
     let is_root = |entry: &Entry| match &*entry.name {
+        _ if needs.all_that_is_emitted => !entry.is_passive,
         "target triple" => needs.triple,
         "!llvm.dbg.cu" | "!llvm.module.flags" => needs.debug_info,
         _ if takes_addresses && text[entry.lines].contains("blockaddress(") => true,
@@ -100,6 +103,8 @@ struct Entry {
     name: String,
     uses: Vec<String>,
     edits: Vec<(TextRange, String)>,
+    /// It has no effect unless something refers to it: a group of attributes or a node of metadata.
+    is_passive: bool,
     /// With the comments and blank lines above it.
     lines: TextRange,
 }
@@ -136,7 +141,9 @@ impl Entry {
             }
             None => {}
         }
-        Self { name, uses, edits, lines }
+        let is_node = name.strip_prefix('!').is_some_and(|number| number.parse::<u32>().is_ok());
+        let is_passive = is_node || name.starts_with('#');
+        Self { name, uses, edits, is_passive, lines }
     }
 }
 

@@ -3,7 +3,7 @@
 //!
 //! No prefix is known in advance. A line that is surely Machine IR shows one, in whatever stands before the code. It is
 //! then masked on the lines above and below that have a prefix of the same shape, and the lines among them that lack it
-//! are masked whole.
+//! are masked whole. Inside a printing such a line stays, since it may be an instruction that lost its prefix.
 
 use std::sync::LazyLock;
 
@@ -11,7 +11,7 @@ use aho_corasick::{AhoCorasick, MatchKind};
 
 use super::MASK;
 use crate::bad_code::REPORT_START;
-use crate::dump::{BANNER_WORDS, FINAL_SCHEDULE, FUNCTION_START, without_index};
+use crate::dump::{BANNER_WORDS, FINAL_SCHEDULE, FUNCTION_END, FUNCTION_START, without_index};
 use crate::lines::{Line, line_at, lines};
 use crate::recognise::{is_label, is_statement, is_sure_instruction};
 use crate::{TextSize, key_of};
@@ -53,12 +53,18 @@ pub(super) fn mask(text: &str) -> Option<(String, Vec<usize>)> {
     let mut upcoming = gutters.iter().peekable();
     let mut current = Gutter::default();
     let mut is_new = false;
+    let mut printing_end = 0;
     for line in lines(text) {
         while let Some(&(_, next)) = upcoming.next_if(|(start, _)| *start <= line.start) {
             current = next;
             is_new = true;
         }
-        let kept = if let Some(Rest::Kept(rest)) = current.strip(line.text) { rest } else { "" };
+        let kept = match current.strip(line.text) {
+            Some(Rest::Kept(rest)) => rest,
+            None if line.start < printing_end => line.text,
+            _ => "",
+        };
+        printing_end = end_of_printing(text, line, kept).unwrap_or(printing_end);
         let end = line.start + line.text.len() - kept.len();
         bytes[line.start..end].fill(MASK);
         if is_new && !kept.trim_ascii().is_empty() {
@@ -75,6 +81,7 @@ fn gutters(text: &str) -> Vec<(usize, Gutter<'_>)> {
     let mut current = Gutter::default();
     // The lines before this offset are known to have their gutter.
     let mut settled = 0;
+    let mut printing_end = 0;
     for line in lines(text) {
         let rest = match current.strip(line.text) {
             Some(Rest::Removed) => continue,
@@ -90,6 +97,9 @@ fn gutters(text: &str) -> Vec<(usize, Gutter<'_>)> {
                 found.push((current.first_line(text, line, settled), current));
             }
             settled = line.next;
+            printing_end = end_of_printing(text, line, &line.text[at..]).unwrap_or(printing_end);
+        } else if line.start < printing_end {
+            settled = line.next;
         } else if rest.is_some_and(|rest| is_statement(without_index(Line { text: rest, ..line }))) {
             settled = if current.is_empty() { settled } else { line.next };
         } else if let Some(at) = statement(line.text) {
@@ -100,6 +110,14 @@ fn gutters(text: &str) -> Vec<(usize, Gutter<'_>)> {
         }
     }
     found
+}
+
+/// If `rest`, the end of `line`, is the heading of a function that has an end, the offset of that.
+fn end_of_printing(text: &str, line: Line<'_>, rest: &str) -> Option<usize> {
+    rest.strip_prefix(FUNCTION_START)?;
+    let below = &text.as_bytes()[line.next..];
+    let own = &below[..memchr::memmem::find(below, FUNCTION_START.as_bytes()).unwrap_or(below.len())];
+    Some(line.next + memchr::memmem::find(own, FUNCTION_END.as_bytes())?)
 }
 
 /// Code in a comment, such as a check line, is no code. lit's `# | ` and Docker's `#12 ` are prefixes.

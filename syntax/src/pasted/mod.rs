@@ -1,6 +1,6 @@
 //! Finds Machine IR in text as it comes from a log, a mail or a bug report.
 //!
-//! What is not part of the code (colour codes, line prefixes, the removed lines of a diff) is overwritten with as many
+//! What is not part of the code (colour codes, odd spaces, line prefixes, the removed lines of a diff) is overwritten with as many
 //! bytes of line ends or blanks. The result reads like clean text, and each of its offsets is one of the original's.
 //! Blocks and instructions with no function around them are then cut out of the text that is left.
 
@@ -57,7 +57,8 @@ fn mask(text: &str, kind: ChunkKind) -> Option<(String, Vec<usize>)> {
     if is_plain {
         return None;
     }
-    match without_colours(text) {
+    let visible = if kind == ChunkKind::Blank { None } else { without_odd_spaces(text) };
+    match without_colours(visible.as_deref().unwrap_or(text)).or(visible) {
         Some(plain) => gutter::mask(&plain).or(Some((plain, Vec::new()))),
         None if dump::is_whole_dump(text) || (kind == ChunkKind::Banner && is_ir_dump(text)) => None,
         None => gutter::mask(text),
@@ -77,6 +78,21 @@ fn split_from_each(text: &str, starts: &[usize]) -> Vec<(TextRange, ChunkKind)> 
         split_at_markers(&text[at[0]..at[1]]).into_iter().map(move |(range, kind)| (range + start, kind))
     };
     bounds.windows(2).flat_map(split).collect()
+}
+
+/// Masks the no-break and zero-width spaces that web pages and mail programs put in. `None` if there is none.
+fn without_odd_spaces(text: &str) -> Option<String> {
+    let starts = memchr::memchr2_iter(0xc2, 0xe2, text.as_bytes());
+    let mut bytes = None;
+    for (at, space) in starts.filter_map(|at| Some((at, text[at..].chars().next()?))) {
+        let has_width = matches!(space, '\u{a0}' | '\u{2000}'..='\u{200a}' | '\u{202f}');
+        if has_width || matches!(space, '\u{200b}'..='\u{200f}' | '\u{2060}') {
+            let bytes = bytes.get_or_insert_with(|| text.as_bytes().to_vec());
+            let is_on_margin = bytes[..at].last().is_none_or(|last| b"\r\n".contains(last));
+            bytes[at..at + space.len_utf8()].fill(if is_on_margin && !has_width { MASK } else { b' ' });
+        }
+    }
+    String::from_utf8(bytes?).ok()
 }
 
 /// Masks a terminal's control sequences, such as `ESC [ 31 m`. `None` if there is none.

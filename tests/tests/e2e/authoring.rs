@@ -33,7 +33,10 @@ fn what_cannot_be_extracted_is_refused_with_the_reason() {
     let two = example(DUMP) + &example(DUMP).replace("function damp", "function other");
     let all = [
         run(&["extract", "-"], &two),
-        run(&["extract", "--pass", "machine-cse", "-"], example(DUMP).repeat(2)),
+        run(
+            &["extract", "--pass", "machine-cse", "-"],
+            example(DUMP).replace("(x86-execution-domain-fix)", "(machine-cse)"),
+        ),
         run(&["extract", "examples/damp.mir"], ""),
         run(&["extract", "-"], "words\n"),
         run(&["describe"], ""),
@@ -69,7 +72,7 @@ fn simplify_replaces_sound_files_and_leaves_the_others_alone() {
     let (sound, broken) = (example("examples/damp.mir"), example("examples/damp.mir").replace("RET 0", "RET 0, %99"));
     fs::write(folder.path().join("a.mir"), &sound).unwrap();
     fs::write(folder.path().join("b.mir"), &broken).unwrap();
-    let done = run_in(folder.path(), &["simplify", "a.mir", "b.mir"], "");
+    let done = run_in(folder.path(), &["simplify", "--drop-ir", "a.mir", "b.mir"], "");
     assert_eq!(done.code, 1);
     expect![[r#"
         a.mir: from 213 lines to 91
@@ -78,11 +81,11 @@ fn simplify_replaces_sound_files_and_leaves_the_others_alone() {
     .assert_eq(&done.stderr);
     let read = |name| fs::read_to_string(folder.path().join(name)).unwrap();
     assert_eq!(read("b.mir"), broken);
-    assert_eq!(run_in(folder.path(), &["simplify", "a.mir"], "").stderr, "a.mir: nothing to trim\n");
+    assert_eq!(run_in(folder.path(), &["simplify", "--drop-ir", "a.mir"], "").stderr, "a.mir: nothing to trim\n");
 
     let mut client = Client::start();
     let file = client.open(&sound);
-    run_action(&mut client, &file, "name:            <|>damp", "Simplify").unwrap();
+    run_action(&mut client, &file, "name:            <|>damp", "Simplify the file and drop").unwrap();
     client.expect_request("workspace/applyEdit");
     assert_eq!(file.edited(&client.applied[0]), read("a.mir"));
 }

@@ -24,10 +24,10 @@ fn diff_prints_a_table_of_two_files_or_folders() {
     let folder = versions();
     let diff = |old, new| run_in(folder.path(), &["diff", old, new], "").stdout;
     expect![[r#"
-                         old  new  delta  per call  size
-          f               12   20     +8        +8    ±0  skylake
-            region step    1    3     +2        +8    ±0
-            loop bb.8      1    3     +2        +8    ±0
+                         old  new  change  per call  size
+          f               12   20      +8        +8    ±0  skylake
+            region step    1    3      +2        +8    ±0
+            loop bb.8      1    3      +2        +8    ±0
           added h: 1 cycle per call
           removed g: 1 cycle per call
         1 of 1 functions in both changed: 1 slower
@@ -96,4 +96,24 @@ fn the_gate_fails_for_a_broken_file_and_shows_no_saving() {
         assert!(table.code == 0 && table.stderr.contains("the costs may be wrong"), "{table:?}");
     }
     assert_eq!(diff(&misspelt, &misspelt, &["--fail-above", "0"]).code, 0, "an opcode of another LLVM is no fault");
+}
+
+#[test]
+fn a_pseudo_takes_the_time_of_what_it_becomes_and_a_change_need_not_cost() {
+    let compare = |old: &str, new: &str| {
+        let folder = tempfile::tempdir().unwrap();
+        for (name, code) in [("old.mir", old), ("new.mir", new)] {
+            let text =
+                mir_lsp_tests::x86_function(&format!("bb.0:\n  liveins: $edi, $esi\n  {}", code.replace("; ", "\n  ")));
+            std::fs::write(folder.path().join(name), text).unwrap();
+        }
+        let said = mir_lsp_tests::run_in(folder.path(), &["diff", "--cpu", "x86-64", "old.mir", "new.mir"], "").stdout;
+        said.lines().last().unwrap().to_owned()
+    };
+    let pseudos = "$eax = COPY $edi; $ecx = MOV32r0 implicit-def $eflags; RET 0, $eax";
+    let real = "$eax = MOV32rr $edi; $ecx = XOR32rr undef $ecx, undef $ecx, implicit-def $eflags; RET64 $eax";
+    assert_eq!(compare(pseudos, real), "1 of 1 functions in both changed");
+    let test = |operands| format!("CMP32rr {operands}, implicit-def $eflags; RET64 implicit $eflags");
+    assert_eq!(compare(&test("$edi, $esi"), &test("$edi, $edi")), "1 of 1 functions in both changed");
+    assert_eq!(compare(&test("$edi, $esi"), &test("killed $edi, $esi")), "0 of 1 functions in both changed");
 }

@@ -87,10 +87,10 @@ fn a_banner_before_a_pass_looks_at_the_next_printing() {
         <stdin>
 
         f: cycles per call, estimated on x86-64-v3 (choose with --cpu)
-          pass                 line  time  delta  size  spills  reloads  peak   changes
-          before machine-sink     1   ~10            5                   1 GPR
-          machine-sink *         25   ~18    ~+8     5                   1 GPR  1 rewritten · loop bb.1 ~+2
-          peephole-opt           49   ~10    ~−8     5                   1 GPR  1 rewritten · loop bb.1 ~−2
+          pass                 line  time  change  size  spills  reloads  peak   what it did
+          before machine-sink     1   ~11             5                   1 GPR
+          machine-sink *         25   ~19     ~+8     5                   1 GPR  1 rewritten · loop bb.1 ~+2
+          peephole-opt           49   ~11     ~−8     5                   1 GPR  1 rewritten · loop bb.1 ~−2
           * with any passes before it that the dump does not print
     "#]]
     .assert_eq(&run(&["analyze", "-"], text).stdout);
@@ -151,8 +151,8 @@ fn a_printing_that_is_cut_off_is_not_a_saving() {
         <stdin>
 
         f: cycles per call, estimated on x86-64-v3 (choose with --cpu)
-          pass      line  time  delta  size  spills  reloads  peak   changes
-          x86-isel     5   ~10            5                   1 GPR
+          pass      line  time  change  size  spills  reloads  peak   what it did
+          x86-isel     5   ~11             5                   1 GPR
           1 other printing changes nothing
 
         The printing of f at line 53 is cut off, and is left out.
@@ -166,9 +166,9 @@ fn analyze_prints_the_history_of_a_dump() {
         <stdin>
 
         f: cycles per call on skylake
-          pass            line  time  delta  size  spills  reloads  peak   changes
-          x86-isel           5   ~10            5                   1 GPR
-          peephole-opt *    53    18    ~+8     5                   1 GPR  1 rewritten · loop bb.1 +2
+          pass            line  time  change  size  spills  reloads  peak   what it did
+          x86-isel           5   ~11             5                   1 GPR
+          peephole-opt *    53    19     ~+8     5                   1 GPR  1 rewritten · loop bb.1 +2
           * with any passes before it that the dump does not print
           1 other printing changes nothing
     "#]]

@@ -92,7 +92,7 @@ fn two_dumps_part_at_a_pass() {
                 code first differs after            lines     cost parts after                          by
           damp  postrapseudos or an unprinted pass  528, 528  block-placement or an unprinted pass  ~+8192
 
-                          old     new   delta  per call  size
+                          old     new  change  per call  size
           damp         ~14924  ~23116  ~+8192    ~+8192    ±0  x86-64-v3
             loop bb.1    ~466    ~722   ~+256    ~+8192    ±0
             loop bb.2     ~14     ~22     ~+8    ~+8192    ±0

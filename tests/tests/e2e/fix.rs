@@ -10,14 +10,16 @@ fn before() -> String {
     x86_function(
         "
         bb.0:
-          %0:gr32 = MOV32ri 7 ; première
-          %1:gr32 = MOV32ri 7
+          liveins: $edi
+          %9:gr32 = COPY $edi
+          %0:gr32 = NOT32r %9 ; première
+          %1:gr32 = NOT32r %9
           RET 0, implicit %0, implicit %1",
     )
 }
 
 fn after() -> String {
-    before().replace("    %1:gr32 = MOV32ri 7\n", "").replace("%1", "%0")
+    before().replace("    %1:gr32 = NOT32r %9\n", "").replace("%1", "%0")
 }
 
 fn folder_with(text: &str) -> TempDir {
@@ -49,11 +51,11 @@ fn a_diff_changes_no_file() {
     expect![[r#"
         --- a.mir
         +++ a.mir
-        @@ -5,6 +5,5 @@
-         body: |
-           bb.0:
-             %0:gr32 = MOV32ri 7 ; première
-        -    %1:gr32 = MOV32ri 7
+        @@ -7,6 +7,5 @@
+             liveins: $edi
+             %9:gr32 = COPY $edi
+             %0:gr32 = NOT32r %9 ; première
+        -    %1:gr32 = NOT32r %9
         -    RET 0, implicit %0, implicit %1
         +    RET 0, implicit %0, implicit %0
          ...
@@ -75,7 +77,7 @@ fn a_function_with_an_error_is_named_and_the_others_are_fixed() {
     let folder = folder_with(&(before() + &broken));
     let run = run_in(folder.path(), &["fix", "a.mir"], "");
     assert_eq!(read(&folder), after() + &broken);
-    assert!(run.code == 1 && run.stderr.contains("a.mir:19: g: left alone because of this error: "), "{run:?}");
+    assert!(run.code == 1 && run.stderr.contains("a.mir:23: g: left alone because of this error: "), "{run:?}");
 }
 
 #[test]
@@ -183,4 +185,13 @@ fn the_diff_is_a_patch_that_applies() {
             );
         }
     }
+}
+
+#[test]
+fn a_function_with_check_lines_is_named_and_fixed_only_on_request() {
+    let checked = |text: String| text.replace("    RET", "    ; CHECK: NOT32r\n    RET");
+    let refused = run(&["fix", "-"], checked(before()));
+    assert_eq!((refused.code, refused.stdout), (0, checked(before())));
+    assert!(refused.stderr.contains("f: left alone, as its check lines would be stale; --allow-stale-checks"));
+    assert_eq!(run(&["fix", "--allow-stale-checks", "-"], checked(before())).stdout, checked(after()));
 }

@@ -28,7 +28,7 @@ fn occupancy_names_what_limits_it_and_the_next_step() {
     };
     assert_eq!(hint("gfx942", SMALL_GROUP, "", "vgpr161"), "occupancy 3 (162 VGPRs; 128 gives 4)");
     assert_eq!(hint("gfx900", SMALL_GROUP, "", "vgpr3"), "occupancy 10");
-    assert_eq!(hint("gfx900", SMALL_GROUP, "", "sgpr89"), "occupancy 8 (90 SGPRs; 82 gives 9)");
+    assert_eq!(hint("gfx900", SMALL_GROUP, "", "sgpr89"), "occupancy 8 (90 SGPRs; 84 gives 9)");
     assert_eq!(hint("gfx900", SMALL_GROUP, "ldsSize: 8192", "vgpr3"), "occupancy 2 (8192 bytes of LDS)");
 }
 
@@ -180,4 +180,34 @@ fn a_bank_copy_is_invariant_only_if_it_could_be_hoisted() {
 fn a_register_that_may_be_a_vgpr_or_an_agpr_counts_as_a_vgpr() {
     let body = "bb.0:\n  %0:sreg_32 = S_MOV_B32 5\n  %1:av_32 = COPY %0\n  S_ENDPGM 0, implicit %1";
     assert!(run(&["analyze", "--all-findings", "-"], kernel("gfx942", "", "", body)).stdout.contains("sgpr→vgpr"));
+}
+
+/// A log of one compilation, whose kernel stores to local memory. Only the later printings of its module tell how much.
+fn log_with(attributes: &[&str]) -> String {
+    let module = |(index, attribute): (usize, &&str)| {
+        format!(
+            "*** IR Dump After Pass {index} ***\ntarget triple = \"amdgcn-amd-amdhsa\"\n\
+             define amdgpu_kernel void @k() #0 {{\n  ret void\n}}\n\
+             attributes #0 = {{ \"target-cpu\"=\"gfx90a\" \"amdgpu-flat-work-group-size\"=\"1,256\" {attribute} }}\n"
+        )
+    };
+    attributes.iter().enumerate().map(module).collect::<String>()
+        + "# *** IR Dump After Late (late) ***:\n# Machine code for function k: NoVRegs\n\nbb.0:\n  \
+           DS_WRITE_B32_gfx9 undef $vgpr0, undef $vgpr1, 0, 0, implicit $exec :: (store (s32), addrspace 3)\n  \
+           S_ENDPGM 0\n\n# End machine code for function k.\n"
+}
+
+#[test]
+fn each_compilation_of_a_log_has_its_own_local_memory_and_a_fall_fails_the_gate() {
+    let [small, large] = [1024, 32768].map(|bytes| log_with(&["", &format!("\"amdgpu-lds-size\"=\"{bytes}\"")]));
+    let log = [&*large, &small, &log_with(&[""])].concat();
+    let report = mir_lsp_tests::run(&["analyze", "--json", "-"], log).json();
+    let found = report["functions"].as_array().unwrap().iter().map(|it| &it["occupancy"]);
+    let found: Vec<_> = found.map(|it| (it["waves"].as_u64().unwrap(), it["at_most"] == true)).collect();
+    assert_eq!(found, [(2, false), (8, false), (8, true)]);
+
+    let old = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&old, small).unwrap();
+    let gate = mir_lsp_tests::run(&["diff", "--fail-above", "100", old.path().to_str().unwrap(), "-"], large);
+    assert_eq!((gate.code, &*gate.stderr), (1, "error: the occupancy of k falls from 8 to 2\n"));
 }

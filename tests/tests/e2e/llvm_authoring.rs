@@ -104,7 +104,7 @@ fn llc_reads_the_same_functions_after_simplify() {
     let left_out = mir_files(folder.path()).into_iter().sorted().enumerate().filter(|(index, _)| index % step != 0);
     left_out.for_each(|(_, file)| fs::remove_file(file).unwrap());
     let mut files = mir_files(folder.path()).into_iter().map(|file| (read(&file), file)).collect_vec();
-    let notes = run_in(folder.path(), &["simplify", "."], "").stderr;
+    let notes = run_in(folder.path(), &["simplify", "--drop-ir", "."], "").stderr;
     files.retain(|(before, file)| *before != read(file));
 
     let verdicts = on_every_core(&files, |(before, file)| {
@@ -124,7 +124,7 @@ fn llc_reads_the_same_functions_after_simplify() {
     let (before, after, wrong): (Vec<_>, Vec<_>, Vec<_>) = verdicts.into_iter().flatten().multiunzip();
     eprintln!("{} files, from {} lines to {}", before.len(), before.iter().sum::<usize>(), after.iter().sum::<usize>());
     let bugs = notes.lines().filter(|line| line.starts_with("error") || line.contains("a bug")).map(str::to_owned);
-    let again = run_in(folder.path(), &["simplify", "--diff", "."], "").stdout;
+    let again = run_in(folder.path(), &["simplify", "--drop-ir", "--diff", "."], "").stdout;
     let unsettled = again.lines().filter(|line| line.starts_with("+++ ")).map(|it| format!("a second run trims {it}"));
     assert_eq!(wrong.into_iter().flatten().chain(bugs).chain(unsettled).join("\n"), "");
     assert!(before.len() > 1000 / step);
@@ -139,4 +139,53 @@ fn in_llvms_tests_only_lines_that_filecheck_passes_over_are_pointed_out() {
     let codes = report.lines().filter_map(|line| line.strip_prefix("info[")?.split_once(']')).map(|it| it.0);
     let counts = codes.filter(|code| code.contains("check") || code.contains("-run-")).counts();
     assert_eq!(counts, HashMap::from([("misspelt-check", 6)]));
+}
+
+#[test]
+#[ignore = "needs clang-22 and llc-22"]
+fn llc_writes_the_same_assembly_after_simplify() {
+    let programs = TARGETS.iter().flat_map(|&(triple, cpu, programs)| programs.iter().map(move |it| (triple, cpu, it)));
+    let cases = programs.cartesian_product(["-g0", "-g"]).collect_vec();
+    let counts = on_every_core(&cases, |&((triple, cpu, program), debug)| {
+        let folder = tempfile::tempdir().unwrap();
+        let folder = folder.path();
+        fs::copy(workspace().join("tests/programs").join(program), folder.join(program)).unwrap();
+        tool(
+            folder,
+            &format!("clang-22 --target={triple} {cpu} -nogpulib -w -O2 {debug} -S -emit-llvm {program} -o a.ll"),
+        );
+        tool(folder, "llc-22 -stop-after=finalize-isel a.ll -o a.mir");
+        let finish = || tool(folder, "llc-22 -start-after=finalize-isel a.mir -o -");
+        let before = finish();
+        assert!(run_in(folder, &["simplify", "a.mir"], "").stderr.contains(" lines to "));
+        assert!(finish() == before, "{program} for {triple} with {debug}");
+        before.matches("-- Begin function").count()
+    });
+    assert!(counts.iter().sum::<usize>() >= 200);
+}
+
+#[test]
+#[ignore = "needs llc-22"]
+fn a_test_from_the_new_pass_managers_dump_runs_its_pass() {
+    let folder = tempfile::tempdir().unwrap();
+    let folder = folder.path();
+    fs::copy(workspace().join("examples/damp.mir"), folder.join("a.mir")).unwrap();
+    let printed = std::process::Command::new("llc-22")
+        .args([
+            "-passes=machine-cse,dead-mi-elimination,phi-node-elimination",
+            "-print-after-all",
+            "-o=/dev/null",
+            "a.mir",
+        ])
+        .current_dir(folder)
+        .output();
+    let dump = printed.unwrap().stderr;
+    for (class, name) in
+        [("DeadMachineInstructionElimPass", "dead-mi-elimination"), ("PHIEliminationPass", "phi-node-elimination")]
+    {
+        let test = run(&["extract", "--pass", class, "--before", "-"], &dump).stdout;
+        assert!(test.lines().next().unwrap().contains(&format!(" -passes={name} ")), "{test}");
+        fs::write(folder.join("b.mir"), test).unwrap();
+        tool(folder, &format!("llc-22 -mtriple=x86_64-- -passes={name} b.mir -o -"));
+    }
 }

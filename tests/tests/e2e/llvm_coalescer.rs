@@ -47,6 +47,13 @@ fn peaks_and_copies_are_those_after_the_coalescer() {
             "{cpu}: of {} kernels {plain} are close as written and {close} coalesced; {left} copies are left, {foreseen} foreseen, {both} both",
             pairs.len()
         );
+        let certain = |function: &Value| {
+            function["surviving_copies"].as_array().unwrap().iter().filter(|it| it["certain"] == true).count()
+        };
+        for (ours, real) in &pairs {
+            let left = real["instructions"].as_array().unwrap().iter().filter(is_virtual_copy).count();
+            assert!(certain(ours) <= left, "{cpu}: {}", ours["name"]);
+        }
         assert!(4 * both >= 3 * left.max(foreseen), "{cpu}");
         (close, pairs.len())
     });

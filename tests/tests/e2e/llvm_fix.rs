@@ -9,7 +9,7 @@ use mir_lsp_tests::{Client, attempt, on_every_core, require, run_in, tool, works
 /// The notes of `fix`. It must have found no reason to hold a fix back.
 #[track_caller]
 pub(crate) fn fix(folder: &Path, path: &str) -> String {
-    let run = run_in(folder, &["fix", path], "");
+    let run = run_in(folder, &["fix", "--all-findings", "--allow-stale-checks", path], "");
     let is_trouble = |line: &&str| line.starts_with("error") || line.contains("left out") || line.contains("remain;");
     assert_eq!(run.stderr.lines().filter(is_trouble).collect::<Vec<_>>(), [""; 0]);
     run.stderr
@@ -61,7 +61,7 @@ fn llvm_accepts_after_the_fix_every_conformance_file_that_it_accepted_before() {
     let mut files: Vec<_> = mir_files(folder.path()).into_iter().map(|file| (read(&file), file)).collect();
     fix(folder.path(), ".");
     files.retain(|(before, file)| *before != read(file));
-    let mut again = vec!["fix", "--diff"];
+    let mut again = vec!["fix", "--all-findings", "--allow-stale-checks", "--diff"];
     again.extend(files.iter().map(|(_, file)| file.to_str().expect("UTF-8")));
     assert_eq!(run_in(folder.path(), &again, "").stdout, "", "a second run finds more to fix");
 

@@ -103,6 +103,28 @@ fn a_test_is_run_through_lit_and_its_failure_lands_on_the_check_line() {
 
 #[test]
 #[ignore = "needs llvm-22 and llvm-22-tools"]
+fn a_test_outside_llvms_tree_has_lits_substitutions_and_features() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("checks"), "CHECK: MOV32ri 2\n").unwrap();
+    let commands = "# REQUIRES: x86-registered-target, amdgpu-registered-target\n\
+                    # RUN: sed -e 's/ri 1/ri 2/;s/a||b//' %s | llc -x mir -mtriple=x86_64-- -run-pass=machine-cse \\\n\
+                    # a comment\n\
+                    # RUN:   -o - | FileCheck %p/checks\n\
+                    # RUN: %python -c pass | llvm-mc -triple=x86_64 && llc -run-pass=machine-sink %t.mir || true\n";
+    let text = format!("{commands}---\nname: f\nbody: |\n  bb.0:\n    $eax = MOV32ri 1\n    RET64 $eax\n...\n");
+    let mut client = Client::with_settings(json!({"llvm": {"path": LLVM_22}}));
+    let file = client.open_as(&format!("file://{}/a.mir", folder.path().display()), &text);
+    assert_eq!(client.diagnostic_lines(&file).len(), 0);
+    assert_eq!(client.request("textDocument/codeLens", file.params()).as_array().unwrap().len(), 3);
+    run_action(&mut client, &file, "RUN:", "Run the test").unwrap();
+    assert_eq!(client.notification("window/showMessage")["message"], "mir-lsp: the test passed");
+    run_action(&mut client, &file, "RUN:", "Show what machine-cse does").unwrap();
+    client.expect_request("window/showDocument");
+    assert_eq!(client.request("mir/pass", file.at("MOV32ri"))["diff"]["counts"]["rewritten"], 1);
+}
+
+#[test]
+#[ignore = "needs llvm-22 and llvm-22-tools"]
 fn the_pass_under_test_is_shown_until_the_function_is_edited() {
     let mut client = Client::with_settings(json!({"llvm": {"path": LLVM_22}}));
     let mut file = client.open(TEST);

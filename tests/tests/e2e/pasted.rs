@@ -113,7 +113,7 @@ fn what_an_excerpt_lacks_is_no_error_but_what_it_contradicts_is() {
     assert_eq!(summary(&[], text), "excerpt: x86 generic, 1 blocks, 2 instructions, 0 loops\n");
     expect![[r#"
         excerpt: x86 generic, 1 blocks, 3 instructions, 0 loops
-        3:26 error[use-after-kill] `$eflags` is read after `TEST32rr` marked it `dead`
+        3:26 error[use-after-kill] `TEST32rr` marks `$eflags` `dead`, but `JCC_1` then reads it
     "#]]
     .assert_eq(&summary(&[], text.replace("...", "JCC_1 %bb.9, 4, implicit $eflags")));
 }
@@ -158,7 +158,10 @@ fn other_output_around_and_inside_a_dump_is_passed_over() {
     let warning = "a.c:2:9: warning: unused variable 'x'\n    2 |     int x;\n      |         ^\n";
     let glued = format!("{warning}compiling...{}", dump().replace("\nbb.2:", &format!("{warning}\nbb.2:")));
     for text in [glued, dump().replacen('\n', &format!("\n{warning}"), 1)] {
-        assert_eq!(summary(&[], &text), format!("count: {SHAPE}"));
+        let said = summary(&[], &text);
+        assert!(
+            said.starts_with(&format!("count: {SHAPE}")) && said.lines().skip(1).all(|it| it.ends_with("is skipped"))
+        );
         assert!(run(&["analyze", "-"], text).stdout.contains("machine-sink"));
     }
     let latin1 = dump().replace("RET 0", "RET 0; na\0ve.c:1").into_bytes();
@@ -172,6 +175,7 @@ fn a_section_after_the_yaml_is_skipped_unless_it_is_part_of_a_function() {
     let after = |text| summary(&[], [file, text].concat()).lines().skip(1).collect::<String>();
     expect!["8:1 information[skipped-text] this is not Machine IR, and is skipped"]
         .assert_eq(&after("---\n=== dependence graph ===\nnode 0 RET64\n"));
+    assert!(after("---\n=== graph ===\nSU(0):   %0:gr32 = COPY $edi\n").contains("[skipped-text]"));
     expect!["7:3 error[invalid-yaml] expected a function, which starts with `name:`"]
         .assert_eq(&after("  bb.1:\n    RET64\n"));
 }
@@ -189,7 +193,7 @@ fn one_stream_may_hold_several_targets_and_a_file_after_a_dump() {
         g: riscv generic-rv32, 1 blocks, 1 instructions, 0 loops
     "#]]
     .assert_eq(&summary(&[], &stream));
-    assert_eq!(run(&["analyze", "-"], stream).stdout.matches("count: cycles").count(), 2);
+    assert_eq!(run(&["analyze", "-"], stream).stdout.matches("\ncount").count(), 2);
 }
 
 #[test]
@@ -204,7 +208,7 @@ fn an_argument_four_bytes_up_the_stack_shows_32_bit_x86() {
 fn llvms_report_joins_ours_where_they_agree() {
     expect![[r#"
         twice: x86 generic, 1 blocks, 3 instructions, 0 loops
-        7:22 error[use-after-kill] Bad machine code: Using an undefined physical register (`$esi` is read after `MOV32rr` marked it `killed`)
+        7:22 error[use-after-kill] Bad machine code: Using an undefined physical register (`MOV32rr` marks `$esi` `killed`, but `MOV32rr` then reads it)
     "#]].assert_eq(&summary(&[], prefixed(STALE, PREFIXES[0])));
     assert!(run(&["analyze", "-"], STALE).stdout.contains("Using an undefined physical register"));
 }

@@ -148,21 +148,94 @@ fn an_llc_that_is_missing_crashes_or_hangs_gets_one_message_and_costs_nothing_el
     assert!(!state().contains(") S "), "its child lives on");
 }
 
-/// LLVM's script is not packaged, so one that takes the same arguments stands in for it.
-#[test]
-#[ignore = "needs python3"]
-fn updating_the_checks_is_an_edit_of_the_lines_that_change() {
-    let (llvm, sources) = (llvm("exit 0"), tempfile::tempdir().unwrap());
-    fs::write(llvm.path().join("CMakeCache.txt"), format!("LLVM_SOURCE_DIR:STATIC={}\n", path(&sources))).unwrap();
+/// LLVM's script is not packaged, so a stand-in does what `script` says to `text`. Returns the text, or the error.
+fn after_updating_checks(before: &str, script: &str) -> Result<String, String> {
+    let (build, sources) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+    fs::create_dir_all(build.path().join("Release/bin")).unwrap();
+    write_program(&build.path().join("Release/bin/llc"), "exit 0");
+    fs::write(build.path().join("CMakeCache.txt"), format!("LLVM_SOURCE_DIR:STATIC={}\n", path(&sources))).unwrap();
     fs::create_dir(sources.path().join("utils")).unwrap();
-    let script = "import sys\n_, option, llc, test = sys.argv\nassert option == '--llc-binary' and llc.endswith('bin/llc')\n\
-                  text = open(test).read()\nopen(test, 'w').write(text.replace('    RET64', '    ; CHECK: RET64\\n    RET64'))\n";
+    let script = format!(
+        "import shutil, sys\n_, test = sys.argv\nassert shutil.which('llc').endswith('Release/bin/llc')\n\
+         text = open(test).read()\n{script}\nopen(test, 'w').write(text)\n"
+    );
     fs::write(sources.path().join("utils/update_mir_test_checks.py"), script).unwrap();
-    let mut client = Client::with_settings(json!({"llvm": {"path": path(&llvm)}}));
-    let file = client.open(&forked().replace("%s", "%s | FileCheck %s").replace('\n', "\r\n"));
-    client.command("mir-lsp.author", json!([file.uri, file.position(0), "updateChecks"]));
+    let mut client = Client::with_settings(json!({"llvm": {"path": path(&build)}}));
+    let file = client.open(before);
+    let command = json!({"command": "mir-lsp.author", "arguments": [file.uri, file.position(0), "updateChecks"]});
+    client.try_request("workspace/executeCommand", command).map_err(|error| error["message"].to_string())?;
     client.expect_request("workspace/applyEdit");
     let edit = client.applied.pop().unwrap();
     assert_eq!(edit["documentChanges"][0]["edits"].as_array().unwrap().len(), 1);
-    assert_eq!(file.edited(&edit), file.text.replace("    RET64", "    ; CHECK: RET64\r\n    RET64"));
+    Ok(file.edited(&edit))
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn updated_checks_are_applied_only_if_they_are_whole() {
+    let test = forked().replace("%s", "%s | FileCheck %s").replace("    RET64", "    ; CHECK: old\n    RET64");
+    let test = test.replace('\n', "\r\n");
+    let warn = |words| format!("print('WARNING: {words}', file=sys.stderr)");
+    let (update, delete) = ("text = text.replace('old', 'new')", "text = text.replace('    ; CHECK: old\\n', '')");
+    let skipping_a_line = format!("{update}\n{}", warn("Skipping non-llc RUN line: true"));
+    assert_eq!(after_updating_checks(&test, &skipping_a_line), Ok(test.replace("old", "new")));
+    for (script, said) in [
+        (format!("{delete}\n{}", warn("Found conflicting asm")), "WARNING: Found conflicting asm"),
+        (warn("No triple found: skipping file"), "WARNING: No triple found"),
+        (delete.to_owned(), "it left a function without checks"),
+    ] {
+        let error = after_updating_checks(&test, &script).unwrap_err();
+        assert!(error.contains(said), "{error}");
+    }
+}
+
+#[test]
+fn harmless_options_of_the_run_line_reach_llc_and_its_error_goes_when_they_change() {
+    let llvm = llvm("echo 'error: <stdin>:6:5: no' >&2; exit 1");
+    let mut client = Client::with_settings(json!({"llvm": {"path": path(&llvm)}}));
+    let options = "-frame-pointer all --emit-call-site-info -load=a.so -target-abi=$(x) -O0 %s";
+    let mut file = client.open(&x86_function("bb.0:\n  RET64").replace("%s", options));
+    client.save(&file);
+    await_codes(&mut client, |codes| codes.len() == 1);
+    assert!(calls(&llvm).contains("\n-frame-pointer=all\n-emit-call-site-info\n-O0\n-x=mir\n"), "{}", calls(&llvm));
+    client.replace(&mut file, "-O0", "-O1");
+    assert_eq!(client.diagnostics(&file).len(), 0);
+}
+
+#[test]
+fn an_llvm_from_the_settings_does_not_run_from_where_a_stranger_may_have_put_it() {
+    let llvm = llvm("exit 0");
+    let uri = |name| format!("file://{}/{name}", path(&llvm));
+    fs::create_dir(llvm.path().join(".git")).unwrap();
+    let elsewhere = "file:///tests/a.mir".to_owned();
+    for (root, added, opened) in [
+        (json!({"rootPath": path(&llvm)}), None, elsewhere.clone()),
+        (json!({}), Some(uri("")), elsewhere),
+        (json!({}), None, uri("test/CodeGen/a.mir")),
+    ] {
+        let mut client = Client::spawn();
+        let mut params = root;
+        params["capabilities"] = full_capabilities();
+        params["initializationOptions"] = json!({"llvm": {"path": path(&llvm)}});
+        client.request("initialize", params);
+        client.notify("initialized", json!({}));
+        let added = Vec::from_iter(added.map(|uri| json!({"uri": uri, "name": ""})));
+        client.notify("workspace/didChangeWorkspaceFolders", json!({"event": {"added": added, "removed": []}}));
+        let file = client.open_as(&opened, &forked());
+        client.save(&file);
+        assert!(client.notification("window/showMessage")["message"].as_str().unwrap().contains("to allow it, start"));
+        client.hints(&file);
+        assert_eq!(calls(&llvm), "");
+    }
+}
+
+#[test]
+fn a_terminated_describe_leaves_nothing_behind() {
+    let (llvm, temporary) = (llvm("exit 0"), tempfile::tempdir().unwrap());
+    write_program(&llvm.path().join("bin/llvm-config"), "echo 22.0.0");
+    write_program(&llvm.path().join("bin/make"), "touch \"$TMPDIR/half.s\"; kill -TERM $PPID; sleep 600");
+    let mut describe = std::process::Command::new(mir_lsp_tests::binary());
+    let done = describe.args(["describe", "--llvm", path(&llvm)]).env("TMPDIR", temporary.path()).output().unwrap();
+    assert_eq!(done.status.code(), Some(130));
+    assert_eq!(fs::read_dir(&temporary).unwrap().count(), 0);
 }

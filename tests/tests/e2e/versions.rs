@@ -149,3 +149,12 @@ fn an_unknown_last_instruction_falls_through_only_to_what_nothing_else_reaches()
         json!([[1], [3], [], [2, 3]])
     );
 }
+
+#[test]
+fn a_vector_constant_in_a_debug_value_is_only_of_a_later_llvm() {
+    let code = "bb.0:\n  DBG_VALUE <4 x float> zeroinitializer, $noreg, !DIExpression(), !DIExpression()\n  \
+                DBG_VALUE <2 x i64> splat (i64 1), $noreg, !DIExpression(), !DIExpression()\n  RET64";
+    let said = |flags| mir_lsp_tests::summary(flags, mir_lsp_tests::x86_function(code));
+    assert!(said(&[]).contains("warning[unsupported-syntax] in LLVM 22.1.8, an operand cannot be a vector constant"));
+    assert!(!said(&["--llvm-version", "23"]).contains("syntax"));
+}

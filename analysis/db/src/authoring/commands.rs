@@ -28,7 +28,7 @@ impl Document {
         let passes = runs.clone().filter(|run| !run.expects_failure && self.parts().len() == 1).filter_map(|run| {
             let named = Some(run.passes.join(", ")).filter(|names| !matches!(&**names, "" | "none"));
             let name = named.or_else(|| run.stop.as_ref().map(|last| format!("the pipeline up to {last}")))?;
-            Some(PassUnderTest { range: run.range, name, command: run.llc_command("%{output}")? })
+            Some(PassUnderTest { range: run.range, name, command: run.llc_command("'%{output}'")? })
         });
         let has_checks = runs.clone().any(|run| !run.check_prefixes.is_empty());
         Some(TestCommands { range: runs.clone().next()?.range, has_checks, passes: passes.collect() })

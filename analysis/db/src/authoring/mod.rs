@@ -7,3 +7,5 @@ mod simplify;
 
 pub use commands::{PassUnderTest, TestCommands};
 pub use llc_target::LlcTarget;
+
+pub use self::simplify::Trim;

@@ -10,7 +10,7 @@ use mir_passes::Facts;
 use mir_passes::cost::{Comparison, FunctionCosts};
 use mir_syntax::{Banner, TextRange};
 
-use crate::document::chunk::{Chunk, Setup};
+use crate::document::chunk::Setup;
 use crate::{Document, View};
 
 /// What cost deltas are measured from.
@@ -62,8 +62,8 @@ impl View<'_> {
         if !self.times_range_alone(range) {
             return self.document.delta(self.index);
         }
-        let (name, earlier) = self.document.edited_from(self.index)?;
-        let comparison = Comparison::new(self.costs_in(range), self.document.costs_as(self.index, earlier), false);
+        let (name, old, earlier) = self.document.edited_from(self.index)?;
+        let comparison = Comparison::new(self.costs_in(range), self.document.costs_as(self.index, old, earlier), false);
         Some(Delta { comparison: Arc::new(comparison), against: Against::Text(name) })
     }
 
@@ -86,8 +86,8 @@ impl Document {
             Baseline::PreviousPass => self.delta_since_previous(function),
             Baseline::Checks => self.check_deltas(function).into_iter().next(),
             Baseline::Text { .. } => {
-                let (name, earlier) = self.edited_from(function)?;
-                Some(Delta { comparison: self.compare(function, earlier), against: Against::Text(name) })
+                let (name, old, earlier) = self.edited_from(function)?;
+                Some(Delta { comparison: self.compare(function, old, earlier), against: Against::Text(name) })
             }
         }
     }
@@ -98,33 +98,36 @@ impl Document {
         Some(Delta { comparison, against: Against::Printing(self.banner(self.previous(printing)?)) })
     }
 
-    pub fn compare(&self, function: usize, earlier: &Chunk) -> Arc<Comparison> {
+    pub fn compare(&self, function: usize, old: &Self, earlier: usize) -> Arc<Comparison> {
         let current = self.costs(function);
-        let baseline = self.costs_as(function, earlier);
+        let baseline = self.costs_as(function, old, earlier);
         let key = [ByAddress(current.clone()), ByAddress(baseline.clone())];
         let caches = &self.function_chunk(function).1.caches;
         caches.comparison.get(key, || Arc::new(Comparison::new(current, baseline, false)))
     }
 
-    /// The name of the baseline and the function's chunk in it, if that is an earlier text in which it differs.
-    fn edited_from(&self, function: usize) -> Option<(&'static str, &Chunk)> {
+    /// The baseline's name, its document and the function there, if that is an earlier text in which it differs.
+    fn edited_from(&self, function: usize) -> Option<(&'static str, &Self, usize)> {
         let Baseline::Text { name, document: old } = &self.baseline else { return None };
         let earlier = same_named(self, function, old)?;
-        (!self.function_chunk(function).1.has_same_text(earlier)).then_some((name, earlier))
+        (!self.has_same_text(function, old, earlier)).then_some((name, old, earlier))
     }
 
-    /// The costs of `earlier` on the function's own CPU, whatever its file said.
-    fn costs_as(&self, function: usize, earlier: &Chunk) -> Arc<FunctionCosts> {
+    /// The costs of `earlier` on the function's own CPU, whatever its file said. On a GPU it keeps its own attributes,
+    /// since those decide its occupancy.
+    fn costs_as(&self, function: usize, old: &Self, earlier: usize) -> Arc<FunctionCosts> {
         let own = self.setup(function);
-        let setup = Setup { origin: Origin { is_dumped: earlier.kind.is_dumped(), ..own.origin }, ..own };
+        let launch = own.origin.launch.and(old.setup(earlier).origin.launch).or(own.origin.launch);
+        let earlier = old.function_chunk(earlier).1;
+        let setup = Setup { origin: Origin { is_dumped: earlier.kind.is_dumped(), launch, ..own.origin }, ..own };
         earlier.caches.costs.get(setup.clone(), || setup.analyse(earlier.text.clone()).costs().clone())
     }
 }
 
 /// Of several with its name, the one nearest to its own position.
-fn same_named<'a>(document: &Document, function: usize, old: &'a Document) -> Option<&'a Arc<Chunk>> {
+fn same_named(document: &Document, function: usize, old: &Document) -> Option<usize> {
     let all = old.named(Some(document.function_name(function)?.0));
     let after = all.partition_point(|&other| other < function);
     let near = all[after.saturating_sub(1)..].iter().take(2).rev().min_by_key(|other| other.abs_diff(function));
-    near.map(|&other| old.function_chunk(other).1)
+    near.copied()
 }

@@ -22,6 +22,8 @@ pub(super) struct Layout {
     pub(super) parts: Vec<Part>,
     /// The functions, sorted by name and then by position.
     pub(super) by_name: OnceLock<Vec<usize>>,
+    /// For the first function of each name, which of that name each is a printing of.
+    pub(super) occurrences: Vec<OnceLock<Box<[usize]>>>,
     /// One for each function.
     pub(super) setups: Vec<OnceLock<Box<Setup>>>,
 }
@@ -59,9 +61,8 @@ impl Layout {
             let own = &chunks[range.clone()];
             let first = functions.len();
             functions.extend(functions_among(own).map(|position| range.start + position));
-            let module = |is_module: fn(&Chunk) -> bool| own.iter().position(|(_, chunk)| is_module(chunk));
             let module =
-                module(|chunk| chunk.kind == ChunkKind::Module).or_else(|| module(|it| it.printed_triple().is_some()));
+                own.iter().position(|(_, chunk)| chunk.kind == ChunkKind::Module).or_else(|| printed_module(own));
             let run_lines = run_lines_of(own, &run_lines);
             Part {
                 functions: first..functions.len(),
@@ -78,7 +79,8 @@ impl Layout {
         });
         let parts = parts.collect();
         let setups = vec![OnceLock::new(); functions.len()];
-        Self { is_dump, functions, parts, by_name: OnceLock::new(), setups }
+        let occurrences = vec![OnceLock::new(); functions.len()];
+        Self { is_dump, functions, parts, by_name: OnceLock::new(), occurrences, setups }
     }
 
     /// For the module of `part`, if it has one, and then one of its functions.
@@ -96,7 +98,14 @@ impl Layout {
             ..*part
         };
         let setups = vec![OnceLock::new()];
-        Self { is_dump: self.is_dump, functions: vec![position], parts: vec![part], by_name: OnceLock::new(), setups }
+        Self {
+            is_dump: self.is_dump,
+            functions: vec![position],
+            parts: vec![part],
+            by_name: OnceLock::new(),
+            occurrences: vec![OnceLock::new()],
+            setups,
+        }
     }
 }
 
@@ -112,23 +121,47 @@ fn is_file(chunks: &[Placed]) -> bool {
 
 fn part_ranges(chunks: &[Placed], splits_file: bool) -> Vec<Range<usize>> {
     let mut starts = vec![0];
-    let mut triple = None;
+    let mut first_printed: Option<&Chunk> = None;
     let mut has_module_or_dump = false;
     for (position, (_, chunk)) in chunks.iter().enumerate() {
         let starts_part = match chunk.kind {
             ChunkKind::Separator => splits_file || mir_syntax::part_name(&chunk.text).is_none(),
             ChunkKind::Module => has_module_or_dump,
-            _ => chunk.printed_triple().zip(triple).is_some_and(|(new, old)| new != old),
+            _ => first_printed.is_some_and(|first| is_next_module(first, chunk, has_module_or_dump)),
         };
         if starts_part && position > 0 {
             starts.push(position);
-            (triple, has_module_or_dump) = (None, false);
+            (first_printed, has_module_or_dump) = (None, false);
         }
-        triple = triple.or(chunk.printed_triple());
+        first_printed = first_printed.or(chunk.printed_triple().map(|_| &**chunk));
         has_module_or_dump |= matches!(chunk.kind, ChunkKind::Module | ChunkKind::Dumped);
     }
     starts.push(chunks.len());
     starts.windows(2).map(|bounds| bounds[0]..bounds[1]).collect()
+}
+
+/// The last printing of the module before any machine code, since passes on the IR add attributes such as the size of
+/// local memory.
+fn printed_module(chunks: &[Placed]) -> Option<usize> {
+    let is_module = |(_, chunk): &Placed| chunk.printed_triple().is_some();
+    let code = chunks.iter().position(|(_, chunk)| chunk.kind == ChunkKind::Dumped).unwrap_or(0);
+    chunks[..code].iter().rposition(is_module).or_else(|| chunks.iter().position(is_module))
+}
+
+/// Whether `chunk` prints another module than `first` did, or the same one for another compilation.
+fn is_next_module(first: &Chunk, chunk: &Chunk, follows_machine_code: bool) -> bool {
+    // A banner may have the module's name on its line.
+    let banner = |chunk: &Chunk| mir_syntax::line_at(&chunk.text, 0.into()).text.to_owned();
+    let source = |chunk: &Chunk| {
+        mir_syntax::lines(&chunk.text)
+            .take(8)
+            .find(|line| line.text.starts_with("source_filename"))
+            .map(|it| it.text.to_owned())
+    };
+    chunk.printed_triple().is_some()
+        && (chunk.printed_triple() != first.printed_triple()
+            || source(chunk) != source(first)
+            || follows_machine_code && banner(chunk) == banner(first))
 }
 
 /// The positions of the functions among the chunks of a part.

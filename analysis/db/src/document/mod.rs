@@ -6,6 +6,8 @@ pub mod detect;
 pub mod folds;
 mod layout;
 pub mod nest;
+mod occurrences;
+mod pipeline;
 pub mod printings;
 pub mod version;
 mod view;

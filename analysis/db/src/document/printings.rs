@@ -6,12 +6,7 @@ use itertools::Itertools;
 use mir_syntax::{Banner, ChunkKind, line_at};
 use rustc_hash::FxHashMap;
 
-use super::{Chunk, Document, Part};
-
-/// Nobody names this many passes in `-print-after`, so a dump that has them is taken to print every pass.
-const MANY_PASSES: usize = 12;
-/// They are looked for among this many banners.
-const SEARCHED_BANNERS: usize = 5000;
+use super::{Chunk, Document, Part, pipeline};
 
 /// The pass whose output a printing is.
 pub struct Pass {
@@ -57,12 +52,12 @@ impl Document {
         chunk.kind == ChunkKind::Dumped && !mir_syntax::is_whole_dump(&chunk.text)
     }
 
-    /// The first printing of each function, and of each of its targets.
+    /// The first printing of each function.
     pub fn first_printings(&self) -> impl Iterator<Item = usize> {
         (0..self.function_count()).filter(|&function| self.is_printing(function) && self.previous(function).is_none())
     }
 
-    /// The whole printings of the same function for the same target, in order.
+    /// The whole printings of the same function, in order.
     pub fn printings(&self, function: usize) -> impl DoubleEndedIterator<Item = usize> {
         self.printings_among(function, |all| all)
     }
@@ -98,8 +93,13 @@ impl Document {
     pub(crate) fn prints_every_pass(&self, part: &Part) -> bool {
         *part.prints_every_pass.get_or_init(|| {
             let banners = self.chunks_of(part).filter(|(_, chunk)| chunk.kind == ChunkKind::Banner);
-            let banners = banners.take(SEARCHED_BANNERS).filter_map(|(_, it)| mir_syntax::banner_at_start(&it.text));
-            banners.map(|banner| banner.pass).unique().nth(MANY_PASSES - 1).is_some()
+            // Those of machine passes are comments.
+            let banners = banners.filter(|(_, it)| it.text.starts_with(['#', ';']));
+            let banners = banners.unique_by(|(_, it)| line_at(&it.text, 0.into()).text);
+            let banners = banners.filter_map(|(_, it)| mir_syntax::banner_at_start(&it.text));
+            part.functions.clone().next().is_some_and(|function| {
+                pipeline::is_whole(banners, &self.options.targets, self.setup(function).subtarget.target())
+            })
         })
     }
 
@@ -113,8 +113,7 @@ impl Document {
         choose: impl FnOnce(&[usize]) -> &[usize],
     ) -> impl DoubleEndedIterator<Item = usize> {
         let all = if self.is_dump() && !self.is_excerpt(function) { self.same_named(function) } else { &[] };
-        let target = |function| self.setup(function).subtarget.target();
-        let own = target(function);
-        choose(all).iter().copied().filter(move |&other| self.is_printing(other) && std::ptr::eq(target(other), own))
+        let own = self.occurrence(function);
+        choose(all).iter().copied().filter(move |&other| self.is_printing(other) && self.occurrence(other) == own)
     }
 }

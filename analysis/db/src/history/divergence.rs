@@ -49,7 +49,7 @@ pub fn first_divergence(sides: [(&Document, usize); 2]) -> Option<FirstDivergenc
         if is_repeat || dumps[0].has_same_text(now[0], dumps[1], now[1]) {
             continue;
         }
-        let comparison = dumps[1].compare(now[1], dumps[0].function_chunk(now[0]).1);
+        let comparison = dumps[1].compare(now[1], dumps[0], now[0]);
         let change = comparison.change(Region::Function);
         let owner = only_in.unwrap_or(1);
         let hides_passes = |side: usize| {

@@ -28,7 +28,7 @@ impl Document {
         let previous = self.previous(printing).filter(|&previous| !self.are_same(previous, printing))?;
         // Through the document, so that facts that are at hand are used.
         self.costs(previous);
-        Some(self.compare(printing, self.function_chunk(previous).1))
+        Some(self.compare(printing, self, previous))
     }
 
     /// Whether passes that are not printed may have had a part in `step`, which led to `printing`.

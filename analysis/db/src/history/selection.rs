@@ -14,8 +14,15 @@ pub fn demangled(name: &str) -> Option<String> {
     }
 }
 
-pub fn readable_name(name: &str) -> String {
-    demangled(name).unwrap_or_else(|| name.to_owned())
+/// `label` is a name, or a [label](Document::function_label).
+pub fn readable_name(label: &str) -> String {
+    let (name, _) = without_number(label);
+    demangled(name).map_or_else(|| label.to_owned(), |readable| readable + &label[name.len()..])
+}
+
+fn without_number(label: &str) -> (&str, Option<usize>) {
+    let numbered = label.rsplit_once('#').and_then(|(name, number)| Some((name, Some(number.parse().ok()?))));
+    numbered.unwrap_or((label, None))
 }
 
 fn cpp_name(name: &str, options: cpp_demangle::DemangleOptions) -> Option<String> {
@@ -32,12 +39,24 @@ fn demangles_to(name: &str, wanted: &str) -> bool {
 }
 
 impl Document {
-    /// The functions of a name, mangled or not, or all of them. The error lists what there is.
+    /// The functions of a name, mangled or not, or all of them. `NAME#2` is the second of that name alone.
+    /// The error lists what there is.
     pub fn functions_named(&self, wanted: Option<&str>) -> Result<Vec<usize>, String> {
         let all = 0..self.function_count();
         let Some(wanted) = wanted else { return Ok(all.collect()) };
         let name = |function| self.function_name(function).map_or("", |(name, _)| name);
         let names = all.clone().map(name).unique().collect_vec();
+        if let (bare, Some(number)) = without_number(wanted)
+            && !names.contains(&wanted)
+        {
+            let mut named = self.functions_named(Some(bare))?;
+            named.retain(|&function| self.occurrence(function) + 1 == number);
+            return if named.is_empty() {
+                Err(format!("there are not that many functions `{bare}`"))
+            } else {
+                Ok(named)
+            };
+        }
         let chosen = match names.contains(&wanted) {
             true => vec![wanted],
             false => names.iter().copied().filter(|name| demangles_to(name, wanted)).collect(),
@@ -49,6 +68,14 @@ impl Document {
             }
             _ => Ok(all.filter(|&function| chosen.contains(&name(function))).collect()),
         }
+    }
+
+    /// What selects each function that `printings` belong to, if they belong to several.
+    pub fn choices_among(&self, printings: &[usize]) -> Option<String> {
+        let labels = printings.iter().map(|&it| readable_name(&self.function_label(it))).unique().collect_vec();
+        let has_second = |label: &String| labels.contains(&format!("{label}#2"));
+        let exact = labels.iter().map(|label| if has_second(label) { format!("{label}#1") } else { label.clone() });
+        (labels.len() > 1).then(|| quoted(exact))
     }
 
     /// Those of `functions` that a pass made. It goes by its short name, its title, or a part of either that no other

@@ -40,17 +40,18 @@ pub struct LlcResult {
     pub(super) found: Vec<Anchored>,
 }
 
-/// A message that holds until its chunk, or the IR module, is edited.
+/// A message that holds until its chunk, the IR module or a `RUN:` line is edited.
 #[derive(Clone)]
 pub(super) struct Anchored {
     chunk: Arc<Chunk>,
     module: Option<Arc<Chunk>>,
+    run_lines: Vec<RunLine>,
     /// With ranges relative to the chunk.
     message: Message,
 }
 
 impl Document {
-    /// None for a dump or pasted text, which `llc` cannot read.
+    /// None for a dump or pasted text, which `llc` cannot read, nor for a test that only gives it an edited copy.
     pub fn llc_inputs(&self) -> Vec<LlcInput> {
         let input = |(index, part): (usize, &Part)| {
             if !part.is_file {
@@ -60,7 +61,11 @@ impl Document {
             let chunks =
                 self.chunks_of(part).skip_while(|(_, it)| it.kind == ChunkKind::Separator || &*it.text == "\u{feff}");
             let (starts, texts): (Vec<_>, Vec<_>) = chunks.map(|(start, chunk)| (start, &*chunk.text)).unzip();
-            let runs = part.run_lines.iter().enumerate().filter(|(index, run)| *index == 0 || !run.expects_failure);
+            let runs = part
+                .run_lines
+                .iter()
+                .enumerate()
+                .filter(|(index, run)| !run.reads_pipe && (*index == 0 || !run.expects_failure));
             let runs = runs.map(|(_, run)| Some(run)).chain(part.run_lines.is_empty().then_some(None));
             let target = |run: Option<&RunLine>| {
                 let chosen = run.map_or_else(|| function_target(self, function), |run| run_target(self, function, run));
@@ -75,9 +80,13 @@ impl Document {
                     triple: chosen.setup.subtarget.triple().to_owned(),
                     cpu: cpu.clone().unwrap_or_default(),
                     features: features.filter(|list| !list.is_empty()).join(","),
+                    options: run.map(|run| run.reading_options.clone()).unwrap_or_default(),
                 }
             };
-            let targets = runs.map(target).unique().take(MOST_TARGETS).collect();
+            let targets = runs.map(target).unique().take(MOST_TARGETS).collect_vec();
+            if targets.is_empty() {
+                return None;
+            }
             Some(LlcInput { text: texts.concat(), targets, part: index, start: *starts.first()? })
         };
         self.parts().iter().enumerate().filter_map(input).collect()
@@ -113,7 +122,7 @@ impl Document {
         let module = self.module(self.part_at(start)).map(|(_, module, _)| module.clone());
         message.diagnostic.range -= start;
         message.around.iter_mut().for_each(|range| *range -= start);
-        Anchored { chunk: chunk.clone(), module, message }
+        Anchored { chunk: chunk.clone(), module, run_lines: self.part_at(start).run_lines.to_vec(), message }
     }
 }
 
@@ -136,8 +145,12 @@ impl LlcResult {
         }
         let starts: FxHashMap<_, _> = document.chunks().map(|(start, chunk)| (Arc::as_ptr(chunk), start)).collect();
         let has_module = |it: &&Anchored| it.module.as_ref().is_none_or(|it| starts.contains_key(&Arc::as_ptr(it)));
-        let placed = |Anchored { chunk, message, .. }: &Anchored| {
+        let placed = |Anchored { chunk, run_lines, message, .. }: &Anchored| {
             let start = *starts.get(&Arc::as_ptr(chunk))?;
+            let current = &document.part_at(start).run_lines;
+            if current.len() != run_lines.len() || !current.iter().zip(run_lines).all(|(a, b)| a.is_same_command(b)) {
+                return None;
+            }
             let around = message.around.iter().map(|range| range + start).collect();
             Some(Message { diagnostic: message.diagnostic.clone().shifted(start), around, ..*message })
         };

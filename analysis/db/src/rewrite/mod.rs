@@ -7,4 +7,4 @@ mod rename;
 pub mod renumber;
 mod rounds;
 
-pub use rounds::{Fixed, Fixer, Shortfall};
+pub use rounds::{Fixed, Fixer, Shortfall, StaleChecks};

@@ -3,6 +3,7 @@
 //! Each round is one feature's fix, and is analysed anew. A round that would add an error or a warning is not taken.
 
 use mir_model::cancel::{checkpoint, isolate};
+use mir_passes::Facts;
 use mir_syntax::{TextRange, TextSize};
 
 use crate::{Action, Diagnostic, Document, Fix, Severity, TextEdit, View, apply_edits};
@@ -10,8 +11,16 @@ use crate::{Action, Diagnostic, Document, Fix, Severity, TextEdit, View, apply_e
 /// A fix finds its chains in one round, so only features that undo each other's work would get this far.
 const ROUNDS: usize = 32;
 
-/// It gives one fix with all the improvements of its kind that are safe together.
+/// It gives one fix with all the improvements of its kind that are safe together. A fix without edits says in its title
+/// what was left, and why.
 pub type Fixer = fn(&View<'_>) -> Option<Fix>;
+
+/// Whether to fix a function whose check lines may then need updating.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum StaleChecks {
+    Avoid,
+    Allow,
+}
 
 /// What the safe fixes make of one function.
 #[derive(Debug, Default)]
@@ -20,6 +29,8 @@ pub struct Fixed {
     pub edits: Vec<TextEdit>,
     /// The title of each round's fix.
     pub titles: Vec<String>,
+    /// What was found and not fixed, each with the reason.
+    pub left: Vec<String>,
     pub shortfall: Option<Shortfall>,
 }
 
@@ -30,6 +41,8 @@ pub enum Shortfall {
     Dump,
     /// The first of its most severe errors and warnings.
     Invalid(Diagnostic),
+    /// There are fixes, but also check lines that they may make stale.
+    HasChecks,
     /// The fix with this title would have added an error or a warning, which is a bug.
     Withheld(String),
     /// Fixes were still on offer after the last round.
@@ -38,7 +51,7 @@ pub enum Shortfall {
 
 impl Document {
     /// Each round takes the fix of the first of `fixers` that has one.
-    pub fn fix_in_rounds(&self, function: usize, mut fixers: Vec<Fixer>) -> Fixed {
+    pub fn fix_in_rounds(&self, function: usize, mut fixers: Vec<Fixer>, checks: StaleChecks) -> Fixed {
         if let Some(shortfall) = self.refusal(function, Severity::Warning) {
             return Fixed { shortfall: Some(shortfall), ..Fixed::default() };
         }
@@ -50,9 +63,15 @@ impl Document {
             checkpoint();
             let view = current.view(0);
             let offer = |at: usize| isolate(|| fixers[at](&view)).ok().flatten().map(|fix| (at, fix));
-            let Some((at, fix)) = (0..fixers.len()).filter_map(offer).find(|(_, fix)| !fix.edits.is_empty()) else {
-                break;
-            };
+            fixed.left.clear();
+            let next = (0..fixers.len()).filter_map(offer).find(|(_, fix)| {
+                fixed.left.extend(fix.edits.is_empty().then(|| fix.title.clone()));
+                !fix.edits.is_empty()
+            });
+            let Some((at, fix)) = next else { break };
+            if checks == StaleChecks::Avoid && self.has_check_lines(function) {
+                return Fixed { shortfall: Some(Shortfall::HasChecks), ..Fixed::default() };
+            }
             if fixed.titles.len() == ROUNDS {
                 fixed.shortfall = Some(Shortfall::Unsettled);
                 break;
@@ -99,6 +118,17 @@ impl View<'_> {
     /// Whether `fix` adds no error and no warning.
     pub fn is_harmless(&self, fix: &Fix) -> bool {
         self.document.after_harmless(self.index, &fix.edits).is_some()
+    }
+
+    /// The function's facts after `edits`.
+    pub fn after(&self, edits: &[TextEdit]) -> Facts {
+        self.document.setup(self.index).analyse(apply_edits(self.text(), edits).into())
+    }
+
+    /// Whether the forecast has more registers lacking after `edits`.
+    pub fn adds_spills(&self, edits: &[TextEdit]) -> bool {
+        let lacking = |facts: &Facts| facts.shortages().iter().map(|it| it.needed - it.available).sum::<u32>();
+        lacking(&self.after(edits)) > lacking(self)
     }
 
     /// Those of the fixes of `found`. What does not parse hides other errors, which are not the fault of the fix that

@@ -61,6 +61,8 @@ type Mention = (Box<str>, TextRange);
 #[derive(Default)]
 pub(crate) struct Summary {
     used: BTreeSet<Box<str>>,
+    /// It has a directive that is no label.
+    checks_code: bool,
     misspelt: Vec<Diagnostic>,
     defined: FxHashSet<Box<str>>,
     /// The variables that are used above any definition in this chunk.
@@ -73,18 +75,10 @@ pub(crate) struct Summary {
 pub(crate) fn check(document: &Document) -> Vec<Diagnostic> {
     // The parts of `split-file` share prefixes in ways that only lit can tell.
     let [part] = document.parts() else { return Vec::new() };
-    let named = part.run_lines.iter().flat_map(|run| &run.check_prefixes);
-    if !part.is_file || named.clone().next().is_none() {
+    if !part.is_file || part.run_lines.iter().all(|run| run.check_prefixes.is_empty()) {
         return Vec::new();
     }
-    let prefixes: BTreeSet<_> = named.map(String::as_str).chain([DEFAULT_PREFIX]).collect();
-    // There may be thousands of prefixes, and as many chunks to compare them for.
-    let key = BuildHasherDefault::<DefaultHasher>::new().hash_one(&prefixes);
-    let summaries = document.chunks().map(|(start, chunk)| {
-        checkpoint();
-        (start, chunk.caches.check_summary.get(key, || Arc::new(summarise(&chunk.text, &prefixes))))
-    });
-    let summaries = summaries.collect_vec();
+    let summaries = summaries(document, part);
     let misspelt =
         summaries.iter().flat_map(|(start, it)| it.misspelt.iter().map(|found| found.clone().shifted(*start)));
     let mut all = misspelt.collect_vec();
@@ -93,6 +87,34 @@ pub(crate) fn check(document: &Document) -> Vec<Diagnostic> {
     all.extend(unknown_functions(document, part, &summaries));
     all.extend(unknown_opcodes(document, part, &summaries));
     all
+}
+
+impl Document {
+    /// Whether any check line, other than a label, may be about `function`. Those outside it count if a label there names
+    /// it, or if they have no label at all.
+    pub fn has_check_lines(&self, function: usize) -> bool {
+        let name = self.function_name(function).map_or("", |(name, _)| name);
+        let own = self.function_range(function).start();
+        let is_about = |(start, summary): &(TextSize, Arc<Summary>)| {
+            summary.checks_code
+                && (*start == own
+                    || summary.labels.iter().any(|label| *label.0 == *name)
+                    || summary.labels.is_empty() && self.function_at(*start).is_none())
+        };
+        summaries(self, self.part_of(function)).iter().any(is_about)
+    }
+}
+
+fn summaries(document: &Document, part: &Part) -> Vec<(TextSize, Arc<Summary>)> {
+    let named = part.run_lines.iter().flat_map(|run| &run.check_prefixes);
+    let prefixes: BTreeSet<_> = named.map(String::as_str).chain([DEFAULT_PREFIX]).collect();
+    // There may be thousands of prefixes, and as many chunks to compare them for.
+    let key = BuildHasherDefault::<DefaultHasher>::new().hash_one(&prefixes);
+    let summaries = document.chunks_of(part).map(|(start, chunk)| {
+        checkpoint();
+        (start, chunk.caches.check_summary.get(key, || Arc::new(summarise(&chunk.text, &prefixes))))
+    });
+    summaries.collect()
 }
 
 fn summarise(text: &str, prefixes: &BTreeSet<&str>) -> Summary {
@@ -108,6 +130,7 @@ fn summarise(text: &str, prefixes: &BTreeSet<&str>) -> Summary {
             continue;
         };
         summary.used.insert(prefix.into());
+        summary.checks_code |= suffix != "-LABEL";
         for (name, is_definition) in variables(pattern) {
             if is_definition {
                 summary.defined.insert(name.into());

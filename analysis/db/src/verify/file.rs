@@ -116,8 +116,11 @@ fn stray_text(document: &Document, part: &Part) -> Vec<Diagnostic> {
     if !part.is_file {
         return Vec::new();
     }
-    let is_mistake = |(_, chunk): &(_, &Arc<Chunk>)| {
-        !part.run_lines.is_empty() || chunk.kind.is_excerpt() || mir_syntax::lines(&chunk.text).any(has_function_key)
+    // A log that is appended may quote instructions further down.
+    let is_mistake = |(position, (_, chunk)): (usize, &(_, &Arc<Chunk>))| {
+        !part.run_lines.is_empty()
+            || position == 0 && chunk.kind.is_excerpt()
+            || mir_syntax::lines(&chunk.text).any(has_function_key)
     };
     // What was cut out of one text gets one diagnostic.
     let mut texts: Vec<Vec<_>> = Vec::new();
@@ -128,7 +131,7 @@ fn stray_text(document: &Document, part: &Part) -> Vec<Diagnostic> {
             _ => texts.push(vec![(start, chunk)]),
         }
     }
-    let (mistakes, others): (Vec<_>, Vec<_>) = texts.iter().partition(|text| text.iter().any(is_mistake));
+    let (mistakes, others): (Vec<_>, Vec<_>) = texts.iter().partition(|text| text.iter().enumerate().any(is_mistake));
     let report = |code, text: &[(TextSize, &Arc<Chunk>)], message| {
         Diagnostic::new(code, first_line(text[0].0, text[0].1), message)
     };

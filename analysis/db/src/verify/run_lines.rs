@@ -1,6 +1,7 @@
 //! The options and passes that a test's `RUN:` lines name.
 
 use itertools::Itertools;
+use mir_syntax::lit::is_llc;
 use mir_syntax::{TextRange, TextSize, line_at, range_of};
 
 use crate::verify::names::{Dictionary, suggesting};
@@ -19,10 +20,20 @@ const PASS_OPTIONS: [&str; 5] = ["run-pass", "start-before", "start-after", "sto
 const OTHER_OPTIONS: [&str; 7] =
     ["verify-machineinstrs", "mtriple", "mattr", "simplify-mir", "global-isel", "check-prefix", "check-prefixes"];
 
-/// Each option of a `RUN:` line without its dashes, and the passes that it names.
+/// Each option of `llc` and FileCheck in a `RUN:` line, without its dashes, and the passes that it names.
 fn options(line: &str) -> impl Iterator<Item = (&str, impl Iterator<Item = &str>)> {
     let words = line.split_once("RUN:").map_or("", |(_, command)| command).split([' ', '\t']);
-    words.clone().zip(words.skip(1).chain([""])).filter_map(|(word, next)| {
+    // A continued line starts with the options of a program that it does not name.
+    let mut program = None;
+    words.clone().zip(words.skip(1).chain([""])).filter_map(move |(word, next)| {
+        match word {
+            "|" | "||" | "&&" | ";" => program = None,
+            "" | "not" | "--crash" | "env" => {}
+            _ => _ = program.get_or_insert(word),
+        }
+        if program.is_some_and(|it| !it.starts_with(['-', '%']) && !is_llc(it) && !it.ends_with("FileCheck")) {
+            return None;
+        }
         let option = word.strip_prefix('-')?.trim_start_matches('-');
         let (name, value) = option.split_once('=').unwrap_or((option, next));
         Some((name, value.trim_matches(['"', '\'']).split(',').filter(move |_| PASS_OPTIONS.contains(&name))))

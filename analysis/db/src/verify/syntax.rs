@@ -29,7 +29,8 @@ pub(crate) const UNSUPPORTED_SYNTAX: Code = Code {
 pub(crate) const UNREAD_LINE: Code = Code {
     name: "unread-line",
     severity: Severity::Information,
-    summary: "An instruction of a dump or an excerpt does not parse. Analyses assume that it may do anything.",
+    summary: "A line of a dump or an excerpt does not parse, or has been wrapped. Analyses assume that its instruction may \
+              do anything.",
     example: "$eax = MOV32ri 1\n$ecx = MOV32rr $eax, <cut\n",
 };
 
@@ -40,6 +41,13 @@ pub fn check(function: &Function, out: &mut Vec<Diagnostic>) {
         for instr in function.syntax.instrs.iter().filter(|instr| instr.is_broken) {
             let message = "this instruction could not be read, so it is assumed to do anything";
             out.push(Diagnostic::new(&UNREAD_LINE, instr.range, message).about_name(&function.text[instr.opcode]));
+        }
+        for line in &function.syntax.stray_lines {
+            let message = match line.may_be_code {
+                true => "this line could not be read; it may be the rest of the one above",
+                false => "this line inside a printing is not Machine IR, and is skipped",
+            };
+            out.push(Diagnostic::new(&UNREAD_LINE, line.range, message).about_name(message));
         }
     }
     for error in &function.syntax.diagnostics {

@@ -24,7 +24,7 @@ pub(super) struct Sides<'a> {
 /// From `old_function` of `old` to `function`, both on the CPU of the latter.
 pub fn diff(document: &Document, function: usize, old: &Document, old_function: usize) -> FunctionDiff {
     let view = document.view(function);
-    let comparison = document.compare(function, old.function_chunk(old_function).1);
+    let comparison = document.compare(function, old, old_function);
     let sides = Sides::new(&comparison, Some(&view));
     let current = &comparison.current;
     let baseline = &comparison.baseline;
@@ -57,18 +57,22 @@ pub fn diff(document: &Document, function: usize, old: &Document, old_function: 
             new: CostSum::default(),
             times: baseline.time(region).zip(Some(Time::default())),
             is_matched: false,
+            has_data_flow: true,
         }),
     }));
     let name = current.name(Region::Function);
     let cost_cpu = current.subtarget.cost_cpu();
     let old_occupancy = baseline.occupancy;
     let new_occupancy = current.occupancy;
-    let figures = sides.figures(Region::Function);
+    let mut figures = sides.figures(Region::Function);
+    // Operands may change at no cost.
+    figures.has_changed = figures.has_changed || !comparison.instrs().counts.is_idle();
     let demangled = demangled(&name);
     FunctionDiff {
         name,
         demangled,
         cost_cpu,
+        label: document.function_label(function),
         old_occupancy,
         new_occupancy,
         figures,

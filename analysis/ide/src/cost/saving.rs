@@ -1,6 +1,5 @@
 //! What a fix does to the function's time, for its title. It is measured on the edited text, as the delta will be.
 
-use mir_db::apply_edits;
 use mir_passes::cost::{Change, Region};
 
 use super::report::time_delta;
@@ -16,7 +15,8 @@ pub(crate) struct ByLlvm {
 /// A quick fix whose title gives the change in the text as it stands.
 pub(crate) fn timed_fix(view: &View<'_>, title: &str, edits: Vec<TextEdit>, by_llvm: &ByLlvm) -> Fix {
     let note = if by_llvm.edits == edits { format!("; {} would do so too", by_llvm.pass) } else { String::new() };
-    Fix { title: format!("{title} ({}{note})", change_between(view, &[], &edits)), edits }
+    let spills = if view.adds_spills(&edits) { "; it would spill" } else { "" };
+    Fix { title: format!("{title} ({}{spills}{note})", change_between(view, &[], &edits)), edits }
 }
 
 /// A fix whose title gives only what it gains over LLVM.
@@ -34,11 +34,11 @@ fn change_between(view: &View<'_>, old: &[TextEdit], new: &[TextEdit]) -> String
         if edits.is_empty() {
             return view.costs();
         }
-        view.document.setup(view.index).analyse(apply_edits(view.text(), edits).into()).costs().clone()
+        view.after(edits).costs().clone()
     });
     let whole = Region::Function;
     let times = old.time(whole).zip(new.time(whole));
-    let change = Change { old: old.total(whole), new: new.total(whole), times, is_matched: true };
+    let change = Change { old: old.total(whole), new: new.total(whole), times, is_matched: true, has_data_flow: true };
     match time_delta(&change) {
         Some(delta) if delta.cycles == 0.0 && change.size_delta() != 0 => wording::counts(&change).take(1).collect(),
         _ => wording::delta_with_unit(&change, whole),

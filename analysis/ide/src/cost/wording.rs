@@ -36,10 +36,11 @@ pub(super) fn cost(costs: &FunctionCosts, sum: CostSum) -> String {
     }
 }
 
-/// The change in time, such as `−4`, `≥+2` or `±unknown`. Where there is none to give, that in the sum of costs.
+/// The change in time, such as `−4`, `≥+2` or `±unknown`. For a block that has no time of its own, that in its cost.
 pub(super) fn delta(change: &Change) -> String {
     match time_delta(change) {
         Some(delta) => delta.to_string(),
+        None if !change.has_data_flow => "unknown cycles".to_owned(),
         None if change.is_partial() => "±unknown".to_owned(),
         None => format!("cost {}", signed(change.delta())),
     }

@@ -46,9 +46,13 @@ fn is_marked(view: &View<'_>, subexpr: CommonSubexpr) -> bool {
         || global_isel(function, subexpr) == Some(GlobalIsel::Always)
 }
 
+fn marked(view: &View<'_>) -> Vec<CommonSubexpr> {
+    view.common_subexprs().all.iter().copied().filter(|&it| is_marked(view, it)).collect()
+}
+
 fn diagnostics(view: &View<'_>, out: &mut Vec<Diagnostic>) {
     let function = &view.function;
-    out.extend(view.common_subexprs().all.iter().filter(|&&it| is_marked(view, it)).map(|&subexpr| {
+    out.extend(marked(view).into_iter().map(|subexpr| {
         let message = match subexpr.results(function).next() {
             Some((kept, removed)) => {
                 format!("`{}` repeats `{}`", function.vreg_name(removed), function.vreg_name(kept))
@@ -90,7 +94,7 @@ fn actions(view: &View<'_>, range: TextRange, out: &mut Vec<Action>) {
     }
     let mut largest = 0;
     for subexpr in selected.take(OFFERED_FIXES) {
-        let chain = removal::with_prerequisites(view, subexpr);
+        let chain = removal::with_needed_prerequisites(view, &[subexpr]);
         let name = original_name(function, subexpr);
         let title = match chain.len() - 1 {
             0 => format!("Remove the recomputation of {name}"),
@@ -102,7 +106,7 @@ fn actions(view: &View<'_>, range: TextRange, out: &mut Vec<Action>) {
             fix: timed_fix(view, &title, removal::edits(function, &chain), &by_llvm(view, &chain)),
         });
     }
-    let all = &view.common_subexprs().all;
+    let all = &removal::with_needed_prerequisites(view, &marked(view));
     if all.len() > largest {
         let title = format!("Remove all {} common subexpressions in this function", all.len());
         out.push(Action {
@@ -113,11 +117,17 @@ fn actions(view: &View<'_>, range: TextRange, out: &mut Vec<Action>) {
 }
 
 fn safe_fixes(view: &View<'_>) -> Option<Fix> {
-    let all = &view.common_subexprs().all;
-    let function = &view.function;
-    let title = format!("Remove {}", plural(all.len(), "common subexpression"));
-    (!all.is_empty() && is_editable(function))
-        .then(|| net_fix(view, &title, removal::edits(function, all), &by_llvm(view, all)))
+    let marked = marked(view);
+    if marked.is_empty() || !is_editable(&view.function) {
+        return None;
+    }
+    let chosen = removal::without_spills(view, &marked);
+    if chosen.is_empty() {
+        let title = format!("Left {} whose removal would spill", plural(marked.len(), "common subexpression"));
+        return Some(Fix { title, edits: Vec::new() });
+    }
+    let title = format!("Remove {}", plural(chosen.len(), "common subexpression"));
+    Some(net_fix(view, &title, removal::edits(&view.function, &chosen), &by_llvm(view, &chosen)))
 }
 
 fn subexprs_in<'a>(view: &'a View<'_>, range: TextRange) -> impl Iterator<Item = CommonSubexpr> + 'a {

@@ -16,7 +16,8 @@ use mir_syntax::ast::OperandKind;
 pub(super) use self::immediates::hidden_immediates;
 use super::{Cursor, Feature, Hint, Hints, Spot, View};
 
-/// A longer summary, as of an address with a symbol in it, is left to the hover.
+/// A longer summary, as of an address with a symbol in it, is left to the hover. That of a shuffle cannot be read
+/// off its line, and always shows.
 const LONGEST_SUMMARY: usize = 48;
 
 pub(super) const FEATURE: Feature = Feature {
@@ -32,7 +33,8 @@ fn hints(view: &View<'_>, range: TextRange, out: &mut Vec<Hint>) {
     }
     for instr in function.instrs_in(range).filter(|&instr| !function.instrs[instr].is_opaque) {
         let shown = decoded(function, instr).filter(|found| !is_explained(function, instr, found.operands.start));
-        let summaries = shown.filter_map(|found| found.summary).filter(|summary| summary.len() <= LONGEST_SUMMARY);
+        let summaries = shown
+            .filter_map(|found| found.summary.filter(|it| it.len() <= LONGEST_SUMMARY || found.kind == Decoded::LANES));
         let summaries = summaries.chain(operands::float_hint(function, instr));
         let labels = summaries.chain(probabilities::branch_hint(view, instr)).chain(inline_asm::hint(function, instr));
         out.extend(labels.map(|label| Hint::new(function.instr_syntax(instr).range, label)));

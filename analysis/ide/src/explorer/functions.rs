@@ -1,6 +1,6 @@
 //! The list of a dump's functions.
 
-use mir_db::history::demangled;
+use mir_db::history::readable_name;
 use mir_db::{Document, checkpoint};
 use mir_syntax::TextSize;
 
@@ -11,9 +11,9 @@ pub fn dumped_functions(document: &Document, line_of: Option<&dyn Fn(TextSize) -
     let passes = |ends: [usize; 2]| ends.map(|printing| document.pass(printing).name);
     let functions = document.first_printings().map(|first| {
         checkpoint();
-        let name = document.function_name(first).map_or("", |(name, _)| name).to_owned();
+        let name = document.function_label(first);
         DumpedFunction {
-            demangled: demangled(&name),
+            demangled: Some(readable_name(&name)).filter(|readable| *readable != name),
             name,
             printings: document.printings(first).count(),
             line: line_of.map(|line_of| line_of(document.function_range(first).start())),

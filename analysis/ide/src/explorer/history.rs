@@ -68,6 +68,7 @@ fn point(
         peak_pressure: peak.map(|peak| peak.registers),
         pressure_set: peak.map(|peak| peak.set),
         occupancy: costs.occupancy,
+        occupancy_at_most: costs.is_occupancy_at_most,
         loops: step.map_or_else(Vec::new, loop_deltas),
         counts,
         caption: counts.map(|counts| caption(delta, counts)).unwrap_or_default(),
@@ -81,7 +82,7 @@ fn point(
 /// The fold's name has every other pass in it that changed the code, so that none is hidden.
 fn fold(document: &Document, printings: &[usize], points: &mut [PassPoint]) -> Option<()> {
     let (first, last) = leaving_ssa(&points.iter().map(|point| &*point.pass).collect_vec())?;
-    let net = document.compare(printings[last], document.function_chunk(printings[first.checked_sub(1)?]).1);
+    let net = document.compare(printings[last], document, printings[first.checked_sub(1)?]);
     let is_named = |point: &&PassPoint| !is_two_address(&point.pass) && point.counts.is_some_and(|it| !it.is_idle);
     let named = [&points[first]].into_iter().chain(points[first + 1..last].iter().filter(is_named));
     let pass = format!("{} to {}", named.map(|point| &point.pass).join(", "), points[last].pass);

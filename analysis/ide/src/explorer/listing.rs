@@ -33,7 +33,7 @@ impl Side<'_> {
     /// From `old` to this, both on this one's CPU.
     pub fn code_diff(self, old: Self) -> CodeDiff {
         let Self { document, function, .. } = self;
-        let comparison = document.compare(function, old.document.function_chunk(old.function).1);
+        let comparison = document.compare(function, old.document, old.function);
         let (before, after) = (comparison.baseline.facts(), document.passing_view(function));
         let diff = comparison.instrs();
         let listing = Listing { diff, sides: [(old, &before.function), (self, &after.function)] };
@@ -56,7 +56,7 @@ impl Side<'_> {
         let is_step = std::ptr::eq(document, old.document) && document.previous(function) == Some(old.function);
         let delta = time_delta(&comparison.change(Region::Function));
         CodeDiff {
-            function: readable_name(&after.function.syntax.name),
+            function: readable_name(&document.function_label(function)),
             pass: is_step.then(|| document.pass(function).name),
             shared: is_step && document.has_unprinted_passes(function, &comparison),
             line: self.first_line(),
@@ -106,6 +106,9 @@ impl Listing<'_> {
         let mut left_before = |end: Option<InstrId>, rows: &mut Vec<Row>| {
             let passed = std::iter::from_fn(|| before.next_if(|it| end.is_none_or(|end| it.index() <= end.index())));
             let gone = passed.filter(|&it| instrs.to_new[it].as_ref().is_none_or(|it| !is_in_place(it)));
+            // A line that could not be read is not known to be erased.
+            let gone =
+                gone.filter(|&it| !self.sides[0].1.syntax.is_dump || !self.sides[0].1.instr_syntax(it).is_broken);
             rows.extend(gone.map(|it| match self.instr(Some(it), instrs.to_new[it]) {
                 row if row.new.is_some() => Row { status: RowStatus::Vacated, changes: Vec::new(), ..row },
                 row => row,

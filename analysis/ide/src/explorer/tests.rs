@@ -20,9 +20,12 @@ fn dump(name: &str, printings: &[(&str, &str)]) -> String {
     printings.iter().map(printing).collect()
 }
 
+const IDLE: &str = "finalize-isel early-tailduplication opt-phis stack-coloring localstackalloc dead-mi-elimination \
+                    early-machinelicm machine-cse machine-sink peephole-opt detect-dead-lanes processimpdefs";
+
 /// The same under `-print-after-all`: idle passes come after the first.
 fn full_dump(printings: &[(&str, &str)]) -> String {
-    let names = (0..12).map(|number| format!("After Idle {number} (idle-{number})")).collect_vec();
+    let names = IDLE.split(' ').map(|name| format!("After Idle {name} ({name})")).collect_vec();
     let idle = names.iter().map(|name| (name.as_str(), printings[0].1));
     dump("f", &[printings[0]].into_iter().chain(idle).chain(printings[1..].iter().copied()).collect_vec())
 }
@@ -30,7 +33,7 @@ fn full_dump(printings: &[(&str, &str)]) -> String {
 fn history(text: &str) -> String {
     let points = crate::history(&document(text), 0, |_| 0);
     let all = points.iter().flat_map(|point| [point].into_iter().chain(point.fold.as_ref().map(|fold| &fold.net)));
-    let shown = all.filter(|point| !point.pass.starts_with("idle-")).map(|point| {
+    let shown = all.filter(|point| !IDLE.split(' ').contains(&&*point.pass)).map(|point| {
         let marks = [(point.shared, " shared"), (point.idle, " idle")].map(|it| if it.0 { it.1 } else { "" });
         format!("{}{} [{}]\n", point.pass, marks.concat(), point.caption)
     });
@@ -205,4 +208,59 @@ fn a_large_function_is_served_in_pages_that_overlap_and_leave_repeats_out() {
         assert_eq!(passes(document(&whole.page(0, number).unwrap())), ends);
     }
     assert_eq!(whole.page(0, 3), None);
+}
+
+#[test]
+fn a_dump_prints_every_pass_only_if_it_names_the_standard_ones() {
+    let whole = full_dump(&[(ISEL, SELECTED), ("After Scheduler (misched)", &reordered())]);
+    assert!(!history(&whole).contains("shared"));
+    for missing in ["machine-sink", "localstackalloc"] {
+        assert!(history(&whole.replace(missing, "chosen")).contains("misched shared"), "{missing}");
+    }
+}
+
+#[test]
+fn functions_of_one_name_are_kept_apart() {
+    let labels = |text: &str| {
+        let document = document(text);
+        (0..document.function_count()).map(|function| document.function_label(function)).join(" ")
+    };
+    let after = |pass: &str| dump("f", &[(&format!("After Pass ({pass})"), SELECTED)]);
+    let [sink, copies] = ["machine-sink", "machine-cp"].map(after);
+    assert_eq!(labels(&[&*sink, &copies, &copies, &sink, &copies].concat()), "f f f f#2 f#2");
+    assert_eq!(labels(&sink.repeat(2)), "f f#2");
+    // This pass runs twice, but not with anything between.
+    assert_eq!(labels(&copies.repeat(2)), "f f");
+    assert_eq!(labels(&[&*copies, "[2/2] b.o\n", &copies].concat()), "f f#2");
+    assert_eq!(labels(&(copies.clone() + &sink.replace(": Tracks", ": IsSSA, Tracks"))), "f f#2");
+    let document = document(&sink.repeat(2));
+    assert_eq!(
+        ["f", "f#1", "f#2"].map(|it| document.functions_named(Some(it)).unwrap()),
+        [vec![0, 1], vec![0], vec![1]]
+    );
+}
+
+#[test]
+fn a_damaged_line_is_read_or_reported_and_never_erased() {
+    let store = "MOV32mr $noreg, 1, $noreg, 0, $noreg, $edi :: (volatile store (s32))";
+    let code = format!("$eax = COPY $edi; {store}; RET 0, $eax");
+    let [first, second] = ["After A (a)", "After B (b)"].map(|banner| dump("f", &[(banner, &code)]));
+    let quoted = |text: &str| text.lines().map(|line| format!("> {line}\n")).join("");
+    let cases = [
+        (second.replace("  MOV32mr", "[3/9] Building a.o  MOV32mr"), true),
+        (second.replace("  ", "\u{a0} "), true),
+        (second.replace("  MOV32mr", "\u{200b}  MOV32mr"), true),
+        (quoted(&second).replace(">   MOV32mr", "  MOV32mr"), true),
+        (second.replace("MOV32mr", "MOV\u{200b}32mr"), false),
+        (second.replace(" :: (vol", "\n:: (vol"), false),
+        (second.replace(" 0, $noreg, $edi", "\n0, $noreg, $edi"), false),
+        (quoted(&second).replace(" :: (vol", "\n:: (vol"), false),
+    ];
+    for (damaged, is_read) in cases {
+        for text in [format!("{first}{damaged}"), damaged.replace("B (b)", "C (c)") + &second] {
+            let document = document(&text);
+            assert_eq!(mir_testing::faults(&document).is_empty(), is_read, "{text}");
+            assert!(history(&text).ends_with("no change]\n"), "{text}: {}", history(&text));
+        }
+    }
 }

@@ -196,6 +196,7 @@ pub struct Weighted {
 
 #[derive(Debug, Serialize)]
 pub struct SurvivingCopyReport {
+    pub certain: bool,
     pub instruction: usize,
     pub register: String,
     pub reason: &'static str,
@@ -214,6 +215,7 @@ pub struct SetReport {
 #[derive(Debug, Serialize)]
 pub struct OccupancyReport {
     pub waves: u32,
+    pub at_most: bool,
     pub limited_by: &'static str,
     pub register_budget: u32,
 }

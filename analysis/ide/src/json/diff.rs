@@ -24,6 +24,7 @@ pub struct InFile<T> {
 #[derive(Serialize)]
 pub struct Unmatched {
     pub name: String,
+    pub label: String,
     #[serde(flatten)]
     pub totals: Totals,
 }
@@ -31,6 +32,8 @@ pub struct Unmatched {
 #[derive(Debug, Serialize)]
 pub struct FunctionDiff {
     pub name: String,
+    /// The name, with `#2` for the second function that has it.
+    pub label: String,
     pub demangled: Option<String>,
     /// The CPU whose scheduling model costs both versions.
     pub cost_cpu: Option<&'static str>,

@@ -140,6 +140,7 @@ pub struct PassPoint {
     pub pressure_set: Option<&'static str>,
     /// The waves on each SIMD of a GPU.
     pub occupancy: Option<u32>,
+    pub occupancy_at_most: bool,
     /// The loops whose time or cost the pass changed, the greatest rise in time for each call first.
     pub loops: Vec<LoopDelta>,
     /// Since the previous printing.

@@ -10,14 +10,21 @@ use crate::{Hint, View, plural};
 pub(super) fn hints(view: &View<'_>, range: TextRange, out: &mut Vec<Hint>) {
     let Some(name) = view.name_in(range) else { return };
     let Some((budget, occupancy)) = view.occupancy() else { return };
-    let mark = if view.function.mentions_vregs() || budget.is_assumed { "~" } else { "" };
+    let mark = if budget.lacks_facts {
+        "at most "
+    } else if view.function.mentions_vregs() {
+        "~"
+    } else {
+        ""
+    };
     let cause = cause(view, budget, occupancy).map_or(String::new(), |cause| format!(" ({cause})"));
     out.push(Hint::new(name, format!("occupancy {mark}{}{cause}", occupancy.waves)));
 }
 
 pub(super) fn hover(view: &View<'_>) -> Option<String> {
     let (budget, occupancy) = view.occupancy()?;
-    let mut text = format!("**Occupancy** {} on each SIMD", plural(occupancy.waves as usize, "wave"));
+    let bound = if budget.lacks_facts { "at most " } else { "" };
+    let mut text = format!("**Occupancy** {bound}{} on each SIMD", plural(occupancy.waves as usize, "wave"));
     text += &cause(view, budget, occupancy).map_or(", the most that it runs".to_owned(), |cause| format!(": {cause}"));
     if let Limiter::Registers { set, .. } = occupancy.limiter
         && let Some((_, slot)) = view.coalesced_profile()?.fullest_of(set)
@@ -33,6 +40,8 @@ pub(super) fn hover(view: &View<'_>) -> Option<String> {
     );
     if budget.is_assumed {
         text += "\n- The dump lacks the function's attributes, so a work-group of one wave and no LDS are assumed";
+    } else if budget.lacks_facts {
+        text += "\n- The function uses LDS, and the dump does not tell how much";
     }
     if view.function.mentions_vregs() {
         text += "\n- This is a forecast from the peak pressure, as registers are not allocated yet";
@@ -49,7 +58,7 @@ pub(super) fn report(view: &View<'_>) -> Option<OccupancyReport> {
         Limiter::LocalMemory => "lds",
         Limiter::Registers { set, .. } => set,
     };
-    Some(OccupancyReport { waves, limited_by, register_budget: budget.registers })
+    Some(OccupancyReport { waves, at_most: budget.lacks_facts, limited_by, register_budget: budget.registers })
 }
 
 fn cause(view: &View<'_>, budget: Budget, occupancy: Occupancy) -> Option<String> {

@@ -21,7 +21,7 @@ pub(super) fn hints(view: &View<'_>, range: TextRange, out: &mut Vec<Hint>) {
     }
     let is_copy = |&instr: &InstrId| function.instrs[instr].role.is_copy_like();
     for instr in function.instrs_in(range).filter(is_copy) {
-        let mut marked = within_file(view, instr).filter(|it| !it.is_constant || view.options.shows_idle).peekable();
+        let mut marked = within_file(view, instr).filter(|it| it.is_certain || view.options.shows_idle).peekable();
         let Some(first) = marked.peek().copied() else { continue };
         let registers: u32 = marked.map(|survivor| survivor.registers).sum();
         let copies = if registers == 1 { "a copy stays".to_owned() } else { format!("{registers} copies stay") };
@@ -63,6 +63,7 @@ pub(super) fn report(view: &View<'_>) -> Vec<SurvivingCopyReport> {
     let one = |survivor: &SurvivingCopy| SurvivingCopyReport {
         instruction: survivor.read.instr.index(),
         register: view.function.vreg_name(survivor.source).to_string(),
+        certain: survivor.is_certain,
         reason: match survivor.obstacle {
             Obstacle::OtherFile => "other-file",
             Obstacle::Elsewhere => "elsewhere",

@@ -236,3 +236,13 @@ fn completion_leads_with_what_the_subtarget_has() {
     let (document, offset) = at_cursor("# -mtriple=amdgcn -mcpu=gfx1100\nbb.0:\n  V_M<|>");
     assert!(crate::completions(&document, offset).items.iter().take(50).all(|item| !item.label.contains("MFMA")));
 }
+
+#[test]
+fn an_immediate_that_arm_cannot_encode_has_no_assembly() {
+    let assembly = |value| {
+        let source = format!("# -mtriple=armv7\nbb.0:\n  $r0 = ADDri undef $r0, {value}, 14, $noreg, $noreg");
+        let document = mir_testing::document(&source);
+        crate::report(&document, 0, |_| 0).instructions.remove(0).assembly
+    };
+    assert_eq!([1024, 1025].map(assembly), [Some("add r0, r0, #1024".to_owned()), None]);
+}

@@ -1,5 +1,5 @@
 use expect_test::expect;
-use mir_db::{Severity, Shortfall};
+use mir_db::{Severity, Shortfall, Trim};
 
 use crate::testing::{at_cursor, check_action, check_diagnostics, check_hover, document};
 
@@ -236,33 +236,36 @@ fn a_file_is_trimmed_to_what_its_functions_need() {
             MOV32mr %stack.0, 1, $noreg, 0, $noreg, %2
             RET 0
         ...
-    "##]].assert_eq(&document(VERBOSE).simplified().unwrap());
+    "##]].assert_eq(&document(VERBOSE).simplified(Trim::Ir).unwrap());
 }
 
 #[test]
 fn a_module_that_is_not_needed_leaves_its_target_and_its_comments() {
-    let simplified = document(&VERBOSE.replace("@table, $noreg", "0, $noreg")).simplified().unwrap();
+    let simplified = document(&VERBOSE.replace("@table, $noreg", "0, $noreg")).simplified(Trim::Ir).unwrap();
     expect![[r#"
         # RUN: llc -mtriple=x86_64-unknown-linux-gnu -mcpu=skylake -mattr=-bmi -run-pass=none -verify-machineinstrs -o - %s | FileCheck %s
         # CHECK: kept
     "#]].assert_eq(simplified.split_once("---").unwrap().0);
     let with_run = format!("    # RUN: llc -run-pass=machine-cse %s{}", VERBOSE.replace("@table, $noreg", "0, $noreg"));
     expect!["# RUN: llc -mtriple=x86_64-unknown-linux-gnu -mcpu=skylake -mattr=-bmi -run-pass=machine-cse %s"]
-        .assert_eq(document(&with_run).simplified().unwrap().lines().next().unwrap());
+        .assert_eq(document(&with_run).simplified(Trim::Ir).unwrap().lines().next().unwrap());
 }
 
 #[test]
 fn a_file_with_other_line_ends_is_trimmed_alike() {
     let text = document(VERBOSE).text();
     let windows = document("").sibling(format!("\u{feff}{}", text.replace('\n', "\r\n")));
-    let expected = document(VERBOSE).simplified().unwrap().replace('\n', "\r\n");
-    assert_eq!(windows.simplified(), Ok(format!("\u{feff}{expected}")));
+    let expected = document(VERBOSE).simplified(Trim::Ir).unwrap().replace('\n', "\r\n");
+    assert_eq!(windows.simplified(Trim::Ir), Ok(format!("\u{feff}{expected}")));
 }
 
 #[test]
 fn what_llc_could_not_read_is_not_trimmed() {
-    assert!(matches!(document(&VERBOSE.replace("RET 0", "RET 0, %9")).simplified(), Err(Shortfall::Invalid(_))));
-    assert_eq!(document(PRINTING).simplified(), Err(Shortfall::Dump));
+    assert!(matches!(
+        document(&VERBOSE.replace("RET 0", "RET 0, %9")).simplified(Trim::Ir),
+        Err(Shortfall::Invalid(_))
+    ));
+    assert_eq!(document(PRINTING).simplified(Trim::Ir), Err(Shortfall::Dump));
 }
 
 #[test]

@@ -176,3 +176,18 @@ fn an_opcode_s_hover_gives_its_tables() {
         - Ports: `N1UnitM` for 5 cycles"#]],
     );
 }
+
+#[test]
+fn a_wide_shuffle_shows_every_lane() {
+    let hint = |code: &str| {
+        let hinted = crate::testing::hinted_lines(
+            &mir_testing::document(&format!("bb.0:\n  $ymm0 = {code}")),
+            crate::Hints::DECODING,
+        );
+        hinted.split_once("« ").unwrap().1.trim_end().to_owned()
+    };
+    assert_eq!(hint("VPSHUFDYri $ymm0, 27"), "$ymm0[3,2,1,0,7,6,5,4]");
+    assert_eq!(hint("VPERMQYri $ymm0, 27"), "$ymm0[3,2,1,0]");
+    assert_eq!(hint("VPALIGNRYrri $ymm0, $ymm1, 4"), "$ymm1[4–15], $ymm0[0–3], $ymm1[20–31], $ymm0[16–19]");
+    assert_eq!(hint("VPSLLDQYri $ymm0, 4"), "4 zeros, $ymm0[0–11], 4 zeros, $ymm0[16–27]");
+}

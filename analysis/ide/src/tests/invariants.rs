@@ -113,3 +113,27 @@ fn a_convergent_operation_is_invariant_only_in_a_uniform_loop() {
     };
     assert_eq!([verdicts(&source("$sgpr4")), verdicts(&source("$vgpr0"))], ["2 convergent", ""]);
 }
+
+#[test]
+fn only_what_cannot_trap_leaves_a_conditional_block() {
+    let behind_a_test = |instr: &str, after_test: &str| {
+        verdicts(&format!(
+            "bb.0:\n  liveins: $edi\n  %0:gr32 = COPY $edi\n  %9:_(s32) = COPY $edi\nbb.1:\n  JCC_1 %bb.{after_test}, 4, implicit undef $eflags\n\
+             bb.2:\n  {instr}\nbb.3:\n  JCC_1 %bb.1, 5, implicit undef $eflags\nbb.4:\n  RET 0"
+        ))
+    };
+    let load = |access| format!("%1:gr32 = MOV32rm $rip, 1, $noreg, &w, $noreg :: ({access})");
+    assert_eq!(behind_a_test(&load("invariant load (s32)"), "3"), "3 conditional!");
+    assert_eq!(behind_a_test(&load("dereferenceable invariant load (s32)"), "3"), "3 conditional");
+    assert_eq!(behind_a_test(&load("load (s32) from constant-pool"), "3"), "3 hoists");
+    assert_eq!(behind_a_test("%1:_(s32) = G_UDIV %9, %9", "3"), "3 hoists!");
+    assert_eq!(behind_a_test("%1:_(s32) = G_MUL %9, %9", "3"), "3 hoists");
+    // It runs before the only exit, but the loop may spin without ever reaching it.
+    assert_eq!(behind_a_test(&load("invariant load (s32)"), "1"), "3 hoists!");
+}
+
+#[test]
+fn the_toc_pointer_is_the_same_all_through_a_function() {
+    let source = "# -mtriple=powerpc64le\nbb.0:\n  liveins: $x2\nbb.1:\n  liveins: $x2\n  %0:g8rc_and_g8rc_nox0 = ADDIStocHA8 $x2, &g\n  B %bb.1";
+    assert!(verdicts(source).starts_with("0 "));
+}

@@ -35,6 +35,9 @@ impl<'a> AssemblyPrinter<'a> {
         if self.function.origin.is_other_version && instr.extra_operand().is_some() {
             return None;
         }
+        if (self.function.target().arch_tables().is_misprinted)(&instr) {
+            return None;
+        }
         let arguments: SmallVec<[_; 16]> = (0..instr.explicit).map(|index| argument(&instr, index)).collect();
         let mut texts = self.dialects.iter().filter_map(|dialect| match dialect.lowering(instr.opcode) {
             Lowering::Instruction(template) => Some(template.fill(&arguments)),

@@ -58,8 +58,7 @@ fn check(instr: &Instruction<'_>, limit: &Limit) -> Option<Violation> {
         Operand::Block(_) if refuses(Refusals::BLOCK) => wrong_kind("an immediate"),
         Operand::Imm(_) if refuses(Refusals::IMMEDIATE) => wrong_kind("a register"),
         Operand::Imm(value) if refuses(Refusals::LITERAL) && is_lone_literal(value) => {
-            let reason = format!("`{}` takes no literal here, and {value} is not an inline constant", name());
-            Some(ViolationKind::DescribedRange.at(index, reason))
+            Some(refuse_literal(instr, index))
         }
         Operand::Imm(value) => {
             let values = limit.values.filter(|values| values.contains(value) && !is_untried())?;
@@ -88,4 +87,10 @@ fn accepted(refused: RefusedValues) -> Option<String> {
     let gaps = gaps.collect_vec();
     let step = if refused.step > 1 { format!(" in steps of {}", refused.step) } else { String::new() };
     (is_bounded && (1..=SHOWN_RANGES).contains(&gaps.len())).then(|| gaps.join(" or ") + &step)
+}
+
+pub(super) fn refuse_literal(instr: &Instruction<'_>, index: usize) -> Violation {
+    let reason =
+        format!("`{}` takes no literal here, and {} is not an inline constant", instr.name(), instr.text(index));
+    ViolationKind::DescribedRange.at(index, reason)
 }

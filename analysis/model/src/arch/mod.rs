@@ -25,7 +25,7 @@ pub use self::limits::rule as described_limits;
 use self::operands::type_like;
 pub use self::operands::{Decoded, Decoder, OperandRole, implicit_operands, roles};
 pub use self::rules::{Check, Rule, Violation, ViolationKind, check_range};
-use crate::ir::{Function, InstrId, Launch, VReg};
+use crate::ir::{Function, InstrId, Instruction, Launch, VReg};
 use crate::target::{ClassId, Divergence, LaneMask, PhysReg, RegUnit, Subtarget, Target};
 
 /// The counterpart of LLVM's `TargetInstrInfo` and `TargetRegisterInfo`. The defaults claim nothing special.
@@ -144,6 +144,8 @@ pub struct Tables {
     pub program_counter: Option<&'static str>,
     /// The register whose reads MachineCSE ignores, as `isIgnorableUse` says.
     pub ignorable_use: Option<&'static str>,
+    /// A register that has one value all through a function, as `isCallerPreservedPhysReg` says.
+    pub caller_preserved: Option<&'static str>,
     /// The pseudos of structured control flow that write that register: those that only switch threads off, and those
     /// that switch them on again.
     pub thread_switches: [&'static [&'static str]; 2],
@@ -168,6 +170,14 @@ pub struct Tables {
     pub ignores_dead_branches: bool,
     /// Whether an immediate is no inline constant, where there are such.
     is_literal: fn(i64) -> bool,
+    /// Whether LLVM would print other operands than the instruction has, since it cannot encode them.
+    is_misprinted: fn(&Instruction<'_>) -> bool,
+    /// The branches that are always taken, though they are no barrier.
+    pub always_taken: &'static [&'static str],
+    /// Pseudos, each with the one instruction that it becomes, and is timed as.
+    pub expansions: &'static [(&'static str, &'static str)],
+    /// Register classes, each with the instruction that a `COPY` within it becomes.
+    pub moves: &'static [(&'static str, &'static str)],
     /// Whether people know the registers by the names that they have in assembly, and not by LLVM's numbers.
     pub has_abi_names: bool,
     /// Whether a PC-relative operand may be a register.
@@ -180,6 +190,8 @@ pub struct Tables {
     pub earlier_target_flags: &'static [&'static str],
     /// How the names start of the opcodes that are added by passes which even `-print-after-all` does not print.
     pub added_by_unprinted_passes: &'static [&'static str],
+    /// The passes that its pipeline has more than once, besides those that every pipeline has so.
+    pub repeated_passes: &'static [&'static str],
     // The methods of `Arch` answer for these.
     tracks_lanes: bool,
     is_64_bit: bool,
@@ -224,6 +236,7 @@ const DEFAULT: Tables = Tables {
     narrow_types: &[],
     program_counter: None,
     ignorable_use: None,
+    caller_preserved: None,
     thread_switches: [&[]; 2],
     mode_changes: &[],
     cse_look_ahead: 5,
@@ -235,12 +248,17 @@ const DEFAULT: Tables = Tables {
     presumes_frame_pointer: false,
     ignores_dead_branches: false,
     is_literal: |_| false,
+    is_misprinted: |_| false,
+    always_taken: &[],
+    expansions: &[],
+    moves: &[],
     has_abi_names: false,
     has_pc_relative_registers: false,
     function_info: &[],
     vreg_flags: &[],
     earlier_target_flags: &[],
     added_by_unprinted_passes: &[],
+    repeated_passes: &[],
     tracks_lanes: false,
     is_64_bit: false,
 };

@@ -29,6 +29,11 @@ pub struct Decoded {
     pub summary: Option<String>,
 }
 
+impl Decoded {
+    /// The kind of a shuffle's control.
+    pub const LANES: &str = "Lanes";
+}
+
 /// A declared operand, in words.
 pub struct OperandRole {
     /// Such as `gr32`, `imm` or `scale`.

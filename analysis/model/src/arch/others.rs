@@ -33,6 +33,7 @@ const POWERPC: Tables = Tables {
     mode_changes: &["MTFS", "MTVSCR", "SETFLM", "SETRND", "llvm.ppc.mtfs", "llvm.ppc.setflm", "llvm.ppc.setrnd"],
     // The TOC pointer.
     sometimes_reserved: &["x2"],
+    caller_preserved: Some("x2"),
     ..DEFAULT
 };
 

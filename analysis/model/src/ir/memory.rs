@@ -183,7 +183,7 @@ impl<'a> MemOperand<'a> {
     }
 
     /// A tail call may overwrite any fixed object.
-    fn has_constant_base(self) -> bool {
+    pub fn has_constant_base(self) -> bool {
         match self.written.source {
             MemSource::ConstantPool | MemSource::Got | MemSource::JumpTable => true,
             MemSource::FixedStackObject(number) if !self.function.syntax.properties.has_tail_call => {

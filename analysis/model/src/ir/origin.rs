@@ -39,4 +39,6 @@ pub struct Launch {
     pub vector_registers: Option<u32>,
     pub scalar_registers: Option<u32>,
     pub accumulators: Option<u32>,
+    /// It asks for VGPRs while it runs, in blocks of this many.
+    pub dynamic_register_block: Option<u32>,
 }

@@ -50,10 +50,22 @@ impl Function {
             .max(self.may_raise_fp_exception(instr).then_some(Impurity::FpException))
     }
 
-    /// Whether an instruction without side effects may trap where the program would not have run it.
+    /// Whether an instruction without side effects may trap where the program would not have run it. Targets give their
+    /// trapping divisions side effects.
     pub fn may_trap(&self, instr: InstrId) -> bool {
-        self.instrs[instr].flags.intersects(InstrFlags::MAY_LOAD | InstrFlags::GENERIC)
-            && !self.is_rematerialisable(instr)
+        use Generic::{SDiv, SDivfix, SDivfixsat, SDivrem, SRem, UDiv, UDivfix, UDivfixsat, UDivrem, URem};
+        let info = &self.instrs[instr];
+        // An address that is computed may be dereferenceable only behind the branches that lead to the load.
+        let is_harmless_load = || {
+            self.memory(instr).len() > 0
+                && self.memory(instr).all(MemOperand::is_dereferenceable)
+                && self.reads_only_constants(instr)
+        };
+        matches!(
+            info.generic,
+            Some(SDiv | UDiv | SRem | URem | SDivrem | UDivrem | SDivfix | UDivfix | SDivfixsat | UDivfixsat)
+        ) || self.intrinsic(instr).is_some()
+            || info.flags.contains(InstrFlags::MAY_LOAD) && !is_harmless_load()
     }
 
     /// Whether `instr` may change memory, or orders the accesses around it as if it did.

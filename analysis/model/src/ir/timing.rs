@@ -3,9 +3,9 @@
 use mir_syntax::ast::RegFlags;
 use smallvec::SmallVec;
 
-use super::{Function, InstrId, Operand, Reg, RegOperand, Site};
+use super::{Function, InstrId, Operand, Reg, RegOperand, Role, Site};
 use crate::ids::Id;
-use crate::target::{Cost, SchedClass, SchedOperand};
+use crate::target::{Cost, InstrFlags, Opcode, SchedClass, SchedOperand};
 
 impl Function {
     pub fn cost(&self, instr: InstrId) -> Cost {
@@ -20,6 +20,35 @@ impl Function {
     /// `None` where the model says nothing of `instr`.
     pub fn sched_class(&self, instr: InstrId) -> Option<SchedClass> {
         self.subtarget.resolve_class(self.instrs[instr].described_opcode()?, |index| self.sched_operand(instr, index))
+    }
+
+    /// The class and the cost of the one instruction that the pseudo `instr` becomes, or else its own.
+    pub fn final_cost(&self, instr: InstrId) -> (Option<SchedClass>, Cost) {
+        let Some(real) = self.expansion(instr) else {
+            let class = self.sched_class(instr);
+            return (class, self.cost_in(instr, class));
+        };
+        // A pseudo that makes a constant becomes an idiom, whose sources are one register.
+        let class = match self.instrs[instr].role {
+            Role::Copy => self.subtarget.sched_class(real),
+            _ => self.subtarget.resolve_class(real, |_| SchedOperand::Virtual(0)),
+        };
+        (class, self.subtarget.cost_in(real, class))
+    }
+
+    fn expansion(&self, instr: InstrId) -> Option<Opcode> {
+        let target = self.target();
+        let info = &self.instrs[instr];
+        let (_, real) = match (info.role, self.operands(instr)) {
+            _ if info.is_opaque || !info.flags.intersects(InstrFlags::PSEUDO | InstrFlags::RETURN) => return None,
+            (Role::Copy, [Operand::Reg(to), Operand::Reg(from), ..]) => {
+                let both = [to.physical()?, from.physical()?];
+                let holds_both = |class| both.iter().all(|&reg| target.class_contains(class, reg));
+                target.arch_tables().moves.iter().find(|(class, _)| target.class(class).is_some_and(holds_both))?
+            }
+            _ => target.arch_tables().expansions.iter().find(|(pseudo, _)| *pseudo == self.opcode_name(instr))?,
+        };
+        target.opcode(real)
     }
 
     /// The operands whose registers must be ready before `instr` starts. An idiom such as `xor eax, eax` waits for

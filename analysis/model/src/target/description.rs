@@ -176,6 +176,7 @@ impl Target {
         function_info_keys in FunctionInfoKeys;
         /// `name=title` for each machine pass. Only the generic description has them.
         passes in Passes;
+        pass_classes in PassClasses;
         /// The values of `-mcpu`.
         cpu_names in Cpus;
         /// The names of the intrinsics, without type suffixes.

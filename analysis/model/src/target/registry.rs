@@ -68,6 +68,13 @@ impl Targets {
         described.unwrap_or_else(Target::unknown).passes().filter_map(|entry| entry.split_once('='))
     }
 
+    /// What `-passes` calls the pass that the new pass manager's banners call `class`.
+    pub fn pass_of_class(&self, class: &str) -> Option<&'static str> {
+        let described = self.user.iter().copied().filter(|target| target.is_generic());
+        let mut entries = described.chain([Target::unknown()]).flat_map(Target::pass_classes);
+        entries.find_map(|entry| entry.strip_prefix(class)?.strip_prefix('='))
+    }
+
     /// The plainest triple of the most used target.
     pub fn usual_triple(&self) -> &'static str {
         BUILT_IN[0].text(Text::Triples).iter().next().unwrap_or_default()

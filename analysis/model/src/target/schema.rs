@@ -73,6 +73,8 @@ sections! { Text {
     FunctionInfoKeys = "function-info.keys",
     /// `name=title`, for the machine passes of all targets.
     Passes = "pass.names",
+    /// `class=name`, for those of the new pass manager.
+    PassClasses = "pass.classes",
     Features = "feature.names",
     Cpus = "cpu.names",
     /// The probed triples. The first of an architecture is its plainest.

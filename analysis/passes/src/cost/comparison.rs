@@ -48,6 +48,8 @@ pub struct Change {
     pub times: Option<(Time, Time)>,
     /// Both versions have the region.
     pub is_matched: bool,
+    /// See [`Comparison::has_data_flow`].
+    pub has_data_flow: bool,
 }
 
 /// Instructions of the earlier and of the later version that have no equal in the other.
@@ -115,7 +117,13 @@ impl Comparison {
         let (sum, time) = baseline.unwrap_or((CostSum::default(), Some(Time::default())));
         let (old, new) = self.in_order(self.current.total(region), sum);
         let times = if self.has_data_flow { self.current.time(region).zip(time) } else { None };
-        Change { old, new, times: times.map(|(own, other)| self.in_order(own, other)), is_matched: baseline.is_some() }
+        Change {
+            old,
+            new,
+            times: times.map(|(own, other)| self.in_order(own, other)),
+            is_matched: baseline.is_some(),
+            has_data_flow: self.has_data_flow,
+        }
     }
 
     /// Whether the region's instructions or its time changed. A function also changes with how often they run; that

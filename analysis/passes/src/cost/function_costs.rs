@@ -34,6 +34,7 @@ pub struct FunctionCosts {
     pub(super) marked: Vec<MarkedRow>,
     /// The waves on each SIMD of a GPU.
     pub occupancy: Option<u32>,
+    pub is_occupancy_at_most: bool,
     text: ByteString,
     options: Arc<Options>,
     origin: Origin,
@@ -109,12 +110,14 @@ impl FunctionCosts {
                 time: None,
             }
         });
+        let occupancy = facts.occupancy();
         let mut costs = Self {
             subtarget: function.subtarget.clone(),
             skeleton: skeleton.clone(),
             blocks: blocks.collect(),
             marked: Vec::new(),
-            occupancy: facts.occupancy().map(|(_, found)| found.waves),
+            occupancy: occupancy.map(|(_, found)| found.waves),
+            is_occupancy_at_most: occupancy.is_some_and(|(budget, _)| budget.lacks_facts),
             text: function.text.clone(),
             options: facts.options.clone(),
             origin: function.origin,

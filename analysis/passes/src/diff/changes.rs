@@ -60,7 +60,9 @@ impl Comparer<'_> {
         let mut changes = Vec::new();
         let mut note = |kind, [old, new]: [Option<TextRange>; 2]| changes.push(Change { kind, old, new });
         if was.is_broken || is.is_broken {
-            if self.old.text(old) != self.new.text(new) {
+            // Where only one line of a dump could be read, the difference is the log's and not the pass's.
+            let is_damage = was.is_broken != is.is_broken && self.new.function.syntax.is_dump;
+            if !is_damage && self.old.text(old) != self.new.text(new) {
                 note(ChangeKind::Operand, [Some(was.range), Some(is.range)]);
             }
             return changes;

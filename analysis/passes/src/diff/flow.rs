@@ -128,3 +128,10 @@ impl Origin {
         if let Location::Unit(unit) = location { unit.index() as u64 } else { u64::MAX }
     }
 }
+
+impl Side<'_> {
+    /// Whether it is a line of a dump that could not be read.
+    pub(super) fn is_unread(&self, instr: InstrId) -> bool {
+        self.function.syntax.is_dump && self.function.instr_syntax(instr).is_broken
+    }
+}

@@ -137,6 +137,7 @@ impl InstrDiff {
         for (instr, fate) in self.fates.entries() {
             *match fate {
                 Fate::Unchanged => continue,
+                Fate::Added if new.is_unread(instr) => continue,
                 _ if new.function.is_debug(instr) => &mut counts.minor,
                 Fate::Touched => &mut counts.minor,
                 Fate::Rewritten => &mut counts.rewritten,
@@ -144,7 +145,9 @@ impl InstrDiff {
                 Fate::Added | Fate::Expanded(_) => &mut counts.added,
             } += 1;
         }
-        for (instr, _) in self.instrs.to_new.entries().filter(|(_, partner)| partner.is_none()) {
+        for (instr, _) in
+            self.instrs.to_new.entries().filter(|&(instr, partner)| partner.is_none() && !old.is_unread(instr))
+        {
             *if old.function.is_debug(instr) { &mut counts.minor } else { &mut counts.erased } += 1;
         }
         for fate in self.block_fates.iter().filter(|&&fate| fate != Fate::Unchanged) {

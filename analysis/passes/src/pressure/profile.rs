@@ -19,6 +19,8 @@ pub struct Profile {
     pub sets: IdVec<SetId, Set>,
     /// Per set, the weight at each slot.
     weights: IdVec<SetId, Vec<u32>>,
+    /// Per slot. A debug instruction has the pressure of what follows it, and is never the place of a peak.
+    is_debug: Vec<bool>,
     /// The greatest weight of virtual registers between two instructions.
     most_virtual: IdVec<SetId, u32>,
     has_virtual: IdVec<SetId, bool>,
@@ -77,8 +79,11 @@ impl Profile {
             }
         }
         share_within_groups(function, &mut weights);
+        let mut is_debug = vec![false; accesses.slots()];
+        function.instrs.ids().filter(|&it| function.is_debug(it)).for_each(|it| is_debug[function.slot(it)] = true);
         let mut profile = Self {
             sets,
+            is_debug,
             weights,
             most_virtual,
             has_virtual: tracker.has_virtual,
@@ -120,7 +125,7 @@ impl Profile {
 
     /// The first of `slots` with the most pressure.
     pub fn fullest(&self, set: SetId, slots: impl Iterator<Item = SlotIndex>) -> Option<SlotIndex> {
-        slots.min_by_key(|&slot| (!self.weights[set][slot], slot))
+        slots.min_by_key(|&slot| (!self.weights[set][slot], self.is_debug[slot], slot))
     }
 
     pub fn peak(&self, set: SetId, slot: SlotIndex) -> Peak {
@@ -182,7 +187,9 @@ impl Profile {
     /// The slots at which `set` is over its limit, each with the registers that are live.
     pub(super) fn excesses(&self, set: SetId) -> impl Iterator<Item = (SlotIndex, u32)> {
         let capacity = self.sets[set].capacity().unwrap_or(u32::MAX);
-        self.slots().filter(move |&slot| self.weights[set][slot] > capacity).map(move |slot| (slot, self.at(set, slot)))
+        self.slots()
+            .filter(move |&slot| self.weights[set][slot] > capacity && !self.is_debug[slot])
+            .map(move |slot| (slot, self.at(set, slot)))
     }
 }
 

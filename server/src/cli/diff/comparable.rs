@@ -11,14 +11,16 @@ use crate::cli::input::Source;
 const QUOTED: usize = 5;
 
 /// A document, and its [`functions`].
-type Compared<'a> = (&'a Document, &'a [(&'a str, usize)]);
+type Compared<'a> = (&'a Document, &'a [(String, usize)]);
 
-/// Each function's name and position, in order. Of those with one name, the last that is whole counts.
-pub(super) fn functions<'a>(document: &'a Document, among: &[usize]) -> Vec<(&'a str, usize)> {
+/// Each function's label and position, in order. Of its printings, the last that is whole counts.
+pub(super) fn functions(document: &Document, among: &[usize]) -> Vec<(String, usize)> {
     let whole = among.iter().copied().filter(|&function| !document.is_cut_off(function));
-    let mut named: Vec<_> =
-        whole.filter_map(|function| Some((document.function_name(function)?.0, function))).collect();
-    let last: HashMap<_, _> = named.iter().copied().collect();
+    let mut named: Vec<_> = whole
+        .filter(|&function| document.function_name(function).is_some())
+        .map(|it| (document.function_label(it), it))
+        .collect();
+    let last: HashMap<_, _> = named.iter().cloned().collect();
     named.retain(|(name, function)| last[name] == *function);
     named
 }
@@ -36,9 +38,9 @@ pub(super) fn faults([old, new]: [Compared<'_>; 2], source: &Source) -> Vec<Stri
         messages.push(format!("{}: {}", place(found.range.start()), found.message));
     }
 
-    let old_functions: HashMap<_, _> = old.1.iter().copied().collect();
+    let old_functions: HashMap<_, _> = old.1.iter().cloned().collect();
     let has_code = |document: &Document, function| mir_ide::totals(document, function).size > 0;
-    for &(name, function) in new.1 {
+    for &(ref name, function) in new.1 {
         if !has_code(document, function) && old_functions.get(name).is_some_and(|&before| has_code(old.0, before)) {
             let start = document.function_range(function).start();
             messages.push(format!("{}: `{name}` has no body, or no instruction in it", place(start)));

@@ -26,7 +26,7 @@ pub(super) struct Args {
     /// Print one JSON object
     #[arg(long)]
     json: bool,
-    /// Exit with 1 if a function, a loop or a marked region gets slower by more than this, or if NEW is broken
+    /// Exit with 1 if a function, a loop or a marked region gets slower by more than this, if an occupancy falls, or if NEW is broken
     #[arg(long, value_name = "CYCLES", allow_negative_numbers = true, value_parser = parse_limit)]
     fail_above: Option<f64>,
     /// Show each instruction that was moved, rewritten, erased or added
@@ -131,9 +131,9 @@ fn compare(
     let lists = files
         .each_ref()
         .map(|file| file.as_ref().map_or_else(Vec::new, |(it, chosen)| functions(&it.document, chosen)));
-    let names = lists.each_ref().map(|list| list.iter().copied().collect::<HashMap<_, _>>());
+    let names = lists.each_ref().map(|list| list.iter().cloned().collect::<HashMap<_, _>>());
     if let [Some((old, _)), Some((new, _))] = &files {
-        report.functions.par_extend(lists[1].par_iter().filter_map(|&(name, function)| {
+        report.functions.par_extend(lists[1].par_iter().filter_map(|&(ref name, function)| {
             let versions = [(old, *names[0].get(name)?), (new, function)];
             let mut function = compare_function(versions, args.instructions || args.selection.pass.is_some());
             if args.selection.pass.is_none() {
@@ -145,9 +145,13 @@ fn compare(
     for (side, out) in [(1, &mut report.added), (0, &mut report.removed)] {
         let Some((source, _)) = &files[side] else { continue };
         let lone = lists[side].iter().filter(|(name, _)| !names[1 - side].contains_key(name));
-        out.extend(lone.map(|&(name, function)| InFile {
+        out.extend(lone.map(|&(ref name, function)| InFile {
             path: path(),
-            function: Unmatched { name: name.to_owned(), totals: mir_ide::totals(&source.document, function) },
+            function: Unmatched {
+                name: source.document.function_name(function).map_or("", |it| it.0).to_owned(),
+                label: name.clone(),
+                totals: mir_ide::totals(&source.document, function),
+            },
         }));
     }
     let empty = Document::new("", environment.options.clone());
@@ -168,11 +172,16 @@ fn with_sides<T>([old, new]: [(&Source, usize); 2], work: impl FnOnce(Side<'_>, 
     )
 }
 
-/// A message for each rise of more than `limit`. A new loop has not risen; its function has, if anything did.
+/// A message for each rise of more than `limit`, and each fall in occupancy. A new loop has not risen; its function has, if anything did.
 fn above(report: &DiffReport, limit: f64) -> Vec<String> {
     let mut messages = Vec::new();
     for InFile { path, function } in &report.functions {
-        let name = qualified(path.as_ref(), &function.name);
+        let name = qualified(path.as_ref(), &function.label);
+        if let Some((old, new)) = function.old_occupancy.zip(function.new_occupancy)
+            && new < old
+        {
+            messages.push(format!("the occupancy of {name} falls from {old} to {new}"));
+        }
         let regions = function.regions.iter().filter(|region| region.kind != "block" && region.status == "changed");
         let regions = regions.map(|region| (format!("{name}: {}", title(region.kind, &region.name)), &region.figures));
         let all = std::iter::once((name.clone(), &function.figures)).chain(regions);

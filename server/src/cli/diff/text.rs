@@ -60,7 +60,7 @@ fn partings(functions: &[InFile<FunctionDiff>]) -> String {
     let rows = sorted.filter_map(|InFile { path, function }| {
         let Some(FirstDivergence { code: Some(code), cost }) = &function.parting else { return None };
         Some([
-            Cell::plain(qualified(path.as_ref(), &function.name)),
+            Cell::plain(qualified(path.as_ref(), &function.label)),
             place(code),
             Cell::plain(format_args!("{}, {}", code.old_line, code.new_line)),
             cost.as_ref().map_or_else(|| Cell::plain("never"), place),
@@ -73,12 +73,12 @@ fn partings(functions: &[InFile<FunctionDiff>]) -> String {
 }
 
 fn costs(changed: &[&InFile<FunctionDiff>]) -> String {
-    let mut rows = vec![["", "old", "new", "delta", "per call", "size", ""].map(Cell::heading)];
+    let mut rows = vec![["", "old", "new", "change", "per call", "size", ""].map(Cell::heading)];
     for InFile { path, function } in changed {
         let occupancies = function.old_occupancy.zip(function.new_occupancy).filter(|(old, new)| old != new);
         let notes = function.cost_cpu.map(str::to_owned).into_iter();
         let notes = notes.chain(occupancies.map(|(old, new)| format!("occupancy {old} → {new}")));
-        rows.push(row(&qualified(path.as_ref(), &function.name), &function.figures, notes));
+        rows.push(row(&qualified(path.as_ref(), &function.label), &function.figures, notes));
         // A block of a loop that is timed as a whole has no time to show.
         let has_row = |region: &&RegionDiff| region.kind != "block" || region.figures.time_delta.is_some();
         let regions = function.regions.iter().filter(|region| !region.is_duplicate).filter(has_row);
@@ -93,9 +93,9 @@ fn costs(changed: &[&InFile<FunctionDiff>]) -> String {
 fn summary(report: &DiffReport, changed: &[&InFile<FunctionDiff>], noun: &str) -> String {
     let mut text = String::new();
     for (verb, functions) in [("added", &report.added), ("removed", &report.removed)] {
-        for InFile { path, function: Unmatched { name, totals } } in functions {
+        for InFile { path, function: Unmatched { label, totals, .. } } in functions {
             let time = totals.time.map_or_else(|| "unknown time".to_owned(), |time| plural(time, "cycle"));
-            let name = qualified(path.as_ref(), name);
+            let name = qualified(path.as_ref(), label);
             _ = writeln!(text, "  {verb} {}: {time} per call", printable(&name));
         }
     }

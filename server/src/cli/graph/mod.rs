@@ -8,9 +8,7 @@ mod svg;
 
 use std::path::PathBuf;
 
-use anyhow::{Context, ensure};
-use itertools::Itertools;
-use mir_ide::wording::list;
+use anyhow::{Context, bail, ensure};
 
 use super::batch::{self, Output};
 use super::input::{self, Selection, Source};
@@ -65,8 +63,8 @@ fn draw(source: &Source, function: usize, format: Format) -> anyhow::Result<Stri
 /// In a dump, the last printing of those selected.
 fn choose(source: &Source, selection: &Selection) -> anyhow::Result<usize> {
     let selected = selection.apply(source)?;
-    let name = |&function| source.document.function_name(function).map_or("", |(name, _)| name);
-    let names = selected.iter().map(name).unique().map(|name| format!("`{name}`")).collect_vec();
-    ensure!(names.len() <= 1, "{}: choose with --function among {}", source.name(), list(names.iter()));
+    if let Some(choices) = source.document.choices_among(&selected) {
+        bail!("{}: choose with --function among {choices}", source.name());
+    }
     selected.last().copied().with_context(|| format!("{}: there is no machine function", source.name()))
 }

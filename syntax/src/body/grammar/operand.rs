@@ -25,6 +25,7 @@ pub(super) fn other_operand<'t, E: ParseError<'t>>() -> BoxedRule<'t, (), E> {
         with_offset(matching(symbol)).then_ignore(token(AsmProperty).repeated()),
         typed_integer(),
         typed_float(),
+        vector_constant(),
         call_like(),
         cfi().to(OperandKind::Cfi),
         metadata().to(OperandKind::Metadata),
@@ -38,6 +39,16 @@ pub(super) fn other_operand<'t, E: ParseError<'t>>() -> BoxedRule<'t, (), E> {
         .ignore_then(value.expecting("an operand"))
         .build(|kind, range, function| function.operands.push(Operand { range, kind }))
         .boxed()
+}
+
+/// `<4 x float> zeroinitializer` or `<2 x i64> splat (i64 1)`, as LLVM 23 writes them in debug values.
+fn vector_constant<'t, E: ParseError<'t>>() -> impl Rule<'t, OperandKind, E> {
+    let inside = |end: TokenKind| matching(move |token| (token.kind != end).then_some(())).repeated().then(token(end));
+    let value = word("zeroinitializer").ignored().or(word("splat").then(token(Open)).then(inside(Close)).ignored());
+    token(Less).then(inside(Greater)).then(value).build(|_, range, function| {
+        function.report(DiagnosticKind::Outdated, range, "an operand cannot be a vector constant");
+        OperandKind::Opaque
+    })
 }
 
 /// Such as `sideeffect attdialect`, `regdef:GR32` or `reguse tiedto:$1`.

@@ -13,7 +13,7 @@ use mir_model::ir::Function;
 use mir_syntax::ast::{MiFlags, RefKind};
 use mir_syntax::module::{quote, unquote};
 
-use super::llc_target::{LlcTarget, is_plain};
+use super::llc_target::{LlcTarget, NO_PASS, is_plain};
 use crate::document::detect::{Source, function_target};
 use crate::{Document, View};
 
@@ -26,7 +26,7 @@ impl Document {
     pub fn extract(&self, function: usize, is_before: bool) -> Result<String, String> {
         let (function, pass) = match is_before {
             true => {
-                (self.previous(function).ok_or("nothing is printed before this pass")?, self.pass_argument_of(function))
+                (self.previous(function).ok_or("nothing is printed before this pass")?, self.option_for_pass(function))
             }
             false => (function, None),
         };
@@ -38,8 +38,14 @@ impl Document {
             return Err("this function has no blocks".into());
         }
         let mut notes = Notes::new();
+        if is_before && pass.is_none() {
+            notes.insert("The dump does not tell what llc calls this pass: put its name in the RUN line.");
+        }
+        if !view.function.syntax.stray_lines.is_empty() {
+            notes.insert("Some lines of the printing could not be read, and are left out; `mir-lsp check` lists them.");
+        }
         let unprinted = view.function.target().arch().unprinted(&view.function);
-        let run_line = target(&view, &unprinted, &mut notes).run_line(pass.as_deref().unwrap_or("none"));
+        let run_line = target(&view, &unprinted, &mut notes).run_line(pass.as_deref().unwrap_or(NO_PASS));
         let module = module(&view.function, &unprinted, &mut notes);
         let header = header::write(&view, &unprinted, &mut notes);
         let body = body::write(&view, &mut notes);
@@ -47,10 +53,13 @@ impl Document {
         Ok(format!("{run_line}\n\n{notes}\n{module}---\n{header}body: |\n{body}...\n"))
     }
 
-    /// What `-run-pass` calls the pass that made a printing. The new pass manager's banners do not tell.
-    fn pass_argument_of(&self, function: usize) -> Option<String> {
+    /// The option of `llc` that runs the pass that made a printing. The new pass manager's banners have only its class.
+    fn option_for_pass(&self, function: usize) -> Option<String> {
         let pass = self.pass(function);
-        (pass.name != pass.title && is_plain(&pass.name)).then_some(pass.name)
+        if pass.name == pass.title {
+            return Some(format!("-passes={}", self.options.targets.pass_of_class(&pass.title)?));
+        }
+        is_plain(&pass.name).then(|| format!("-run-pass={}", pass.name))
     }
 }
 
@@ -65,7 +74,12 @@ fn target(view: &View<'_>, unprinted: &Unprinted, notes: &mut Notes) -> LlcTarge
         notes.insert("The dump names no CPU and no features: add those of your llc command to the RUN line.");
     }
     let cpu = if is_named { subtarget.cpu() } else { unprinted.cpu.unwrap_or_default() };
-    LlcTarget { triple: subtarget.triple().to_owned(), cpu: cpu.to_owned(), features: chosen.features }
+    LlcTarget {
+        triple: subtarget.triple().to_owned(),
+        cpu: cpu.to_owned(),
+        features: chosen.features,
+        options: Vec::new(),
+    }
 }
 
 /// Empty if the function needs none.

@@ -9,21 +9,24 @@ use mir_syntax::schema::{FUNCTION, Key, Shape};
 use mir_syntax::yaml::{Entry, Node, Value};
 use mir_syntax::{TextRange, TextSize, line_at, lines_touching, tokens};
 
+use super::Trim;
 use crate::edit::ir_references::suffix;
 use crate::edit::text::line_end;
 use crate::{TextEdit, View};
 
 struct Trimmer<'a> {
     function: &'a Function,
+    keeps_ir: bool,
     keeps_debug_info: bool,
 }
 
 /// `body` is the new one.
-pub(super) fn edits(view: &View<'_>, body: &str, keeps_debug_info: bool) -> Vec<TextEdit> {
+pub(super) fn edits(view: &View<'_>, body: &str, trim: Trim, has_debug_instrs: bool) -> Vec<TextEdit> {
     let function = &view.function;
     let header = &function.syntax.header;
     let text = view.text();
-    let trimmer = Trimmer { function, keeps_debug_info };
+    let keeps_ir = trim == Trim::Unread;
+    let trimmer = Trimmer { function, keeps_ir, keeps_debug_info: keeps_ir || has_debug_instrs };
     let ends = header.iter().skip(1).map(|next| next.key_range.start()).chain([TextSize::of(text)]);
     let one = |(entry, end): (&Entry, TextSize)| {
         let first = line_at(text, entry.key_range.start());
@@ -76,7 +79,8 @@ impl Trimmer<'_> {
 
     /// `None` if the entry can go.
     fn trimmed(&self, key: &Key, entry: &Entry) -> Option<Node> {
-        let is_of_ir = key.name == "name" || (key.name.starts_with("debug-info-") && !self.keeps_debug_info);
+        let is_of_ir =
+            (key.name == "name" && !self.keeps_ir) || (key.name.starts_with("debug-info-") && !self.keeps_debug_info);
         let node = self.below(&key.shape, &entry.value);
         ((key.is_required || !is_of_ir) && !key.is_default(&node)).then_some(node)
     }
@@ -105,7 +109,7 @@ impl Trimmer<'_> {
 
     /// The `.x` of a value such as `'%stack.0.x'`.
     fn suffix(&self, value: &str, range: TextRange) -> Option<TextEdit> {
-        if value.starts_with("%stack.") || value.starts_with("%bb.") {
+        if !self.keeps_ir && (value.starts_with("%stack.") || value.starts_with("%bb.")) {
             suffix(&self.function.text, range)
         } else {
             None

@@ -17,9 +17,19 @@ use crate::edit::Kept;
 use crate::edit::text::edited_part;
 use crate::{Document, FunctionEditor, Severity, Shortfall, TextEdit, View, apply_edits};
 
+/// How much goes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Trim {
+    /// Only what no pass can read, so that the assembly stays the same.
+    Unread,
+    /// Also the IR and the order of the virtual registers, as far as the instructions can be read without them. Later passes
+    /// may then decide otherwise.
+    Ir,
+}
+
 impl Document {
     /// The trimmed text.
-    pub fn simplified(&self) -> Result<String, Shortfall> {
+    pub fn simplified(&self, trim: Trim) -> Result<String, Shortfall> {
         if self.function_count() == 0 || !self.parts().iter().all(|part| part.is_file || part.functions.is_empty()) {
             return Err(Shortfall::Dump);
         }
@@ -28,12 +38,13 @@ impl Document {
             checkpoint();
             self.refusal(function, Severity::Error).map_or(Ok(()), Err)?;
             let view = self.passing_view(function);
-            edits
-                .extend(of_function(&view).into_iter().map(|edit| TextEdit { range: edit.range + view.start, ..edit }));
+            edits.extend(
+                of_function(&view, trim).into_iter().map(|edit| TextEdit { range: edit.range + view.start, ..edit }),
+            );
         }
         let text = apply_edits(&self.text(), &edits);
         let trimmed = Self::new(text.as_str(), self.options.clone());
-        let edits: Vec<_> = trimmed.parts().iter().flat_map(|part| module::edits(&trimmed, part)).collect();
+        let edits: Vec<_> = trimmed.parts().iter().flat_map(|part| module::edits(&trimmed, part, trim)).collect();
         let text = apply_edits(&text, &edits);
         let result = Self::new(text.as_str(), self.options.clone());
         let is_sound = |function| result.refusal(function, Severity::Error).is_none();
@@ -50,12 +61,14 @@ impl Shortfall {
         match self {
             Self::Dump => "it is no .mir file with a function; `extract` makes one from a dump".into(),
             Self::Invalid(error) => format!("it has an error: {}", error.message),
-            Self::Withheld(_) | Self::Unsettled => "trimming it would add an error, which is a bug in mir-lsp".into(),
+            Self::Withheld(_) | Self::Unsettled | Self::HasChecks => {
+                "trimming it would add an error, which is a bug in mir-lsp".into()
+            }
         }
     }
 }
 
-fn of_function(view: &View<'_>) -> Vec<TextEdit> {
+fn of_function(view: &View<'_>, trim: Trim) -> Vec<TextEdit> {
     let function = &view.function;
     let has_debug_instrs = function.instrs.ids().any(|instr| function.is_debug(instr));
     let has_address_spaces = view.module().is_some_and(|(module, text)| {
@@ -65,13 +78,15 @@ fn of_function(view: &View<'_>) -> Vec<TextEdit> {
     });
     let kept = Kept { debug_locations: has_debug_instrs, typed_addresses: has_address_spaces };
     let mut editor = FunctionEditor::new(function);
-    editor.forget_ir(kept);
+    if trim == Trim::Ir {
+        editor.forget_ir(kept);
+    }
     let guessed = function.blocks().filter(|&block| has_needless_successors(function, block));
     guessed.for_each(|block| editor.drop_successor_list(block));
-    registers::drop_rows(function, &mut editor);
+    registers::drop_rows(function, &mut editor, trim);
     let mut edits = editor.finish();
     let body = function.syntax.body.map(|body| edited_part(&function.text, body, &edits)).unwrap_or_default();
-    edits.extend(header::edits(view, &body, has_debug_instrs));
+    edits.extend(header::edits(view, &body, trim, has_debug_instrs));
     edits
 }
 

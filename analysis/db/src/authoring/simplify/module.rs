@@ -6,13 +6,15 @@ use mir_syntax::ast::RefKind;
 use mir_syntax::module::{Module, Needs, prune, remove, unquote};
 use mir_syntax::{ChunkKind, TextRange, TextSize, TokenKind, tokens};
 
+use super::Trim;
 use crate::authoring::LlcTarget;
+use crate::authoring::llc_target::NO_PASS;
 use crate::document::Part;
 use crate::edit::text::line_end;
 use crate::{Document, TextEdit};
 
 /// With ranges in the document.
-pub(super) fn edits(document: &Document, part: &Part) -> Vec<TextEdit> {
+pub(super) fn edits(document: &Document, part: &Part, trim: Trim) -> Vec<TextEdit> {
     let Some(first) = part.functions.clone().next() else { return Vec::new() };
     let subtarget = document.setup(first).subtarget;
     let mut target = LlcTarget { triple: subtarget.triple().to_owned(), ..LlcTarget::default() };
@@ -27,6 +29,11 @@ pub(super) fn edits(document: &Document, part: &Part) -> Vec<TextEdit> {
         add_needs(&document.passing_view(function).function, &mut needs);
     }
     let own = part.functions.clone().filter_map(|function| Some(document.function_name(function)?.0)).collect_vec();
+    if trim == Trim::Unread {
+        needs.all_that_is_emitted = true;
+        let told = if part.run_lines.is_empty() { tell_run_lines(document, part, &target) } else { None };
+        return told.into_iter().flatten().chain(prune(&chunk.text, &needs).into_iter().map(placed)).collect();
+    }
     let shared = shared_cpu(document, module, &own, &target);
     let is_plain = |name: &&str| module.global(name).is_some_and(|global| module.attributes(global).are_plain());
     let is_needless = needs.names.is_empty() && needs.bodies.is_empty() && own.iter().all(is_plain);
@@ -77,7 +84,11 @@ fn add_needs(function: &Function, needs: &mut Needs) {
     let has_variables = ["stack", "fixedStack", "entry_values"]
         .into_iter()
         .any(|it| values(it, "debug-info-variable").next().is_some());
-    needs.debug_info |= has_variables || function.instrs.ids().any(|instr| function.is_debug(instr));
+    if has_variables || function.instrs.ids().any(|instr| function.is_debug(instr)) {
+        needs.debug_info = true;
+        // LLVM's printer finds the metadata of inlined functions only through the body.
+        needs.bodies.insert(syntax.name.clone());
+    }
 }
 
 /// `target` with the CPU and features that all the functions named `own` have, if they agree.
@@ -110,7 +121,7 @@ fn tell_run_lines(document: &Document, part: &Part, target: &LlcTarget) -> Optio
     if part.run_lines.is_empty() {
         let (start, chunk) = document.chunks_of(part).find(|(_, chunk)| &*chunk.text != "\u{feff}")?;
         let has_directives = document.chunks().any(|(_, chunk)| chunk.text.contains("RUN:"));
-        let line = format!("{}{}", target.run_line("none"), line_end(&chunk.text));
+        let line = format!("{}{}", target.run_line(NO_PASS), line_end(&chunk.text));
         return (!has_directives && document.parts().len() == 1).then(|| vec![TextEdit::insert(start, line)]);
     }
     let one = |run: &mir_syntax::lit::RunLine| {

@@ -5,15 +5,24 @@ use mir_syntax::ast::RefKind;
 use mir_syntax::whole_lines;
 use rustc_hash::FxHashSet;
 
+use super::Trim;
 use crate::FunctionEditor;
 use crate::edit::rows;
 
-pub(super) fn drop_rows(function: &Function, editor: &mut FunctionEditor<'_>) {
+pub(super) fn drop_rows(function: &Function, editor: &mut FunctionEditor<'_>, trim: Trim) {
     let in_header = function.syntax.references.iter().filter(|it| it.kind == RefKind::VirtualRegister);
     let in_header: FxHashSet<_> = in_header.filter_map(|it| it.number).collect();
     let mentions_vregs = function.mentions_vregs();
-    for vreg in function.vregs.ids() {
-        let Some(row) = function.vreg_row(vreg).filter(|row| rows::is_plain(row)) else { continue };
+    let mut with_rows: Vec<_> =
+        function.vregs.ids().filter_map(|vreg| Some((vreg, function.vreg_row(vreg)?))).collect();
+    with_rows.sort_by_key(|(_, row)| row.range.start());
+    // LLVM numbers the registers with rows first, and then the others as they are mentioned. The allocator breaks ties by
+    // those numbers, so rows can go from the end only, and while the mentions come in the same order.
+    let first_mention = |vreg| function.sites(vreg).min();
+    let without_rows = function.vregs.ids().filter(|&vreg| function.vreg_row(vreg).is_none());
+    let mut next_mention = without_rows.filter_map(first_mention).min();
+    let mut may_go = true;
+    for (vreg, row) in with_rows.into_iter().rev() {
         let is_needless = match function.sites(vreg).next() {
             _ if function.sites(vreg).any(|site| function.register_syntax(site).class.is_some()) => true,
             Some(first) => {
@@ -22,7 +31,14 @@ pub(super) fn drop_rows(function: &Function, editor: &mut FunctionEditor<'_>) {
             None => mentions_vregs && !in_header.contains(&row.number),
         };
         let has_comment = function.text[whole_lines(&function.text, row.range)].contains('#');
-        if is_needless && !has_comment {
+        let can_go = rows::is_plain(row) && is_needless && !has_comment;
+        let mention = first_mention(vreg);
+        may_go &= can_go
+            && mention.is_some()
+            && !in_header.contains(&row.number)
+            && next_mention.is_none_or(|next| mention < Some(next));
+        next_mention = mention;
+        if may_go || can_go && trim == Trim::Ir {
             editor.drop_row(vreg);
         }
     }

@@ -54,7 +54,7 @@ impl Exit {
             return None;
         }
         self.targets.clear();
-        let Tables { unanalyzed_branches, plain_terminators, .. } = cx.target.arch_tables();
+        let Tables { unanalyzed_branches, plain_terminators, always_taken, .. } = cx.target.arch_tables();
         self.is_enforced = !unanalyzed_branches.contains(&"");
         (self.block, self.is_understood, self.falls_through, self.conditional) = (block, true, true, None);
         self.next = Some(block.index() + 1).filter(|&next| next < function.cfg.len()).map(BlockId::new);
@@ -86,6 +86,8 @@ impl Exit {
                 self.is_enforced &= !instr.opcode.is_some_and(|opcode| cx.target.is_unanalyzed(opcode));
                 // Nothing is plain after a barrier, or in a bundle.
                 self.is_understood &= self.falls_through && self.targets.len() == count + 1 && !function.is_bundled(id);
+                // LLVM lists the next block after such a branch in some places, and not in others.
+                self.is_understood &= !always_taken.contains(&name);
                 self.falls_through = !instr.flags.contains(InstrFlags::BARRIER);
                 self.conditional = self.falls_through.then_some(id);
             }

@@ -85,6 +85,13 @@ mod tests {
     }
 
     #[test]
+    fn a_loop_end_without_a_counter_does_not_fall_through() {
+        check_verifier(
+            "# -mtriple=thumbv8.1m.main -mcpu=cortex-m55\nbb.0:\n  successors: %bb.0\n  t2LE %bb.0\nbb.1:\n  successors: %bb.1\n  t2LE %bb.1",
+        );
+    }
+
+    #[test]
     fn a_block_may_just_stop_and_generic_branches_are_no_error() {
         check_verifier(
             "

@@ -32,7 +32,10 @@ pub(super) fn missing_live_in(cx: &Context<'_>, read: Site, reg: PhysReg) -> Dia
 pub(super) fn clobbered(cx: &Context<'_>, read: Site, call: InstrId) -> Diagnostic {
     let name = cx.name(read);
     let opcode = cx.function.opcode_name(call);
-    let message = format!("`{name}` is read after the register mask of `{opcode}` clobbered it");
+    let message = format!(
+        "the register mask of `{opcode}` clobbers `{name}`, but `{}` then reads it",
+        cx.function.opcode_name(read.instr)
+    );
     cx.report(&CODE, cx.function.name_range(read), message)
         .with_related(cx.function.instr_syntax(call).opcode, "clobbered here")
 }
@@ -55,7 +58,7 @@ mod tests {
               CALL64pcrel32 &g, csr_64, implicit $rsp, implicit $ssp
               $edx = COPY $ebx
               $edx = COPY $ecx
-            ;             ^^^^ error[register-not-live] `$ecx` is read after the register mask
+            ;             ^^^^ error[register-not-live] the register mask of `CALL64pcrel32` clobbers `$ecx`
             ",
         );
     }

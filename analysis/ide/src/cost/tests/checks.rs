@@ -38,7 +38,7 @@ fn without(source: &str, word: &str) -> String {
 fn the_head_shows_what_the_pass_does() {
     assert_eq!(expectations(TEST), "~−2 expected by CHECK");
     assert_eq!(expectations(&TEST.replace("-NEXT", "")), "~−2 expected by CHECK");
-    assert_eq!(expectations(&TEST.replace("SHL32ri [[COPY]]", "SHL32ri %7")), "cost −0.5 expected by CHECK");
+    assert_eq!(expectations(&TEST.replace("SHL32ri [[COPY]]", "SHL32ri %7")), "unknown cycles expected by CHECK");
     let table = "name: f\n        ; CHECK: fixedStack:\n        ; CHECK-NEXT: - { id: 0, size: 4,\n        ; CHECK-NEXT: isAliased: false }\n        ; CHECK: l";
     assert_eq!(expectations(&TEST.replace("name: f\n        ; CHECK: l", table)), "~−2 expected by CHECK");
 }

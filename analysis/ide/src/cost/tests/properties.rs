@@ -68,7 +68,7 @@ proptest! {
             }
         }
         let (old, new) = (document(&source(&old, false)), document(&source(&new, is_respelt)));
-        let comparison = new.compare(0, old.function_chunk(0).1);
+        let comparison = new.compare(0, &old, 0);
         for region in comparison.current.regions() {
             let (score, change) = (comparison.score(region), comparison.change(region));
             prop_assert!((score.after.cost - score.before.cost - change.delta()).abs() < 1e-6);

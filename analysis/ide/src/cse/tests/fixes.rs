@@ -122,11 +122,13 @@ fn debug_numbers_move_to_the_original() {
         "Remove all 2 common subexpressions in this function (−2 instructions; MachineCSE would do so too)",
         "
          bb.0:
-        -  %0:gr32 = MOV32ri 7
-        -  <|>%1:gr32 = MOV32ri 7, debug-instr-number 4
-        -  %2:gr32 = MOV32ri 7, debug-instr-number 5
+           liveins: $edi
+           %9:gr32 = COPY $edi
+        -  %0:gr32 = NOT32r %9
+        -  <|>%1:gr32 = NOT32r %9, debug-instr-number 4
+        -  %2:gr32 = NOT32r %9, debug-instr-number 5
         -  DBG_INSTR_REF !1, !DIExpression(DW_OP_LLVM_arg, 0), dbg-instr-ref(5, 0)
-        +  %0:gr32 = MOV32ri 7, debug-instr-number 4
+        +  %0:gr32 = NOT32r %9, debug-instr-number 4
         +  DBG_INSTR_REF !1, !DIExpression(DW_OP_LLVM_arg, 0), dbg-instr-ref(4, 0)
            RET 0",
     );
@@ -152,7 +154,7 @@ fn fix_all_goes_on_to_what_a_round_uncovers_and_touches_nothing_else() {
         -  CMP32ri %0, 5, implicit-def $eflags
         -  RET 0, implicit $eflags, implicit %2
         +  RET 0, implicit $eflags, implicit %1";
-    let before = document(&side(diff, "-", "+"));
+    let before = mir_testing::document_with(&side(diff, "-", "+"), crate::testing::show_idle);
     let edits = crate::fix_all_edits(&before);
     assert_eq!(apply_edits(&before.text(), &edits), document(&side(diff, "+", "-")).text());
     assert_eq!(edits.iter().map(|TextEdit { text, .. }| &**text).collect::<Vec<_>>(), ["", "%1"]);
@@ -191,4 +193,58 @@ fn an_original_without_a_bank_takes_that_of_its_repeat() {
         "Remove the recomputation of %1",
         &format!("{head}  %1:gpr(s32) = G_ADD %0, %0\n  $w0 = COPY %1"),
     );
+}
+
+fn fixed(source: &str) -> mir_db::Fixed {
+    crate::fix_function(&document(source), 0, mir_db::StaleChecks::Avoid)
+}
+
+#[test]
+fn fix_all_leaves_the_constants_that_are_not_marked() {
+    let repeats = "bb.0:\n  liveins: $edi\n  %0:gr32 = COPY $edi\n  %1:gr32 = MOV32ri 7\n  %2:gr32 = MOV32ri 7";
+    assert_eq!(fixed(&format!("{repeats}\n  RET 0, implicit %1, implicit %2")).edits, []);
+    // The second constant goes with its only reader, and stays if it has another.
+    let products =
+        "%3:gr32 = IMUL32rr %0, %1, implicit-def dead $eflags\n  %4:gr32 = IMUL32rr %0, %2, implicit-def dead $eflags";
+    let title =
+        |more| fixed(&format!("{repeats}\n  {products}\n  RET 0, implicit %3, implicit %4{more}")).titles.concat();
+    assert!(title("").starts_with("Remove 2 common"));
+    assert!(title(", implicit %2").starts_with("Remove 1 common"));
+}
+
+#[test]
+fn fix_all_leaves_what_would_spill() {
+    // No XMM register survives the call.
+    let convert = |result| format!("%{result}:fr32 = MOVDI2SSrr %0\n  MOVSSmr $noreg, 1, $noreg, 0, $noreg, %{result}");
+    let call = "CALL64pcrel32 &g, csr_64, implicit $rsp, implicit $ssp";
+    let source = |between| {
+        format!(
+            "bb.0:\n  liveins: $edi\n  %0:gr32 = COPY $edi\n  {}\n  {between}\n  {}\n  RET 0",
+            convert(1),
+            convert(2)
+        )
+    };
+    assert_eq!(fixed(&source("NOOP")).titles.len(), 1);
+    let across_call = fixed(&source(call));
+    assert_eq!(across_call.edits, []);
+    assert_eq!(across_call.left, ["Left 1 common subexpression whose removal would spill"]);
+}
+
+#[test]
+fn a_fix_minds_the_check_lines_of_its_own_function() {
+    let body = "bb.0:\n  liveins: $edi\n  %0:gr32 = COPY $edi\n  %1:gr32 = NOT32r %0\n  <|>%2:gr32 = NOT32r %0\n  RET 0, implicit %1, implicit %2";
+    let plain = mir_testing::file(body);
+    let cases = [
+        (plain.replace("    RET", "    ; CHECK: NOT32r\n    RET"), true),
+        (plain.replace("---", "# CHECK-LABEL: name: f\n# CHECK: NOT32r\n---"), true),
+        (plain.replace("---", "# CHECK-LABEL: name: g\n# CHECK: NOT32r\n---"), false),
+        (plain.replace("    RET", "    ; CHECK-LABEL: name: f\n    ; TODO: more\n    RET"), false),
+    ];
+    for (source, is_checked) in cases {
+        let (document, at) = at_cursor(&source);
+        let title = &crate::actions(&document, mir_syntax::TextRange::empty(at))[0].fix.title;
+        assert_eq!(title.ends_with("the check lines will be stale"), is_checked, "{source}");
+        assert_eq!(crate::fix_all_edits(&document).is_empty(), is_checked);
+        assert_eq!(crate::fix_function(&document, 0, mir_db::StaleChecks::Allow).titles.len(), 1);
+    }
 }

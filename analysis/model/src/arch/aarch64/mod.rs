@@ -27,5 +27,14 @@ pub(super) const TABLES: Tables = Tables {
         key("stackSizePPR", Unsigned).without_default(),
         key("stackSizeSVE", Any),
     ],
+    moves: &[
+        ("gpr64", "ORRXrr"),
+        ("gpr32", "ORRWrr"),
+        ("fpr128", "ORRv16i8"),
+        ("fpr64", "FMOVDr"),
+        ("fpr32", "FMOVSr"),
+    ],
+    expansions: &[("RET_ReallyLR", "RET")],
+    repeated_passes: &["aarch64-ldst-opt"],
     ..DEFAULT
 };

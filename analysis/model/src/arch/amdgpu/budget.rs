@@ -13,6 +13,8 @@ pub struct Budget {
     launch: Launch,
     /// The attributes are missing, so the smallest work-group is assumed, which leaves the most registers.
     pub is_assumed: bool,
+    /// A dump lacks the size of the work-group or of its local memory, so fewer waves may fit.
+    pub lacks_facts: bool,
     /// The waves on a SIMD that must fit.
     pub least_waves: u32,
     /// The most that the work-group size and its local memory allow, and the most that are asked for.
@@ -25,9 +27,9 @@ pub struct Budget {
 
 impl Budget {
     pub(super) fn new(function: &Function) -> Self {
-        let hardware = Hardware::new(&function.subtarget);
-        let is_assumed = function.origin.launch.is_none();
         let launch = function.origin.launch.unwrap_or_default();
+        let hardware = Hardware::new(&function.subtarget, launch.dynamic_register_block);
+        let is_assumed = function.origin.launch.is_none();
         let usual_group = if launch.is_graphics || is_assumed { hardware.wave_size } else { LARGEST_GROUP };
         let group = match launch.group_size {
             [Some(least @ 1..), Some(most)] if least <= most && most <= LARGEST_GROUP => [least, most],
@@ -49,11 +51,13 @@ impl Budget {
             hardware,
             launch,
             is_assumed,
+            lacks_facts: is_assumed || function.syntax.is_dump && local_memory == 0 && uses_local_memory(function),
             least_waves,
             group_waves: hardware.waves_with_groups(group, local_memory),
             most_waves,
             local_memory,
-            registers: requested.filter(|&count| count <= of_waves).unwrap_or(of_waves),
+            registers: requested
+                .map_or(of_waves, |count| count.max(hardware.least_vgprs_for(most_waves)).min(of_waves)),
         }
     }
 
@@ -71,8 +75,8 @@ impl Budget {
     }
 
     fn sgprs(self) -> u32 {
-        let with_special =
-            self.hardware.sgprs_for(self.least_waves).min(self.launch.scalar_registers.unwrap_or(u32::MAX));
+        let asked = self.hardware.sgprs_for(self.least_waves).min(self.launch.scalar_registers.unwrap_or(u32::MAX));
+        let with_special = self.hardware.fixed_sgprs.unwrap_or(asked);
         with_special.saturating_sub(SPECIAL_SGPRS)
     }
 
@@ -88,6 +92,11 @@ impl Budget {
             (_, None) => number >= self.registers >> u32::from(self.hardware.is_unified),
         }
     }
+}
+
+fn uses_local_memory(function: &Function) -> bool {
+    const LOCAL: u32 = 3;
+    function.instrs.ids().flat_map(|instr| function.memory(instr)).any(|access| access.address_space() == LOCAL)
 }
 
 /// `('v', 3)` for `vgpr2_vgpr3`.

@@ -4,13 +4,24 @@
 
 use smallvec::SmallVec;
 
+use crate::arch::limits::refuse_literal;
 use crate::arch::{Check, Violation, ViolationKind};
 use crate::ir::{Function, Instruction, Operand, Reg, RegClass};
 use crate::phrases::plural;
 
-/// The encodings among the target's flags: SOP2 and SOPC; VOP1, VOP2, VOPC and VOP3.
+/// The encodings among the target's flags: SOP2 and SOPC; VOP1, VOP2, VOPC, VOP3 and SDWA.
 const SCALAR: u64 = 0b11 << 3;
-const VECTOR: u64 = 0b1111 << 7;
+const VECTOR: u64 = 0b1111 << 7 | super::sdwa::SDWA;
+const VOP3: u64 = 1 << 10;
+/// These have one scalar source on every CPU.
+const WIDE_SHIFTS: [&str; 6] = [
+    "V_LSHLREV_B64_e64",
+    "V_LSHL_B64_e64",
+    "V_LSHRREV_B64_e64",
+    "V_LSHR_B64_e64",
+    "V_ASHRREV_I64_e64",
+    "V_ASHR_I64_e64",
+];
 
 #[derive(Clone, Copy, PartialEq)]
 enum Source {
@@ -19,12 +30,12 @@ enum Source {
 }
 
 pub(super) fn rule(function: &Function) -> Check<'_> {
-    let width = if function.is_mode_guessed() || function.subtarget.has_feature("gfx10-insts") { 2 } else { 1 };
-    Box::new(move |instr| check(instr, width))
+    let is_gfx10 = function.is_mode_guessed() || function.subtarget.has_feature("gfx10-insts");
+    Box::new(move |instr| check(instr, is_gfx10))
 }
 
-/// `width` is how many scalar sources a vector instruction may have.
-fn check(instr: &Instruction<'_>, width: usize) -> Option<Violation> {
+/// From GFX10 on, a vector instruction may have two scalar sources, and VOP3 a literal.
+fn check(instr: &Instruction<'_>, is_gfx10: bool) -> Option<Violation> {
     let function = instr.function;
     let name = instr.name();
     let encoding = instr.desc.ts_flags;
@@ -32,6 +43,7 @@ fn check(instr: &Instruction<'_>, width: usize) -> Option<Violation> {
     if !is_vector && encoding & SCALAR == 0 {
         return None;
     }
+    let width = if is_gfx10 && !WIDE_SHIFTS.contains(&name) { 2 } else { 1 };
     let (limit, noun) = if is_vector { (width, "SGPR or literal operand") } else { (1, "literal") };
     let mut sources = SmallVec::<[Source; 4]>::new();
     let implicit = instr.regs().filter(|&(index, operand)| is_vector && index >= instr.explicit && !operand.is_def());
@@ -45,12 +57,23 @@ fn check(instr: &Instruction<'_>, width: usize) -> Option<Violation> {
                     operand.physical().zip(carry).is_some_and(|(reg, carry)| function.target().overlap(reg, carry));
                 (!is_carry).then_some(Source::Register(operand.reg))
             }
+            // The constant of `V_FMAAK` and its kin is always a literal.
+            Operand::Imm(value) if is_vector && function.target().operand_name(instr.opcode, index) == Some("imm") => {
+                Some(Source::Literal(value as i32))
+            }
             Operand::Imm(value) if is_literal(value) => {
                 function.subtarget.operand_class(instr.opcode, index).map(|_| Source::Literal(value as i32))
             }
             _ => None,
         };
         sources.extend(source.filter(|source| !sources.contains(source)));
+        let literals = sources.iter().filter(|source| matches!(source, Source::Literal(_))).count();
+        if literals > 0 && sources.len() <= room && encoding & VOP3 != 0 && !is_gfx10 {
+            return Some(refuse_literal(instr, index));
+        }
+        if literals > 1 {
+            return Some(ViolationKind::ConstantBus.at(index, format!("`{name}` can have only 1 literal")));
+        }
         if sources.len() > room {
             let counting = if carry.is_some() { ", counting its implicit `$vcc`" } else { "" };
             let reason = format!("`{name}` can have only {}{counting}", plural(limit, noun));
@@ -110,6 +133,30 @@ mod tests {
               $vgpr0 = V_OR_B32_e64 $sgpr0, -1065353216, implicit $exec
               $vgpr0 = V_OR_B32_e64 $sgpr0, 4294967280, implicit $exec
               $vgpr0 = V_OR_B32_e64 $sgpr0, 1042479491, implicit $exec
+            ",
+        );
+    }
+
+    #[test]
+    fn literals_and_wide_shifts_have_their_own_limits() {
+        check_verifier(
+            "
+            # -mtriple=amdgcn -mcpu=gfx900
+            bb.0:
+              $vgpr0 = V_OR_B32_e64 undef $vgpr0, 1000, implicit $exec
+            ;                                     ^^^^ warning[immediate-range]
+            ",
+        );
+        check_verifier(
+            "
+            # -mtriple=amdgcn -mcpu=gfx1100
+            bb.0:
+              liveins: $sgpr0_sgpr1, $sgpr2
+              $vgpr0 = V_OR_B32_e64 1000, 1000, implicit $exec
+              $vgpr0 = V_OR_B32_e64 1000, 2000, implicit $exec
+            ;                             ^^^^ warning[constant-bus]
+              $vgpr0_vgpr1 = V_LSHLREV_B64_e64 $sgpr2, $sgpr0_sgpr1, implicit $exec
+            ;                                          ^^^^^^^^^^^^ warning[constant-bus]
             ",
         );
     }

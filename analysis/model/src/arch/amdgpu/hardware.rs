@@ -3,6 +3,9 @@
 
 use crate::target::Subtarget;
 
+/// The most blocks of VGPRs that a wave can ask for while it runs.
+const DYNAMIC_BLOCKS: u32 = 8;
+
 #[derive(Clone, Copy)]
 pub(super) struct Hardware {
     pub(super) wave_size: u32,
@@ -19,10 +22,14 @@ pub(super) struct Hardware {
     addressable_vgprs: u32,
     /// VGPRs are given to a wave in blocks of this many.
     granule: u32,
+    /// The SGPRs above a kernel's own that are taken whatever it uses: for the XNACK mask, or for flat scratch too.
+    pub(super) special_sgprs: u32,
+    /// The CPU must be told this many SGPRs, however few are used.
+    pub(super) fixed_sgprs: Option<u32>,
 }
 
 impl Hardware {
-    pub(super) fn new(subtarget: &Subtarget) -> Self {
+    pub(super) fn new(subtarget: &Subtarget, dynamic_block: Option<u32>) -> Self {
         let has = |feature| subtarget.has_feature(feature);
         let generations = [(10, "gfx10-insts"), (9, "gfx9-insts"), (8, "gfx8-insts"), (7, "ci-insts")];
         let generation = generations.into_iter().find(|(_, feature)| has(feature)).map_or(6, |(number, _)| number);
@@ -36,6 +43,8 @@ impl Hardware {
             _ if has("gfx10-3-insts") => (16, 512 * per_lane, 8 * per_lane),
             _ => (20, 512 * per_lane, 4 * per_lane),
         };
+        let by_feature = has("dynamic-vgpr").then(|| if has("dynamic-vgpr-block-size-32") { 32 } else { 16 });
+        let dynamic_block = if generation == 10 { dynamic_block.or(by_feature) } else { None };
         // From GFX10 on, a work-group has two compute units unless it runs in CU mode.
         let units = if generation == 10 && !has("cumode") { 2 } else { 1 };
         let is_local_memory = |bytes: &u32| subtarget.has_feature(&format!("addressablelocalmemorysize{bytes}"));
@@ -44,18 +53,28 @@ impl Hardware {
             most_waves,
             is_unified,
             generation,
-            simds: if generation == 10 { 2 * units } else { 4 },
+            simds: if generation == 10 && !has("gfx1250-insts") { 2 * units } else { 4 },
             barriers: 16 * units,
             local_memory: units * [327_680, 163_840, 65_536].into_iter().find(is_local_memory).unwrap_or(32_768),
             vgprs,
             addressable_vgprs: if is_unified {
                 512
+            } else if let Some(block) = dynamic_block {
+                DYNAMIC_BLOCKS * block
             } else if has("1024-addressable-vgprs") {
                 512 * per_lane
             } else {
                 256
             },
-            granule,
+            granule: dynamic_block.unwrap_or(granule),
+            special_sgprs: if has("architected-flat-scratch") {
+                6
+            } else if has("xnack-support") {
+                4
+            } else {
+                0
+            },
+            fixed_sgprs: has("sgpr-init-bug").then_some(96),
         }
     }
 
@@ -65,7 +84,21 @@ impl Hardware {
 
     /// The most VGPRs with which `waves` still fit.
     pub(super) fn vgprs_for(self, waves: u32) -> u32 {
-        (self.vgprs / waves / self.granule * self.granule).min(self.addressable_vgprs)
+        self.share_of(waves).min(self.addressable_vgprs)
+    }
+
+    fn share_of(self, waves: u32) -> u32 {
+        self.vgprs / waves / self.granule * self.granule
+    }
+
+    /// The fewest VGPRs with which no more than `waves` fit.
+    pub(super) fn least_vgprs_for(self, waves: u32) -> u32 {
+        let waves = waves.max(self.waves_with_vgprs(self.addressable_vgprs));
+        let most = self.share_of(waves);
+        if most == self.share_of(self.most_waves) {
+            return 0;
+        }
+        (self.share_of(waves + 1).min(most - self.granule) + 1).min(self.addressable_vgprs)
     }
 
     /// `count` includes `$vcc` and its kin.

@@ -9,6 +9,7 @@ mod literals;
 mod occupancy;
 mod operands;
 mod registers;
+mod sdwa;
 mod unprinted;
 
 use mir_syntax::module::Attributes;
@@ -22,7 +23,7 @@ use crate::target::{ClassId, Divergence, LaneMask, PhysReg, Subtarget};
 pub(super) struct Amdgpu;
 
 const TABLES: Tables = Tables {
-    rules: &[constant_bus::rule, registers::rule],
+    rules: &[sdwa::rule, constant_bus::rule, registers::rule],
     decoders: &[&operands::Named, &literals::FloatLiteral],
     is_literal: constant_bus::is_literal,
     ignores_dead_branches: true,
@@ -47,6 +48,15 @@ const TABLES: Tables = Tables {
     plain_terminators: &["_term"],
     function_info: function_info::KEYS,
     vreg_flags: &["WWM_REG"],
+    repeated_passes: &[
+        "early-machinelicm",
+        "machine-cse",
+        "regallocfast",
+        "si-fold-operands",
+        "si-shrink-instructions",
+        "stack-slot-coloring",
+        "virtregrewriter",
+    ],
     ..DEFAULT
 };
 
@@ -70,6 +80,7 @@ impl Arch for Amdgpu {
             local_memory: number("amdgpu-lds-size", 0),
             vector_registers: number("amdgpu-num-vgpr", 0).filter(|&count| count > 0),
             scalar_registers: number("amdgpu-num-sgpr", 0).filter(|&count| count > 0),
+            dynamic_register_block: number("amdgpu-dynamic-vgpr-block-size", 0).filter(|size| matches!(size, 16 | 32)),
             accumulators: number("amdgpu-agpr-alloc", 0),
         }
     }

@@ -9,6 +9,8 @@ pub struct Usage {
     vgprs: u32,
     agprs: u32,
     sgprs: u32,
+    uses_vcc: bool,
+    sets_flat_scratch: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -36,11 +38,14 @@ pub enum Limiter {
 impl Usage {
     /// A wave gets every register up to the highest that it names. `peak` gives the pressure of a set of virtual ones.
     pub fn new(function: &Function, peak: impl Fn(&str) -> u32) -> Self {
-        let mut usage = Self { vgprs: peak("VGPR_32"), agprs: peak("AGPR_32"), sgprs: peak("SReg_32") };
+        let mut usage =
+            Self { vgprs: peak("VGPR_32"), agprs: peak("AGPR_32"), sgprs: peak("SReg_32"), ..Self::default() };
         let operands = function.instrs.ids().filter(|&id| !function.is_debug(id)).flat_map(|id| function.regs(id));
-        let names =
-            operands.filter_map(|(_, operand)| operand.physical()).map(|reg| function.target().register_name(reg));
-        for (file, number) in names.filter_map(last_register) {
+        for (operand, reg) in operands.filter_map(|(_, operand)| Some((operand, operand.physical()?))) {
+            let name = function.target().register_name(reg);
+            usage.uses_vcc |= name.starts_with("vcc");
+            usage.sets_flat_scratch |= operand.is_def() && name.starts_with("flat_scr");
+            let Some((file, number)) = last_register(name) else { continue };
             let count = match file {
                 'v' => &mut usage.vgprs,
                 'a' => &mut usage.agprs,
@@ -61,24 +66,21 @@ impl Budget {
             _ => usage.vgprs.max(usage.agprs),
         };
         let vgprs = if is_allocated { vgprs } else { vgprs.min(self.registers) };
-        let special = if hardware.generation >= 8 { 6 } else { 2 };
+        let special = match hardware.generation {
+            8.. if usage.sets_flat_scratch || !is_allocated => 6,
+            _ if usage.sets_flat_scratch => 4,
+            _ if usage.uses_vcc || !is_allocated => hardware.special_sgprs.max(2),
+            _ => hardware.special_sgprs,
+        };
         let by_vgprs = hardware.waves_with_vgprs(vgprs);
-        let by_sgprs = hardware.waves_with_sgprs(usage.sgprs + special);
+        let by_sgprs = hardware.waves_with_sgprs(hardware.fixed_sgprs.unwrap_or(usage.sgprs + special));
         let of_group = match self.group_waves {
             waves if waves == hardware.most_waves => Limiter::Hardware,
             _ if self.local_memory > 0 => Limiter::LocalMemory,
             _ => Limiter::WorkGroup,
         };
         // LLVM meets a request for few waves by claiming more registers than are used.
-        let requested = match self.most_waves {
-            waves
-                if waves == hardware.most_waves
-                    || hardware.vgprs_for(waves) == hardware.vgprs_for(hardware.most_waves) =>
-            {
-                hardware.most_waves
-            }
-            waves => hardware.waves_with_vgprs(hardware.vgprs_for(waves + 1).min(hardware.vgprs_for(waves) - 1) + 1),
-        };
+        let requested = hardware.waves_with_vgprs(hardware.least_vgprs_for(self.most_waves));
         let cap = self.group_waves.min(requested);
         let next_vgprs = hardware.vgprs_for(by_vgprs + 1);
         let next_sgprs = hardware.sgprs_for(by_sgprs + 1).saturating_sub(special);
@@ -86,12 +88,15 @@ impl Budget {
             |set, used, next, next_waves: u32| Limiter::Registers { set, used, next, next_waves: next_waves.min(cap) };
         let limits = [
             (self.group_waves, of_group),
+            (hardware.waves_with_sgprs(hardware.fixed_sgprs.unwrap_or(0)), Limiter::Hardware),
             (requested, Limiter::Request),
             (by_vgprs, registers("VGPR_32", vgprs, next_vgprs, hardware.waves_with_vgprs(next_vgprs).min(by_sgprs))),
             (by_sgprs, registers("SReg_32", usage.sgprs, next_sgprs, by_sgprs + 1)),
         ];
-        let (waves, limiter) =
-            limits.into_iter().reduce(|least, next| if next.0 < least.0 { next } else { least }).expect("four limits");
+        let (waves, limiter) = limits
+            .into_iter()
+            .reduce(|least, next| if next.0 < least.0 { next } else { least })
+            .expect("there are limits");
         Occupancy { waves, limiter }
     }
 }

@@ -8,7 +8,9 @@ pub(super) fn check(instr: &Instruction<'_>) -> Option<Violation> {
     let is_thumb = name.starts_with("t2");
     let index = match name.trim_start_matches("t2") {
         "MOVi" | "MVNi" | "CMPri" | "CMNri" | "TSTri" | "TEQri" => 1,
-        "ADCri" | "ADDri" | "ANDri" | "BICri" | "EORri" | "ORNri" | "ORRri" | "RSBri" | "SBCri" | "SUBri" => 2,
+        "ADCri" | "ADDri" | "ANDri" | "BICri" | "EORri" | "ORNri" | "ORRri" | "RSBri" | "RSCri" | "SBCri" | "SUBri" => {
+            2
+        }
         _ => return None,
     };
     // Frame lowering splits an offset from a stack object.

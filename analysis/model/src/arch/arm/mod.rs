@@ -22,7 +22,10 @@ const TABLES: Tables = Tables {
     narrow_types: &[("hpr", 16), ("vccr", 1)],
     mode_changes: &["VMSR", "llvm.arm.set.fpscr"],
     unanalyzed_branches: &["t2Loop", "t2While", "t2LE", "t2WLS", "MVE_", "tCB"],
+    always_taken: &["t2LE"],
+    is_misprinted: |instr| immediates::check(instr).is_some(),
     function_info: &[key("isLRSpilled", Bool)],
+    repeated_passes: &["thumb2-reduce-size"],
     ..DEFAULT
 };
 

@@ -11,6 +11,7 @@ pub(super) const TABLES: Tables = Tables {
     register_files: &[scalars("DSPR", "GPR"), vectors("MSA128F16", "FPR")],
     narrow_types: &[("msa128f16", 16)],
     mode_changes: &["CTC1", "CTCMSA", "WRDSP"],
+    repeated_passes: &["mips-isel"],
     ..DEFAULT
 };
 

@@ -22,5 +22,7 @@ pub(super) const TABLES: Tables = Tables {
     mode_changes: &["CSRRC", "CSRRS", "CSRRW", "ClearFCSR", "SetFCSR", "SwapFRM", "WriteFCSR", "WriteFRM"],
     function_info: &[key("varArgsFrameIndex", Signed), key("varArgsSaveSize", Signed)],
     earlier_target_flags: &["riscv-plt"],
+    moves: &[("gpr", "ADDI"), ("fpr64", "FSGNJ_D"), ("fpr32", "FSGNJ_S")],
+    repeated_passes: &["regallocfast", "virtregrewriter"],
     ..DEFAULT
 };

@@ -3,6 +3,7 @@
 use itertools::Itertools;
 
 use super::address::base_operand;
+use super::shuffles::{Pick, Shuffle};
 use super::ternary;
 use crate::arch::{AssemblyPrinter, Decoded, Decoder, OperandRole};
 use crate::ir::Instruction;
@@ -12,19 +13,7 @@ pub(super) struct Control;
 
 #[derive(Clone, Copy)]
 enum Kind {
-    /// Four elements of two bits each, counted from this one. The low two may come from another source.
-    Quad {
-        first: u8,
-        sources: usize,
-    },
-    /// A bit for each 64-bit element, which picks within its pair.
-    Pairs {
-        sources: usize,
-    },
-    /// A bit for each element of this many bits.
-    Blend(u32),
-    Halves,
-    Insert,
+    Shuffle(Shuffle),
     Ternary,
     Round,
 }
@@ -35,19 +24,9 @@ fn kind(subtarget: &Subtarget, opcode: Opcode) -> Option<Kind> {
     let kind = match mnemonic.strip_prefix('v').unwrap_or(mnemonic) {
         // Some have a form that takes its control from a vector.
         _ if subtarget.operand_class(opcode, last).is_some() => return None,
-        "pshufd" | "pshufw" | "pshuflw" | "permilps" | "permq" | "permpd" => Kind::Quad { first: 0, sources: 1 },
-        "pshufhw" => Kind::Quad { first: 4, sources: 1 },
-        "shufps" => Kind::Quad { first: 0, sources: 2 },
-        "permilpd" => Kind::Pairs { sources: 1 },
-        "shufpd" => Kind::Pairs { sources: 2 },
-        "blendpd" => Kind::Blend(64),
-        "blendps" | "pblendd" => Kind::Blend(32),
-        "pblendw" => Kind::Blend(16),
-        "perm2f128" | "perm2i128" => Kind::Halves,
-        "insertps" => Kind::Insert,
         "pternlogd" | "pternlogq" => Kind::Ternary,
         other if other.starts_with("round") || other.starts_with("rndscale") => Kind::Round,
-        _ => return None,
+        other => Kind::Shuffle(Shuffle::named(other)?),
     };
     Some(kind)
 }
@@ -58,7 +37,7 @@ impl Kind {
         match self {
             Self::Ternary => ("table", "Ternary logic"),
             Self::Round => ("rounding", "Rounding"),
-            _ => ("lanes", "Lanes"),
+            _ => ("lanes", Decoded::LANES),
         }
     }
 }
@@ -78,48 +57,20 @@ impl Decoder for Control {
         let bits = subtarget.class_size(subtarget.operand_class(instr.opcode, 0)?);
         let sources = sources(instr);
         let last = |count| sources.get(sources.len().checked_sub(count)?..);
-        let value = match kind {
-            Kind::Quad { first, sources } => {
-                let from = last(sources)?;
-                lanes((0..4).map(|lane| (from[lane / 2 % sources], first + (byte >> (2 * lane) & 3))))
+        let (value, summary) = match kind {
+            Kind::Shuffle(shuffle) => {
+                let from = last(shuffle.sources())?;
+                let picks = shuffle.picks(byte, bits, from.last() == Some(&MEMORY));
+                let mask = write_mask(instr).map_or(String::new(), |mask| format!(" under {mask}"));
+                let value = lanes(&picks, from, false) + &mask;
+                let summary = (value.len() > LONGEST_LIST).then(|| lanes(&picks, from, true) + &mask);
+                (value, summary)
             }
-            Kind::Pairs { sources } => {
-                let from = last(sources)?;
-                lanes(
-                    (0..(bits / 64) as u8)
-                        .map(|lane| (from[usize::from(lane) % sources], (lane & !1) + (byte >> lane & 1))),
-                )
-            }
-            Kind::Blend(element) => {
-                let from = last(2)?;
-                lanes((0..(bits / element).min(8) as u8).map(|lane| (from[usize::from(byte >> lane & 1)], lane)))
-            }
-            Kind::Halves => {
-                let from = last(2)?;
-                let half =
-                    |nibble: u8| (if nibble & 8 != 0 { ZERO } else { from[usize::from(nibble >> 1 & 1)] }, nibble & 1);
-                lanes([byte & 15, byte >> 4].map(half).into_iter())
-            }
-            Kind::Insert => {
-                let &[into, from] = last(2)? else { return None };
-                lanes((0..4).map(|lane| match byte >> lane & 1 {
-                    1 => (ZERO, 0),
-                    _ if lane == byte >> 4 & 3 => (from, if from == MEMORY { 0 } else { byte >> 6 }),
-                    _ => (into, lane),
-                }))
-            }
-            Kind::Ternary => ternary::expression(byte, last(3)?.try_into().ok()?),
-            Kind::Round => rounding(byte),
+            Kind::Ternary => (ternary::expression(byte, last(3)?.try_into().ok()?), None),
+            Kind::Round => (rounding(byte), None),
         };
-        let meaning = match kind {
-            Kind::Ternary | Kind::Round => None,
-            Kind::Halves => Some("the halves of the result, from the low one"),
-            Kind::Quad { .. } | Kind::Blend(16) if bits > 128 => {
-                Some("from the lowest, and alike in each further group")
-            }
-            _ => Some("the elements of the result, from the lowest"),
-        };
-        let summary = Some(value.clone());
+        let meaning = matches!(kind, Kind::Shuffle(_)).then_some("the elements of the result, from the lowest");
+        let summary = summary.or_else(|| Some(value.clone()));
         Some(Decoded {
             operands: index..index + 1,
             kind: kind.names().1,
@@ -131,27 +82,47 @@ impl Decoder for Control {
 }
 
 const MEMORY: &str = "mem";
-const ZERO: &str = "zero";
+/// A hint gives a longer list of elements as ranges.
+const LONGEST_LIST: usize = 56;
 
 /// The vectors that `instr` reads, which leaves out its write mask.
 fn sources<'a>(instr: &Instruction<'a>) -> Vec<&'a str> {
     let subtarget = &instr.function.subtarget;
     let base = base_operand(subtarget, instr.opcode);
-    let is_vector = |&index: &usize| {
-        subtarget
-            .operand_class(instr.opcode, index)
-            .is_some_and(|it| !subtarget.target().class_name(it).starts_with("vk"))
-    };
+    let is_vector = |&index: &usize| holds_mask(instr, index) == Some(false);
     let registers = (instr.desc.num_defs..base.unwrap_or(instr.declared)).filter(is_vector);
     registers.map(|index| instr.function.operand_text(instr.id, index)).chain(base.map(|_| MEMORY)).collect()
 }
 
-/// `%1[2,3], %2[0,1]`.
-fn lanes<'a>(picks: impl Iterator<Item = (&'a str, u8)>) -> String {
-    let runs = picks.chunk_by(|&(source, _)| source);
-    let mut runs = runs.into_iter().map(|(source, run)| match source {
-        ZERO => run.map(|_| ZERO).join(", "),
-        _ => format!("{source}[{}]", run.map(|(_, lane)| lane).join(",")),
+fn write_mask<'a>(instr: &Instruction<'a>) -> Option<&'a str> {
+    let index = (instr.desc.num_defs..instr.declared).find(|&index| holds_mask(instr, index) == Some(true))?;
+    Some(instr.function.operand_text(instr.id, index))
+}
+
+/// `None` if the operand is no register.
+fn holds_mask(instr: &Instruction<'_>, index: usize) -> Option<bool> {
+    let subtarget = &instr.function.subtarget;
+    Some(subtarget.target().class_name(subtarget.operand_class(instr.opcode, index)?).starts_with("vk"))
+}
+
+/// `%1[2,3], zero, %2[0]`, or if `is_brief` `%1[4–15], 4 zeros`.
+fn lanes(picks: &[Pick], sources: &[&str], is_brief: bool) -> String {
+    let source = |pick: &Pick| if let Pick::Element(source, _) = *pick { Some(sources[source]) } else { None };
+    let mut runs = picks.chunk_by(|a, b| source(a) == source(b)).map(|run| {
+        let Some(name) = source(&run[0]) else {
+            return if is_brief && run.len() > 1 {
+                format!("{} zeros", run.len())
+            } else {
+                vec!["zero"; run.len()].join(", ")
+            };
+        };
+        let elements =
+            run.iter().filter_map(|pick| if let Pick::Element(_, at) = *pick { Some(at) } else { None }).collect_vec();
+        let mut ranges = elements.chunk_by(|a, b| is_brief && a + 1 == *b).map(|range| match range {
+            [first, _, .., last] => format!("{first}–{last}"),
+            few => few.iter().join(","),
+        });
+        format!("{name}[{}]", ranges.join(","))
     });
     runs.join(", ")
 }

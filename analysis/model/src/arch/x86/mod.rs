@@ -6,6 +6,7 @@ mod conditions;
 mod controls;
 mod domains;
 mod immediates;
+mod shuffles;
 mod ternary;
 
 use mir_syntax::schema::Shape::OneOf;
@@ -25,6 +26,34 @@ const TABLES: Tables = Tables {
         |_| Box::new(immediates::check),
     ],
     ignores_dead_branches: true,
+    moves: &[
+        ("gr64", "MOV64rr"),
+        ("gr32", "MOV32rr"),
+        ("gr16", "MOV16rr"),
+        ("gr8", "MOV8rr"),
+        ("vr128x", "MOVAPSrr"),
+        ("vr256x", "VMOVAPSYrr"),
+        ("vr512", "VMOVAPSZrr"),
+    ],
+    expansions: &[
+        ("MOV32r0", "XOR32rr"),
+        ("MOV32ri64", "MOV32ri"),
+        ("V_SET0", "XORPSrr"),
+        ("FsFLD0SS", "XORPSrr"),
+        ("FsFLD0SD", "XORPSrr"),
+        ("AVX_SET0", "VXORPSrr"),
+        ("V_SETALLONES", "PCMPEQDrr"),
+        ("AVX2_SETALLONES", "VPCMPEQDYrr"),
+        ("RET", "RET64"),
+        ("TCRETURNdi64", "TAILJMPd64"),
+        ("TCRETURNri64", "TAILJMPr64"),
+        ("TCRETURNmi64", "TAILJMPm64"),
+        ("TCRETURNdi64cc", "TAILJMPd64_CC"),
+        ("TCRETURNdi", "TAILJMPd"),
+        ("TCRETURNri", "TAILJMPr"),
+        ("TCRETURNmi", "TAILJMPm"),
+        ("TCRETURNdicc", "TAILJMPd_CC"),
+    ],
     decoders: &[&CONDITIONS, &address::Address, &controls::Control],
     execution_domains: Some(&X86),
     bypass: Some(bypass::BYPASS),

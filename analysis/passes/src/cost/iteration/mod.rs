@@ -86,12 +86,8 @@ impl Step {
         let is_coalesced = function.instrs[instr].role == Role::Copy
             && function.regs(instr).any(|(_, operand)| operand.vreg().is_some())
             && facts.bank_copies().at(instr).is_none();
-        let class = function.sched_class(instr);
-        let timing = if !is_coalesced && !function.is_call_frame(instr) {
-            function.cost_in(instr, class).timing()
-        } else {
-            None
-        };
+        let (class, cost) = function.final_cost(instr);
+        let timing = if !is_coalesced && !function.is_call_frame(instr) { cost.timing() } else { None };
         let class = timing.and(class);
         let timing = timing.unwrap_or_default();
         let micro_ops = class.map_or((timing.rthroughput > 0.0).into(), SchedClass::micro_ops);

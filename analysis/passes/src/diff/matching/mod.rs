@@ -68,6 +68,7 @@ pub(super) fn match_instrs(sides: &[Side<'_>; 2], blocks: &Pairing<BlockId>) -> 
             Round::InOrder(key) => matcher.pair_in_order(key),
         }
     }
+    matcher.pair_unread();
     matcher.pairs
 }
 
@@ -111,6 +112,19 @@ impl Matcher<'_> {
         }
     }
 
+    /// A line that could not be read is taken for whatever is left in its place.
+    fn pair_unread(&mut self) {
+        let mut blocks = Vec::new();
+        for side in [OLD, NEW] {
+            let unread = self.free[side].iter().filter(|&&it| self.sides[side].is_unread(it));
+            blocks.extend(unread.filter_map(|&it| self.home(side, it)));
+        }
+        if !blocks.is_empty() {
+            blocks.sort_unstable();
+            self.align(|m, side, it| blocks.binary_search(&m.home(side, it)?).ok().map(|_| 0));
+        }
+    }
+
     fn sweep(&mut self, keys: &[Key]) {
         for _ in 0..MOST_SWEEPS {
             if !self.drop_paired() {
@@ -135,7 +149,7 @@ impl Matcher<'_> {
     }
 
     /// Pairs those with equal keys that stand between the same pairs of their blocks.
-    fn align(&mut self, key: Key) {
+    fn align(&mut self, key: impl Fn(&Matcher<'_>, usize, InstrId) -> Option<u64>) {
         self.drop_paired();
         let blocks = self.free[NEW].iter().map(|&instr| self.sides[NEW].function.parent(instr)).dedup().collect_vec();
         for block in blocks {

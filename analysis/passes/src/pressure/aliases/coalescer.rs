@@ -37,6 +37,8 @@ pub struct SurvivingCopy {
     pub source: VReg,
     pub registers: u32,
     pub is_constant: bool,
+    /// It stays in whatever order the copies are taken.
+    pub is_certain: bool,
     pub obstacle: Obstacle,
 }
 
@@ -104,7 +106,9 @@ pub(in crate::pressure) fn coalesce(facts: &Facts) -> Option<Coalescing> {
     };
     let is_constant = |vreg| function.is_rematerialisable(function.defs(vreg)[0].instr);
     let (mut survivors, mut remade) = (Vec::new(), Vec::new());
-    for transfer in transfers.all.iter().sorted_by_cached_key(|transfer| priority(facts, transfer)) {
+    let by_instr = transfers.all.chunk_by(|a, b| a.read.instr == b.read.instr);
+    let all = by_instr.flat_map(|siblings| siblings.iter().map(move |transfer| (transfer, siblings)));
+    for (transfer, siblings) in all.sorted_by_cached_key(|(transfer, _)| priority(facts, transfer)) {
         checkpoint();
         let Transfer { read, source, lanes, is_tied, .. } = *transfer;
         match joiner.join(transfer) {
@@ -113,7 +117,15 @@ pub(in crate::pressure) fn coalesce(facts: &Facts) -> Option<Coalescing> {
             Err(_) if joiner.origins(transfer).all(|it| is_constant(it) && joiner.is_alone(it)) => remade.push(read),
             Err(obstacle) => {
                 let is_constant = joiner.origins(transfer).all(is_constant);
-                survivors.push(SurvivingCopy { read, source, registers: lanes.count_ones(), is_constant, obstacle });
+                let is_certain = !is_constant && joiner.must_stay(transfer, siblings);
+                survivors.push(SurvivingCopy {
+                    read,
+                    source,
+                    registers: lanes.count_ones(),
+                    is_constant,
+                    is_certain,
+                    obstacle,
+                });
             }
             Ok(()) => {}
         }
@@ -196,6 +208,25 @@ impl Joiner<'_> {
         }
         self.tuples[large.0] = Some(large.1);
         verdict
+    }
+
+    /// Whether the instruction itself, whose copies are `siblings`, rules the copy out. A conflict with a third value may fall on another copy, and LLVM
+    /// may solve one between a PHI's values by moving or commuting an instruction.
+    fn must_stay(
+        &mut self,
+        &Transfer { read, source, result, lanes, shift, .. }: &Transfer,
+        siblings: &[Transfer],
+    ) -> bool {
+        let function = &self.facts.function;
+        if function.is_phi(read.instr) {
+            return false;
+        }
+        let is_repeat = siblings.iter().any(|other| other.source == source && other.shift != shift);
+        // The narrower of the two starts at this lane of the other.
+        let inner = if shift >= 0 { source } else { result };
+        let lane = shift.unsigned_abs();
+        let is_whole = lanes.count_ones() == self.transfers.widths[inner];
+        is_repeat || is_whole && self.layouts.alignment(inner).is_some_and(|alignment| lane % alignment != 0)
     }
 
     /// Whether their classes have a common sub-class, as `av_32` and `agpr_32` do.

@@ -142,3 +142,12 @@ fn a_shortage_is_the_same_in_a_small_function_and_in_a_large_one() {
         assert_eq!(shortages(18, idle), [(18, 15)]);
     }
 }
+
+#[test]
+fn a_peak_is_never_on_a_debug_instruction() {
+    let body = "successors: %bb.1 | JMP_1 %bb.1 | bb.1: | liveins: $edi, $esi | DBG_VALUE $edi, $noreg, !1, !DIExpression() | RET 0, $edi, $esi";
+    super::ask(super::X86, body, |facts| {
+        let (_, slot) = facts.profile().unwrap().fullest_of("GR16").unwrap();
+        assert!(facts.function.at_slot(slot).1.is_some_and(|instr| !facts.function.is_debug(instr)));
+    });
+}
