@@ -57,10 +57,11 @@ fn mask(text: &str, kind: ChunkKind) -> Option<(String, Vec<usize>)> {
     if is_plain {
         return None;
     }
-    let visible = if kind == ChunkKind::Blank { None } else { without_odd_spaces(text) };
+    let is_ir = kind == ChunkKind::Banner && is_ir_dump(text);
+    let visible = if is_ir || kind == ChunkKind::Blank { None } else { without_odd_spaces(text) };
     match without_colours(visible.as_deref().unwrap_or(text)).or(visible) {
         Some(plain) => gutter::mask(&plain).or(Some((plain, Vec::new()))),
-        None if dump::is_whole_dump(text) || (kind == ChunkKind::Banner && is_ir_dump(text)) => None,
+        None if dump::is_whole_dump(text) || is_ir => None,
         None => gutter::mask(text),
     }
 }

@@ -44,6 +44,7 @@ impl Function {
     }
 
     /// The definition of a register that has exactly one, which is whole.
+    #[inline]
     pub fn single_def(&self, vreg: VReg) -> Option<Site> {
         if let [site] = self.defs(vreg) { Some(*site).filter(|&site| !self.reg_at(site).is_partial()) } else { None }
     }

@@ -28,6 +28,7 @@ pub struct Instruction<'a> {
 
 impl<'a> Instruction<'a> {
     /// `None` where the operands cannot be matched with the description.
+    #[inline]
     pub fn new(function: &'a Function, id: InstrId) -> Option<Self> {
         if function.instrs[id].is_opaque { None } else { Self::even_if_opaque(function, id) }
     }

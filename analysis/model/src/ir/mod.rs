@@ -96,6 +96,7 @@ impl Function {
         ids(self.span(block))
     }
 
+    #[inline]
     pub fn operands(&self, instr: InstrId) -> &[Operand] {
         let range = &self.instr_syntax(instr).operands;
         &self.operands[range.start as usize..range.end as usize]
@@ -107,6 +108,7 @@ impl Function {
         range.start as usize..range.end as usize
     }
 
+    #[inline]
     pub fn operand(&self, site: Site) -> &Operand {
         &self.operands(site.instr)[site.index as usize]
     }
@@ -141,6 +143,7 @@ impl Function {
     }
 
     /// The register operands with their positions.
+    #[inline]
     pub fn regs(&self, instr: InstrId) -> impl DoubleEndedIterator<Item = (usize, &RegOperand)> + Clone {
         self.operands(instr).iter().enumerate().filter_map(|(index, operand)| Some((index, operand.reg()?)))
     }
