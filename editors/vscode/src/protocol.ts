@@ -78,6 +78,7 @@ export interface Pass {
   spills: number;
   reloads: number;
   occupancy: number | null;
+  occupancyAtMost: boolean;
   instructions: number;
   unknownCosts: number;
   peakPressure: number | null;

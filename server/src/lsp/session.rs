@@ -17,6 +17,7 @@ use super::snapshot::Snapshot;
 use super::trust::{self, ForeignFolders, Trust};
 use super::uris;
 use crate::heap;
+use crate::interruption::ScratchFolder;
 use crate::llvm::Llvm;
 use crate::settings::{SECTION, Settings};
 
@@ -46,7 +47,7 @@ pub(super) struct Session {
     pub(super) files: BTreeMap<Url, OpenFile>,
     pub(super) dumps: BTreeMap<PathBuf, Dump>,
     /// Where the texts that the client is asked to show are written.
-    pub(super) scratch: Option<tempfile::TempDir>,
+    pub(super) scratch: Option<ScratchFolder>,
 }
 
 impl Session {

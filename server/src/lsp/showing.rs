@@ -10,6 +10,7 @@ use tower_lsp::lsp_types::*;
 
 use super::session::Server;
 use super::uris;
+use crate::interruption::ScratchFolder;
 
 /// Of a file that is named after a function.
 const LONGEST_STEM: usize = 60;
@@ -47,9 +48,10 @@ impl Server {
         let scratch = &mut self.session().scratch;
         let folder = match scratch {
             Some(folder) => folder,
-            None => scratch.insert(tempfile::tempdir()?),
+            None => scratch.insert(ScratchFolder::new()?),
         };
-        let (mut file, path) = tempfile::Builder::new().prefix("pass-").suffix(ending).tempfile_in(folder)?.keep()?;
+        let (mut file, path) =
+            tempfile::Builder::new().prefix("pass-").suffix(ending).tempfile_in(folder.path())?.keep()?;
         write!(file, "{}", anstream::adapter::strip_str(text))?;
         uri_of(&path)
     }

@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock};
 use itertools::Itertools;
 use mir_syntax::lit::{self, RunLine};
 use mir_syntax::{ChunkKind, TextRange, TextSize};
+use rustc_hash::FxHashSet;
 
 use super::detect::FileTarget;
 use super::version::Evidence;
@@ -45,6 +46,8 @@ pub struct Part {
     pub(super) target: OnceLock<FileTarget>,
     pub(super) version: OnceLock<Option<Evidence>>,
     pub(super) prints_every_pass: OnceLock<bool>,
+    /// Those that have check lines.
+    pub(crate) checked_functions: OnceLock<FxHashSet<usize>>,
 }
 
 impl Layout {
@@ -75,6 +78,7 @@ impl Layout {
                 target: OnceLock::new(),
                 version: OnceLock::new(),
                 prints_every_pass: OnceLock::new(),
+                checked_functions: OnceLock::new(),
             }
         });
         let parts = parts.collect();
@@ -95,6 +99,7 @@ impl Layout {
             target: target.into(),
             version: version.into(),
             prints_every_pass: OnceLock::new(),
+            checked_functions: OnceLock::new(),
             ..*part
         };
         let setups = vec![OnceLock::new()];

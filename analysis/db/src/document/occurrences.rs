@@ -2,7 +2,7 @@
 //!
 //! A printing continues the last function of its name and target, unless it shows that the pipeline has started again.
 
-use mir_syntax::ChunkKind;
+use mir_syntax::{Banner, ChunkKind};
 
 use super::{Document, pipeline};
 
@@ -20,8 +20,8 @@ impl Document {
     }
 
     fn number_occurrences(&self, all: &[usize]) -> Box<[usize]> {
-        // The first and the latest printing of each.
-        let mut found: Vec<(usize, usize)> = Vec::new();
+        // The first banner and the latest printing of each.
+        let mut found: Vec<(Option<Banner>, usize)> = Vec::new();
         let number = |&printing: &usize| {
             if self.is_excerpt(printing) || all.len() == 1 {
                 return 0;
@@ -29,12 +29,12 @@ impl Document {
             let target = |printing| self.setup(printing).subtarget.target();
             let last = found.iter().rposition(|&(_, latest)| std::ptr::eq(target(latest), target(printing)));
             match last {
-                Some(last) if !self.starts_again(found[last], printing) => {
+                Some(last) if !self.starts_again(&found[last], printing) => {
                     found[last].1 = printing;
                     last
                 }
                 _ => {
-                    found.push((printing, printing));
+                    found.push((self.banner(printing), printing));
                     found.len() - 1
                 }
             }
@@ -42,7 +42,7 @@ impl Document {
         all.iter().map(number).collect()
     }
 
-    fn starts_again(&self, (first, latest): (usize, usize), printing: usize) -> bool {
+    fn starts_again(&self, &(ref opening, latest): &(Option<Banner>, usize), printing: usize) -> bool {
         let [before, now] = [latest, printing].map(|it| self.function_chunk(it).1);
         if before.kind != ChunkKind::Dumped || now.kind != ChunkKind::Dumped {
             return before.kind == now.kind && !self.is_dump();
@@ -55,7 +55,7 @@ impl Document {
         if !mir_syntax::heading_says_ssa(&before.text) && mir_syntax::heading_says_ssa(&now.text) {
             return true;
         }
-        let Some((opening, own)) = self.banner(first).zip(self.banner(printing)) else { return false };
+        let Some((opening, own)) = opening.as_ref().zip(self.banner(printing)) else { return false };
         let setup = self.setup(printing);
         (opening.short_name(), opening.is_before) == (own.short_name(), own.is_before)
             && !(self.follows_closely(latest, printing)

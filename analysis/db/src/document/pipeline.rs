@@ -82,10 +82,11 @@ pub(super) fn is_whole(banners: impl Iterator<Item = Banner>, targets: &Targets,
 
 /// Whether the pass may run more than once on a function. One that is unknown may.
 pub(super) fn may_repeat(banner: &Banner, targets: &Targets, target: &Target) -> bool {
-    let is_known = |name: &String| targets.passes().any(|(known, _)| known.replace('-', "") == *name);
+    let is_spelt = |dashed: &str, name: &str| dashed.bytes().filter(|&byte| byte != b'-').eq(name.bytes());
+    let is_known = |name: &String| targets.passes().any(|(known, _)| is_spelt(known, name));
     undashed_name(banner, targets).filter(is_known).is_none_or(|name| {
         let mut own = target.arch_tables().repeated_passes.iter();
-        REPEATED_EVERYWHERE.contains(&&*name) || own.any(|it| it.replace('-', "") == name)
+        REPEATED_EVERYWHERE.contains(&&*name) || own.any(|it| is_spelt(it, &name))
     })
 }
 

@@ -73,8 +73,10 @@ impl Document {
     /// What selects each function that `printings` belong to, if they belong to several.
     pub fn choices_among(&self, printings: &[usize]) -> Option<String> {
         let labels = printings.iter().map(|&it| readable_name(&self.function_label(it))).unique().collect_vec();
-        let has_second = |label: &String| labels.contains(&format!("{label}#2"));
-        let exact = labels.iter().map(|label| if has_second(label) { format!("{label}#1") } else { label.clone() });
+        let with_second: FxHashSet<_> = labels.iter().filter_map(|label| label.strip_suffix("#2")).collect();
+        let exact = labels
+            .iter()
+            .map(|label| if with_second.contains(&**label) { format!("{label}#1") } else { label.clone() });
         (labels.len() > 1).then(|| quoted(exact))
     }
 

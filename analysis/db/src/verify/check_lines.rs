@@ -93,16 +93,22 @@ impl Document {
     /// Whether any check line, other than a label, may be about `function`. Those outside it count if a label there names
     /// it, or if they have no label at all.
     pub fn has_check_lines(&self, function: usize) -> bool {
-        let name = self.function_name(function).map_or("", |(name, _)| name);
-        let own = self.function_range(function).start();
-        let is_about = |(start, summary): &(TextSize, Arc<Summary>)| {
-            summary.checks_code
-                && (*start == own
-                    || summary.labels.iter().any(|label| *label.0 == *name)
-                    || summary.labels.is_empty() && self.function_at(*start).is_none())
-        };
-        summaries(self, self.part_of(function)).iter().any(is_about)
+        let part = self.part_of(function);
+        part.checked_functions.get_or_init(|| checked_functions(self, part)).contains(&function)
     }
+}
+
+fn checked_functions(document: &Document, part: &Part) -> FxHashSet<usize> {
+    let mut checked = FxHashSet::default();
+    for (start, summary) in summaries(document, part).iter().filter(|(_, summary)| summary.checks_code) {
+        let own = document.function_at(*start);
+        if own.is_none() && summary.labels.is_empty() {
+            return part.functions.clone().collect();
+        }
+        checked.extend(own);
+        checked.extend(summary.labels.iter().flat_map(|(name, _)| document.named(Some(name))));
+    }
+    checked
 }
 
 fn summaries(document: &Document, part: &Part) -> Vec<(TextSize, Arc<Summary>)> {

@@ -34,7 +34,10 @@ const TIME: Measure = {
 const COUNTS = [
   count('Pressure', 'peak registers in the fullest set', (pass) => pass.peakPressure),
   count('Spills', 'spills and reloads', (pass) => pass.spills + pass.reloads),
-  count('Occupancy', 'waves on each SIMD', (pass) => pass.occupancy, 'better'),
+  {
+    ...count('Occupancy', 'waves on each SIMD', (pass) => pass.occupancy, 'better'),
+    text: (pass: Pass): string => `${pass.occupancyAtMost ? 'at most ' : ''}${figure(pass.occupancy)}`,
+  },
 ];
 
 /** Without the counts that no pass has. */

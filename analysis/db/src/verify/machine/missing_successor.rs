@@ -86,8 +86,9 @@ mod tests {
 
     #[test]
     fn a_loop_end_without_a_counter_does_not_fall_through() {
-        check_verifier(
+        mir_testing::check_diagnostics(
             "# -mtriple=thumbv8.1m.main -mcpu=cortex-m55\nbb.0:\n  successors: %bb.0\n  t2LE %bb.0\nbb.1:\n  successors: %bb.1\n  t2LE %bb.1",
+            |_| true,
         );
     }
 
