@@ -51,6 +51,7 @@ impl Cancel {
 }
 
 /// Unwinds if the current work was cancelled. It is cheap enough to call once per block.
+#[inline]
 pub fn checkpoint() {
     if CURRENT.with_borrow(|current| current.as_ref().is_some_and(Cancel::is_cancelled)) {
         panic::resume_unwind(Box::new(Unwinding));

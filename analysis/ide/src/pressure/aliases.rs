@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use itertools::Itertools;
-use mir_model::ir::{InstrId, RegClass, VReg};
+use mir_model::ir::{Instr, InstrId, RegClass, VReg};
 use mir_model::target::Cost;
 use mir_passes::pressure::aliases::{Candidate, Form, Part, Refusal, Start};
 use mir_syntax::TextRange;
@@ -15,13 +15,10 @@ const IN_HINT: usize = 2;
 const IN_HOVER: usize = 16;
 
 pub(super) fn hints(view: &View<'_>, range: TextRange, out: &mut Vec<Hint>) {
-    let aliases = view.aliases();
-    if aliases.candidates.is_empty() {
-        return;
-    }
     // What a sub-register pseudo does can be read off its line.
-    let is_plain = |instr: InstrId| view.function.instrs[instr].role.is_copy_like() && !view.options.shows_idle;
-    for instr in view.function.instrs_in(range).filter(|&instr| !is_plain(instr)) {
+    let may_show = |info: &Instr| info.generic.is_some() || info.role.is_copy_like() && view.options.shows_idle;
+    for instr in view.function.instrs_in(range).filter(|&instr| may_show(&view.function.instrs[instr])) {
+        let aliases = view.aliases();
         // The extraction of one element needs no hint.
         let is_new =
             |alias: &&Candidate| alias.role != Part::Base && (alias.form != Form::Extract || alias.elements > 1);

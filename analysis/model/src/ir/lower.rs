@@ -86,6 +86,7 @@ impl Function {
             live_ins: syntax.live_ins.iter().map(|live_in| target.register(&text[live_in.name][1..])).collect(),
             objects: syntax.objects.iter().enumerate().rev().map(|(index, it)| ((it.kind, it.number), index)).collect(),
             literals,
+            moves: Default::default(),
             merged_classes: target.arch().merged_classes(&subtarget).iter().filter_map(|it| target.class(it)).collect(),
             is_ssa: false,
             text,

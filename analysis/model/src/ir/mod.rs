@@ -25,7 +25,7 @@ mod timing;
 mod vregs;
 
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use bytestring::ByteString;
 pub use effects::{Effect, Point};
@@ -45,7 +45,7 @@ pub use vregs::{RegClass, VReg, VRegInfo, VRegName};
 use crate::graph::Cfg;
 pub use crate::ids::{BlockId, InstrId};
 use crate::ids::{IdVec, Lists, ids};
-use crate::target::{ClassId, InstrDesc, InstrFlags, PhysReg, Subtarget, Target};
+use crate::target::{ClassId, InstrDesc, InstrFlags, Opcode, PhysReg, Subtarget, Target};
 
 pub struct Function {
     /// The chunk's text. Every range is relative to it.
@@ -77,6 +77,8 @@ pub struct Function {
     objects: FxHashMap<(ast::RefKind, u32), usize>,
     /// The classes whose registers are written by merging them into a wider one.
     merged_classes: Vec<ClassId>,
+    /// What a `COPY` within each class becomes.
+    moves: OnceLock<Vec<(ClassId, Opcode)>>,
 }
 
 impl Function {

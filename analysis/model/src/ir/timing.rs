@@ -39,16 +39,19 @@ impl Function {
     fn expansion(&self, instr: InstrId) -> Option<Opcode> {
         let target = self.target();
         let info = &self.instrs[instr];
-        let (_, real) = match (info.role, self.operands(instr)) {
-            _ if info.is_opaque || !info.flags.intersects(InstrFlags::PSEUDO | InstrFlags::RETURN) => return None,
+        match (info.role, self.operands(instr)) {
+            _ if info.is_opaque || !info.flags.intersects(InstrFlags::PSEUDO | InstrFlags::RETURN) => None,
             (Role::Copy, [Operand::Reg(to), Operand::Reg(from), ..]) => {
                 let both = [to.physical()?, from.physical()?];
-                let holds_both = |class| both.iter().all(|&reg| target.class_contains(class, reg));
-                target.arch_tables().moves.iter().find(|(class, _)| target.class(class).is_some_and(holds_both))?
+                let resolve = |&(class, opcode): &(&str, &str)| target.class(class).zip(target.opcode(opcode));
+                let moves = self.moves.get_or_init(|| target.arch_tables().moves.iter().filter_map(resolve).collect());
+                Some(moves.iter().find(|(class, _)| both.iter().all(|&reg| target.class_contains(*class, reg)))?.1)
             }
-            _ => target.arch_tables().expansions.iter().find(|(pseudo, _)| *pseudo == self.opcode_name(instr))?,
-        };
-        target.opcode(real)
+            _ => {
+                let name = self.opcode_name(instr);
+                target.opcode(target.arch_tables().expansions.iter().find(|(pseudo, _)| *pseudo == name)?.1)
+            }
+        }
     }
 
     /// The operands whose registers must be ready before `instr` starts. An idiom such as `xor eax, eax` waits for
