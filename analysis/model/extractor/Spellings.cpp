@@ -75,7 +75,11 @@ void addPasses(Description &Out, const std::map<std::string, Architecture> &Arch
   for (auto [Argument, Title] : Recorder.Titles)
     Out.addName("pass.names", (Argument + "=" + Title).str());
   auto Arguments = make_first_range(Recorder.Titles);
-  std::map<std::string, std::string> ByClass;
+  // A pass with parameters does not name its class when it is printed.
+  std::map<std::string, std::string> ByClass = {
+#define MACHINE_FUNCTION_PASS_WITH_PARAMS(NAME, CLASS, CREATE_PASS, PARSER, PARAMS) {CLASS, NAME},
+#include "llvm/Passes/MachinePassRegistry.def"
+  };
   for (const Architecture &Arch : make_second_range(Architectures))
     if (std::unique_ptr<Probe> Default = Probe::create({Arch.Triples.front(), "", ""}))
       survives([&] { findPassClasses(Default->machine(), {Arguments.begin(), Arguments.end()}, ByClass); });

@@ -179,7 +179,13 @@ fn a_test_from_the_new_pass_managers_dump_runs_its_pass() {
         ])
         .current_dir(folder)
         .output();
-    let dump = printed.unwrap().stderr;
+    let dump = String::from_utf8(printed.unwrap().stderr).unwrap();
+    let with_parameters = dump.replace("PHIEliminationPass", "RAGreedyPass");
+    assert!(
+        run(&["extract", "--pass", "RAGreedyPass", "--before", "-"], with_parameters)
+            .stdout
+            .contains(" -passes=greedy ")
+    );
     for (class, name) in
         [("DeadMachineInstructionElimPass", "dead-mi-elimination"), ("PHIEliminationPass", "phi-node-elimination")]
     {
