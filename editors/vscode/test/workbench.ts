@@ -22,6 +22,19 @@ const USER_SETTINGS = {
   'files.autoSave': 'off',
 };
 
+/** The ids of the servers that the extension has started. */
+function serverProcesses(): string[] {
+  return fs.readdirSync('/proc').filter((id) => {
+    try {
+      const command = fs.readFileSync(`/proc/${id}/cmdline`, 'utf8');
+      return /\/extensions\/.*\/mir-lsp$/.test(command.split('\0')[0] ?? '') && !command.includes('--version');
+    } catch {
+      // It is no process, or has just ended.
+      return false;
+    }
+  });
+}
+
 export class Workbench {
   private server: ChildProcess | undefined;
   private browser: Browser | undefined;
@@ -69,12 +82,15 @@ export class Workbench {
     await this.status('mir-lsp.mir-lsp.target').waitFor({ timeout: 180_000 });
   }
 
-  /** For the first time in this window. The log tells when it is done. */
+  /** It waits for the new process. The log's view draws only some of its lines, and so cannot tell. */
   async restartServer(): Promise<void> {
+    const before = serverProcesses();
     await this.command('MIR: Restart Server');
-    await this.command('MIR: Show Server Log');
-    await this.page.locator('.output-view .view-line', { hasText: '(describes' }).nth(1).waitFor();
-    await this.command('View: Toggle Panel Visibility');
+    const deadline = Date.now() + 60_000;
+    while (serverProcesses().every((id) => before.includes(id))) {
+      if (Date.now() > deadline) throw new Error('no new server has started');
+      await this.page.waitForTimeout(100);
+    }
   }
 
   async reload(): Promise<void> {
