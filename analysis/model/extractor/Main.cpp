@@ -29,6 +29,7 @@ static Description describe(const std::string &Name, const Architecture &Arch, P
   addOpcodes(Out, Default, NumOpcodes, addModes(Out, Found, Default));
   addLimits(Out, Found, NumOpcodes);
   addControlFlow(Out, Default);
+  addEquivalents(Out, Arch);
   addUniformity(Out, Default);
   addRegisters(Out, Default);
   addScheduling(Out, Found, NumOpcodes);

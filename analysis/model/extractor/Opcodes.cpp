@@ -11,8 +11,7 @@ namespace extractor {
 static_assert(MCID::MayLoad == 19 && MCID::Convergent == 36 && MCID::Authenticated == 40);
 static_assert(MCOI::OPERAND_FIRST_GENERIC == 6 && MCOI::OPERAND_FIRST_TARGET == 13);
 
-/// Gives the register operands of \p Instr virtual registers, as in SSA form, with one class for the two to swap.
-static void makeVirtual(MachineInstr &Instr, unsigned First, unsigned Second) {
+void makeVirtual(MachineInstr &Instr, unsigned First, unsigned Second) {
   MachineFunction &Function = *Instr.getMF();
   const TargetRegisterInfo &Info = *Function.getSubtarget().getRegisterInfo();
   auto ClassOf = [&](unsigned Index) { return operandClass(Function, Instr.getDesc(), Index); };
@@ -96,29 +95,34 @@ void addOpcodes(Description &Out, Probe &Default, unsigned Count, ArrayRef<std::
     Out.add("mode.operand-classes", Classes);
 }
 
-/// Whether `analyzeBranch` gives up on a block that has only a branch with \p Opcode.
-static bool isUnanalyzed(Probe &Asked, unsigned Opcode) {
-  const MCInstrDesc &Desc = Asked.instrInfo().get(Opcode);
+void withBranch(Probe &Asked, unsigned Opcode, unsigned Target, function_ref<void(MachineInstr &)> Action) {
+  Asked.withInstr(Opcode, 0, [&](MachineInstr &Instr) {
+    if (!Instr.getOperand(Target).isImm())
+      return;
+    MachineBasicBlock &Block = *Instr.getParent();
+    SmallVector<MachineOperand> Operands(Instr.operands());
+    Operands[Target] = MachineOperand::CreateMBB(&Block);
+    MachineInstr &Branch = *Asked.function().CreateMachineInstr(Instr.getDesc(), DebugLoc(), /*NoImplicit=*/true);
+    for (const MachineOperand &Operand : Operands)
+      Branch.addOperand(Asked.function(), Operand);
+    Instr.eraseFromParent();
+    Block.push_back(&Branch);
+    Action(Branch);
+  });
+}
+
+bool isUnanalyzed(Probe &Asked, unsigned Opcode) {
   // R600 searches for the instruction that sets its predicate, and never stops if there is none.
   if (Asked.machine().getTargetTriple().getArch() == Triple::r600)
     return true;
   bool GivesUp = true;
   // The tables do not always say which operand is the block.
-  for (unsigned Index = 0; Index < Desc.getNumOperands(); ++Index) {
-    Asked.withInstr(Opcode, 0, [&](MachineInstr &Instr) {
-      if (!Instr.getOperand(Index).isImm())
-        return;
-      MachineBasicBlock &Block = *Instr.getParent();
-      SmallVector<MachineOperand> Operands(Instr.operands());
-      Operands[Index] = MachineOperand::CreateMBB(&Block);
-      MachineInstr &Branch = *Asked.function().CreateMachineInstr(Desc, DebugLoc(), /*NoImplicit=*/true);
-      for (const MachineOperand &Operand : Operands)
-        Branch.addOperand(Asked.function(), Operand);
-      Instr.eraseFromParent();
-      Block.push_back(&Branch);
+  for (unsigned Index = 0; Index < Asked.instrInfo().get(Opcode).getNumOperands(); ++Index) {
+    withBranch(Asked, Opcode, Index, [&](MachineInstr &Branch) {
       MachineBasicBlock *Taken = nullptr;
       MachineBasicBlock *Other = nullptr;
       SmallVector<MachineOperand> Condition;
+      MachineBasicBlock &Block = *Branch.getParent();
       GivesUp &= Asked.instrInfo().analyzeBranch(Block, Taken, Other, Condition) || Taken != &Block;
     });
   }

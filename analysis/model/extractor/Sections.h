@@ -45,6 +45,18 @@ void addLimits(Description &Out, const Survey &Found, unsigned NumOpcodes);
 /// The call-frame opcodes, and the branches that `analyzeBranch` does not understand.
 void addControlFlow(Description &Out, Probe &Default);
 
+/// Swaps that change more than two operands, reversed branches, folded loads and stores, and moves.
+void addEquivalents(Description &Out, const Architecture &Arch);
+
+/// Gives the register operands of \p Instr virtual registers, as in SSA form, with one class for the two to swap.
+void makeVirtual(llvm::MachineInstr &Instr, unsigned First, unsigned Second);
+
+/// Shows \p Action a branch to its own block, which is the operand \p Target. Does nothing if that is a register.
+void withBranch(Probe &Asked, unsigned Opcode, unsigned Target, llvm::function_ref<void(llvm::MachineInstr &)> Action);
+
+/// Whether `analyzeBranch` gives up on a block that has only a branch with \p Opcode.
+bool isUnanalyzed(Probe &Asked, unsigned Opcode);
+
 /// The sources of divergence, if the target is AMDGPU.
 void addUniformity(Description &Out, Probe &Default);
 

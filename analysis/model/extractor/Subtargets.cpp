@@ -29,6 +29,7 @@ struct Setup {
   BitVector MaybeReserved;
   BitVector CalleeSaved;
   uint32_t VectorIndexBits = 0;
+  uint32_t StackPointer = None;
   Row Constant;
   Row PressureLimits;
 };
@@ -111,6 +112,8 @@ static std::optional<Setup> survey(const Configuration &Config) {
       Found.CalleeSaved.set(*Reg);
   });
   Found.VectorIndexBits = vectorIndexBits(Asked->function());
+  if (Register Stack = Asked->subtarget().getTargetLowering()->getStackPointerRegisterToSaveRestore())
+    Found.StackPointer = Stack.id();
   survives([&] { Found.WithFramePointer |= Info.getReservedRegs(Asked->addFramedFunction()); });
   survives([&] { Found.MaybeReserved |= Info.getReservedRegs(Asked->addDemandingFunction()); });
   return Found;
@@ -194,7 +197,7 @@ Survey addSubtargets(Description &Out, const Architecture &Arch, const Probe &De
     }
     Out.add("triple.callee-saved", registerSet(CalleeSaved));
     Out.add("triple.always-reserved", registerSet(AlwaysReserved));
-    Out.add("triple.desc", {Plain.VectorIndexBits});
+    Out.add("triple.desc", {Plain.VectorIndexBits, Plain.StackPointer});
   }
   for (const SubtargetSubTypeKV *CPU : make_second_range(Processors))
     Out.add("cpu.model", {ModelRow(CPU->SchedModel)});

@@ -108,6 +108,16 @@ sections! { Table {
     ImplicitUses = "opcode.implicit-uses": List(&[In(Registers)]),
     /// Per opcode: pairs of operands.
     Commutes = "opcode.commutes": List(&[Any; 2]),
+    /// Per opcode: the swaps that change more. Each has two operands, the new opcode (`NONE` for the same), and the
+    /// immediates before and after: two halves of a word, `NONE` for any, or `NONE - 1` for any number of zeros.
+    Swaps = "opcode.swaps": List(&[Any, Any, Maybe(Opcodes), Any, Any]),
+    /// Per opcode: the branch that is taken in the other cases, as an opcode and immediates in the same form.
+    Reversals = "opcode.reversals": List(&[Maybe(Opcodes), Any, Any]),
+    /// Per opcode: the opcode that has registers in place of its address, their position and count, and how many
+    /// operands the address has.
+    Folds = "opcode.folds": List(&[In(Opcodes), Any, Any, Any]),
+    /// Per opcode and operand, where it is a copy: a kind (result, source, immediate, register) and a value.
+    Moves = "opcode.moves": List(&[Any; 2]),
     /// Per opcode: its column in `model.timings`.
     TimingColumn = "opcode.timing": Record(&[Any]),
     /// Per opcode: a row of `variant.tests`, and the column that holds instead if all those pass. The first counts.
@@ -188,7 +198,7 @@ sections! { Table {
     /// Per triple: the registers reserved on all its CPUs, and those that a C function preserves on any.
     AlwaysReserved = "triple.always-reserved": SetOf(Registers),
     CalleeSaved = "triple.callee-saved": SetOf(Registers),
-    /// Per triple: the bits of a vector index.
+    /// Per triple: the bits of a vector index and, optionally, the stack pointer.
     Triple = "triple.desc": Record(&[Any]),
     /// Per set-up (each triple with no CPU, then with each CPU): the CPU in effect, its scheduling model, its
     /// hardware mode.
