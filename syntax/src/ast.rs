@@ -177,7 +177,7 @@ pub struct Object {
     /// The register that the prologue saves in it, with its `$`.
     pub saved_register: Option<TextRange>,
     pub layout: FrameLayout,
-    /// In a dump, a constant with its alignment, or the blocks of a jump table.
+    /// The blocks of a jump table, or the value of a constant, which in a dump has its alignment.
     pub contents: TextRange,
 }
 

@@ -97,6 +97,7 @@ fn objects(entry: &Entry) -> impl Iterator<Item = Object> {
             is_spill_slot: row.get("type").and_then(Node::scalar) == Some("spill-slot"),
             saved_register: saved.map(|reg| reg.range),
             layout: layout(row),
+            contents: row.get("value").or(row.get("blocks")).map(|it| it.range).unwrap_or_default(),
             ..Object::default()
         })
     })

@@ -10,6 +10,7 @@ pub mod graph;
 pub mod ids;
 pub mod ir;
 pub mod lazy;
+pub mod meaning;
 pub mod phrases;
 pub mod sequence;
 pub mod target;

@@ -26,6 +26,7 @@ use self::operands::type_like;
 pub use self::operands::{Decoded, Decoder, OperandRole, implicit_operands, roles};
 pub use self::rules::{Check, Rule, Violation, ViolationKind, check_range};
 use crate::ir::{Function, InstrId, Instruction, Launch, VReg};
+use crate::meaning::Semantics;
 use crate::target::{ClassId, Divergence, LaneMask, PhysReg, RegUnit, Subtarget, Target};
 
 /// The counterpart of LLVM's `TargetInstrInfo` and `TargetRegisterInfo`. The defaults claim nothing special.
@@ -59,6 +60,11 @@ pub trait Arch: Sync {
     /// Whether `vreg` can hold only one value for a whole wave, as `isUniformReg` says.
     fn is_uniform_register(&self, _: &Function, _vreg: VReg) -> bool {
         true
+    }
+
+    /// Whether the C convention has some callees pop their arguments, which the call does not show.
+    fn callees_may_pop(&self, _: &Subtarget) -> bool {
+        false
     }
 
     /// Whether `function` may have `reg` reserved, though a plain function has not.
@@ -125,6 +131,17 @@ pub trait Arch: Sync {
 pub struct Tables {
     pub rules: &'static [Rule],
     pub decoders: &'static [&'static dyn Decoder],
+    pub(crate) semantics: &'static dyn Semantics,
+    /// The register that reads as zero.
+    pub zero_register: Option<&'static str>,
+    /// The sub-register indexes whose write clears the rest of the register.
+    pub clearing_writes: &'static [&'static str],
+    /// How the names start of the instructions that wait for loads, by counting them in their order.
+    pub load_waits: &'static [&'static str],
+    /// Where the set-up of a call frame says how many of its bytes are pushed after it.
+    pub pushed_bytes_operand: Option<usize>,
+    /// A register class, and a sub-register index that selects another part of it in earlier versions of LLVM.
+    pub redefined_subreg: Option<(&'static str, &'static str)>,
     pub execution_domains: Option<&'static dyn ExecutionDomains>,
     pub bypass: Option<Bypass>,
     /// Of a register's pressure sets, one of these wins over any other.
@@ -226,6 +243,12 @@ pub struct RegisterFile {
 const DEFAULT: Tables = Tables {
     rules: &[],
     decoders: &[],
+    semantics: &(),
+    zero_register: None,
+    clearing_writes: &[],
+    load_waits: &[],
+    pushed_bytes_operand: None,
+    redefined_subreg: None,
     execution_domains: None,
     bypass: None,
     register_files: &[],

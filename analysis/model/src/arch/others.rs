@@ -4,6 +4,7 @@ use mir_syntax::schema::Shape::{Bool, List, Text};
 use mir_syntax::schema::key;
 
 use super::{DEFAULT, RegisterFile, Tables, scalars, vectors};
+use crate::meaning::{Builder, Semantics};
 
 pub(super) fn tables(arch: &str) -> &'static Tables {
     match arch {
@@ -15,11 +16,20 @@ pub(super) fn tables(arch: &str) -> &'static Tables {
         "ppc" => &POWERPC,
         "r600" | "unknown" => &Tables { unanalyzed_branches: &[""], ..DEFAULT },
         "s390" => &SYSTEMZ,
-        "sparc" => &Tables { mode_changes: &["LDFSR", "LDXFSR"], ..DEFAULT },
+        "sparc" => &Tables { semantics: &Sparc, mode_changes: &["LDFSR", "LDXFSR"], ..DEFAULT },
         "ve" => &Tables { mode_changes: &["LFR", "LPM"], ..DEFAULT },
         "spv" => &Tables { allocates_registers: false, unanalyzed_branches: &[""], ..DEFAULT },
         "wasm" => &WEBASSEMBLY,
         _ => &DEFAULT,
+    }
+}
+
+struct Sparc;
+
+impl Semantics for Sparc {
+    /// The instruction that leaves a register window may take over an addition, or the copy of the result.
+    fn may_ignore(&self, m: &Builder<'_>, _: usize) -> bool {
+        m.name().starts_with("RESTORE")
     }
 }
 
@@ -41,6 +51,7 @@ const SYSTEMZ: Tables = Tables {
     register_files: &[RegisterFile { class: Some("gr64bit"), ..scalars("GRX32Bit", "GPR") }, vectors("VR16Bit", "VR")],
     tracks_lanes: true,
     is_64_bit: true,
+    redefined_subreg: Some(("gr128bit", "subreg_l32")),
     mode_changes: &["LFAS", "LFPC", "SFASR", "SFPC", "SRNM", "llvm.s390.sfpc"],
     ..DEFAULT
 };

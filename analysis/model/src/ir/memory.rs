@@ -142,7 +142,7 @@ impl<'a> MemOperand<'a> {
     }
 
     /// Whether it is volatile, or an atomic that orders other accesses.
-    pub(crate) fn is_ordered(self) -> bool {
+    pub fn is_ordered(self) -> bool {
         self.flags().contains(MemFlags::VOLATILE) || !matches!(self.ordering(), None | Some(Ordering::Unordered))
     }
 

@@ -108,6 +108,10 @@ impl Function {
         }
     }
 
+    pub fn vreg_number(&self, vreg: VReg) -> Option<u32> {
+        if let VRegName::Number(number) = self.vregs[vreg].name { Some(number) } else { None }
+    }
+
     /// `%4` or `%name`.
     pub fn vreg_name(&self, vreg: VReg) -> impl fmt::Display {
         fmt::from_fn(move |f| match self.vregs[vreg].name {

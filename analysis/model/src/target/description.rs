@@ -3,6 +3,7 @@
 use std::fmt;
 use std::sync::{LazyLock, OnceLock};
 
+use super::cells::Cells;
 use super::container::{Container, DescriptionError};
 use super::schema::{self, Table, Text};
 use super::tables::{Names, Rows};
@@ -20,6 +21,8 @@ pub struct Target {
     /// How many registers hold each unit.
     pub(super) unit_holders: OnceLock<Vec<u32>>,
     pub(super) independent_opcodes: OnceLock<Vec<(Option<Standard>, Option<Generic>)>>,
+    /// By hardware mode.
+    pub(super) cells: OnceLock<Vec<OnceLock<Cells>>>,
     /// The estimate for each target-independent opcode.
     pub(super) generic_costs: OnceLock<Vec<Option<Cost>>>,
 }
@@ -99,6 +102,7 @@ impl Target {
             unit_roots: OnceLock::new(),
             unit_holders: OnceLock::new(),
             independent_opcodes: OnceLock::new(),
+            cells: OnceLock::new(),
             generic_costs: OnceLock::new(),
         }
     }

@@ -5,11 +5,13 @@
 //! mean something only together with the target that gave them.
 
 mod assembly;
+mod cells;
 mod container;
 mod cost;
 mod description;
 mod divergence;
 mod domains;
+mod equivalents;
 mod estimates;
 mod independent;
 mod infer;
@@ -27,11 +29,13 @@ mod tests;
 mod triple;
 
 pub use assembly::{Dialect, Lowering};
+pub use cells::{BitRange, Field};
 pub use container::DescriptionError;
 pub use cost::{Cost, Timing};
 pub use description::{Intrinsic, Target};
 pub use divergence::Divergence;
 pub use domains::{Domain, DomainSet, DomainTable};
+pub use equivalents::{Fold, Form, MoveOperand};
 pub use independent::{Generic, Standard};
 pub use infer::Sample;
 pub use instr::{InstrDesc, InstrFlags, OperandInfo, OperandType};

@@ -188,6 +188,14 @@ impl Target {
 
 /// Sub-register indexes.
 impl Target {
+    /// The index that an immediate stands for.
+    pub fn subreg_index_numbered(&self, number: i64) -> Option<SubRegIdx> {
+        usize::try_from(number)
+            .ok()
+            .filter(|number| (1..self.text(Text::SubRegs).len()).contains(number))
+            .map(SubRegIdx::new)
+    }
+
     /// The lanes that `index` selects.
     #[inline]
     pub fn subreg_lanes(&self, index: SubRegIdx) -> LaneMask {

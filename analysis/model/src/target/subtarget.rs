@@ -3,6 +3,9 @@
 //! The extractor built LLVM's own subtarget for each pair of a probed triple and a CPU. We take the nearest such
 //! set-up, and apply the tuning and the feature string to it as LLVM does.
 
+use std::sync::OnceLock;
+
+use super::cells::Cells;
 use super::cost::CostModel;
 use super::schema::{Table, Text};
 use super::tables::{Set, optional};
@@ -156,6 +159,35 @@ impl Subtarget {
     /// The registers that a C function preserves on some CPU of the triple.
     pub fn callee_saved(&self) -> impl Iterator<Item = PhysReg> {
         self.target.table(Table::CalleeSaved).set(self.probed_triple).iter().map(PhysReg::new)
+    }
+
+    pub fn stack_pointer(&self) -> Option<PhysReg> {
+        let reg = self.target.table(Table::Triple).cell(self.probed_triple, 1)?;
+        (reg < self.target.num_registers()).then(|| PhysReg::new(reg))
+    }
+
+    /// Whether `reg` is the stack pointer, or follows it as a shadow stack's does.
+    pub fn is_stack_register(&self, reg: PhysReg) -> bool {
+        let pseudos = self.target.call_frame_opcodes().into_iter().flatten().map(|opcode| self.target.desc(opcode));
+        let mut moved = pseudos
+            .flat_map(|desc| desc.implicit_defs().filter(move |&it| desc.implicit_uses().any(|used| used == it)));
+        self.stack_pointer().is_some_and(|pointer| self.target.overlap(pointer, reg))
+            || moved.any(|it| self.target.overlap(it, reg))
+    }
+
+    pub fn is_big_endian(&self) -> bool {
+        let machine = self.triple.split('-').next().unwrap_or_default();
+        let has_big_family = ["powerpc", "ppc", "mips", "sparc", "s390", "systemz", "m68k", "lanai"];
+        let is_big_by_default = has_big_family.iter().any(|family| machine.starts_with(family));
+        machine.contains("eb") && !machine.starts_with("web")
+            || machine.ends_with("_be")
+            || is_big_by_default && !machine.ends_with("le") && !machine.ends_with("el")
+    }
+
+    pub(super) fn cells(&self) -> &'static Cells {
+        let modes = || (0..=self.target.table(Table::ClassSizes).len()).map(|_| OnceLock::new()).collect();
+        let all: &Vec<_> = self.target.cells.get_or_init(modes);
+        all[self.mode.min(all.len() - 1)].get_or_init(|| Cells::new(self))
     }
 
     /// The size of the index of `G_EXTRACT_VECTOR_ELT`.

@@ -2,6 +2,7 @@
 
 mod conditions;
 mod immediates;
+mod meaning;
 
 use mir_syntax::schema::Shape::{Any, Bool, Unsigned};
 use mir_syntax::schema::key;
@@ -14,6 +15,9 @@ pub(super) const TABLES: Tables = Tables {
     presumes_frame_pointer: true,
     reserved_by_feature: &[("sme", &["za"]), ("sme2", &["zt0"]), ("sve", &["ffr"])],
     decoders: &[&CONDITIONS],
+    semantics: &meaning::AArch64,
+    zero_register: Some("xzr"),
+    clearing_writes: &["sub_32", "bsub", "hsub", "ssub", "dsub"],
     register_files: &[scalars("GPR32", "GPR"), vectors("FPR8", "FPR"), vectors("PPRorPNR", "predicate")],
     bank_moves: &[
         ("gpr", "fpr", &["FMOVXDr", "FMOVWSr", "FMOVWHr", "FMOVXHr"]),

@@ -6,6 +6,7 @@ mod divergence;
 mod function_info;
 mod hardware;
 mod literals;
+mod meaning;
 mod occupancy;
 mod operands;
 mod registers;
@@ -40,6 +41,8 @@ const TABLES: Tables = Tables {
     ],
     lane_mask_bank: Some("vcc"),
     narrow_types: &[("av_32", 16), ("sreg_32", 16), ("sreg_32", 1), ("sreg_64", 1)],
+    semantics: &Amdgpu,
+    load_waits: &["S_WAITCNT", "S_WAIT_"],
     ignorable_use: Some("exec"),
     thread_switches: [&["SI_IF", "SI_LOOP"], &["SI_ELSE", "SI_END_CF"]],
     mode_changes: &["S_SETREG", "S_ROUND_MODE", "S_DENORM_MODE", "S_SET_GPR_IDX", "llvm.amdgcn.s.setreg"],

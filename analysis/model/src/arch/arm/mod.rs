@@ -3,6 +3,7 @@
 pub(super) mod conditions;
 mod domains;
 mod immediates;
+pub(super) mod meaning;
 mod predicates;
 
 use mir_syntax::schema::Shape::Bool;
@@ -17,6 +18,7 @@ pub(super) struct Arm;
 const TABLES: Tables = Tables {
     rules: &[|_| Box::new(|instr| CONDITIONS.check(instr)), predicates::rule, |_| Box::new(immediates::check)],
     decoders: &[&CONDITIONS, &Predicate, &predicates::ItMask],
+    semantics: &Arm,
     execution_domains: Some(&Arm),
     register_files: &[scalars("GPR", "GPR"), vectors("DPR", "DPR")],
     narrow_types: &[("hpr", 16), ("vccr", 1)],

@@ -1,6 +1,7 @@
 //! RISC-V.
 
 mod immediates;
+mod meaning;
 mod operands;
 mod vector;
 
@@ -12,6 +13,8 @@ use super::{DEFAULT, Tables, scalars, vectors};
 pub(super) const TABLES: Tables = Tables {
     rules: &[immediates::rule, vector::rule],
     decoders: operands::DECODERS,
+    semantics: &meaning::RiscV,
+    zero_register: Some("x0"),
     has_abi_names: true,
     register_files: &[scalars("GPRAll", "GPR"), vectors("FPR16", "FPR")],
     tracks_lanes: true,

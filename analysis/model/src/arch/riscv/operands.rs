@@ -22,7 +22,7 @@ pub(super) struct Kind {
 
 const EXAMPLE: &str = "PseudoVFADD_VV_M1_E32";
 
-const LENGTH: Kind = Kind {
+pub(super) const LENGTH: Kind = Kind {
     example: (EXAMPLE, 5),
     name: "avl",
     title: "Application vector length",

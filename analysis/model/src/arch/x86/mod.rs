@@ -6,6 +6,7 @@ mod conditions;
 mod controls;
 mod domains;
 mod immediates;
+mod meaning;
 mod shuffles;
 mod ternary;
 
@@ -55,6 +56,9 @@ const TABLES: Tables = Tables {
         ("TCRETURNdicc", "TAILJMPd_CC"),
     ],
     decoders: &[&CONDITIONS, &address::Address, &controls::Control],
+    semantics: &X86,
+    pushed_bytes_operand: Some(2),
+    clearing_writes: &["sub_32bit"],
     execution_domains: Some(&X86),
     bypass: Some(bypass::BYPASS),
     register_files: &[
@@ -101,6 +105,10 @@ impl Arch for X86 {
         let has_avx512 = vectors.any(|(width, number)| width == "z" || number.parse().is_ok_and(|it: u32| it >= 16));
         let frame_bias = if function.subtarget.has_feature("64bit-mode") { 8 } else { 4 };
         Unprinted { cpu: has_avx512.then_some("x86-64-v4"), frame_bias, ..Unprinted::default() }
+    }
+
+    fn callees_may_pop(&self, subtarget: &Subtarget) -> bool {
+        !subtarget.has_feature("64bit-mode")
     }
 
     /// Two bytes do not share a register in practice.
