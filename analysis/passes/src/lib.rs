@@ -15,6 +15,7 @@ pub mod options;
 pub mod pressure;
 pub mod spills;
 pub mod uniformity;
+pub mod validate;
 
 use std::sync::Arc;
 
@@ -61,6 +62,7 @@ struct Cache {
     invariants: Lazy<Vec<invariants::Invariant>>,
     invariants_with_pressure: Lazy<Vec<invariants::Invariant>>,
     hoisting_gains: Lazy<IdVec<CycleId, Lazy<Option<bool>>>>,
+    frame_faults: Lazy<Vec<validate::Fault>>,
     forecast: Lazy<Vec<pressure::Shortage>>,
     aliases: Lazy<pressure::aliases::Aliases>,
     coalescing: Lazy<Option<pressure::aliases::coalescer::Coalescing>>,
