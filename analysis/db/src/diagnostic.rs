@@ -51,6 +51,8 @@ pub struct Diagnostic {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Related {
     pub range: TextRange,
+    /// The range is the document's, even while the diagnostic's own is relative to a function.
+    pub(crate) is_in_document: bool,
     pub message: String,
 }
 
@@ -123,7 +125,13 @@ impl Diagnostic {
 
     /// `range` lies in the same function.
     pub fn with_related(mut self, range: TextRange, message: impl Into<String>) -> Self {
-        self.related.push(Related { range, message: message.into() });
+        self.related.push(Related { range, is_in_document: false, message: message.into() });
+        self
+    }
+
+    /// Only for a diagnostic that is not cached, since an edit elsewhere moves `range`.
+    pub fn with_related_in_document(mut self, range: TextRange, message: impl Into<String>) -> Self {
+        self.related.push(Related { range, is_in_document: true, message: message.into() });
         self
     }
 
@@ -140,7 +148,7 @@ impl Diagnostic {
 
     pub fn shifted(mut self, by: TextSize) -> Self {
         self.range += by;
-        self.related.iter_mut().for_each(|related| related.range += by);
+        self.related.iter_mut().filter(|related| !related.is_in_document).for_each(|related| related.range += by);
         self.fixes.iter_mut().for_each(|fix| fix.shift(by));
         self
     }

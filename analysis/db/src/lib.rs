@@ -5,6 +5,7 @@
 
 mod authoring;
 pub mod baseline;
+pub mod behaviour;
 mod diagnostic;
 pub mod document;
 pub mod edit;

@@ -4,6 +4,7 @@
 #![doc(hidden)]
 
 mod assembly;
+mod behaviour;
 mod code_manual;
 mod completion;
 mod cost;
@@ -45,6 +46,9 @@ pub mod wording;
 
 use mir_db::{Action, ActionKind, Code, Diagnostic, Document, Fix, Severity, TextEdit, View};
 
+pub use mir_passes::validate::TESTED_INPUTS;
+
+pub use self::behaviour::{first_difference, short_path, validation};
 pub use self::code_manual::{code_names, explain};
 pub use self::completion::{Completion, Completions, completions};
 pub use self::cost::{Lens, diff, lenses, time_caption, totals};

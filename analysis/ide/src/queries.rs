@@ -76,7 +76,7 @@ pub fn hover(document: &Document, offset: TextSize) -> Option<Hover> {
 }
 
 /// The fixes and refactorings for the lines of `range`, in the first function that it touches. A fix that would
-/// add errors or warnings is left out.
+/// add errors or warnings is left out, and so is an improvement that would change the behaviour.
 pub fn actions(document: &Document, range: TextRange) -> Vec<Action> {
     let of_file = document.test_line_faults();
     let here = of_file.iter().filter(|found| found.range.intersect(range).is_some());
@@ -92,12 +92,14 @@ fn function_actions(document: &Document, range: TextRange) -> Vec<Action> {
     }
     let Some(lines) = lines_in(&view, range) else { return Vec::new() };
     let selection = range.intersect(lines + view.start).map_or(lines, |selection| selection - view.start);
-    let diagnostics = diagnostics::cached(document, view.index);
-    let here = diagnostics.iter().flat_map(|group| &**group).filter(|found| found.range.intersect(lines).is_some());
-    let mut actions: Vec<_> = here.flat_map(|found| view.harmless_actions(found)).collect();
+    let [faults, findings] = diagnostics::cached(document, view.index);
+    let is_here = |found: &&Diagnostic| found.range.intersect(lines).is_some();
+    let mut actions: Vec<_> = faults.iter().filter(is_here).flat_map(|found| view.harmless_actions(found)).collect();
+    actions.extend(
+        findings.iter().filter(is_here).flat_map(Diagnostic::actions).filter(|action| view.is_safe(&action.fix)),
+    );
     let of_features = each_feature(|feature, out| (feature.actions)(&view, selection, out)).into_iter();
-    for mut action in of_features.filter(|action| action.kind == ActionKind::Refactor || view.is_harmless(&action.fix))
-    {
+    for mut action in of_features.filter(|action| action.kind == ActionKind::Refactor || view.is_safe(&action.fix)) {
         if action.kind != ActionKind::Refactor && document.has_check_lines(view.index) {
             action.fix.title += "; the check lines will be stale";
         }

@@ -13,6 +13,7 @@ pub(super) const FEATURES: &[Feature] = &[
     super::renumber::FEATURE,
     super::loops::FEATURE,
     super::divergence::FEATURE,
+    super::behaviour::FEATURE,
     super::cost::FEATURE,
     super::spills::FEATURE,
     super::cse::FEATURE,

@@ -19,6 +19,8 @@ pub struct Options {
     pub shows_idle: bool,
     /// Whether hovers give the verdicts on reuse.
     pub shows_reuse: bool,
+    /// Whether the passes of a dump are validated only where they seem to save time.
+    pub validates_only_savings: bool,
     pub cse_mode: CseMode,
     /// Cycles per crossing, by CPU or architecture name. They override the built-in table.
     pub crossing_penalties: BTreeMap<String, f32>,
@@ -54,6 +56,7 @@ impl Default for Options {
             is_intel_syntax: false,
             shows_idle: false,
             shows_reuse: false,
+            validates_only_savings: false,
             cse_mode: CseMode::default(),
             crossing_penalties: BTreeMap::new(),
             region_cost_threshold: 0.5,

@@ -52,6 +52,7 @@ export function activate(context: vscode.ExtensionContext): void {
     previousPass: () => explorer.stepPass(editor, false),
     nextChange: atCursor('explore', 'nextChange'),
     previousChange: atCursor('explore', 'previousChange'),
+    firstDifference: atCursor('explore', 'firstDifference'),
     ...Object.fromEntries(jobs.map((job) => [job, atCursor('author', job)])),
     describe: () => describeLlvm(server),
     openDump: (from?: vscode.Uri | Node) => explorer.openDump(from instanceof vscode.Uri ? from : from?.dump),

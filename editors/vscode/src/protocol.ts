@@ -83,6 +83,7 @@ export interface Pass {
   unknownCosts: number;
   peakPressure: number | null;
   pressureSet: string | null;
+  behaviour: 'same' | 'unknown' | 'differs' | null;
   caption: string;
   idle: boolean;
   shared: boolean;

@@ -130,7 +130,8 @@ function stepNodes(source: Source, steps: Step[]): Node[] {
 }
 
 function stepNode(source: Source, { pass, parts }: Step): Node {
-  const node = { label: pass.pass, description: pass.caption, tooltip: `${passName(pass)}\n${pass.caption}` };
+  const node: Node = { label: pass.pass, description: pass.caption, tooltip: `${passName(pass)}\n${pass.caption}` };
+  if (pass.behaviour === 'differs') node.iconPath = new vscode.ThemeIcon('error', new vscode.ThemeColor('charts.red'));
   if (parts.length === 0) {
     return { ...node, command: { title: 'Open', command: SHOW_PRINTING, arguments: [source, pass.line] } };
   }

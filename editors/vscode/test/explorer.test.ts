@@ -32,6 +32,7 @@ const { code, folder, step } = session('explorer', 'damp.txt', (folder) => {
   const idle = ['one', 'two'].map((name) => last.replace(/\(x86-execution-domain-fix\)/, `(idle-${name})`));
   fs.writeFileSync(`${folder}/damp.txt`, DUMP + idle.join(''));
   fs.writeFileSync(`${folder}/long.txt`, longHistory(6));
+  fs.copyFileSync('../../examples/ranks-passes.txt', `${folder}/ranks.txt`);
   writeDump(`${folder}/large.txt`, 25 * MEGABYTE);
   writeDump(`${folder}/huge.txt`, 500 * MEGABYTE);
 });
@@ -82,6 +83,17 @@ step('the tree folds idle passes away, and those that undo each other', async ()
   await code.row('virtregrewriter').click();
   await shows('virtregrewriter');
   await code.view.locator('.renamed', { hasText: /%17\s→\s\$rsi/ }).waitFor();
+});
+
+step('a pass that changes the behaviour is marked, and a command goes to its line', async () => {
+  await code.open('ranks.txt');
+  await code.line(/Machine code for function ranks/).waitFor();
+  await code.command('MIR: Go to First Pass That Changes the Behaviour');
+  await code.cursorOn(403);
+  await code.row(/^ranks$/).click();
+  await code.page.locator('.monaco-list-row', { hasText: 'behaviour differs' }).locator('.codicon-error').waitFor();
+  await code.command('MIR: Show Cost by Pass');
+  await code.view.locator('.point.differs').first().waitFor();
 });
 
 step('a dump that is too large for hints says so, and is read from disk instead', async () => {

@@ -58,7 +58,12 @@ fn summary(source: &Source, results: &[Fixed]) -> Output {
                 }
             }
             Some(Shortfall::Withheld(title)) => {
-                note(range.start(), &format!("\"{title}\" was left out, as it would add an error or a warning"));
+                note(
+                    range.start(),
+                    &format!(
+                        "\"{title}\" was left out, as it would add an error or a warning, or change the behaviour"
+                    ),
+                );
             }
             Some(Shortfall::HasChecks) => {
                 note(

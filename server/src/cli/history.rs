@@ -6,7 +6,7 @@ use anstyle::Style;
 use itertools::Itertools;
 use mir_db::Document;
 use mir_db::history::readable_name;
-use mir_ide::json::{PassPoint, TimeDelta};
+use mir_ide::json::{Behaviour, PassPoint, TimeDelta};
 use mir_ide::wording::plural;
 use mir_syntax::TextSize;
 
@@ -101,6 +101,7 @@ fn row(point: &PassPoint, earlier: Option<&PassPoint>) -> [Cell; 9] {
     let named = loops.iter().take(SHOWN_LOOPS).map(|(name, delta)| format!("{name} {delta}"));
     let more = (loops.len() > SHOWN_LOOPS).then(|| format!("{} more", loops.len() - SHOWN_LOOPS));
     let loops = (!loops.is_empty()).then(|| format!("loop {}", named.chain(more).join(", ")));
+    let difference = (point.behaviour == Some(Behaviour::Differs)).then(|| point.caption.clone());
     let count = |count: u32| if count > 0 { Cell::plain(count) } else { Cell::default() };
     [
         Cell::plain(format_args!("{}{}", point.pass, if point.shared { " *" } else { "" })),
@@ -111,6 +112,6 @@ fn row(point: &PassPoint, earlier: Option<&PassPoint>) -> [Cell; 9] {
         count(point.spills),
         count(point.reloads),
         Cell::plain(peak.into_iter().chain(occupancy).join(", ")),
-        Cell::plain(counts.map(|it| it.to_string()).into_iter().chain(loops).join(" · ")),
+        Cell::plain(difference.into_iter().chain(counts.map(|it| it.to_string())).chain(loops).join(" · ")),
     ]
 }

@@ -1,5 +1,6 @@
 //! Finds and reads the files that a command is given.
 
+use std::collections::HashMap;
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
@@ -77,6 +78,20 @@ impl Selection {
         };
         chosen.map_err(|reason| anyhow!("{}: {reason}", source.name()))
     }
+
+    /// Each function's label and position, in order. Of its printings the last counts, even if it is cut off.
+    pub(super) fn last_versions(&self, source: &Source) -> anyhow::Result<Vec<(String, usize)>> {
+        Ok(last_of_each(&source.document, self.apply(source)?))
+    }
+}
+
+/// The label and the position of the last of `functions` with each label, in order.
+pub(super) fn last_of_each(document: &Document, functions: impl IntoIterator<Item = usize>) -> Vec<(String, usize)> {
+    let named = functions.into_iter().filter(|&function| document.function_name(function).is_some());
+    let mut labelled: Vec<_> = named.map(|it| (document.function_label(it), it)).collect();
+    let last: HashMap<_, _> = labelled.iter().cloned().collect();
+    labelled.retain(|(name, function)| last[name] == *function);
+    labelled
 }
 
 impl Source {

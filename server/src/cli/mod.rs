@@ -18,6 +18,7 @@ mod rewrite;
 mod simplify;
 mod table;
 mod trace;
+mod validate;
 mod version;
 
 use std::path::{Path, PathBuf};
@@ -44,10 +45,11 @@ Examples:
   mir-lsp diff old.mir new.mir                      what an edit costs
   mir-lsp analyze dump.txt                          which passes changed each function
   mir-lsp diff --pass machine-cse dump.txt          what one pass did
+  mir-lsp validate dump.txt                         which pass miscompiled it
   mir-lsp extract dump.txt --pass greedy --before   a test of that pass
 
 A PATH is a file, a folder (its .mir files) or - for standard input.
-Exit status: 0 clean, 1 errors found or a limit passed, 2 could not run.")]
+Exit status: 0 clean, 1 errors found, a limit passed or a difference in behaviour, 2 could not run.")]
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
@@ -125,6 +127,8 @@ enum Command {
     Simplify(simplify::Args),
     /// Follow an instruction through a dump: which pass made it, and which moved, rewrote or erased it
     Trace(trace::Args),
+    /// Check that each pass of a dump, or the later of two files, keeps the behaviour of the program
+    Validate(validate::Args),
     #[command(skip)]
     Version(Vec<PathBuf>),
 }
@@ -168,7 +172,9 @@ fn dispatch(cli: Cli) -> anyhow::Result<ExitCode> {
         return Ok(ExitCode::from(status as u8));
     }
     llvm.iter().filter_map(Llvm::has_moved_on).for_each(|message| output::warn(&message));
-    let (options, errors) = settings.options(llvm.as_ref());
+    let (mut options, errors) = settings.options(llvm.as_ref());
+    // To validate a whole dump takes longer than all else, and has a command of its own.
+    options.validates_only_savings = true;
     anyhow::ensure!(errors.is_empty(), errors.join("; "));
     let environment = Environment { settings, options: Arc::new(options), llvm };
     crate::heap::keep_pages();
@@ -185,6 +191,7 @@ fn dispatch(cli: Cli) -> anyhow::Result<ExitCode> {
         Command::Graph(args) => graph::run(&args, &environment),
         Command::Simplify(args) => simplify::run(&args, &environment),
         Command::Trace(args) => trace::run(&args, &environment),
+        Command::Validate(args) => validate::run(&args, &environment),
         Command::Version(paths) => version::run(&paths, &environment),
     };
     progress::end();

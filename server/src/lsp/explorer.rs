@@ -26,6 +26,7 @@ enum Exploration {
     NextPass,
     PreviousChange,
     NextChange,
+    FirstDifference,
 }
 
 enum Outcome {
@@ -54,6 +55,7 @@ pub(super) fn commands(file: &Snapshot, position: Position) -> Vec<Command> {
             "Go to this instruction in the previous pass that changed it",
         ),
         (is_instr, Exploration::NextChange, "Go to this instruction in the next pass that changed it"),
+        (true, Exploration::FirstDifference, "Go to the first pass that changes the behaviour"),
     ];
     let action = |(_, exploration, title): (bool, Exploration, &str)| {
         let arguments = vec![json!(file.uri), json!(position), json!(exploration)];
@@ -70,6 +72,10 @@ impl Server {
             Some(Outcome::Line(line)) => (uri, line),
             Some(Outcome::Text(ending, text)) => {
                 (self.write_scratch(ending, &text).map_err(|it| failed(it.to_string()))?, 0)
+            }
+            None if exploration == Exploration::FirstDifference => {
+                self.tell(MessageType::INFO, "no pass in this dump is known to change the behaviour");
+                return Ok(());
             }
             None => {
                 self.tell(MessageType::INFO, "there is no such pass in this dump");
@@ -95,6 +101,7 @@ fn outcome(file: &Snapshot, position: Position, exploration: Exploration) -> Opt
             let printing = document.changing_printing(function, exploration == Exploration::NextPass)?;
             Outcome::Line(file.text.line(document.function_range(printing).start()))
         }
+        Exploration::FirstDifference => Outcome::Line(file.text.line(mir_ide::first_difference(document)?)),
         Exploration::PreviousChange | Exploration::NextChange => {
             let mut steps =
                 mir_ide::trace(document, file.text.offset(position), &|offset| file.text.line(offset))?.into_iter();

@@ -56,7 +56,8 @@ fn check() {
 fn dump() {
     header("Command | File | Size | Time | `llc` on `real-ssa.mir` | Ratio | Memory");
     let (real, large, peer) = (inputs::real_dump(), inputs::large_dump(), inputs::real_ssa());
-    for (command, path, rounds) in [("check", &real, 5), ("analyze", &real, 3), ("analyze --json", &large, 1)] {
+    let commands = [("check", &real, 5), ("analyze", &real, 3), ("validate", &real, 3), ("analyze --json", &large, 1)];
+    for (command, path, rounds) in commands {
         let arguments = format!("{command} FILE");
         let [ours, llc] = in_turns([&mir_lsp(&arguments, path), &llc(&peer)], rounds);
         let times = format!("{:.2} s | {:.2} s | {:.2}×", ours.seconds, llc.seconds, llc.seconds / ours.seconds);
@@ -104,8 +105,13 @@ fn long() {
 fn growth() {
     const OF_ANY: [&str; 4] = ["check FILE", "analyze FILE", "analyze --json FILE", "diff FILE FILE"];
     const OF_FILES: [&str; 3] = ["fix --diff FILE", "simplify --diff FILE", "graph --function f FILE"];
-    const OF_DUMPS: [&str; 4] =
-        ["diff --pass pass FILE", "trace --line 5 FILE", "graph --pass pass FILE", "extract --pass pass,7 FILE"];
+    const OF_DUMPS: [&str; 5] = [
+        "validate FILE",
+        "diff --pass pass FILE",
+        "trace --line 5 FILE",
+        "graph --pass pass FILE",
+        "extract --pass pass,7 FILE",
+    ];
     let table = |shapes: &[Shape], commands: &[&str]| {
         let names = commands.iter().map(|command| {
             format!(
@@ -123,7 +129,15 @@ fn growth() {
         println!();
     };
     table(&[&shapes::VALID[..], &shapes::MISTAKEN].concat(), &[&OF_ANY[..], &OF_FILES].concat());
-    table(&[shapes::PRINTINGS], &[OF_ANY, OF_DUMPS].concat());
+    table(&[shapes::PRINTINGS], &[&OF_ANY[..], &OF_DUMPS].concat());
+    header("Shape | `validate`, against other numbers of its registers");
+    for shape in shapes::VALID {
+        let files = [1, 10].map(|times| [shape.file(times), shape.renumbered(times)]);
+        let [small, large] =
+            files.each_ref().map(|[old, new]| [mir_lsp("validate FILE", old), vec![text(new)]].concat());
+        println!("| {} | {} |", shape.name, growth_between(&small, &large));
+    }
+    println!();
     let [small, large] = [1, 10].map(|times| percentile(editor::distant_edits(&shapes::FUNCTIONS.file(times)), 50));
     println!("Two distant edits in one change: {:.1}× ({:.0} ms)", large / small, large * 1e3);
 }
@@ -132,6 +146,10 @@ fn growth() {
 fn slowdown(shape: Shape, command: &str) -> String {
     let files = [1, 10].map(|times| shape.file(times));
     let [small, large] = files.each_ref().map(|path| mir_lsp(command, path));
-    let [small, large] = in_turns([&small, &large], 3);
+    growth_between(&small, &large)
+}
+
+fn growth_between(small: &[&str], large: &[&str]) -> String {
+    let [small, large] = in_turns([small, large], 3);
     format!("{:.1}× ({:.1} s)", large.seconds / small.seconds, large.seconds)
 }

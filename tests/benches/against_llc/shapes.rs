@@ -48,6 +48,12 @@ impl Shape {
         let size = self.size * times;
         cached(&format!("{}-{size}.mir", self.name), || (self.text)(size).into())
     }
+
+    /// The same program in another text.
+    pub fn renumbered(self, times: usize) -> PathBuf {
+        let size = self.size * times;
+        cached(&format!("{}-{size}-renumbered.mir", self.name), || (self.text)(size).replace("%0", "%9999999").into())
+    }
 }
 
 fn add(result: usize, operands: String) -> String {

@@ -108,7 +108,7 @@ fn a_pseudo_takes_the_time_of_what_it_becomes_and_a_change_need_not_cost() {
             std::fs::write(folder.path().join(name), text).unwrap();
         }
         let said = mir_lsp_tests::run_in(folder.path(), &["diff", "--cpu", "x86-64", "old.mir", "new.mir"], "").stdout;
-        said.lines().last().unwrap().to_owned()
+        said.lines().find(|line| line.contains("in both")).unwrap().to_owned()
     };
     let pseudos = "$eax = COPY $edi; $ecx = MOV32r0 implicit-def $eflags; RET 0, $eax";
     let real = "$eax = MOV32rr $edi; $ecx = XOR32rr undef $ecx, undef $ecx, implicit-def $eflags; RET64 $eax";

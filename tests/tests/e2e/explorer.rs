@@ -181,7 +181,7 @@ fn what_cannot_be_shown_is_refused_with_the_reason() {
 }
 
 /// Runs the action at `place` whose title has `words`, and returns what the server asks to be shown.
-fn explore(client: &mut Client, file: &File, place: &str, words: &str) -> Value {
+pub fn explore(client: &mut Client, file: &File, place: &str, words: &str) -> Value {
     let actions = client.actions(file, place);
     let command = &actions.iter().find(|it| it["title"].as_str().unwrap().contains(words)).unwrap()["command"];
     client.command(command["command"].as_str().unwrap(), command["arguments"].clone());

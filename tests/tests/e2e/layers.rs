@@ -94,7 +94,8 @@ fn the_modules_of_ide_import_each_other_in_no_circle() {
 
 #[test]
 fn no_module_of_model_imports_from_a_later_one() {
-    const ORDER: [&str; 9] = ["cancel", "lazy", "ids", "phrases", "graph", "target", "ir", "arch", "dataflow"];
+    const ORDER: [&str; 10] =
+        ["cancel", "lazy", "ids", "phrases", "graph", "target", "ir", "meaning", "arch", "dataflow"];
     let position = |module: &str| ORDER.iter().position(|&it| it == module).unwrap();
     for (module, used) in imports(&sources(&workspace().join("analysis/model/src"))) {
         assert!(used.iter().all(|&other| position(other) < position(module)), "{module} imports {used:?}");

@@ -7,6 +7,7 @@ use mir_model::ir::{Function, Operand, VRegName};
 use mir_model::target::{InstrFlags, Subtarget};
 use mir_passes::Facts;
 use mir_passes::cost::Comparison;
+use mir_passes::validate::validate;
 use mir_syntax::check_lines;
 use mir_syntax::lit::RunLine;
 
@@ -70,6 +71,8 @@ fn compare(document: &Document, function: usize, runs: &[Run]) -> Vec<Delta> {
         };
         let mut comparison = Comparison::new(input, output.costs().clone(), true);
         comparison.has_data_flow = undefined_reads(&output.function).next().is_none();
+        comparison.behaves_otherwise =
+            comparison.has_data_flow && comparison.has_saving() && validate(&view.function, &output.function).differs();
         let against = Against::Checks { prefix: prefix.clone(), cpu };
         found.push((prefix, Delta { comparison: Arc::new(comparison), against }));
     }

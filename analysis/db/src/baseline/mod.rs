@@ -94,7 +94,18 @@ impl Document {
 
     /// `None` for a first printing, and for one that only repeats the previous.
     pub fn delta_since_previous(&self, printing: usize) -> Option<Delta> {
-        let comparison = self.step(printing)?;
+        self.delta_of_step(printing, self.validated_step(printing)?)
+    }
+
+    /// [`Self::delta`] for a caller that shows no saving, and so need not wait for a validation.
+    pub fn unvalidated_delta(&self, function: usize) -> Option<Delta> {
+        match &self.baseline {
+            Baseline::PreviousPass => self.delta_of_step(function, self.step(function)?),
+            _ => self.delta(function),
+        }
+    }
+
+    fn delta_of_step(&self, printing: usize, comparison: Arc<Comparison>) -> Option<Delta> {
         Some(Delta { comparison, against: Against::Printing(self.banner(self.previous(printing)?)) })
     }
 
@@ -107,7 +118,7 @@ impl Document {
     }
 
     /// The baseline's name, its document and the function there, if that is an earlier text in which it differs.
-    fn edited_from(&self, function: usize) -> Option<(&'static str, &Self, usize)> {
+    pub(crate) fn edited_from(&self, function: usize) -> Option<(&'static str, &Self, usize)> {
         let Baseline::Text { name, document: old } = &self.baseline else { return None };
         let earlier = same_named(self, function, old)?;
         (!self.has_same_text(function, old, earlier)).then_some((name, old, earlier))

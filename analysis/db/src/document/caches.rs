@@ -6,6 +6,7 @@ use by_address::ByAddress;
 use mir_model::target::Targets;
 use mir_passes::cost::{Comparison, FunctionCosts};
 use mir_passes::pressure::Peak;
+use mir_passes::validate::Verdict;
 use mir_syntax::module::Module;
 use mir_syntax::{TextRange, bad_code, severity_comments};
 
@@ -13,6 +14,7 @@ use super::chunk::Setup;
 use super::folds::Fold;
 use super::nest::Member;
 use crate::baseline::{Delta, checks};
+use crate::behaviour::ChunkId;
 use crate::verify::check_lines;
 use crate::{Diagnostic, Severity};
 
@@ -31,6 +33,8 @@ pub struct Caches {
     pub(crate) costs_in_range: Cached<(Setup, TextRange), Arc<FunctionCosts>>,
     /// By the costs of the function and of its baseline.
     pub(crate) comparison: Cached<[ByAddress<Arc<FunctionCosts>>; 2], Arc<Comparison>>,
+    /// By the old version and the set-ups of both.
+    pub(crate) verdict: Cached<([Setup; 2], ChunkId), Arc<Verdict>>,
     pub(crate) check_deltas: Cached<(Setup, Vec<checks::Run>), Vec<Delta>>,
     /// By a hash of FileCheck's prefixes.
     pub(crate) check_summary: Cached<u64, Arc<check_lines::Summary>>,

@@ -31,6 +31,12 @@ impl Document {
         Some(self.compare(printing, self, previous))
     }
 
+    /// The same, without deltas in time if the pass has saved some by changing the behaviour.
+    pub fn validated_step(&self, printing: usize) -> Option<Arc<Comparison>> {
+        let step = self.step(printing)?;
+        Some(if step.has_saving() { self.compare_same_source(printing, self.step_input(printing)?) } else { step })
+    }
+
     /// Whether passes that are not printed may have had a part in `step`, which led to `printing`.
     pub fn has_unprinted_passes(&self, printing: usize, step: &Comparison) -> bool {
         let opcodes = step.current.subtarget.target().arch_tables().added_by_unprinted_passes;

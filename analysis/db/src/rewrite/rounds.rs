@@ -1,9 +1,11 @@
 //! Applies every safe fix to a function, round after round, until none is left.
 //!
-//! Each round is one feature's fix, and is analysed anew. A round that would add an error or a warning is not taken.
+//! Each round is one feature's fix, and is analysed anew. A round that would add an error or a warning, or change
+//! the behaviour, is not taken.
 
 use mir_model::cancel::{checkpoint, isolate};
 use mir_passes::Facts;
+use mir_passes::validate::validate;
 use mir_syntax::{TextRange, TextSize};
 
 use crate::{Action, Diagnostic, Document, Fix, Severity, TextEdit, View, apply_edits};
@@ -43,7 +45,7 @@ pub enum Shortfall {
     Invalid(Diagnostic),
     /// There are fixes, but also check lines that they may make stale.
     HasChecks,
-    /// The fix with this title would have added an error or a warning, which is a bug.
+    /// The fix with this title would have added an error or a warning or changed the behaviour, which is a bug.
     Withheld(String),
     /// Fixes were still on offer after the last round.
     Unsettled,
@@ -77,7 +79,7 @@ impl Document {
                 break;
             }
             let Fix { title, mut edits } = fix;
-            let Some(next) = current.after_harmless(0, &edits) else {
+            let Some(next) = current.after_harmless(0, &edits).filter(|next| current.behaves_like(0, next)) else {
                 fixed.shortfall = Some(Shortfall::Withheld(title));
                 fixers.remove(at);
                 continue;
@@ -101,6 +103,11 @@ impl Document {
         (faults(&next, 0) <= faults(self, function)).then_some(next)
     }
 
+    /// Whether nothing shows that the function in `next` does something else.
+    fn behaves_like(&self, function: usize, next: &Self) -> bool {
+        !validate(&self.view(function).function, &next.view(0).function).differs()
+    }
+
     /// Why a function must not be rewritten, if a diagnostic of the severity `least` is enough.
     pub(crate) fn refusal(&self, function: usize, least: Severity) -> Option<Shortfall> {
         let chunk = self.function_chunk(function).1;
@@ -118,6 +125,13 @@ impl View<'_> {
     /// Whether `fix` adds no error and no warning.
     pub fn is_harmless(&self, fix: &Fix) -> bool {
         self.document.after_harmless(self.index, &fix.edits).is_some()
+    }
+
+    /// Whether `fix`, which is meant to keep the behaviour, is harmless and is not seen to change it.
+    pub fn is_safe(&self, fix: &Fix) -> bool {
+        self.document
+            .after_harmless(self.index, &fix.edits)
+            .is_some_and(|next| self.document.behaves_like(self.index, &next))
     }
 
     /// The function's facts after `edits`.

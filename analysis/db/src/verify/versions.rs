@@ -84,7 +84,11 @@ pub(crate) fn summarise(document: &Document, all: &mut Vec<Found<'_>>) {
             Entry::Occupied(first) => {
                 let related = &mut kept[*first.get()].1.to_mut().related;
                 if related.len() < MOST_RELATED {
-                    related.push(Related { range: found.range + start, message: "also here".into() });
+                    related.push(Related {
+                        range: found.range + start,
+                        is_in_document: false,
+                        message: "also here".into(),
+                    });
                 }
             }
         }

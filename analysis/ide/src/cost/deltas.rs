@@ -9,7 +9,7 @@ use mir_syntax::TextRange;
 
 use super::report::time_report;
 use super::wording;
-use crate::{Code, Diagnostic, Document, Severity, View};
+use crate::{Code, Diagnostic, Document, Severity, View, behaviour};
 
 pub(super) const REGION_COST: Code = Code {
     name: "region-cost",
@@ -63,13 +63,14 @@ pub fn lenses(document: &Document) -> Vec<Lens> {
         checkpoint();
         let Some(delta) = document.delta(function) else { continue };
         let start = document.function_chunk(function).0;
-        let shown = delta
-            .comparison
-            .changed_regions()
-            .filter(|&region| region == Region::Function || document.options.shows_idle);
+        let difference = document.edit_verdict(function).and_then(|verdict| behaviour::difference(&verdict));
+        let is_unlisted = difference.is_some() && !delta.comparison.has_changed(Region::Function);
+        let changed = is_unlisted.then_some(Region::Function).into_iter().chain(delta.comparison.changed_regions());
+        let shown = changed.filter(|&region| region == Region::Function || document.options.shows_idle);
         lenses.extend(shown.map(|region| {
             let name = wording::title(&delta.comparison.current, region, |name| name);
-            let title = format!("{name}: {}", change_summary(&delta, region, &wording::baseline(&delta)));
+            let mut title = format!("{name}: {}", change_summary(&delta, region, &wording::baseline(&delta)));
+            title.extend(difference.iter().filter(|_| region == Region::Function).map(|it| format!(" · {it}")));
             Lens { range: delta.comparison.current.head(region) + start, title }
         }));
     }
@@ -80,7 +81,7 @@ pub fn lenses(document: &Document) -> Vec<Lens> {
 /// The diagnostics that depend on the baseline, relative to the function. This is asked of every function after every
 /// edit, so it must cost nearly nothing where neither the function nor its baseline changed.
 pub(super) fn diagnostics(document: &Document, function: usize) -> Vec<Diagnostic> {
-    let Some(delta) = document.delta(function) else { return Vec::new() };
+    let Some(delta) = document.unvalidated_delta(function) else { return Vec::new() };
     let costs = &delta.comparison.current;
     let regions = costs.marked_regions().chain(costs.cycles().ids().map(Region::Loop));
     let slower =

@@ -2,13 +2,14 @@
 
 use std::cell::OnceCell;
 
+use mir_db::behaviour::Version;
 use mir_db::history::demangled;
 use mir_passes::Facts;
 use mir_passes::cost::{Change, Comparison, CostSum, Iteration, Region, Time};
 
 use super::report::{rounded, time_delta, time_report};
 use crate::Document;
-use crate::json::{Figures, FunctionDiff, PeakMove, RegionDiff};
+use crate::json::{Behaviour, Figures, FunctionDiff, PeakMove, RegionDiff};
 
 /// Each loop is scored on its own, which is quadratic in a deep nest. This bounds the instructions visited.
 const SCORED_INSTRUCTIONS: usize = 5_000_000;
@@ -21,10 +22,22 @@ pub(super) struct Sides<'a> {
     baseline: OnceCell<Facts>,
 }
 
-/// From `old_function` of `old` to `function`, both on the CPU of the latter.
-pub fn diff(document: &Document, function: usize, old: &Document, old_function: usize) -> FunctionDiff {
+/// From `old_function` of `old` to `function`, both on the CPU of the latter. If it `is_same_source`, the times of two
+/// versions that behave otherwise are not compared.
+pub fn diff(
+    document: &Document,
+    function: usize,
+    old: &Document,
+    old_function: usize,
+    is_same_source: bool,
+) -> FunctionDiff {
     let view = document.view(function);
-    let comparison = document.compare(function, old, old_function);
+    let version = Version { document: old, function: old_function };
+    let verdict = document.verdict(function, version);
+    let comparison = match is_same_source {
+        true => document.compare_same_source(function, version),
+        false => document.compare(function, old, old_function),
+    };
     let sides = Sides::new(&comparison, Some(&view));
     let current = &comparison.current;
     let baseline = &comparison.baseline;
@@ -58,6 +71,7 @@ pub fn diff(document: &Document, function: usize, old: &Document, old_function: 
             times: baseline.time(region).zip(Some(Time::default())),
             is_matched: false,
             has_data_flow: true,
+            behaves_otherwise: false,
         }),
     }));
     let name = current.name(Region::Function);
@@ -66,13 +80,14 @@ pub fn diff(document: &Document, function: usize, old: &Document, old_function: 
     let new_occupancy = current.occupancy;
     let mut figures = sides.figures(Region::Function);
     // Operands may change at no cost.
-    figures.has_changed = figures.has_changed || !comparison.instrs().counts.is_idle();
+    figures.has_changed = figures.has_changed || !comparison.instrs().counts.is_idle() || verdict.differs();
     let demangled = demangled(&name);
     FunctionDiff {
         name,
         demangled,
         cost_cpu,
         label: document.function_label(function),
+        behaviour: Behaviour::of(&verdict),
         old_occupancy,
         new_occupancy,
         figures,

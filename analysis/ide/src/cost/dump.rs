@@ -12,7 +12,7 @@ use super::deltas::change_summary;
 use super::report::time_delta;
 use super::{hover, wording};
 use crate::json::{Counts, LoopDelta};
-use crate::{Document, Hint, code};
+use crate::{Document, Hint, behaviour, code};
 
 /// The greatest rise in time for each call comes first.
 pub(crate) fn loop_deltas(comparison: &Comparison) -> Vec<LoopDelta> {
@@ -57,7 +57,11 @@ pub(super) fn banner_hints(document: &Document, range: TextRange) -> Vec<Hint> {
         if document.is_cut_off(function) {
             return Some("cut off, so not compared".to_owned());
         }
-        let Some(delta) = change_in(document, outcome(document, function, banner)?) else {
+        let outcome = outcome(document, function, banner)?;
+        if let Some(difference) = behaviour::step_difference(document, outcome) {
+            return Some(difference);
+        }
+        let Some(delta) = change_in(document, outcome) else {
             return Some("cost unchanged".to_owned());
         };
         if !delta.comparison.has_changed(Region::Function) {
@@ -88,5 +92,6 @@ pub(super) fn banner_hover(document: &Document, offset: TextSize) -> Option<(Tex
         Some(delta) => hover::changes(&document.view(outcome), &delta, Region::Function),
         None => "The code and its time are the same.".to_owned(),
     };
-    Some((banner.range, format!("{title}\n\n{body}")))
+    let sections = [Some(title), behaviour::banner_section(document, outcome), Some(body)];
+    Some((banner.range, sections.into_iter().flatten().join("\n\n")))
 }

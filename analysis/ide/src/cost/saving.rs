@@ -38,7 +38,14 @@ fn change_between(view: &View<'_>, old: &[TextEdit], new: &[TextEdit]) -> String
     });
     let whole = Region::Function;
     let times = old.time(whole).zip(new.time(whole));
-    let change = Change { old: old.total(whole), new: new.total(whole), times, is_matched: true, has_data_flow: true };
+    let change = Change {
+        old: old.total(whole),
+        new: new.total(whole),
+        times,
+        is_matched: true,
+        has_data_flow: true,
+        behaves_otherwise: false,
+    };
     match time_delta(&change) {
         Some(delta) if delta.cycles == 0.0 && change.size_delta() != 0 => wording::counts(&change).take(1).collect(),
         _ => wording::delta_with_unit(&change, whole),

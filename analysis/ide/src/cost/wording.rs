@@ -39,6 +39,7 @@ pub(super) fn cost(costs: &FunctionCosts, sum: CostSum) -> String {
 /// The change in time, such as `−4`, `≥+2` or `±unknown`. For a block that has no time of its own, that in its cost.
 pub(super) fn delta(change: &Change) -> String {
     match time_delta(change) {
+        _ if change.behaves_otherwise => "other behaviour".to_owned(),
         Some(delta) => delta.to_string(),
         None if !change.has_data_flow => "unknown cycles".to_owned(),
         None if change.is_partial() => "±unknown".to_owned(),
@@ -49,7 +50,11 @@ pub(super) fn delta(change: &Change) -> String {
 /// `−4 cycles/iteration`
 pub(super) fn delta_with_unit(change: &Change, region: Region) -> String {
     let figure = delta(change);
-    if change.times.is_some() { format!("{}{}", plural(figure, "cycle"), unit(region)) } else { figure }
+    if change.times.is_some() && !change.behaves_otherwise {
+        format!("{}{}", plural(figure, "cycle"), unit(region))
+    } else {
+        figure
+    }
 }
 
 /// `loop at bb.3`, with the name written by `quote`.

@@ -7,9 +7,9 @@ use mir_passes::cost::{Comparison, Region};
 use mir_syntax::TextSize;
 
 use super::caption;
-use crate::Document;
 use crate::cost::{loop_deltas, time_delta, time_report};
-use crate::json::{Counts, PassFold, PassPoint};
+use crate::json::{Behaviour, Counts, PassFold, PassPoint};
+use crate::{Document, behaviour};
 
 /// In a dump, every printing of the function with the same name as `function`, in order. One that is cut off is
 /// left out. `line_of` gives the line number of an offset in the document.
@@ -21,7 +21,7 @@ pub fn history(document: &Document, function: usize, line_of: impl Fn(TextSize) 
         checkpoint();
         let line = line_of(document.function_range(printing).start());
         let pass = document.pass(printing).name;
-        points.push(match (points.last(), document.step(printing)) {
+        points.push(match (points.last(), document.validated_step(printing)) {
             (Some(last), None) => PassPoint {
                 line,
                 pass,
@@ -30,6 +30,7 @@ pub fn history(document: &Document, function: usize, line_of: impl Fn(TextSize) 
                 counts: Some(no_change),
                 caption: caption(None, no_change),
                 idle: true,
+                behaviour: None,
                 shared: false,
                 ..last.clone()
             },
@@ -54,6 +55,8 @@ fn point(
     let peak = document.leading_peak(function);
     let delta = step.and_then(|step| time_delta(&step.change(Region::Function)));
     let counts = step.map(|step| step.instrs().counts.into());
+    let verdict = step.and_then(|_| document.shown_verdict(function));
+    let difference = verdict.as_deref().and_then(behaviour::difference);
     let point = PassPoint {
         line,
         pass,
@@ -71,7 +74,8 @@ fn point(
         occupancy_at_most: costs.is_occupancy_at_most,
         loops: step.map_or_else(Vec::new, loop_deltas),
         counts,
-        caption: counts.map(|counts| caption(delta, counts)).unwrap_or_default(),
+        caption: difference.or(counts.map(|counts| caption(delta, counts))).unwrap_or_default(),
+        behaviour: verdict.as_deref().map(Behaviour::of),
         idle: false,
         shared: step.is_some_and(|step| document.has_unprinted_passes(function, step)),
         fold: None,
@@ -83,12 +87,21 @@ fn point(
 fn fold(document: &Document, printings: &[usize], points: &mut [PassPoint]) -> Option<()> {
     let (first, last) = leaving_ssa(&points.iter().map(|point| &*point.pass).collect_vec())?;
     let net = document.compare(printings[last], document, printings[first.checked_sub(1)?]);
+    // A pass that goes wrong is not hidden among others.
+    let verdicts = printings[first..=last].iter().filter_map(|&printing| {
+        if net.has_saving() { document.step_verdict(printing) } else { document.shown_verdict(printing) }
+    });
+    let verdict = verdicts.map(|it| Behaviour::of(&it)).max();
+    if verdict == Some(Behaviour::Differs) {
+        return None;
+    }
     let is_named = |point: &&PassPoint| !is_two_address(&point.pass) && point.counts.is_some_and(|it| !it.is_idle);
     let named = [&points[first]].into_iter().chain(points[first + 1..last].iter().filter(is_named));
     let pass = format!("{} to {}", named.map(|point| &point.pass).join(", "), points[last].pass);
     let shared = points[first..=last].iter().any(|point| point.shared);
     let net = PassPoint {
         shared,
+        behaviour: verdict,
         ..point(document, printings[last], points[last].line, pass, Some((&points[first - 1], &net)))
     };
     points[last].fold = Some(Box::new(PassFold { printings: last + 1 - first, net }));
@@ -101,5 +114,8 @@ fn is_idle(point: &PassPoint, earlier: &PassPoint) -> bool {
         (counts, point.peak_pressure, point.pressure_set, point.occupancy)
     };
     let mut deltas = point.loops.iter().filter_map(|found| found.time_delta).chain(point.time_delta);
-    deltas.all(|delta| delta.is_zero()) && point.counts.is_none_or(|it| it.is_idle) && sizes(point) == sizes(earlier)
+    point.behaviour != Some(Behaviour::Differs)
+        && deltas.all(|delta| delta.is_zero())
+        && point.counts.is_none_or(|it| it.is_idle)
+        && sizes(point) == sizes(earlier)
 }

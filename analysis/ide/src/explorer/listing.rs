@@ -1,6 +1,7 @@
 //! An instruction diff as rows, in which both versions can be read from top to bottom.
 
 use itertools::Itertools;
+use mir_db::behaviour::Version;
 use mir_db::history::readable_name;
 use mir_model::cancel::checkpoint;
 use mir_model::ids::{BlockId, Id, IdVec, InstrId, ids};
@@ -12,7 +13,7 @@ use mir_syntax::{TextRange, TextSize};
 use super::caption;
 use crate::Document;
 use crate::cost::{rounded, time_delta};
-use crate::json::{BlockDiff, CodeDiff, CodeLine, Renamed, Row, RowChange, RowStatus, Span};
+use crate::json::{BlockDiff, CodeDiff, CodeLine, Counts, Renamed, Row, RowChange, RowStatus, Span};
 
 /// One of two versions of a function.
 #[derive(Clone, Copy)]
@@ -33,7 +34,12 @@ impl Side<'_> {
     /// From `old` to this, both on this one's CPU.
     pub fn code_diff(self, old: Self) -> CodeDiff {
         let Self { document, function, .. } = self;
-        let comparison = document.compare(function, old.document, old.function);
+        let is_step = std::ptr::eq(document, old.document) && document.previous(function) == Some(old.function);
+        let comparison = match is_step {
+            true => document.compare_same_source(function, Version { document, function: old.function }),
+            false => document.compare(function, old.document, old.function),
+        };
+        let change = comparison.change(Region::Function);
         let (before, after) = (comparison.baseline.facts(), document.passing_view(function));
         let diff = comparison.instrs();
         let listing = Listing { diff, sides: [(old, &before.function), (self, &after.function)] };
@@ -50,18 +56,22 @@ impl Side<'_> {
             blocks.extend(pair.into_iter().chain(gone).map(|(old, new)| {
                 let [was, is] = [(&comparison.baseline, old), (&comparison.current, new)]
                     .map(|(costs, block)| block.map_or(0.0, |block| costs.weighted_time(block)));
-                BlockDiff { label: listing.label(old, new), effect: rounded(is - was), rows: listing.rows(old, new) }
+                let effect = if change.behaves_otherwise { 0.0 } else { rounded(is - was) };
+                BlockDiff { label: listing.label(old, new), effect, rows: listing.rows(old, new) }
             }));
         }
-        let is_step = std::ptr::eq(document, old.document) && document.previous(function) == Some(old.function);
-        let delta = time_delta(&comparison.change(Region::Function));
+        let delta = time_delta(&change);
         CodeDiff {
             function: readable_name(&document.function_label(function)),
             pass: is_step.then(|| document.pass(function).name),
             shared: is_step && document.has_unprinted_passes(function, &comparison),
             line: self.first_line(),
             delta,
-            caption: caption(delta, diff.counts.into()),
+            caption: if change.behaves_otherwise {
+                format!("other behaviour · {}", Counts::from(diff.counts))
+            } else {
+                caption(delta, diff.counts.into())
+            },
             counts: diff.counts.into(),
             renamed: diff.renamed.iter().cloned().map(|(old, new)| Renamed { old, new }).collect(),
             blocks,

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{CodeDiff, TimeDelta, TimeReport, Totals};
+use super::{Behaviour, CodeDiff, TimeDelta, TimeReport, Totals};
 
 #[derive(Serialize)]
 pub struct DiffReport {
@@ -37,6 +37,7 @@ pub struct FunctionDiff {
     pub demangled: Option<String>,
     /// The CPU whose scheduling model costs both versions.
     pub cost_cpu: Option<&'static str>,
+    pub behaviour: Behaviour,
     pub old_occupancy: Option<u32>,
     pub new_occupancy: Option<u32>,
     #[serde(flatten)]

@@ -2,12 +2,14 @@
 //! its name and its meaning for good.
 
 mod analyze;
+mod behaviour;
 mod code;
 mod diff;
 mod time;
 mod views;
 
 pub use analyze::*;
+pub use behaviour::*;
 pub use code::*;
 pub use diff::*;
 pub use time::*;

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{CodeDiff, Counts, TimeDelta, TimeReport};
+use super::{Behaviour, CodeDiff, Counts, TimeDelta, TimeReport};
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -145,7 +145,9 @@ pub struct PassPoint {
     pub loops: Vec<LoopDelta>,
     /// Since the previous printing.
     pub counts: Option<Counts>,
-    /// `time_delta` and `counts` in words.
+    /// Whether it does what the previous printing does. It is `None` for the first, and for one that only repeats.
+    pub behaviour: Option<Behaviour>,
+    /// `time_delta` and `counts` in words, or how the behaviour differs.
     pub caption: String,
     /// Neither the code nor a figure changed.
     pub idle: bool,

@@ -77,6 +77,7 @@ pub const SETTINGS: &[fn(&mut Options)] = &[
     |it| it.is_intel_syntax ^= true,
     |it| it.shows_idle ^= true,
     |it| it.shows_reuse ^= true,
+    |it| it.validates_only_savings ^= true,
     |it| it.cse_mode = if it.cse_mode == CseMode::Dominator { CseMode::Constants } else { CseMode::Dominator },
     |it| it.crossing_penalties = [("x86".into(), 10.0)].into_iter().skip(it.crossing_penalties.len()).collect(),
     |it| it.region_cost_threshold = 100.0 - it.region_cost_threshold,

@@ -32,6 +32,8 @@ pub struct Comparison {
     pub looks_ahead: bool,
     /// Check lines do not say which definition a use above it reads, so chains and live ranges may be broken there.
     pub has_data_flow: bool,
+    /// The two claim the same source and do different things, which voids every delta in time.
+    pub behaves_otherwise: bool,
     blocks: Pairing<BlockId>,
     loops: Pairing<CycleId>,
     /// The baseline's side of each marked region.
@@ -50,6 +52,8 @@ pub struct Change {
     pub is_matched: bool,
     /// See [`Comparison::has_data_flow`].
     pub has_data_flow: bool,
+    /// The two should be one program and are not, so their times cannot be compared.
+    pub behaves_otherwise: bool,
 }
 
 /// Instructions of the earlier and of the later version that have no equal in the other.
@@ -70,8 +74,17 @@ impl Comparison {
         let blocks = match_blocks(&current.skeleton, &baseline.skeleton);
         let loops = match_loops(&current.skeleton, &baseline.skeleton, &blocks);
         let (marked, instrs) = Default::default();
-        let mut comparison =
-            Self { current, baseline, looks_ahead, has_data_flow: true, blocks, loops, marked, instrs };
+        let mut comparison = Self {
+            current,
+            baseline,
+            looks_ahead,
+            has_data_flow: true,
+            behaves_otherwise: false,
+            blocks,
+            loops,
+            marked,
+            instrs,
+        };
         comparison.marked = comparison.marked_counterparts();
         comparison
     }
@@ -123,6 +136,7 @@ impl Comparison {
             times: times.map(|(own, other)| self.in_order(own, other)),
             is_matched: baseline.is_some(),
             has_data_flow: self.has_data_flow,
+            behaves_otherwise: self.behaves_otherwise,
         }
     }
 
@@ -150,6 +164,12 @@ impl Comparison {
     /// The changed regions, without the blocks that only repeat their loop or function.
     pub fn changed_regions(&self) -> impl Iterator<Item = Region> {
         self.current.regions().filter(|&region| self.has_changed(region) && !self.current.is_duplicate(region))
+    }
+
+    /// Whether the function, a loop or a marked region has got faster.
+    pub fn has_saving(&self) -> bool {
+        let mut regions = self.current.regions().filter(|region| !matches!(region, Region::Block(_)));
+        regions.any(|region| self.change(region).time_delta().is_some_and(|(delta, _)| delta.cycles <= -NOISE))
     }
 
     /// The old and the new occupancy, if they differ.
@@ -242,7 +262,7 @@ impl Change {
         let (old, new) = self.times?;
         let delta =
             Time { cycles: difference(old.cycles, new.cycles), weighted: difference(old.weighted, new.weighted) };
-        Some((delta, Bound::of(self, delta.cycles)))
+        Some((delta, if self.behaves_otherwise { Bound::Unknown } else { Bound::of(self, delta.cycles) }))
     }
 
     /// Whether both times are known, and are not surely the same.

@@ -79,7 +79,7 @@ function chart(measure: Measure, passes: Pass[], titles: string[], width: number
     const [value, before, x] = [measure.of(pass), passes[index - 1], PLOT.left + step * (index + 0.5)];
     const point = svg(
       'g',
-      { class: 'point', 'data-line': pass.line },
+      { class: pass.behaviour === 'differs' ? 'point differs' : 'point', 'data-line': pass.line },
       svg('title', {}, titles[index] ?? ''),
       svg('rect', { x: x - step / 2, y: PLOT.top - 5, width: step, height: PLOT.height + 10 }),
     );
@@ -112,7 +112,9 @@ function row(measures: Measure[], pass: Pass, before: Pass | undefined): HTMLEle
     return html('td', {}, measure.text(pass), delta);
   });
   const attributes = { 'data-line': pass.line, title: describe(measures, pass, before) };
-  return link(html('tr', attributes, html('td', {}, pass.shared ? `${pass.pass} *` : pass.pass), ...cells), pass.line);
+  const mark = pass.behaviour === 'differs' ? [html('span', { class: 'delta worse' }, 'behaviour differs')] : [];
+  const name = html('td', {}, pass.shared ? `${pass.pass} *` : pass.pass, ...mark);
+  return link(html('tr', attributes, name, ...cells), pass.line);
 }
 
 function describe(measures: Measure[], pass: Pass, before: Pass | undefined): string {

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use mir_db::{Diagnostic, Document, Severity};
 use mir_ide::Wanted;
 
-use crate::cli::input::Source;
+use crate::cli::input::{Source, last_of_each};
 
 /// How many diagnostics of one file are quoted.
 const QUOTED: usize = 5;
@@ -15,14 +15,7 @@ type Compared<'a> = (&'a Document, &'a [(String, usize)]);
 
 /// Each function's label and position, in order. Of its printings, the last that is whole counts.
 pub(super) fn functions(document: &Document, among: &[usize]) -> Vec<(String, usize)> {
-    let whole = among.iter().copied().filter(|&function| !document.is_cut_off(function));
-    let mut named: Vec<_> = whole
-        .filter(|&function| document.function_name(function).is_some())
-        .map(|it| (document.function_label(it), it))
-        .collect();
-    let last: HashMap<_, _> = named.iter().cloned().collect();
-    named.retain(|(name, function)| last[name] == *function);
-    named
+    last_of_each(document, among.iter().copied().filter(|&function| !document.is_cut_off(function)))
 }
 
 /// A message for each thing that is wrong with `new`. Code that does not parse, is unknown or is missing costs nothing,

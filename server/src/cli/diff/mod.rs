@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, anyhow, ensure};
 use mir_db::{Cancel, Document};
 use mir_ide::Side;
-use mir_ide::json::{DiffReport, FunctionDiff, InFile, Unmatched};
+use mir_ide::json::{Behaviour, DiffReport, FunctionDiff, InFile, Unmatched};
 use mir_ide::wording::{number, plural};
 use rayon::prelude::*;
 
@@ -26,7 +26,7 @@ pub(super) struct Args {
     /// Print one JSON object
     #[arg(long)]
     json: bool,
-    /// Exit with 1 if a function, a loop or a marked region gets slower by more than this, if an occupancy falls, or if NEW is broken
+    /// Exit with 1 if a function, a loop or a marked region gets slower by more than this, if an occupancy falls, if NEW is broken, or if --pass changes the behaviour
     #[arg(long, value_name = "CYCLES", allow_negative_numbers = true, value_parser = parse_limit)]
     fail_above: Option<f64>,
     /// Show each instruction that was moved, rewritten, erased or added
@@ -64,7 +64,12 @@ pub(super) fn run(args: &Args, environment: &Environment) -> anyhow::Result<Stat
         faults.iter().for_each(|fault| output::warn(&format!("{fault}; the costs may be wrong")));
         return Ok(Status::Clean);
     };
-    let failures = if is_refused { faults } else { above(&report, limit) };
+    let mut failures = if is_refused { faults } else { above(&report, limit) };
+    let miscompiled =
+        report.functions.iter().filter(|it| args.new.is_none() && it.function.behaviour == Behaviour::Differs);
+    failures.extend(miscompiled.map(|it| {
+        format!("the pass changes the behaviour of {}; see `mir-lsp validate`", qualified(None, &it.function.label))
+    }));
     failures.iter().for_each(|message| output::complain(&anyhow!("{message}")));
     Ok(if failures.is_empty() { Status::Clean } else { Status::Found })
 }
@@ -72,7 +77,8 @@ pub(super) fn run(args: &Args, environment: &Environment) -> anyhow::Result<Stat
 fn compare_pass(args: &Args, environment: &Environment, report: &mut DiffReport) -> anyhow::Result<()> {
     let source = Source::read(&args.old, environment)?;
     let steps = args.selection.apply(&source)?.into_par_iter().filter_map(|printing| {
-        let function = compare_function([(&source, source.document.previous(printing)?), (&source, printing)], true);
+        let function =
+            compare_function([(&source, source.document.previous(printing)?), (&source, printing)], true, true);
         Some(InFile { path: None, function })
     });
     report.functions = steps.collect();
@@ -135,7 +141,7 @@ fn compare(
     if let [Some((old, _)), Some((new, _))] = &files {
         report.functions.par_extend(lists[1].par_iter().filter_map(|&(ref name, function)| {
             let versions = [(old, *names[0].get(name)?), (new, function)];
-            let mut function = compare_function(versions, args.instructions || args.selection.pass.is_some());
+            let mut function = compare_function(versions, args.instructions || args.selection.pass.is_some(), false);
             if args.selection.pass.is_none() {
                 function.parting = with_sides(versions, |old, new| new.first_divergence(old));
             }
@@ -159,10 +165,10 @@ fn compare(
     files[1].as_ref().map_or_else(Vec::new, |(new, _)| faults([(old, &lists[0]), (&new.document, &lists[1])], new))
 }
 
-fn compare_function(versions: [(&Source, usize); 2], with_code: bool) -> FunctionDiff {
+fn compare_function(versions: [(&Source, usize); 2], with_code: bool, is_same_source: bool) -> FunctionDiff {
     let [(old, old_function), (new, function)] = versions;
     let code = with_code.then(|| with_sides(versions, |old, new| new.code_diff(old)));
-    FunctionDiff { code, ..mir_ide::diff(&new.document, function, &old.document, old_function) }
+    FunctionDiff { code, ..mir_ide::diff(&new.document, function, &old.document, old_function, is_same_source) }
 }
 
 fn with_sides<T>([old, new]: [(&Source, usize); 2], work: impl FnOnce(Side<'_>, Side<'_>) -> T) -> T {

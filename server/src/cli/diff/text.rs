@@ -5,14 +5,17 @@ use std::fmt::Write;
 use itertools::Itertools;
 use mir_db::history::readable_name;
 use mir_ide::json::{
-    DeltaBound, DiffReport, DivergingPass, Figures, FirstDivergence, FunctionDiff, InFile, RegionDiff, TimeDelta,
-    Unmatched,
+    Behaviour, DeltaBound, DiffReport, DivergingPass, Figures, FirstDivergence, FunctionDiff, InFile, RegionDiff,
+    TimeDelta, Unmatched,
 };
 use mir_ide::wording::{plural, signed};
 
 use crate::cli::code_diff;
 use crate::cli::output::printable;
 use crate::cli::table::{self, Cell};
+
+/// How many functions with another behaviour the summary names.
+const NAMED_FUNCTIONS: usize = 5;
 
 pub(super) fn qualified(path: Option<&String>, name: &str) -> String {
     let name = readable_name(name);
@@ -108,6 +111,19 @@ fn summary(report: &DiffReport, changed: &[&InFile<FunctionDiff>], noun: &str) -
         counts.iter().filter(|(count, _)| *count > 0).map(|(count, word)| format!("{count} {word}")).join(", ");
     if !verdicts.is_empty() {
         _ = write!(text, ": {verdicts}");
+    }
+    let other = changed.iter().filter(|found| found.function.behaviour == Behaviour::Differs);
+    let names = other
+        .map(|found| printable(&qualified(found.path.as_ref(), &found.function.label)).into_owned())
+        .unique()
+        .collect_vec();
+    if !names.is_empty() {
+        let more = (names.len() > NAMED_FUNCTIONS).then(|| format!("{} more", names.len() - NAMED_FUNCTIONS));
+        _ = write!(
+            text,
+            "\nThe behaviour differs in {}; `mir-lsp validate` says how",
+            names.iter().take(NAMED_FUNCTIONS).chain(&more).join(", ")
+        );
     }
     text + "\n"
 }

@@ -141,7 +141,7 @@ fn another_order_of_the_same_instructions_changes_the_time_of_an_in_order_core()
 #[test]
 fn a_retargeted_back_edge_changes_no_untouched_block() {
     let (old, new) = (document(NEST), document(&NEST.replace("JCC_1 %bb.1", "JCC_1 %bb.3")));
-    let diff = crate::diff(&new, 0, &old, 0);
+    let diff = crate::diff(&new, 0, &old, 0, false);
     let blocks = diff.regions.iter().filter(|region| region.kind == "block");
     assert!(blocks.map(|region| region.figures.delta).all(|delta| delta == 0.0));
 }

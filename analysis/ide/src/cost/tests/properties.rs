@@ -84,7 +84,7 @@ proptest! {
             let timings = view.function.instrs.ids().filter_map(|instr| view.function.cost(instr).timing());
             timings.map(|timing| f64::from(timing.rthroughput)).sum()
         };
-        let diff = crate::diff(&new, 0, &old, 0);
+        let diff = crate::diff(&new, 0, &old, 0, false);
         let of_blocks: f64 = diff.regions.iter().filter(|r| r.kind == "block").map(|r| r.figures.after - r.figures.before).sum();
         prop_assert!((diff.figures.after - diff.figures.before - (total(&new) - total(&old))).abs() < 1e-4);
         prop_assert!((of_blocks - diff.figures.delta).abs() < 1e-4);

@@ -1,0 +1,120 @@
+//! `mir-lsp validate`: the steps of a dump, or the functions of two files.
+
+mod text;
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use anyhow::{anyhow, ensure};
+use itertools::Itertools;
+use mir_db::Cancel;
+use mir_ide::Side;
+use mir_ide::json::{Behaviour, Validation, ValidationReport};
+
+use super::input::{self, Selection, Source};
+use super::{Environment, Status, output, progress};
+
+/// How many steps of one function a core takes at a time. The first is parsed once more for that.
+const STEPS_AT_A_TIME: usize = 12;
+
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    selection: Selection,
+    /// The earlier file; of a dump, the last printing of each function counts. Alone, a dump whose every step is checked
+    old: PathBuf,
+    /// The later one
+    new: Option<PathBuf>,
+}
+
+pub(super) fn run(args: &Args, environment: &Environment) -> anyhow::Result<Status> {
+    let old = read(&args.old, environment)?;
+    ensure!(
+        !input::is_stdin(&args.old) || !args.new.as_deref().is_some_and(input::is_stdin),
+        "only one of the two can be standard input"
+    );
+    let new = args.new.as_ref().map(|new| read(new, environment)).transpose()?;
+    let validate = || match &new {
+        Some(new) => functions(&old, new, &args.selection),
+        None => steps(&old, &args.selection),
+    };
+    let results =
+        Cancel::default().run(validate).map_err(|_| anyhow!("the validation failed because of a bug in mir-lsp"))??;
+    let differs = results.iter().any(|result| result.verdict == Behaviour::Differs);
+    output::write_stdout(&match args.json {
+        true => output::json_line(&ValidationReport { schema: 1, results })?,
+        false => text::render(&results, [old.name(), new.as_ref().unwrap_or(&old).name()], new.is_none()),
+    })?;
+    // The process ends, which frees them sooner.
+    std::mem::forget((old, new));
+    Ok(if differs { Status::Found } else { Status::Clean })
+}
+
+fn read(path: &Path, environment: &Environment) -> anyhow::Result<Source> {
+    let source = Source::read(path, environment)?;
+    ensure!(source.document.function_count() > 0, "{} holds no machine function", source.name());
+    Ok(source)
+}
+
+/// Those of the passes that changed something, and one for each printing that is cut off.
+fn steps(source: &Source, selection: &Selection) -> anyhow::Result<Vec<Validation>> {
+    let document = &source.document;
+    ensure!(document.is_dump(), "{} is no dump; name a second file to compare it with", source.name());
+    let chosen = selection.apply(source)?;
+    let has_step = |&printing: &usize| document.previous(printing).is_some() || document.is_cut_off(printing);
+    ensure!(
+        chosen.iter().any(has_step),
+        "{}: no function is printed twice; use -print-after-all, or add -print-before",
+        source.name()
+    );
+    let is_step = |&printing: &usize| {
+        document.step_input(printing).is_some()
+            || document.is_cut_off(printing)
+            || selection.pass.is_some() && has_step(&printing)
+    };
+    let steps =
+        chosen.into_iter().filter(is_step).sorted_by_key(|&printing| document.printings(printing).next()).collect_vec();
+    let runs = steps.chunks(STEPS_AT_A_TIME).collect_vec();
+    let results = progress::each(&Vec::from_iter(0..runs.len()), |run| {
+        // While a view is held, the next step finds its function parsed.
+        let mut _held = None;
+        let validate = |&printing: &usize| {
+            let views = [document.previous(printing), Some(printing)].map(|it| it.map(|it| document.passing_view(it)));
+            _held = Some(views);
+            validation(document.previous(printing).map(|previous| (source, previous)), (source, printing))
+        };
+        runs[run].iter().map(validate).collect_vec()
+    });
+    Ok(results.into_iter().flatten().sorted_by_key(|result| result.line).collect())
+}
+
+fn functions(old: &Source, new: &Source, selection: &Selection) -> anyhow::Result<Vec<Validation>> {
+    let [before, now] = [selection.last_versions(old)?, selection.last_versions(new)?];
+    let before: HashMap<_, _> = before.into_iter().collect();
+    let names: HashMap<_, _> = now.iter().cloned().collect();
+    let common =
+        now.iter().filter(|(label, _)| before.contains_key(label)).map(|&(_, function)| function).collect_vec();
+    ensure!(!common.is_empty(), "{} and {} have no function of the same name", old.name(), new.name());
+    let lone = now.iter().filter(|(label, _)| !before.contains_key(label)).map(|(label, _)| (label, new));
+    for (label, source) in
+        lone.chain(before.keys().filter(|label| !names.contains_key(*label)).sorted().map(|label| (label, old)))
+    {
+        output::warn(&format!("only {} has `{label}`, so it is not checked", source.name()));
+    }
+    Ok(progress::each(&common, |function| {
+        let earlier = before[&new.document.function_label(function)];
+        let _held = [old.document.passing_view(earlier), new.document.passing_view(function)];
+        validation(Some((old, earlier)), (new, function))
+    }))
+}
+
+fn validation(old: Option<(&Source, usize)>, (new, function): (&Source, usize)) -> Validation {
+    let old_line = |offset| old.map_or(0, |(source, _)| source.line_of(offset));
+    mir_ide::validation(
+        old.map(|(source, function)| Side { document: &source.document, function, line_of: &old_line }),
+        Side { document: &new.document, function, line_of: &|offset| new.line_of(offset) },
+    )
+}
