@@ -1,6 +1,7 @@
 // Each `MCSchedModel`: its resources, and the timing of every opcode. Opcodes that have the same timing in every
 // model share a column.
 
+#include "Itineraries.h"
 #include "Sections.h"
 #include "Variants.h"
 #include "llvm/ADT/bit.h"
@@ -10,8 +11,6 @@ using namespace llvm;
 
 namespace extractor {
 
-/// One row of each of the sections in `TimingSections`.
-using Timing = std::array<Row, 4>;
 static constexpr std::array TimingSections = {"timing.desc", "timing.resources", "timing.writes",
                                               "timing.read-advances"};
 
@@ -70,17 +69,24 @@ namespace {
 struct ModelProbe {
   std::unique_ptr<Probe> Asked;
   TargetSchedModel Scheduler;
+  std::optional<Itineraries> Stages;
   uint32_t ResourceBase = 0;
   std::map<const MCSchedClassDesc *, uint32_t> Rows = {{nullptr, None}};
 
   /// COPY and its kin declare no operand classes, so a dummy would say nothing about them.
   bool varies(unsigned Opcode) const {
     unsigned Class = Asked->instrInfo().get(Opcode).getSchedClass();
-    return isTargetSpecificOpcode(Opcode) && Scheduler.getMCSchedModel()->getSchedClassDesc(Class)->isVariant();
+    return !Stages && isTargetSpecificOpcode(Opcode) &&
+           Scheduler.getMCSchedModel()->getSchedClassDesc(Class)->isVariant();
   }
 
   /// The row of the `timing` sections after each list of changes.
   Row rowsOf(unsigned Opcode, ArrayRef<Changes> Lists, Numbering<Timing> &Timings) {
+    if (Stages) {
+      std::optional<Timing> Found = Stages->timing(Asked->instrInfo().get(Opcode), ResourceBase);
+      Row Same(Lists.size(), Found ? Timings.number(*Found) : None);
+      return Same;
+    }
     std::vector<const MCSchedClassDesc *> Classes(Lists.size(), resolveClass(Scheduler, Opcode, nullptr));
     for (size_t Position = 0; varies(Opcode) && Position < Lists.size(); ++Position)
       Asked->withInstr(Opcode, 1, [&](MachineInstr &Instr) {
@@ -126,8 +132,14 @@ void addScheduling(Description &Out, const Survey &Found, unsigned NumOpcodes) {
     Out.add("model.desc", {Model.IssueWidth, !Model.isOutOfOrder(), Model.MicroOpBufferSize});
     Probe &Asked = *One.Asked;
     Out.add("model.idioms", makeSet(NumOpcodes, [&](unsigned Opcode) { return isIdiom(Asked, Opcode); }));
-    addResources(Out, Model, ResourceBase);
-    ResourceBase += Model.getNumProcResourceKinds();
+    if (Model.hasInstrSchedModel()) {
+      addResources(Out, Model, ResourceBase);
+      ResourceBase += Model.getNumProcResourceKinds();
+    } else {
+      Itineraries &Stages = One.Stages.emplace(Asked);
+      Stages.addResources(Out, ResourceBase);
+      ResourceBase += Stages.numResources();
+    }
   }
   Numbering<Timing> Timings;
   Numbering<Row> Columns;

@@ -164,7 +164,8 @@ Survey addSubtargets(Description &Out, const Architecture &Arch, const Probe &De
     std::optional<Setup> Found = survey(Config);
     if (!Found)
       return Found;
-    if (Found->Model->hasInstrSchedModel() && Models.try_emplace(Found->Model, Models.size()).second)
+    bool HasModel = Found->Model->hasInstrSchedModel() || Found->Model->InstrItineraries;
+    if (HasModel && Models.try_emplace(Found->Model, Models.size()).second)
       Result.Models.push_back(Config);
     Found->Mode = Modes.number(Found->Mode);
     if (Found->Mode == Result.Modes.size())
