@@ -34,7 +34,7 @@ terminal send-keys 1 1 G g s
 await 'a hover' 'runs 8 times per call' Space k
 await 'a diagnostic' 'repeats' 1 5 G g s
 terminal send-keys Space a
-await 'the offer of a quick fix' '(−8 cycles/call'
+await 'the offer of a quick fix' '(~−8 cycles/call'
 terminal send-keys Enter
 await 'a quick fix' 'ADD32rr %3, %3'
 await 'a cost delta' '−1 since opened' j k

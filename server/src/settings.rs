@@ -130,6 +130,10 @@ hint_families! {
     assembly: ASSEMBLY,
     /// Show the assembly of every instruction.
     all_assembly: ALL_ASSEMBLY,
+    /// Show what each wait of a GPU waits for, and for how long.
+    waits: WAITS,
+    /// In every loop, show the instructions that make its bottleneck; on an in-order core, show every stall.
+    bottlenecks: BOTTLENECKS,
     /// Show the latency and throughput of every instruction.
     instruction_cost: INSTRUCTION_COST,
     /// Show the register pressure at every instruction.
@@ -273,7 +277,7 @@ impl Settings {
                     errors.push(format!("settings version {value} is unknown; this program reads {VERSION}"))
                 }
                 // These are the editor extension's own.
-                ("server" | "trace", _) => {}
+                ("editor" | "server" | "trace", _) => {}
                 (group, Value::Object(members)) if group == key => {
                     leaves.extend(members.iter().map(|(name, value)| (format!("{group}.{name}"), value)));
                 }

@@ -117,7 +117,14 @@ fn extension_group() -> Group {
         "enum": ["off", "messages", "verbose"],
         "markdownDescription": "How much of the protocol's traffic to log while the log's level is Trace.",
     });
-    Group { title: "VS Code extension", settings: vec![("server.path".into(), path), ("trace.server".into(), trace)] }
+    let marks = json!({
+        "type": "boolean",
+        "default": true,
+        "markdownDescription": "Mark the lines that make the bottleneck of the loop under the cursor.",
+    });
+    let settings =
+        vec![("editor.markBottleneck".into(), marks), ("server.path".into(), path), ("trace.server".into(), trace)];
+    Group { title: "VS Code extension", settings }
 }
 
 fn check(file: &str, derive: impl FnOnce(&str) -> String) {
@@ -129,4 +136,11 @@ fn check(file: &str, derive: impl FnOnce(&str) -> String) {
     }
     let diff = similar::TextDiff::from_lines(&old, &new).unified_diff().to_string();
     assert!(new == old, "{file} has drifted from the settings; run with UPDATE_EXPECT=1\n{diff}");
+}
+
+#[test]
+fn the_server_passes_over_the_settings_of_the_extension() {
+    for (name, schema) in extension_group().settings {
+        assert_eq!(Settings::default().with(&json!({&name: schema["default"]})).1, [""; 0]);
+    }
 }

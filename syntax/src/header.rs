@@ -98,7 +98,6 @@ fn objects(entry: &Entry) -> impl Iterator<Item = Object> {
             saved_register: saved.map(|reg| reg.range),
             layout: layout(row),
             contents: row.get("value").or(row.get("blocks")).map(|it| it.range).unwrap_or_default(),
-            ..Object::default()
         })
     })
 }

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Weak};
 
-use mir_model::ir::{Function, Origin};
+use mir_model::ir::Function;
 use mir_passes::cost::Comparison;
 use mir_passes::validate::{Doubt, Side, Verdict, validate};
 
@@ -81,7 +81,7 @@ impl Document {
             return work([&old.document.passing_view(old.function).function, &new.function]);
         }
         let chunk = old.document.function_chunk(old.function).1;
-        let setup = Setup { origin: Origin { is_dumped: chunk.kind.is_dumped(), ..own.origin }, ..own };
+        let setup = Setup { origin: own.origin.for_text_of(theirs.origin), ..own };
         work([&setup.analyse(chunk.text.clone()).function, &new.function])
     }
 }

@@ -20,12 +20,19 @@ bitflags::bitflags! {
         const INVARIANTS = 1 << 14;
         /// What a lens would say, for a client that shows none.
         const FUNCTION_DELTA = 1 << 15;
+const BOTTLENECKS = 1 << 16;
+const WAITS = 1 << 17;
     }
 }
 
 impl Default for Hints {
     /// The families that would put a hint on most lines are off.
     fn default() -> Self {
-        !(Self::REUSE | Self::INSTRUCTION_COST | Self::INSTRUCTION_PRESSURE | Self::ALL_ASSEMBLY | Self::FUNCTION_DELTA)
+        !(Self::REUSE
+            | Self::BOTTLENECKS
+            | Self::INSTRUCTION_COST
+            | Self::INSTRUCTION_PRESSURE
+            | Self::ALL_ASSEMBLY
+            | Self::FUNCTION_DELTA)
     }
 }

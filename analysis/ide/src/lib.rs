@@ -42,6 +42,7 @@ mod test_files;
 mod testing;
 #[cfg(test)]
 mod tests;
+mod waits;
 pub mod wording;
 
 use mir_db::{Action, ActionKind, Code, Diagnostic, Document, Fix, Severity, TextEdit, View};
@@ -51,7 +52,7 @@ pub use mir_passes::validate::TESTED_INPUTS;
 pub use self::behaviour::{first_difference, short_path, validation};
 pub use self::code_manual::{code_names, explain};
 pub use self::completion::{Completion, Completions, completions};
-pub use self::cost::{Lens, diff, lenses, time_caption, totals};
+pub use self::cost::{Lens, bottleneck, diff, lenses, time_caption, timed_region, timeline, timelines, totals};
 pub use self::diagnostics::{Wanted, diagnostics, diagnostics_of, prepare_diagnostics, prepare_text};
 pub use self::explorer::{Side, dumped_functions, history, trace};
 pub use self::feature::Hint;

@@ -60,6 +60,8 @@ pub(crate) trait Links {
     fn block_link(&self, block: BlockId) -> String;
     /// A link that reads `%5 = ADD32rr`, or just the opcode.
     fn instr_link(&self, instr: InstrId) -> String;
+    /// `line 12`, as plain text.
+    fn line_name(&self, instr: InstrId) -> String;
     /// A link that reads `%4` and leads to its first definition.
     fn vreg_link(&self, vreg: VReg) -> String;
 }
@@ -75,6 +77,10 @@ impl Links for View<'_> {
 
     fn instr_link(&self, instr: InstrId) -> String {
         self.link(self.function.instr_name(instr), self.function.instr_syntax(instr).range)
+    }
+
+    fn line_name(&self, instr: InstrId) -> String {
+        format!("line {}", self.line_number(self.function.instr_syntax(instr).range.start()))
     }
 
     fn vreg_link(&self, vreg: VReg) -> String {

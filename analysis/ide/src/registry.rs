@@ -15,6 +15,7 @@ pub(super) const FEATURES: &[Feature] = &[
     super::divergence::FEATURE,
     super::behaviour::FEATURE,
     super::cost::FEATURE,
+    super::waits::FEATURE,
     super::spills::FEATURE,
     super::cse::FEATURE,
     super::invariants::FEATURE,

@@ -16,6 +16,7 @@ pub mod pressure;
 pub mod spills;
 pub mod uniformity;
 pub mod validate;
+pub mod waits;
 
 use std::sync::Arc;
 
@@ -63,6 +64,9 @@ struct Cache {
     invariants_with_pressure: Lazy<Vec<invariants::Invariant>>,
     hoisting_gains: Lazy<IdVec<CycleId, Lazy<Option<bool>>>>,
     frame_faults: Lazy<Vec<validate::Fault>>,
+    accesses: Lazy<waits::Accesses>,
+    stalls: Lazy<IdVec<BlockId, Lazy<Vec<cost::Stall>>>>,
+    explanations: Lazy<IdVec<CycleId, Lazy<Option<cost::Explanation>>>>,
     forecast: Lazy<Vec<pressure::Shortage>>,
     aliases: Lazy<pressure::aliases::Aliases>,
     coalescing: Lazy<Option<pressure::aliases::coalescer::Coalescing>>,

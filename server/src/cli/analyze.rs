@@ -13,7 +13,7 @@ use mir_ide::{Hints, Wanted};
 use super::batch::{self, Output};
 use super::input::{Selection, Source};
 use super::output::{self, printable};
-use super::{Environment, Status, history, progress};
+use super::{Environment, Status, history, progress, timeline};
 use crate::settings::Settings;
 
 /// Hints start in this column, unless the line is longer.
@@ -34,6 +34,9 @@ pub(super) struct Args {
     /// List the code with each instruction's assembly in a column of its own
     #[arg(long, conflicts_with = "json")]
     assembly: bool,
+    /// Show when each instruction of each innermost loop runs, cycle by cycle; of a dump, for the last printing
+    #[arg(long, conflicts_with_all = ["json", "listing", "assembly"])]
+    timeline: bool,
     #[command(flatten)]
     selection: Selection,
     #[arg(required = true, value_name = "PATH")]
@@ -45,6 +48,11 @@ pub(super) fn run(args: &Args, environment: &Environment) -> anyhow::Result<Stat
     batch::for_each_selected(&args.paths, &args.selection, environment, |source, functions| {
         let text = match has_history(&source.document) {
             _ if args.json => json(source, functions)?,
+            true if args.timeline && args.selection.pass.is_none() => {
+                let last = functions.iter().copied().filter(|&it| source.document.next(it).is_none());
+                timeline::render(source, &last.collect_vec())
+            }
+            _ if args.timeline => timeline::render(source, functions),
             true if !args.listing && !args.assembly && args.selection.pass.is_none() => {
                 history::render(source, functions, settings.findings.all) + &problems(source, functions, settings)
             }

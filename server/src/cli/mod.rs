@@ -17,6 +17,7 @@ mod progress;
 mod rewrite;
 mod simplify;
 mod table;
+mod timeline;
 mod trace;
 mod validate;
 mod version;

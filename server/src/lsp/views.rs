@@ -2,7 +2,7 @@
 //! position, and is about the function there, or else the nearest one.
 
 use mir_ide::Side;
-use mir_ide::json::{DumpedFunction, FlowGraph, PassPoint, PassView, Status, TraceStep};
+use mir_ide::json::{DumpedFunction, FlowGraph, Mark, PassPoint, PassView, Status, Timeline, TraceStep};
 use tower_lsp::LspServiceBuilder;
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::{Position, TextDocumentPositionParams};
@@ -19,6 +19,8 @@ pub(super) fn register(service: LspServiceBuilder<Server>) -> LspServiceBuilder<
     service
         .custom_method("mir/status", Server::status)
         .custom_method("mir/graph", Server::graph)
+        .custom_method("mir/bottleneck", Server::bottleneck)
+        .custom_method("mir/timeline", Server::timeline)
         .custom_method("mir/history", Server::history)
         .custom_method("mir/pass", Server::pass)
         .custom_method("mir/trace", Server::trace)
@@ -45,6 +47,8 @@ impl Server {
             Some(Status {
                 function: name(file, function),
                 line,
+                region: mir_ide::timed_region(document, function, file.text.offset(position))
+                    .map(|it| file.text.line(it)),
                 target,
                 cpus,
                 time: mir_ide::time_caption(document, function),
@@ -70,6 +74,22 @@ impl Server {
             Some(match refusal {
                 Some(_) => FlowGraph { function: name(file, function), refusal, ..FlowGraph::default() },
                 None => mir_ide::flow_graph(&file.document, function, |offset| file.text.line(offset)),
+            })
+        })
+        .await
+    }
+
+    async fn bottleneck(&self, params: TextDocumentPositionParams) -> Result<Option<Vec<Mark>>> {
+        self.query_at(params, |file, at| {
+            mir_ide::bottleneck(&file.document, file.text.offset(at), |offset| file.text.line(offset))
+        })
+        .await
+    }
+
+    async fn timeline(&self, params: TextDocumentPositionParams) -> Result<Option<Timeline>> {
+        self.query_at(params, |file, at| {
+            mir_ide::timeline(&file.document, nearest_function(file, at)?, file.text.offset(at), |offset| {
+                file.text.line(offset)
             })
         })
         .await

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 const LOOP: &str = "bb.0:\n  NOOP ; here\nbb.1:\n  JMP_1 %bb.1";
 
-const AT_POSITION: [&str; 9] = [
+const AT_POSITION: [&str; 11] = [
     "textDocument/hover",
     "textDocument/definition",
     "textDocument/documentHighlight",
@@ -17,6 +17,8 @@ const AT_POSITION: [&str; 9] = [
     "mir/status",
     "mir/history",
     "mir/graph",
+    "mir/bottleneck",
+    "mir/timeline",
 ];
 
 fn sees_the_loop(client: &mut Client, file: &File) -> bool {

@@ -13,7 +13,7 @@ fn the_example_shows_loops_subexprs_crossings_and_costs() {
     let listing = run(&["analyze", "examples/damp.mir"], "");
     assert_eq!((listing.code, &*listing.stderr), (0, ""));
     let line = |code: &str| listing.stdout.lines().find(|line| line.contains(code)).unwrap();
-    assert!(line("bb.2.do.body1:").contains("loop header, depth 2 · ≈18 cycles/iteration"));
+    assert!(line("bb.2.do.body1:").contains("loop header, depth 2 · ≈13 cycles/iteration"));
     assert!(line("bb.2.do.body1:").contains("peak 8/15 GPR"));
     assert!(line("%36:gr64_nosp =").contains("same as %28"));
     assert!(line("PANDrr").contains("fp→int +2 cycles"));

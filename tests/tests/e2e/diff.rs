@@ -25,9 +25,9 @@ fn diff_prints_a_table_of_two_files_or_folders() {
     let diff = |old, new| run_in(folder.path(), &["diff", old, new], "").stdout;
     expect![[r#"
                          old  new  change  per call  size
-          f               12   20      +8        +8    ±0  skylake
-            region step    1    3      +2        +8    ±0
-            loop bb.8      1    3      +2        +8    ±0
+          f              ~12  ~20     ~+8       ~+8    ±0  skylake
+            region step    1    3      +2       ~+8    ±0
+            loop bb.8      1    3      +2       ~+8    ±0
           added h: 1 cycle per call
           removed g: 1 cycle per call
         1 of 1 functions in both changed: 1 slower

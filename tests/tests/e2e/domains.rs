@@ -34,7 +34,7 @@ fn the_quick_fix_removes_both_crossings_of_a_loop() {
     client.act(
         &mut file,
         "VPXORrr",
-        "Avoid domain crossings: change VPXORrr to VXORPSrr (−8 cycles/call; LLVM's pass would do so too)",
+        "Avoid domain crossings: change VPXORrr to VXORPSrr (~−8 cycles/call; LLVM's pass would do so too)",
     );
     assert_eq!(client.diagnostic_lines(&file), [""; 0]);
     assert_eq!(client.hint(&file, "VXORPSrr"), "");

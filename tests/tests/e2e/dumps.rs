@@ -61,7 +61,7 @@ fn after_all() -> String {
 fn a_banner_after_a_pass_shows_what_it_did() {
     expect![[r#"
         # *** IR Dump After Machine code sinking (machine-sink) ***:  « cost unchanged
-        # *** IR Dump After Peephole Optimizations (peephole-opt) ***:  « ~+8 cycles/call since machine-sink · loop at bb.1 ~+2
+        # *** IR Dump After Peephole Optimizations (peephole-opt) ***:  « ~+2 cycles/iteration in bb.1 since machine-sink · ~+8/call
     "#]].assert_eq(&banner_hints(&after_all()));
     assert_eq!(banner_hints(&after_all().replace('\n', "\r\n")), banner_hints(&after_all()));
     let mut client = client("auto");
@@ -80,8 +80,8 @@ fn a_banner_before_a_pass_looks_at_the_next_printing() {
         ("# *** IR Dump After Peephole Optimizations (peephole-opt) ***:", CHEAP),
     ]);
     expect![[r#"
-        # *** IR Dump Before Machine code sinking (machine-sink) ***:  « ~+8 cycles/call by the next printing · loop at bb.1 ~+2
-        # *** IR Dump After Peephole Optimizations (peephole-opt) ***:  « ~−8 cycles/call since before peephole-opt
+        # *** IR Dump Before Machine code sinking (machine-sink) ***:  « ~+2 cycles/iteration in bb.1 by the next printing · ~+8/call
+        # *** IR Dump After Peephole Optimizations (peephole-opt) ***:  « ~−2 cycles/iteration in bb.1 since before peephole-opt · ~−8/call
     "#]].assert_eq(&banner_hints(&text));
     expect![[r#"
         <stdin>
@@ -104,7 +104,7 @@ fn the_new_pass_manager_may_interleave_functions() {
             .map(|(pass, name, opcode)| format!("; *** IR Dump After {pass} on {name} ***\n{}", printing(name, opcode)))
             .concat();
     expect![[r#"
-        ; *** IR Dump After MachineCSEPass on f ***  « ~+8 cycles/call since RequireAnalysisPass<llvm::LiveVariablesAnalysis, llvm::MachineFunction> · loop at bb.1 ~+2
+        ; *** IR Dump After MachineCSEPass on f ***  « ~+2 cycles/iteration in bb.1 since RequireAnalysisPass<llvm::LiveVariablesAnalysis, llvm::MachineFunction> · ~+8/call
         ; *** IR Dump After MachineCSEPass on g ***  « cost unchanged
     "#]].assert_eq(&banner_hints(&text));
 }
@@ -117,7 +117,7 @@ fn print_changed_skips_the_passes_that_it_omits() {
         (&format!("{omitted}\n*** IR Dump After Peephole Optimizations (peephole-opt) on f ***"), CHEAP),
     ]);
     expect![[r#"
-        *** IR Dump After Peephole Optimizations (peephole-opt) on f ***  « ~−8 cycles/call since x86-isel
+        *** IR Dump After Peephole Optimizations (peephole-opt) on f ***  « ~−2 cycles/iteration in bb.1 since x86-isel · ~−8/call
     "#]]
     .assert_eq(&banner_hints(&text));
 }
@@ -133,7 +133,7 @@ fn the_dump_in_a_verifier_failure_is_costed() {
     assert_eq!(client.diagnostic_lines(&file), ["bad-machine-code `RET` Bad machine code: Too few operands"]);
     let earlier = dump(&[("# *** IR Dump After Machine code sinking (machine-sink) ***:", CHEAP)]);
     expect![[r#"
-        # After Peephole Optimizations  « ~+8 cycles/call since machine-sink · loop at bb.1 ~+2
+        # After Peephole Optimizations  « ~+2 cycles/iteration in bb.1 since machine-sink · ~+8/call
     "#]]
     .assert_eq(&banner_hints(&(earlier + &text)));
 }
@@ -168,7 +168,7 @@ fn analyze_prints_the_history_of_a_dump() {
         f: cycles per call on skylake
           pass            line  time  change  size  spills  reloads  peak   what it did
           x86-isel           5   ~11             5                   1 GPR
-          peephole-opt *    53    19     ~+8     5                   1 GPR  1 rewritten · loop bb.1 +2
+          peephole-opt *    53   ~19     ~+8     5                   1 GPR  1 rewritten · loop bb.1 +2
           * with any passes before it that the dump does not print
           1 other printing changes nothing
     "#]]

@@ -67,7 +67,7 @@ fn assigning_registers_rewrites_no_instruction() {
 fn two_files_are_compared_by_their_instructions() {
     let args = ["diff", "--instructions", "examples/damp.mir", "examples/damp-edited.mir"];
     expect![[r#"
-        damp: +64 cycles/call · 1 rewritten
+        damp: ~+64 cycles/call · 1 rewritten
 
             162  bb.1.do.body:                                                           ; +64 cycles/call
             163    %2:gr64 = PHI %16, %bb.0, %15, %bb.5
@@ -92,10 +92,10 @@ fn two_dumps_part_at_a_pass() {
                 code first differs after            lines     cost parts after                          by
           damp  postrapseudos or an unprinted pass  528, 528  block-placement or an unprinted pass  ~+8192
 
-                          old     new  change  per call  size
-          damp         ~14924  ~23116  ~+8192    ~+8192    ±0  x86-64-v3
-            loop bb.1    ~466    ~722   ~+256    ~+8192    ±0
-            loop bb.2     ~14     ~22     ~+8    ~+8192    ±0
+                         old     new  change  per call  size
+          damp         ~9740  ~17932  ~+8192    ~+8192    ±0  x86-64-v3
+            loop bb.1   ~304    ~560   ~+256    ~+8192    ±0
+            loop bb.2     ~9     ~17     ~+8    ~+8192    ±0
         1 of 1 functions in both changed: 1 slower
     "#]]
     .assert_eq(&output(&["diff", DUMP, "-"], &other));

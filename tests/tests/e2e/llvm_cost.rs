@@ -104,7 +104,7 @@ fn list(value: &Value) -> &[Value] {
     value.as_array().expect("a list")
 }
 
-/// Our estimate for each loop of one block, in text order.
+/// Our estimate for each loop of one block, in text order, without the rules that override LLVM's model.
 fn estimates(report: &Value) -> Vec<f64> {
     let mut found = Vec::new();
     for function in list(&report["functions"]) {
@@ -112,7 +112,7 @@ fn estimates(report: &Value) -> Vec<f64> {
             if list(&block["successors"]).contains(&index.into()) {
                 let mut regions = list(&function["regions"]).iter();
                 let region = regions.find(|region| region["kind"] == "loop" && region["name"] == block["label"]);
-                found.push(region.and_then(|region| region["time"]["cycles"].as_f64()).expect("an estimate"));
+                found.push(region.and_then(|region| region["iteration"]["llvm_cycles"].as_f64()).expect("an estimate"));
             }
         }
     }
@@ -140,9 +140,17 @@ fn cycles_per_iteration_are_close_to_llvm_mca() {
 fn a_verdict_has_the_sign_that_llvm_mca_gives() {
     let verdicts = on_every_core(&CPUS, |&cpu| {
         let folder = tempfile::tempdir().unwrap();
-        let scalar = |name, (clang, llc)| {
+        let scalar = |name: &str, (clang, llc)| {
             let loops = compile(folder.path(), name, cpu, (&format!("-fno-vectorize -fno-slp-vectorize {clang}"), llc));
-            loops.into_iter().into_group_map()
+            let mut loops = loops.into_iter().into_group_map();
+            let report = run_in(folder.path(), &["analyze", "--json", &format!("{name}.mir")], "").json();
+            // There we differ on purpose.
+            let is_corrected = |region: &Value| region["iteration"]["cycles"] != region["iteration"]["llvm_cycles"];
+            for function in list(&report["functions"]).iter().filter(|it| list(&it["regions"]).iter().any(is_corrected))
+            {
+                loops.remove(function["name"].as_str().unwrap());
+            }
+            loops
         };
         let old = scalar("old", ("", ""));
         let mut verdicts = Vec::new();

@@ -128,9 +128,10 @@ impl Document {
     /// since those decide its occupancy.
     fn costs_as(&self, function: usize, old: &Self, earlier: usize) -> Arc<FunctionCosts> {
         let own = self.setup(function);
-        let launch = own.origin.launch.and(old.setup(earlier).origin.launch).or(own.origin.launch);
+        let theirs = old.setup(earlier).origin;
+        let launch = own.origin.launch.and(theirs.launch).or(own.origin.launch);
         let earlier = old.function_chunk(earlier).1;
-        let setup = Setup { origin: Origin { is_dumped: earlier.kind.is_dumped(), launch, ..own.origin }, ..own };
+        let setup = Setup { origin: Origin { launch, ..own.origin.for_text_of(theirs) }, ..own };
         earlier.caches.costs.get(setup.clone(), || setup.analyse(earlier.text.clone()).costs().clone())
     }
 }

@@ -35,6 +35,9 @@ pub struct Chunk {
     spellings: OnceLock<Vec<Spelling>>,
     triple_line: OnceLock<Option<TextRange>>,
     module: OnceLock<Arc<Module>>,
+    line_count: OnceLock<usize>,
+    line_starts: OnceLock<Vec<TextSize>>,
+    pub(super) shows_wait_states: OnceLock<bool>,
     analysis: Mutex<Weak<Analysis>>,
     /// The function as it was before the edits that made this chunk, until this is parsed.
     before_edit: Mutex<Option<Arc<Analysis>>>,
@@ -129,6 +132,17 @@ impl Chunk {
     /// The chunk, read as an IR module.
     pub(super) fn module(&self) -> &Arc<Module> {
         self.module.get_or_init(|| Arc::new(Module::parse(&self.text)))
+    }
+
+    pub(super) fn line_count(&self) -> usize {
+        *self.line_count.get_or_init(|| mir_syntax::lines(&self.text).count())
+    }
+
+    /// How many lines start at or before `offset`.
+    pub(super) fn lines_up_to(&self, offset: TextSize) -> usize {
+        let starts =
+            self.line_starts.get_or_init(|| mir_syntax::lines(&self.text).map(|it| it.range().start()).collect());
+        starts.partition_point(|&start| start <= offset)
     }
 
     pub fn sections(&self) -> &Sections {

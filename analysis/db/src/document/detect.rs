@@ -11,6 +11,7 @@ use mir_syntax::lit::RunLine;
 use mir_syntax::statement::{lex, statements};
 use mir_syntax::{TextRange, TokenKind};
 
+use super::stage::stage;
 use super::{Chunk, Document, Part, Setup};
 
 /// Inference reads this many instructions, which is enough to tell any two targets apart.
@@ -138,7 +139,11 @@ fn choose(document: &Document, function: usize, triple: &str, run: Option<&RunLi
     let is_other_version = is_presumed_other || document.version_evidence(part).is_some();
     let is_stated = !matches!(document.file_target(part).source, Source::Names | Source::Default);
     let has_known_abi = is_stated && !run.is_some_and(|run| run.shapes_frame);
+    let waits = subtarget.target().arch().waits(&subtarget);
+    let [has_waits, has_wait_states] = waits.map_or([None; 2], |waits| stage(document, function, run, &*waits));
     let origin = Origin {
+        has_waits,
+        has_wait_states,
         is_dumped: chunk.kind.is_dumped(),
         is_optnone: attributes.has("optnone"),
         is_other_version,

@@ -25,6 +25,8 @@ pub(super) struct Layout {
     pub(super) by_name: OnceLock<Vec<usize>>,
     /// For the first function of each name, which of that name each is a printing of.
     pub(super) occurrences: Vec<OnceLock<Box<[usize]>>>,
+    /// For each chunk, how many lines stand above it.
+    pub(super) lines_above: OnceLock<Vec<usize>>,
     /// One for each function.
     pub(super) setups: Vec<OnceLock<Box<Setup>>>,
 }
@@ -46,6 +48,7 @@ pub struct Part {
     pub(super) target: OnceLock<FileTarget>,
     pub(super) version: OnceLock<Option<Evidence>>,
     pub(super) prints_every_pass: OnceLock<bool>,
+    pub(super) shows_wait_states: OnceLock<bool>,
     /// Those that have check lines.
     pub(crate) checked_functions: OnceLock<FxHashSet<usize>>,
 }
@@ -78,13 +81,14 @@ impl Layout {
                 target: OnceLock::new(),
                 version: OnceLock::new(),
                 prints_every_pass: OnceLock::new(),
+                shows_wait_states: OnceLock::new(),
                 checked_functions: OnceLock::new(),
             }
         });
         let parts = parts.collect();
         let setups = vec![OnceLock::new(); functions.len()];
         let occurrences = vec![OnceLock::new(); functions.len()];
-        Self { is_dump, functions, parts, by_name: OnceLock::new(), occurrences, setups }
+        Self { is_dump, functions, parts, by_name: OnceLock::new(), lines_above: OnceLock::new(), occurrences, setups }
     }
 
     /// For the module of `part`, if it has one, and then one of its functions.
@@ -98,6 +102,7 @@ impl Layout {
             other_runs: part.other_runs.clone(),
             target: target.into(),
             version: version.into(),
+            shows_wait_states: part.shows_wait_states.clone(),
             prints_every_pass: OnceLock::new(),
             checked_functions: OnceLock::new(),
             ..*part
@@ -108,6 +113,7 @@ impl Layout {
             functions: vec![position],
             parts: vec![part],
             by_name: OnceLock::new(),
+            lines_above: OnceLock::new(),
             occurrences: vec![OnceLock::new()],
             setups,
         }

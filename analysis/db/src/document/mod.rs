@@ -9,6 +9,7 @@ pub mod nest;
 mod occurrences;
 mod pipeline;
 pub mod printings;
+mod stage;
 pub mod version;
 mod view;
 

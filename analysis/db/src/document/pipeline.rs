@@ -82,7 +82,6 @@ pub(super) fn is_whole(banners: impl Iterator<Item = Banner>, targets: &Targets,
 
 /// Whether the pass may run more than once on a function. One that is unknown may.
 pub(super) fn may_repeat(banner: &Banner, targets: &Targets, target: &Target) -> bool {
-    let is_spelt = |dashed: &str, name: &str| dashed.bytes().filter(|&byte| byte != b'-').eq(name.bytes());
     let is_known = |name: &String| targets.passes().any(|(known, _)| is_spelt(known, name));
     undashed_name(banner, targets).filter(is_known).is_none_or(|name| {
         let mut own = target.arch_tables().repeated_passes.iter();
@@ -90,8 +89,12 @@ pub(super) fn may_repeat(banner: &Banner, targets: &Targets, target: &Target) ->
     })
 }
 
+pub(super) fn is_spelt(dashed: &str, undashed: &str) -> bool {
+    dashed.bytes().filter(|&byte| byte != b'-').eq(undashed.bytes())
+}
+
 /// Some banners have only a title or a class.
-fn undashed_name(banner: &Banner, targets: &Targets) -> Option<String> {
+pub(super) fn undashed_name(banner: &Banner, targets: &Targets) -> Option<String> {
     let by_title = || Some(targets.passes().find(|(_, title)| *title == banner.pass)?.0);
     let name = banner.argument.as_deref().or_else(|| targets.pass_of_class(&banner.pass)).or_else(by_title)?;
     // Up to LLVM 16 the coalescer had another name.

@@ -35,6 +35,14 @@ impl<'a> View<'a> {
         self.document.module(self.part()).map(|(_, chunk, module)| (&**module, &*chunk.text))
     }
 
+    /// The number that an editor shows for the line of `offset`, which is relative to the function.
+    pub fn line_number(&self, offset: TextSize) -> usize {
+        let layout = self.document.layout();
+        let counts = self.document.chunks.iter().map(|(_, chunk)| chunk.line_count());
+        let sums = || counts.scan(0, |sum, count| Some(std::mem::replace(sum, *sum + count))).collect();
+        layout.lines_above.get_or_init(sums)[layout.functions[self.index]] + self.chunk.lines_up_to(offset)
+    }
+
     pub fn assembly_printer(&self) -> AssemblyPrinter<'_> {
         AssemblyPrinter::new(&self.function, self.document.options.is_intel_syntax)
     }

@@ -37,6 +37,7 @@ pub(super) fn effect(witness: &Witness) -> String {
         Effect::Other => "a side effect",
         Effect::Branch => "a branch",
         Effect::Return => "the return",
+        Effect::Timing => return "a wait is missing".to_owned(),
     };
     let verb = match witness.cause {
         Cause::Missing => "is gone",
@@ -95,6 +96,14 @@ impl Words<'_> {
             Cause::Order(other) => {
                 marks.push((other, "has passed"));
                 format!("{subject} has changed places with {}, which may touch the same memory", self.name(other))
+            }
+            Cause::MissingWait(load) => {
+                marks.push((new(load), "does not wait for"));
+                format!("{subject} may run before {} has finished", self.name(new(load)))
+            }
+            Cause::MissingStates(first, lacking) => {
+                marks.push((new(first), "is too close to"));
+                format!("{subject} needs {} after {}", plural(lacking, "more wait state"), self.name(new(first)))
             }
             Cause::Inverted => format!("{subject} is taken in the opposite cases"),
             Cause::Poison => {
@@ -165,6 +174,9 @@ impl Words<'_> {
             }
             Doubt::Safe(instr) => {
                 (format!("the same if {} cannot trap where it now runs", self.name(new(instr))), vec![new(instr)])
+            }
+            Doubt::Waited(instr) => {
+                (format!("the same if {} need not wait as long as before", self.name(new(instr))), vec![new(instr)])
             }
             Doubt::Promise(instr) => {
                 (format!("the same if the flags of {} hold", self.name(new(instr))), vec![new(instr)])

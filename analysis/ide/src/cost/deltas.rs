@@ -29,27 +29,37 @@ pub struct Lens {
 pub(super) fn change_in_words(delta: &Delta, region: Region) -> String {
     let change = delta.comparison.change(region);
     match (change.is_matched, delta.comparison.looks_ahead) {
-        (true, _) => format!("{} {}", wording::delta(&change), wording::baseline(delta)),
+        (true, _) => {
+            let of_loop =
+                if region == Region::Function { wording::leading_loop_delta(&delta.comparison) } else { None };
+            format!("{} {}", of_loop.unwrap_or_else(|| wording::delta(&change)), wording::baseline(delta))
+        }
         (false, true) => format!("removed {}", wording::baseline(delta)),
         (false, false) => format!("new {}", wording::baseline(delta)),
     }
 }
 
-/// `−400 cycles/call since opened · +2 instructions · occupancy 4 → 3`
+/// `−4 cycles/iteration in bb.1 since opened · ~−128/call · +2 instructions · occupancy 4 → 3`
 pub(super) fn change_summary(delta: &Delta, region: Region, baseline: &str) -> String {
     let change = delta.comparison.change(region);
-    let time = match change.is_matched {
-        true => format!("{} {baseline}", wording::delta_with_unit(&change, region)),
-        false => change_in_words(delta, region),
+    let of_loop = if region == Region::Function { wording::leading_loop_delta(&delta.comparison) } else { None };
+    let time = match (change.is_matched, of_loop) {
+        (true, Some(of_loop)) => format!("{of_loop} {baseline} · {}/call", wording::delta(&change)),
+        (true, None) => format!("{} {baseline}", wording::delta_with_unit(&change, region)),
+        (false, _) => change_in_words(delta, region),
     };
     let occupancies = if region == Region::Function { delta.comparison.occupancies() } else { None };
     let occupancy = occupancies.map(|(old, new)| format!("occupancy {old} → {new}"));
-    std::iter::once(time).chain(occupancy).chain(wording::counts(&change)).join(" · ")
+    std::iter::once(time)
+        .chain(wording::by_probabilities(&change))
+        .chain(occupancy)
+        .chain(wording::counts(&change))
+        .join(" · ")
 }
 
-/// A function's time, with its change if it has one: `≈400 cycles/call (−4 since opened)`.
+/// A function's time, with its change if it has one: `≈40 cycles/call (−4 since opened)`.
 pub fn time_caption(document: &Document, function: usize) -> Option<String> {
-    let time = wording::time(&document.costs(function), Region::Function)?;
+    let time = wording::leading_time(&document.costs(function), Region::Function)?;
     let delta = document.delta(function).filter(|delta| delta.comparison.has_changed(Region::Function));
     Some(delta.map_or_else(|| time.clone(), |delta| format!("{time} ({})", change_in_words(&delta, Region::Function))))
 }

@@ -69,6 +69,8 @@ pub fn diff(
             old: baseline.total(region),
             new: CostSum::default(),
             times: baseline.time(region).zip(Some(Time::default())),
+            times_of_code: None,
+            has_only_size: baseline.has_only_size(),
             is_matched: false,
             has_data_flow: true,
             behaves_otherwise: false,

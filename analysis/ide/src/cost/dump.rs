@@ -71,6 +71,7 @@ pub(super) fn banner_hints(document: &Document, range: TextRange) -> Vec<Hint> {
         let mut label = change_summary(&delta, Region::Function, &baseline);
         if let Some(LoopDelta { name, time_delta: Some(time), .. }) = loop_deltas(&delta.comparison).first()
             && time.sure() > 0.0
+            && !label.contains(&format!(" in {name} "))
         {
             label += &format!(" · loop at {name} {time}");
         }

@@ -7,7 +7,7 @@ use mir_syntax::TextRange;
 
 use super::deltas::change_in_words;
 use super::wording;
-use crate::{Hint, Rank, View, number, tilde};
+use crate::{Hint, Rank, View, number, plural, tilde};
 
 /// A test may be run on dozens of CPUs. The hover has them all.
 const SHOWN_CHECKS: usize = 2;
@@ -36,7 +36,9 @@ pub(super) fn regions(view: &View<'_>, range: TextRange, out: &mut Vec<Hint>) {
 
 /// `≈4 cycles/iteration (−1 since opened)`, or with the bottleneck where nothing has changed.
 fn label(view: &View<'_>, costs: &FunctionCosts, region: Region, delta: Option<&Delta>) -> String {
-    let time = wording::time(costs, region).unwrap_or_else(|| "time unknown".to_owned());
+    let size = || plural(costs.total(region).instructions, "instruction");
+    let time = wording::leading_time(costs, region);
+    let time = time.unwrap_or_else(|| if costs.has_only_size() { size() } else { "time unknown".to_owned() });
     let is_reported = |delta: &Delta| {
         delta.comparison.is_regression(region, view.options.region_cost_threshold)
             && view.options.severities.get(super::deltas::REGION_COST.name).is_none_or(|level| level != "off")

@@ -8,13 +8,13 @@ use mir_db::Baseline;
 use mir_db::baseline::Delta;
 use mir_model::ids::{Id, InstrId};
 use mir_model::target::Subtarget;
-use mir_passes::cost::{CostSum, FunctionCosts, Iteration, Region};
+use mir_passes::cost::{CostSum, FunctionCosts, Region};
 use mir_passes::diff::Fate;
 use mir_syntax::{TextRange, TextSize, line_at};
 
 use super::diff::Sides;
 use super::report::time_delta;
-use super::wording;
+use super::{bottleneck, wording};
 use crate::json::Counts;
 use crate::{Cursor, Links, Spot, View, code, cycles, list, more, number, plural};
 
@@ -86,22 +86,31 @@ fn totals(view: &View<'_>, region: Region) -> String {
     if costs.is_unknown(sum) {
         return format!("**Cost of the** {title}: unknown for {} of its {size}", sum.unknown);
     }
+    if costs.has_only_size() {
+        return format!("**{size}** in the {title}. LLVM has no scheduling model here, so there is no time");
+    }
     let mut text = match wording::time(&costs, region) {
         Some(time) => format!("**{time}** for the {title}{}\n", model(&costs.subtarget)),
         None => format!("**Cost of the** {title}, which is timed with its loop\n"),
     };
     if let Region::Loop(cycle) = region {
-        text.extend(view.iteration(cycle).map(|found| iteration(view, found)));
+        text.extend(bottleneck::bounds(view, cycle));
     }
     if let Some(time) = costs.time(region).filter(|time| number(time.weighted) != number(time.cycles)) {
         _ = write!(text, "\n- For each call of the function: {}", cycles(time.weighted));
+    }
+    if costs.time(region).is_some_and(|time| time.in_loops != 0.0) {
+        text += "\n- Its loops run as often as the branch probabilities say, which is a guess unless they come from a profile";
     }
     text.extend(wording::spills(sum).map(|spills| format!("\n- {spills}")));
     _ = write!(text, "\n- {size}, whose reciprocal throughputs add up to {}", cycles(sum.cost));
     if sum.calls > 0 {
         _ = write!(text, "\n- Left out: the time of {}", plural(sum.calls, "callee"));
     }
-    if sum.estimated > 0 && !costs.subtarget.costs_are_fallback() || costs.subtarget.cost_cpu().is_none() {
+    if sum.barriers > 0 {
+        _ = write!(text, "\n- Left out: the wait for other waves at {}", plural(sum.barriers, "barrier"));
+    }
+    if sum.estimated > 0 && !costs.subtarget.costs_are_fallback() {
         _ = write!(text, "\n- Estimated, as no model has them: {}", plural(sum.estimated, "instruction"));
     }
     if sum.unknown > 0 {
@@ -130,6 +139,7 @@ pub(super) fn changes(view: &View<'_>, delta: &Delta, region: Region) -> String 
     let mut text = format!("**{}** {}", wording::delta_with_unit(&change, region), baseline_name(delta));
     let per_call = time_delta(&change).filter(|time| time.weighted != time.cycles);
     text.extend(per_call.map(|time| format!(", {} for each call", time.per_call())));
+    text.extend(wording::by_probabilities(&change).map(|part| format!(", and besides {part}")));
     text.extend(wording::counts(&change).map(|count| format!(", {count}")));
     let occupancies = if region == Region::Function { comparison.occupancies() } else { None };
     text.extend(occupancies.map(|(old, new)| format!(", occupancy from {old} to {new}")));
@@ -214,23 +224,4 @@ fn changed_regions(view: &View<'_>, delta: &Delta) -> String {
         format!("{title} ({})", wording::delta(&delta.comparison.change(region)))
     };
     if regions.is_empty() { String::new() } else { format!("\n- Changed: {}", list(regions.iter().map(one))) }
-}
-
-fn iteration(view: &View<'_>, found: &Iteration) -> String {
-    let mut text = format!("\n- The bottleneck: {}", wording::bottleneck(found));
-    _ = write!(text, "\n- Loop-carried latency chain: {}", number(found.latency));
-    if found.penalties > 0.0 {
-        _ = write!(text, ", of which {} for crossing domains", number(found.penalties));
-    }
-    if found.latency > 0.0 {
-        _ = write!(text, ", through {}", list(found.chain.iter().map(|&instr| view.instr_link(instr))));
-    }
-    let resource = found.resource.map_or_else(|| "the instructions that no model has".to_owned(), code);
-    _ = write!(text, "\n- Port pressure: {} on {resource}", number(found.port));
-    let width = plural(view.function.subtarget.issue_width(), "micro-op");
-    _ = write!(text, "\n- Issue width: {} at {width} a cycle", number(found.issue));
-    if let Some(cycles) = found.in_order {
-        _ = write!(text, "\n- With every stall, as this core issues in order: {}", number(cycles));
-    }
-    text
 }

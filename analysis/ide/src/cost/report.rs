@@ -20,7 +20,11 @@ pub(super) fn report(view: &View<'_>, out: &mut FunctionReport) {
         name: costs.name(region),
         kind: region.kind(),
         totals: totals_of(costs, region),
-        iteration: if let Region::Loop(cycle) = region { view.iteration(cycle).map(iteration) } else { None },
+        iteration: if let Region::Loop(cycle) = region {
+            view.iteration(cycle).map(|found| iteration(found, view.uncorrected_cycles(cycle)))
+        } else {
+            None
+        },
     });
     let checks = view.document.check_deltas(view.index).into_iter().map(|delta| {
         let change = delta.comparison.change(Region::Function);
@@ -42,8 +46,9 @@ pub(crate) fn time_report(time: Time, sum: CostSum) -> TimeReport {
     TimeReport {
         cycles: rounded(time.cycles),
         weighted: rounded(time.weighted),
-        partial: sum.unknown + sum.calls > 0,
+        partial: sum.is_partial(),
         estimated: sum.is_estimate(),
+        guessed: time.in_loops != 0.0,
     }
 }
 
@@ -56,7 +61,14 @@ pub(crate) fn time_delta(change: &Change) -> Option<TimeDelta> {
         Bound::Unknown => DeltaBound::Unknown,
     };
     let estimated = change.old.is_estimate() || change.new.is_estimate();
-    Some(TimeDelta { cycles: rounded(delta.cycles), weighted: rounded(delta.weighted), bound, estimated })
+    Some(TimeDelta {
+        cycles: rounded(delta.cycles),
+        weighted: rounded(delta.weighted),
+        bound,
+        estimated,
+        guessed: delta.in_loops != 0.0,
+        by_probabilities: rounded(change.by_probabilities().cycles),
+    })
 }
 
 fn totals_of(costs: &FunctionCosts, region: Region) -> Totals {
@@ -74,14 +86,16 @@ fn totals_of(costs: &FunctionCosts, region: Region) -> Totals {
     }
 }
 
-fn iteration(found: &Iteration) -> IterationReport {
+fn iteration(found: &Iteration, uncorrected: Option<f64>) -> IterationReport {
     IterationReport {
         cycles: rounded(found.cycles()),
+        llvm_cycles: rounded(uncorrected.unwrap_or(found.cycles())),
         bottleneck: match found.bottleneck() {
             Bottleneck::Latency => "latency",
             Bottleneck::Port => "port",
             Bottleneck::Issue => "issue",
             Bottleneck::Stalls => "stalls",
+            Bottleneck::Branches => "branches",
         },
         latency: rounded(found.latency),
         penalties: rounded(found.penalties),
@@ -89,6 +103,7 @@ fn iteration(found: &Iteration) -> IterationReport {
         port: rounded(found.port),
         resource: found.resource,
         issue: rounded(found.issue),
+        branches: found.branches,
         in_order: found.in_order.map(rounded),
         partial: found.is_partial,
     }

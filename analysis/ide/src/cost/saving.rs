@@ -42,6 +42,8 @@ fn change_between(view: &View<'_>, old: &[TextEdit], new: &[TextEdit]) -> String
         old: old.total(whole),
         new: new.total(whole),
         times,
+        times_of_code: None,
+        has_only_size: new.has_only_size(),
         is_matched: true,
         has_data_flow: true,
         behaves_otherwise: false,

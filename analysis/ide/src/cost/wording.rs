@@ -1,7 +1,7 @@
 //! How times, costs and their changes are put in a few words.
 
 use mir_db::baseline::{Against, Delta};
-use mir_passes::cost::{Bottleneck, Change, CostSum, FunctionCosts, Iteration, Region};
+use mir_passes::cost::{Bottleneck, Change, Comparison, CostSum, FunctionCosts, Iteration, Region};
 
 use super::report::{time_delta, time_report};
 use crate::json::TimeReport;
@@ -12,9 +12,16 @@ pub(crate) fn time(costs: &FunctionCosts, region: Region) -> Option<String> {
     Some(format!("{}{}", marked(time_report(costs.time(region)?, costs.total(region))), unit(region)))
 }
 
+/// [`time`], but for a function with loops that of its hottest one: `≈4 cycles/iteration in bb.1`. How often a loop runs
+/// is mostly a guess.
+pub(super) fn leading_time(costs: &FunctionCosts, region: Region) -> Option<String> {
+    let hottest = costs.hottest_loop().filter(|_| region == Region::Function).map(Region::Loop);
+    hottest.and_then(|it| Some(format!("{} in {}", time(costs, it)?, costs.name(it)))).or_else(|| time(costs, region))
+}
+
 /// `≈4 cycles`
 fn marked(time: TimeReport) -> String {
-    let mark = if time.partial || time.estimated { "" } else { "≈" };
+    let mark = if time.partial || time.estimated || time.guessed { "" } else { "≈" };
     format!("{mark}{}", plural(time, "cycle"))
 }
 
@@ -42,6 +49,7 @@ pub(super) fn delta(change: &Change) -> String {
         _ if change.behaves_otherwise => "other behaviour".to_owned(),
         Some(delta) => delta.to_string(),
         None if !change.has_data_flow => "unknown cycles".to_owned(),
+        None if change.has_only_size => plural(signed(change.size_delta() as f64), "instruction"),
         None if change.is_partial() => "±unknown".to_owned(),
         None => format!("cost {}", signed(change.delta())),
     }
@@ -55,6 +63,27 @@ pub(super) fn delta_with_unit(change: &Change, region: Region) -> String {
     } else {
         figure
     }
+}
+
+/// `−4 cycles/iteration in bb.1`, for the innermost loop whose change weighs the most in the function's, and goes the
+/// same way.
+pub(super) fn leading_loop_delta(comparison: &Comparison) -> Option<String> {
+    let whole = time_delta(&comparison.change(Region::Function)).filter(|it| it.guessed)?;
+    let cycles = comparison.current.cycles();
+    let innermost = cycles.ids().rev().filter(|&it| cycles.children(it).is_empty()).map(Region::Loop);
+    let matched = innermost.map(|region| (region, comparison.change(region))).filter(|it| it.1.is_matched);
+    let weighed = matched.filter_map(|(region, change)| {
+        let delta = time_delta(&change).filter(|it| !it.is_zero() && it.sure() * whole.sure() > 0.0)?;
+        Some((delta.weighted.abs(), region, change))
+    });
+    let (_, region, change) = weighed.max_by(|a, b| a.0.total_cmp(&b.0))?;
+    Some(format!("{} in {}", delta_with_unit(&change, region), comparison.current.name(region)))
+}
+
+/// `−90 by branch probabilities`
+pub(super) fn by_probabilities(change: &Change) -> Option<String> {
+    let cycles = change.by_probabilities().cycles;
+    (number(cycles.abs()) != "0").then(|| format!("{} by branch probabilities", signed(cycles)))
 }
 
 /// `loop at bb.3`, with the name written by `quote`.
@@ -76,7 +105,8 @@ pub(super) fn counts(change: &Change) -> impl Iterator<Item = String> {
         ("spill", old.spills, new.spills),
         ("reload", old.reloads, new.reloads),
     ];
-    let changed = all.into_iter().filter(|(_, old, new)| old != new);
+    // Without a model the delta itself is the size.
+    let changed = all.into_iter().skip(change.has_only_size.into()).filter(|(_, old, new)| old != new);
     changed.map(|(noun, old, new)| plural(signed(f64::from(new) - f64::from(old)), noun))
 }
 
@@ -97,6 +127,7 @@ pub(super) fn bottleneck(iteration: &Iteration) -> &'static str {
         Bottleneck::Port => iteration.resource.unwrap_or("throughput"),
         Bottleneck::Issue => "issue width",
         Bottleneck::Stalls => "in-order stalls",
+        Bottleneck::Branches => "taken branch",
     }
 }
 

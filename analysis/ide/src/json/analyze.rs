@@ -118,6 +118,7 @@ pub struct RegionReport {
 #[derive(Debug, Serialize)]
 pub struct IterationReport {
     pub cycles: f64,
+    pub llvm_cycles: f64,
     pub bottleneck: &'static str,
     pub latency: f64,
     pub penalties: f64,
@@ -125,6 +126,7 @@ pub struct IterationReport {
     pub port: f64,
     pub resource: Option<&'static str>,
     pub issue: f64,
+    pub branches: f64,
     pub in_order: Option<f64>,
     pub partial: bool,
 }

@@ -12,9 +12,11 @@ pub struct TimeReport {
     pub cycles: f64,
     /// For one call of the function.
     pub weighted: f64,
-    /// The time of calls or of instructions of unknown cost comes on top.
+    /// The time of calls, of barriers or of instructions of unknown cost comes on top.
     pub partial: bool,
     pub estimated: bool,
+    /// `cycles` rests on how often loops run.
+    pub guessed: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -23,6 +25,10 @@ pub struct TimeDelta {
     pub weighted: f64,
     pub bound: DeltaBound,
     pub estimated: bool,
+    /// `cycles` rests on how often loops run.
+    pub guessed: bool,
+    /// What the branches' probabilities did besides, in the unit of `cycles`.
+    pub by_probabilities: f64,
 }
 
 /// What is known of the true difference, where calls or instructions of unknown cost came or went.
@@ -38,7 +44,7 @@ pub enum DeltaBound {
 impl TimeDelta {
     /// The same difference, for one call of the function.
     pub fn per_call(self) -> Self {
-        Self { cycles: self.weighted, ..self }
+        Self { cycles: self.weighted, guessed: self.guessed || self.weighted.abs() > self.cycles.abs(), ..self }
     }
 
     /// Whether it is written `±0`.
@@ -54,7 +60,13 @@ impl TimeDelta {
 
 impl Display for TimeReport {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "{}{}{}", if self.partial { "≥" } else { "" }, tilde(self.estimated), number(self.cycles))
+        write!(
+            out,
+            "{}{}{}",
+            if self.partial { "≥" } else { "" },
+            tilde(self.estimated || self.guessed),
+            number(self.cycles)
+        )
     }
 }
 
@@ -66,6 +78,6 @@ impl Display for TimeDelta {
             DeltaBound::AtMost => "≤",
             DeltaBound::Unknown => return out.write_str("±unknown"),
         };
-        write!(out, "{mark}{}{}", tilde(self.estimated && self.cycles != 0.0), signed(self.cycles))
+        write!(out, "{mark}{}{}", tilde((self.estimated || self.guessed) && self.cycles != 0.0), signed(self.cycles))
     }
 }

@@ -9,6 +9,8 @@ use super::{Behaviour, CodeDiff, Counts, TimeDelta, TimeReport};
 pub struct Status<Baseline> {
     pub function: String,
     pub line: u32,
+    /// The first line of the loop that is timed as a whole, or else of the block, at the position.
+    pub region: Option<u32>,
     #[serde(flatten)]
     pub target: TargetInfo,
     pub cpus: Vec<&'static str>,
@@ -196,4 +198,47 @@ pub struct LoopDelta {
     pub name: String,
     pub delta: f64,
     pub time_delta: Option<TimeDelta>,
+}
+
+/// A few words for a line that takes part in a loop's bottleneck.
+#[derive(Debug, PartialEq, Serialize)]
+pub struct Mark {
+    pub line: u32,
+    pub kind: MarkKind,
+    pub label: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum MarkKind {
+    Head,
+    Chain,
+    Unit,
+    Stall,
+}
+
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Timeline {
+    pub function: String,
+    /// Such as `loop at bb.1`.
+    pub region: String,
+    pub cpu: &'static str,
+    pub caption: String,
+    pub rows: Vec<TimelineRow>,
+    /// The instructions for which there was no room.
+    pub left_out: usize,
+}
+
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct TimelineRow {
+    pub line: u32,
+    pub text: String,
+    pub iteration: usize,
+    pub dispatch: u32,
+    pub start: u32,
+    pub finish: u32,
+    pub is_on_chain: bool,
+    pub waits_for: Option<String>,
 }

@@ -69,7 +69,9 @@ fn argument<'a>(instr: &Instruction<'a>, index: usize) -> Argument<'a> {
             Reg::None => Argument::Physical(None),
             _ => Argument::Other,
         },
-        Operand::Imm(value) if flags.is_none() => Argument::Immediate(value),
+        Operand::Imm(value) if flags.is_none() => {
+            Argument::Immediate(value & !(instr.function.target().arch_tables().unencoded_bits)(instr, index))
+        }
         Operand::Frame(_) => Argument::FrameObject(name),
         Operand::Symbol(symbol)
             if matches!(instr.function.literals.symbols[symbol].base, SymbolBase::TargetIndex(_)) =>

@@ -28,6 +28,10 @@ pub struct Bypass {
     pub waivers: &'static [&'static str],
     /// The one of those that applies to an opcode.
     pub waiver: fn(&str) -> Option<&'static str>,
+    /// Whether the core has its shuffles in the integer unit alone.
+    pub shuffles_as_integers: fn(&Subtarget) -> bool,
+    /// Whether an opcode then runs in the integer unit, whatever its domain is.
+    pub is_integer_anyway: fn(&str) -> bool,
     /// For a conversion between vectors of integers and of floats, whether its result holds the integers.
     pub converts_to_integers: fn(&str) -> Option<bool>,
 }

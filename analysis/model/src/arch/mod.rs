@@ -25,7 +25,7 @@ pub use self::limits::rule as described_limits;
 use self::operands::type_like;
 pub use self::operands::{Decoded, Decoder, OperandRole, implicit_operands, roles};
 pub use self::rules::{Check, Rule, Violation, ViolationKind, check_range};
-use crate::ir::{Function, InstrId, Instruction, Launch, VReg};
+use crate::ir::{Function, InstrId, Instruction, Launch, Pipeline, VReg, Waits};
 use crate::meaning::Semantics;
 use crate::target::{ClassId, Divergence, LaneMask, PhysReg, RegUnit, Subtarget, Target};
 
@@ -60,6 +60,11 @@ pub trait Arch: Sync {
     /// Whether `vreg` can hold only one value for a whole wave, as `isUniformReg` says.
     fn is_uniform_register(&self, _: &Function, _vreg: VReg) -> bool {
         true
+    }
+
+    /// `None` where the hardware waits by itself.
+    fn waits(&self, _: &Subtarget) -> Option<Box<dyn Waits>> {
+        None
     }
 
     /// Whether the C convention has some callees pop their arguments, which the call does not show.
@@ -136,8 +141,10 @@ pub struct Tables {
     pub zero_register: Option<&'static str>,
     /// The sub-register indexes whose write clears the rest of the register.
     pub clearing_writes: &'static [&'static str],
-    /// How the names start of the instructions that wait for loads, by counting them in their order.
-    pub load_waits: &'static [&'static str],
+    /// The value of an immediate that is written as a name, such as `.id0_VALU_DEP_1`.
+    pub(crate) named_immediate: fn(&str) -> Option<i64>,
+    /// The bits of the immediate at this position that are neither encoded nor printed.
+    unencoded_bits: fn(&Instruction<'_>, usize) -> i64,
     /// Where the set-up of a call frame says how many of its bytes are pushed after it.
     pub pushed_bytes_operand: Option<usize>,
     /// A register class, and a sub-register index that selects another part of it in earlier versions of LLVM.
@@ -209,6 +216,7 @@ pub struct Tables {
     pub added_by_unprinted_passes: &'static [&'static str],
     /// The passes that its pipeline has more than once, besides those that every pipeline has so.
     pub repeated_passes: &'static [&'static str],
+    pub(crate) pipeline: fn(&Subtarget) -> Pipeline,
     // The methods of `Arch` answer for these.
     tracks_lanes: bool,
     is_64_bit: bool,
@@ -246,7 +254,9 @@ const DEFAULT: Tables = Tables {
     semantics: &(),
     zero_register: None,
     clearing_writes: &[],
-    load_waits: &[],
+    named_immediate: |_| None,
+    unencoded_bits: |_, _| 0,
+    pipeline: |_| Pipeline::PLAIN,
     pushed_bytes_operand: None,
     redefined_subreg: None,
     execution_domains: None,

@@ -4,17 +4,23 @@ use mir_syntax::schema::Shape::{Bool, List, Text};
 use mir_syntax::schema::key;
 
 use super::{DEFAULT, RegisterFile, Tables, scalars, vectors};
+use crate::ir::Pipeline;
 use crate::meaning::{Builder, Semantics};
 
 pub(super) fn tables(arch: &str) -> &'static Tables {
     match arch {
-        "hexagon" => &Tables { tracks_lanes: true, narrow_types: &[("predregs", 1), ("hvxqr", 1)], ..DEFAULT },
+        "hexagon" => &HEXAGON,
         "loongarch" => &LOONGARCH,
         "bpf" => &Tables { is_64_bit: true, ..DEFAULT },
         "m68k" => &Tables { has_pc_relative_registers: true, ..DEFAULT },
         "nvvm" => &Tables { allocates_registers: false, ..DEFAULT },
         "ppc" => &POWERPC,
-        "r600" | "unknown" => &Tables { unanalyzed_branches: &[""], ..DEFAULT },
+        "r600" => &Tables {
+            unanalyzed_branches: &[""],
+            pipeline: |_| Pipeline { has_packets: true, ..Pipeline::PLAIN },
+            ..DEFAULT
+        },
+        "unknown" => &Tables { unanalyzed_branches: &[""], ..DEFAULT },
         "s390" => &SYSTEMZ,
         "sparc" => &Tables { semantics: &Sparc, mode_changes: &["LDFSR", "LDXFSR"], ..DEFAULT },
         "ve" => &Tables { mode_changes: &["LFR", "LPM"], ..DEFAULT },
@@ -32,6 +38,13 @@ impl Semantics for Sparc {
         m.name().starts_with("RESTORE")
     }
 }
+
+const HEXAGON: Tables = Tables {
+    tracks_lanes: true,
+    narrow_types: &[("predregs", 1), ("hvxqr", 1)],
+    pipeline: |_| Pipeline { has_packets: true, halves_latencies: true, ..Pipeline::PLAIN },
+    ..DEFAULT
+};
 
 const LOONGARCH: Tables =
     Tables { register_files: &[vectors("FPR32", "FPR")], mode_changes: &["MOVGR2FCSR", "WRFCSR"], ..DEFAULT };

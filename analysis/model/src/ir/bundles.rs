@@ -9,6 +9,10 @@ impl Function {
         self.instrs[instr].bundle_head != instr
     }
 
+    pub fn has_bundles(&self) -> bool {
+        *self.has_bundles.get_or_init(|| self.instrs.ids().any(|instr| self.is_inside_bundle(instr)))
+    }
+
     pub fn is_bundled(&self, instr: InstrId) -> bool {
         self.instr_syntax(instr).bundle != mir_syntax::ast::Bundle::Outside
     }

@@ -87,6 +87,9 @@ impl Function {
             objects: syntax.objects.iter().enumerate().rev().map(|(index, it)| ((it.kind, it.number), index)).collect(),
             literals,
             moves: Default::default(),
+            has_bundles: Default::default(),
+            pipeline: Default::default(),
+            waits: Default::default(),
             merged_classes: target.arch().merged_classes(&subtarget).iter().filter_map(|it| target.class(it)).collect(),
             is_ssa: false,
             text,
@@ -195,7 +198,8 @@ fn lower_value<'a>(
         OperandKind::ShuffleMask => literals.shuffle_mask(written),
         OperandKind::Cfi => literals.cfi(written, target)?,
         OperandKind::DbgInstrRef { instr, operand } => Operand::DbgInstrRef { instr, operand },
-        OperandKind::Opaque | OperandKind::Register(_) | OperandKind::Block(_) | OperandKind::AsmWords => return None,
+        OperandKind::Opaque => Operand::Imm((target.arch_tables().named_immediate)(written.value())?),
+        OperandKind::Register(_) | OperandKind::Block(_) | OperandKind::AsmWords => return None,
     })
 }
 

@@ -16,6 +16,7 @@ mod masks;
 mod memory;
 mod operand;
 mod origin;
+mod pipeline;
 mod purity;
 mod source;
 mod successors;
@@ -23,7 +24,10 @@ mod successors;
 mod tests;
 mod timing;
 mod vregs;
+mod waits;
 
+pub use self::pipeline::{Pipeline, Sourced};
+pub use self::waits::{Counter, Counts, Event, Hazard, Waits};
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
@@ -79,6 +83,9 @@ pub struct Function {
     merged_classes: Vec<ClassId>,
     /// What a `COPY` within each class becomes.
     moves: OnceLock<Vec<(ClassId, Opcode)>>,
+    has_bundles: OnceLock<bool>,
+    pipeline: OnceLock<Pipeline>,
+    waits: OnceLock<Option<Box<dyn Waits>>>,
 }
 
 impl Function {

@@ -13,6 +13,18 @@ pub struct Origin {
     pub frame_pointer: FramePointer,
     /// `None` where the attributes are missing, as from a dump without its module.
     pub launch: Option<Launch>,
+    /// Whether the pass that inserts a GPU's waits has run. With `None`, only the code can tell.
+    pub has_waits: Option<bool>,
+    /// The same for wait states. With `None`, nothing tells.
+    pub has_wait_states: Option<bool>,
+}
+
+impl Origin {
+    /// For another version of the function, which came with `other`.
+    pub fn for_text_of(self, other: Self) -> Self {
+        let Self { is_dumped, has_waits, has_wait_states, .. } = other;
+        Self { is_dumped, has_waits, has_wait_states, ..self }
+    }
 }
 
 /// When the attribute `frame-pointer` takes that register from the allocator.

@@ -3,11 +3,25 @@
 use mir_syntax::ast::RegFlags;
 use smallvec::SmallVec;
 
-use super::{Function, InstrId, Operand, Reg, RegOperand, Role, Site};
+use super::{Function, InstrId, Operand, Pipeline, Reg, RegOperand, Role, Site, Waits};
 use crate::ids::Id;
 use crate::target::{Cost, InstrFlags, Opcode, SchedClass, SchedOperand};
 
 impl Function {
+    pub fn pipeline(&self) -> &Pipeline {
+        self.pipeline.get_or_init(|| (self.target().arch_tables().pipeline)(&self.subtarget))
+    }
+
+    /// `None` where the hardware waits by itself.
+    pub fn waits(&self) -> Option<&dyn Waits> {
+        self.waits.get_or_init(|| self.target().arch().waits(&self.subtarget)).as_deref()
+    }
+
+    /// Whether `instr` waits for other waves, which may take any time.
+    pub fn is_barrier(&self, instr: InstrId) -> bool {
+        self.waits().is_some_and(|waits| waits.is_barrier(self, instr))
+    }
+
     pub fn cost(&self, instr: InstrId) -> Cost {
         self.cost_in(instr, self.sched_class(instr))
     }
@@ -34,6 +48,11 @@ impl Function {
             _ => self.subtarget.resolve_class(real, |_| SchedOperand::Virtual(0)),
         };
         (class, self.subtarget.cost_in(real, class))
+    }
+
+    /// The opcode of the one instruction that the pseudo `instr` becomes, or else its own.
+    pub fn final_opcode(&self, instr: InstrId) -> Option<Opcode> {
+        self.expansion(instr).or(self.instrs[instr].opcode)
     }
 
     fn expansion(&self, instr: InstrId) -> Option<Opcode> {

@@ -133,6 +133,12 @@ pub(crate) trait Semantics: Sync {
         false
     }
 
+    /// The source that the immediate at `index` negates, or picks a part of. The two change places together, and the
+    /// instruction's other immediates hold for either order.
+    fn modified_source(&self, _: &Builder<'_>, _index: usize) -> Option<usize> {
+        None
+    }
+
     /// The condition of a predicated instruction. It hides the predicate's operands from the builder.
     fn guard(&self, _: &mut Builder<'_>) -> Option<Value> {
         None

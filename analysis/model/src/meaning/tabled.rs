@@ -122,7 +122,7 @@ pub(super) fn describe_unknown(builder: &Builder<'_>) {
     let function = builder.function();
     let flags = function.instrs[builder.instr.id].flags;
     if flags.contains(InstrFlags::RETURN) && !flags.contains(InstrFlags::CALL) {
-        return describe_return(builder, Key::of(inputs(builder)));
+        return describe_return(builder, Key::of(inputs(builder, &[])));
     }
     let (token, is_reversed) = computation(builder);
     let outcome = match acts(builder) {
@@ -255,14 +255,18 @@ fn set_result(builder: &Builder<'_>, index: usize, operand: &RegOperand, outcome
     builder.emit(Node::SetOperand(index, value));
 }
 
-/// The opcode with its numbers, and a key for its other operands that are no values.
-fn inputs(builder: &Builder<'_>) -> (Form, Key) {
+/// The opcode with its numbers, and a key for its other operands that are no values. It leaves out `modifiers`,
+/// which are the positions of those that go with a source, and of that.
+fn inputs(builder: &Builder<'_>, modifiers: &[(usize, usize)]) -> (Form, Key) {
     let mut form = Form { opcode: plainest(builder), immediates: SmallVec::new() };
     let mut others = Key(0);
+    let has_modifiers = !modifiers.is_empty();
     for (position, place) in builder.places.iter().enumerate() {
         let Place::Operand(index) = *place else { continue };
         let kind = match builder.instr.operands[index] {
             Operand::Imm(_) if constant_bits(builder, position).is_some() => continue,
+            Operand::Imm(_) if modifiers.iter().any(|it| it.0 == position) => continue,
+            Operand::Imm(value) if has_modifiers => Key::of(value),
             Operand::Imm(value) => {
                 form.immediates.push(value);
                 Key(1)
@@ -302,7 +306,11 @@ fn plainest(builder: &Builder<'_>) -> Opcode {
 pub(super) fn computation(builder: &Builder<'_>) -> (Value, bool) {
     let function = builder.function();
     let target = function.target();
-    let (mut form, others) = inputs(builder);
+    let semantics = target.arch_tables().semantics;
+    let modifier = |index| Some((index, builder.imm(index).and_then(|_| semantics.modified_source(builder, index))?));
+    let modifiers: SmallVec<[_; 4]> =
+        (0..builder.count()).filter_map(modifier).filter(|it| source_is_value(builder, it.1)).collect();
+    let (mut form, others) = inputs(builder, &modifiers);
     if builder.instr.desc.flags.contains(InstrFlags::CALL) && builder.instr.desc.flags.contains(InstrFlags::RETURN) {
         // A tail call's pseudo has the bytes to pop as one more operand.
         form.immediates.retain(|value| *value != 0);
@@ -311,8 +319,11 @@ pub(super) fn computation(builder: &Builder<'_>) -> (Value, bool) {
     let is_reversed = reversed.is_some();
     let explicit: SmallVec<[_; 8]> = (0..builder.count())
         .map(|index| {
-            let value = source(builder, index)?;
-            Some(if target.arch_tables().semantics.may_ignore(builder, index) {
+            let own = modifiers.iter().filter(|it| it.1 == index).map(|it| builder.imm(it.0));
+            let own = own.enumerate().filter(|it| it.1 != Some(0));
+            let modify = |value: Value, how| builder.apply(Op::Unknown(Key::of(how)), value.bits, &[value]);
+            let value = own.fold(source(builder, index)?, modify);
+            Some(if semantics.may_ignore(builder, index) {
                 builder.apply(Op::Partly, value.bits, &[value])
             } else {
                 value
@@ -372,6 +383,12 @@ fn source(builder: &Builder<'_>, index: usize) -> Option<Value> {
         Some(Operand::Imm(_)) => Some(builder.get(index, constant_bits(builder, index)?)),
         Some(_) => None,
     }
+}
+
+fn source_is_value(builder: &Builder<'_>, index: usize) -> bool {
+    builder
+        .operand(index)
+        .is_some_and(|it| it.reg().is_some() || it.imm().is_some() && constant_bits(builder, index).is_some())
 }
 
 /// The width of a number that stands where a register may. One that needs more than 32 bits may be read in other ways.

@@ -21,6 +21,8 @@ pub struct Subtarget {
     tune_cpu: String,
     cpu_recognized: bool,
     pub(super) features: Vec<bool>,
+    /// The feature string turns XNACK off. Without a word of it, AMDGPU's code must run either way.
+    pub(crate) forbids_xnack: bool,
     /// The row of the `triple` sections.
     probed_triple: usize,
     /// The row of the `setup` sections.
@@ -43,6 +45,8 @@ impl Subtarget {
         let probed_triple = super::triple::nearest(target, triple).unwrap_or_default();
         let setup = probed_triple * (cpus.len() + 1) + cpu_index.map_or(0, |index| index + 1);
         let default_cpu = target.table(Table::Setup).cell(setup, 0);
+        let forbids_xnack =
+            features.split(',').rfind(|flag| feature_name(flag) == "xnack").is_some_and(|flag| flag.contains('-'));
         let features = resolve_features(target, setup, tune_index, features);
         let cpu_name = if cpu.is_empty() { default_cpu.map_or("generic", |index| cpus.get(index)) } else { cpu };
         let named_model = match (tune_index, cpu_index) {
@@ -65,6 +69,7 @@ impl Subtarget {
             operand_classes: target.table(Table::OperandClasses).row(mode),
             user_reserved: user_reserved(target, &features),
             features,
+            forbids_xnack,
             costs: CostModel::choose(target, named_model.and_then(|(cpu, model)| Some((cpu, model?)))),
         }
     }

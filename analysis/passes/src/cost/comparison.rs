@@ -14,7 +14,9 @@ use mir_model::ids::{BlockId, Id, InstrId, id, ids};
 use mir_model::lazy::Lazy;
 use rustc_hash::FxHashMap;
 
+use super::probabilities::carried_over;
 use super::projection::Projection;
+use super::time::difference;
 use super::{Bound, CostSum, FunctionCosts, Region, Time};
 use crate::diff::{InstrDiff, Pairing, match_blocks, match_loops};
 
@@ -39,6 +41,8 @@ pub struct Comparison {
     /// The baseline's side of each marked region.
     marked: Vec<(Vec<InstrId>, CostSum, Time)>,
     instrs: Lazy<InstrDiff>,
+    /// The baseline with the probabilities of `current`, where those differ.
+    reweighted: Lazy<Option<FunctionCosts>>,
 }
 
 /// A region's totals in the earlier and the later version.
@@ -48,6 +52,10 @@ pub struct Change {
     pub new: CostSum,
     /// The old and the new, if both are known.
     pub times: Option<(Time, Time)>,
+    /// The same with the probabilities of the text on the screen in both, where that makes a difference.
+    pub times_of_code: Option<(Time, Time)>,
+    /// See [`FunctionCosts::has_only_size`].
+    pub has_only_size: bool,
     /// Both versions have the region.
     pub is_matched: bool,
     /// See [`Comparison::has_data_flow`].
@@ -84,6 +92,7 @@ impl Comparison {
             loops,
             marked,
             instrs,
+            reweighted: Lazy::default(),
         };
         comparison.marked = comparison.marked_counterparts();
         comparison
@@ -121,19 +130,28 @@ impl Comparison {
         })
     }
 
-    /// In constant time.
+    /// In constant time, after the first call.
     pub fn change(&self, region: Region) -> Change {
         let baseline = match region {
-            Region::Marked(index) => Some((self.marked[index].1, Some(self.marked[index].2))),
+            Region::Marked(index) => {
+                Some((self.marked[index].1, self.baseline.subtarget.cost_cpu().map(|_| self.marked[index].2)))
+            }
             _ => self.counterpart(region).map(|partner| (self.baseline.total(partner), self.baseline.time(partner))),
         };
         let (sum, time) = baseline.unwrap_or((CostSum::default(), Some(Time::default())));
         let (old, new) = self.in_order(self.current.total(region), sum);
         let times = if self.has_data_flow { self.current.time(region).zip(time) } else { None };
+        let reweighted = || {
+            let find =
+                || Some(self.baseline.with_probabilities(carried_over(&self.current, &self.baseline, &self.blocks)?));
+            self.reweighted.get(find).as_ref()?.time(self.counterpart(region)?)
+        };
         Change {
             old,
             new,
+            times_of_code: times.and_then(|(own, _)| Some(self.in_order(own, reweighted()?))),
             times: times.map(|(own, other)| self.in_order(own, other)),
+            has_only_size: self.current.has_only_size(),
             is_matched: baseline.is_some(),
             has_data_flow: self.has_data_flow,
             behaves_otherwise: self.behaves_otherwise,
@@ -258,10 +276,16 @@ impl Change {
         self.old.unknown_fingerprint != self.new.unknown_fingerprint
     }
 
+    /// What the branches' probabilities did to the time. It is no saving, and no part of [`Self::time_delta`].
+    pub fn by_probabilities(&self) -> Time {
+        let delta = |(old, new): (Time, Time)| new.since(old);
+        self.times.zip(self.times_of_code).map_or_else(Time::default, |(all, code)| delta(all).since(delta(code)))
+    }
+
+    /// What the code did to the time.
     pub fn time_delta(&self) -> Option<(Time, Bound)> {
-        let (old, new) = self.times?;
-        let delta =
-            Time { cycles: difference(old.cycles, new.cycles), weighted: difference(old.weighted, new.weighted) };
+        let (old, new) = self.times_of_code.or(self.times)?;
+        let delta = new.since(old);
         Some((delta, if self.behaves_otherwise { Bound::Unknown } else { Bound::of(self, delta.cycles) }))
     }
 
@@ -275,9 +299,4 @@ impl Change {
         let (delta, bound) = self.time_delta()?;
         (self.is_matched && delta.cycles > threshold + 1e-6 && bound != Bound::Unknown).then_some(delta)
     }
-}
-
-/// Rounding must not show as a change: three thirds of a cycle are one, and probabilities have 31 bits.
-fn difference(old: f64, new: f64) -> f64 {
-    if (new - old).abs() <= 1e-7 * old.max(new) { 0.0 } else { new - old }
 }

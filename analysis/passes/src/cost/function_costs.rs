@@ -44,8 +44,9 @@ pub struct FunctionCosts {
     loops: IdVec<CycleId, CostSum>,
     total: CostSum,
     loop_times: IdVec<CycleId, Time>,
-    /// In cycles for each call.
-    time: f64,
+    time: Time,
+    /// One for each edge.
+    pub(super) probabilities: Vec<f64>,
 }
 
 struct InstrRow {
@@ -91,6 +92,7 @@ impl FunctionCosts {
                 cost,
                 kind: match spills.next_if(|spill| spill.instr == id) {
                     _ if function.is_call(id) => Kind::Call,
+                    _ if function.is_barrier(id) => Kind::Barrier,
                     Some(spill) if spill.loads => Kind::Reload,
                     Some(_) => Kind::Spill,
                     None => Kind::Plain,
@@ -127,7 +129,8 @@ impl FunctionCosts {
             loops: IdVec::filled(cycles.len(), CostSum::default()),
             total: CostSum::default(),
             loop_times: IdVec::filled(cycles.len(), Time::default()),
-            time: 0.0,
+            time: Time::default(),
+            probabilities: function.probabilities.clone(),
         };
         for block in function.blocks() {
             checkpoint();
@@ -168,17 +171,21 @@ impl FunctionCosts {
                     self.blocks[block].time.insert(time).weighted
                 }
             };
-            self.time += weighted;
+            self.time.weighted += weighted;
             if let Some(cycle) = innermost {
                 self.loop_times[cycle].weighted += weighted;
+                self.time.in_loops += weighted;
             }
         }
+        self.time.cycles = self.time.weighted;
         for cycle in cycles.ids().rev().filter(|&cycle| is_timed(cycles.header(cycle))) {
             let weighted = self.loop_times[cycle].weighted;
             let average = weighted / facts.frequency(cycles.header(cycle)).max(f64::MIN_POSITIVE);
             self.loop_times[cycle].cycles = facts.iteration(cycle).map_or(average, |iteration| iteration.cycles());
             if let Some(parent) = cycles.parent(cycle) {
                 self.loop_times[parent].weighted += weighted;
+                self.loop_times[parent].in_loops +=
+                    weighted / facts.frequency(cycles.header(parent)).max(f64::MIN_POSITIVE);
             }
         }
     }
@@ -187,15 +194,15 @@ impl FunctionCosts {
         &self.skeleton.cycles
     }
 
-    /// `None` where too little is known, and for a block of a loop that is timed as a whole.
+    /// `None` without a model, where too little is known, and for a block of a loop that is timed as a whole.
     pub fn time(&self, region: Region) -> Option<Time> {
         let time = match region {
-            Region::Function => Time { cycles: self.time, weighted: self.time },
+            Region::Function => self.time,
             Region::Marked(index) => self.marked[index].time,
             Region::Loop(cycle) => self.loop_times[cycle],
             Region::Block(block) => self.blocks[block].time?,
         };
-        (self.subtarget.target().is_known() && !self.is_unknown(self.total(region))).then_some(time)
+        (self.subtarget.cost_cpu().is_some() && !self.is_unknown(self.total(region))).then_some(time)
     }
 
     /// The cycles for each call that `block` takes. In a loop that is timed as a whole, that is its share by cost.
@@ -215,6 +222,19 @@ impl FunctionCosts {
         Facts::new(Function::parse(self.text.clone(), self.subtarget.clone(), self.origin), self.options.clone())
     }
 
+    /// The costs of the same code with other probabilities.
+    pub(super) fn with_probabilities(&self, probabilities: Vec<f64>) -> Self {
+        let mut facts = self.facts();
+        facts.function.probabilities = probabilities;
+        Self::new(&facts, &|_| true)
+    }
+
+    /// The loop without others inside it that takes the most time.
+    pub fn hottest_loop(&self) -> Option<CycleId> {
+        let innermost = self.cycles().ids().rev().filter(|&cycle| self.cycles().children(cycle).is_empty());
+        innermost.max_by(|&a, &b| self.loop_times[a].weighted.total_cmp(&self.loop_times[b].weighted))
+    }
+
     /// The function, its marked regions, its loops and its blocks.
     pub fn regions(&self) -> impl Iterator<Item = Region> + use<> {
         let marked = self.marked_regions();
@@ -231,6 +251,11 @@ impl FunctionCosts {
         let Region::Block(block) = region else { return false };
         self.blocks.len() == 1
             || self.cycles().innermost(block).is_some_and(|cycle| self.cycles().blocks(cycle).len() == 1)
+    }
+
+    /// Whether the target is known, but has no model of time.
+    pub fn has_only_size(&self) -> bool {
+        self.subtarget.target().is_known() && self.subtarget.cost_cpu().is_none()
     }
 
     /// Whether too little of `sum` is known to show it. On an unknown target only copies have a cost.

@@ -3,6 +3,7 @@
 mod comparison;
 mod function_costs;
 mod iteration;
+mod probabilities;
 mod projection;
 mod sum;
 mod time;
@@ -11,7 +12,7 @@ use std::sync::Arc;
 
 pub use comparison::{Change, Comparison};
 pub use function_costs::{FunctionCosts, Region};
-pub use iteration::{Bottleneck, FalseDependence, Iteration};
+pub use iteration::{Bottleneck, Cause, Correction, Explanation, FalseDependence, Iteration, Row, Stall, Timeline};
 use mir_model::graph::CycleId;
 use mir_model::ids::{BlockId, IdVec, InstrId};
 use mir_model::lazy::Lazy;
@@ -52,12 +53,13 @@ impl Facts {
     /// The time for one iteration of a natural loop that holds no other.
     pub fn iteration(&self, cycle: CycleId) -> Option<&Iteration> {
         let all = self.cache.iterations.get(|| self.cycles().ids().map(|_| Lazy::default()).collect());
-        all[cycle].get(|| iteration::estimate(self, cycle, |_| false)).as_ref()
+        all[cycle].get(|| iteration::estimate(self, self.function.pipeline(), cycle, |_| false)).as_ref()
     }
 
     /// The cycles by which an iteration would be shorter without `instrs`, which are in text order.
     pub fn saving_without(&self, cycle: CycleId, instrs: &[InstrId]) -> Option<f64> {
-        let shorter = iteration::estimate(self, cycle, |instr| instrs.binary_search(&instr).is_ok());
+        let shorter =
+            iteration::estimate(self, self.function.pipeline(), cycle, |instr| instrs.binary_search(&instr).is_ok());
         Some((self.iteration(cycle)?.cycles() - shorter.map_or(0.0, |it| it.cycles())).max(0.0))
     }
 }

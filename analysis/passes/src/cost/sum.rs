@@ -17,6 +17,8 @@ pub struct CostSum {
     pub unknown: u32,
     pub calls: u32,
     pub(super) weighted_calls: f64,
+    /// Those at which a GPU's waves wait for each other.
+    pub barriers: u32,
     pub spills: u32,
     pub reloads: u32,
     /// The sum of the instructions' shapes, so equal for two sets that differ only in order and numbering.
@@ -30,11 +32,17 @@ pub struct CostSum {
 pub(super) enum Kind {
     Plain,
     Call,
+    Barrier,
     Spill,
     Reload,
 }
 
 impl CostSum {
+    /// Whether some of it takes a time that is not known.
+    pub fn is_partial(self) -> bool {
+        self.unknown + self.calls + self.barriers > 0
+    }
+
     /// Whether estimates make up enough of it to matter. Nearly every function has a pseudo that no model has.
     pub fn is_estimate(self) -> bool {
         self.estimated > 0 && self.weighted_estimates >= 0.05 * self.weighted
@@ -52,6 +60,7 @@ impl CostSum {
             unknown: is_unknown.into(),
             calls: (kind == Kind::Call).into(),
             weighted_calls: if kind == Kind::Call { frequency } else { 0.0 },
+            barriers: (kind == Kind::Barrier).into(),
             spills: (kind == Kind::Spill).into(),
             reloads: (kind == Kind::Reload).into(),
             fingerprint: shape,
@@ -70,6 +79,7 @@ impl AddAssign for CostSum {
         self.weighted_estimates += other.weighted_estimates;
         self.calls += other.calls;
         self.weighted_calls += other.weighted_calls;
+        self.barriers += other.barriers;
         self.spills += other.spills;
         self.reloads += other.reloads;
         self.fingerprint = self.fingerprint.wrapping_add(other.fingerprint);

@@ -13,6 +13,8 @@ pub struct Time {
     pub cycles: f64,
     /// For one call of the function.
     pub weighted: f64,
+    /// The part of `cycles` that lies in loops, and so rests on their trip counts. A loop does not count itself.
+    pub in_loops: f64,
 }
 
 /// What is known of the true difference, given that calls and instructions of unknown cost take some time.
@@ -26,9 +28,18 @@ pub enum Bound {
 }
 
 impl Time {
+    /// Rounding must not show as a change.
+    pub(super) fn since(self, old: Self) -> Self {
+        Self {
+            cycles: difference(old.cycles, self.cycles),
+            weighted: difference(old.weighted, self.weighted),
+            in_loops: difference(old.in_loops, self.in_loops),
+        }
+    }
+
     pub(super) fn of_pass(facts: &Facts, block: BlockId, instrs: impl Iterator<Item = InstrId>) -> Self {
         let cycles = iteration::one_pass(facts, instrs);
-        Self { cycles, weighted: cycles * facts.frequency(block) }
+        Self { cycles, weighted: cycles * facts.frequency(block), in_loops: 0.0 }
     }
 
     /// One pass through the part of `members` in each block. They are in text order.
@@ -36,7 +47,7 @@ impl Time {
         let block = |instr: &InstrId| facts.function.parent(*instr);
         let parts = members.chunk_by(|a, b| block(a) == block(b));
         let times = parts.map(|part| Self::of_pass(facts, block(&part[0]), part.iter().copied()));
-        times.fold(Self::default(), |a, b| Self { cycles: a.cycles + b.cycles, weighted: a.weighted + b.weighted })
+        times.fold(Self::default(), |a, b| Self { cycles: a.cycles + b.cycles, weighted: a.weighted + b.weighted, ..a })
     }
 }
 
@@ -45,7 +56,9 @@ impl Bound {
     pub(super) fn of(change: &Change, delta: f64) -> Self {
         let (Change { old, new, .. }, is_partial) = (*change, change.is_partial());
         // Duplicating a block adds calls, but runs no more of them.
-        let more_calls = |a: CostSum, b: CostSum| a.calls > b.calls && a.weighted_calls > b.weighted_calls * 1.000_001;
+        let more_calls = |a: CostSum, b: CostSum| {
+            a.calls > b.calls && a.weighted_calls > b.weighted_calls * 1.000_001 || a.barriers > b.barriers
+        };
         let came = (is_partial && new.unknown > 0) || more_calls(new, old);
         let went = (is_partial && old.unknown > 0) || more_calls(old, new);
         match (came, went) {
@@ -55,4 +68,9 @@ impl Bound {
             _ => Self::Unknown,
         }
     }
+}
+
+/// Three thirds of a cycle are one, and probabilities have 31 bits.
+pub(super) fn difference(old: f64, new: f64) -> f64 {
+    if (new - old).abs() <= 1e-7 * old.abs().max(new.abs()) { 0.0 } else { new - old }
 }

@@ -15,7 +15,7 @@ use crate::Facts;
 pub struct Skeleton {
     pub cycles: Cycles,
     pub shapes: IdVec<InstrId, u64>,
-    cfg: Cfg,
+    pub(crate) cfg: Cfg,
     blocks: IdVec<BlockId, Block>,
 }
 

@@ -136,7 +136,7 @@ fn ends_and_links(facts: &Facts, units: Units<'_>, edges: &[Edge]) -> (Vec<End>,
     let mut positions = vec![u32::MAX; facts.function.instrs.len()];
     let mut position = |instr: InstrId, is_reader: bool| {
         let written = units.written(instr, is_reader);
-        if units.converted(instr).is_some() {
+        if units.is_fixed(instr) {
             ends.push(End { written, after_llvm: written, best: Some(written), rewrite: None, group: None });
             return ends.len() - 1;
         }

@@ -56,6 +56,7 @@ pub struct Units<'a> {
     bypass: &'static Bypass,
     /// A bit for each of its waivers that the CPU has.
     waivers: u32,
+    shuffles_as_integers: bool,
 }
 
 impl<'a> Units<'a> {
@@ -63,7 +64,13 @@ impl<'a> Units<'a> {
     pub fn new(model: Model<'a>) -> Option<Self> {
         let bypass = model.function.target().arch_tables().bypass.as_ref()?;
         let has = |feature: &&str| u32::from(model.function.subtarget.has_feature(feature));
-        Some(Self { model, bypass, waivers: bypass.waivers.iter().rfold(0, |bits, feature| bits << 1 | has(feature)) })
+        let shuffles_as_integers = (bypass.shuffles_as_integers)(&model.function.subtarget);
+        Some(Self {
+            model,
+            bypass,
+            shuffles_as_integers,
+            waivers: bypass.waivers.iter().rfold(0, |bits, feature| bits << 1 | has(feature)),
+        })
     }
 
     fn is_in_unit(self, instr: InstrId) -> bool {
@@ -77,11 +84,21 @@ impl<'a> Units<'a> {
         Some(if to_integers { Unit::Integer } else { Unit::Float })
     }
 
+    /// Whether no other domain would change the units of `instr`.
+    pub(super) fn is_fixed(self, instr: InstrId) -> bool {
+        self.converted(instr).is_some() || self.is_integer_anyway(instr)
+    }
+
+    fn is_integer_anyway(self, instr: InstrId) -> bool {
+        self.shuffles_as_integers && (self.bypass.is_integer_anyway)(self.model.function.opcode_name(instr))
+    }
+
     /// The unit in which `instr` makes its result, or in which it reads, as it is written.
     pub(super) fn written(self, instr: InstrId, is_reader: bool) -> Unit {
         match self.converted(instr) {
             Some(result) if is_reader => result.other(),
             Some(result) => result,
+            None if self.is_integer_anyway(instr) => Unit::Integer,
             None => self.model.opcode_domain(instr).map_or(Unit::Float, Unit::of),
         }
     }
@@ -112,7 +129,7 @@ impl<'a> Units<'a> {
                 return self.converted(id).is_some();
             };
             let unit = Unit::of(domain);
-            let has_both = choices.contains(Domain::INTEGER) || self.converted(id).is_some();
+            let has_both = choices.contains(Domain::INTEGER) || self.is_fixed(id);
             (has_both || first != Some(unit))
                 && self.exemption(id).is_none()
                 && (has_both || *first.get_or_insert(unit) != unit)

@@ -48,7 +48,8 @@ fn faults(function: &Function) -> Vec<Fault> {
         return Vec::new();
     }
     let frame = frame::frame_alone(function);
-    if !frame.has_prologue && !(has_slots && !frame.objects.is_empty()) {
+    let can_check_reloads = has_slots && !frame.objects.is_empty();
+    if !frame.has_prologue && !can_check_reloads {
         return Vec::new();
     }
     let Ok(program) = lower::lower(function, &frame, Side::New) else { return Vec::new() };

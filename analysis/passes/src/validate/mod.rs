@@ -21,6 +21,7 @@ mod terms;
 mod trace;
 mod unmodelled;
 mod verdict;
+mod waits;
 mod whole;
 
 use mir_model::ir::Function;
@@ -67,10 +68,17 @@ pub fn validate(old: &Function, new: &Function) -> Verdict {
     if let Some(doubt) = flaw(new, Side::New).or_else(|| flaw(old, Side::Old)) {
         return unknown(doubt);
     }
-    if identical::are_identical(old, new) {
-        return Verdict::Same { is_proved: true };
+    let verdict = match identical::are_identical(old, new) {
+        true => Verdict::Same { is_proved: true },
+        false => Versions::new([old, new]).map_or_else(unknown, |versions| versions.verdict()),
+    };
+    if verdict.differs() {
+        return verdict;
     }
-    Versions::new([old, new]).map_or_else(unknown, |versions| versions.verdict())
+    match waits::check([old, new]) {
+        Some(found) if found.differs() || matches!(verdict, Verdict::Same { .. }) => found,
+        _ => verdict,
+    }
 }
 
 /// Without copies, spills and branches, and as they are with registers in place of a folded load.

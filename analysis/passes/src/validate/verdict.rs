@@ -61,6 +61,8 @@ pub enum Effect {
     Other,
     Branch,
     Return,
+    /// An operand depends on how fast the hardware is.
+    Timing,
 }
 
 /// What is wrong with the first suspect.
@@ -89,6 +91,10 @@ pub enum Cause {
     StackPointer(i64),
     /// It returns without this register's incoming value.
     CalleeSaved(PhysReg),
+    /// It no longer waits for this load.
+    MissingWait(InstrId),
+    /// It stands too close to this instruction, by so many wait states.
+    MissingStates(InstrId, u32),
 }
 
 /// Where a value comes from, copies aside.
@@ -118,6 +124,8 @@ pub enum Doubt {
     Safe(InstrId),
     /// Whether the flags of this instruction of the new version hold.
     Promise(InstrId),
+    /// Whether this instruction of the new version may run after less of a wait than before.
+    Waited(InstrId),
     /// Whether these two branches or ends, old and new, lead the same way.
     SameWay([Option<InstrId>; 2]),
     /// Whether the function need not return with this register as it came in.

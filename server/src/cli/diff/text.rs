@@ -141,6 +141,8 @@ fn row(name: &str, figures: &Figures, notes: impl IntoIterator<Item = String>) -
     notes.extend(
         counts.iter().filter(|(_, old, new)| old != new).map(|(noun, old, new)| format!("{noun} {old} → {new}")),
     );
+    let by_probabilities = figures.time_delta.map(|it| it.by_probabilities).filter(|it| it.abs() >= 0.005);
+    notes.extend(by_probabilities.map(|cycles| format!("{} by branch probabilities", signed(cycles))));
     notes.extend(figures.peaks.iter().map(|peak| format!("{} peak {} → {}", peak.set, peak.old, peak.new)));
     if figures.unknown_erased + figures.unknown_added > 0 {
         notes.push(format!("of unknown cost {} erased and {} added", figures.unknown_erased, figures.unknown_added));

@@ -5,6 +5,7 @@ mod generic;
 mod memory;
 mod properties;
 mod values;
+mod waits;
 
 use itertools::Itertools;
 use mir_testing::{document, unindent};

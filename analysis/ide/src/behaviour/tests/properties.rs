@@ -9,8 +9,10 @@ use proptest::prelude::*;
 use super::validate;
 use crate::json::Behaviour;
 
+type Operation = fn(u32, u32) -> u32;
+
 const REGISTERS: [&str; 4] = ["$eax", "$ecx", "$edx", "$esi"];
-const ARITHMETIC: [(&str, fn(u32, u32) -> u32); 4] =
+const ARITHMETIC: [(&str, Operation); 4] =
     [("ADD", u32::wrapping_add), ("SUB", u32::wrapping_sub), ("XOR", |a, b| a ^ b), ("IMUL", u32::wrapping_mul)];
 const WORDS: usize = 3;
 const ITERATIONS: usize = 12;

@@ -228,3 +228,20 @@ fn a_function_with_an_error_is_never_the_same() {
         "the new version has an error",
     );
 }
+
+#[test]
+fn a_source_changes_places_with_its_modifier() {
+    let compare = |new: &str| {
+        format!(
+            "
+            # -mtriple=amdgcn -mcpu=gfx900
+            bb.0:
+              liveins: $vgpr0, $vgpr1
+            - $vgpr2 = V_SUB_F32_e64 2, $vgpr0, 0, $vgpr1, 1, 0, implicit $mode, implicit $exec
+            + $vgpr2 = {new}, 1, 0, implicit $mode, implicit $exec
+              SI_RETURN implicit $vgpr2"
+        )
+    };
+    check_proved(&compare("V_SUBREV_F32_e64 0, $vgpr1, 2, $vgpr0"));
+    assert_ne!(super::result(&compare("V_SUBREV_F32_e64 2, $vgpr1, 0, $vgpr0")).verdict, crate::json::Behaviour::Same);
+}

@@ -93,7 +93,7 @@ fn as_the_baseline_they_give_each_region_its_delta() {
     assert_eq!((lenses(&document), regressions(&document).len()), (String::new(), 0));
     document.set_baseline(Baseline::Checks);
     expect![[r#"
-        function f: +4 cycles/call expected by CHECK
+        function f: +2 cycles/iteration in bb.4 expected by CHECK · ~+4/call
     "#]]
     .assert_eq(&lenses(&document));
     assert_eq!(regressions(&document).len(), 2);

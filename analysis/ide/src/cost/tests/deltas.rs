@@ -14,6 +14,7 @@ const NEST: &str = "
     bb.2:
       successors: %bb.2(0x60000000), %bb.3(0x20000000)
       %2:gr32 = ADD32ri %1, 5, implicit-def $eflags
+      %4:gr32 = IMUL32rri %0, 9, implicit-def $eflags
       %3:gr32 = SUB32rr %2, %0, implicit-def $eflags
       JCC_1 %bb.2, 5, implicit $eflags
     bb.3:
@@ -26,9 +27,9 @@ const MULTIPLY: &str = "IMUL32rri %1, 5";
 #[test]
 fn functions_loops_and_blocks_have_costs() {
     expect![[r#"
-        name: f  « ≈18 cycles/call
-        bb.1:  « ≈5 cycles/iteration
-        bb.2:  « ≈0.75 cycles/iteration (SKLPort0156)
+        name: f  « ≈1 cycle/iteration in bb.2
+        bb.1:  « ~6 cycles/iteration
+        bb.2:  « ≈1 cycle/iteration (SKLPort1)
     "#]]
     .assert_eq(&hints(NEST));
 }
@@ -37,13 +38,13 @@ fn functions_loops_and_blocks_have_costs() {
 fn an_edit_shows_in_every_region_around_it() {
     let document = edited(NEST, &NEST.replace(ADD, MULTIPLY));
     expect![[r#"
-        name: f  « ≈20 cycles/call
-        bb.1:  « ≈6 cycles/iteration (slower)
-        bb.2:  « ≈1 cycle/iteration (+0.25 since opened)
+        name: f  « ≈2 cycles/iteration in bb.2
+        bb.1:  « ~10 cycles/iteration (~+4 since opened)
+        bb.2:  « ≈2 cycles/iteration (slower)
     "#]]
     .assert_eq(&hinted_lines(&document, Hints::COST));
     expect![[r#"
-        function f: +2 cycles/call since opened
+        function f: +1 cycle/iteration in bb.2 since opened · ~+8/call
     "#]]
     .assert_eq(&lenses(&document));
 }
@@ -53,7 +54,7 @@ fn only_the_innermost_slower_loop_is_reported() {
     let costlier_nest = NEST.replace(ADD, MULTIPLY).replace("SUB32rr", "IMUL32rr");
     assert_eq!(
         regressions(&edited(NEST, &costlier_nest)),
-        ["loop at bb.2 is slower: +1.25 cycles/iteration since opened, from 0.75 to 2"]
+        ["loop at bb.2 is slower: +2 cycles/iteration since opened, from 1 to 3"]
     );
     assert_eq!(regressions(&edited(&costlier_nest, NEST)), [""; 0]);
     assert_eq!(regressions(&edited(NEST, &NEST.replace(ADD, "XOR32ri %1, 5"))), [""; 0]);
@@ -64,7 +65,7 @@ fn hoisting_saves_time_and_no_instruction() {
     let line = "      %1:gr32 = NOT32r %0\n";
     let hoisted = NEST.replace(line, "").replace("    bb.1:", &format!("{line}    bb.1:"));
     expect![[r#"
-        function f: −1 cycle/call since opened
+        function f: ~−1 cycle/call since opened
     "#]]
     .assert_eq(&lenses(&edited(NEST, &hoisted)));
 }
@@ -74,7 +75,7 @@ fn a_new_block_does_not_unsettle_the_others() {
     let new =
         NEST.replace("bb.2", "bb.9").replace("    bb.9:", "    bb.2:\n      NOOP\n    bb.9:").replace(ADD, MULTIPLY);
     expect![[r#"
-        function f: +4 cycles/call since opened · +1 instruction
+        function f: +1 cycle/iteration in bb.9 since opened · ~+10/call · +1 instruction
     "#]]
     .assert_eq(&lenses(&edited(NEST, &new)));
 }
@@ -102,7 +103,7 @@ fn a_loop_is_found_again_when_every_block_changes_and_moves() {
           RET64";
     assert_eq!(
         regressions(&edited(old, new)),
-        ["loop at bb.5 is slower: +1.5 cycles/iteration since opened, from 0.5 to 2"]
+        ["loop at bb.5 is slower: +1 cycle/iteration since opened, from 1 to 2"]
     );
 }
 
@@ -116,9 +117,9 @@ fn exchanging_two_immediates_is_a_change() {
 fn an_unknown_cost_makes_neither_a_saving_nor_a_regression() {
     let unknown = NEST.replace(ADD, "ACME %1, 5");
     expect![[r#"
-        name: f  « ≥16 cycles/call
-        bb.1:  « ≥4 cycles/iteration (±unknown since opened)
-        bb.2:  « ≥0.5 cycles/iteration (±unknown since opened)
+        name: f  « ≥1 cycle/iteration in bb.2
+        bb.1:  « ≥~6 cycles/iteration (±unknown since opened)
+        bb.2:  « ≥1 cycle/iteration (±unknown since opened)
     "#]]
     .assert_eq(&hinted_lines(&edited(NEST, &unknown), Hints::COST));
     assert_eq!(regressions(&edited(&unknown, &NEST.replace(ADD, MULTIPLY))), [""; 0]);
@@ -159,22 +160,22 @@ fn the_hover_lists_what_was_erased_and_added() {
     let offset = document.text().find("bb.2:").expect("a label");
     let hover = crate::hover(&document, (offset as u32).into()).expect("a hover").markdown(|_| None);
     expect![[r#"
-        **+0.25 cycles/iteration** since opened, +2 for each call
+        **+1 cycle/iteration** since opened, ~+8 for each call
 
         - Erased, cost 0.25:
           - `%2:gr32 = ADD32ri %1, 5, implicit-def $eflags`: 0.25
         - Added, cost 1:
           - `%2:gr32 = IMUL32rri %1, 5, implicit-def $eflags`: 1
-        - Per iteration: from ≈0.75 cycles (SKLPort0156) to ≈1 cycle (SKLPort1)
+        - Per iteration: from ≈1 cycle (SKLPort1) to ≈2 cycles (SKLPort1)
 
-        **≈1 cycle/iteration** for the loop at `bb.2` on `skylake`
+        **≈2 cycles/iteration** for the loop at `bb.2` on `skylake`
 
-        - The bottleneck: SKLPort1
+        - The bottleneck: SKLPort1; without that limit, 1 cycle
         - Loop-carried latency chain: 0
-        - Port pressure: 1 on `SKLPort1`
+        - Port pressure: 2 on `SKLPort1`, from `%2 = IMUL32rri` (1), `%4 = IMUL32rri` (1)
         - Issue width: 0.5 at 6 micro-ops a cycle
-        - For each call of the function: 8 cycles
-        - 3 instructions, whose reciprocal throughputs add up to 1.75 cycles"#]]
+        - For each call of the function: 16 cycles
+        - 4 instructions, whose reciprocal throughputs add up to 2.75 cycles"#]]
     .assert_eq(hover.split("\n\n---\n\n").find(|part| part.contains("Erased")).expect("a scoreboard"));
 }
 
@@ -210,4 +211,31 @@ fn a_screen_has_the_same_hints_before_and_after_the_whole_function_is_timed() {
         changed += expected.len();
     }
     assert_eq!(changed, 3);
+}
+
+#[test]
+fn other_probabilities_are_no_saving() {
+    let rarer = NEST.replace("0x60000000", "0x40000000").replace("0x20000000", "0x40000000");
+    expect![[r#"
+        function f: ±0 cycles/call since opened · −4 by branch probabilities
+    "#]]
+    .assert_eq(&lenses(&edited(NEST, &rarer)));
+    assert_eq!(regressions(&edited(&rarer, NEST)), [""; 0]);
+    expect![[r#"
+        function f: +1 cycle/iteration in bb.2 since opened · ~+4/call · −4 by branch probabilities
+    "#]]
+    .assert_eq(&lenses(&edited(NEST, &rarer.replace(ADD, MULTIPLY))));
+}
+
+#[test]
+fn without_a_model_there_is_only_size() {
+    let old = "# -mtriple=wasm32\nbb.0:\n  %0:i32 = CONST_I32 1, implicit-def $arguments";
+    expect![[r#"
+        name: f  « 1 instruction
+    "#]]
+    .assert_eq(&hints(old));
+    expect![[r#"
+        function f: +1 instruction since opened
+    "#]]
+    .assert_eq(&lenses(&edited(old, &format!("{old}\n  %1:i32 = CONST_I32 2, implicit-def $arguments"))));
 }

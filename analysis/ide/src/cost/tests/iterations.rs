@@ -6,7 +6,7 @@ use super::hints;
 use crate::testing::{check_diagnostics, check_hover};
 
 /// A loop with `body` and a branch.
-fn in_loop(cpu: &str, body: &str) -> String {
+pub(super) fn in_loop(cpu: &str, body: &str) -> String {
     let body: String = body.lines().map(|line| format!("  {}\n", line.trim())).collect();
     let head = "bb.0:\n  %0:gr32 = IMPLICIT_DEF\n  %9:vr128 = IMPLICIT_DEF\nbb.1:";
     let tail = "  JCC_1 %bb.1, 5, implicit undef $eflags\nbb.2:";
@@ -14,7 +14,7 @@ fn in_loop(cpu: &str, body: &str) -> String {
 }
 
 #[track_caller]
-fn estimate(cpu: &str, body: &str) -> String {
+pub(super) fn estimate(cpu: &str, body: &str) -> String {
     hints(&in_loop(cpu, body)).lines().find_map(|line| line.strip_prefix("bb.1:  « ")).expect("a hint").into()
 }
 
@@ -34,7 +34,7 @@ fn a_chain_over_two_iterations_counts_half() {
 #[test]
 fn physical_registers_chain_through_their_parts_unless_undefined() {
     assert_eq!(
-        estimate("skylake", "$rax = IMUL64rri32 $rcx, 3\n$ecx = MOV32rr $eax"),
+        estimate("skylake", "$rax = IMUL64rri32 $rcx, 3\n$ecx = NOT32r $eax"),
         "≈4 cycles/iteration (latency chain)"
     );
     assert_eq!(estimate("skylake", "$eax = IMUL32rri undef $eax, 3"), "≈1 cycle/iteration (SKLPort1)");
@@ -61,7 +61,7 @@ fn an_in_order_core_stalls_on_a_latency_that_is_not_carried() {
 
 #[test]
 fn an_unknown_instruction_makes_it_a_lower_bound() {
-    assert_eq!(estimate("skylake", "ACME"), "≥0.5 cycles/iteration (SKLPort06)");
+    assert_eq!(estimate("skylake", "ACME"), "≥1 cycle/iteration (taken branch)");
 }
 
 #[test]
@@ -82,9 +82,9 @@ fn the_hover_gives_all_three_bounds_and_the_bypass_delays() {
         expect![[r#"
             **≈8 cycles/iteration** for the loop at `bb.1` on `nehalem`
 
-            - The bottleneck: latency chain
-            - Loop-carried latency chain: 8, of which 4 for crossing domains, through `%1 = PHI`, `%2 = ADDPSrr`, `%3 = PADDDrr`
-            - Port pressure: 1.5 on `SBPort15`
+            - The bottleneck: latency chain; without this chain, 1.5 cycles
+            - Loop-carried latency chain: 8, of which 4 for crossing domains, through `%1 = PHI` (2), `%2 = ADDPSrr` (5), `%3 = PADDDrr` (1)
+            - Port pressure: 1.5 on `SBPort15`, from `%2 = ADDPSrr` (0.5), `%3 = PADDDrr` (0.5), `JCC_1` (0.5)
             - Issue width: 0.75 at 4 micro-ops a cycle
             - For each call of the function: 16 cycles
             - 4 instructions, whose reciprocal throughputs add up to 2.5 cycles"#]],
@@ -105,17 +105,17 @@ fn a_chain_runs_through_a_spill_slot_and_no_other() {
                     $eax = IMUL32rri $eax, 3
                     MOV32mr %stack.0, 1, $noreg, 0, $noreg, $eax :: (store (s32) into %stack.0)";
         let stack = format!("stack:\n  - {{ id: 0, type: {kind}, size: 4 }}\nbody:");
-        hints(&crate::testing::file(&in_loop("skylake", body)).replace("body:", &stack))
+        hints(&crate::testing::file(&in_loop("btver2", body)).replace("body:", &stack))
     };
-    assert!(source("spill-slot").contains("≈9 cycles/iteration (latency chain)"));
-    assert!(source("default").contains("≈1 cycle/iteration"));
+    assert!(source("spill-slot").contains("≈7 cycles/iteration (latency chain)"));
+    assert!(source("default").contains("≈2 cycles/iteration (issue width)"));
 }
 
 #[test]
 fn a_false_dependence_is_on_the_chain_and_marked_until_it_is_broken() {
     let body = "$xmm0 = VCVTSI2SSrr undef $xmm0, $eax, implicit $mxcsr\n$xmm0 = VMULSSrr $xmm0, $xmm1, implicit $mxcsr";
     expect![[r#"
-        name: f  « ≈18 cycles/call
+        name: f  « ≈9 cycles/iteration in bb.1
         bb.1:  « ≈9 cycles/iteration (latency chain)
         $xmm0 = VCVTSI2SSrr undef $xmm0, $eax, implicit $mxcsr  « false dependence on $xmm0
     "#]]
@@ -126,7 +126,7 @@ fn a_false_dependence_is_on_the_chain_and_marked_until_it_is_broken() {
     );
     check_diagnostics(&source, |found| found.code == "false-dependence");
     expect![[r#"
-        name: f  « ≈2 cycles/call
+        name: f  « ≈1 cycle/iteration in bb.1
         bb.1:  « ≈1 cycle/iteration (SKLPort0156)
     "#]]
     .assert_eq(&hints(&in_loop("skylake", &body.replace("undef $xmm0", "undef $xmm2"))));
@@ -154,7 +154,7 @@ fn an_implicit_super_register_is_forwarded_as_the_result_is() {
 #[test]
 fn the_jump_that_leaves_a_loop_is_not_paid_in_every_iteration() {
     let successors = "successors: %bb.1(0x7f000000), %bb.2(0x01000000)";
-    let text = in_loop("skylake", successors).replace("\nbb.2:", "\n  JMP_1 %bb.2\nbb.2:");
+    let text = in_loop("btver2", successors).replace("\nbb.2:", "\n  JMP_1 %bb.2\nbb.2:");
     assert!(hints(&text).contains("bb.1:  « ≈0.5 cycles/iteration"), "{}", hints(&text));
 }
 

@@ -1,9 +1,11 @@
 //! Tests of costs and their deltas.
 
+mod bottlenecks;
 mod checks;
 mod deltas;
 mod iterations;
 mod markers;
+mod pipelines;
 mod properties;
 
 use std::sync::Arc;

@@ -259,3 +259,15 @@ fn a_forced_crossing_is_marked_by_default_only_on_a_loop_carried_chain() {
     };
     assert_eq!((marks("RET 0"), marks("JMP_1 %bb.1")), (0, 2));
 }
+
+#[test]
+fn zen_3_shuffles_floats_in_its_integer_unit() {
+    let crossings = |cpu, other| {
+        let source =
+            format!("# -mtriple=x86_64-- -mcpu={cpu}\nbb.0:\n  $xmm0 = {other}\n  $xmm0 = VSHUFPSrri $xmm0, $xmm1, 1");
+        crate::report(&document(&source), 0, |_| 0).domains.crossings.len()
+    };
+    let others = ["VADDPSrr $xmm0, $xmm1, implicit $mxcsr", "VPADDDrr $xmm0, $xmm1"];
+    assert_eq!(others.map(|it| crossings("znver3", it)), [1, 0]);
+    assert_eq!(others.map(|it| crossings("sandybridge", it)), [0, 1]);
+}

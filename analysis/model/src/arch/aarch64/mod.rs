@@ -3,6 +3,7 @@
 mod conditions;
 mod immediates;
 mod meaning;
+mod pipeline;
 
 use mir_syntax::schema::Shape::{Any, Bool, Unsigned};
 use mir_syntax::schema::key;
@@ -40,5 +41,6 @@ pub(super) const TABLES: Tables = Tables {
     ],
     expansions: &[("RET_ReallyLR", "RET")],
     repeated_passes: &["aarch64-ldst-opt"],
+    pipeline: pipeline::of,
     ..DEFAULT
 };

@@ -4,15 +4,12 @@
 
 use smallvec::SmallVec;
 
+use super::encoding::{SCALAR, VECTOR, VOP3};
 use crate::arch::limits::refuse_literal;
 use crate::arch::{Check, Violation, ViolationKind};
 use crate::ir::{Function, Instruction, Operand, Reg, RegClass};
 use crate::phrases::plural;
 
-/// The encodings among the target's flags: SOP2 and SOPC; VOP1, VOP2, VOPC, VOP3 and SDWA.
-const SCALAR: u64 = 0b11 << 3;
-const VECTOR: u64 = 0b1111 << 7 | super::sdwa::SDWA;
-const VOP3: u64 = 1 << 10;
 /// These have one scalar source on every CPU.
 const WIDE_SHIFTS: [&str; 6] = [
     "V_LSHLREV_B64_e64",

@@ -1,5 +1,6 @@
 //! What the moves of constants do. Any other instruction is known only by LLVM's tables.
 
+use super::encoding::{HIGH_RESULT, VOP3P, is, position};
 use crate::meaning::{Builder, Semantics};
 
 impl Semantics for super::Amdgpu {
@@ -14,5 +15,13 @@ impl Semantics for super::Amdgpu {
         let value = m.imm(1)?;
         m.set(0, m.constant(if m.name() == "S_MOVK_I32" { (value as i16).into() } else { value }, bits));
         Some(())
+    }
+
+    fn modified_source(&self, m: &Builder<'_>, index: usize) -> Option<usize> {
+        let (function, instr) = (m.function(), m.instr.id);
+        let name = function.target().operand_name(m.instr.opcode, index)?;
+        let source = name.strip_suffix("_modifiers").or_else(|| name.strip_suffix("_sel"))?;
+        let is_for_result = name == "src0_modifiers" && m.imm(index)? & HIGH_RESULT != 0 && !is(function, instr, VOP3P);
+        (source.starts_with("src") && !is_for_result).then(|| position(function, instr, source))?
     }
 }

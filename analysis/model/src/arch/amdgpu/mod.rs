@@ -2,9 +2,12 @@
 
 mod budget;
 mod constant_bus;
+mod counters;
 mod divergence;
+mod encoding;
 mod function_info;
 mod hardware;
+mod hazards;
 mod literals;
 mod meaning;
 mod occupancy;
@@ -18,7 +21,7 @@ use mir_syntax::module::Attributes;
 pub use self::budget::Budget;
 pub use self::occupancy::{Limiter, Occupancy, Usage};
 use super::{Arch, DEFAULT, Tables, Unprinted, vectors};
-use crate::ir::{Function, InstrId, Launch, VReg};
+use crate::ir::{Function, InstrId, Launch, VReg, Waits};
 use crate::target::{ClassId, Divergence, LaneMask, PhysReg, Subtarget};
 
 pub(super) struct Amdgpu;
@@ -42,7 +45,8 @@ const TABLES: Tables = Tables {
     lane_mask_bank: Some("vcc"),
     narrow_types: &[("av_32", 16), ("sreg_32", 16), ("sreg_32", 1), ("sreg_64", 1)],
     semantics: &Amdgpu,
-    load_waits: &["S_WAITCNT", "S_WAIT_"],
+    named_immediate: counters::delay,
+    unencoded_bits: operands::unencoded_bits,
     ignorable_use: Some("exec"),
     thread_switches: [&["SI_IF", "SI_LOOP"], &["SI_ELSE", "SI_END_CF"]],
     mode_changes: &["S_SETREG", "S_ROUND_MODE", "S_DENORM_MODE", "S_SET_GPR_IDX", "llvm.amdgcn.s.setreg"],
@@ -91,6 +95,11 @@ impl Arch for Amdgpu {
     fn budget(&self, function: &Function) -> Option<Budget> {
         let subtarget = &function.subtarget;
         (subtarget.is_cpu_recognized() && !self.is_mode_open(subtarget)).then(|| Budget::new(function))
+    }
+
+    fn waits(&self, subtarget: &Subtarget) -> Option<Box<dyn Waits>> {
+        let is_known = subtarget.is_cpu_recognized() && !self.is_mode_open(subtarget);
+        is_known.then(|| Box::new(counters::Counters::new(subtarget)) as _)
     }
 
     fn divergence(&self, function: &Function, instr: InstrId) -> Divergence {

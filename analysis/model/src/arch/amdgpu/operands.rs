@@ -1,6 +1,8 @@
 //! What LLVM's names for the operands mean.
 
+use super::encoding::WMMA;
 use crate::arch::{AssemblyPrinter, Decoder, OperandRole};
+use crate::ir::Instruction;
 use crate::target::{Argument, Opcode, Subtarget};
 
 pub(super) struct Named;
@@ -28,6 +30,13 @@ impl Decoder for Named {
             };
         }
     }
+}
+
+/// A matrix product has its sources packed in one way, so LLVM neither encodes nor prints that it has.
+pub(super) fn unencoded_bits(instr: &Instruction<'_>, index: usize) -> i64 {
+    let is_modifier =
+        || instr.function.target().operand_name(instr.opcode, index).is_some_and(|it| it.ends_with("_modifiers"));
+    if instr.desc.ts_flags & WMMA != 0 && is_modifier() { OP_SEL_HI } else { 0 }
 }
 
 /// Whether the assembly has to say so if the sources' modifiers are 0.

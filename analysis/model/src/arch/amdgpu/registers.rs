@@ -1,13 +1,10 @@
 //! Rules on particular registers that the operands' classes do not express.
 
 use super::constant_bus::is_sgpr;
+use super::encoding::{IMAGE, SMRD};
 use crate::arch::{Check, Violation, ViolationKind};
 use crate::ir::{Function, Instruction, Reg, RegClass, Role};
 use crate::target::InstrFlags;
-
-/// The encodings among the target's flags.
-const SMRD: u64 = 1 << 19;
-const IMAGE: u64 = 0b111 << 20;
 
 pub(super) fn rule(function: &Function) -> Check<'_> {
     let has = |feature| !function.is_mode_guessed() && function.subtarget.has_feature(feature);

@@ -1,11 +1,9 @@
 //! Sub-dword addressing exists from GFX8 to GFX10, and on GFX8 it takes only VGPRs.
 
 use super::constant_bus::is_sgpr;
+use super::encoding::SDWA;
 use crate::arch::{Check, Violation, ViolationKind};
 use crate::ir::{Function, Operand};
-
-/// The encoding among the target's flags.
-pub(super) const SDWA: u64 = 1 << 14;
 
 pub(super) fn rule(function: &Function) -> Check<'_> {
     let lacks = |feature| !function.is_mode_guessed() && !function.subtarget.has_feature(feature);

@@ -15,7 +15,7 @@ impl Semantics for RiscV {
         };
         let address =
             || if m.imm(2) == Some(0) { m.get(1, xlen) } else { m.op(Op::Add, m.get(1, xlen), m.get(2, xlen)) };
-        let load = |sign, bits| Some(m.set(0, m.extend(sign, m.load(address(), bits), m.bits(0)?)));
+        let load = |sign, bits| m.bits(0).map(|to| m.set(0, m.extend(sign, m.load(address(), bits), to)));
         let store = |bits| m.store(address(), m.get(0, bits));
         match name {
             "BEQ" | "BNE" => branch(Op::Equal, name == "BNE"),

@@ -3,7 +3,14 @@
 use crate::arch::Bypass;
 use crate::target::Subtarget;
 
-pub(super) const BYPASS: Bypass = Bypass { delay, waivers: &[MOVES, BLENDS, SHUFFLES], waiver, converts_to_integers };
+pub(super) const BYPASS: Bypass = Bypass {
+    delay,
+    waivers: &[MOVES, BLENDS, SHUFFLES],
+    waiver,
+    converts_to_integers,
+    shuffles_as_integers: |subtarget| subtarget.tune_cpu() == "znver3",
+    is_integer_anyway,
+};
 
 const MOVES: &str = "no-bypass-delay-mov";
 const BLENDS: &str = "no-bypass-delay-blend";
@@ -15,7 +22,7 @@ const BYPASS_DELAYS: [(&[&str], f32, &str); 6] = [
     (&["nehalem", "corei7", "core_i7_sse4_2"], 2.0, "Intel developer forum, topic 279382"),
     (&["sandybridge", "corei7-avx", "core_2nd_gen_avx"], 1.0, "Intel developer forum, topic 279382"),
     (&["icelake-client", "icelake-server", "icelake_client", "icelake_server"], 1.0, CITING_FOG),
-    (&["znver3"], 1.0, CITING_FOG),
+    (&["znver3"], 1.0, "timing chains of addps and pand, and of paddd and andps"),
     (&["znver1"], 1.0, "timing a chain of mulps and pand against one of mulps and andps"),
 ];
 const CITING_FOG: &str = "llvm-project issue 57499, citing Agner Fog";
@@ -43,6 +50,25 @@ fn waiver(opcode: &str) -> Option<&'static str> {
     } else {
         (name.starts_with("MOV") && !name.starts_with("MOVMSK")).then_some(MOVES)
     }
+}
+
+/// As timed on Zen 3: the shuffles within 128 bits, and the blends with an immediate.
+fn is_integer_anyway(opcode: &str) -> bool {
+    const STEMS: [&str; 11] = [
+        "SHUFP",
+        "UNPCK",
+        "PERMILP",
+        "MOVHLPS",
+        "MOVLHPS",
+        "MOVDDUP",
+        "MOVSHDUP",
+        "MOVSLDUP",
+        "BROADCASTS",
+        "INSERTPS",
+        "BLENDP",
+    ];
+    let name = opcode.strip_prefix('V').unwrap_or(opcode);
+    STEMS.iter().any(|stem| name.starts_with(stem))
 }
 
 fn converts_to_integers(opcode: &str) -> Option<bool> {

@@ -95,7 +95,8 @@ fn scalar_float(m: &Builder<'_>, name: &str) -> Option<()> {
     }
     if ["MOVSDto64", "MOV64toSD", "MOVSS2DI", "MOVDI2SS"].iter().any(|it| name.starts_with(it)) && name.ends_with("rr")
     {
-        return Some(m.set(0, m.whole(1)));
+        m.set(0, m.whole(1));
+        return Some(());
     }
     let (bits, form) = [("MOVSS", 32), ("MOVSD", 64)].iter().find_map(|it| Some((it.1, name.strip_prefix(it.0)?)))?;
     match form.trim_start_matches('Z') {
@@ -118,22 +119,35 @@ fn integer(m: &Builder<'_>, name: &str) -> Option<()> {
     let bits: u32 = bits.parse().ok()?;
     let form = form.trim_end_matches("_NOREX");
     let get = |index| m.get(index, bits);
-    let is_binary = matches!(form, "rr" | "ri" | "ri8" | "ri32");
 
-    let result = match (mnemonic, form) {
+    match (mnemonic, form) {
+        ("MOV", "mi" | "mi32") => m.store(address(m, 0)?, get(ADDRESS_OPERANDS)),
+        ("CMP", _) if is_binary(form) => m.set_flags(FLAGS, FlagSource::Difference, &[get(0), get(1)]),
+        ("TEST", _) if is_binary(form) => set_logic_flags(m, m.op(Op::And, get(0), get(1))),
+        ("PUSH" | "POP", _) => stack(m, mnemonic, form, bits)?,
+        _ => m.set(0, result(m, mnemonic, form, bits)?),
+    }
+    Some(())
+}
+
+fn is_binary(form: &str) -> bool {
+    matches!(form, "rr" | "ri" | "ri8" | "ri32")
+}
+
+/// What an integer instruction writes to its first operand. This sets the flags too.
+fn result(m: &Builder<'_>, mnemonic: &str, form: &str, bits: u32) -> Option<Value> {
+    let get = |index| m.get(index, bits);
+    Some(match (mnemonic, form) {
         ("MOV", "rr" | "ri" | "ri32") => get(1),
-        ("MOV", "mi" | "mi32") => return Some(m.store(address(m, 0)?, get(ADDRESS_OPERANDS))),
         ("MOVZX", "rr8" | "rr16") => m.zext(m.whole(1), bits),
         ("MOVSX", "rr8" | "rr16" | "rr32") => m.sext(m.whole(1), bits),
-        ("CMP", _) if is_binary => return Some(m.set_flags(FLAGS, FlagSource::Difference, &[get(0), get(1)])),
-        ("TEST", _) if is_binary => return Some(set_logic_flags(m, m.op(Op::And, get(0), get(1)))),
-        ("ADD" | "SUB", _) if is_binary => {
+        ("ADD" | "SUB", _) if is_binary(form) => {
             let (op, source) =
                 if mnemonic == "ADD" { (Op::Add, FlagSource::Sum) } else { (Op::Sub, FlagSource::Difference) };
             m.set_flags(FLAGS, source, &[get(1), get(2)]);
             m.op(op, get(1), get(2))
         }
-        ("AND" | "OR" | "XOR", _) if is_binary => {
+        ("AND" | "OR" | "XOR", _) if is_binary(form) => {
             let value = match mnemonic {
                 "XOR" if has_one_source(m) => m.constant(0, bits),
                 "XOR" => m.op(Op::Xor, get(1), get(2)),
@@ -157,11 +171,8 @@ fn integer(m: &Builder<'_>, name: &str) -> Option<()> {
         ("CMOV", "rr") => m.select(condition(m, 3)?, get(2), get(1)),
         ("ROR", "ri") | ("RORX", "ri") => m.rotate_right(get(1), m.imm(2)?),
         ("ROL", "ri") => m.rotate_right(get(1), -(m.imm(2)? & 63)),
-        ("PUSH" | "POP", _) => return stack(m, mnemonic, form, bits),
         _ => shift(m, mnemonic, form, bits)?,
-    };
-    m.set(0, result);
-    Some(())
+    })
 }
 
 fn shift(m: &Builder<'_>, mnemonic: &str, form: &str, bits: u32) -> Option<Value> {

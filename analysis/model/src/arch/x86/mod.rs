@@ -7,6 +7,7 @@ mod controls;
 mod domains;
 mod immediates;
 mod meaning;
+mod pipeline;
 mod shuffles;
 mod ternary;
 
@@ -89,6 +90,7 @@ const TABLES: Tables = Tables {
     ],
     unanalyzed_branches: &["JCXZ", "JECXZ", "JRCXZ", "XBEGIN"],
     function_info: &[key("amxProgModel", OneOf(&["None", "DirectReg", "ManagedRA"])).or("None")],
+    pipeline: pipeline::of,
     ..DEFAULT
 };
 

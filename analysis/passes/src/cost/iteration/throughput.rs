@@ -3,18 +3,17 @@
 use mir_model::target::{ResourceId, Subtarget};
 use smallvec::SmallVec;
 
-use super::Body;
+use super::body::Steps;
 
-/// The cycles on the busiest resource, and its name. What the model does not have counts as one nameless resource.
-pub(super) fn busiest(subtarget: &Subtarget, body: &Body) -> (f64, Option<&'static str>) {
+/// The cycles on the busiest resource, and which that is. What the model does not have counts as one nameless resource.
+pub(super) fn busiest(subtarget: &Subtarget, body: &Steps) -> (f64, Option<ResourceId>) {
     let mut pressure = SmallVec::<[(ResourceId, f64); 32]>::new();
     let mut unmodelled = 0.0;
     for step in body.iter() {
-        let Some(class) = step.class else {
+        if step.class.is_none() && step.micro_ops > 0 {
             unmodelled += step.share * f64::from(step.timing.rthroughput);
-            continue;
-        };
-        for (resource, cycles) in class.resources() {
+        }
+        for (resource, cycles) in step.resources() {
             let cycles = step.share * f64::from(cycles);
             match pressure.iter_mut().find(|entry| entry.0 == resource) {
                 Some(entry) => entry.1 += cycles,
@@ -24,18 +23,16 @@ pub(super) fn busiest(subtarget: &Subtarget, body: &Body) -> (f64, Option<&'stat
     }
     let per_unit =
         pressure.into_iter().map(|(it, cycles)| (cycles / f64::from(subtarget.resource_units(it)), Some(it)));
-    let (cycles, resource) =
-        per_unit.chain([(unmodelled, None)]).max_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1))).unwrap_or_default();
-    (cycles, resource.map(|resource| subtarget.resource_name(resource)))
+    per_unit.chain([(unmodelled, None)]).max_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1))).unwrap_or_default()
 }
 
 /// The micro-ops over the issue width.
-pub(super) fn issue(subtarget: &Subtarget, body: &Body) -> f64 {
+pub(super) fn issue(subtarget: &Subtarget, body: &Steps) -> f64 {
     body.iter().map(|step| step.share * f64::from(step.micro_ops)).sum::<f64>() / f64::from(subtarget.issue_width())
 }
 
 /// The same where the micro-ops of an instruction are dispatched together, so that a cycle may end with slots unused.
-pub(super) fn issue_in_loop(subtarget: &Subtarget, body: &Body) -> f64 {
+pub(super) fn issue_in_loop(subtarget: &Subtarget, body: &Steps) -> f64 {
     if subtarget.is_in_order() {
         return issue(subtarget, body);
     }

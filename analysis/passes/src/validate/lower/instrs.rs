@@ -111,10 +111,6 @@ impl Lowering<'_, '_> {
                     {
                         self.step(Step::Risk(result), 0);
                     }
-                    if loads && self.counts_loads && notes_risks {
-                        let issued = self.apply(*op, *bits, &operands[..operands.len() - 1]);
-                        self.step(Step::Act(issued), 0);
-                    }
                     Some(result)
                 }
                 Node::AnyOf(values) => {

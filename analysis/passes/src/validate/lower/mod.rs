@@ -35,14 +35,11 @@ struct Lowering<'a, 'f> {
     open: (PieceId, usize),
     /// The edges into blocks with PHIs and into landing pads, whose pieces are still to be filled.
     edges: Vec<control::Edge>,
-    /// Whether a wait counts the loads before it, so that their order matters.
-    counts_loads: bool,
     meaning: Meaning,
     instr: Option<InstrId>,
 }
 
 pub(super) fn lower<'a>(function: &'a Function, frame: &Frame, side: Side) -> Result<Program<'a>, Doubt> {
-    let waits = function.target().arch_tables().load_waits;
     let program = Program {
         function,
         side,
@@ -66,9 +63,6 @@ pub(super) fn lower<'a>(function: &'a Function, frame: &Frame, side: Side) -> Re
         masks: Vec::new(),
         open: (PieceId::new(0), 0),
         edges: Vec::new(),
-        counts_loads: waits
-            .iter()
-            .any(|wait| function.instrs.ids().any(|it| function.opcode_name(it).starts_with(wait))),
         meaning: Meaning::default(),
         instr: None,
     };
@@ -92,6 +86,7 @@ pub(super) fn does_nothing(function: &Function, instr: InstrId) -> bool {
         || function.is_call_frame(instr) && pushed_bytes(function, instr) == 0
         || matches!(info.standard, Some(LifetimeStart | LifetimeEnd | FakeUse | JumpTableDebugInfo))
         || info.generic == Some(Generic::InvokeRegionStart)
+        || function.waits().is_some_and(|waits| waits.only_delays(function, instr))
         || (info.role == Role::Other
             && info.standard.is_none()
             && info.flags.contains(InstrFlags::META)

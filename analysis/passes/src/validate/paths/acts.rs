@@ -265,7 +265,6 @@ impl Walk<'_> {
 /// Those of `acts` that `others` lacks, each of which stands for one.
 fn without(acts: &[Act], others: &[Act]) -> Vec<Act> {
     let mut counts = others.iter().map(|it| it.0).counts();
-    let is_unmatched =
-        |it: &&Act| counts.get_mut(&it.0).and_then(|count| Some(*count = count.checked_sub(1)?)).is_none();
+    let is_unmatched = |it: &&Act| counts.get_mut(&it.0).filter(|count| **count > 0).map(|count| *count -= 1).is_none();
     acts.iter().filter(is_unmatched).copied().collect()
 }

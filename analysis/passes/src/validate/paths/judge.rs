@@ -215,9 +215,11 @@ impl Walk<'_> {
             }
         }
         // The other version may have put another value into an object that has no fixed name.
-let is_unnamed = |base| matches!(terms.op(base), Op::Unknown(_)) && terms.operands(base).is_empty();
-if op == Op::Store && is_unnamed(terms.base_and_offset(old[0]).0) { return Answer::Doubt(self.equality(question)); }
-let is_act = question.users.is_none()
+        let is_unnamed = |base| matches!(terms.op(base), Op::Unknown(_)) && terms.operands(base).is_empty();
+        if op == Op::Store && is_unnamed(terms.base_and_offset(old[0]).0) {
+            return Answer::Doubt(self.equality(question));
+        }
+        let is_act = question.users.is_none()
             && (op == Op::Store || self.maker_has(0, question.terms[0], InstrFlags::CALL | InstrFlags::RETURN));
         let read_bits = match op {
             _ if is_act || op == Op::Load => u32::MAX,
