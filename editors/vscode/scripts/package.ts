@@ -56,7 +56,9 @@ async function main(): Promise<void> {
   fs.rmSync('dist', { recursive: true, force: true });
   const inputs = await Promise.all([
     bundle({ entryPoints: ['src/extension.ts', 'src/layout-worker.ts'], platform: 'node', external: ['vscode'] }),
-    bundle({ entryPoints: ['graph.ts', 'history.ts', 'pass.ts', 'views.css'].map((file) => `src/webview/${file}`) }),
+    bundle({
+      entryPoints: ['graph.ts', 'history.ts', 'pass.ts', 'timeline.ts', 'views.css'].map((it) => `src/webview/${it}`),
+    }),
   ]);
   fs.writeFileSync('dist/THIRD-PARTY.txt', notices(inputs.flat()));
   fs.copyFileSync('../../LICENSE', 'dist/LICENSE.txt');

@@ -2,6 +2,7 @@
 
 import * as vscode from 'vscode';
 import { Baselines } from './baselines';
+import { markBottleneck } from './bottleneck';
 import { Dumps, type Source } from './dumps';
 import { Explorer } from './explorer';
 import { Focus } from './focus';
@@ -15,7 +16,7 @@ import { Panel } from './panel';
 import { Server } from './server';
 import { chooseTarget, showTarget } from './target';
 import { type Node, PassTree, SHOW_PRINTING } from './tree';
-import { graphView, historyView, passView } from './views';
+import { graphView, historyView, passView, timelineView } from './views';
 
 let running: Server | undefined;
 
@@ -26,6 +27,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const graph = new Panel(context, focus, graphView(server, layouts));
   const history = new Panel(context, focus, historyView(server));
   const pass = new Panel(context, focus, passView(server));
+  const timeline = new Panel(context, focus, timelineView(server));
   const dumps = new Dumps(context, server);
   const explorer = new Explorer(server, focus, dumps);
   new PassTree(context, server, focus, dumps);
@@ -34,6 +36,7 @@ export function activate(context: vscode.ExtensionContext): void {
   recogniseByContent(context);
   noticeLargeFiles(context);
   showTarget(context, server, focus);
+  markBottleneck(context, server, focus);
 
   const editor = (): vscode.TextEditor => {
     if (!focus.inFront) throw new Error('Bring a Machine IR file to the front first.');
@@ -47,6 +50,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const commands: Record<string, (...args: never[]) => unknown> = {
     showGraph: () => graph.show(),
     showHistory: () => history.show(),
+    showTimeline: () => timeline.show(),
     showPass: () => pass.show(),
     nextPass: () => explorer.stepPass(editor, true),
     previousPass: () => explorer.stepPass(editor, false),

@@ -15,6 +15,8 @@ export interface View<Content> {
   /** The name of its script. */
   name: string;
   title: string;
+  /** It shows one loop or block, and not the whole function. */
+  followsRegion?: boolean;
   /** What to draw, or a notice that says why there is nothing. */
   load(place: Place, status: Status, token: vscode.CancellationToken): Promise<Content | string>;
 }
@@ -71,8 +73,9 @@ export class Panel<Content extends object> {
     if (!this.panel?.visible) return;
     const { place } = this.focus;
     if (place) this.post({ type: 'cursor', line: place.position.line });
-    if (place && place.key === this.shownKey) return;
-    this.shownKey = place?.key;
+    const key = place && `${place.key} ${this.view.followsRegion ? place.status?.region : ''}`;
+    if (key !== undefined && key === this.shownKey) return;
+    this.shownKey = key;
     this.panel.title = place ? `${this.view.title}: ${posix.basename(place.document.uri.path)}` : this.view.title;
     this.pending.cancel();
     const { token } = (this.pending = new vscode.CancellationTokenSource());

@@ -3,6 +3,8 @@
 export interface Status {
   function: string;
   line: number;
+  /** The first line of the loop or the block at the position. */
+  region: number | null;
   arch: string;
   triple: string;
   tripleSource: string;
@@ -139,9 +141,37 @@ export interface DumpedFunction {
   pages: [string, string][] | null;
 }
 
+export interface Mark {
+  line: number;
+  kind: 'head' | 'chain' | 'unit' | 'stall';
+  label: string;
+}
+
+export interface Timeline {
+  function: string;
+  region: string;
+  cpu: string;
+  caption: string;
+  rows: TimelineRow[];
+  leftOut: number;
+}
+
+export interface TimelineRow {
+  line: number;
+  text: string;
+  iteration: number;
+  dispatch: number;
+  start: number;
+  finish: number;
+  isOnChain: boolean;
+  waitsFor: string | null;
+}
+
 export interface Answers {
   'mir/status': Status;
   'mir/graph': Graph;
+  'mir/bottleneck': Mark[];
+  'mir/timeline': Timeline;
   'mir/history': Pass[];
   'mir/pass': PassView;
   'mir/functions': DumpedFunction[];

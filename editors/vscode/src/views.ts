@@ -3,6 +3,7 @@
 import type { Layouts } from './layouts';
 import type { GraphContent, HistoryContent, PassContent } from './messages';
 import type { View } from './panel';
+import type { Timeline } from './protocol';
 import type { Server } from './server';
 import { targetLabel } from './target';
 
@@ -20,6 +21,19 @@ export function graphView(server: Server, layouts: Layouts): View<GraphContent> 
         graph,
         layout: await layouts.of(graph),
       };
+    },
+  };
+}
+
+export function timelineView(server: Server): View<Timeline> {
+  return {
+    name: 'timeline',
+    title: 'Timeline',
+    followsRegion: true,
+    async load({ document, position }, _status, token) {
+      const timeline = await server.ask('mir/timeline', document, position, token);
+      if (!timeline) return 'A timeline needs instructions, and a CPU that LLVM has a model of.';
+      return timeline.rows.length > 0 ? timeline : `Nothing in the ${timeline.region} takes time.`;
     },
   };
 }

@@ -57,6 +57,27 @@ step('a mistake is listed under Problems', async () => {
   await code.command('File: Revert File');
 });
 
+step('the bottleneck of the loop is marked, and a row of its timeline leads to its line', async () => {
+  await code.goTo(13, 7);
+  await code.page.waitForFunction(() =>
+    Array.from(document.querySelectorAll('.view-line span')).some((span) =>
+      getComputedStyle(span, '::after').content.includes('SKLPort1 +1'),
+    ),
+  );
+  await code.command('MIR: Show Timeline of This Loop');
+  await code.view.getByText('≈2 cycles/iteration').waitFor();
+  const products = code.view.locator('tr', { hasText: '%4 = IMUL32rr' });
+  assert.equal(await products.count(), 3);
+  await products.first().click(SLOWLY);
+  await code.cursorOn(15);
+  await code.view.locator('tr.current[data-line="14"]').first().waitFor();
+});
+
+step('the timeline is closed', async () => {
+  await code.command('View: Close Editors in Other Groups');
+  await code.page.locator('iframe.webview').waitFor({ state: 'detached' });
+});
+
 step('a click in the graph goes to the block, and the graph follows the cursor', async () => {
   await code.command('MIR: Show Control-Flow Graph');
   await code.view.locator('.block[aria-label="bb.1"] .badge').waitFor();
@@ -70,7 +91,7 @@ step('a click in the graph goes to the block, and the graph follows the cursor',
 
 step('a quick fix removes the common subexpression, and its badge', async () => {
   await code.page.keyboard.press('Control+.');
-  await code.page.locator('.action-widget', { hasText: '(−8 cycles/call' }).waitFor();
+  await code.page.locator('.action-widget', { hasText: '(~−8 cycles/call' }).waitFor();
   await code.page.keyboard.press('Enter');
   await code.line(/ADD32rr %3, %3/).waitFor();
   await code.line(/−1 since opened/).waitFor();
@@ -82,7 +103,7 @@ step('typing changes the cost against a pinned baseline', async () => {
   await code.goTo(13, 99);
   await code.page.keyboard.type('\n%9:gr32 = POPCNT32rr %2, implicit-def dead $eflags ');
   await code.line(/bb\.1:.*\(slower\)/).waitFor();
-  await code.lens(/\+8\scycles\/call\ssince\spinned/).waitFor();
+  await code.lens(/\+1\scycle\/iteration\sin\sbb\.1\ssince\spinned/).waitFor();
   await code.command('MIR: Choose Cost Baseline');
   await code.pick('saved');
   await code.lens(/since\ssaved/).waitFor();
@@ -179,7 +200,7 @@ step('a dump is recognised, and each point of its chart is a link', async () => 
 
 step('a log that starts with a warning is recognised', async () => {
   await code.open('build.log');
-  await code.line(/bb\.0:.*cycles\/iteration/).waitFor();
+  await code.line(/bb\.0:.*cycle\/iteration/).waitFor();
 });
 
 step('an unsaved buffer is recognised and analysed', async () => {
