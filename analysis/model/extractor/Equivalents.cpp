@@ -78,13 +78,12 @@ static void addCases(Row &Items, const Row &Prefix, unsigned Opcode, size_t Coun
     // So the opcodes that only change an immediate can share a row.
     append_values(Items, Other == Opcode ? None : Other, Before, After);
   };
-  auto IsUnchanged = [&](size_t Index) {
-    return Results[0] && Results[Index] == Form{Results[0]->first, Trials[Index]};
-  };
+  unsigned First = Results[0].value_or(Form()).first;
+  auto IsUnchanged = [&](size_t Index) { return Results[0] && Results[Index] == Form{First, Trials[Index]}; };
   if (all_of(seq(Trials.size()), IsUnchanged))
-    return Add(Results[0]->first, AnyImmediates, AnyImmediates);
+    return Add(First, AnyImmediates, AnyImmediates);
   if (Count > 2 && IsUnchanged(0))
-    return Add(Results[0]->first, ZeroImmediates, ZeroImmediates);
+    return Add(First, ZeroImmediates, ZeroImmediates);
   for (auto [Trial, Result] : zip(Trials, Results)) {
     std::optional<uint32_t> Before = packImmediates(Trial);
     if (std::optional<uint32_t> After = Result ? packImmediates(Result->second) : std::nullopt; Before && After)
@@ -230,10 +229,10 @@ static Row movePattern(const MachineInstr &Instr, Register Result, Register Sour
   Row Items;
   bool HasSource = false;
   for (const MachineOperand &Operand : Instr.explicit_operands()) {
+    if (!Operand.isImm() && !Operand.isReg())
+      return {};
     if (Operand.isImm()) {
       append_values(Items, IsImmediate, Operand.getImm());
-    } else if (!Operand.isReg()) {
-      return {};
     } else if (Operand.isDef() && Operand.getReg() == Result) {
       append_values(Items, IsResult, 0);
     } else if (Operand.isUse() && Operand.getReg() == Source) {

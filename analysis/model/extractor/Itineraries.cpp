@@ -59,7 +59,7 @@ std::optional<Timing> Itineraries::timing(const MCInstrDesc &Desc, uint32_t Reso
     if (Index < Desc.getNumDefs()) {
       append_values(Writes, Cycle.value_or(Data.getStageLatency(Class)), 0);
       Latency = std::max(Latency, Cycle.value_or(Data.getStageLatency(Class)));
-    } else if (Cycle > 1U) {
+    } else if (Cycle && *Cycle > 1) {
       append_values(Reads, Index - Desc.getNumDefs(), 0, *Cycle - 1);
     }
   }

@@ -1,10 +1,9 @@
 //! `validate` on the dumps of real compilations, and in the steps of `docs/miscompile.md`.
 
-use std::fs;
 use std::process::Command;
 
 use itertools::iproduct;
-use mir_lsp_tests::{binary, on_every_core, require, run_in, workspace};
+use mir_lsp_tests::{on_every_core, run_in, workspace};
 
 const TARGETS: [&str; 5] = [
     "--target=x86_64-linux-gnu -march=haswell",
@@ -39,7 +38,10 @@ fn no_step_of_a_correct_compilation_differs_and_most_are_the_same() {
 #[test]
 #[ignore = "needs clang-22 and llvm-22"]
 fn the_guide_leads_from_a_source_file_to_a_small_test() {
+    use std::fs;
     use std::os::unix::fs::PermissionsExt;
+
+    use mir_lsp_tests::{binary, require};
 
     let folder = tempfile::tempdir().unwrap();
     let folder = folder.path();
