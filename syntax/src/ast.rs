@@ -31,6 +31,12 @@ pub struct Function {
     pub local_memory: u32,
     /// The value of `calleeSavedRegisters`, which replaces the list of the calling convention.
     pub callee_saved: Option<TextRange>,
+    /// The value of `liveins`.
+    pub listed_live_ins: Option<TextRange>,
+    /// The `stackSize` of `frameInfo`.
+    pub stack_size: Option<u64>,
+    /// The rows of `debugValueSubstitutions`: the number and the operand of an instruction, and those that replace them.
+    pub substitutions: Vec<[(u32, u32); 2]>,
     /// The text after `body: |`.
     pub body: Option<TextRange>,
     pub blocks: Vec<Block>,
@@ -176,6 +182,8 @@ pub struct Object {
     pub is_spill_slot: bool,
     /// The register that the prologue saves in it, with its `$`.
     pub saved_register: Option<TextRange>,
+    /// The metadata of the variable that lives in it.
+    pub variable: Option<TextRange>,
     pub layout: FrameLayout,
     /// The blocks of a jump table, or the value of a constant, which in a dump has its alignment.
     pub contents: TextRange,

@@ -69,8 +69,8 @@ fn banner(line: Line<'_>) -> Option<Banner> {
     // `Name (argument)`, `Name (argument) on function` or `NamePass on function`.
     let named = pass.rsplit_once(" (").and_then(|(name, rest)| Some((name, rest.split_once(')')?.0)));
     let (pass, argument) = match (named, pass.split_once(" on ")) {
-        // The name of a template has blanks in it.
-        (_, Some((name, _))) if name.ends_with('>') => (name, None),
+        // The name of a template has blanks in it, and a pass on the call graph has its functions in brackets.
+        (_, Some((name, unit))) if name.ends_with('>') || unit.starts_with('(') => (name, None),
         (Some((name, argument)), _) => (name, Some(argument).filter(|argument| !argument.is_empty())),
         (None, Some((name, _))) if !name.contains(' ') => (name, None),
         _ => (pass, None),
@@ -84,9 +84,9 @@ pub(crate) fn heading(text: &str) -> Option<(&str, &str)> {
     Some(rest.rsplit_once(':').unwrap_or((rest, "")))
 }
 
-/// Whether a dumped function's heading has `IsSSA`. Nothing else is read.
-pub fn heading_says_ssa(text: &str) -> bool {
-    heading(text).is_some_and(|(_, list)| properties(list).is_ssa == Some(true))
+/// What a dumped function's heading says. Nothing else is read.
+pub fn heading_properties(text: &str) -> Properties {
+    heading(text).map(|(_, list)| properties(list)).unwrap_or_default()
 }
 
 /// Whether a dumped function has both its heading and its end.

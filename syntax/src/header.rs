@@ -46,6 +46,11 @@ pub(crate) fn read(text: &str, function: &mut Function) {
     let calls = ["callSites", "calledGlobals"].into_iter().filter_map(|key| function.header_value(key));
     function.call_sites = calls.flat_map(Node::items).filter_map(call_site).collect();
     function.callee_saved = function.header_value("calleeSavedRegisters").map(|list| list.range);
+    function.listed_live_ins = function.header_value("liveins").map(|list| list.range);
+    function.stack_size =
+        function.header_value("frameInfo").and_then(|it| it.get("stackSize")?.integer()?.try_into().ok());
+    let rows = function.header_value("debugValueSubstitutions").map_or(&[][..], Node::items);
+    function.substitutions = rows.iter().filter_map(substitution).collect();
     let local_memory = || function.header_value("machineFunctionInfo")?.get("ldsSize")?.integer()?.try_into().ok();
     function.local_memory = local_memory().unwrap_or(0);
     let info = function.header_value("machineFunctionInfo").map_or(&[][..], Node::entries);
@@ -96,6 +101,7 @@ fn objects(entry: &Entry) -> impl Iterator<Item = Object> {
             is_immutable,
             is_spill_slot: row.get("type").and_then(Node::scalar) == Some("spill-slot"),
             saved_register: saved.map(|reg| reg.range),
+            variable: row.get("debug-info-variable").map(|it| it.range),
             layout: layout(row),
             contents: row.get("value").or(row.get("blocks")).map(|it| it.range).unwrap_or_default(),
         })
@@ -131,6 +137,11 @@ fn call_site(row: &Node) -> Option<CallSite> {
         Some(Position { value: node.integer()?.try_into().ok()?, range: node.range })
     };
     Some(CallSite { range: row.range, block: position("bb")?, offset: position("offset")? })
+}
+
+fn substitution(row: &Node) -> Option<[(u32, u32); 2]> {
+    let get = |key| row.get(key)?.integer()?.try_into().ok();
+    Some([(get("srcinst")?, get("srcop")?), (get("dstinst")?, get("dstop")?)])
 }
 
 fn is_true(mapping: &Node, key: &str) -> bool {

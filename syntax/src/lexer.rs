@@ -180,7 +180,7 @@ impl Token<'_> {
         self.kind == TokenKind::Word && self.text == word
     }
 
-    pub(crate) fn is_register(&self) -> bool {
+    pub fn is_register(&self) -> bool {
         use TokenKind::*;
         matches!(self.kind, NumberedRegister | NamedRegister | PhysicalRegister | Underscore)
     }

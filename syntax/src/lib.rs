@@ -14,6 +14,7 @@ mod chunks;
 mod dump;
 mod envelope;
 mod header;
+pub mod ir_printing;
 mod lexer;
 mod line_index;
 mod lines;
@@ -21,6 +22,7 @@ pub mod lit;
 pub mod module;
 mod pasted;
 mod recognise;
+pub mod record;
 pub mod regions;
 mod register_rows;
 pub mod schema;
@@ -32,7 +34,9 @@ pub mod yaml;
 
 pub use body::reuse::Parsed;
 pub use chunks::{ChunkKind, function_name, has_function_key, part_name};
-pub use dump::{Banner, banner_at_end, banner_at_start, heading_says_ssa, is_whole_dump, parse_dumped, without_index};
+pub use dump::{
+    Banner, banner_at_end, banner_at_start, heading_properties, is_whole_dump, parse_dumped, without_index,
+};
 pub use envelope::{key_of, parse_function, parse_function_after};
 pub use lexer::{Token, TokenKind, tokens};
 pub use line_index::{LineIndex, Place};

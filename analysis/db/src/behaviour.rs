@@ -19,6 +19,12 @@ pub struct Version<'a> {
 /// Tells one chunk from any other without keeping its text.
 pub(crate) struct ChunkId(Weak<Chunk>);
 
+impl ChunkId {
+    pub(crate) fn of(chunk: &Arc<Chunk>) -> Self {
+        Self(Arc::downgrade(chunk))
+    }
+}
+
 impl PartialEq for ChunkId {
     fn eq(&self, other: &Self) -> bool {
         self.0.ptr_eq(&other.0)
@@ -29,7 +35,7 @@ impl Document {
     /// Whether `function` does what `old` does.
     pub fn verdict(&self, function: usize, old: Version<'_>) -> Arc<Verdict> {
         let chunk = old.document.function_chunk(old.function).1;
-        let key = ([old.document.setup(old.function), self.setup(function)], ChunkId(Arc::downgrade(chunk)));
+        let key = ([old.document.setup(old.function), self.setup(function)], ChunkId::of(chunk));
         self.function_chunk(function).1.caches.verdict.get(key, || {
             let verdict = self.with_both(function, old, |[old, new]| validate(old, new));
             let sides = [(Side::New, Version { document: self, function }), (Side::Old, old)];

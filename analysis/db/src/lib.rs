@@ -11,9 +11,11 @@ pub mod document;
 pub mod edit;
 mod gather;
 pub mod history;
+pub mod line_diff;
 mod llvm_results;
 pub mod names;
 pub mod rewrite;
+mod source;
 pub mod verify;
 
 pub use authoring::{LlcTarget, PassUnderTest, TestCommands, Trim};
@@ -26,6 +28,5 @@ pub use gather::{Check, Found};
 pub use llvm_results::{LlcExit, LlcInput, LlcResult};
 pub use mir_model::EXTRACTOR;
 pub use mir_model::cancel::{Cancel, Interrupted, checkpoint, contain_panics};
-pub use mir_model::sequence::longest_increasing;
 pub use mir_passes::options::{CseMode, Options};
 pub use rewrite::{Fixed, Shortfall, StaleChecks};

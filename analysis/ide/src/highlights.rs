@@ -33,7 +33,7 @@ pub enum HighlightKind {
 
 /// The semantic tokens of the lines that touch `range`, in text order.
 pub fn highlights(document: &Document, range: TextRange) -> Vec<Highlight> {
-    let (mut all, mut line_tokens) = (Vec::new(), Vec::new());
+    let (mut all, mut line_tokens) = (metadata(document, range), Vec::new());
     for function in document.functions_in(range) {
         let (start, chunk) = document.function_chunk(function);
         let Some(part) = range.intersect(TextRange::at(start, TextSize::of(&*chunk.text))) else { continue };
@@ -53,14 +53,36 @@ pub fn highlights(document: &Document, range: TextRange) -> Vec<Highlight> {
             }
         }
     }
+    all.sort_by_key(|highlight| highlight.range.start());
     all
+}
+
+/// The lines of metadata in a module are dimmed, as comments are.
+fn metadata(document: &Document, range: TextRange) -> Vec<Highlight> {
+    let modules = document.parts().iter().filter(|part| !part.is_log).filter_map(|part| document.module(part));
+    let lines = modules.flat_map(|(start, chunk, _)| {
+        let shown = range.intersect(TextRange::at(start, TextSize::of(&*chunk.text)));
+        let lines = shown.into_iter().flat_map(move |shown| lines_touching(&chunk.text, shown - start));
+        lines.filter(|line| line.content().starts_with('!')).map(move |line| line.content_range() + start)
+    });
+    lines.map(dimmed).collect()
+}
+
+fn dimmed(range: TextRange) -> Highlight {
+    Highlight { range, kind: HighlightKind::Comment, is_definition: false }
 }
 
 fn add_statement(statement: Statement<'_>, out: &mut Vec<Highlight>) {
     let opcode = statement.opcode();
+    let is_debug = opcode.is_some_and(|opcode| statement.0[opcode].text.starts_with("DBG_"));
+    let is_debug_word = |index: usize| matches!(statement.0[index].text, "debug-location" | "debug-instr-number");
     let equals = statement.equals().unwrap_or(0);
     let mut has_def_flag = false;
     for (index, token) in statement.0.iter().enumerate() {
+        if is_debug && !token.is_register() || is_debug_word(index) || is_debug_word(index.saturating_sub(1)) {
+            out.push(dimmed(token.range()));
+            continue;
+        }
         let kind = match token.kind {
             TokenKind::Word if Some(index) == opcode => Some(HighlightKind::Opcode),
             TokenKind::Word | TokenKind::Underscore => word_kind(statement, index, token),
@@ -77,7 +99,7 @@ fn add_statement(statement: Statement<'_>, out: &mut Vec<Highlight>) {
 fn word_kind(statement: Statement<'_>, index: usize, token: &Token<'_>) -> Option<HighlightKind> {
     let word = token.text;
     let is_type = word.strip_prefix(['s', 'p', 'i']).is_some_and(|bits| bits.parse::<u32>().is_ok());
-    let keywords = ["successors", "liveins", "target-flags", "tied-def", "load", "store", "debug-location"];
+    let keywords = ["successors", "liveins", "target-flags", "tied-def", "load", "store"];
     let is_flag = || {
         keywords.contains(&word)
             || MiFlags::from_word(word).is_some()

@@ -20,8 +20,9 @@ bitflags::bitflags! {
         const INVARIANTS = 1 << 14;
         /// What a lens would say, for a client that shows none.
         const FUNCTION_DELTA = 1 << 15;
-const BOTTLENECKS = 1 << 16;
-const WAITS = 1 << 17;
+        const BOTTLENECKS = 1 << 16;
+        const WAITS = 1 << 17;
+        const SOURCE = 1 << 18;
     }
 }
 

@@ -35,6 +35,7 @@ mod renumber;
 mod report;
 mod severities;
 mod signature;
+mod source;
 mod spills;
 mod target_info;
 mod test_files;
@@ -52,9 +53,11 @@ pub use mir_passes::validate::TESTED_INPUTS;
 pub use self::behaviour::{first_difference, short_path, validation};
 pub use self::code_manual::{code_names, explain};
 pub use self::completion::{Completion, Completions, completions};
-pub use self::cost::{Lens, bottleneck, diff, lenses, time_caption, timed_region, timeline, timelines, totals};
+pub use self::cost::{
+    Lens, bottleneck, changes_since, diff, lenses, time_caption, timed_region, timeline, timelines, totals,
+};
 pub use self::diagnostics::{Wanted, diagnostics, diagnostics_of, prepare_diagnostics, prepare_text};
-pub use self::explorer::{Side, dumped_functions, history, trace};
+pub use self::explorer::{Side, dumped_functions, history, ir_diffs, ir_history, pass_view, trace};
 pub use self::feature::Hint;
 use self::feature::{Cursor, Feature, Rank, Spot};
 pub use self::flow_graph::flow_graph;
@@ -68,5 +71,6 @@ pub use self::queries::{actions, fix_all_edits, fix_function, hint_hover, hints,
 pub use self::report::report;
 pub use self::severities::{parse_choice, switch_off};
 pub use self::signature::{Signature, signature};
+pub use self::source::{SourceFile, source_lines};
 pub use self::target_info::target_info;
 use self::wording::{cycles, list, number, percent, plural, signed, tilde};

@@ -189,6 +189,7 @@ fn report(view: &View<'_>, out: &mut FunctionReport) {
     let cfg = &view.function.cfg;
     let is_listed = cycles.ids().map(|cycle| cycles.blocks(cycle).len()).sum::<usize>() <= LISTED_CYCLE_BLOCKS;
     let report = |cycle| CycleReport {
+        source: None,
         depth: cycles.depth(cycle),
         parent: cycles.parent(cycle).map(Id::index),
         entries: if is_listed { positions(&cycles.entries(cycle)) } else { vec![cycles.header(cycle).index()] },

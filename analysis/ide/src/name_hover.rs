@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::fmt::Write;
 
 use itertools::Itertools;
-use mir_db::names::{Mention, Name, chain, in_module, machine_function, name_at, register_name};
+use mir_db::names::{Mention, Name, chain, in_module, ir_block, machine_function, name_at, register_name};
 use mir_model::ir::{Function, RegClass, Site, VReg};
 use mir_model::target::{ClassId, PhysReg};
 use mir_syntax::ast::{self, RefKind};
@@ -30,7 +30,8 @@ fn hover(view: &View<'_>, Cursor { offset, spot }: Cursor) -> Option<String> {
         Name::Virtual(vreg) => Some(virtual_register(view, vreg)),
         Name::Physical(reg, mention) => Some(physical_register(view, reg, mention)),
         Name::Object(kind, number) => Some(declared_object(view, function.object(kind, number)?)),
-        // A label and a function's name have hovers of their own.
+        Name::Block(_) if let Spot::Block(block) = spot => ir_block(view, block).map(|range| in_ir(view, range)),
+        // A block and a function's name have hovers of their own.
         Name::Block(_) => None,
         Name::Global(_) if Some(range) == function.syntax.name_range => None,
         Name::Global(_) | Name::Local(_) | Name::Metadata(_) => ir_declaration(view, &name),
@@ -150,12 +151,7 @@ fn fields(function: &Function, object: &ast::Object) -> String {
 }
 
 fn ir_declaration(view: &View<'_>, name: &Name<'_>) -> Option<String> {
-    let declaration = in_module(view.document, view.part(), Some(view), name)
-        .zip(view.document.module(view.part()))
-        .map(|(range, (start, module, _))| {
-            let line = line_at(&module.text, range.start() - start);
-            format!("**In the IR** {}", link(quote(line.content().trim_end_matches(['{', ' '])), range.start()))
-        });
+    let declaration = in_module(view.document, view.part(), Some(view), name).map(|range| in_ir(view, range));
     let machine = |global: &str| {
         let range: TextRange = machine_function(view.document, view.part(), Some(view), global)?;
         Some(format!("**Machine function** {}", link(quote(global), range.start())))
@@ -164,8 +160,14 @@ fn ir_declaration(view: &View<'_>, name: &Name<'_>) -> Option<String> {
     declaration.into_iter().chain(machine).reduce(|first, second| format!("{first}\n\n{second}"))
 }
 
+fn in_ir(view: &View<'_>, range: TextRange) -> String {
+    let (start, chunk) = view.document.chunk_at(range.start());
+    let line = line_at(&chunk.text, range.start() - start);
+    format!("**In the IR** {}", link(quote(line.content().trim_end_matches(['{', ' '])), range.start()))
+}
+
 /// `text` on one line, and cut short.
-fn quote(text: &str) -> String {
+pub(crate) fn quote(text: &str) -> String {
     let mut characters =
         text.split_ascii_whitespace().flat_map(|word| std::iter::once(' ').chain(word.chars())).skip(1);
     let mut quoted: String = characters.by_ref().take(QUOTED).collect();

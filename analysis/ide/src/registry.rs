@@ -12,6 +12,7 @@ pub(super) const FEATURES: &[Feature] = &[
     super::decoding::FEATURE,
     super::renumber::FEATURE,
     super::loops::FEATURE,
+    super::source::FEATURE,
     super::divergence::FEATURE,
     super::behaviour::FEATURE,
     super::cost::FEATURE,

@@ -22,6 +22,8 @@ pub fn report(document: &Document, function: usize, line_of: impl Fn(TextSize) -
             latency: cost.timing().map(|timing| timing.latency),
             rthroughput: cost.timing().map(|timing| timing.rthroughput),
             estimated: cost.is_estimate(),
+            source: None,
+            inlined_at: Vec::new(),
         }
     });
     let blocks = function.blocks().map(|block| BlockReport {

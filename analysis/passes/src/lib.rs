@@ -16,6 +16,7 @@ pub mod pressure;
 pub mod spills;
 pub mod uniformity;
 pub mod validate;
+pub mod variables;
 pub mod waits;
 
 use std::sync::Arc;

@@ -3,10 +3,14 @@
 //! A dump does not mark its spill slots. There, once allocation has begun, a slot counts if it is stored to and loaded
 //! from, and its address is not taken. Saving and restoring a callee-saved register is no spill.
 
-use mir_model::ir::{Base, FrameObject, Function, InstrId, Operand};
-use mir_model::target::InstrFlags;
+use itertools::Itertools;
+use mir_model::ids::Id;
+use mir_model::ir::{Base, FrameObject, Function, InstrId, Operand, Reg, RegOperand, Role, Site};
+use mir_model::meaning::MOST_BITS;
+use mir_model::target::{BitRange, InstrFlags, OperandType};
 use mir_syntax::ast::{MemFlags, MiFlags, RefKind};
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::Facts;
 
@@ -22,6 +26,18 @@ pub struct Spill {
     pub is_folded: bool,
 }
 
+/// The part of a spill or a reload that concerns one slot.
+#[derive(Clone, Copy, Debug)]
+pub struct SlotAccess {
+    pub slot: u32,
+    pub bits: BitRange,
+    /// The operand that is stored or loaded, unless the access is folded.
+    pub register: Option<Site>,
+}
+
+/// How many blocks above a reload, and how many spills and reloads in each, are searched for its value.
+const MOST_SEARCHED: usize = 64;
+
 impl Facts {
     /// In text order.
     pub fn spills(&self) -> &[Spill] {
@@ -31,6 +47,70 @@ impl Facts {
     pub fn spill_at(&self, instr: InstrId) -> Option<Spill> {
         let all = self.spills();
         all.binary_search_by_key(&instr, |spill| spill.instr).ok().map(|found| all[found])
+    }
+
+    /// By rising address. A pair has two.
+    pub fn slot_accesses(&self, spill: Spill) -> SmallVec<[SlotAccess; 2]> {
+        let function = &self.function;
+        let to_bits = |bytes: i64| u32::try_from(bytes).ok()?.checked_mul(8);
+        let accesses = function.memory(spill.instr).filter_map(|access| {
+            let Base::Frame(FrameObject::Stack(slot)) = access.base() else { return None };
+            let bits = BitRange {
+                offset: to_bits(access.offset())?,
+                bits: access.bits().and_then(|it| it.try_into().ok()).unwrap_or(MOST_BITS),
+            };
+            Some(SlotAccess { slot, bits, register: None })
+        });
+        let mut accesses: SmallVec<[_; 2]> =
+            accesses.filter(|it| it.bits.offset < MOST_BITS && it.bits.bits <= MOST_BITS).collect();
+        if accesses.is_empty() {
+            accesses.push(SlotAccess { slot: spill.slot, bits: BitRange::whole(MOST_BITS), register: None });
+        }
+        let place = |it: &SlotAccess| function.object(RefKind::Stack, it.slot).and_then(|it| it.layout.offset);
+        accesses.sort_by_key(|it| (place(it), it.bits.offset));
+        if !spill.is_folded && accesses.len() >= function.memory(spill.instr).len() {
+            accesses
+                .iter_mut()
+                .zip(data_operands(function, spill))
+                .for_each(|(access, site)| access.register = Some(site));
+        }
+        accesses
+    }
+
+    /// A physical register that already has what `reload` loads, and the spill or reload that left it there.
+    pub fn still_in_register(&self, reload: Spill) -> Option<Site> {
+        let function = &self.function;
+        let [wanted] = self.slot_accesses(reload)[..] else { return None };
+        let mut spans = Vec::new();
+        let mut point = function.before(reload.instr);
+        for _ in 0..if reload.stores { 0 } else { MOST_SEARCHED } {
+            let span = function.span(point.block).start..point.position as usize;
+            let spills = self.spills();
+            let [first, end] = [span.start, span.end].map(|at| spills.partition_point(|it| it.instr.index() < at));
+            for &earlier in spills[first..end].iter().rev().take(MOST_SEARCHED) {
+                let Some(access) = self.slot_accesses(earlier).into_iter().find(|it| it.slot == wanted.slot) else {
+                    continue;
+                };
+                let between = spans.iter().cloned().chain(std::iter::once(earlier.instr.index() + 1..span.end));
+                let is_kept = |site: &Site| {
+                    let operand = function.reg_at(*site);
+                    let mut writes = between.filter_map(|span| self.reaching_defs().possible_write(operand.reg, span));
+                    operand.physical().is_some() && writes.next().is_none()
+                };
+                let covers = access.bits.offset == wanted.bits.offset && access.bits.contains(wanted.bits);
+                let holder = if covers { access.register.filter(is_kept) } else { None };
+                if holder.is_some() || earlier.stores {
+                    return holder;
+                }
+            }
+            let &[from] = function.cfg.predecessors(point.block) else { return None };
+            if end - first > MOST_SEARCHED || function.receives_values(point.block) {
+                return None;
+            }
+            spans.push(span);
+            point = function.exit(from);
+        }
+        None
     }
 }
 
@@ -44,7 +124,9 @@ fn find(function: &Function) -> Vec<Spill> {
     if !may_have_any {
         return Vec::new();
     }
-    let mut all: Vec<_> = function.instrs.ids().filter_map(|instr| access(function, instr)).collect();
+    // A `BUNDLE` repeats the accesses of its members.
+    let code = function.instrs.ids().filter(|&it| function.instrs[it].role != Role::Bundle);
+    let mut all: Vec<_> = code.filter_map(|instr| access(function, instr)).collect();
     if is_undeclared {
         let mut uses = FxHashMap::<u32, (bool, bool)>::default();
         for found in &all {
@@ -84,7 +166,38 @@ fn access(function: &Function, instr: InstrId) -> Option<Spill> {
     let (loads, stores) = (flags.contains(MemFlags::LOAD), flags.contains(MemFlags::STORE));
     // A pair of reloads that became one instruction has two memory operands.
     let is_folded = !is_move && (loads && stores || function.memory(instr).len() == 1);
-    (!is_of_frame).then_some(Spill { instr, slot, loads, stores, is_folded })
+    let spill = Spill { instr, slot, loads, stores, is_folded };
+    (!is_of_frame).then(|| Spill { is_folded: is_folded && !only_moves(function, spill), ..spill })
+}
+
+/// Laying out the frame gives some spills and reloads another opcode, such as one with an unscaled offset.
+fn only_moves(function: &Function, spill: Spill) -> bool {
+    let has_register_form = function.instrs[spill.instr].opcode.is_none_or(|it| function.target().fold(it).is_some());
+    let is_base =
+        |it: &RegOperand| !it.is_def() && it.physical().is_none_or(|reg| function.subtarget.may_be_reserved(reg));
+    let operands = function.regs(spill.instr).filter(|(_, it)| !it.is_implicit() && !is_base(it));
+    let Ok((index, operand)) = operands.exactly_one() else { return false };
+    let class = function.instrs[spill.instr].opcode.and_then(|it| function.subtarget.operand_class(it, index));
+    let accessed = function.memory(spill.instr).next().and_then(|access| access.bits());
+    spill.loads != spill.stores
+        && operand.is_def() == spill.loads
+        && !has_register_form
+        && named_slots(function, spill.instr).next().is_none()
+        && function.desc(spill.instr).is_some_and(|it| it.implicit_defs().len() == 0)
+        && class.is_some_and(|class| accessed == Some(function.subtarget.class_size(class).into()))
+}
+
+/// The operands of a plain spill or reload that are no part of its address.
+fn data_operands(function: &Function, spill: Spill) -> impl Iterator<Item = Site> {
+    let desc = function.desc(spill.instr);
+    let is_data = move |&(index, operand): &(usize, &RegOperand)| {
+        let is_address = desc.and_then(|it| it.operand(index)).is_some_and(|it| it.ty == OperandType::Memory);
+        let is_base = operand
+            .physical()
+            .is_some_and(|reg| function.subtarget.is_reserved(reg) && !function.subtarget.is_constant(reg));
+        operand.is_def() == spill.loads && !operand.is_implicit() && operand.reg != Reg::None && !is_address && !is_base
+    };
+    function.regs(spill.instr).filter(is_data).map(move |(index, _)| Site::new(spill.instr, index))
 }
 
 fn named_slots(function: &Function, instr: InstrId) -> impl Iterator<Item = u32> {

@@ -101,6 +101,28 @@ impl<'a> Locals<'a> {
         locals
     }
 
+    /// The names of the parameters, if each is a scalar that fits one register of `bits`. `definition` is as above.
+    pub fn scalar_parameters(text: &'a str, definition: TextRange, bits: u32) -> Option<Vec<Cow<'a, str>>> {
+        let mut depth = 0;
+        let inside = tokens(&text[definition]).map_while(|token| {
+            depth += i32::from(token.kind == Kind::Open) - i32::from(token.kind == Kind::Close);
+            (depth > 0).then_some((depth, token))
+        });
+        let list: Vec<_> = inside.skip(1).collect();
+        let name = |parameter: &[(i32, Token<'a>)]| {
+            let [(_, ty), .., (_, name)] = parameter else { return None };
+            let size = if matches!(ty.text, "ptr" | "float") {
+                bits
+            } else if ty.text == "double" {
+                64
+            } else {
+                ty.text.strip_prefix('i')?.parse().ok()?
+            };
+            (size <= bits && name.kind == Kind::Local).then(|| unquote(&name.text[1..]))
+        };
+        list.split(|(depth, token)| *depth == 1 && token.kind == Kind::Comma).map(name).collect()
+    }
+
     /// The value or block `name`, given without sigil or quotes.
     pub fn get(&self, name: &str) -> Option<Local> {
         self.names.get(name).copied()

@@ -2,6 +2,7 @@
 //! is not validated.
 
 mod attributes;
+mod debug_info;
 mod lexer;
 mod locals;
 mod prune;
@@ -11,6 +12,7 @@ use std::sync::OnceLock;
 
 use attributes::AttributeList;
 pub use attributes::Attributes;
+pub use debug_info::{Frame, Metadata, read_location_comment};
 use lexer::{Kind, Token, tokens};
 pub use lexer::{quote, unquote};
 pub use locals::{Local, Locals};
@@ -18,7 +20,10 @@ pub use prune::{Needs, names, prune, remove};
 use rustc_hash::FxHashMap;
 pub use sorted_names::SortedNames;
 
-use crate::{TextRange, line_at, range_of, span};
+use crate::{TextRange, line_at, lines, range_of, span};
+
+/// A module names its source and its target within this many lines.
+pub const HEAD_LINES: usize = 10;
 
 #[derive(Debug, Default)]
 pub struct Module {
@@ -80,8 +85,23 @@ impl Module {
     }
 
     /// Where the function's groups of attributes are defined.
-    pub fn groups_of(&self, function: &Global) -> impl Iterator<Item = TextRange> {
+    fn groups_of(&self, function: &Global) -> impl Iterator<Item = TextRange> {
         function.groups.iter().filter_map(|group| Some(self.groups.get(group)?.1))
+    }
+
+    /// The lines of `text`, which this was parsed from, that give `functions` their triple, CPU and features.
+    pub fn outline<'a>(&'a self, text: &str, functions: impl Iterator<Item = &'a Global> + Clone) -> String {
+        let line = |range: TextRange| line_at(text, range.start()).content();
+        let mut heads = lines(text).take(HEAD_LINES).map(|line| line.content());
+        let mut outline =
+            String::from_iter(heads.find(|it| it.starts_with("source_filename")).map(|it| format!("{it}\n")));
+        outline.extend(self.triple.as_ref().map(|triple| format!("target triple = \"{triple}\"\n")));
+        outline.extend(functions.clone().flat_map(|function| [line(function.range), " }\n"]));
+        let mut groups: Vec<_> = functions.flat_map(|function| self.groups_of(function)).collect();
+        groups.sort_by_key(|group| group.start());
+        groups.dedup();
+        outline.extend(groups.into_iter().flat_map(|group| [line(group), "\n"]));
+        outline
     }
 
     fn add(&mut self, text: &str, statement: &[Token<'_>], body_end: Option<usize>) {

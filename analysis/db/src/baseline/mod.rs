@@ -136,9 +136,15 @@ impl Document {
     }
 }
 
-/// Of several with its name, the one nearest to its own position.
+/// Of several with its name, the one that the same pass made, or else the one nearest to its own position.
 fn same_named(document: &Document, function: usize, old: &Document) -> Option<usize> {
     let all = old.named(Some(document.function_name(function)?.0));
+    if document.is_dump()
+        && let Ok(&[same, ..]) = old.made_by(all, &document.pass_argument(function)).as_deref()
+        && old.pass(same).name == document.pass(function).name
+    {
+        return Some(same);
+    }
     let after = all.partition_point(|&other| other < function);
     let near = all[after.saturating_sub(1)..].iter().take(2).rev().min_by_key(|other| other.abs_diff(function));
     near.copied()

@@ -15,8 +15,10 @@ use super::folds::Fold;
 use super::nest::Member;
 use crate::baseline::{Delta, checks};
 use crate::behaviour::ChunkId;
+use crate::history::SlotOwners;
 use crate::verify::check_lines;
 use crate::{Diagnostic, Severity};
+use mir_passes::variables::Loss;
 
 /// A code, and its severity or `None` for off.
 pub type SeverityChoice = (&'static str, Option<Severity>);
@@ -40,6 +42,10 @@ pub struct Caches {
     pub(crate) check_summary: Cached<u64, Arc<check_lines::Summary>>,
     pub(crate) leading_peak: Cached<Setup, Option<Peak>>,
     pub(crate) nest: Cached<Setup, Arc<[Member]>>,
+    /// By the printing before.
+    pub(crate) slot_owners: Cached<(Setup, ChunkId), Arc<SlotOwners>>,
+    pub(crate) losses: Cached<LossesKey, Arc<[Loss]>>,
+    pub(crate) ir_definitions: OnceLock<Vec<(String, TextRange)>>,
     pub(crate) inner_folds: OnceLock<Vec<Fold>>,
     pub(crate) bad_code_reports: OnceLock<Vec<bad_code::Report>>,
     /// Each choice in the comments, as written and as read.
@@ -51,6 +57,13 @@ pub(crate) struct FaultsKey {
     /// The function's own, and then those of the other `RUN:` lines.
     pub(crate) setups: Vec<Setup>,
     pub(crate) module: Option<ByAddress<Arc<Module>>>,
+}
+
+#[derive(PartialEq)]
+pub(crate) struct LossesKey {
+    pub(crate) old: ChunkId,
+    pub(crate) setups: [Setup; 2],
+    pub(crate) modules: [Option<ByAddress<Arc<Module>>>; 2],
 }
 
 /// One value, which is replaced when its key changes.

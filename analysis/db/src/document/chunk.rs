@@ -11,7 +11,7 @@ use mir_model::target::Subtarget;
 use mir_passes::Facts;
 use mir_passes::options::Options;
 use mir_syntax::lit::{self, Directive};
-use mir_syntax::module::Module;
+use mir_syntax::module::{HEAD_LINES, Module};
 use mir_syntax::spellings::{Spelling, spellings};
 use mir_syntax::{ChunkKind, Line, Piece, Sections, TextRange, TextSize, line_at};
 
@@ -123,7 +123,7 @@ impl Chunk {
     pub(super) fn printed_triple(&self) -> Option<&str> {
         let find = || {
             let lines = mir_syntax::lines(&self.text).filter(|line| !line.text.is_empty());
-            lines.take(8).find(|line| line.text.starts_with("target triple")).map(|line| line.content_range())
+            lines.take(HEAD_LINES).find(|line| line.text.starts_with("target triple")).map(|line| line.content_range())
         };
         let line = self.triple_line.get_or_init(|| if self.kind == ChunkKind::Banner { find() } else { None });
         line.map(|line| &self.text[line])
@@ -132,6 +132,11 @@ impl Chunk {
     /// The chunk, read as an IR module.
     pub(super) fn module(&self) -> &Arc<Module> {
         self.module.get_or_init(|| Arc::new(Module::parse(&self.text)))
+    }
+
+    /// Nothing is parsed for it.
+    pub fn has_debug_locations(&self) -> bool {
+        memchr::memmem::find(self.text.as_bytes(), b"debug-location ").is_some()
     }
 
     pub(super) fn line_count(&self) -> usize {

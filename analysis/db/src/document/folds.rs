@@ -52,11 +52,14 @@ fn inner(chunk: &Chunk) -> Vec<Fold> {
             header(chunk, &mut all);
             blocks(chunk, &mut all);
         }
-        ChunkKind::Module => ir_functions(&chunk.text, &mut all),
+        ChunkKind::Module => {
+            ir_functions(&chunk.text, &mut all);
+            runs(&chunk.text, &['!'], &mut all);
+        }
         _ => {}
     }
     if !matches!(chunk.kind, ChunkKind::Dumped | ChunkKind::Banner) {
-        comments(&chunk.text, &mut all);
+        runs(&chunk.text, &[';', '#'], &mut all);
     }
     // An editor folds one range per first line, so the longest is kept.
     all.sort_by_key(|fold| (fold.range.start(), std::cmp::Reverse(fold.range.end())));
@@ -101,11 +104,11 @@ fn ir_functions(text: &str, out: &mut Vec<Fold>) {
     }
 }
 
-/// Runs of comment lines, which in a test are its check lines.
-fn comments(text: &str, out: &mut Vec<Fold>) {
+/// Runs of the lines that start with one of `marks`: metadata, or comments, which in a test are its check lines.
+fn runs(text: &str, marks: &[char], out: &mut Vec<Fold>) {
     let mut run: Option<TextRange> = None;
     for line in lines(text) {
-        if line.content().starts_with([';', '#']) {
+        if line.content().starts_with(marks) {
             run = Some(run.map_or(line.content_range(), |run| run.cover(line.content_range())));
         } else {
             out.extend(run.take().and_then(|run| fold(text, run, true)));

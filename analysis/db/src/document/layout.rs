@@ -5,10 +5,13 @@ use std::sync::{Arc, OnceLock};
 
 use itertools::Itertools;
 use mir_syntax::lit::{self, RunLine};
+use mir_syntax::module::HEAD_LINES;
+use mir_syntax::record::Record;
 use mir_syntax::{ChunkKind, TextRange, TextSize};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::detect::FileTarget;
+use super::ir_printings::IrPrinting;
 use super::version::Evidence;
 use super::{Chunk, Placed, Setup};
 
@@ -27,6 +30,8 @@ pub(super) struct Layout {
     pub(super) occurrences: Vec<OnceLock<Box<[usize]>>>,
     /// For each chunk, how many lines stand above it.
     pub(super) lines_above: OnceLock<Vec<usize>>,
+    /// By the name of the function.
+    pub(super) ir_printings: OnceLock<FxHashMap<String, Vec<IrPrinting>>>,
     /// One for each function.
     pub(super) setups: Vec<OnceLock<Box<Setup>>>,
 }
@@ -88,7 +93,16 @@ impl Layout {
         let parts = parts.collect();
         let setups = vec![OnceLock::new(); functions.len()];
         let occurrences = vec![OnceLock::new(); functions.len()];
-        Self { is_dump, functions, parts, by_name: OnceLock::new(), lines_above: OnceLock::new(), occurrences, setups }
+        Self {
+            is_dump,
+            functions,
+            parts,
+            by_name: OnceLock::new(),
+            lines_above: OnceLock::new(),
+            ir_printings: OnceLock::new(),
+            occurrences,
+            setups,
+        }
     }
 
     /// For the module of `part`, if it has one, and then one of its functions.
@@ -114,6 +128,7 @@ impl Layout {
             parts: vec![part],
             by_name: OnceLock::new(),
             lines_above: OnceLock::new(),
+            ir_printings: OnceLock::new(),
             occurrences: vec![OnceLock::new()],
             setups,
         }
@@ -152,11 +167,12 @@ fn part_ranges(chunks: &[Placed], splits_file: bool) -> Vec<Range<usize>> {
 }
 
 /// The last printing of the module before any machine code, since passes on the IR add attributes such as the size of
-/// local memory.
+/// local memory. The outline after a record is from later still.
 fn printed_module(chunks: &[Placed]) -> Option<usize> {
     let is_module = |(_, chunk): &Placed| chunk.printed_triple().is_some();
     let code = chunks.iter().position(|(_, chunk)| chunk.kind == ChunkKind::Dumped).unwrap_or(0);
-    chunks[..code].iter().rposition(is_module).or_else(|| chunks.iter().position(is_module))
+    let recorded = chunks[..code].iter().rposition(|(_, chunk)| Record::starts(&chunk.text));
+    recorded.or_else(|| chunks[..code].iter().rposition(is_module)).or_else(|| chunks.iter().position(is_module))
 }
 
 /// Whether `chunk` prints another module than `first` did, or the same one for another compilation.
@@ -165,9 +181,9 @@ fn is_next_module(first: &Chunk, chunk: &Chunk, follows_machine_code: bool) -> b
     let banner = |chunk: &Chunk| mir_syntax::line_at(&chunk.text, 0.into()).text.to_owned();
     let source = |chunk: &Chunk| {
         mir_syntax::lines(&chunk.text)
-            .take(8)
+            .take(HEAD_LINES)
             .find(|line| line.text.starts_with("source_filename"))
-            .map(|it| it.text.to_owned())
+            .map(|it| it.content().to_owned())
     };
     chunk.printed_triple().is_some()
         && (chunk.printed_triple() != first.printed_triple()

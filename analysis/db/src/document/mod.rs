@@ -4,6 +4,7 @@ pub mod caches;
 pub mod chunk;
 pub mod detect;
 pub mod folds;
+pub(crate) mod ir_printings;
 mod layout;
 pub mod nest;
 mod occurrences;
@@ -252,7 +253,7 @@ impl Document {
         self.chunks.iter().map(|(at, chunk)| (*at, chunk))
     }
 
-    pub(crate) fn chunk_at(&self, offset: TextSize) -> (TextSize, &Arc<Chunk>) {
+    pub fn chunk_at(&self, offset: TextSize) -> (TextSize, &Arc<Chunk>) {
         let (at, chunk) = &self.chunks[self.chunk_positions(TextRange::empty(offset)).start];
         (*at, chunk)
     }

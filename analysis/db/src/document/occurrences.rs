@@ -52,7 +52,7 @@ impl Document {
             return true;
         }
         // No pass brings SSA form back.
-        if !mir_syntax::heading_says_ssa(&before.text) && mir_syntax::heading_says_ssa(&now.text) {
+        if [before, now].map(|it| mir_syntax::heading_properties(&it.text).is_ssa == Some(true)) == [false, true] {
             return true;
         }
         let Some((opening, own)) = opening.as_ref().zip(self.banner(printing)) else { return false };

@@ -1,8 +1,11 @@
 //! A function's way through a dump: what each pass did, where an instruction came from, and where two dumps diverge.
 
 mod divergence;
+mod ir;
+mod lost;
 mod pages;
 mod selection;
+mod spilled;
 mod trace;
 
 use std::sync::Arc;
@@ -12,7 +15,10 @@ use mir_passes::diff::Fate;
 use mir_passes::pressure::Peak;
 
 pub use self::divergence::{DivergingPass, FirstDivergence, first_divergence};
+pub use self::ir::{IrLine, IrStep};
 pub use self::selection::{demangled, readable_name};
+pub(crate) use self::spilled::SlotOwners;
+pub use self::spilled::Spilled;
 pub use self::trace::{Event, Traced};
 use crate::Document;
 use crate::document::printings::Credit;

@@ -3,13 +3,15 @@
 use std::ops::Range;
 
 use itertools::Itertools;
-use mir_syntax::TextRange;
 
 use crate::Document;
 
 /// VS Code switches hints and colours off from 20 MB or 300,000 lines.
 const PAGE_BYTES: usize = 16 << 20;
 const PAGE_LINES: usize = 250_000;
+/// What that leaves for the IR.
+const IR_BYTES: usize = 3 << 20;
+const IR_LINES: usize = 45_000;
 
 /// The printings of a function that its pages show, and which of those each page has.
 struct Pages {
@@ -29,12 +31,12 @@ impl Document {
         let Pages { shown, bounds } = self.pages(function);
         let is_last = page + 1 == bounds.len();
         let own = &shown[bounds.get(page)?.clone()];
-        let mut text = self.module_excerpt(function).unwrap_or_default();
+        let mut text = self.module_excerpt(function).unwrap_or_default() + &self.ir_excerpt(function, page > 0);
         for printing in self.printings(function) {
             if (page > 0 && printing < own[0]) || (!is_last && printing > own[own.len() - 1]) {
                 continue;
             }
-            let banner = self.banner_text(printing).map(|banner| format!("{banner}\n"));
+            let banner = self.banner(printing).map(|banner| format!("{}\n", self.text_at(banner.range)));
             text.extend(banner);
             match own.binary_search(&printing) {
                 Ok(_) => text.extend([self.function_chunk(printing).1.text.trim_ascii_end(), "\n\n"]),
@@ -75,22 +77,21 @@ impl Document {
         Pages { shown, bounds }
     }
 
-    /// As it is read, without any prefix.
-    fn banner_text(&self, printing: usize) -> Option<&str> {
-        let range = self.banner(printing)?.range;
-        let (start, chunk) = self.chunk_at(range.start());
-        Some(&chunk.text[range - start])
-    }
-
-    /// The lines of a printed IR module that give the function its triple, CPU and features.
+    /// The dump's record, and the lines of a printed IR module that give the function its triple, CPU and features.
     fn module_excerpt(&self, function: usize) -> Option<String> {
         let (_, chunk, module) = self.module(self.part_of(function))?;
-        let mut text = format!("*** IR Dump At Start ***\ntarget triple = \"{}\"\n", module.triple.as_ref()?);
-        if let Some(global) = self.function_name(function).and_then(|(name, _)| module.global(name)) {
-            let line = |range: TextRange| mir_syntax::line_at(&chunk.text, range.start()).text;
-            text.extend([line(global.range), "\n}\n"]);
-            text.extend(module.groups_of(global).flat_map(|group| [line(group), "\n"]));
-        }
-        Some(text)
+        let global = self.function_name(function).and_then(|(name, _)| module.global(name));
+        let head = self.record(function).map_or("*** IR Dump At Start ***\n".to_owned(), |record| record.to_string());
+        Some(head + &module.outline(&chunk.text, global.into_iter()))
+    }
+
+    /// The IR after each pass that changed it, or only the last if `is_short` or if there is no room for them.
+    fn ir_excerpt(&self, function: usize, is_short: bool) -> String {
+        let steps = self.ir_steps(function);
+        let texts = steps.iter().map(|it| self.text_at(it.range));
+        let lines: usize = texts.clone().map(|text| memchr::memchr_iter(b'\n', text.as_bytes()).count()).sum();
+        let fits = !is_short && texts.map(str::len).sum::<usize>() <= IR_BYTES && lines <= IR_LINES;
+        let shown = steps.iter().skip(if fits { 0 } else { steps.len().saturating_sub(1) });
+        shown.map(|step| format!("*** IR Dump After {} ***\n{}\n", step.pass, self.text_at(step.range))).collect()
     }
 }

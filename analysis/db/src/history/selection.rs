@@ -123,7 +123,7 @@ impl Document {
     }
 
     /// What [`Self::made_by`] takes for this printing alone.
-    pub(super) fn pass_argument(&self, function: usize) -> String {
+    pub fn pass_argument(&self, function: usize) -> String {
         let name = self.pass(function).name;
         let all = self.instances(function).collect_vec();
         match all.iter().position(|&it| it == function) {

@@ -11,7 +11,7 @@ use mir_syntax::ast::{self, OperandKind, RefKind, Reference};
 use mir_syntax::module::{Locals, unquote};
 use mir_syntax::{TextRange, TextSize, TokenKind, lines, tokens};
 
-pub use self::navigation::{in_module, machine_function};
+pub use self::navigation::{in_module, ir_block, machine_function};
 pub use self::physical::chain;
 use crate::View;
 
@@ -195,10 +195,10 @@ pub fn mentions(view: &View<'_>, name: &Name<'_>) -> Vec<Occurrence> {
     all
 }
 
-/// The values and blocks of the function's IR, with ranges relative to the module.
-pub fn locals<'a>(view: &View<'a>) -> Option<Locals<'a>> {
-    let (module, text) = view.module()?;
-    Some(Locals::parse(text, module.global(view.chunk.name()?.0)?.definition?))
+/// The values and blocks of the function's IR, and the offset that their ranges are relative to.
+pub fn locals<'a>(view: &View<'a>) -> Option<(TextSize, Locals<'a>)> {
+    let (start, text, definition) = view.document.ir_definition(view.index)?;
+    Some((start, Locals::parse(text, definition)))
 }
 
 /// The first run of digits in `name`: the number of a register, a label or a reference.

@@ -3,6 +3,7 @@
 
 use memchr::memmem;
 use mir_model::cancel::checkpoint;
+use mir_model::ids::BlockId;
 use mir_syntax::module::unquote;
 use mir_syntax::{ChunkKind, TextRange, TextSize, Token, TokenKind, line_at, tokens};
 
@@ -24,6 +25,12 @@ impl Document {
                 places.find(|place| !place.contains_inclusive(offset)).or(first).into_iter().collect()
             }
             (_, Name::Metadata(_) | Name::Local(_)) => in_module(self, part, view, name).into_iter().collect(),
+            (Some(view), Name::Block(_))
+                if let Some(block) = view.function.headers_in(TextRange::empty(offset - view.start)).next()
+                    && let Some(ir) = ir_block(view, block) =>
+            {
+                vec![ir]
+            }
             (Some(view), Name::Virtual(vreg)) if !view.function.defs(*vreg).is_empty() => {
                 view.function.defs(*vreg).iter().map(|&site| view.function.name_range(site) + view.start).collect()
             }
@@ -79,16 +86,25 @@ fn occurrences_of(document: &Document, part: &Part, view: Option<&View<'_>>, nam
     all
 }
 
-/// Where the IR module defines `name`, in the document.
+/// Where the IR defines `name`, in the document.
 pub fn in_module(document: &Document, part: &Part, view: Option<&View<'_>>, name: &Name<'_>) -> Option<TextRange> {
-    let (start, _, module) = document.module(part)?;
-    let range = match name {
-        Name::Global(name) => module.global(name)?.range,
-        Name::Metadata(number) => module.metadata(*number)?.range,
-        Name::Local(name) => locals(view?)?.get(name)?.range,
-        _ => return None,
-    };
-    Some(range + start)
+    if let Name::Local(name) = name {
+        let (start, locals) = locals(view?)?;
+        return Some(locals.get(name)?.range + start);
+    }
+    let (start, chunk, module) = document.module(part)?;
+    match name {
+        Name::Global(name) => Some(module.global(name)?.range + start),
+        // A dump numbers the nodes anew in each printing.
+        Name::Metadata(number) if chunk.kind == ChunkKind::Module => Some(module.metadata(*number)?.range + start),
+        _ => None,
+    }
+}
+
+/// Where the IR has the block that `block` comes from.
+pub fn ir_block(view: &View<'_>, block: BlockId) -> Option<TextRange> {
+    let (start, locals) = locals(view)?;
+    Some(locals.get(&unquote(view.function.ir_block_name(block)?)).filter(|it| it.is_block)?.range + start)
 }
 
 /// The name of the machine function `name`. Of a dump's many, it is the nearest.

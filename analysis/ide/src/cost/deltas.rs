@@ -2,7 +2,9 @@
 
 use itertools::Itertools;
 use mir_db::Baseline;
+use mir_db::baseline::Against;
 use mir_db::baseline::Delta;
+use mir_db::history::readable_name;
 use mir_model::cancel::checkpoint;
 use mir_passes::cost::Region;
 use mir_syntax::TextRange;
@@ -55,6 +57,26 @@ pub(super) fn change_summary(delta: &Delta, region: Region, baseline: &str) -> S
         .chain(occupancy)
         .chain(wording::counts(&change))
         .join(" · ")
+}
+
+/// How the finished code of the functions in the dump `new` differs from that in `old`, in one line.
+pub fn changes_since(new: &Document, old: &Document) -> String {
+    const NAMED: usize = 3;
+    let last = |dump: &Document, function| dump.printings(function).next_back();
+    let changed = new.first_printings().filter_map(|first| {
+        let comparison = new.compare(last(new, first)?, old, last(old, old.twin_of(new, first)?)?);
+        let delta = Delta { comparison, against: Against::Text("since the last dump") };
+        let summary = change_summary(&delta, Region::Function, &wording::baseline(&delta));
+        let name = readable_name(&new.function_label(first));
+        delta.comparison.has_changed(Region::Function).then(|| format!("{name}: {summary}"))
+    });
+    let changed = changed.collect_vec();
+    let more = (changed.len() > NAMED).then(|| format!("{} more changed", changed.len() - NAMED));
+    if changed.is_empty() {
+        "no cost has changed since the last dump".to_owned()
+    } else {
+        changed.iter().take(NAMED).chain(&more).join("; ")
+    }
 }
 
 /// A function's time, with its change if it has one: `≈40 cycles/call (−4 since opened)`.

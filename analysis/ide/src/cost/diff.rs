@@ -94,6 +94,7 @@ pub fn diff(
         new_occupancy,
         figures,
         regions,
+        lost: Vec::new(),
         code: None,
         parting: None,
     }

@@ -12,7 +12,7 @@ use super::deltas::change_summary;
 use super::report::time_delta;
 use super::{hover, wording};
 use crate::json::{Counts, LoopDelta};
-use crate::{Document, Hint, behaviour, code};
+use crate::{Document, Hint, behaviour, code, source};
 
 /// The greatest rise in time for each call comes first.
 pub(crate) fn loop_deltas(comparison: &Comparison) -> Vec<LoopDelta> {
@@ -79,7 +79,9 @@ pub(super) fn banner_hints(document: &Document, range: TextRange) -> Vec<Hint> {
     };
     banners_in(document, range)
         .filter_map(|(function, banner)| {
-            Some(Hint::new(TextRange::empty(banner.range.end()), label(function, &banner)?))
+            let lost = outcome(document, function, &banner).and_then(|outcome| source::lost_caption(document, outcome));
+            let label = [label(function, &banner)?].into_iter().chain(lost).join(" · ");
+            Some(Hint::new(TextRange::empty(banner.range.end()), label))
         })
         .collect()
 }
@@ -93,6 +95,11 @@ pub(super) fn banner_hover(document: &Document, offset: TextSize) -> Option<(Tex
         Some(delta) => hover::changes(&document.view(outcome), &delta, Region::Function),
         None => "The code and its time are the same.".to_owned(),
     };
-    let sections = [Some(title), behaviour::banner_section(document, outcome), Some(body)];
+    let sections = [
+        Some(title),
+        behaviour::banner_section(document, outcome),
+        source::lost_section(document, outcome),
+        Some(body),
+    ];
     Some((banner.range, sections.into_iter().flatten().join("\n\n")))
 }

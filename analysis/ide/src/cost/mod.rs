@@ -16,7 +16,7 @@ mod timeline;
 pub(super) mod wording;
 
 pub use bottleneck::bottleneck;
-pub use deltas::{Lens, lenses, time_caption};
+pub use deltas::{Lens, changes_since, lenses, time_caption};
 pub use diff::diff;
 pub(super) use dump::loop_deltas;
 pub use report::totals;

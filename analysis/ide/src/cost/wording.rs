@@ -112,7 +112,11 @@ pub(super) fn counts(change: &Change) -> impl Iterator<Item = String> {
 
 /// `1 spill, 2 reloads`
 pub(crate) fn spills(sum: CostSum) -> Option<String> {
-    let counts = [(sum.spills, "spill"), (sum.reloads, "reload")].into_iter().filter(|(count, _)| *count > 0);
+    spill_counts(sum.spills, sum.reloads)
+}
+
+pub(crate) fn spill_counts(spills: u32, reloads: u32) -> Option<String> {
+    let counts = [(spills, "spill"), (reloads, "reload")].into_iter().filter(|(count, _)| *count > 0);
     counts.map(|(count, noun)| plural(count, noun)).reduce(|first, second| format!("{first}, {second}"))
 }
 

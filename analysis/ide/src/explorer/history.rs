@@ -9,7 +9,7 @@ use mir_syntax::TextSize;
 use super::caption;
 use crate::cost::{loop_deltas, time_delta, time_report};
 use crate::json::{Behaviour, Counts, PassFold, PassPoint};
-use crate::{Document, behaviour};
+use crate::{Document, behaviour, source};
 
 /// In a dump, every printing of the function with the same name as `function`, in order. One that is cut off is
 /// left out. `line_of` gives the line number of an offset in the document.
@@ -31,6 +31,7 @@ pub fn history(document: &Document, function: usize, line_of: impl Fn(TextSize) 
                 caption: caption(None, no_change),
                 idle: true,
                 behaviour: None,
+                lost: None,
                 shared: false,
                 ..last.clone()
             },
@@ -76,6 +77,7 @@ fn point(
         counts,
         caption: difference.or(counts.map(|counts| caption(delta, counts))).unwrap_or_default(),
         behaviour: verdict.as_deref().map(Behaviour::of),
+        lost: source::lost_caption(document, function),
         idle: false,
         shared: step.is_some_and(|step| document.has_unprinted_passes(function, step)),
         fold: None,
@@ -102,8 +104,10 @@ fn fold(document: &Document, printings: &[usize], points: &mut [PassPoint]) -> O
     let net = PassPoint {
         shared,
         behaviour: verdict,
+        lost: points[first..=last].iter().filter_map(|point| point.lost.clone()).reduce(|a, b| format!("{a} · {b}")),
         ..point(document, printings[last], points[last].line, pass, Some((&points[first - 1], &net)))
     };
+    let net = PassPoint { idle: net.idle && net.lost.is_none(), ..net };
     points[last].fold = Some(Box::new(PassFold { printings: last + 1 - first, net }));
     Some(())
 }
@@ -115,6 +119,7 @@ fn is_idle(point: &PassPoint, earlier: &PassPoint) -> bool {
     };
     let mut deltas = point.loops.iter().filter_map(|found| found.time_delta).chain(point.time_delta);
     point.behaviour != Some(Behaviour::Differs)
+        && point.lost.is_none()
         && deltas.all(|delta| delta.is_zero())
         && point.counts.is_none_or(|it| it.is_idle)
         && sizes(point) == sizes(earlier)

@@ -13,7 +13,7 @@ use mir_syntax::{TextRange, TextSize};
 use super::caption;
 use crate::Document;
 use crate::cost::{rounded, time_delta};
-use crate::json::{BlockDiff, CodeDiff, CodeLine, Counts, Renamed, Row, RowChange, RowStatus, Span};
+use crate::json::{BlockDiff, CodeDiff, CodeLine, Counts, LossReport, Renamed, Row, RowChange, RowStatus, Span};
 
 /// One of two versions of a function.
 #[derive(Clone, Copy)]
@@ -76,6 +76,18 @@ impl Side<'_> {
             renamed: diff.renamed.iter().cloned().map(|(old, new)| Renamed { old, new }).collect(),
             blocks,
         }
+    }
+
+    /// What this has lost of the variables and lines of `old`.
+    pub fn lost(self, old: Self) -> Vec<LossReport> {
+        let Self { document, function, line_of } = self;
+        let is_step = std::ptr::eq(document, old.document) && document.previous(function) == Some(old.function);
+        let old = if is_step {
+            document.input_for_losses(function)
+        } else {
+            Some(Version { document: old.document, function: old.function })
+        };
+        old.map(|old| crate::source::lost(document, function, old, line_of)).unwrap_or_default()
     }
 
     /// What the pass that made this printing did. `None` for a function's first.

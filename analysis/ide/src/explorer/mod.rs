@@ -3,6 +3,7 @@
 mod divergence;
 mod functions;
 mod history;
+mod ir;
 mod listing;
 #[cfg(test)]
 mod tests;
@@ -10,12 +11,14 @@ mod trace;
 
 pub use functions::dumped_functions;
 pub use history::history;
+pub use ir::{ir_diffs, ir_history};
 pub use listing::Side;
 use mir_db::history::demangled;
+use mir_syntax::TextSize;
 pub use trace::trace;
 
 use super::{Feature, Spot, code};
-use crate::json::{Counts, TimeDelta};
+use crate::json::{Counts, PassView, TimeDelta};
 use crate::wording::plural;
 
 pub(super) const FEATURE: Feature = Feature {
@@ -28,6 +31,18 @@ pub(super) const FEATURE: Feature = Feature {
     },
     ..Feature::EMPTY
 };
+
+/// What the pass at `offset` did, be it on the IR of the function of `side` or on that machine code.
+pub fn pass_view(side: Side<'_>, offset: TextSize) -> PassView {
+    let Side { document, function, line_of } = side;
+    ir::pass_at(document, offset, line_of).unwrap_or_else(|| {
+        let [previous, next] = [false, true].map(|is_later| {
+            Some(line_of(document.function_range(document.changing_printing(function, is_later)?).start()))
+        });
+        let previous = previous.or_else(|| Some(line_of(document.ir_steps(function).last()?.range.start())));
+        PassView { diff: side.pass_diff(), previous, next, output: false }
+    })
+}
 
 /// `+8 cycles/call · 3 moved`
 fn caption(delta: Option<TimeDelta>, counts: Counts) -> String {

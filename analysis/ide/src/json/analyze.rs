@@ -37,6 +37,10 @@ pub struct FunctionReport {
     pub reloads: Vec<usize>,
     /// Those of the two lists that do more than move a value.
     pub folded_spills: Vec<usize>,
+    pub spill_names: Vec<SpillName>,
+    /// The reloads whose value is still in a register.
+    pub repeated_reloads: Vec<usize>,
+    pub gpu_spills: Option<GpuSpills>,
     pub false_dependences: Vec<usize>,
     pub domains: DomainsReport,
     /// `None` if liveness ran out of its step budget.
@@ -59,6 +63,32 @@ pub struct InstrReport {
     pub latency: Option<f32>,
     pub rthroughput: Option<f32>,
     pub estimated: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub source: Option<SourcePlace>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub inlined_at: Vec<SourcePlace>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct SourcePlace {
+    pub file: String,
+    pub line: u32,
+    pub column: u32,
+}
+
+#[derive(Debug, Serialize)]
+pub struct SpillName {
+    pub instruction: usize,
+    /// `variable`, `argument`, `loaded-from`, `made-from` or `constant`.
+    pub kind: &'static str,
+    pub names: Vec<String>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct GpuSpills {
+    pub scalar: u32,
+    pub vector: u32,
+    pub scratch_bytes: Option<u64>,
 }
 
 #[derive(Debug, Serialize)]
@@ -77,6 +107,8 @@ pub struct CycleReport {
     pub depth: u32,
     pub parent: Option<usize>,
     pub entries: Vec<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub source: Option<SourcePlace>,
     #[serde(flatten)]
     pub members: Option<CycleMembers>,
 }

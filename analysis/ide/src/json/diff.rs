@@ -1,5 +1,7 @@
 //! What `diff --json` prints.
 
+use std::fmt::{self, Display};
+
 use serde::Serialize;
 
 use super::{Behaviour, CodeDiff, TimeDelta, TimeReport, Totals};
@@ -10,6 +12,9 @@ pub struct DiffReport {
     pub functions: Vec<InFile<FunctionDiff>>,
     pub added: Vec<InFile<Unmatched>>,
     pub removed: Vec<InFile<Unmatched>>,
+    /// With `--pass`, what a pass on LLVM IR did.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub ir: Vec<CodeDiff>,
 }
 
 #[derive(Serialize)]
@@ -44,10 +49,30 @@ pub struct FunctionDiff {
     pub figures: Figures,
     /// Every marked region, and the loops and blocks that changed.
     pub regions: Vec<RegionDiff>,
+    pub lost: Vec<LossReport>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub code: Option<CodeDiff>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub parting: Option<FirstDivergence>,
+}
+
+/// A variable that has no location although `register` has its value, or an instruction that has lost `source_line`.
+#[derive(Debug, Serialize)]
+pub struct LossReport {
+    pub line: u32,
+    pub instruction: String,
+    pub variable: Option<String>,
+    pub register: Option<String>,
+    pub source_line: Option<u32>,
+}
+
+impl Display for LossReport {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (self.variable.as_ref().zip(self.register.as_ref()), self.source_line) {
+            (Some((name, register)), _) => write!(out, "`{name}` is lost, though its value lives on in {register}"),
+            (_, line) => write!(out, "`{}` has lost its source line {}", self.instruction, line.unwrap_or(0)),
+        }
+    }
 }
 
 /// Where two dumps of a function part.

@@ -20,6 +20,8 @@ pub struct Status<Baseline> {
     pub is_dump: bool,
     /// The function is a printing or a pasted fragment, which `llc` cannot read.
     pub is_dumped: bool,
+    /// It is a dump that the server has made from a source file.
+    pub can_be_remade: bool,
     /// The LLVM that the function seems to be written for, in words, if that is not the described one.
     pub other_version: Option<String>,
 }
@@ -151,6 +153,8 @@ pub struct PassPoint {
     pub behaviour: Option<Behaviour>,
     /// `time_delta` and `counts` in words, or how the behaviour differs.
     pub caption: String,
+    /// The variables and lines that the pass has lost, in words.
+    pub lost: Option<String>,
     /// Neither the code nor a figure changed.
     pub idle: bool,
     /// Passes that are not printed may have made some of the changes.
@@ -241,4 +245,24 @@ pub struct TimelineRow {
     pub finish: u32,
     pub is_on_chain: bool,
     pub waits_for: Option<String>,
+}
+
+/// The lines of a function that come from one line of its source.
+#[derive(Debug, PartialEq, Serialize)]
+pub struct SourceLines {
+    pub uri: String,
+    pub line: u32,
+    pub own: Vec<u32>,
+    /// Those of the calls on that line that were inlined.
+    pub inlined: Vec<u32>,
+}
+
+/// A function's LLVM IR after a pass that changed it.
+#[derive(Debug, Serialize)]
+pub struct IrPoint {
+    pub line: u32,
+    pub pass: String,
+    /// Its lines of code.
+    pub size: usize,
+    pub caption: String,
 }

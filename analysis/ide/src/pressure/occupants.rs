@@ -5,12 +5,12 @@ use std::fmt::Write;
 
 use mir_model::dataflow::{Kind, Location, SetId, SlotIndex, Source};
 use mir_model::ids::{BlockId, Id, IdVec, InstrId, ids};
-use mir_model::ir::{Function, Point, RegOperand};
+use mir_model::ir::{Function, Point, Reg, RegOperand};
 use mir_model::target::{PhysReg, RegUnit};
 use mir_passes::Facts;
 
 use super::slot_link;
-use crate::{Links, View, code, more, wording};
+use crate::{Links, View, code, more, source, wording};
 
 /// Enough for the whole register file of a CPU.
 const SHOWN: usize = 40;
@@ -35,6 +35,7 @@ pub(super) fn list(view: &View<'_>, set: SetId, instr: InstrId) -> Option<String
     let distances = distances(function, block);
     let cycle = view.cycles().innermost(block);
     let block_of = |slot| function.at_slot(slot).0;
+    let mut names = view.names();
     let mut rows: Vec<Row> = Vec::new();
     for (var, registers) in liveness.occupants(function, set, slot) {
         let reads = ranges.mentions(var).filter(|&(_, kind)| kind == Kind::Read).map(|(at, _)| at);
@@ -42,14 +43,25 @@ pub(super) fn list(view: &View<'_>, set: SetId, instr: InstrId) -> Option<String
         let next_use = reads.filter_map(|at| Some((distance(at)?, at))).min();
         let writes = || ranges.mentions(var).filter(|&(_, kind)| kind != Kind::Read).map(|(at, _)| at);
         let latest = writes().rfind(|&at| at <= slot);
-        let (name, defined, next_use) = match liveness.accesses.location(var) {
-            Location::Virtual(vreg) => (view.vreg_link(vreg), latest.or_else(|| writes().next()), next_use),
+        let (reg, name, defined, next_use) = match liveness.accesses.location(var) {
+            Location::Virtual(vreg) => {
+                (Reg::Virtual(vreg), view.vreg_link(vreg), latest.or_else(|| writes().next()), next_use)
+            }
             Location::Unit(unit) => {
                 let Some(reg) = register_holding(view, instr, unit) else { continue };
                 let name = code(function.physical_name(reg));
-                (name, latest.filter(|&at| block_of(at) == block), next_use.filter(|&(distance, _)| distance == 0))
+                (
+                    Reg::Physical(reg),
+                    name,
+                    latest.filter(|&at| block_of(at) == block),
+                    next_use.filter(|&(distance, _)| distance == 0),
+                )
             }
         };
+        // What `instr` writes is live at its peak too.
+        let point = Point { block, position: instr.index() as u32 + u32::from(latest == Some(slot)) };
+        let name =
+            source::register_phrase(&mut names, point, reg).map_or(name.clone(), |held| format!("{name} ({held})"));
         let is_virtual = liveness.accesses.is_virtual(var);
         if let Some(last) = rows.last_mut().filter(|last| !is_virtual && last.name == name) {
             last.registers += registers;

@@ -34,7 +34,7 @@ fn a_dump_has_the_marks_of_its_file() {
         spill
         2 reloads
         reload
-        folded reload
+        folded reload · still in $eax
     "#]]
     .assert_eq(&marks(&with_slots(BODY)));
     let head = "# Machine code for function f: NoPHIs, TracksLiveness, NoVRegs\nFrame Objects:\n  \
@@ -51,6 +51,7 @@ fn the_hover_leads_to_the_other_accesses() {
         expect![[r#"
         **A folded reload** of `%stack.0`, ×4096 for each call
 
+        - `$eax` still has that value from `$eax = MOV32rm`, so the load could go
         - Spilled at `MOV32mr`
         - Reloaded at `$eax = MOV32rm`"#]],
     );

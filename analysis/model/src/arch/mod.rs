@@ -18,7 +18,7 @@ mod x86;
 use mir_syntax::module::Attributes;
 use mir_syntax::schema::Key;
 
-pub use self::amdgpu::{Budget, Limiter, Occupancy, Usage};
+pub use self::amdgpu::{Budget, Limiter, Occupancy, SpillTotals, Usage};
 pub use self::assembly::AssemblyPrinter;
 pub use self::domains::{Bypass, Execution, ExecutionDomains, Model, Rewrite};
 pub use self::limits::rule as described_limits;
@@ -49,6 +49,11 @@ pub trait Arch: Sync {
 
     /// The registers that `function` may use on a GPU. `None` for other processors, and where the CPU is not known.
     fn budget(&self, _function: &Function) -> Option<Budget> {
+        None
+    }
+
+    /// What `function` spills, as a GPU's compiler counts it. `None` for other processors.
+    fn spill_totals(&self, _function: &Function) -> Option<SpillTotals> {
         None
     }
 

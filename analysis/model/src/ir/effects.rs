@@ -122,6 +122,10 @@ impl Function {
         Point { block: info.block, position: position as u32 }
     }
 
+    pub fn before(&self, instr: InstrId) -> Point {
+        Point { block: self.parent(instr), position: instr.index() as u32 }
+    }
+
     pub fn entry(&self, block: BlockId) -> Point {
         Point { block, position: self.block_syntax(block).instrs.start }
     }

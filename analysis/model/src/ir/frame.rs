@@ -27,6 +27,13 @@ impl Function {
         }
     }
 
+    /// The function's live-ins, in the order of its arguments.
+    pub fn argument_registers(&self) -> Vec<PhysReg> {
+        let dumped =
+            self.syntax.function_live_ins.iter().filter_map(|it| self.target().register(&self.text[it.physical][1..]));
+        dumped.chain(self.syntax.listed_live_ins.into_iter().flat_map(|list| self.registers_in(list))).collect()
+    }
+
     /// The registers that the prologue saves.
     pub fn saved_registers(&self) -> impl Iterator<Item = PhysReg> {
         self.syntax.objects.iter().filter_map(|object| object.saved_register).flat_map(|name| self.registers_in(name))

@@ -4,6 +4,7 @@
 //! whatever else was written. Lowering reports nothing: what does not resolve is unknown, and `verify` says why.
 
 mod bundles;
+mod debug;
 mod def_use;
 mod effects;
 mod frame;
@@ -26,12 +27,11 @@ mod timing;
 mod vregs;
 mod waits;
 
-pub use self::pipeline::{Pipeline, Sourced};
-pub use self::waits::{Counter, Counts, Event, Hazard, Waits};
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use bytestring::ByteString;
+pub use debug::{DebugInfo, Described, Variable};
 pub use effects::{Effect, Point};
 pub use inline_asm::{AsmConstraint, AsmFlags, AsmGroup, encode_group, encode_properties};
 pub use instr::{Includes, Instr, Role};
@@ -41,10 +41,12 @@ pub use memory::{Base, MemOperand};
 use mir_syntax::ast::{self, BlockFlags};
 pub use operand::{FrameObject, Mask, Operand, Reg, RegOperand, Site};
 pub use origin::{FramePointer, Launch, Origin};
+pub use pipeline::{Pipeline, Sourced};
 pub use purity::Impurity;
 use rustc_hash::FxHashMap;
 pub use source::{block_label, name_after_number};
 pub use vregs::{RegClass, VReg, VRegInfo, VRegName};
+pub use waits::{Counter, Counts, Event, Hazard, Waits};
 
 use crate::graph::Cfg;
 pub use crate::ids::{BlockId, InstrId};

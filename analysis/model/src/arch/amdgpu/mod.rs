@@ -14,12 +14,14 @@ mod occupancy;
 mod operands;
 mod registers;
 mod sdwa;
+mod spills;
 mod unprinted;
 
 use mir_syntax::module::Attributes;
 
 pub use self::budget::Budget;
 pub use self::occupancy::{Limiter, Occupancy, Usage};
+pub use self::spills::SpillTotals;
 use super::{Arch, DEFAULT, Tables, Unprinted, vectors};
 use crate::ir::{Function, InstrId, Launch, VReg, Waits};
 use crate::target::{ClassId, Divergence, LaneMask, PhysReg, Subtarget};
@@ -70,6 +72,10 @@ const TABLES: Tables = Tables {
 impl Arch for Amdgpu {
     fn tables(&self) -> &Tables {
         &TABLES
+    }
+
+    fn spill_totals(&self, function: &Function) -> Option<SpillTotals> {
+        Some(spills::totals(function))
     }
 
     fn is_mode_open(&self, subtarget: &Subtarget) -> bool {

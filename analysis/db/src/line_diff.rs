@@ -6,14 +6,14 @@
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
-use mir_db::longest_increasing;
+use mir_model::sequence::longest_increasing;
 use similar::DiffOp;
 use similar::algorithms::{Capture, DiffHook, NoFinishHook, Replace, myers};
 
 /// After this long the diff is still right, but may not be the shortest.
 const PATIENCE: Duration = Duration::from_secs(5);
 
-pub(crate) fn diff(old: &[&str], new: &[&str]) -> Vec<DiffOp> {
+pub fn diff(old: &[&str], new: &[&str]) -> Vec<DiffOp> {
     let deadline = Some(Instant::now() + PATIENCE);
     let mut steps = NoFinishHook::new(Replace::new(Capture::new()));
     let mut done = (0, 0);
