@@ -1,4 +1,4 @@
-//! Reads a user's file as text.
+//! Reads a user's file as text, and writes one.
 
 use std::borrow::Cow;
 use std::io::Read;
@@ -34,4 +34,17 @@ pub(crate) fn read_text(path: &Path, progress: impl Fn(u32)) -> anyhow::Result<(
         return Ok((converted, false));
     }
     Ok((String::from_utf8(bytes)?, true))
+}
+
+/// A reader sees all of the old text or all of the new. A device or a pipe is just written to.
+pub(crate) fn write_whole(path: &Path, text: &str) -> anyhow::Result<()> {
+    let path = std::path::absolute(dunce::canonicalize(path).as_deref().unwrap_or(path))?;
+    let Some(old) = path.metadata().ok().filter(|it| it.is_file() && !it.permissions().readonly()) else {
+        return Ok(std::fs::write(path, text)?);
+    };
+    let _exists = crate::interruption::defer();
+    let file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
+    std::fs::write(&file, text)?;
+    file.as_file().set_permissions(old.permissions())?;
+    file.persist(path).map(drop).map_err(|failure| failure.error.into())
 }

@@ -7,7 +7,6 @@ mod cli;
 mod files;
 mod heap;
 mod interruption;
-mod line_diff;
 mod llvm;
 mod lsp;
 mod programs;

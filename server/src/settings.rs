@@ -24,6 +24,7 @@ const VERSION: u32 = 1;
 pub(crate) struct Settings {
     pub(crate) target: Target,
     pub(crate) llvm: OwnLlvm,
+    pub(crate) dump: Dump,
     pub(crate) hints: HintFamilies,
     pub(crate) findings: Findings,
     pub(crate) assembly: Assembly,
@@ -56,7 +57,7 @@ pub(crate) struct Target {
 pub(crate) struct OwnLlvm {
     /// A build or install folder of your own LLVM. Its `llc` judges each file on save, and runs tests on request.
     pub(crate) path: PathBuf,
-    /// How many seconds its `llc` may take for one file.
+    /// How many seconds its `llc` may take for one file. A dump may take twenty times as long.
     #[cfg_attr(test, schemars(range(min = 1)))]
     time_limit: u32,
 }
@@ -78,6 +79,22 @@ impl OwnLlvm {
     pub(crate) fn expanded_path(&self) -> PathBuf {
         let in_home = self.path.strip_prefix("~").ok().zip(dirs::home_dir()).map(|(rest, home)| home.join(rest));
         in_home.unwrap_or_else(|| self.path.clone())
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+pub(crate) struct Dump {
+    /// The flags for clang where no `compile_commands.json` lists the file.
+    pub(crate) clang_flags: Vec<String>,
+    /// The flags for `llc`, on a `.ll` or `.bc` file.
+    pub(crate) llc_flags: Vec<String>,
+}
+
+impl Default for Dump {
+    fn default() -> Self {
+        Self { clang_flags: vec!["-O2".to_owned()], llc_flags: Vec::new() }
     }
 }
 
@@ -110,7 +127,9 @@ hint_families! {
     loops: LOOPS,
     /// Show the time of functions, loops and regions, how it changed, and false dependences.
     cost: COST,
-    /// Mark spills and reloads, and count them for each loop.
+    /// Show the source line of each loop.
+    source: SOURCE,
+    /// Mark spills and reloads with what they hold, and count them for each loop.
     spills: SPILLS,
     /// Show loop invariants that are worth hoisting.
     invariants: INVARIANTS,

@@ -10,9 +10,10 @@ use serde_json::{Map, Value, json};
 use crate::settings::{SECTION, Settings};
 
 /// The groups in the order that they are shown, with their titles.
-const GROUPS: [(&str, &str); 10] = [
+const GROUPS: [(&str, &str); 11] = [
     ("target", "Target"),
     ("llvm", "Your own LLVM"),
+    ("dump", "Dumps from a source file"),
     ("hints", "Inlay hints"),
     ("findings", "Findings"),
     ("assembly", "Assembly"),
@@ -122,8 +123,17 @@ fn extension_group() -> Group {
         "default": true,
         "markdownDescription": "Mark the lines that make the bottleneck of the loop under the cursor.",
     });
-    let settings =
-        vec![("editor.markBottleneck".into(), marks), ("server.path".into(), path), ("trace.server".into(), trace)];
+    let source = json!({
+        "type": "boolean",
+        "default": true,
+        "markdownDescription": "While a source file is in sight, highlight its line and that line's instructions together.",
+    });
+    let settings = vec![
+        ("editor.highlightSource".into(), source),
+        ("editor.markBottleneck".into(), marks),
+        ("server.path".into(), path),
+        ("trace.server".into(), trace),
+    ];
     Group { title: "VS Code extension", settings }
 }
 

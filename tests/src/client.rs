@@ -85,6 +85,7 @@ impl Client {
         command.args(flags).arg("--stdio").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         // As under a git hook. The server must not take it for a file's repository.
         command.env("GIT_DIR", "/no/repository");
+        command.env("XDG_CACHE_HOME", crate::binary().with_file_name("test-cache"));
         let mut child = command.spawn().expect("the server starts");
         let (output, mut errors) = (child.stdout.take().expect("a pipe"), child.stderr.take().expect("a pipe"));
         let (sender, messages) = mpsc::channel();

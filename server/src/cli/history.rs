@@ -6,7 +6,8 @@ use anstyle::Style;
 use itertools::Itertools;
 use mir_db::Document;
 use mir_db::history::readable_name;
-use mir_ide::json::{Behaviour, PassPoint, TimeDelta};
+use mir_ide::Side;
+use mir_ide::json::{Behaviour, IrPoint, PassPoint, TimeDelta};
 use mir_ide::wording::plural;
 use mir_syntax::TextSize;
 
@@ -48,6 +49,7 @@ pub(crate) fn history(
     line_of: impl Fn(TextSize) -> u32,
 ) -> String {
     let bold = Style::new().bold();
+    let ir = mir_ide::ir_history(Side { document, function, line_of: &line_of });
     let mut points = Vec::new();
     for mut point in mir_ide::history(document, function, line_of) {
         if let Some(fold) = point.fold.take()
@@ -60,6 +62,7 @@ pub(crate) fn history(
     }
     let heading = ["pass", "line", "time", "change", "size", "spills", "reloads", "peak", "what it did"];
     let mut rows = vec![heading.map(Cell::heading)];
+    rows.extend(ir.iter().map(ir_row));
     let earlier = std::iter::once(None).chain(points.iter().map(Some));
     let shown = points.iter().zip(earlier).filter(|(point, _)| !point.idle);
     rows.extend(shown.map(|(point, earlier)| row(point, earlier)));
@@ -69,7 +72,7 @@ pub(crate) fn history(
     if points.iter().any(|point| point.shared && !point.idle) {
         text += "  * with any passes before it that the dump does not print\n";
     }
-    match points.len() + 1 - rows.len() {
+    match points.iter().filter(|point| point.idle).count() {
         0 => {}
         1 => text += "  1 other printing changes nothing\n",
         more => _ = writeln!(text, "  {more} other printings change nothing"),
@@ -84,6 +87,15 @@ fn model(document: &Document, function: usize) -> String {
         Some(cpu) => format!("cycles per call, estimated on {cpu} (choose with --cpu)"),
         None => "cycles per call, estimated without a scheduling model".to_owned(),
     }
+}
+
+fn ir_row(point: &IrPoint) -> [Cell; 9] {
+    let mut row: [Cell; 9] = Default::default();
+    row[0] = Cell::plain(&point.pass);
+    row[1] = Cell::plain(point.line);
+    row[4] = Cell::plain(point.size);
+    row[8] = Cell::plain(&point.caption);
+    row
 }
 
 fn row(point: &PassPoint, earlier: Option<&PassPoint>) -> [Cell; 9] {
@@ -112,6 +124,13 @@ fn row(point: &PassPoint, earlier: Option<&PassPoint>) -> [Cell; 9] {
         count(point.spills),
         count(point.reloads),
         Cell::plain(peak.into_iter().chain(occupancy).join(", ")),
-        Cell::plain(difference.into_iter().chain(counts.map(|it| it.to_string())).chain(loops).join(" · ")),
+        Cell::plain(
+            difference
+                .into_iter()
+                .chain(counts.map(|it| it.to_string()))
+                .chain(loops)
+                .chain(point.lost.clone())
+                .join(" · "),
+        ),
     ]
 }

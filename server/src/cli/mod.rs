@@ -6,6 +6,7 @@ mod check;
 pub(crate) mod code_diff;
 mod describe;
 mod diff;
+mod dump;
 mod extract;
 mod fix;
 mod graph;
@@ -44,6 +45,7 @@ Examples:
   mir-lsp check test.mir                            the mistakes and findings
   mir-lsp analyze test.mir                          the code, with loops and costs beside it
   mir-lsp diff old.mir new.mir                      what an edit costs
+  mir-lsp dump --llvm DIR a.c -o dump.txt -- -O2    a dump of every pass
   mir-lsp analyze dump.txt                          which passes changed each function
   mir-lsp diff --pass machine-cse dump.txt          what one pass did
   mir-lsp validate dump.txt                         which pass miscompiled it
@@ -116,6 +118,8 @@ enum Command {
     Describe(describe::Args),
     /// Compare two files or dumps, or show what one pass of a dump did
     Diff(diff::Args),
+    /// Compile a source file with the LLVM that --llvm names, and print a dump of every pass
+    Dump(dump::Args),
     /// Print the manual's entry for a diagnostic code
     Explain { code: String },
     /// Turn one printing of a dump, or a pasted fragment, into a .mir file with a RUN line
@@ -168,6 +172,9 @@ fn dispatch(cli: Cli) -> anyhow::Result<ExitCode> {
     let found = settings.llvm.find(Path::new("")).map(|found| found.inspect_err(output::complain));
     let least = if matches!(found, Some(Err(_))) { Status::CouldNotRun } else { Status::Clean };
     let llvm = found.and_then(Result::ok);
+    if matches!(command, Command::Dump(_)) && least != Status::Clean {
+        return Ok(ExitCode::from(least as u8));
+    }
     if let Command::Describe(args) = &command {
         let status = if least == Status::Clean { describe::run(args, llvm.as_ref())? } else { least };
         return Ok(ExitCode::from(status as u8));
@@ -186,6 +193,7 @@ fn dispatch(cli: Cli) -> anyhow::Result<ExitCode> {
         Command::Completions { shell } => completions(shell),
         Command::Describe(_) => unreachable!("it needs no options"),
         Command::Diff(args) => diff::run(&args, &environment),
+        Command::Dump(args) => dump::run(args, &environment),
         Command::Explain { code } => explain(&code),
         Command::Extract(args) => extract::run(&args, &environment),
         Command::Fix(args) => fix::run(&args, &environment),

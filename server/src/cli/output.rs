@@ -63,6 +63,14 @@ pub(super) fn complain(error: &anyhow::Error) {
     write_stderr(&format!("{red}error{red:#}: {}\n", printable(&format!("{error:#}"))));
 }
 
+/// For an error that quotes another program.
+pub(super) fn complain_in_lines(error: &anyhow::Error) {
+    let text = format!("{error:#}");
+    let mut lines = text.lines();
+    complain(&anyhow::anyhow!("{}", lines.next().unwrap_or_default()));
+    lines.for_each(|line| write_stderr(&format!("{}\n", printable(line))));
+}
+
 pub(super) fn warn(message: &str) {
     let yellow = AnsiColor::Yellow.on_default().bold();
     write_stderr(&format!("{yellow}warning{yellow:#}: {}\n", printable(message)));

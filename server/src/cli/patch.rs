@@ -9,7 +9,7 @@ use similar::udiff::UnifiedHunkHeader;
 use super::batch::Output;
 use super::input::{Source, is_stdin};
 use super::output::printable;
-use crate::line_diff;
+use mir_db::line_diff;
 
 const CONTEXT_LINES: usize = 3;
 

@@ -1,6 +1,8 @@
 //! The user's own LLVM: its programs, and the jobs that they are given.
 
 pub(crate) mod describe;
+pub(crate) mod dump;
+pub(crate) mod flags;
 mod lit;
 mod store;
 

@@ -8,7 +8,7 @@ use tower_lsp::jsonrpc;
 use tower_lsp::lsp_types::*;
 
 use super::snapshot::Snapshot;
-use super::{Server, authoring, explorer, plain_text, uris};
+use super::{Server, authoring, compile, explorer, plain_text, uris};
 
 const SWITCH_OFF: CodeActionKind = CodeActionKind::new("quickfix.switchOff");
 pub(super) const FIX_ALL: CodeActionKind = CodeActionKind::new("source.fixAll.mir-lsp");
@@ -43,18 +43,20 @@ pub(super) fn hints(snapshot: &Snapshot, range: Range, cancel: &Cancel) -> Vec<I
 
 pub(super) fn hint_tooltip(snapshot: &Snapshot, position: Position) -> Option<InlayHintTooltip> {
     let hover = mir_ide::hint_hover(&snapshot.document, snapshot.text.offset(position))?;
-    Some(InlayHintTooltip::MarkupContent(markup(snapshot, &hover)))
+    Some(InlayHintTooltip::MarkupContent(markup(snapshot, hover)))
 }
 
 pub(super) fn hover(snapshot: &Snapshot, position: Position) -> Option<Hover> {
     let hover = mir_ide::hover(&snapshot.document, snapshot.text.offset(position))?;
     Some(Hover {
-        contents: HoverContents::Markup(markup(snapshot, &hover)),
         range: Some(snapshot.text.range(hover.range)),
+        contents: HoverContents::Markup(markup(snapshot, hover)),
     })
 }
 
-fn markup(Snapshot { text, uri, capabilities, .. }: &Snapshot, hover: &mir_ide::Hover) -> MarkupContent {
+fn markup(snapshot: &Snapshot, mut hover: mir_ide::Hover) -> MarkupContent {
+    let Snapshot { text, uri, capabilities, document, .. } = snapshot;
+    hover.add_source(document, |directory, file| snapshot.open_source(directory, file));
     let uri = uris::original(uri);
     // Following a link of these schemes would run something.
     let is_safe = Url::parse(&uri).is_ok_and(|uri| !matches!(uri.scheme(), "command" | "javascript"));
@@ -128,7 +130,8 @@ pub(super) fn actions(snapshot: &Snapshot, range: Range, context: &CodeActionCon
     let offers = |kind: &CodeActionKind| is_invoked && (context.only.is_none() || is_asked_for(kind));
     let mut commands = Vec::new();
     if offers(&explorer::KIND) {
-        commands.extend(explorer::commands(snapshot, range.start).into_iter().map(|it| (explorer::KIND, it)));
+        let all = explorer::commands(snapshot, range.start).into_iter().chain(compile::command(snapshot));
+        commands.extend(all.map(|it| (explorer::KIND, it)));
     }
     if offers(&authoring::KIND) {
         let all = authoring::commands(snapshot, range.start, context.only.is_some());

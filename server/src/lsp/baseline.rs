@@ -25,6 +25,8 @@ pub(super) struct Baselines {
     /// As the editor last saved it. It stands in until the disk has been read, and for what is not on a disk.
     saved: Arc<Document>,
     pinned: Option<Arc<Document>>,
+    /// What the file was before it was made again from its source.
+    pub(super) last_dump: Option<Arc<Document>>,
     /// The file on disk or in `HEAD`, while that is the baseline.
     pub(super) stored: Option<Stored>,
 }
@@ -32,7 +34,7 @@ pub(super) struct Baselines {
 impl Baselines {
     pub(super) fn new(document: &Document) -> Self {
         let opened = Arc::new(document.clone());
-        Self { chosen: None, saved: opened.clone(), opened, pinned: None, stored: None }
+        Self { chosen: None, saved: opened.clone(), opened, pinned: None, last_dump: None, stored: None }
     }
 
     pub(super) fn kind(&self, setting: BaselineKind) -> BaselineKind {
@@ -44,6 +46,7 @@ impl Baselines {
             self.stored.as_ref().filter(|it| it.kind == self.kind(setting)).and_then(|it| it.document.as_ref());
         let (name, document) = match (self.kind(setting), &self.pinned, stored) {
             (BaselineKind::Checks, ..) => return Baseline::Checks,
+            (BaselineKind::Auto, ..) if let Some(last) = &self.last_dump => ("since the last dump", last),
             (BaselineKind::Auto, ..) if is_dump => return Baseline::PreviousPass,
             (BaselineKind::Saved, ..) => ("since saved", stored.unwrap_or(&self.saved)),
             (BaselineKind::Pinned, Some(pinned), _) => ("since pinned", pinned),
@@ -60,7 +63,11 @@ impl Baselines {
     }
 
     pub(super) fn set_options(&mut self, options: &Arc<Options>) {
-        let optional = self.pinned.iter_mut().chain(self.stored.iter_mut().flat_map(|stored| &mut stored.document));
+        let optional = self
+            .pinned
+            .iter_mut()
+            .chain(&mut self.last_dump)
+            .chain(self.stored.iter_mut().flat_map(|stored| &mut stored.document));
         for document in [&mut self.opened, &mut self.saved].into_iter().chain(optional) {
             Arc::make_mut(document).set_options(options.clone());
         }

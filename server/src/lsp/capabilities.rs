@@ -90,7 +90,7 @@ impl ClientCapabilities {
             explorer::KIND,
             authoring::KIND,
         ];
-        let mut commands = strings(&[SET_BASELINE, PIN_BASELINE, authoring::AUTHOR]);
+        let mut commands = strings(&[SET_BASELINE, PIN_BASELINE, authoring::AUTHOR, super::compile::DUMP]);
         commands.extend((self.applies_edits && !self.action_literals).then(|| analyses::APPLY_EDIT.to_owned()));
         commands.extend(self.shows_documents.then(|| explorer::EXPLORE.to_owned()));
         let tokens = SemanticTokensOptions {

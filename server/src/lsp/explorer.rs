@@ -43,7 +43,8 @@ pub(super) fn commands(file: &Snapshot, position: Position) -> Vec<Command> {
     }
     let Some(function) = function else { return Vec::new() };
     let is_instr = document.instr_on_line(file.text.offset(position)).is_some();
-    let has_previous = document.previous(function).is_some();
+    let has_previous =
+        document.previous(function).is_some() || document.function_of_ir(file.text.offset(position)).is_some();
     let all = [
         (has_previous, Exploration::ShowPass, "Show what this pass did"),
         (true, Exploration::ListPasses, "List the passes that changed this function"),
@@ -92,15 +93,12 @@ fn outcome(file: &Snapshot, position: Position, exploration: Exploration) -> Opt
     let function = nearest_function(file, position)?;
     let line_of = &|offset| file.text.line(offset) + 1;
     let shows_all = file.settings.findings.all;
+    let view = || mir_ide::pass_view(Side { document, function, line_of }, file.text.offset(position));
     Some(match exploration {
-        Exploration::ShowPass => {
-            Outcome::Text(".diff", code_diff::render(&Side { document, function, line_of }.pass_diff()?, shows_all))
-        }
+        Exploration::ShowPass => Outcome::Text(".diff", code_diff::render(&view().diff?, shows_all)),
         Exploration::ListPasses => Outcome::Text(".txt", history::history(document, function, shows_all, line_of)),
-        Exploration::PreviousPass | Exploration::NextPass => {
-            let printing = document.changing_printing(function, exploration == Exploration::NextPass)?;
-            Outcome::Line(file.text.line(document.function_range(printing).start()))
-        }
+        Exploration::PreviousPass => Outcome::Line(view().previous? - 1),
+        Exploration::NextPass => Outcome::Line(view().next? - 1),
         Exploration::FirstDifference => Outcome::Line(file.text.line(mir_ide::first_difference(document)?)),
         Exploration::PreviousChange | Exploration::NextChange => {
             let mut steps =

@@ -6,15 +6,12 @@ use mir_db::{ByteString, Document, Options};
 use mir_syntax::{TextRange, TextSize};
 use ropey::Rope;
 use tokio::sync::watch;
-use tower_lsp::lsp_types::{TextDocumentContentChangeEvent, Url};
+use tower_lsp::lsp_types::TextDocumentContentChangeEvent;
 
 use super::baseline::Baselines;
-use super::capabilities::ClientCapabilities;
 use super::llc_on_save::LlcResults;
 use super::positions::{Encoding, Text};
-use super::snapshot::Snapshot;
-use crate::llvm::Llvm;
-use crate::settings::Settings;
+use crate::settings::BaselineKind;
 
 pub(super) struct OpenFile {
     text: Text,
@@ -94,28 +91,13 @@ impl OpenFile {
         self.baselines.set_options(options);
     }
 
-    pub(super) fn snapshot(
-        &mut self,
-        uri: Url,
-        capabilities: ClientCapabilities,
-        settings: Arc<Settings>,
-        llvm: Option<Llvm>,
-    ) -> Snapshot {
+    /// The text, and the document with its baseline and with what `llc` said.
+    pub(super) fn current(&mut self, baseline: BaselineKind) -> (Text, Document) {
         let mut document = self.document().clone();
-        document.set_baseline(self.baselines.current(settings.cost.baseline, document.is_dump()));
+        document.set_baseline(self.baselines.current(baseline, document.is_dump()));
         document.add_llc_result(self.llc_results.on_save.clone());
         document.add_llc_result(self.llc_results.as_test.clone());
-        let pass_output = self.llc_results.pass.clone();
-        Snapshot {
-            uri,
-            version: self.version,
-            text: self.text.clone(),
-            document,
-            capabilities,
-            settings,
-            llvm,
-            pass_output,
-        }
+        (self.text.clone(), document)
     }
 
     pub(super) fn len(&self) -> usize {

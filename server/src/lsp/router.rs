@@ -6,7 +6,7 @@ use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::*;
 
 use super::worker::{failed, on_worker};
-use super::{Server, analyses, authoring, diagnostics, explorer, language};
+use super::{Server, analyses, authoring, compile, diagnostics, explorer, language};
 
 #[tower_lsp::async_trait]
 impl LanguageServer for Server {
@@ -54,6 +54,7 @@ impl LanguageServer for Server {
         match params.command.as_str() {
             analyses::APPLY_EDIT => self.apply_edit(params.arguments)?,
             authoring::AUTHOR => return self.author(params.arguments).await,
+            compile::DUMP => return self.dump(params.arguments).await.map(Some),
             explorer::EXPLORE => self.explore(params.arguments).await?,
             _ => self.run_command(params).await?,
         }

@@ -83,7 +83,20 @@ impl Session {
 
     pub(super) fn snapshot(&mut self, uri: &Url) -> Option<(Snapshot, watch::Receiver<()>)> {
         let file = self.files.get_mut(uri)?;
-        Some((file.snapshot(uri.clone(), self.capabilities, self.settings.clone(), self.llvm.clone()), file.watch()))
+        let (text, document) = file.current(self.settings.cost.baseline);
+        let snapshot = Snapshot {
+            uri: uri.clone(),
+            version: file.version,
+            text,
+            document,
+            capabilities: self.capabilities,
+            settings: self.settings.clone(),
+            llvm: self.llvm.clone(),
+            root: self.root.clone(),
+            is_distrusted: self.trust == Trust::Refused,
+            pass_output: file.llc_results.pass.clone(),
+        };
+        Some((snapshot, file.watch()))
     }
 }
 

@@ -1,5 +1,6 @@
 //! A file at one moment, with all that a worker needs to answer from it in the protocol's terms.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use mir_db::Document;
@@ -9,9 +10,9 @@ use tower_lsp::lsp_types::*;
 use super::capabilities::ClientCapabilities;
 use super::pass_output::PassOutput;
 use super::positions::Text;
-use crate::line_diff;
 use crate::llvm::Llvm;
 use crate::settings::Settings;
+use mir_db::line_diff;
 
 pub(super) struct Snapshot {
     pub(super) uri: Url,
@@ -22,6 +23,9 @@ pub(super) struct Snapshot {
     pub(super) settings: Arc<Settings>,
     /// The user's own, if it may be run.
     pub(super) llvm: Option<Llvm>,
+    pub(super) root: PathBuf,
+    /// The client says that the workspace is not trusted.
+    pub(super) is_distrusted: bool,
     pub(super) pass_output: Option<Arc<PassOutput>>,
 }
 

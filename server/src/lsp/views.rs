@@ -2,10 +2,12 @@
 //! position, and is about the function there, or else the nearest one.
 
 use mir_ide::Side;
-use mir_ide::json::{DumpedFunction, FlowGraph, Mark, PassPoint, PassView, Status, Timeline, TraceStep};
+use mir_ide::json::{
+    DumpedFunction, FlowGraph, IrPoint, Mark, PassPoint, PassView, SourceLines, Status, Timeline, TraceStep,
+};
 use tower_lsp::LspServiceBuilder;
 use tower_lsp::jsonrpc::Result;
-use tower_lsp::lsp_types::{Position, TextDocumentPositionParams};
+use tower_lsp::lsp_types::{Position, TextDocumentPositionParams, Url};
 
 use super::session::Server;
 use super::snapshot::Snapshot;
@@ -22,6 +24,8 @@ pub(super) fn register(service: LspServiceBuilder<Server>) -> LspServiceBuilder<
         .custom_method("mir/bottleneck", Server::bottleneck)
         .custom_method("mir/timeline", Server::timeline)
         .custom_method("mir/history", Server::history)
+        .custom_method("mir/irHistory", Server::ir_history)
+        .custom_method("mir/sources", Server::sources)
         .custom_method("mir/pass", Server::pass)
         .custom_method("mir/trace", Server::trace)
         .custom_method("mir/functions", Server::functions)
@@ -55,6 +59,7 @@ impl Server {
                 baseline: baseline?,
                 is_dump,
                 is_dumped: is_dump || document.is_excerpt(function),
+                can_be_remade: super::compile::command(file).is_some(),
                 other_version,
             })
         })
@@ -102,6 +107,33 @@ impl Server {
         .await
     }
 
+    async fn ir_history(&self, params: TextDocumentPositionParams) -> Result<Option<Vec<IrPoint>>> {
+        self.query_at(params, |file, position| {
+            let function = nearest_function(file, position)?;
+            Some(mir_ide::ir_history(Side {
+                document: &file.document,
+                function,
+                line_of: &|offset| file.text.line(offset),
+            }))
+        })
+        .await
+    }
+
+    async fn sources(&self, params: TextDocumentPositionParams) -> Result<Option<Vec<SourceLines>>> {
+        self.query_at(params, |file, position| {
+            let locate = |directory: &str, name: &str| {
+                Some(Url::from_file_path(file.find_source(directory, name)?).ok()?.into())
+            };
+            Some(mir_ide::source_lines(
+                &file.document,
+                nearest_function(file, position)?,
+                |offset| file.text.line(offset),
+                locate,
+            ))
+        })
+        .await
+    }
+
     async fn pass(&self, params: TextDocumentPositionParams) -> Result<Option<PassView>> {
         self.query_at(params, |file, position| {
             let document = &file.document;
@@ -111,10 +143,7 @@ impl Server {
                 let diff = Some(file.pass_output.as_ref()?.diff(document, function, line_of)?);
                 return Some(PassView { diff, previous: None, next: None, output: true });
             }
-            let [previous, next] = [false, true].map(|is_later| {
-                Some(line_of(document.function_range(document.changing_printing(function, is_later)?).start()))
-            });
-            Some(PassView { diff: Side { document, function, line_of }.pass_diff(), previous, next, output: false })
+            Some(mir_ide::pass_view(Side { document, function, line_of }, file.text.offset(position)))
         })
         .await
     }
@@ -134,10 +163,11 @@ impl Server {
     }
 }
 
-/// The function at `position`, or the next one, or the last.
+/// The function at `position`, or whose IR is printed there, or the next one, or the last.
 pub(super) fn nearest_function(file: &Snapshot, position: Position) -> Option<usize> {
-    let next = file.document.functions_in(mir_syntax::TextRange::empty(file.text.offset(position))).start;
-    Some(next.min(file.document.function_count().checked_sub(1)?))
+    let offset = file.text.offset(position);
+    let next = file.document.functions_in(mir_syntax::TextRange::empty(offset)).start;
+    file.document.function_of_ir(offset).or(Some(next.min(file.document.function_count().checked_sub(1)?)))
 }
 
 fn name(file: &Snapshot, function: usize) -> String {

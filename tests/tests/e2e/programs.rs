@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 /// A folder whose `bin/llc` appends its arguments to `bin/llc.calls`, and then runs `script`.
-fn llvm(script: &str) -> TempDir {
+pub(crate) fn llvm(script: &str) -> TempDir {
     let folder = tempfile::tempdir().unwrap();
     fs::create_dir(folder.path().join("bin")).unwrap();
     write_program(&folder.path().join("bin/llc"), &format!("printf '%s\\n' \"$@\" >> \"$0.calls\"\n{script}"));
@@ -18,7 +18,7 @@ fn llvm(script: &str) -> TempDir {
 }
 
 /// A child that is forked while this process has the file open for writing would keep it from being run.
-fn write_program(path: &Path, script: &str) {
+pub(crate) fn write_program(path: &Path, script: &str) {
     let source = path.with_extension("text");
     fs::write(&source, format!("#!/bin/sh\n{script}\n")).unwrap();
     fs::set_permissions(&source, fs::Permissions::from_mode(0o755)).unwrap();
@@ -29,11 +29,11 @@ fn calls(llvm: &TempDir) -> String {
     fs::read_to_string(llvm.path().join("bin/llc.calls")).unwrap_or_default()
 }
 
-fn path(llvm: &TempDir) -> &str {
+pub(crate) fn path(llvm: &TempDir) -> &str {
     llvm.path().to_str().unwrap()
 }
 
-fn start(flags: &[&str], root: &Path, options: Value) -> Client {
+pub(crate) fn start(flags: &[&str], root: &Path, options: Value) -> Client {
     let mut client = Client::spawn_with(flags);
     let root = format!("file://{}", root.display());
     client.request(

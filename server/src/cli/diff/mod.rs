@@ -46,7 +46,8 @@ fn parse_limit(text: &str) -> Result<f64, &'static str> {
 }
 
 pub(super) fn run(args: &Args, environment: &Environment) -> anyhow::Result<Status> {
-    let mut report = DiffReport { schema: 1, functions: Vec::new(), added: Vec::new(), removed: Vec::new() };
+    let mut report =
+        DiffReport { schema: 1, functions: Vec::new(), added: Vec::new(), removed: Vec::new(), ir: Vec::new() };
     let faults = Cancel::default()
         .run(|| match &args.new {
             Some(new) => compare_paths(args, new, environment, &mut report),
@@ -76,13 +77,24 @@ pub(super) fn run(args: &Args, environment: &Environment) -> anyhow::Result<Stat
 
 fn compare_pass(args: &Args, environment: &Environment, report: &mut DiffReport) -> anyhow::Result<()> {
     let source = Source::read(&args.old, environment)?;
+    let pass = args.selection.pass.as_deref().unwrap_or_default();
+    let document = &source.document;
+    let named = document.functions_named(args.selection.function.as_deref()).unwrap_or_default();
+    let is_of_machine = named.iter().any(|&function| document.pass(function).name == pass);
+    for function in named.into_iter().filter(|&it| !is_of_machine && document.previous(it).is_none()) {
+        report
+            .ir
+            .extend(mir_ide::ir_diffs(Side { document, function, line_of: &|offset| source.line_of(offset) }, pass));
+    }
+    if !report.ir.is_empty() {
+        return Ok(());
+    }
     let steps = args.selection.apply(&source)?.into_par_iter().filter_map(|printing| {
         let function =
             compare_function([(&source, source.document.previous(printing)?), (&source, printing)], true, true);
         Some(InFile { path: None, function })
     });
     report.functions = steps.collect();
-    let pass = args.selection.pass.as_deref().unwrap_or_default();
     ensure!(!report.functions.is_empty(), "{}: nothing is printed before `{pass}`; add -print-before", source.name());
     Ok(())
 }
@@ -168,7 +180,8 @@ fn compare(
 fn compare_function(versions: [(&Source, usize); 2], with_code: bool, is_same_source: bool) -> FunctionDiff {
     let [(old, old_function), (new, function)] = versions;
     let code = with_code.then(|| with_sides(versions, |old, new| new.code_diff(old)));
-    FunctionDiff { code, ..mir_ide::diff(&new.document, function, &old.document, old_function, is_same_source) }
+    let lost = with_sides(versions, |old, new| new.lost(old));
+    FunctionDiff { code, lost, ..mir_ide::diff(&new.document, function, &old.document, old_function, is_same_source) }
 }
 
 fn with_sides<T>([old, new]: [(&Source, usize); 2], work: impl FnOnce(Side<'_>, Side<'_>) -> T) -> T {

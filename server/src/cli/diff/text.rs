@@ -16,6 +16,8 @@ use crate::cli::table::{self, Cell};
 
 /// How many functions with another behaviour the summary names.
 const NAMED_FUNCTIONS: usize = 5;
+/// How many lost variables and lines are listed for one function.
+const LISTED_LOSSES: usize = 10;
 
 pub(super) fn qualified(path: Option<&String>, name: &str) -> String {
     let name = readable_name(name);
@@ -28,6 +30,9 @@ pub(super) fn title(kind: &str, name: &str) -> String {
 
 /// `noun` is what the functions of `report` are counted as.
 pub(super) fn render(report: &DiffReport, noun: &str, with_minor: bool) -> String {
+    if !report.ir.is_empty() {
+        return report.ir.iter().map(|diff| code_diff::render(diff, with_minor)).join("\n");
+    }
     let changed = report.functions.iter().filter(|found| has_changed(&found.function));
     let changed = changed.sorted_by(|a, b| by_effect(&a.function.figures, &b.function.figures)).collect_vec();
     let mut text = partings(&report.functions);
@@ -39,7 +44,21 @@ pub(super) fn render(report: &DiffReport, noun: &str, with_minor: bool) -> Strin
     if changed.iter().any(|found| found.function.code.is_none()) {
         text += &costs(&changed);
     }
-    text + &summary(report, &changed, noun)
+    text + &losses(&report.functions) + &summary(report, &changed, noun)
+}
+
+fn losses(functions: &[InFile<FunctionDiff>]) -> String {
+    let mut text = String::new();
+    for InFile { path, function } in functions {
+        let name = qualified(path.as_ref(), &function.label);
+        for loss in function.lost.iter().take(LISTED_LOSSES) {
+            _ = writeln!(text, "  {}", printable(&format!("{name}, line {}: {loss}", loss.line)));
+        }
+        if let Some(more @ 1..) = function.lost.len().checked_sub(LISTED_LOSSES) {
+            _ = writeln!(text, "  {}: {more} more are lost, which --json lists", printable(&name));
+        }
+    }
+    text
 }
 
 fn by_effect(a: &Figures, b: &Figures) -> std::cmp::Ordering {
