@@ -3,6 +3,7 @@
 import * as vscode from 'vscode';
 import { Baselines } from './baselines';
 import { markBottleneck } from './bottleneck';
+import { Compiler } from './compile';
 import { Dumps, type Source } from './dumps';
 import { Explorer } from './explorer';
 import { Focus } from './focus';
@@ -14,6 +15,7 @@ import { describeLlvm, offerLlvm } from './llvm';
 import { GO_TO, linkedDocument } from './middleware';
 import { Panel } from './panel';
 import { Server } from './server';
+import { linkSource } from './source';
 import { chooseTarget, showTarget } from './target';
 import { type Node, PassTree, SHOW_PRINTING } from './tree';
 import { graphView, historyView, passView, timelineView } from './views';
@@ -30,6 +32,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const timeline = new Panel(context, focus, timelineView(server));
   const dumps = new Dumps(context, server);
   const explorer = new Explorer(server, focus, dumps);
+  const compiler = new Compiler(server, focus, dumps, explorer);
   new PassTree(context, server, focus, dumps);
   const baselines = new Baselines(context, server);
   offerLlvm(context, server);
@@ -37,6 +40,7 @@ export function activate(context: vscode.ExtensionContext): void {
   noticeLargeFiles(context);
   showTarget(context, server, focus);
   markBottleneck(context, server, focus);
+  linkSource(context, server, focus);
 
   const editor = (): vscode.TextEditor => {
     if (!focus.inFront) throw new Error('Bring a Machine IR file to the front first.');
@@ -48,6 +52,8 @@ export function activate(context: vscode.ExtensionContext): void {
   };
   const jobs = ['extract', 'extractInput', 'simplify', 'dropIr', 'runTest', 'runPass', 'updateChecks'];
   const commands: Record<string, (...args: never[]) => unknown> = {
+    showMachineIr: () => compiler.show(),
+    dumpAgain: () => compiler.again(),
     showGraph: () => graph.show(),
     showHistory: () => history.show(),
     showTimeline: () => timeline.show(),

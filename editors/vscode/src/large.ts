@@ -9,8 +9,8 @@ import { DUMP_SIGNS } from './language';
 import { withoutLinks } from './text';
 
 /** From these sizes VS Code switches hints and colours off. From 50 MB it hides the text from extensions too. */
-const LARGE_BYTES = 20 << 20;
-const LARGE_LINES = 300_000;
+export const LARGE_BYTES = 20 << 20;
+export const LARGE_LINES = 300_000;
 const SEARCHED_BYTES = 1 << 16;
 const BROWSE = 'Browse by Function';
 

@@ -31,6 +31,7 @@ export function middleware(
     async executeCommand(command, args, next): Promise<unknown> {
       const view = command === 'mir-lsp.explore' ? VIEWS.get(args[2]) : undefined;
       if (view) return vscode.commands.executeCommand(view);
+      if (command === 'mir-lsp.dump') return vscode.commands.executeCommand('mir-lsp.dumpAgain');
       if (command !== 'mir-lsp.author') return next(command, args) as unknown;
       const run = async (): Promise<unknown> => (await next(command, [...(args as unknown[]), true])) as unknown;
       const title = SLOW_JOBS.get(args[2]);

@@ -19,6 +19,7 @@ export interface Status {
   baseline: string;
   isDump: boolean;
   isDumped: boolean;
+  canBeRemade: boolean;
   otherVersion: string | null;
 }
 
@@ -87,6 +88,7 @@ export interface Pass {
   pressureSet: string | null;
   behaviour: 'same' | 'unknown' | 'differs' | null;
   caption: string;
+  lost: string | null;
   idle: boolean;
   shared: boolean;
   /** On the last of some passes that mostly undo each other, their net effect. */
@@ -167,12 +169,35 @@ export interface TimelineRow {
   waitsFor: string | null;
 }
 
+export interface SourceLines {
+  uri: string;
+  line: number;
+  own: number[];
+  /** The lines of the calls that were inlined there. */
+  inlined: number[];
+}
+
+export interface IrPass {
+  line: number;
+  pass: string;
+  caption: string;
+}
+
+export interface MadeDump {
+  uri: string;
+  function: string;
+  line: number;
+  message: string | null;
+}
+
 export interface Answers {
   'mir/status': Status;
   'mir/graph': Graph;
   'mir/bottleneck': Mark[];
   'mir/timeline': Timeline;
   'mir/history': Pass[];
+  'mir/irHistory': IrPass[];
+  'mir/sources': SourceLines[];
   'mir/pass': PassView;
   'mir/functions': DumpedFunction[];
 }

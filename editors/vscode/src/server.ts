@@ -9,7 +9,7 @@ import * as vscode from 'vscode';
 import * as lsp from 'vscode-languageclient/node';
 import { isServed, LANGUAGE, SCHEMES } from './language';
 import { middleware } from './middleware';
-import type { Answers, DumpAnswers } from './protocol';
+import type { Answers, DumpAnswers, MadeDump } from './protocol';
 import { SECTION, settings } from './settings';
 import { reason, withoutLinks } from './text';
 
@@ -114,6 +114,15 @@ export class Server {
     const uri = (await this.running()).code2ProtocolConverter.asUri(document.uri);
     await vscode.commands.executeCommand(`${SECTION}.${name}`, uri, ...rest);
     if (name.endsWith('Baseline')) this.changed.fire();
+  }
+
+  /** `from` is a source file, or a dump that was made from one. */
+  async makeDump(from: vscode.Uri, at: vscode.Position | null, token: vscode.CancellationToken): Promise<MadeDump> {
+    const client = await this.running();
+    await this.sendSettings();
+    const { code2ProtocolConverter: convert } = client;
+    const params = { command: `${SECTION}.dump`, arguments: [convert.asUri(from), convert.asPosition(at), true] };
+    return client.sendRequest<MadeDump>(lsp.ExecuteCommandRequest.method, params, token);
   }
 
   private async running(): Promise<lsp.LanguageClient> {

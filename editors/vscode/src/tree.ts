@@ -104,8 +104,19 @@ export class PassTree implements vscode.TreeDataProvider<Node> {
   /** `line` is in the function's first printing. */
   private async passes(source: Source, line: number): Promise<Node[]> {
     const document = await this.dumps.document(source);
-    const passes = document && (await this.server.ask('mir/history', document, new vscode.Position(line, 0)));
-    return stepNodes(source, folded(passes ?? []));
+    if (!document) return [];
+    const position = new vscode.Position(line, 0);
+    const [ir, passes] = await Promise.all([
+      this.server.ask('mir/irHistory', document, position),
+      this.server.ask('mir/history', document, position),
+    ]);
+    const irNodes = (ir ?? []).map(({ pass, caption, line }) => ({
+      label: pass,
+      description: caption,
+      command: opening(source, line),
+    }));
+    const group = { label: 'LLVM IR', description: `${irNodes.length} printings`, children: () => Promise.resolve(irNodes) };
+    return [...(irNodes.length > 0 ? [group] : []), ...stepNodes(source, folded(passes ?? []))];
   }
 }
 
@@ -129,12 +140,15 @@ function stepNodes(source: Source, steps: Step[]): Node[] {
   });
 }
 
+function opening(source: Source, line: number): vscode.Command {
+  return { title: 'Open', command: SHOW_PRINTING, arguments: [source, line] };
+}
+
 function stepNode(source: Source, { pass, parts }: Step): Node {
-  const node: Node = { label: pass.pass, description: pass.caption, tooltip: `${passName(pass)}\n${pass.caption}` };
+  const caption = pass.lost ? `${pass.caption} · ${pass.lost}` : pass.caption;
+  const node: Node = { label: pass.pass, description: caption, tooltip: `${passName(pass)}\n${caption}` };
   if (pass.behaviour === 'differs') node.iconPath = new vscode.ThemeIcon('error', new vscode.ThemeColor('charts.red'));
-  if (parts.length === 0) {
-    return { ...node, command: { title: 'Open', command: SHOW_PRINTING, arguments: [source, pass.line] } };
-  }
+  if (parts.length === 0) return { ...node, command: opening(source, pass.line) };
   const steps = parts.map((part) => ({ pass: part, parts: [] }));
   return { ...node, children: () => Promise.resolve(stepNodes(source, steps)) };
 }
