@@ -68,7 +68,7 @@ pub fn function_name(text: &str, kind: ChunkKind) -> Option<(String, TextRange)>
     match kind {
         ChunkKind::Dumped => dump::heading(text).map(|(name, _)| (name.to_owned(), range_of(text, name))),
         ChunkKind::Function => crate::envelope::name(text),
-        ChunkKind::Blocks | ChunkKind::Instructions => Some((dump::EXCERPT.to_owned(), TextRange::default())),
+        ChunkKind::Blocks | ChunkKind::Instructions => Some(dump::excerpt_name(text)),
         _ => None,
     }
 }

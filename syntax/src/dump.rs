@@ -4,6 +4,7 @@
 use crate::ast::{BlockFlags, FrameLayout, Function, FunctionLiveIn, Object, Properties, RefKind, StrayLine};
 use crate::header::references_in;
 use crate::lines::{Line, line_at, lines, lines_from};
+use crate::pasted::rewriter::FUNCTION_NAME;
 use crate::recognise::{is_label, is_statement, may_be_operands, statement_after_output};
 use crate::{TextRange, TextSize, body, range_of, span};
 
@@ -12,7 +13,7 @@ pub(crate) const FUNCTION_END: &str = "# End machine code for function ";
 pub(crate) const BANNER_WORDS: &str = "*** IR Dump ";
 pub(crate) const FINAL_SCHEDULE: &str = "*** Final schedule for ";
 /// The name of a function that has no heading.
-pub(crate) const EXCERPT: &str = "excerpt";
+const EXCERPT: &str = "excerpt";
 /// With live intervals at hand, LLVM prints them between a banner and its function, from this line on.
 const INTERVALS: &str = "********** INTERVALS **********";
 
@@ -84,6 +85,11 @@ pub(crate) fn heading(text: &str) -> Option<(&str, &str)> {
     Some(rest.rsplit_once(':').unwrap_or((rest, "")))
 }
 
+pub(crate) fn excerpt_name(text: &str) -> (String, TextRange) {
+    let named = lines(text).next().and_then(|first| first.content().strip_prefix(FUNCTION_NAME));
+    named.map_or((EXCERPT.to_owned(), TextRange::default()), |name| (name.to_owned(), range_of(text, name)))
+}
+
 /// What a dumped function's heading says. Nothing else is read.
 pub fn heading_properties(text: &str) -> Properties {
     heading(text).map(|(_, list)| properties(list)).unwrap_or_default()
@@ -97,7 +103,7 @@ pub fn is_whole_dump(text: &str) -> bool {
 
 /// From the first line of a dumped function's blocks to its end.
 pub(crate) fn body_range(text: &str) -> Option<TextRange> {
-    let has_heading = text.starts_with(FUNCTION_START);
+    let has_heading = text.starts_with(FUNCTION_START) || text.starts_with(FUNCTION_NAME);
     let first = lines(text).find(|&line| !has_heading || is_label(without_index(line).text))?;
     Some(span(first.start, text.len() - first.start))
 }
@@ -111,7 +117,8 @@ pub fn parse_dumped(text: &str) -> Function {
         function.properties = properties(list);
         function.lists_all_successors = true;
     } else {
-        (function.name, function.name_range) = (EXCERPT.to_owned(), Some(TextRange::default()));
+        let (name, range) = excerpt_name(text);
+        (function.name, function.name_range) = (name, Some(range));
         function.properties.tracks_liveness = true;
         // Only a dump has these comments.
         function.lists_all_successors = text.contains("; predecessors:") || text.contains("%)");

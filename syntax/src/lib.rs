@@ -15,6 +15,7 @@ mod dump;
 mod envelope;
 mod header;
 pub mod ir_printing;
+pub mod isel_failure;
 mod lexer;
 mod line_index;
 mod lines;

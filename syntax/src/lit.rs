@@ -84,6 +84,11 @@ impl Directive {
 }
 
 impl RunLine {
+    /// `name` has no leading dashes.
+    pub fn has_flag(&self, name: &str) -> bool {
+        self.words.iter().any(|word| word.starts_with('-') && word.trim_start_matches('-') == name)
+    }
+
     /// The pipeline up to `llc`, for lit, with the output going to `output`. Returns `None` if it needs a file that another
     /// command makes.
     pub fn llc_command(&self, output: &str) -> Option<String> {

@@ -31,10 +31,13 @@ pub(crate) fn is_statement(line: Line<'_>) -> bool {
         Word => match rest.next() {
             Some(next) if next.kind == Colon => matches!(first.text, "successors" | "liveins"),
             Some(next) if matches!(next.kind, Open | Equals) => false,
+            // As in the pipeliner's `Node 3:`.
+            Some(next) if next.kind == Integer && rest.next().is_some_and(|it| it.kind == Colon) => false,
             _ if !is_indented => is_instruction(line.text),
             Some(next) if next.kind == Word => {
+                let is_sentence = !first.text.contains('_') && rest.next().is_some_and(|it| it.kind == Word);
                 is_flag(&first)
-                    || is_sure_opcode(first.text)
+                    || (is_sure_opcode(first.text) && !is_sentence)
                     || (!looks_like_opcode(first.text) && is_sure_opcode(next.text))
             }
             _ => looks_like_opcode(first.text),
@@ -81,7 +84,7 @@ pub(crate) fn may_be_operands(text: &str) -> bool {
         || !is_message && tokens(text, 0).take(READ_TOKENS).any(is_of_code)
 }
 
-fn is_instruction(text: &str) -> bool {
+pub(crate) fn is_instruction(text: &str) -> bool {
     use TokenKind::*;
     let mut rest = tokens(text, 0).take(READ_TOKENS).peekable();
     let has_results = rest.peek().is_some_and(|first| first.is_register() || first.kind == RegisterFlag);

@@ -11,6 +11,7 @@ pub mod document;
 pub mod edit;
 mod gather;
 pub mod history;
+pub mod legality;
 pub mod line_diff;
 mod llvm_results;
 pub mod names;

@@ -13,6 +13,7 @@ pub(super) const FEATURES: &[Feature] = &[
     super::renumber::FEATURE,
     super::loops::FEATURE,
     super::source::FEATURE,
+    super::generic::FEATURE,
     super::divergence::FEATURE,
     super::behaviour::FEATURE,
     super::cost::FEATURE,

@@ -22,6 +22,9 @@ pub fn report(document: &Document, function: usize, line_of: impl Fn(TextSize) -
             latency: cost.timing().map(|timing| timing.latency),
             rthroughput: cost.timing().map(|timing| timing.rthroughput),
             estimated: cost.is_estimate(),
+            legal: None,
+            known_bits: None,
+            sign_bits: None,
             source: None,
             inlined_at: Vec::new(),
         }

@@ -50,6 +50,11 @@ void Description::add(StringRef Section, const Row &Words) {
   Rows.Offsets.push_back(Entry->second);
 }
 
+void Description::addAll(StringRef Section, const std::vector<Row> &Rows) {
+  for (const Row &Words : Rows)
+    add(Section, Words);
+}
+
 static void writeWords(raw_ostream &Out, ArrayRef<uint32_t> Words) {
   for (uint32_t Word : Words)
     support::endian::write(Out, Word, endianness::little);

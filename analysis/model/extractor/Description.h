@@ -50,6 +50,7 @@ public:
   void addName(llvm::StringRef Section, llvm::StringRef Name);
   /// Appends a row to a section of rows.
   void add(llvm::StringRef Section, const Row &Words);
+  void addAll(llvm::StringRef Section, const std::vector<Row> &Rows);
   llvm::Error write(llvm::StringRef Path) const;
 
 private:

@@ -3,7 +3,7 @@
 
 #include "Emitter.h"
 #include "Sections.h"
-#include "Values.h"
+#include "Trial.h"
 
 using namespace llvm;
 
@@ -16,115 +16,38 @@ enum Refusal : uint8_t { NoRegister = 1, NoImmediate = 2, NoLiteral = 4, NoBlock
 /// An AMDGPU source that is no inline constant.
 constexpr int64_t Literal = 12345;
 
-/// One subtarget's verifier, with an instruction to try on it.
-struct Trial {
-  Probe &Asked;
-  ValueScanner &Scanner;
-  MachineInstr &Instr;
-
-  /// The verifier's message; empty if it accepts \p Tried.
-  StringRef complaint(const MachineInstr &Tried) const {
-    StringRef Message;
-    return Asked.instrInfo().verifyInstruction(Tried, Message) ? "" : Message;
-  }
-
-  StringRef complaintAt(unsigned Index, int64_t Value) const {
-    MachineOperand &Operand = Instr.getOperand(Index);
-    int64_t Before = Operand.getImm();
-    Operand.setImm(Value);
-    StringRef Message = complaint(Instr);
-    Operand.setImm(Before);
-    return Message;
-  }
-
-  /// A copy of the instruction with \p Operand at \p Index, in the same block.
-  MachineInstr &with(unsigned Index, const MachineOperand &Operand) const {
-    MachineInstr &Copy = *Asked.function().CreateMachineInstr(Instr.getDesc(), DebugLoc(), /*NoImplicit=*/true);
-    Instr.getParent()->push_back(&Copy);
-    for (auto [Position, Own] : enumerate(Instr.operands()))
-      Copy.addOperand(Position == Index ? Operand : Own);
-    return Copy;
-  }
-
-  SmallVector<unsigned> immediates() const {
-    auto IsImmediate = [&](unsigned Index) { return Instr.getOperand(Index).isImm(); };
-    return to_vector(make_filter_range(seq(Instr.getNumOperands()), IsImmediate));
-  }
-};
-
 } // namespace
 
-/// Looks for immediates that pass: all alike, or all but one.
-static bool makeAcceptable(const Trial &Tried) {
-  static constexpr int64_t Likely[] = {0, 1, 3, 4, 8, 16, 32, 14, 2};
-  SmallVector<unsigned> Immediates = Tried.immediates();
-  for (int64_t Most : Likely) {
-    for (unsigned Index : Immediates)
-      Tried.Instr.getOperand(Index).setImm(Most);
-    if (Tried.complaint(Tried.Instr).empty())
-      return true;
-    for (unsigned Index : Immediates) {
-      const int64_t *Value = find_if(Likely, [&](int64_t Value) { return Tried.complaintAt(Index, Value).empty(); });
-      if (Value != std::end(Likely)) {
-        Tried.Instr.getOperand(Index).setImm(*Value);
-        return true;
-      }
-    }
-  }
-  return false;
-}
-
-/// The operands that must be 0 for \p Refused to hold at \p Index. Nothing if it rests on another value.
-static std::optional<uint32_t> findConditions(const Trial &Tried, unsigned Index, const RefusedValues &Refused) {
-  std::vector<int64_t> Edges = Refused.edges();
-  stable_sort(Edges, [](int64_t A, int64_t B) { return std::abs(2 * A - 1) < std::abs(2 * B - 1); });
-  Edges.resize(std::min<size_t>(Edges.size(), 4));
-  uint32_t Conditions = 0;
-  for (unsigned Other : Tried.immediates()) {
-    MachineOperand &Operand = Tried.Instr.getOperand(Other);
-    int64_t Before = Operand.getImm();
-    bool Matters = Other != Index && any_of(std::array{0, 1, 2, 4}, [&](int64_t Value) {
-                     Operand.setImm(Value);
-                     return any_of(Edges, [&](int64_t Edge) { return Tried.complaintAt(Index, Edge).empty(); });
-                   });
-    Operand.setImm(Before);
-    if (Matters && (Before != 0 || Other >= 32))
-      return std::nullopt;
-    Conditions |= Matters ? 1U << Other : 0;
-  }
-  return Conditions;
-}
-
 /// The refusals and the refused values of one operand.
-static void addOperand(Row &Limits, const Trial &Original, unsigned Index, Numbering<Row> &Values) {
+static void addOperand(Row &Limits, const Trial &Original, unsigned Index, ValueScanner &Scanner,
+                       Numbering<Row> &Values) {
   const MachineOperand &Operand = Original.Instr.getOperand(Index);
   bool IsRegister = Operand.isReg();
   if (IsRegister && (Operand.isDef() || Operand.isTied()))
     return;
-  Trial Tried{Original.Asked, Original.Scanner,
-              IsRegister ? Original.with(Index, MachineOperand::CreateImm(0)) : Original.Instr};
+  Trial Tried{Original.Complaint, IsRegister ? Original.with(Index, MachineOperand::CreateImm(0)) : Original.Instr};
   uint32_t Refusals = 0;
   RefusedValues Refused;
   auto Accepts = [&](int64_t Value) { return Tried.complaintAt(Index, Value).empty(); };
   bool TakesInlineConstants = Accepts(-16) && Accepts(64) && !Accepts(-17) && !Accepts(65);
   if (IsRegister && !Accepts(0) && !Accepts(1))
     Refusals |= NoImmediate;
-  else if (Tried.Asked.machine().getTargetTriple().isAMDGCN() && (IsRegister || TakesInlineConstants))
+  else if (Tried.Instr.getMF()->getTarget().getTargetTriple().isAMDGCN() && (IsRegister || TakesInlineConstants))
     Refusals |= Accepts(Literal) ? 0 : NoLiteral;
   else
-    Refused = Tried.Scanner.scan(Accepts);
+    Refused = Scanner.scan(Accepts);
 
   if (!IsRegister) {
     // A rule that does not ask for the kind reads any operand as a number, and complains about its value.
     auto IsAboutKind = [&](const MachineOperand &Other) {
-      StringRef Message = Tried.complaint(Tried.with(Index, Other));
+      StringRef Message = Tried.Complaint(Tried.with(Index, Other));
       auto IsSame = [&](int64_t Edge) { return Tried.complaintAt(Index, Edge) == Message; };
       return !Message.empty() && none_of(Refused.edges(), IsSame);
     };
     Refusals |= IsAboutKind(MachineOperand::CreateReg(MCRegister(1), /*isDef=*/false)) ? NoRegister : 0;
     Refusals |= IsAboutKind(MachineOperand::CreateMBB(Tried.Instr.getParent())) ? NoBlock : 0;
   }
-  std::optional<uint32_t> Conditions = Refused.empty() ? std::nullopt : findConditions(Tried, Index, Refused);
+  std::optional<uint32_t> Conditions = Refused.empty() ? std::nullopt : Tried.findConditions(Index, Refused);
   if (Refusals || Conditions)
     append_values(Limits, Index, Refusals, Conditions.value_or(0), Conditions ? Values.number(Refused.row()) : None);
 }
@@ -153,6 +76,10 @@ static Row findLimits(Probe &Asked, Numbering<Row> &Sets, Numbering<Row> &Values
   if (Asked.machine().getTargetTriple().isAMDGCN())
     Lowering.emplace(Asked);
   MCRegister RoundingMode = findRoundingMode(Asked);
+  auto Verify = [&](const MachineInstr &Tried) {
+    StringRef Message;
+    return Instrs.verifyInstruction(Tried, Message) ? "" : Message;
+  };
   ValueScanner Scanner;
   Row Column;
   for (unsigned Opcode = 0; Opcode < Instrs.getNumOpcodes(); ++Opcode) {
@@ -161,14 +88,14 @@ static Row findLimits(Probe &Asked, Numbering<Row> &Sets, Numbering<Row> &Values
     auto Examine = [&](MachineInstr &Instr) {
       if (RoundingMode)
         prepareVectorOperands(Instr, RoundingMode);
-      Trial Tried{Asked, Scanner, Instr};
-      bool IsAccepted = makeAcceptable(Tried);
+      Trial Tried{Verify, Instr};
+      bool IsAccepted = Tried.makeAcceptable();
       auto IsUnencoded = [&](const MCInst &Inst) { return Inst.getOpcode() >= Instrs.getNumOpcodes(); };
       if (IsAccepted && Lowering && !Desc.isBranch() && !Desc.isCall() && any_of(Lowering->lower(Instr), IsUnencoded))
         append_values(Limits, None, NoEncoding, 0, None);
       // The last operand of a variadic instruction may only stand for its list.
       for (unsigned Index = 0; IsAccepted && Index + Desc.isVariadic() < Desc.getNumOperands(); ++Index)
-        addOperand(Limits, Tried, Index, Values);
+        addOperand(Limits, Tried, Index, Scanner, Values);
     };
     if (isTargetSpecificOpcode(Opcode) && !Desc.isPreISelOpcode() && (!Lowering || Desc.isPseudo()))
       Asked.withInstr(Opcode, 0, Examine);
@@ -194,10 +121,8 @@ void addLimits(Description &Out, const Survey &Found, unsigned NumOpcodes) {
   }
   for (const Row &ByColumn : transpose(Columns.values(), NumOpcodes))
     Out.add("opcode.limits", all_of(ByColumn, [](uint32_t Set) { return Set == 0; }) ? Row() : ByColumn);
-  for (const Row &Set : Sets.values())
-    Out.add("limit.operands", Set);
-  for (const Row &Refused : Values.values())
-    Out.add("limit.values", Refused);
+  Out.addAll("limit.operands", Sets.values());
+  Out.addAll("limit.values", Values.values());
 }
 
 } // namespace extractor

@@ -1,5 +1,6 @@
 // Writes mir-lsp's target descriptions for the LLVM that this program is linked with.
 
+#include "Coder.h"
 #include "Sections.h"
 #include "llvm/CodeGen/TargetOpcodes.h"
 #include "llvm/Config/llvm-config.h"
@@ -38,6 +39,12 @@ static Description describe(const std::string &Name, const Architecture &Arch, P
   addDomains(Out, Name, Arch, Default);
   addSpellings(Out, Default);
   addOperandNames(Out, Default);
+  addLegality(Out, Arch, Found, Default);
+  if (std::vector<Coder *> Coders = findCoders(Name, Arch.Triples.front()); !Coders.empty()) {
+    QuietErrors Quiet;
+    addRequirements(Out, Coders);
+    addEncodable(Out, Coders);
+  }
   return Out;
 }
 
@@ -60,6 +67,7 @@ int main(int Argc, char **Argv) {
   InitializeAllTargets();
   InitializeAllTargetMCs();
   InitializeAllAsmPrinters();
+  InitializeAllDisassemblers();
   initializeCodeGen(*PassRegistry::getPassRegistry());
   initializeGlobalISel(*PassRegistry::getPassRegistry());
   enableCrashRecovery();

@@ -8,6 +8,8 @@
 
 namespace extractor {
 
+class Coder;
+
 /// The triples and `-march` names that share one set of opcodes and registers.
 struct Architecture {
   std::vector<std::string> Triples;
@@ -33,6 +35,15 @@ struct Survey {
 /// Features, CPUs, triples, and what depends on each pair of a triple and a CPU.
 Survey addSubtargets(Description &Out, const Architecture &Arch, const Probe &Default);
 
+/// \p Bits with the features that they imply.
+llvm::FeatureBitset withImplied(llvm::FeatureBitset Bits, llvm::ArrayRef<llvm::SubtargetFeatureKV> All);
+
+/// Empty if there is no such feature.
+llvm::FeatureBitset featureNamed(llvm::StringRef Name, llvm::ArrayRef<llvm::SubtargetFeatureKV> All);
+
+/// The row for a set of features.
+Row featureSet(const llvm::FeatureBitset &Bits, llvm::ArrayRef<llvm::SubtargetFeatureKV> All);
+
 /// Hardware modes. Returns a probe for each row of the `mode` sections.
 std::vector<std::unique_ptr<Probe>> addModes(Description &Out, const Survey &Found, const Probe &Default);
 
@@ -41,6 +52,15 @@ void addOpcodes(Description &Out, Probe &Default, unsigned Count, llvm::ArrayRef
 
 /// What the target's verifier refuses of each operand, and the opcodes that a subtarget cannot encode.
 void addLimits(Description &Out, const Survey &Found, unsigned NumOpcodes);
+
+/// The features that each opcode needs. There must be \p Coders.
+void addRequirements(Description &Out, llvm::ArrayRef<Coder *> Coders);
+
+/// The immediates that each opcode's encoding has no room for. There must be \p Coders.
+void addEncodable(Description &Out, llvm::ArrayRef<Coder *> Coders);
+
+/// What GlobalISel's legalizer does with each generic opcode, if the target has one.
+void addLegality(Description &Out, const Architecture &Arch, const Survey &Found, const Probe &Default);
 
 /// The call-frame opcodes, and the branches that `analyzeBranch` does not understand.
 void addControlFlow(Description &Out, Probe &Default);

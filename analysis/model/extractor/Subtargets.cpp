@@ -36,7 +36,7 @@ struct Setup {
 
 } // namespace
 
-static FeatureBitset withImplied(FeatureBitset Bits, Features All) {
+FeatureBitset withImplied(FeatureBitset Bits, Features All) {
   for (FeatureBitset Before; Before != Bits;) {
     Before = Bits;
     for (const SubtargetFeatureKV &Feature : All)
@@ -46,7 +46,12 @@ static FeatureBitset withImplied(FeatureBitset Bits, Features All) {
   return Bits;
 }
 
-static Row featureSet(const FeatureBitset &Bits, Features All) {
+FeatureBitset featureNamed(StringRef Name, Features All) {
+  const auto *Found = find_if(All, [&](const SubtargetFeatureKV &Feature) { return Feature.Key == Name; });
+  return Found == All.end() ? FeatureBitset() : FeatureBitset({Found->Value});
+}
+
+Row featureSet(const FeatureBitset &Bits, Features All) {
   return makeSet(All.size(), [&](unsigned Index) { return Bits[All[Index].Value]; });
 }
 

@@ -93,10 +93,8 @@ Row Variants::find(const MachineInstr &Dummy, ColumnsOf Columns) {
 }
 
 void Variants::write(Description &Out) const {
-  for (const Row &One : Tests.values())
-    Out.add("variant.tests", One);
-  for (const Row &One : Values.values())
-    Out.add("variant.values", One);
+  Out.addAll("variant.tests", Tests.values());
+  Out.addAll("variant.values", Values.values());
 }
 
 } // namespace extractor

@@ -10,6 +10,7 @@ pub mod cse;
 pub mod diff;
 pub mod domains;
 pub mod invariants;
+pub mod known_bits;
 mod loop_writers;
 pub mod options;
 pub mod pressure;
@@ -60,6 +61,7 @@ struct Cache {
     live_ins: Lazy<Option<Lists<BlockId, Var>>>,
     reuse: Lazy<Vec<pressure::reuse::Reuse>>,
     uniformity: Lazy<uniformity::Uniformity>,
+    known_bits: Lazy<Option<known_bits::KnownBits>>,
     spills: Lazy<Vec<spills::Spill>>,
     invariants: Lazy<Vec<invariants::Invariant>>,
     invariants_with_pressure: Lazy<Vec<invariants::Invariant>>,

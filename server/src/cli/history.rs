@@ -130,6 +130,7 @@ fn row(point: &PassPoint, earlier: Option<&PassPoint>) -> [Cell; 9] {
                 .chain(counts.map(|it| it.to_string()))
                 .chain(loops)
                 .chain(point.lost.clone())
+                .chain(point.fallback.clone())
                 .join(" · "),
         ),
     ]

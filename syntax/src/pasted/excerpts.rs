@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
+use super::rewriter;
 use crate::dump::{FINAL_SCHEDULE, without_index};
 use crate::lexer::tokens;
 use crate::lines::lines;
@@ -46,7 +47,15 @@ pub(super) fn cut(text: &str, kind: ChunkKind) -> Vec<(TextRange, ChunkKind)> {
 fn runs(text: &str) -> Vec<Run> {
     let mut all = Vec::new();
     let mut open: Option<Run> = None;
+    // The pipeliner lists its scheduling units a second time, in topological order.
+    let mut units = FxHashSet::default();
+    let mut named_start = None;
+    let mut follows_rewriter = false;
     for line in lines(text).filter(|line| !line.content().is_empty()) {
+        if follows_rewriter && line.content().starts_with(rewriter::FUNCTION_NAME) {
+            named_start = Some(line.start);
+        }
+        follows_rewriter = rewriter::is_heading(line.content());
         let code = without_index(line);
         let label = if is_label(code.text) { tokens(code.text, 0).next().and_then(|it| it.number()) } else { None };
         let is_schedule = line.content().starts_with(FINAL_SCHEDULE);
@@ -56,7 +65,7 @@ fn runs(text: &str) -> Vec<Run> {
         let is_repeat = |run: &Run| label.is_some_and(|label| run.labels.contains(&label));
         all.extend(open.take_if(|run| is_prose || is_schedule || is_repeat(run)));
         if open.is_none() && (is_code || is_schedule) {
-            open = Some(Run { start: line.start, ..Run::default() });
+            open = Some(Run { start: named_start.take().unwrap_or(line.start), ..Run::default() });
         }
         let Some(run) = &mut open else { continue };
         if label.is_some() || is_schedule {
@@ -65,7 +74,8 @@ fn runs(text: &str) -> Vec<Run> {
         }
         if is_code {
             run.end = line.next;
-            run.has_instruction |= label.is_none();
+            let is_repeated_unit = line.content().starts_with("SU(") && !units.insert(line.content());
+            run.has_instruction |= label.is_none() && (run.has_block || !is_repeated_unit);
             run.is_sure = run.is_sure || label.is_some() || is_sure_instruction(code.text);
         }
     }

@@ -6,6 +6,7 @@
 
 mod excerpts;
 mod gutter;
+pub(crate) mod rewriter;
 
 use crate::chunks::{ChunkKind, content_lines, has_function_key, split_at_markers};
 use crate::lines::{line_at, lines};
@@ -59,7 +60,9 @@ fn mask(text: &str, kind: ChunkKind) -> Option<(String, Vec<usize>)> {
     }
     let is_ir = kind == ChunkKind::Banner && is_ir_dump(text);
     let visible = if is_ir || kind == ChunkKind::Blank { None } else { without_odd_spaces(text) };
-    match without_colours(visible.as_deref().unwrap_or(text)).or(visible) {
+    let plain = without_colours(visible.as_deref().unwrap_or(text)).or(visible);
+    let is_log = matches!(kind, ChunkKind::Text | ChunkKind::Banner | ChunkKind::Blank);
+    match is_log.then(|| rewriter::mask(plain.as_deref().unwrap_or(text))).flatten().or(plain) {
         Some(plain) => gutter::mask(&plain).or(Some((plain, Vec::new()))),
         None if dump::is_whole_dump(text) || is_ir => None,
         None => gutter::mask(text),

@@ -25,6 +25,7 @@ mod llvm_coalescer;
 mod llvm_cost;
 mod llvm_domains;
 mod llvm_fix;
+mod llvm_generic;
 mod llvm_occupancy;
 mod llvm_own;
 mod llvm_pairing;

@@ -242,3 +242,48 @@ fn llvms_report_on_a_register_joins_ours_on_one_of_its_uses() {
     let said = summary(&[], dump().replace("%0:gr32 = COPY", "dead %0:gr32 = COPY") + report);
     assert!(said.lines().count() == 2 && said.contains("error[use-after-kill] Bad machine code: Virtual"), "{said}");
 }
+
+#[test]
+fn the_pipeliner_lists_one_loop_twice() {
+    let units = [
+        "SU(0):   %0:gpr64 = PHI %2:gpr64, %bb.0, %1:gpr64, %bb.1\n",
+        "SU(1):   %1:gpr64 = ADDXrr %0:gpr64, %0:gpr64\n",
+    ];
+    let log = format!(
+        "{0}  Latency            : 0\n{1}  Latency            : 1\nMII = 1 MAX_II = 11 (rec=1, res=1)\n{1}{0}\tNode 0:\n\t   ASAP = 0\n  \
+         NodeSet Num nodes 2 rec 1 mov 0 depth 1 col 0\n   SU(1) %1:gpr64 = ADDXrr %0:gpr64, %0:gpr64\n",
+        units[0], units[1]
+    );
+    assert_eq!(summary(&[], log), "excerpt: aarch64 generic, 1 blocks, 2 instructions, 0 loops\n");
+}
+
+#[test]
+fn the_rewriter_prints_one_function() {
+    let log = "********** REWRITE VIRTUAL REGISTERS **********\n********** Function: twice\n********** REGISTER MAP **********\n\
+               [%0 -> $edi] GR32\n\n0B\tbb.0:\n\t  successors: %bb.1(0x80000000); %bb.1(100.00%)\n\t  liveins: $edi\n\
+               16B\t  %0:gr32 = COPY $edi\n> renamable $edi = COPY $edi\nIdentity copy: renamable $edi = COPY $edi\n  deleted.\n\
+               32B\tbb.1:\n\t; predecessors: %bb.0\n48B\t  $eax = COPY killed %0:gr32\n64B\t  RET 0, $eax\n\
+               > $eax = COPY killed renamable $edi\n> RET 0, $eax\n";
+    let one = "twice: x86 generic, 2 blocks, 3 instructions, 0 loops\n";
+    assert_eq!(summary(&[], log), one);
+    assert_eq!(summary(&[], log.repeat(2).replace('\n', "\r\n")), one.repeat(2));
+    assert_eq!(summary(&[], log.lines().map(|line| format!("# | {line}\n")).collect::<String>()), one);
+}
+
+#[test]
+fn a_failure_of_globalisel_is_an_error_on_its_instruction() {
+    let log = "# *** IR Dump After IRTranslator (irtranslator) ***:\n# Machine code for function f: IsSSA\n\nbb.1:\n  \
+               %0:_(s32) = COPY $w0\n  %1:_(s8) = G_TRUNC %0:_(s32)\n  %2:_(s8) = G_ADD %1:_, %1:_\n  %3:_(s8) = G_ADD %2:_, %1:_\n  \
+               RET_ReallyLR\n\n# End machine code for function f.\n\n\
+               LLVM ERROR: cannot select: %3:gpr(s8) = G_ADD %2:gpr, %1:gpr (in function: f)\n\
+               remark: a.c:3:1: unable to map instruction: %9:_(s32) = G_FREM %0:_, %0:_ [-Rpass-missed=gisel]\n";
+    let found = summary(&[], log);
+    let errors: Vec<_> = found.lines().skip(1).collect();
+    assert_eq!(
+        errors,
+        [
+            "8:14 error[isel-failed] cannot select: `G_ADD`; on generic, it is legal for `s32` and `s64`",
+            "14:18 error[isel-failed] unable to map instruction: %9:_(s32) = G_FREM %0:_, %0:_",
+        ]
+    );
+}

@@ -82,12 +82,13 @@ fn immediates_have_the_limits_of_each_targets_verifier() {
         "riscv64",
         &[&vector.each_ref().map(String::as_str)[..], &["$x5 = ADDI $x6, $x7"]].concat(),
         expect![[r#"
-        warning[immediate-range] `PseudoVFADD_VV_M1_E32` takes 3 to 6 here, not 9
-        warning[immediate-range] `PseudoVFADD_VV_M1_E32` takes 0 to 3 here, not 4
-        warning[immediate-range] `PseudoVFADD_VV_M1_E32` takes -1 to 31 here, not 40
-        warning[target-rule] the dynamic rounding mode needs `implicit $frm`
-        warning[operand-kind] `ADDI` takes an immediate here, not `$x7`
-    "#]],
+            information[unavailable-opcode] `PseudoVFADD_VV_M1_E32` needs `+zve32f`, which neither the CPU `generic-rv64` nor a feature gives; the same holds for 4 other instructions
+            warning[immediate-range] `PseudoVFADD_VV_M1_E32` takes 3 to 6 here, not 9
+            warning[immediate-range] `PseudoVFADD_VV_M1_E32` takes 0 to 3 here, not 4
+            warning[immediate-range] `PseudoVFADD_VV_M1_E32` takes -1 to 31 here, not 40
+            warning[target-rule] the dynamic rounding mode needs `implicit $frm`
+            warning[operand-kind] `ADDI` takes an immediate here, not `$x7`
+        "#]],
     );
 }
 
@@ -150,9 +151,10 @@ fn bugs_that_llvm_accepts_are_information() {
         "riscv64",
         &vector,
         expect![[r#"
-        information[mode-mismatch] this needs `e64, m1`, but the `vsetvli` above sets `e32, m1, ta, ma`
-        information[stale-comment] 5 means `e32`, but its comment says `e8`
-    "#]],
+            information[unavailable-opcode] `PseudoVSETIVLI` needs `+zve32x`, which neither the CPU `generic-rv64` nor a feature gives; the same holds for 3 other instructions
+            information[mode-mismatch] this needs `e64, m1`, but the `vsetvli` above sets `e32, m1, ta, ma`
+            information[stale-comment] 5 means `e32`, but its comment says `e8`
+        "#]],
     );
 }
 

@@ -8,7 +8,7 @@ use mir_passes::cost::{Comparison, FunctionCosts};
 use mir_passes::pressure::Peak;
 use mir_passes::validate::Verdict;
 use mir_syntax::module::Module;
-use mir_syntax::{TextRange, bad_code, severity_comments};
+use mir_syntax::{TextRange, bad_code, isel_failure, severity_comments};
 
 use super::chunk::Setup;
 use super::folds::Fold;
@@ -48,6 +48,7 @@ pub struct Caches {
     pub(crate) ir_definitions: OnceLock<Vec<(String, TextRange)>>,
     pub(crate) inner_folds: OnceLock<Vec<Fold>>,
     pub(crate) bad_code_reports: OnceLock<Vec<bad_code::Report>>,
+    pub(crate) isel_failures: OnceLock<Vec<isel_failure::Failure>>,
     /// Each choice in the comments, as written and as read.
     pub severity_choices: OnceLock<Vec<(severity_comments::Choice, Result<SeverityChoice, String>)>>,
 }

@@ -140,13 +140,13 @@ impl Chunk {
     }
 
     pub(super) fn line_count(&self) -> usize {
-        *self.line_count.get_or_init(|| mir_syntax::lines(&self.text).count())
+        *self.line_count.get_or_init(|| mir_syntax::lines(self.source()).count())
     }
 
     /// How many lines start at or before `offset`.
     pub(super) fn lines_up_to(&self, offset: TextSize) -> usize {
         let starts =
-            self.line_starts.get_or_init(|| mir_syntax::lines(&self.text).map(|it| it.range().start()).collect());
+            self.line_starts.get_or_init(|| mir_syntax::lines(self.source()).map(|it| it.range().start()).collect());
         starts.partition_point(|&start| start <= offset)
     }
 

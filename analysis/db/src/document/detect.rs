@@ -11,7 +11,7 @@ use mir_syntax::lit::RunLine;
 use mir_syntax::statement::{lex, statements};
 use mir_syntax::{TextRange, TokenKind};
 
-use super::stage::stage;
+use super::stage::{awaits_combiner, skips_legality_check, stage};
 use super::{Chunk, Document, Part, Setup};
 
 /// Inference reads this many instructions, which is enough to tell any two targets apart.
@@ -148,6 +148,10 @@ fn choose(document: &Document, function: usize, triple: &str, run: Option<&RunLi
         is_optnone: attributes.has("optnone"),
         is_other_version,
         has_known_abi,
+        has_known_features: is_stated && (!chunk.kind.is_dumped() || cpu_source != Source::Default),
+        awaits_legalizer: run.is_some_and(|run| run.passes.iter().any(|pass| pass == "legalizer")),
+        awaits_combiner: awaits_combiner(document, function, run, subtarget.target()),
+        skips_legality_check: run.is_some_and(skips_legality_check),
         frame_pointer: match attributes.get("frame-pointer") {
             None | Some("none") => FramePointer::Free,
             Some("non-leaf" | "non-leaf-no-reserve") => FramePointer::WithCalls,

@@ -253,6 +253,11 @@ impl Document {
         self.chunks.iter().map(|(at, chunk)| (*at, chunk))
     }
 
+    /// Those that touch `range`.
+    pub(crate) fn chunks_in(&self, range: TextRange) -> impl Iterator<Item = (TextSize, &Arc<Chunk>)> {
+        self.chunks[self.chunk_positions(range)].iter().map(|(at, chunk)| (*at, chunk))
+    }
+
     pub fn chunk_at(&self, offset: TextSize) -> (TextSize, &Arc<Chunk>) {
         let (at, chunk) = &self.chunks[self.chunk_positions(TextRange::empty(offset)).start];
         (*at, chunk)

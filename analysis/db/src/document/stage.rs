@@ -1,12 +1,13 @@
-//! Whether a GPU's function has been through the passes that insert its waits and its wait states.
+//! Which passes a function has been through, where its own text does not tell.
 
+use mir_model::ir::Waits;
+use mir_model::target::Target;
 use mir_syntax::lit::RunLine;
 
 use super::Document;
 use super::pipeline::{is_spelt, undashed_name};
-use mir_model::ir::Waits;
 
-/// For the waits and for the wait states; `None` where nothing outside the function tells.
+/// Whether a GPU's function has its waits, and its wait states; `None` where nothing outside the function tells.
 pub(super) fn stage(
     document: &Document,
     function: usize,
@@ -33,4 +34,25 @@ pub(super) fn stage(
         false => Some(false),
     };
     [(done == 0).then_some(false), has_states]
+}
+
+/// Whether a combiner of GlobalISel is still to come, though registers have their banks.
+pub(super) fn awaits_combiner(document: &Document, function: usize, run: Option<&RunLine>, target: &Target) -> bool {
+    let is_combiner = |name: &str| name.contains("combiner");
+    let precedes_one = |banner: mir_syntax::Banner| {
+        let name = banner.short_name();
+        name.contains("regbank") && (banner.is_before || !is_combiner(name))
+    };
+    run.is_some_and(|run| run.passes.iter().any(|pass| is_combiner(pass)))
+        || (target.arch_tables().combines_after_banks && document.banner(function).is_some_and(precedes_one))
+}
+
+/// A test with FileCheck has passed with some LLVM, and the legalizer's rules change with every release.
+pub(super) fn skips_legality_check(run: &RunLine) -> bool {
+    let checks = |pass: &String| ["none", "regbankselect", "instruction-select"].contains(&pass.as_str());
+    let meets_check = if run.passes.is_empty() { run.stop.is_none() } else { run.passes.iter().any(checks) };
+    !meets_check
+        || run.has_flag("disable-gisel-legality-check")
+        || run.expects_failure
+        || !run.check_prefixes.is_empty()
 }

@@ -31,6 +31,8 @@ pub struct FunctionEditor<'a> {
     /// Those that depend on no other operation.
     edits: Vec<TextEdit>,
     erased: BTreeSet<InstrId>,
+    /// The instructions that keep their results, and read nothing from now on.
+    constants: BTreeSet<InstrId>,
     /// The first instructions of bundles, by the blocks that they go to, in their new order.
     hoisted: BTreeMap<BlockId, Vec<InstrId>>,
     /// Erased instructions, each with the one that computes its results from now on.
@@ -52,6 +54,7 @@ impl<'a> FunctionEditor<'a> {
             function,
             edits: Vec::new(),
             erased: BTreeSet::new(),
+            constants: BTreeSet::new(),
             hoisted: BTreeMap::new(),
             stand_ins: BTreeMap::new(),
             replacements: BTreeMap::new(),

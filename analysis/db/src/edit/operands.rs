@@ -2,7 +2,7 @@
 
 use mir_model::ids::InstrId;
 use mir_model::ir::Site;
-use mir_model::target::Opcode;
+use mir_model::target::{Generic, Opcode};
 use mir_syntax::ast::{MiFlags, RegFlags};
 use mir_syntax::{TextRange, TextSize, tokens};
 
@@ -20,6 +20,18 @@ impl FunctionEditor<'_> {
         if self.function.operand(site).imm() != Some(value) {
             self.edits.push(TextEdit::replace(self.with_comment(self.operand_range(site)), value.to_string()));
         }
+    }
+
+    /// Turns a generic instruction with one scalar result into a `G_CONSTANT`.
+    pub fn make_constant(&mut self, instr: InstrId, value: u64) {
+        let function = self.function;
+        let result = function.virtual_results(instr).next().and_then(|vreg| function.vregs[vreg].ty);
+        let (Some(ty), Some(last)) = (result, function.operand_syntax(instr).last()) else { return };
+        let literal = if ty.element == 1 { (value != 0).to_string() } else { value.to_string() };
+        let range = function.instr_syntax(instr).opcode.cover(last.range);
+        self.constants.insert(instr);
+        self.clear_flags(instr, !(MiFlags::FRAME_SETUP | MiFlags::FRAME_DESTROY));
+        self.edits.push(TextEdit::replace(range, format!("{} i{} {literal}", Generic::Constant.name(), ty.element)));
     }
 
     pub fn clear_flags(&mut self, instr: InstrId, flags: MiFlags) {

@@ -46,7 +46,11 @@ impl FunctionEditor<'_> {
     fn write_register(&mut self, kept: VReg, members: &[VReg], is_in_header: bool) {
         let function = self.function;
         let sites = members.iter().flat_map(|&vreg| function.sites(vreg));
-        let mut sites = sites.filter(|site| !self.erased.contains(&site.instr)).collect_vec();
+        let is_gone = |site: Site| {
+            self.erased.contains(&site.instr)
+                || (self.constants.contains(&site.instr) && !function.reg_at(site).is_def())
+        };
+        let mut sites = sites.filter(|&site| !is_gone(site)).collect_vec();
         sites.sort_by_key(|&site| (!function.reg_at(site).is_def(), site));
         self.rowless.extend(members.iter().filter(|&&vreg| vreg != kept));
         let lost_defs = !function.defs(kept).is_empty() && !sites.iter().any(|&site| function.reg_at(site).is_def());

@@ -1,6 +1,7 @@
 //! A function's way through a dump: what each pass did, where an instruction came from, and where two dumps diverge.
 
 mod divergence;
+mod fallback;
 mod ir;
 mod lost;
 mod pages;
@@ -15,6 +16,7 @@ use mir_passes::diff::Fate;
 use mir_passes::pressure::Peak;
 
 pub use self::divergence::{DivergingPass, FirstDivergence, first_divergence};
+pub use self::fallback::Fallback;
 pub use self::ir::{IrLine, IrStep};
 pub use self::selection::{demangled, readable_name};
 pub(crate) use self::spilled::SlotOwners;

@@ -3,9 +3,9 @@
 use mir_model::cancel::checkpoint;
 use mir_model::ir::{Function, InstrId, Role};
 use mir_syntax::bad_code::{self, Report};
-use mir_syntax::statement::{Statement, lex};
-use mir_syntax::{ChunkKind, Line, TextRange, TextSize, line_at};
+use mir_syntax::{ChunkKind, TextRange, TextSize};
 
+use super::printed::named_instrs;
 use super::{BAD_MACHINE_CODE, Message};
 use crate::{Diagnostic, Document};
 
@@ -54,7 +54,11 @@ fn printing(document: &Document, report: &Report, offset: TextSize) -> Option<us
 /// There are several where the report has no slot index, and its block has the same instruction more than once.
 pub(super) fn places(function: &Function, report: &Report) -> Vec<Place> {
     let block = report.block.and_then(|number| function.block_numbered(number));
-    let instrs = block.map_or(Vec::new(), |block| named_instrs(function, function.instrs_of(block), report));
+    let named = block.zip(report.instruction.as_deref());
+    let named = named.and_then(|(block, printed)| {
+        named_instrs(function, function.instrs_of(block), printed, report.slot.as_deref())
+    });
+    let instrs = named.map_or(Vec::new(), |(_, instrs)| instrs);
     let of_instr = |&instr: &InstrId| {
         let written = function.instr_syntax(instr);
         // A dump leaves out one of the operands of inline assembly.
@@ -72,21 +76,4 @@ pub(super) fn places(function: &Function, report: &Report) -> Vec<Place> {
     let range = block.map(|block| block.label).or(around.first().copied()).or(function.syntax.name_range);
     around.extend(block.map(|block| block.range));
     Vec::from_iter(range.map(|range| Place { range, around }))
-}
-
-/// By slot index, or else by text, or else by opcode.
-fn named_instrs(function: &Function, instrs: impl Iterator<Item = InstrId> + Clone, report: &Report) -> Vec<InstrId> {
-    let Some(printed) = report.instruction.as_deref() else { return Vec::new() };
-    let tokens = lex(Line { start: 0, text: printed, next: 0 });
-    let opcode = Statement(&tokens).opcode().map(|index| tokens[index].text);
-    let line = |instr| line_at(&function.text, function.instr_syntax(instr).range.start());
-    let slot = |instr| line(instr).text.split_ascii_whitespace().next();
-    let tests: [&dyn Fn(InstrId) -> bool; 3] = [
-        &|instr| report.slot.is_some() && slot(instr) == report.slot.as_deref(),
-        &|instr| mir_syntax::without_index(line(instr)).content().trim_end_matches([' ', '{']) == printed,
-        &|_| true,
-    ];
-    let alike = instrs.filter(|&instr| Some(function.opcode_name(instr)) == opcode);
-    let mut matches = tests.iter().map(|test| alike.clone().filter(|&instr| test(instr)).collect::<Vec<_>>());
-    matches.find(|found| !found.is_empty()).unwrap_or_default()
 }

@@ -1,11 +1,14 @@
-//! What LLVM itself has said of a text: the verifier's reports in a log, and the messages of the user's `llc` and lit.
+//! What LLVM itself has said of a text: the reports of the verifier and of GlobalISel in a log, and the messages of
+//! the user's `llc` and lit.
 //!
 //! Where one of our diagnostics says the same, the two become one, which keeps our code, range and fixes.
 
 mod bad_code;
+mod isel_failure;
 mod lit;
 mod llc;
 mod llc_messages;
+mod printed;
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
@@ -46,7 +49,14 @@ const BAD_MACHINE_CODE: Code = Code {
     example: "*** Bad machine code: Missing frame setup ***\n- function:    f\n",
 };
 
-pub(crate) const CODES: &[&Code] = &[&LLC_ERROR, &LLC_FAILED, &TEST_FAILED, &BAD_MACHINE_CODE];
+const ISEL_FAILED: Code = Code {
+    name: "isel-failed",
+    severity: Severity::Error,
+    summary: "The log says that GlobalISel could not legalize, map or select this instruction.",
+    example: "LLVM ERROR: cannot select: %1:gpr(s32) = G_FREM %0:gpr, %0:gpr (in function: f)\n",
+};
+
+pub(crate) const CODES: &[&Code] = &[&LLC_ERROR, &LLC_FAILED, &TEST_FAILED, &BAD_MACHINE_CODE, &ISEL_FAILED];
 
 /// One message of LLVM's. Ranges are the document's.
 #[derive(Clone)]
@@ -62,6 +72,7 @@ struct Message {
 pub(crate) fn merge(document: &Document, all: &mut Vec<Found<'_>>) {
     let is_verifiers = |ours: &Diagnostic| machine::CODES.iter().any(|code| code.name == ours.code);
     add(bad_code::messages(document), is_verifiers, |ours, theirs| format!("{theirs} ({ours})"), all);
+    add(isel_failure::messages(document), |_| false, |ours, _| ours.to_owned(), all);
     for result in &document.llc_results {
         result.drop_overruled(document, all);
         add(result.messages(document), Diagnostic::predicts_refusal, |ours, theirs| format!("{ours}; {theirs}"), all);

@@ -1,5 +1,6 @@
 //! The changes that users can ask for in a function.
 
+pub mod combine;
 pub mod cse;
 pub mod domains;
 pub mod hoist;

@@ -6,7 +6,7 @@ use mir_syntax::ast::{BlockFlags, MemFlags, MiFlags, RegFlags};
 use mir_syntax::statement::{Statement, lex, statement_at};
 use mir_syntax::{Line, TokenKind};
 
-use super::{List, Request, opcodes, snippets, written};
+use super::{List, Request, opcodes, snippets, types, written};
 use crate::HighlightKind::{self, Flag, PhysicalRegister, SubregIndex};
 
 pub(super) fn complete(request: &Request<'_>, line: Line<'_>, list: &mut List<'_>) {
@@ -21,6 +21,9 @@ pub(super) fn complete(request: &Request<'_>, line: Line<'_>, list: &mut List<'_
         .and_then(|index| target.opcode(statement.0[index].text))
         .and_then(|opcode| Some((opcode, statement.operand_at(request.offset, target.desc(opcode).num_defs)?.0)));
     let call = before.open_call().map(|token| token.text);
+    // As in `%1(` and `%1:gpr(`.
+    let is_type = matches!(before.0, [.., first, second, open] if open.kind == TokenKind::Open
+        && (first.kind == TokenKind::Colon || second.is_register()));
     let sigil = list.typed.chars().next();
     let rest = &request.chunk.text[request.offset.into()..list.range.end().into()];
     let is_whole = |word: &str| {
@@ -56,6 +59,7 @@ pub(super) fn complete(request: &Request<'_>, line: Line<'_>, list: &mut List<'_
             list.add_all("", target.direct_flag_names().chain(target.bitmask_flag_names()), Flag);
         }
         _ if call == Some("target-index") => _ = list.add_all("", target.target_index_names(), HighlightKind::Symbol),
+        _ if is_type => types::complete(request, operand, list),
         _ if call.is_some() => {}
         (_, Some(TokenKind::Colon)) => request.classes(list),
         (_, Some(TokenKind::Dot)) => _ = list.add_all("", target.subreg_index_names(), SubregIndex),

@@ -1,10 +1,11 @@
 //! Completion. It reads the cursor's line and the target's tables, and searches the function's text for names; only a
-//! PHI waits for the function to be parsed.
+//! PHI and generic code wait for the function to be parsed.
 
 mod body;
 mod header;
 mod opcodes;
 mod snippets;
+mod types;
 mod written;
 
 use mir_db::document::Part;
@@ -194,6 +195,10 @@ impl<'a> List<'a> {
 }
 
 impl Request<'_> {
+    fn is_legalized(&self) -> bool {
+        self.document.view(self.function).function.syntax.properties.legalized
+    }
+
     fn classes(&self, list: &mut List<'_>) {
         let target = self.subtarget.target();
         list.add_with_detail("_", HighlightKind::Type, "generic");

@@ -2,12 +2,14 @@
 
 use std::cell::LazyCell;
 
+use itertools::Itertools;
 use mir_model::arch::{OperandRole, implicit_operands, roles};
 use mir_model::target::{Generic, Opcode, Refusals, Standard, Subtarget};
 use mir_syntax::TokenKind;
+use mir_syntax::ast::Llt;
 use mir_syntax::statement::Statement;
 
-use super::{List, Request, snippets, written};
+use super::{List, Request, snippets, types, written};
 use crate::HighlightKind;
 use crate::signature::of_opcode;
 
@@ -18,11 +20,14 @@ pub(super) fn complete(request: &Request<'_>, statement: Statement<'_>, list: &m
     let mut after = statement.0.iter().filter(|token| token.range().start() >= list.range.end());
     let has_operands = after.any(|token| !matches!(token.kind, TokenKind::Comment | TokenKind::CloseBrace));
     let unused = LazyCell::new(|| written::first_unused_register(request));
+    let has_features = LazyCell::new(|| request.document.setup(request.function).origin.has_known_features);
     let is_typed = !list.typed.is_empty();
-    let rank = |name: &str| target.opcode(name).map_or(0, |opcode| rank(subtarget, opcode));
+    let rank = |name: &str| target.opcode(name).map_or(0, |opcode| rank(subtarget, opcode, *has_features));
     for item in list.add_ranked("", target.opcode_names(), HighlightKind::Opcode, rank) {
         let Some(opcode) = target.opcode(&item.label) else { continue };
-        item.detail = Some(of_opcode(subtarget, opcode).label);
+        let missing = subtarget.missing_features(opcode).filter(|_| *has_features);
+        let missing = missing.map(|mut names| format!(" (needs +{})", names.join(" or +")));
+        item.detail = Some(of_opcode(subtarget, opcode).label + &missing.unwrap_or_default());
         if has_operands {
             continue;
         }
@@ -35,7 +40,12 @@ pub(super) fn complete(request: &Request<'_>, statement: Statement<'_>, list: &m
         let (defs, uses) = roles.split_at(target.desc(opcode).num_defs.min(roles.len()));
         // Definitions stand before the flags, so they can be added only where nothing is written yet.
         let defs = if is_first { defs } else { &[] };
-        let defs: Vec<_> = defs.iter().zip(0..).map(|(role, n)| definition(role, *unused + n)).collect();
+        let legal_type = |position| {
+            let is_due = is_typed && target.generic(opcode).is_some() && request.is_legalized();
+            is_due.then(|| types::legal_types(subtarget, opcode, position).first().copied())?
+        };
+        let defs = defs.iter().enumerate().map(|(at, role)| definition(role, *unused + at as u64, legal_type(at)));
+        let defs: Vec<_> = defs.collect();
         let uses: Vec<_> = uses.iter().map(|role| role.neutral.unwrap_or(role.name).to_owned()).collect();
         let implicit = implicit_operands(subtarget, opcode);
         item.text = Some(instruction(&defs, &item.label, &[&uses[..], &implicit].concat()));
@@ -49,15 +59,19 @@ pub(super) fn complete(request: &Request<'_>, statement: Statement<'_>, list: &m
 }
 
 /// What MIR uses on this subtarget comes first, then what it lacks, and last what only the emitter makes.
-fn rank(subtarget: &Subtarget, opcode: Opcode) -> u8 {
-    let is_lacking = || subtarget.limits(opcode).any(|limit| limit.refusals.contains(Refusals::ENCODING));
+fn rank(subtarget: &Subtarget, opcode: Opcode, has_features: bool) -> u8 {
+    let is_lacking = || {
+        subtarget.limits(opcode).any(|limit| limit.refusals.contains(Refusals::ENCODING))
+            || (has_features && subtarget.missing_features(opcode).is_some())
+    };
     if subtarget.target().is_encoding(opcode) { 2 } else { u8::from(is_lacking()) }
 }
 
-fn definition(role: &OperandRole, number: u64) -> String {
+fn definition(role: &OperandRole, number: u64, legal_type: Option<Llt>) -> String {
     match (role.neutral, role.class) {
         (Some(neutral), _) => neutral.into(),
         (None, Some(_)) => format!("%{number}:{}", role.name),
+        (None, None) if let Some(ty) = legal_type => format!("%{number}:_({ty})"),
         (None, None) if role.name.starts_with("type") => format!("%{number}:_({})", role.name),
         (None, None) => format!("%{number}"),
     }

@@ -74,6 +74,7 @@ pub fn diff(
             is_matched: false,
             has_data_flow: true,
             behaves_otherwise: false,
+            is_fallback: false,
         }),
     }));
     let name = current.name(Region::Function);

@@ -11,6 +11,7 @@ use mir_syntax::{Banner, TextRange, TextSize};
 use super::deltas::change_summary;
 use super::report::time_delta;
 use super::{hover, wording};
+use crate::fallback::fallback_caption;
 use crate::json::{Counts, LoopDelta};
 use crate::{Document, Hint, behaviour, code, source};
 
@@ -56,6 +57,9 @@ pub(super) fn banner_hints(document: &Document, range: TextRange) -> Vec<Hint> {
         checkpoint();
         if document.is_cut_off(function) {
             return Some("cut off, so not compared".to_owned());
+        }
+        if let Some(fallback) = document.fallback(function).filter(|_| !banner.is_before) {
+            return Some(fallback_caption(document, &fallback));
         }
         let outcome = outcome(document, function, banner)?;
         if let Some(difference) = behaviour::step_difference(document, outcome) {

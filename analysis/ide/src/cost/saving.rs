@@ -47,6 +47,7 @@ fn change_between(view: &View<'_>, old: &[TextEdit], new: &[TextEdit]) -> String
         is_matched: true,
         has_data_flow: true,
         behaves_otherwise: false,
+        is_fallback: false,
     };
     match time_delta(&change) {
         Some(delta) if delta.cycles == 0.0 && change.size_delta() != 0 => wording::counts(&change).take(1).collect(),

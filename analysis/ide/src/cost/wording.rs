@@ -47,6 +47,7 @@ pub(super) fn cost(costs: &FunctionCosts, sum: CostSum) -> String {
 pub(super) fn delta(change: &Change) -> String {
     match time_delta(change) {
         _ if change.behaves_otherwise => "other behaviour".to_owned(),
+        _ if change.is_fallback => "not compared, as GlobalISel failed".to_owned(),
         Some(delta) => delta.to_string(),
         None if !change.has_data_flow => "unknown cycles".to_owned(),
         None if change.has_only_size => plural(signed(change.size_delta() as f64), "instruction"),

@@ -8,6 +8,7 @@ use mir_syntax::TextSize;
 
 use super::caption;
 use crate::cost::{loop_deltas, time_delta, time_report};
+use crate::fallback::fallback_caption;
 use crate::json::{Behaviour, Counts, PassFold, PassPoint};
 use crate::{Document, behaviour, source};
 
@@ -38,6 +39,7 @@ pub fn history(document: &Document, function: usize, line_of: impl Fn(TextSize) 
             (last, step) => point(document, printing, line, pass, last.zip(step.as_deref())),
         });
     }
+    fold_fallback(document, &printings, &mut points);
     fold(document, &printings, &mut points);
     points
 }
@@ -78,11 +80,30 @@ fn point(
         caption: difference.or(counts.map(|counts| caption(delta, counts))).unwrap_or_default(),
         behaviour: verdict.as_deref().map(Behaviour::of),
         lost: source::lost_caption(document, function),
+        fallback: None,
         idle: false,
         shared: step.is_some_and(|step| document.has_unprinted_passes(function, step)),
         fold: None,
     };
     PassPoint { idle: since.is_some_and(|(earlier, _)| is_idle(&point, earlier)), ..point }
+}
+
+/// The code that GlobalISel gave up never runs, so all from its failure to SelectionDAG's code is one row with no delta.
+fn fold_fallback(document: &Document, printings: &[usize], points: &mut [PassPoint]) -> Option<()> {
+    let (first, fallback) = printings.iter().enumerate().find_map(|(at, &it)| Some((at, document.fallback(it)?)))?;
+    let last = printings.iter().position(|&it| Some(it) == fallback.selected).unwrap_or(printings.len() - 1);
+    let words = fallback_caption(document, &fallback);
+    for (at, point) in points.iter_mut().enumerate().take(last + 1).skip(first) {
+        (point.counts, point.behaviour, point.lost, point.time_delta) = (None, None, None, None);
+        point.loops.clear();
+        point.idle = at != first && at != last;
+        point.caption.clone_from(&words);
+        point.fallback = Some(words.clone());
+    }
+    let pass = format!("{} to {}", points[first].pass, points[last].pass);
+    let net = PassPoint { pass, shared: false, ..points[last].clone() };
+    points[last].fold = (first < last).then(|| Box::new(PassFold { printings: last + 1 - first, net }));
+    Some(())
 }
 
 /// The fold's name has every other pass in it that changed the code, so that none is hidden.

@@ -264,3 +264,26 @@ fn a_damaged_line_is_read_or_reported_and_never_erased() {
         }
     }
 }
+
+#[test]
+fn a_fallback_is_one_row_without_a_delta() {
+    let generic = "bb.1:\n  %0:_(p0) = COPY $rdi\n  %1:_(s32) = COPY $esi\n  \
+                   %2:_(s32) = G_ATOMICRMW_XCHG %0:_(p0), %1:_ :: (load store seq_cst (s32))\n  RET 0\n";
+    let printings = [
+        ("IRTranslator (irtranslator)", "", generic),
+        ("Legalizer (legalizer)", ", FailedISel, Legalized", generic),
+        ("ResetMachineFunction (reset-machine-function)", "", ""),
+        ("X86 DAG->DAG Instruction Selection (x86-isel)", "", "bb.0:\n  RET 0\n"),
+    ];
+    let text = printings.map(|(pass, properties, body)| {
+        format!("# *** IR Dump After {pass} ***:\n# Machine code for function f: IsSSA{properties}\n\n{body}\n# End machine code for function f.\n\n")
+    });
+    let points = crate::history(&crate::testing::document(&text.concat()), 0, |_| 0);
+    let fold = points[3].fold.as_ref().unwrap();
+    assert_eq!((fold.printings, &*fold.net.pass), (3, "legalizer to x86-isel"));
+    assert_eq!(
+        fold.net.caption,
+        "GlobalISel failed in legalizer, probably on G_ATOMICRMW_XCHG (line 18); SelectionDAG took over"
+    );
+    assert!(points.iter().all(|point| point.time_delta.is_none()) && fold.net.time_delta.is_none());
+}

@@ -63,6 +63,13 @@ pub struct InstrReport {
     pub latency: Option<f32>,
     pub rthroughput: Option<f32>,
     pub estimated: bool,
+    /// Whether a generic instruction may stay after the legalizer.
+    pub legal: Option<bool>,
+    /// Of its first result, or of each element of that.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub known_bits: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sign_bits: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub source: Option<SourcePlace>,
     #[serde(skip_serializing_if = "Vec::is_empty")]

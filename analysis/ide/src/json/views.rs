@@ -155,6 +155,8 @@ pub struct PassPoint {
     pub caption: String,
     /// The variables and lines that the pass has lost, in words.
     pub lost: Option<String>,
+    /// GlobalISel has failed here or before, and SelectionDAG has not been at work yet or just has: where and on what.
+    pub fallback: Option<String>,
     /// Neither the code nor a figure changed.
     pub idle: bool,
     /// Passes that are not printed may have made some of the changes.

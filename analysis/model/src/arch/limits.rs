@@ -11,11 +11,11 @@ const SHOWN_RANGES: usize = 3;
 
 pub fn rule(function: &Function) -> Check<'_> {
     if function.is_mode_guessed() {
-        return Box::new(on_every_cpu);
+        return Box::new(|instr| on_every_cpu(instr).or_else(|| unencodable(instr)));
     }
     Box::new(|instr| {
         let limits = || function.subtarget.limits(instr.opcode);
-        limits().find_map(|limit| check(instr, &limit)).or_else(|| {
+        limits().find_map(|limit| check(instr, &limit)).or_else(|| unencodable(instr)).or_else(|| {
             let is_lacking =
                 !function.origin.is_other_version && limits().any(|it| it.refusals.contains(Refusals::ENCODING));
             let reason = || {
@@ -24,6 +24,13 @@ pub fn rule(function: &Function) -> Check<'_> {
             is_lacking.then(|| ViolationKind::UnavailableOpcode.at(Violation::OPCODE, reason()))
         })
     })
+}
+
+/// Another LLVM may have other operands, or encode them otherwise.
+fn unencodable(instr: &Instruction<'_>) -> Option<Violation> {
+    let function = instr.function;
+    let mut limits = function.target().encoding_limits(instr.opcode).take_while(|_| !function.origin.is_other_version);
+    limits.find_map(|limit| check(instr, &limit)).map(|found| Violation { kind: ViolationKind::Unencodable, ..found })
 }
 
 /// Where the CPU is not known, only what every CPU refuses counts.
@@ -78,7 +85,9 @@ fn accepted(refused: RefusedValues) -> Option<String> {
     let ranges = refused.ranges().filter(|range| *range.end() >= i32::MIN.into() && *range.start() <= i32::MAX.into());
     let is_bounded =
         refused.ranges().any(|it| it.contains(&(-1 << 30))) && refused.ranges().any(|it| it.contains(&(1 << 30)));
-    let gaps = ranges.tuple_windows().map(|(below, above)| {
+    // The negative values of a narrow field are also accepted as 16 bits without a sign.
+    let gaps = ranges.tuple_windows().filter(|(below, above)| *below.end() < 1 << 15 || *above.start() != 1 << 16);
+    let gaps = gaps.map(|(below, above)| {
         match (below.end().saturating_add(refused.step), above.start().saturating_sub(refused.step)) {
             (low, high) if low == high => low.to_string(),
             (low, high) => format!("{low} to {high}"),

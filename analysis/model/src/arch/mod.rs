@@ -195,6 +195,10 @@ pub struct Tables {
     pub reserved_by_info: &'static [&'static str],
     /// Whether there is a frame pointer until the call frames are known to be small.
     pub presumes_frame_pointer: bool,
+    /// GlobalISel has a combiner after the choice of register banks.
+    pub combines_after_banks: bool,
+    /// A sign extension from this many bits is folded into its source, or removed by a pass of its own.
+    pub free_extension: Option<i64>,
     /// Whether `analyzeBranch` passes over a branch that follows an unconditional one, and does not give up.
     pub ignores_dead_branches: bool,
     /// Whether an immediate is no inline constant, where there are such.
@@ -284,6 +288,8 @@ const DEFAULT: Tables = Tables {
     reserved_by_feature: &[],
     reserved_by_info: &[],
     presumes_frame_pointer: false,
+    combines_after_banks: false,
+    free_extension: None,
     ignores_dead_branches: false,
     is_literal: |_| false,
     is_misprinted: |_| false,

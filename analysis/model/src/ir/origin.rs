@@ -10,6 +10,14 @@ pub struct Origin {
     pub is_other_version: bool,
     /// Its triple is stated, and no flag of `llc` changes its frame. So the text tells which registers are reserved.
     pub has_known_abi: bool,
+    /// Its triple is stated, and so are its CPU and features unless `llc` is to choose them.
+    pub has_known_features: bool,
+    /// A `RUN:` line runs GlobalISel's legalizer on it, whatever its properties say.
+    pub awaits_legalizer: bool,
+    /// One of GlobalISel's combiners is still to see it, even if its registers have banks.
+    pub awaits_combiner: bool,
+    /// Its `RUN:` line runs no pass that insists on legal instructions, or vouches for them.
+    pub skips_legality_check: bool,
     pub frame_pointer: FramePointer,
     /// `None` where the attributes are missing, as from a dump without its module.
     pub launch: Option<Launch>,

@@ -10,6 +10,7 @@ mod generic;
 mod op;
 mod tabled;
 
+use mir_syntax::ast::Llt;
 use smallvec::SmallVec;
 
 pub(crate) use self::builder::Builder;
@@ -153,14 +154,17 @@ impl Function {
         self.target().arch().pointer_bits(&self.subtarget, address_space)
     }
 
+    pub fn element_bits(&self, ty: Llt) -> u32 {
+        if ty.is_pointer() { self.pointer_bits(ty.element) } else { ty.element }
+    }
+
     /// The size of a scalable vector counts twice, as that of its register does.
     pub fn vreg_bits(&self, vreg: VReg) -> Option<u32> {
         let info = &self.vregs[vreg];
         let bits = match (info.class, info.ty) {
             (RegClass::Class(class), _) => self.subtarget.class_bits(class),
             (_, Some(ty)) => {
-                let element = if ty.is_pointer() { self.pointer_bits(ty.element) } else { ty.element };
-                element.checked_mul(u32::from(ty.lanes.max(1)) << u32::from(ty.is_scalable))?
+                self.element_bits(ty).checked_mul(u32::from(ty.lanes.max(1)) << u32::from(ty.is_scalable))?
             }
             _ => return None,
         };

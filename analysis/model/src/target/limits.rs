@@ -1,9 +1,9 @@
-//! What each target's `verifyInstruction` refuses of one operand, as the extractor found by trying, and the other
-//! facts that only the verifier needs.
+//! What each target's `verifyInstruction` and encoder refuse of one operand and which features an opcode needs, as the
+//! extractor found by trying; and the other facts that only the verifier needs.
 
 use std::ops::RangeInclusive;
 
-use super::schema::Table;
+use super::schema::{Table, Text};
 use super::tables::{optional, wide};
 use super::{BankId, Opcode, Subtarget, Target};
 use crate::ids::Id;
@@ -55,6 +55,16 @@ impl Subtarget {
         let set = column.and_then(|column| self.target().table(Table::Limits).cell(opcode.index(), column));
         set.into_iter().flat_map(|set| self.target().limit_set(set))
     }
+
+    /// Features of which `opcode` needs one, and of which none is on.
+    #[inline]
+    pub fn missing_features(&self, opcode: Opcode) -> Option<impl Iterator<Item = &'static str>> {
+        let target = self.target();
+        let rows = target.table(Table::Requirements).row(opcode.index()).iter();
+        let mut sets = rows.map(|&row| target.table(Table::RequiredFeatures).set(row as usize));
+        let missing = sets.find(|set| !set.iter().any(|feature| self.features[feature]))?;
+        (!self.has_feature("all")).then(|| missing.iter().map(|feature| target.text(Text::Features).get(feature)))
+    }
 }
 
 impl Target {
@@ -64,16 +74,27 @@ impl Target {
     }
 
     fn limit_set(&'static self, set: usize) -> impl Iterator<Item = Limit> {
-        self.table(Table::LimitOperands).items(set).iter().map(|&[operand, refusals, conditions, values]| {
-            let values = optional(values).and_then(|row| self.table(Table::LimitValues).row(row).split_first());
-            Limit {
-                operand: optional(operand),
-                refusals: Refusals::from_bits_truncate(refusals),
-                conditions,
-                values: values
-                    .map(|(&step, rest)| RefusedValues { step: step.max(1).into(), ranges: rest.as_chunks().0 }),
-            }
+        self.table(Table::LimitOperands).items(set).iter().map(|&[operand, refusals, conditions, values]| Limit {
+            operand: optional(operand),
+            refusals: Refusals::from_bits_truncate(refusals),
+            conditions,
+            values: self.refused_values(Table::LimitValues, values),
         })
+    }
+
+    /// The immediates of `opcode` that its encoding has no room for.
+    pub(crate) fn encoding_limits(&'static self, opcode: Opcode) -> impl Iterator<Item = Limit> {
+        self.table(Table::Encodable).items(opcode.index()).iter().map(|&[operand, conditions, values]| Limit {
+            operand: optional(operand),
+            refusals: Refusals::empty(),
+            conditions,
+            values: self.refused_values(Table::EncodableValues, values),
+        })
+    }
+
+    fn refused_values(&'static self, table: Table, row: u32) -> Option<RefusedValues> {
+        let (&step, ranges) = self.table(table).row(optional(row)?).split_first()?;
+        Some(RefusedValues { step: step.max(1).into(), ranges: ranges.as_chunks().0 })
     }
 
     /// The most bits that a value in `bank` may have.

@@ -142,6 +142,26 @@ sections! { Table {
     LimitOperands = "limit.operands": List(&[Any; 4]),
     /// What the accepted values are multiples of; then the first and last of each refused range (2 words each).
     LimitValues = "limit.values": Record(&[Any]),
+    /// Per opcode: an operand, the mask of those that must be 0, and the row of `encodable.values` with the values
+    /// that the encoding then has no room for. Those rows are like the rows of `limit.values`.
+    Encodable = "opcode.encodable": List(&[Any; 3]),
+    EncodableValues = "encodable.values": Record(&[Any]),
+    /// Per opcode: rows of `requirement.features`, of each of which it needs one feature.
+    Requirements = "opcode.requirements": List(&[Any]),
+    RequiredFeatures = "requirement.features": SetOf(Features),
+    /// Per generic opcode: the features on which the legalizer's rules depend.
+    LegalityFeatures = "legality.features": List(&[In(Features)]),
+    /// Per generic opcode: a value of `triple.legality` or `NONE` for any, a bit for each of those features, and the
+    /// root of the rules.
+    LegalityChoices = "legality.choices": List(&[Any; 3]),
+    /// Per triple: a number that those share which have the same pointer width, system and environment.
+    LegalitySystem = "triple.legality": Record(&[Any]),
+    /// A row with the keys, and a child for each key: a row, or with the top bit set a row of `legality.steps`. The
+    /// levels choose each type, and for an access its `AtomicOrdering`, its type in memory and its alignment as a power
+    /// of two. A type has its bits or address space in the low half, then 14 bits of lanes, "scalable" and "pointer".
+    LegalityNodes = "legality.nodes": List(&[Any]),
+    /// A `LegalizeAction`, a type index and a type.
+    LegalitySteps = "legality.steps": Record(&[Any; 3]),
     /// One row: for each opcode, its [`super::Divergence`], counted from 0.
     Divergence = "opcode.uniformity": List(&[Any]),
     /// Per opcode and operand: its name.

@@ -24,7 +24,7 @@ pub struct Subtarget {
     /// The feature string turns XNACK off. Without a word of it, AMDGPU's code must run either way.
     pub(crate) forbids_xnack: bool,
     /// The row of the `triple` sections.
-    probed_triple: usize,
+    pub(super) probed_triple: usize,
     /// The row of the `setup` sections.
     pub(super) setup: usize,
     /// The row of the `mode` sections.

@@ -62,6 +62,8 @@ pub struct Change {
     pub has_data_flow: bool,
     /// The two should be one program and are not, so their times cannot be compared.
     pub behaves_otherwise: bool,
+    /// GlobalISel has given one of the two up, so that code never runs.
+    pub is_fallback: bool,
 }
 
 /// Instructions of the earlier and of the later version that have no equal in the other.
@@ -140,7 +142,8 @@ impl Comparison {
         };
         let (sum, time) = baseline.unwrap_or((CostSum::default(), Some(Time::default())));
         let (old, new) = self.in_order(self.current.total(region), sum);
-        let times = if self.has_data_flow { self.current.time(region).zip(time) } else { None };
+        let is_fallback = self.current.is_abandoned || self.baseline.is_abandoned;
+        let times = if self.has_data_flow && !is_fallback { self.current.time(region).zip(time) } else { None };
         let reweighted = || {
             let find =
                 || Some(self.baseline.with_probabilities(carried_over(&self.current, &self.baseline, &self.blocks)?));
@@ -155,6 +158,7 @@ impl Comparison {
             is_matched: baseline.is_some(),
             has_data_flow: self.has_data_flow,
             behaves_otherwise: self.behaves_otherwise,
+            is_fallback,
         }
     }
 

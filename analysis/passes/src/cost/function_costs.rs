@@ -35,6 +35,8 @@ pub struct FunctionCosts {
     /// The waves on each SIMD of a GPU.
     pub occupancy: Option<u32>,
     pub is_occupancy_at_most: bool,
+    /// See [`mir_model::ir::Function::is_abandoned`].
+    pub(super) is_abandoned: bool,
     text: ByteString,
     options: Arc<Options>,
     origin: Origin,
@@ -123,6 +125,7 @@ impl FunctionCosts {
             text: function.text.clone(),
             options: facts.options.clone(),
             origin: function.origin,
+            is_abandoned: function.is_abandoned(),
             name: function.syntax.name.clone(),
             name_range: function.syntax.name_range.unwrap_or_default(),
             instrs: instrs.collect(),

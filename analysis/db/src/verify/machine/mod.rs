@@ -12,6 +12,7 @@ mod early_clobber;
 mod exemptions;
 mod false_property;
 mod generic_type;
+mod illegal_instruction;
 mod immediate_range;
 mod instruction_number;
 mod instruction_order;
@@ -19,6 +20,7 @@ mod invalid_flag;
 mod invalid_live_in;
 mod invalid_subregister;
 mod memory_operand;
+mod missing_feature;
 mod missing_location;
 mod missing_successor;
 mod multiple_definitions;
@@ -68,6 +70,8 @@ pub(crate) const CODES: &[&Code] = &[
     &invalid_flag::CODE,
     &memory_operand::CODE,
     &generic_type::CODE,
+    &illegal_instruction::ILLEGAL,
+    &illegal_instruction::UNSUPPORTED,
     &copy_mismatch::CODE,
     &instruction_number::CODE,
     &false_property::CODE,
@@ -88,6 +92,7 @@ pub fn check(facts: &Facts, module: IrModule<'_>, out: &mut Vec<Diagnostic>) {
     let mut cx = Context::new(facts, module);
     if cx.is_verified {
         check_instructions(&mut cx, out);
+        missing_feature::check(&cx, out);
         instruction_number::check(&cx, out);
         false_property::check(&cx, out);
         check_control_flow(&mut cx, out);
@@ -137,7 +142,7 @@ fn check_instructions(cx: &mut Context<'_>, out: &mut Vec<Diagnostic>) {
             let all = violations.map(|violation| target_rules::diagnostic(cx, &instr, violation));
             all.chain(early_clobber::check(cx, &instr)).min_by_key(|found| found.severity)
         });
-        out.extend(found);
+        out.extend(found.or_else(|| illegal_instruction::check(cx, &instr)));
     }
 }
 

@@ -24,7 +24,8 @@ pub(super) const TARGET_RULE: Code = Code {
 pub(super) const UNAVAILABLE_OPCODE: Code = Code {
     name: "unavailable-opcode",
     severity: Severity::Information,
-    summary: "This generation of AMDGPU has no encoding for the opcode. LLVM's verifier accepts it, and the emitter fails.",
+    summary: "The opcode needs a feature that the function's CPU and features do not give, or this generation of AMDGPU has \
+              no encoding for it. LLVM's verifier accepts it.",
     example: "# RUN: llc -mtriple=amdgcn -mcpu=gfx803 %s\n---\nname: f\nbody: |\n  bb.0:\n    \
               $vgpr0 = V_ADD_U32_e32 $vgpr0, $vgpr1, implicit $exec\n",
 };
@@ -32,7 +33,7 @@ pub(super) const UNAVAILABLE_OPCODE: Code = Code {
 pub(super) const UNENCODABLE: Code = Code {
     name: "unencodable-immediate",
     severity: Severity::Information,
-    summary: "An immediate of x86, AArch64 or ARM has no encoding. LLVM's verifier accepts it, and other code is emitted.",
+    summary: "An immediate of x86, AArch64, ARM or RISC-V has no encoding. LLVM's verifier accepts it, and other code is emitted.",
     example: "bb.0:\n  $rax = MOV64ri32 4294967295\n",
 };
 

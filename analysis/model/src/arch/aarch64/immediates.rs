@@ -1,4 +1,4 @@
-//! Immediates that have no encoding, which LLVM's verifier lets through.
+//! Bit masks that mean nothing, which LLVM's verifier and encoder let through.
 
 use crate::arch::{Violation, ViolationKind};
 use crate::ir::Instruction;
@@ -6,23 +6,12 @@ use crate::ir::Instruction;
 pub(super) fn check(instr: &Instruction<'_>) -> Option<Violation> {
     let name = instr.name();
     let (operation, width) = name
-        .strip_suffix("ri")
-        .or(name.strip_suffix('i'))?
+        .strip_suffix("ri")?
         .rsplit_once(['W', 'X'])
         .map(|(operation, _)| (operation, if name.as_bytes()[operation.len()] == b'W' { 32 } else { 64 }))?;
-    let (index, what, fits): (_, _, &dyn Fn(i64) -> bool) = match operation {
-        "AND" | "ANDS" | "ORR" | "EOR" => (2, "an encoded bit mask", &|value| is_logical_immediate(value, width)),
-        // Frame lowering splits an offset from a stack object.
-        "ADD" | "ADDS" | "SUB" | "SUBS" if instr.reg(1).is_some() => {
-            (2, "a 12-bit value", &|value| (0..1 << 12).contains(&value))
-        }
-        "MOVZ" | "MOVN" => (1, "a 16-bit value", &|value| (0..1 << 16).contains(&value)),
-        "MOVK" => (2, "a 16-bit value", &|value| (0..1 << 16).contains(&value)),
-        "UBFM" | "SBFM" => (2, "a bit position", &|value| (0..width.into()).contains(&value)),
-        _ => return None,
-    };
-    let value = instr.imm(index).filter(|&value| !fits(value))?;
-    Some(ViolationKind::Unencodable.at(index, format!("`{name}` takes {what}, and {value} is not one")))
+    let is_logical = matches!(operation, "AND" | "ANDS" | "ORR" | "EOR");
+    let value = instr.imm(2).filter(|&value| is_logical && !is_logical_immediate(value, width))?;
+    Some(ViolationKind::Unencodable.at(2, format!("`{name}` takes an encoded bit mask, and {value} is not one")))
 }
 
 /// The fields are `N:immr:imms`. `N` and the leading ones of `imms` give the size of an element, and the rest of `imms`

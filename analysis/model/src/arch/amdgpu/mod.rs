@@ -57,6 +57,7 @@ const TABLES: Tables = Tables {
     plain_terminators: &["_term"],
     function_info: function_info::KEYS,
     vreg_flags: &["WWM_REG"],
+    combines_after_banks: true,
     repeated_passes: &[
         "early-machinelicm",
         "machine-cse",

@@ -27,5 +27,6 @@ pub(super) const TABLES: Tables = Tables {
     earlier_target_flags: &["riscv-plt"],
     moves: &[("gpr", "ADDI"), ("fpr64", "FSGNJ_D"), ("fpr32", "FSGNJ_S")],
     repeated_passes: &["regallocfast", "virtregrewriter"],
+    free_extension: Some(32),
     ..DEFAULT
 };
