@@ -75,5 +75,5 @@ step("a failed compile shows the compiler's message, and keeps the dump", async 
   await code.type('oops; ');
   await code.command('MIR: Make the Dump Again');
   await code.toast(/blur\.c:12:\d+: error: .*oops/).waitFor();
-  await code.line(/Machine code for function blur/).waitFor();
+  await code.line(/VDIVSSrr/).waitFor();
 });

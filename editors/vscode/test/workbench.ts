@@ -164,8 +164,16 @@ export class Workbench {
     return this.page.locator('.notification-toast', { hasText });
   }
 
+  /** The palette lists what is enabled as it opens, and the extension may still be asking what kind of file is in front. */
   async command(title: string): Promise<void> {
-    await this.page.keyboard.press('F1');
+    const row = this.page.locator('.quick-input-list .monaco-list-row', { hasText: title }).first();
+    for (let attempt = 0; attempt < 10; attempt++) {
+      await this.page.keyboard.press('F1');
+      await this.page.locator('.quick-input-box input').fill(`>${title}`);
+      const isListed = row.waitFor({ timeout: 3000 }).then(() => true);
+      if (await isListed.catch(() => false)) break;
+      await this.page.keyboard.press('Escape');
+    }
     await this.pick(title, `>${title}`);
   }
 
