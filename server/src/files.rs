@@ -2,13 +2,15 @@
 
 use std::borrow::Cow;
 use std::io::Read;
+use std::ops::RangeInclusive;
 use std::path::Path;
 
 use anyhow::ensure;
-use mir_db::Document;
+use mir_db::{ByteString, Document};
 
 /// Progress is reported after each piece of this many bytes.
 const PIECE: u64 = 16 << 20;
+const MAPPED_SIZES: RangeInclusive<u64> = 4 << 20..=Document::MAX_LEN as u64;
 
 pub(crate) fn is_stdin(path: &Path) -> bool {
     path.as_os_str() == "-"
@@ -34,6 +36,18 @@ pub(crate) fn read_text(path: &Path, progress: impl Fn(u32)) -> anyhow::Result<(
         return Ok((converted, false));
     }
     Ok((String::from_utf8(bytes)?, true))
+}
+
+/// The text of a large file in UTF-8, without a copy. It is only for a command, which is over long before a server would
+/// be: as with LLVM's own tools, the process ends if the file is cut short meanwhile.
+#[expect(unsafe_code, reason = "reading a dump would take a sixth of the time for checking it")]
+pub(crate) fn map_text(path: &Path) -> Option<ByteString> {
+    // Windows cannot replace a file that is mapped.
+    let is_wanted = |it: std::fs::Metadata| cfg!(unix) && it.is_file() && MAPPED_SIZES.contains(&it.len());
+    let file = (!is_stdin(path) && path.metadata().is_ok_and(is_wanted)).then(|| std::fs::File::open(path))?.ok()?;
+    // SAFETY: nothing here writes into a file; `write_whole` puts a new one in its place.
+    let mapping = unsafe { memmap2::MmapOptions::new().populate().map(&file) }.ok()?;
+    ByteString::try_from(bytes::Bytes::from_owner(mapping)).ok()
 }
 
 /// A reader sees all of the old text or all of the new. A device or a pipe is just written to.

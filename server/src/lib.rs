@@ -4,6 +4,7 @@
 #![doc(hidden)]
 
 mod cli;
+mod cores;
 mod files;
 mod heap;
 mod interruption;

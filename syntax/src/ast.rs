@@ -3,6 +3,7 @@
 use std::fmt;
 use std::ops::Range;
 
+use crate::body::known_lines::ParsedLine;
 use crate::{TextRange, yaml};
 
 #[derive(Debug, Default)]
@@ -52,6 +53,8 @@ pub struct Function {
     /// The `;` comments of the body.
     pub comments: Vec<TextRange>,
     pub stray_lines: Vec<StrayLine>,
+    /// The lines of a dump that the next printing may take over.
+    pub(crate) lines: Vec<ParsedLine>,
     pub diagnostics: Vec<Diagnostic>,
 }
 
@@ -117,7 +120,10 @@ fn slice<'a, T>(items: &'a [T], range: &Range<u32>) -> &'a [T] {
 
 fn starting_in<T>(items: &[T], range: TextRange, range_of: impl Fn(&T) -> TextRange) -> &[T] {
     let rest = &items[items.partition_point(|item| range_of(item).start() < range.start())..];
-    &rest[..rest.partition_point(|item| range_of(item).start() < range.end())]
+    // Most ranges are short, and hold few.
+    let near = &rest[..rest.len().min(8)];
+    let searched = if near.last().is_some_and(|last| range_of(last).start() < range.end()) { rest } else { near };
+    &searched[..searched.partition_point(|item| range_of(item).start() < range.end())]
 }
 
 fn touching<T>(items: &[T], range: TextRange, range_of: impl Fn(&T) -> TextRange) -> Range<usize> {
@@ -126,7 +132,7 @@ fn touching<T>(items: &[T], range: TextRange, range_of: impl Fn(&T) -> TextRange
 }
 
 /// What the function declares about itself. LLVM computes the optional ones where they are not written.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Properties {
     pub tracks_liveness: bool,
     pub legalized: bool,
@@ -135,6 +141,8 @@ pub struct Properties {
     pub failed_isel: bool,
     pub fails_verification: bool,
     pub tracks_debug_values: bool,
+    /// Only a dump tells that the two-address pass has run.
+    pub has_rewritten_ties: bool,
     pub has_tail_call: bool,
     pub is_callee_saved_info_valid: bool,
     pub adjusts_stack: bool,
@@ -239,6 +247,8 @@ pub struct Block {
     pub flags: BlockFlags,
     /// The bytes of a call frame that is set up on entry.
     pub call_frame_size: u32,
+    /// The first name among its attributes, such as `%ir-block.7`.
+    pub first_reference: Option<TextRange>,
     /// The last `successors:` and `liveins:` lists.
     pub successor_list: Option<TextRange>,
     pub live_in_list: Option<TextRange>,
@@ -247,7 +257,7 @@ pub struct Block {
     pub instrs: Range<u32>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Copy, Debug)]
 pub struct Successor {
     pub number: u32,
     pub weight: Option<u32>,
@@ -257,7 +267,7 @@ pub struct Successor {
     pub starts_list: bool,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Copy, Debug)]
 pub struct LiveIn {
     /// The register with its `$`.
     pub name: TextRange,
@@ -277,6 +287,8 @@ pub struct Instr {
     pub bundle: Bundle,
     /// The line did not parse. Its operands are the registers and blocks that could be picked out of it.
     pub is_broken: bool,
+    /// Its position in the function whose parse has helped with this one, if it was copied from there.
+    pub copy_of: Option<u32>,
 }
 
 /// What follows an instruction's operands without being one.
@@ -315,7 +327,7 @@ pub enum Bundle {
     Inside,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Copy, Debug)]
 pub struct Operand {
     /// With its flags, class and offset.
     pub range: TextRange,
@@ -323,7 +335,7 @@ pub struct Operand {
 }
 
 /// The kinds that carry no value are told apart by their text, and their names are among the [`Reference`]s.
-#[derive(Clone, Debug)]
+#[derive(Clone, Copy, Debug)]
 pub enum OperandKind {
     Register(Register),
     Immediate(i64),
@@ -535,7 +547,7 @@ impl fmt::Display for Llt {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Copy, Debug)]
 pub struct MemOperand {
     pub range: TextRange,
     pub flags: MemFlags,

@@ -3,7 +3,7 @@
 //! Whether a line starts a chunk depends on that line and the chunk before it alone, so an edit needs only the chunks
 //! that it touches, and their neighbours, split again.
 
-use crate::lines::{Line, lines, unindented_lines};
+use crate::lines::{Line, lines, lines_starting};
 use crate::{TextRange, dump, key_of, range_of, schema, span};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -44,7 +44,8 @@ impl ChunkKind {
 pub(crate) fn split_at_markers(text: &str) -> Vec<(TextRange, ChunkKind)> {
     let mut starts = vec![0];
     let mut in_module = false;
-    for line in unindented_lines(text, 0) {
+    // Most lines are indented, or start with a slot index or a label.
+    for line in lines_starting(text, 0, |first| (first > b' ') & !first.is_ascii_digit() & (first != b'b')) {
         // LLVM lets a function follow the module with no marker between them.
         let ends_module = in_module && line.text.starts_with("name:");
         if ends_module || is_marker(line.text, "---") || dump::starts_chunk(line.text) {

@@ -2,11 +2,13 @@
 //! of either syntax are read here too.
 
 use crate::ast::{BlockFlags, FrameLayout, Function, FunctionLiveIn, Object, Properties, RefKind, StrayLine};
+use crate::body::Input;
+use crate::body::known_lines::KnownLines;
 use crate::header::references_in;
 use crate::lines::{Line, line_at, lines, lines_from};
 use crate::pasted::rewriter::FUNCTION_NAME;
 use crate::recognise::{is_label, is_statement, may_be_operands, statement_after_output};
-use crate::{TextRange, TextSize, body, range_of, span};
+use crate::{Parsed, TextRange, TextSize, body, range_of, span};
 
 pub(crate) const FUNCTION_START: &str = "# Machine code for function ";
 pub(crate) const FUNCTION_END: &str = "# End machine code for function ";
@@ -101,6 +103,17 @@ pub fn is_whole_dump(text: &str) -> bool {
     text.starts_with(FUNCTION_START) && last.text.starts_with(FUNCTION_END)
 }
 
+/// Whether a printing has slot indexes.
+pub fn has_indexes(text: &str) -> bool {
+    body_range(text).is_some_and(|body| text[body].starts_with("0B"))
+}
+
+/// Whether two printings are the same but for their slot indexes.
+pub fn is_same_without_indexes(a: &str, b: &str) -> bool {
+    let code = |text| lines(text).map(|line| without_index(line).content());
+    code(a).eq(code(b))
+}
+
 /// From the first line of a dumped function's blocks to its end.
 pub(crate) fn body_range(text: &str) -> Option<TextRange> {
     let has_heading = text.starts_with(FUNCTION_START) || text.starts_with(FUNCTION_NAME);
@@ -110,6 +123,11 @@ pub(crate) fn body_range(text: &str) -> Option<TextRange> {
 
 /// Parses a chunk whose kind [is dumped](crate::ChunkKind::is_dumped).
 pub fn parse_dumped(text: &str) -> Function {
+    parse_dumped_after(text, None)
+}
+
+/// The same, but sooner if `old` has many of its lines.
+pub fn parse_dumped_after(text: &str, old: Option<Parsed<'_>>) -> Function {
     let is_excerpt = !is_whole_dump(text);
     let mut function = Function { is_dump: true, is_excerpt, body: body_range(text), ..Function::default() };
     if let Some((name, list)) = heading(text) {
@@ -137,20 +155,23 @@ pub fn parse_dumped(text: &str) -> Function {
     }
     let is_printing = text.starts_with(FUNCTION_START);
     let mut strays = Vec::new();
+    let mut known = old.and_then(KnownLines::new);
     let statements = lines_from(text, body_start).map(without_index).filter_map(|line| {
-        if is_statement(line) {
-            return Some(line);
+        if line.text.starts_with(';') || line.content().is_empty() {
+            return None;
         }
-        if !is_printing
-            || line.content().is_empty()
-            || line.content().starts_with(';')
-            || line.text.starts_with(FUNCTION_END)
-        {
+        if let Some(known) = known.as_mut().and_then(|known| known.find(line)) {
+            return Some(Input::Known(known));
+        }
+        if is_statement(line) {
+            return Some(Input::New(line));
+        }
+        if !is_printing || line.text.starts_with(FUNCTION_END) {
             return None;
         }
         let glued = statement_after_output(line);
         strays.extend(glued.is_none().then_some(line));
-        glued
+        glued.map(Input::New)
     });
     body::reserve(&mut function);
     let mut function = body::parse(function, statements);
@@ -190,6 +211,7 @@ fn properties(list: &str) -> Properties {
         failed_isel: has("FailedISel"),
         fails_verification: has("FailsVerification"),
         tracks_debug_values: has("TracksDebugUserValues"),
+        has_rewritten_ties: has("TiedOpsRewritten"),
         is_ssa: Some(has("IsSSA")),
         no_phis: Some(has("NoPHIs")),
         no_vregs: Some(has("NoVRegs")),

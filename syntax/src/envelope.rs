@@ -172,7 +172,7 @@ fn parse_body(text: &str, range: TextRange, old: Option<Parsed<'_>>, mut functio
     if let Some(unchanged) = &unchanged {
         unchanged.above.append_to(&mut function);
     }
-    let mut function = body::parse(function, lines);
+    let mut function = body::parse(function, lines.map(body::Input::New));
     if let Some(unchanged) = &unchanged {
         unchanged.below.append_to(&mut function);
     }

@@ -18,6 +18,7 @@ pub(crate) fn read(text: &str, function: &mut Function) {
     let stack = function.header_value("stack").map_or(&[][..], Node::items);
     let alignments = stack.iter().map(|object| object.get("alignment")?.integer());
     function.properties = Properties {
+        has_rewritten_ties: false,
         tracks_liveness: set("tracksRegLiveness"),
         legalized: set("legalized"),
         reg_bank_selected: set("regBankSelected"),

@@ -53,7 +53,13 @@ pub fn code_lines(text: &str) -> impl Iterator<Item = (Line<'_>, Cow<'_, str>)> 
 fn without_notes(code: &str) -> Cow<'_, str> {
     // A string is a name or inline assembly, and comes before what is left out.
     let (head, tail) = code.split_at(code.rfind('"').map_or(0, |at| at + 1));
-    let ends = [tail.find(" ;"), tail.find(", !"), tail.find(" #"), tail.find(" !").filter(|_| code.ends_with('{'))];
-    let kept = code[..head.len() + ends.into_iter().flatten().min().unwrap_or(tail.len())].trim_ascii_end();
+    let end = memchr::memchr3_iter(b';', b'!', b'#', tail.as_bytes()).find_map(|at| {
+        let before = tail[..at].strip_suffix(' ')?;
+        match tail.as_bytes()[at] {
+            b'!' => before.strip_suffix(',').or(code.ends_with('{').then_some(before)),
+            _ => Some(before),
+        }
+    });
+    let kept = code[..head.len() + end.unwrap_or(tail).len()].trim_ascii_end();
     if code.ends_with('{') && !kept.ends_with('{') { format!("{kept} {{").into() } else { kept.into() }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use aho_corasick::AhoCorasick;
+use aho_corasick::{AhoCorasick, MatchKind};
 
 use crate::lines::line_at;
 use crate::recognise::is_instruction;
@@ -29,7 +29,10 @@ pub struct Failure {
 
 /// The failures in `text`, in order.
 pub fn failures(text: &str) -> Vec<Failure> {
-    static SEARCH: LazyLock<AhoCorasick> = LazyLock::new(|| AhoCorasick::new(REASONS).expect("a few short patterns"));
+    // The library's own choice of search looks at every colon of a log.
+    static SEARCH: LazyLock<AhoCorasick> = LazyLock::new(|| {
+        AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(REASONS).expect("a few short patterns")
+    });
     let found = SEARCH.find_iter(text).filter_map(|found| {
         let start = TextSize::new(found.start() as u32);
         let line = line_at(text, start);

@@ -36,7 +36,8 @@ pub mod yaml;
 pub use body::reuse::Parsed;
 pub use chunks::{ChunkKind, function_name, has_function_key, part_name};
 pub use dump::{
-    Banner, banner_at_end, banner_at_start, heading_properties, is_whole_dump, parse_dumped, without_index,
+    Banner, banner_at_end, banner_at_start, has_indexes, heading_properties, is_same_without_indexes, is_whole_dump,
+    parse_dumped, parse_dumped_after, without_index,
 };
 pub use envelope::{key_of, parse_function, parse_function_after};
 pub use lexer::{Token, TokenKind, tokens};

@@ -59,19 +59,28 @@ pub(crate) fn lines_from(text: &str, mut start: usize) -> impl Iterator<Item = L
 }
 
 /// The same without the lines that are empty or start with a space, which are most, and are passed over much faster.
-pub(crate) fn unindented_lines(text: &str, mut start: usize) -> impl Iterator<Item = Line<'_>> {
+pub(crate) fn unindented_lines(text: &str, start: usize) -> impl Iterator<Item = Line<'_>> {
+    lines_starting(text, start, |first| first != b' ')
+}
+
+/// Only the lines whose first byte `is_wanted`. That must have no branches, to be fast.
+pub(crate) fn lines_starting(
+    text: &str,
+    mut start: usize,
+    is_wanted: impl Fn(u8) -> bool + Copy,
+) -> impl Iterator<Item = Line<'_>> {
     std::iter::from_fn(move || {
-        let line = line_from(text, start + next_unindented(&text.as_bytes()[start..])?);
+        let line = line_from(text, start + next_starting(&text.as_bytes()[start..], is_wanted)?);
         start = line.next;
         Some(line)
     })
 }
 
 /// `bytes` starts a line.
-fn next_unindented(bytes: &[u8]) -> Option<usize> {
+fn next_starting(bytes: &[u8], is_wanted: impl Fn(u8) -> bool + Copy) -> Option<usize> {
     const STRIDE: usize = 64;
     let is_line_end = |byte: u8| (byte == b'\n') | (byte == b'\r');
-    let is_start = |(&before, &first): (&u8, &u8)| is_line_end(before) & !is_line_end(first) & (first != b' ');
+    let is_start = |(&before, &first): (&u8, &u8)| is_line_end(before) & !is_line_end(first) & is_wanted(first);
     if is_start((&b'\n', bytes.first()?)) {
         return Some(0);
     }

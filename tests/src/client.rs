@@ -3,6 +3,7 @@
 
 use std::collections::{BTreeSet, VecDeque};
 use std::io::{BufRead, BufReader, Read, Write};
+use std::path::Path;
 use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread::{self, JoinHandle};
@@ -80,8 +81,19 @@ impl Client {
         Self::spawn_with(&[])
     }
 
+    /// [`Self::start`] for another build of the server.
+    pub fn start_program(program: &Path) -> Self {
+        let mut client = Self::spawn_program(program, &[]);
+        client.initialize(full_capabilities(), Value::Null);
+        client
+    }
+
     pub fn spawn_with(flags: &[&str]) -> Self {
-        let mut command = Command::new(crate::binary());
+        Self::spawn_program(crate::binary(), flags)
+    }
+
+    fn spawn_program(program: &Path, flags: &[&str]) -> Self {
+        let mut command = Command::new(program);
         command.args(flags).arg("--stdio").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         // As under a git hook. The server must not take it for a file's repository.
         command.env("GIT_DIR", "/no/repository");

@@ -3,6 +3,7 @@
 use mir_syntax::{TextRange, TextSize};
 
 use crate::edit::TextEdit;
+use crate::history::Anchor;
 
 /// How many other mentions of a name its diagnostic points to.
 pub(crate) const MOST_RELATED: usize = 20;
@@ -46,6 +47,8 @@ pub struct Diagnostic {
     pub has_doubtful_fixes: bool,
     /// For a mismatch with the target's description, the name that it is about. A file has one report for each.
     pub mismatch: Option<Box<str>>,
+    /// In a dump, for one that may last through several printings.
+    pub(crate) anchor: Option<Anchor>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -108,11 +111,17 @@ impl Diagnostic {
             fixes: Vec::new(),
             has_doubtful_fixes: false,
             mismatch: None,
+            anchor: None,
         }
     }
 
     pub(crate) fn about_name(self, name: &str) -> Self {
         Self { mismatch: Some(name.into()), ..self }
+    }
+
+    /// For a finding that has no fixed place. In a dump it is the same one for as long as `subject` is.
+    pub fn about(self, subject: &str) -> Self {
+        Self { anchor: Some(Anchor::about(subject)), ..self }
     }
 
     pub fn with_severity(self, severity: Severity) -> Self {

@@ -9,8 +9,8 @@ use mir_model::cancel::{checkpoint, isolate};
 use mir_syntax::{TextRange, TextSize};
 
 use crate::document::caches::FaultsKey;
-use crate::document::chunk::KEPT_FUNCTIONS;
 use crate::document::detect::other_targets;
+use crate::history::Anchor;
 use crate::verify::{FILE_CHECKS, FUNCTION_CHECKS, INTERNAL_ERROR, check_lines, run_lines, versions};
 use crate::{Code, Diagnostic, Document, View, llvm_results};
 
@@ -27,18 +27,24 @@ pub type Found<'a> = (TextSize, Cow<'a, Diagnostic>);
 impl Document {
     /// What is wrong with a function, with ranges relative to it.
     pub fn faults(&self, function: usize) -> Arc<[Diagnostic]> {
-        self.checked(function, &[], || self.view(function))[0].clone()
+        self.faults_and_findings(function, &[])[0].clone()
     }
 
     /// A function's faults, and what `checks` find in it.
     pub fn faults_and_findings(&self, function: usize, checks: &[FindingCheck]) -> [Arc<[Diagnostic]>; 2] {
-        self.checked(function, checks, || self.view(function))
-    }
-
-    /// Computes and keeps the same, as one step of a sweep over the whole document.
-    pub fn prepare_faults_and_findings(&self, function: usize, checks: &[FindingCheck]) {
-        let is_passing = self.function_count() > KEPT_FUNCTIONS;
-        self.checked(function, checks, || if is_passing { self.passing_view(function) } else { self.view(function) });
+        let view = LazyCell::new(|| self.view(function));
+        let caches = &self.function_chunk(function).1.caches;
+        let others = other_targets(self, function).into_iter().map(|other| other.setup);
+        let key = FaultsKey {
+            setups: [self.setup(function)].into_iter().chain(others).collect(),
+            module: self.module(self.part_of(function)).map(|(.., module)| ByAddress(module.clone())),
+        };
+        let faults = caches.faults.get(key, || run(&view, FUNCTION_CHECKS.iter()));
+        if checks.is_empty() {
+            return [faults, Arc::default()];
+        }
+        let key = (self.setup(function), checks.iter().map(|(code, _)| code.name).collect());
+        [faults, caches.findings.get(key, || run(&view, checks.iter().map(|(_, check)| check)))]
     }
 
     /// What is wrong with the text outside functions, and with the functions taken together.
@@ -60,27 +66,6 @@ impl Document {
         _ = isolate(|| llvm_results::merge(self, all));
         versions::summarise(self, all);
     }
-
-    fn checked<'a>(
-        &'a self,
-        function: usize,
-        checks: &[FindingCheck],
-        view: impl FnOnce() -> View<'a>,
-    ) -> [Arc<[Diagnostic]>; 2] {
-        let view = LazyCell::new(view);
-        let caches = &self.function_chunk(function).1.caches;
-        let others = other_targets(self, function).into_iter().map(|other| other.setup);
-        let key = FaultsKey {
-            setups: [self.setup(function)].into_iter().chain(others).collect(),
-            module: self.module(self.part_of(function)).map(|(.., module)| ByAddress(module.clone())),
-        };
-        let faults = caches.faults.get(key, || run(&view, FUNCTION_CHECKS.iter()));
-        if checks.is_empty() {
-            return [faults, Arc::default()];
-        }
-        let key = (self.setup(function), checks.iter().map(|(code, _)| code.name).collect());
-        [faults, caches.findings.get(key, || run(&view, checks.iter().map(|(_, check)| check)))]
-    }
 }
 
 fn run<'a>(view: &View<'_>, checks: impl Iterator<Item = &'a Check>) -> Arc<[Diagnostic]> {
@@ -94,6 +79,11 @@ fn run<'a>(view: &View<'_>, checks: impl Iterator<Item = &'a Check>) -> Arc<[Dia
     }
     if view.chunk.is_masked() {
         all.iter_mut().for_each(|found| found.fixes.clear());
+    }
+    if view.chunk.kind.is_dumped() {
+        for found in all.iter_mut().filter(|found| found.code != INTERNAL_ERROR.name) {
+            found.anchor.get_or_insert_with(|| Anchor::at(&view.function, found.range));
+        }
     }
     all.dedup_by(|next, first| next.code == INTERNAL_ERROR.name && next == first);
     all.into()

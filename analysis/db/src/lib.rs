@@ -23,7 +23,7 @@ pub use authoring::{LlcTarget, PassUnderTest, TestCommands, Trim};
 pub use baseline::Baseline;
 pub use bytestring::ByteString;
 pub use diagnostic::{Action, ActionKind, Code, Diagnostic, Fix, Related, Severity};
-pub use document::{Document, View};
+pub use document::{Document, Sweep, View};
 pub use edit::{FunctionEditor, TextEdit, apply_edits};
 pub use gather::{Check, Found};
 pub use llvm_results::{LlcExit, LlcInput, LlcResult};

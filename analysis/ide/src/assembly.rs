@@ -2,6 +2,7 @@
 
 use mir_model::ir::{Function, InstrId};
 use mir_model::target::Assembly;
+use mir_syntax::ast::MiFlags;
 use mir_syntax::{TextRange, TextSize};
 
 use super::decoding::hidden_immediates;
@@ -28,8 +29,10 @@ fn hints(view: &View<'_>, range: TextRange, out: &mut Vec<Hint>, is_shown: fn(&F
     }
 }
 
+/// Nobody works out the offsets in a prologue.
 fn tells_more(function: &Function, id: InstrId, assembly: &Assembly) -> bool {
-    !hidden_immediates(function, id, assembly).is_empty()
+    !function.instr_syntax(id).flags.intersects(MiFlags::FRAME_SETUP | MiFlags::FRAME_DESTROY)
+        && !hidden_immediates(function, id, assembly).is_empty()
 }
 
 /// It is a line's hover so that it leads, but it needs the function, and so gives way in a very large one.

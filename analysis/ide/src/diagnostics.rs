@@ -45,7 +45,7 @@ pub fn prepare_text(document: &Document, function: usize) {
 /// Computes and keeps a function's diagnostics. Calling this on several threads spreads the work of
 /// [`diagnostics_of`].
 pub fn prepare_diagnostics(document: &Document, function: usize, wanted: Wanted) {
-    document.prepare_faults_and_findings(function, &finding_checks(&Severities::of(document, function), wanted));
+    of_function(document, function, wanted);
 }
 
 /// In text order. Past `limit` the most severe are kept, and one more says so.
@@ -65,7 +65,8 @@ pub fn diagnostics_of(document: &Document, functions: &[usize], wanted: Wanted, 
         document.function_at(found.range.start()).is_none_or(|it| functions.binary_search(&it).is_ok())
     });
     let mut groups = vec![(TextSize::new(0), Arc::<[_]>::from(of_file))];
-    for &function in functions {
+    let checked = Vec::from_iter(functions.iter().copied().filter(|&it| !document.adds_no_diagnostics(it, functions)));
+    for &function in &checked {
         checkpoint();
         let start = document.function_chunk(function).0;
         groups.extend(of_function(document, function, wanted).map(|group| (start, group)));
@@ -75,6 +76,7 @@ pub fn diagnostics_of(document: &Document, functions: &[usize], wanted: Wanted, 
     document.reconcile(&mut all);
     super::severities::apply(document, &mut all);
     all.retain(|(_, found)| found.severity <= wanted.least());
+    document.drop_repeats(&mut all, functions, &checked);
     let total = all.len();
     if total > limit {
         all.sort_by_key(|(_, found)| found.severity);

@@ -66,7 +66,12 @@ fn hints(view: &View<'_>, range: TextRange, out: &mut Vec<Hint>) {
             out.push(Hint::new(function.block_syntax(block).header, "divergent exit"));
         }
     }
-    let branches = function.instrs_in(range).filter(|&instr| divergent_branch(view, uniformity, instr).is_some());
+    let switches = function.target().arch_tables().thread_switches;
+    let says_so =
+        |instr| !view.options.shows_idle && switches.iter().any(|all| all.contains(&function.opcode_name(instr)));
+    let branches = function
+        .instrs_in(range)
+        .filter(|&instr| !says_so(instr) && divergent_branch(view, uniformity, instr).is_some());
     out.extend(branches.map(|instr| Hint::new(function.instr_syntax(instr).range, "divergent")));
 }
 

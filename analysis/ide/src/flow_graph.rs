@@ -1,5 +1,6 @@
 //! A function's control-flow graph with its loops, costs and diagnostics, worded for drawing.
 
+use crate::wording::frequency;
 use itertools::Itertools;
 use mir_model::cancel::checkpoint;
 use mir_model::graph::{CycleId, Cycles};
@@ -63,7 +64,11 @@ fn block(
     let is_reachable = view.function.cfg.is_reachable(id);
     let innermost = view.cycles().innermost(id);
     let times = format!("{}{}", tilde(view.frequencies_are_estimated()), number(view.frequency(id)));
-    let runs = if is_reachable { format!("×{times}") } else { "unreachable".to_owned() };
+    let runs = if is_reachable {
+        frequency(view.frequency(id), view.frequencies_are_estimated())
+    } else {
+        "unreachable".to_owned()
+    };
 
     let mut description = plural(sum.instructions, "instruction");
     if sum.unknown > 0 {

@@ -59,7 +59,7 @@ pub use self::cost::{
     Lens, bottleneck, changes_since, diff, lenses, time_caption, timed_region, timeline, timelines, totals,
 };
 pub use self::diagnostics::{Wanted, diagnostics, diagnostics_of, prepare_diagnostics, prepare_text};
-pub use self::explorer::{Side, dumped_functions, history, ir_diffs, ir_history, pass_view, trace};
+pub use self::explorer::{Side, dumped_functions, history, ir_diffs, ir_history, pass_view, prepare_history, trace};
 pub use self::feature::Hint;
 use self::feature::{Cursor, Feature, Rank, Spot};
 pub use self::flow_graph::flow_graph;

@@ -9,9 +9,7 @@ use mir_model::ir::Operand;
 use mir_model::target::InstrFlags;
 use mir_syntax::TextRange;
 
-use super::{
-    Code, Cursor, Diagnostic, Feature, Hint, Hints, Rank, Severity, Spot, View, list, more, number, plural, tilde,
-};
+use super::{Code, Cursor, Diagnostic, Feature, Hint, Hints, Rank, Severity, Spot, View, list, more, number, plural};
 use crate::Links;
 use crate::json::{CycleMembers, CycleReport, FunctionReport};
 use crate::wording::loop_kind;
@@ -92,7 +90,7 @@ fn hover(view: &View<'_>, Cursor { spot, .. }: Cursor, out: &mut Vec<String>) {
 
 /// `×400`: how often the block runs per call.
 fn times(view: &View<'_>, block: BlockId) -> String {
-    format!("{}×{}", tilde(view.frequencies_are_estimated()), number(view.frequency(block)))
+    crate::wording::frequency(view.frequency(block), view.frequencies_are_estimated())
 }
 
 fn links(view: &View<'_>, blocks: &[BlockId]) -> String {

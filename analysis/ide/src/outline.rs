@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use mir_db::document::chunk::Chunk;
 use mir_db::document::nest::Member;
+use mir_db::history::run_name;
 use mir_model::cancel::checkpoint;
 use mir_model::ir::block_label;
 use mir_syntax::{ChunkKind, TextRange, TextSize, line_at};
@@ -59,7 +60,8 @@ fn passes(document: &Document) -> Vec<Symbol> {
             continue;
         };
         let mut name = format!("{} {}", if banner.is_before { "Before" } else { "After" }, banner.pass);
-        name.extend(banner.argument.map(|argument| format!(" ({argument})")));
+        let run = document.run(index).filter(|_| !banner.is_before);
+        name.extend(banner.argument.map(|argument| format!(" ({})", run_name(&argument, run))));
         match all.last_mut().filter(|last| last.kind == SymbolKind::Pass && last.name == name) {
             Some(pass) => {
                 pass.range = pass.range.cover(function.range);

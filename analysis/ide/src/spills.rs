@@ -10,7 +10,7 @@ use mir_passes::variables::Name;
 use mir_syntax::TextRange;
 
 use super::cost::wording;
-use super::{Cursor, Feature, Hint, Hints, Spot, View, code, list, more, number, plural};
+use super::{Cursor, Feature, Hint, Hints, Spot, View, code, list, more, plural};
 use crate::Links;
 use crate::json::{FunctionReport, GpuSpills, SpillName};
 use crate::source::{Held, held_by_spills};
@@ -80,9 +80,9 @@ fn kind(spill: Spill) -> &'static str {
 fn hover(view: &View<'_>, Cursor { spot, .. }: Cursor) -> Option<String> {
     let Spot::Instr(instr) = spot else { return None };
     let spill = view.spill_at(instr)?;
-    let runs = number(view.frequency(view.function.parent(instr)));
+    let runs = crate::wording::frequency(view.frequency(view.function.parent(instr)), false);
     let mut text =
-        format!("**A {}** of {}, ×{runs} for each call\n", kind(spill), code(format!("%stack.{}", spill.slot)));
+        format!("**A {}** of {}, {runs} for each call\n", kind(spill), code(format!("%stack.{}", spill.slot)));
     text.extend(held_by_spills(view, &[spill], true)[0].markdown().map(|held| format!("\n- It holds {held}")));
     if let Some(site) = view.still_in_register(spill) {
         let register = code(&view.function.text[view.function.name_range(site)]);

@@ -145,6 +145,10 @@ impl<I: Id, T: Eq + Hash> Interned<I, T> {
     pub(crate) fn add(&mut self, value: T) -> I {
         I::new(self.0.insert_full(value).0)
     }
+
+    pub(crate) fn get(&self, id: I) -> Option<&T> {
+        self.0.get_index(id.index())
+    }
 }
 
 impl<I, T> Default for Interned<I, T> {

@@ -48,6 +48,7 @@ struct Cache {
     subexprs: Lazy<cse::CommonSubexprs>,
     markers: Lazy<Markers>,
     skeleton: Lazy<Arc<diff::Skeleton>>,
+    flows: diff::Flows,
     costs: Lazy<Arc<cost::FunctionCosts>>,
     iterations: Lazy<IdVec<CycleId, Lazy<Option<cost::Iteration>>>>,
     prediction: Lazy<domains::Prediction>,

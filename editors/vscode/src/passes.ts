@@ -1,6 +1,6 @@
 // The lists of passes in the tree and under the chart.
 
-import type { Pass } from './protocol';
+import type { CodeDiff, Pass } from './protocol';
 
 /** A pass, or the net effect of the passes in `parts`, which mostly undo each other. */
 export interface Step {
@@ -17,6 +17,11 @@ export function folded(passes: Pass[]): Step[] {
   return steps;
 }
 
-export function passName({ pass, shared }: { pass: string | null; shared: boolean }): string {
-  return shared ? `${pass} and any unprinted passes before it` : (pass ?? '');
+/** As `llc` and `--pass` spell it: `machine-cp,1` is the second run. */
+export function runName({ pass, run }: Pass | CodeDiff): string {
+  return run === null ? (pass ?? '') : `${pass},${run}`;
+}
+
+export function passName(pass: Pass | CodeDiff): string {
+  return pass.shared ? `${runName(pass)} and any unprinted passes before it` : runName(pass);
 }

@@ -76,6 +76,8 @@ export interface TimeDelta {
 export interface Pass {
   line: number;
   pass: string;
+  /** Which run of the pass, from 0, if it has several. */
+  run: number | null;
   time: Time | null;
   timeDelta: TimeDelta | null;
   spills: number;
@@ -107,6 +109,7 @@ export interface PassView {
 export interface CodeDiff {
   function: string;
   pass: string | null;
+  run: number | null;
   shared: boolean;
   line: number;
   caption: string;

@@ -103,7 +103,7 @@ function isOverridden(): boolean {
 
 export function targetLabel({ arch, cpu, costCpu, costsAreEstimates, otherVersion }: Status): string {
   if (arch === 'unknown') return 'unknown target';
-  const target = costsAreEstimates && costCpu ? `${arch} ~${costCpu}` : `${arch} ${cpu || 'generic'}`;
+  const target = costsAreEstimates && costCpu ? `${arch} ~${costCpu}` : `${arch} ${costCpu ?? (cpu || 'generic')}`;
   return otherVersion ? `${target} · ${/^LLVM \d+/.exec(otherVersion)?.[0] ?? 'other LLVM'}` : target;
 }
 

@@ -5,7 +5,7 @@ import * as vscode from 'vscode';
 import type { Dumps, Source } from './dumps';
 import type { Focus } from './focus';
 import { PAGE_SCHEME } from './language';
-import { folded, passName, type Step } from './passes';
+import { folded, passName, runName, type Step } from './passes';
 import type { DumpedFunction } from './protocol';
 import type { Server } from './server';
 import { reason } from './text';
@@ -135,7 +135,7 @@ function stepNodes(source: Source, steps: Step[]): Node[] {
   return runs.flatMap((run): Node[] => {
     const nodes = run.map((step) => stepNode(source, step));
     const description = `${run.length} idle ${run.length > 1 ? 'passes' : 'pass'}`;
-    const tooltip = run.map(({ pass }) => pass.pass).join('\n');
+    const tooltip = run.map(({ pass }) => runName(pass)).join('\n');
     return run[0]?.pass.idle ? [{ label: '', description, tooltip, children: () => Promise.resolve(nodes) }] : nodes;
   });
 }
@@ -146,7 +146,7 @@ function opening(source: Source, line: number): vscode.Command {
 
 function stepNode(source: Source, { pass, parts }: Step): Node {
   const caption = pass.lost ? `${pass.caption} · ${pass.lost}` : pass.caption;
-  const node: Node = { label: pass.pass, description: caption, tooltip: `${passName(pass)}\n${caption}` };
+  const node: Node = { label: runName(pass), description: caption, tooltip: `${passName(pass)}\n${caption}` };
   if (pass.behaviour === 'differs') node.iconPath = new vscode.ThemeIcon('error', new vscode.ThemeColor('charts.red'));
   if (parts.length === 0) return { ...node, command: opening(source, pass.line) };
   const steps = parts.map((part) => ({ pass: part, parts: [] }));

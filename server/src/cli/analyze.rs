@@ -71,7 +71,7 @@ fn has_history(document: &Document) -> bool {
 /// The diagnostics come last, since they are known only when all the functions are.
 fn json(source: &Source, selected: &[usize]) -> anyhow::Result<String> {
     let document = &source.document;
-    let report = |function| {
+    let report = |document: &Document, function| {
         let report = mir_ide::report(document, function, |offset| source.line_of(offset));
         mir_ide::prepare_diagnostics(document, function, Wanted::ALL);
         output::json(&report)
@@ -86,7 +86,7 @@ fn json(source: &Source, selected: &[usize]) -> anyhow::Result<String> {
         if streams && !separator.is_empty() {
             output::write_exactly(&std::mem::take(&mut text))?;
         }
-        for report in progress::each_expected(functions, report) {
+        for report in progress::each_expected(document, functions, report) {
             text.extend([std::mem::replace(&mut separator, ","), &report?]);
         }
     }
@@ -112,7 +112,7 @@ fn listing(source: &Source, selected: &[usize], settings: &Settings, has_assembl
         true => (families - Hints::ASSEMBLY - Hints::ALL_ASSEMBLY, Hints::ALL_ASSEMBLY),
         false => (families, Hints::empty()),
     };
-    let per_function = progress::each(selected, |function| {
+    let per_function = progress::each(document, selected, |document, function| {
         let hints = |families| mir_ide::hints(document, document.function_range(function), families);
         let lines = (hints(beside), hints(in_column));
         let body = document.body_range(function);
@@ -166,16 +166,13 @@ fn serious_diagnostics(source: &Source, selected: &[usize], settings: &Settings)
     diagnostics
 }
 
-/// A dump's diagnostics, each at the first whole printing that has it.
+/// The diagnostics of a dump's whole printings.
 fn problems(source: &Source, selected: &[usize], settings: &Settings) -> String {
     let document = &source.document;
-    source.prepare_diagnostics(selected, Wanted::Doubts);
-    let name = |found: &Diagnostic| Some(document.function_name(document.function_at(found.range.start())?)?.0);
     let mut text = String::new();
     let mut diagnostics = serious_diagnostics(source, selected, settings);
     diagnostics.retain(|found| !document.function_at(found.range.start()).is_some_and(|it| document.is_cut_off(it)));
-    let distinct = diagnostics.iter().unique_by(|&found| (name(found), &found.message));
-    for (line, on_line) in &distinct.chunk_by(|found| source.line_of(found.range.start())) {
+    for (line, on_line) in &diagnostics.iter().chunk_by(|found| source.line_of(found.range.start())) {
         let on_line = on_line.collect_vec();
         let code = &source.text[source.line_at(on_line[0].range.start())];
         _ = writeln!(text, "\n{line:>5}  {}", printable(code.trim_end()));

@@ -49,7 +49,7 @@ pub(super) fn run(args: &Args, environment: &Environment) -> anyhow::Result<Stat
     let failure = OnceLock::new();
     let status = batch::for_each_selected(&args.paths, &args.selection, environment, |source, functions| {
         let (_, llc_result) = rayon::join(
-            || source.prepare_diagnostics(functions, wanted),
+            || source.prepare(functions, |document, function| mir_ide::prepare_diagnostics(document, function, wanted)),
             || environment.llvm.as_ref().map(|llvm| llvm.run_llc(&source.document, &LlcResult::default())),
         );
         let mut document = source.document.clone();

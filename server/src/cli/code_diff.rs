@@ -1,5 +1,6 @@
 //! An instruction diff as text. Each line starts with its mark, so that editors colour it as a diff.
 
+use mir_db::history::run_name;
 use std::fmt::Write;
 
 use anstyle::{AnsiColor, Style};
@@ -21,7 +22,7 @@ pub(crate) fn render(diff: &CodeDiff, with_minor: bool) -> String {
     let mut text = format!("{bold}{}{bold:#}", printable(&diff.function));
     if let Some(pass) = &diff.pass {
         let others = if diff.shared { " with any unprinted passes before it" } else { "" };
-        _ = write!(text, ", {}{others}, line {}", printable(pass), diff.line);
+        _ = write!(text, ", {}{others}, line {}", printable(&run_name(pass, diff.run)), diff.line);
     }
     _ = writeln!(text, ": {}", diff.caption);
     if !diff.renamed.is_empty() {

@@ -25,7 +25,8 @@ pub(super) fn run(args: &Args, environment: &Environment) -> anyhow::Result<Stat
 
 fn fixed(source: &Source, checks: StaleChecks) -> (String, Output) {
     let functions = Vec::from_iter(0..source.document.function_count());
-    let results = progress::each(&functions, |function| mir_ide::fix_function(&source.document, function, checks));
+    let results =
+        progress::each(&source.document, &functions, |document, it| mir_ide::fix_function(document, it, checks));
     let output = summary(source, &results);
     let edits: Vec<_> = results.into_iter().flat_map(|fixed| fixed.edits).collect();
     (apply_edits(&source.text, &edits), output)

@@ -5,15 +5,15 @@ use std::fmt::Write;
 use anstyle::Style;
 use itertools::Itertools;
 use mir_db::Document;
-use mir_db::history::readable_name;
-use mir_ide::Side;
+use mir_db::history::{readable_name, run_name};
 use mir_ide::json::{Behaviour, IrPoint, PassPoint, TimeDelta};
-use mir_ide::wording::plural;
+use mir_ide::wording::{number, plural, signed};
+use mir_ide::{Side, Wanted};
 use mir_syntax::TextSize;
+use rayon::prelude::*;
 
 use super::input::Source;
 use super::output::printable;
-use super::progress;
 use super::table::{self, Cell};
 
 /// How many loops a row names.
@@ -25,7 +25,23 @@ pub(super) fn render(source: &Source, selected: &[usize], is_unfolded: bool) -> 
     let name = |function| document.function_label(function);
     let firsts: Vec<_> = document.first_printings().filter(|first| selected.binary_search(first).is_ok()).collect();
     let mut text = format!("{bold}{}{bold:#}\n", source.name());
-    text.extend(progress::each(&firsts, |it| history(document, it, is_unfolded, |offset| source.line_of(offset))));
+    let line_of = |offset| source.line_of(offset);
+    let prepare = |document: &Document, printing| {
+        mir_ide::prepare_history(document, printing);
+        mir_ide::prepare_diagnostics(document, printing, Wanted::Doubts);
+    };
+    let (ir, ()) = rayon::join(
+        || {
+            firsts
+                .par_iter()
+                .map(|&function| mir_ide::ir_history(Side { document, function, line_of: &line_of }))
+                .collect::<Vec<_>>()
+        },
+        || source.prepare(selected, prepare),
+    );
+    text.par_extend(
+        firsts.par_iter().zip(ir).map(|(&function, ir)| history(document, function, &ir, is_unfolded, line_of)),
+    );
     if document.function_count() == 0 {
         text += "This dump holds no machine code.\n";
     }
@@ -45,11 +61,11 @@ pub(super) fn render(source: &Source, selected: &[usize], is_unfolded: bool) -> 
 pub(crate) fn history(
     document: &Document,
     function: usize,
+    ir: &[IrPoint],
     is_unfolded: bool,
     line_of: impl Fn(TextSize) -> u32,
 ) -> String {
     let bold = Style::new().bold();
-    let ir = mir_ide::ir_history(Side { document, function, line_of: &line_of });
     let mut points = Vec::new();
     for mut point in mir_ide::history(document, function, line_of) {
         if let Some(fold) = point.fold.take()
@@ -113,10 +129,12 @@ fn row(point: &PassPoint, earlier: Option<&PassPoint>) -> [Cell; 9] {
     let named = loops.iter().take(SHOWN_LOOPS).map(|(name, delta)| format!("{name} {delta}"));
     let more = (loops.len() > SHOWN_LOOPS).then(|| format!("{} more", loops.len() - SHOWN_LOOPS));
     let loops = (!loops.is_empty()).then(|| format!("loop {}", named.chain(more).join(", ")));
+    let by_probabilities = delta.map(|it| it.by_probabilities).filter(|it| number(*it) != "0");
+    let by_probabilities = by_probabilities.map(|cycles| format!("{} by branch probabilities", signed(cycles)));
     let difference = (point.behaviour == Some(Behaviour::Differs)).then(|| point.caption.clone());
     let count = |count: u32| if count > 0 { Cell::plain(count) } else { Cell::default() };
     [
-        Cell::plain(format_args!("{}{}", point.pass, if point.shared { " *" } else { "" })),
+        Cell::plain(format_args!("{}{}", run_name(&point.pass, point.run), if point.shared { " *" } else { "" })),
         Cell::plain(point.line),
         Cell::time(point.time),
         Cell::delta(delta),
@@ -129,6 +147,7 @@ fn row(point: &PassPoint, earlier: Option<&PassPoint>) -> [Cell; 9] {
                 .into_iter()
                 .chain(counts.map(|it| it.to_string()))
                 .chain(loops)
+                .chain(by_probabilities)
                 .chain(point.lost.clone())
                 .chain(point.fallback.clone())
                 .join(" · "),

@@ -3,17 +3,15 @@
 use std::collections::HashMap;
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
 
 use anyhow::{Context, anyhow};
 use mir_db::{ByteString, Document};
-use mir_ide::Wanted;
 use mir_syntax::{LineIndex, Place, TextRange, TextSize};
 use rayon::prelude::*;
 
 use super::{Environment, progress};
 pub(super) use crate::files::is_stdin;
-use crate::files::read_text;
+use crate::files::{map_text, read_text};
 
 /// The functions that a command is about.
 #[derive(clap::Args, Default)]
@@ -35,7 +33,7 @@ pub(super) struct Source {
     /// Nothing waits to be printed before its results, so they may be written as they come.
     pub(super) is_alone: bool,
     pub(super) document: Document,
-    index: OnceLock<LineIndex>,
+    index: LineIndex,
 }
 
 /// The files that `paths` name, with each folder replaced by the `.mir` files below it.
@@ -99,21 +97,29 @@ impl Source {
         if is_stdin(path) && std::io::stdin().is_terminal() {
             progress::end();
         }
-        let (text, is_exact) = read_text(path, drop).with_context(|| format!("cannot read {}", path.display()))?;
-        let text = ByteString::from(text);
-        let document = Document::new(text.clone(), environment.options.clone());
-        Ok(Self { path: path.to_owned(), text, is_exact, is_alone: false, document, index: OnceLock::new() })
+        let read = || read_text(path, drop).map(|(text, is_exact)| (text.into(), is_exact));
+        let (text, is_exact): (ByteString, _) = map_text(path)
+            .map_or_else(read, |text| Ok((text, true)))
+            .with_context(|| format!("cannot read {}", path.display()))?;
+        let (document, index) = rayon::join(
+            || Document::new(text.clone(), environment.options.clone()),
+            || LineIndex::new(text.strip_prefix('\u{feff}').unwrap_or(&text)),
+        );
+        Ok(Self { path: path.to_owned(), text, is_exact, is_alone: false, document, index })
     }
 
-    /// Analyses the functions on every core.
-    pub(super) fn prepare_diagnostics(&self, functions: &[usize], wanted: Wanted) {
+    /// Lets `work` compute what will be asked of `functions`, on every core.
+    pub(super) fn prepare(&self, functions: &[usize], work: impl Fn(&Document, usize) + Sync) {
         let document = &self.document;
-        let functions = document.work_order(functions.iter().copied());
-        rayon::join(
+        let (_, functions) = rayon::join(
             || functions.first().map(|&first| document.prepare_target(first)),
-            || functions.par_iter().for_each(|&function| mir_ide::prepare_text(document, function)),
+            || {
+                let functions = document.work_order(functions);
+                functions.par_iter().for_each(|&function| mir_ide::prepare_text(document, function));
+                functions
+            },
         );
-        progress::each(&functions, |function| mir_ide::prepare_diagnostics(document, function, wanted));
+        rayon::join(|| progress::each(document, &functions, &work), || document.prepare_messages());
     }
 
     /// The path, fit to print.
@@ -152,7 +158,7 @@ impl Source {
 
     fn place(&self, offset: TextSize) -> Place {
         let (text, start) = self.after_mark();
-        self.index.get_or_init(|| LineIndex::new(text)).place(text, offset.max(start) - start)
+        self.index.place(text, offset.max(start) - start)
     }
 
     /// The text without a byte-order mark, and its offset.

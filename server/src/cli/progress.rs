@@ -1,12 +1,12 @@
 //! A line on the terminal that says how far a long command has come.
 
+use mir_db::Document;
 use std::io::IsTerminal;
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressDrawTarget};
-use rayon::prelude::*;
 
 /// A command that ends sooner shows nothing.
 const DELAY: Duration = Duration::from_millis(500);
@@ -73,20 +73,25 @@ pub(super) fn suspend<T>(write: impl FnOnce() -> T) -> T {
     LINE.suspend(write)
 }
 
-/// Does `work` for each function, on every core. They are started in order, and so are the results.
-pub(super) fn each<T: Send>(functions: &[usize], work: impl Fn(usize) -> T + Sync) -> Vec<T> {
+/// Does `work` for each function, on every core. The results are in order.
+pub(super) fn each<T: Send>(
+    document: &Document,
+    functions: &[usize],
+    work: impl Fn(&Document, usize) -> T + Sync,
+) -> Vec<T> {
     FUNCTIONS.expect(functions.len());
-    each_expected(functions, work)
+    each_expected(document, functions, work)
 }
 
 /// The same for some of those that are [expected](Count::expect) already.
-pub(super) fn each_expected<T: Send>(functions: &[usize], work: impl Fn(usize) -> T + Sync) -> Vec<T> {
-    let counted = |(position, &function): (usize, &usize)| {
-        let result = work(function);
+pub(super) fn each_expected<T: Send>(
+    document: &Document,
+    functions: &[usize],
+    work: impl Fn(&Document, usize) -> T + Sync,
+) -> Vec<T> {
+    crate::cores::sweep(document, functions, |document, function| {
+        let result = work(document, function);
         FUNCTIONS.advance(1);
-        (position, result)
-    };
-    let mut results: Vec<_> = functions.iter().enumerate().par_bridge().map(counted).collect();
-    results.sort_unstable_by_key(|(position, _)| *position);
-    results.into_iter().map(|(_, result)| result).collect()
+        result
+    })
 }

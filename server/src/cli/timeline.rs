@@ -17,8 +17,9 @@ const WIDEST_NAME: usize = 44;
 const LEGEND: &str = "= waits, e runs, E is its last cycle, * is on the slowest chain\n";
 
 pub(super) fn render(source: &Source, selected: &[usize]) -> String {
-    let all =
-        progress::each(selected, |function| mir_ide::timelines(&source.document, function, |it| source.line_of(it)));
+    let all = progress::each(&source.document, selected, |document, function| {
+        mir_ide::timelines(document, function, |it| source.line_of(it))
+    });
     let bold = Style::new().bold();
     let head = format!("{bold}{}{bold:#}\n", source.name());
     match all.iter().flatten().map(one).join("\n") {

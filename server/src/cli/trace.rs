@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, ensure};
 use itertools::Itertools;
+use mir_db::history::run_name;
 use mir_ide::json::{Event, TraceReport, TraceStep};
 
 use super::batch::{self, Output};
@@ -41,7 +42,7 @@ pub(super) fn run(args: &Args, environment: &Environment) -> anyhow::Result<Stat
 
 fn render(steps: &[TraceStep]) -> String {
     let rows = steps.iter().map(|step| {
-        let pass = format!("{}{}", step.pass, if step.shared { " *" } else { "" });
+        let pass = format!("{}{}", run_name(&step.pass, step.run), if step.shared { " *" } else { "" });
         let text = if step.event == Event::Erased { "" } else { &step.place.text };
         [Cell::plain(pass), Cell::plain(step.place.line), Cell::plain(step.verb()), Cell::plain(text)]
     });

@@ -4,7 +4,6 @@ use std::time::Duration;
 
 use mir_db::{Cancel, Severity};
 use mir_ide::Wanted;
-use rayon::prelude::*;
 use tower_lsp::lsp_types::*;
 
 use super::plain_text::with_quotes;
@@ -52,8 +51,10 @@ impl Server {
 
 pub(super) fn compute(snapshot: &Snapshot, cancel: &Cancel) -> Vec<Diagnostic> {
     let document = &snapshot.document;
-    let functions = document.work_order(0..document.function_count()).into_iter().par_bridge();
-    functions.for_each(|function| _ = cancel.run(|| mir_ide::prepare_diagnostics(document, function, Wanted::ALL)));
+    let functions = document.work_order(&Vec::from_iter(0..document.function_count()));
+    crate::cores::sweep(document, &functions, |document, function| {
+        _ = cancel.run(|| mir_ide::prepare_diagnostics(document, function, Wanted::ALL));
+    });
     let diagnostics = mir_ide::diagnostics(document, snapshot.settings.diagnostics.limit);
     diagnostics.into_iter().map(|found| convert(snapshot, found)).collect()
 }

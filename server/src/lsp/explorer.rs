@@ -96,7 +96,10 @@ fn outcome(file: &Snapshot, position: Position, exploration: Exploration) -> Opt
     let view = || mir_ide::pass_view(Side { document, function, line_of }, file.text.offset(position));
     Some(match exploration {
         Exploration::ShowPass => Outcome::Text(".diff", code_diff::render(&view().diff?, shows_all)),
-        Exploration::ListPasses => Outcome::Text(".txt", history::history(document, function, shows_all, line_of)),
+        Exploration::ListPasses => {
+            let ir = mir_ide::ir_history(Side { document, function, line_of: &line_of });
+            Outcome::Text(".txt", history::history(document, function, &ir, shows_all, line_of))
+        }
         Exploration::PreviousPass => Outcome::Line(view().previous? - 1),
         Exploration::NextPass => Outcome::Line(view().next? - 1),
         Exploration::FirstDifference => Outcome::Line(file.text.line(mir_ide::first_difference(document)?)),

@@ -2,6 +2,7 @@
 
 mod explain;
 mod grammar;
+pub(crate) mod known_lines;
 pub(crate) mod reuse;
 mod salvage;
 
@@ -10,6 +11,7 @@ use std::cell::LazyCell;
 use chumsky::error::{EmptyErr, Rich};
 use chumsky::inspector::SimpleState;
 use grammar::{Grammar, State, Statement, Tokens};
+use known_lines::{Known, ParsedLine};
 
 use crate::TextRange;
 use crate::ast::{
@@ -29,28 +31,56 @@ pub(crate) fn reserve(function: &mut Function) {
     // Compiler output is about this dense.
     function.instrs.reserve(reserved_bytes(function) / 48);
     function.operands.reserve(reserved_bytes(function) / 14);
+    function.lines.reserve(if function.is_dump { reserved_bytes(function) / 48 } else { 0 });
 }
 
 fn reserved_bytes(function: &Function) -> usize {
     function.body.map_or(0, |body| usize::from(body.len()).min(RESERVED_BYTES))
 }
 
+pub(crate) enum Input<'a> {
+    New(Line<'a>),
+    Known(Known<'a>),
+}
+
+/// A line of a batch.
+enum Lexed<'a> {
+    /// Its tokens end at `end`, and have at most `kinds`.
+    New {
+        line: Line<'a>,
+        comment: Option<TextRange>,
+        end: usize,
+        kinds: Kinds,
+    },
+    Known(Known<'a>),
+}
+
 /// Adds the blocks and instructions of `lines` to `function`.
-pub(crate) fn parse<'a>(function: Function, lines: impl Iterator<Item = Line<'a>>) -> Function {
-    let mut body = Body { state: SimpleState(Box::new(function)), open_bundle: None, nested_bundles: 0 };
+pub(crate) fn parse<'a>(function: Function, lines: impl Iterator<Item = Input<'a>>) -> Function {
+    let mut body = Body { state: SimpleState(Box::new(function)), open_bundle: None, nested_bundles: 0, parsed: None };
     let mut lines = lines.peekable();
     let mut batch = Vec::with_capacity((reserved_bytes(&body.state) / 4).min(BATCH_TOKENS + 64));
-    let mut ends = Vec::new();
+    let mut lexed = Vec::new();
     while lines.peek().is_some() {
         while batch.len() < BATCH_TOKENS
             && let Some(line) = lines.next()
         {
-            let kinds = lex(line, &mut batch, &mut body.state);
-            ends.push((batch.len(), kinds));
+            let function = &mut *body.state.0;
+            lexed.push(match line {
+                Input::New(line) => {
+                    let comments = function.comments.len();
+                    let kinds = lex(line, &mut batch, function);
+                    Lexed::New { line, comment: function.comments.get(comments).copied(), end: batch.len(), kinds }
+                }
+                Input::Known(known) => {
+                    function.comments.extend(known.comment());
+                    Lexed::Known(known)
+                }
+            });
         }
-        body.batch(&batch, &ends);
+        body.batch(&batch, &lexed);
         batch.clear();
-        ends.clear();
+        lexed.clear();
     }
     body.end_block(None);
     *body.state.0
@@ -122,6 +152,8 @@ struct Body {
     open_bundle: Option<TextRange>,
     /// The `{`s that were reported for standing in a bundle. Each excuses one `}`.
     nested_bundles: u32,
+    /// The last statement that had no error, and the range of its tokens.
+    parsed: Option<(Statement, TextRange)>,
 }
 
 struct Grammars<'t> {
@@ -130,12 +162,23 @@ struct Grammars<'t> {
 }
 
 impl Body {
-    fn batch<'t>(&mut self, batch: Tokens<'t>, ends: &[(usize, Kinds)]) {
+    fn batch<'t>(&mut self, batch: Tokens<'t>, lines: &[Lexed<'_>]) {
         let grammars = Grammars { quick: Grammar::new(), detailed: LazyCell::new(Grammar::new) };
         let mut start = 0;
-        for &(end, kinds) in ends {
-            self.line(&grammars, &batch[start..end], kinds);
-            start = end;
+        for line in lines {
+            match *line {
+                Lexed::Known(known) => self.copy_line(known),
+                Lexed::New { line, comment, end, kinds } => {
+                    let tokens = &batch[std::mem::replace(&mut start, end)..end];
+                    let before = self.state.is_dump.then(|| salvage::Mark::new(&self.state));
+                    self.line(&grammars, tokens, kinds);
+                    let whole = self.parsed.take().filter(|&(_, range)| before.is_some() && range == cover(tokens));
+                    if let Some(before) = before.filter(|_| whole.is_some() || tokens.is_empty()) {
+                        let parsed = ParsedLine::new(line, comment, whole, &before, &self.state);
+                        self.state.lines.push(parsed);
+                    }
+                }
+            }
         }
     }
 
@@ -173,8 +216,14 @@ impl Body {
             mark.restore(&mut self.state);
             self.state.diagnostics.extend(error.flatten().map(|error| explain::explain(&error, statement, tokens)));
             salvage::salvage(statement, tokens, &mut self.state);
+        } else {
+            self.parsed = Some((statement, cover(tokens)));
         }
         self.finish(tokens, kinds, &mark);
+        let Function { blocks, references, .. } = &mut *self.state.0;
+        if let (Statement::Header, Some(block)) = (statement, blocks.last_mut()) {
+            block.first_reference = references.get(mark.references).map(|it| it.range);
+        }
         tokens.len()
     }
 
@@ -186,12 +235,8 @@ impl Body {
             let number = if matches!(first.kind, TokenKind::Label | TokenKind::Block) { first.number() } else { None };
             return self.begin_block(Block { number, label: first.range(), header: range, range, ..Block::default() });
         }
-        if self.state.blocks.is_empty() {
-            self.state.error(first.range(), "a block label such as `bb.0:` must come first");
-            let start = TextRange::empty(range.start());
-            let flags = BlockFlags::BROKEN_HEADER;
-            self.begin_block(Block { label: start, header: start, range, flags, ..Block::default() });
-        }
+        self.ensure_block(first.range(), range);
+        let bundle = self.bundle();
         let function = &mut *self.state.0;
         let Some(block) = function.blocks.last_mut() else { return };
         let list = match statement {
@@ -204,8 +249,9 @@ impl Body {
                     flags: MiFlags::empty(),
                     operands: here(&function.operands),
                     memory: here(&function.memory),
-                    bundle: if self.open_bundle.is_some() { Bundle::Inside } else { Bundle::Outside },
+                    bundle,
                     is_broken: false,
+                    copy_of: None,
                 });
             }
         };
@@ -219,6 +265,20 @@ impl Body {
             let message = format!("`{}:` must come before the block's instructions", first.text);
             function.error(first.range(), message);
         }
+    }
+
+    /// For a statement at `range` that starts with `first`.
+    fn ensure_block(&mut self, first: TextRange, range: TextRange) {
+        if self.state.blocks.is_empty() {
+            self.state.error(first, "a block label such as `bb.0:` must come first");
+            let start = TextRange::empty(range.start());
+            let flags = BlockFlags::BROKEN_HEADER;
+            self.begin_block(Block { label: start, header: start, range, flags, ..Block::default() });
+        }
+    }
+
+    fn bundle(&self) -> Bundle {
+        if self.open_bundle.is_some() { Bundle::Inside } else { Bundle::Outside }
     }
 
     /// Closes the statement's ranges and adds its references.

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use crate::ast::{Block, Function, OperandKind};
+use crate::ast::{Block, Function, MemOperand, Operand, OperandKind};
 use crate::{TextRange, TextSize, line_at};
 
 /// A function and the text that it was parsed from.
@@ -88,50 +88,38 @@ impl Blocks<'_> {
     /// Adds them, and all that they hold, to the end of `new`.
     pub(crate) fn append_to(&self, new: &mut Function) {
         let old = self.function;
-        let distance = u32::from(self.start).wrapping_sub(self.lines.start().into());
-        let shift = move |range: &mut TextRange| {
-            *range = TextRange::at(u32::from(range.start()).wrapping_add(distance).into(), range.len());
-        };
+        let shift = Shift::between(self.lines.start(), self.start);
         let inside = |range: &TextRange| self.lines.contains(range.start());
-        for comment in old.comments.iter().filter(|comment| inside(comment)) {
-            shift(new.comments.push_mut(*comment));
-        }
+        new.comments.extend(old.comments.iter().filter(|comment| inside(comment)).map(|&comment| shift.of(comment)));
         for attachment in old.attachments.iter().filter(|attachment| inside(&attachment.range)) {
-            shift(&mut new.attachments.push_mut(*attachment).range);
+            shift.apply(&mut new.attachments.push_mut(*attachment).range);
         }
         for reference in old.references_in(self.lines) {
-            shift(&mut new.references.push_mut(*reference).range);
+            shift.apply(&mut new.references.push_mut(*reference).range);
         }
 
         let blocks = &old.blocks[self.positions.clone()];
         let successors = covered(blocks, |block| &block.successors);
-        let successors = append(&mut new.successors, &old.successors, successors, |it| shift(&mut it.range));
+        let successors = moved(&mut new.successors, &old.successors, successors, |it| shift.apply(&mut it.range));
         let live_ins = covered(blocks, |block| &block.live_ins);
-        let live_ins = append(&mut new.live_ins, &old.live_ins, live_ins, |it| shift(&mut it.name));
+        let live_ins = moved(&mut new.live_ins, &old.live_ins, live_ins, |it| shift.apply(&mut it.name));
 
         let instrs = covered(blocks, |block| &block.instrs);
         let memory = covered(&old.instrs[instrs.clone()], |instr| &instr.memory);
-        let memory = append(&mut new.memory, &old.memory, memory, |it| {
-            shift(&mut it.range);
-            shift(&mut it.source_name);
-        });
+        let memory = moved(&mut new.memory, &old.memory, memory, |it| shift.access(it));
         let operands = covered(&old.instrs[instrs.clone()], |instr| &instr.operands);
-        let operands = append(&mut new.operands, &old.operands, operands, |operand| {
-            shift(&mut operand.range);
-            if let OperandKind::Register(register) = &mut operand.kind {
-                shift(&mut register.name);
-                register.subreg.iter_mut().chain(&mut register.class).for_each(shift);
-            }
-        });
-        let instrs = append(&mut new.instrs, &old.instrs, instrs, |instr| {
-            shift(&mut instr.range);
-            shift(&mut instr.opcode);
+        let operands = moved(&mut new.operands, &old.operands, operands, |it| shift.operand(it));
+        let mut positions = instrs.start as u32..;
+        let instrs = moved(&mut new.instrs, &old.instrs, instrs, |instr| {
+            instr.copy_of = positions.next();
+            [&mut instr.range, &mut instr.opcode].into_iter().for_each(|it| shift.apply(it));
             operands.apply(&mut instr.operands);
             memory.apply(&mut instr.memory);
         });
-        append(&mut new.blocks, &old.blocks, self.positions.clone(), |block| {
-            [&mut block.label, &mut block.header, &mut block.range].into_iter().for_each(shift);
-            block.successor_list.iter_mut().chain(&mut block.live_in_list).for_each(shift);
+        moved(&mut new.blocks, &old.blocks, self.positions.clone(), |block| {
+            let lists =
+                block.successor_list.iter_mut().chain(&mut block.live_in_list).chain(&mut block.first_reference);
+            lists.chain([&mut block.label, &mut block.header, &mut block.range]).for_each(|it| shift.apply(it));
             successors.apply(&mut block.successors);
             live_ins.apply(&mut block.live_ins);
             instrs.apply(&mut block.instrs);
@@ -139,7 +127,39 @@ impl Blocks<'_> {
     }
 }
 
-/// How far some items are from their old positions. It wraps around where they moved up.
+/// How far some text is from its old place. It wraps around where the text moved up.
+#[derive(Clone, Copy)]
+pub(super) struct Shift(u32);
+
+impl Shift {
+    pub(super) fn between(old: TextSize, new: TextSize) -> Self {
+        Self(u32::from(new).wrapping_sub(old.into()))
+    }
+
+    pub(super) fn of(self, range: TextRange) -> TextRange {
+        TextRange::at(u32::from(range.start()).wrapping_add(self.0).into(), range.len())
+    }
+
+    pub(super) fn apply(self, range: &mut TextRange) {
+        *range = self.of(*range);
+    }
+
+    pub(super) fn operand(self, operand: &mut Operand) {
+        self.apply(&mut operand.range);
+        if let OperandKind::Register(register) = &mut operand.kind {
+            self.apply(&mut register.name);
+            register.subreg = register.subreg.map(|it| self.of(it));
+            register.class = register.class.map(|it| self.of(it));
+        }
+    }
+
+    pub(super) fn access(self, access: &mut MemOperand) {
+        self.apply(&mut access.range);
+        self.apply(&mut access.source_name);
+    }
+}
+
+/// The same for the positions of some items.
 struct Move(u32);
 
 impl Move {
@@ -148,12 +168,26 @@ impl Move {
     }
 }
 
-/// Copies the items at `positions` of `old` to the end of `new`, and lets `adjust` change each copy.
-fn append<T: Clone>(new: &mut Vec<T>, old: &[T], positions: Range<usize>, adjust: impl FnMut(&mut T)) -> Move {
-    let first = new.len();
-    new.extend_from_slice(&old[positions.clone()]);
-    new[first..].iter_mut().for_each(adjust);
-    Move((first as u32).wrapping_sub(positions.start as u32))
+/// Copies the items at `positions` of `old` to the end of `new`, and lets `adjust` change each copy. Returns their new
+/// positions.
+pub(super) fn append<T: Clone>(
+    new: &mut Vec<T>,
+    old: &[T],
+    positions: &Range<u32>,
+    mut adjust: impl FnMut(&mut T),
+) -> Range<u32> {
+    let first = new.len() as u32;
+    new.extend(old[positions.start as usize..positions.end as usize].iter().map(|item| {
+        let mut copy = item.clone();
+        adjust(&mut copy);
+        copy
+    }));
+    first..new.len() as u32
+}
+
+fn moved<T: Clone>(new: &mut Vec<T>, old: &[T], positions: Range<usize>, adjust: impl FnMut(&mut T)) -> Move {
+    let positions = positions.start as u32..positions.end as u32;
+    Move(append(new, old, &positions, adjust).start.wrapping_sub(positions.start))
 }
 
 /// The positions of all the `parts` of `owners`.
@@ -173,7 +207,8 @@ mod tests {
         successors: %bb.0\n    liveins: $eax\n    %1:_(s8) = D @g, %0.hi, debug-instr-number 1 :: (store (s8)) ; end\n...\n";
 
     fn assert_same_as_fresh(old: &str, new: &str) {
-        let reused = parse_function_after(new, Some(Parsed { text: old, function: &parse_function(old) }));
+        let mut reused = parse_function_after(new, Some(Parsed { text: old, function: &parse_function(old) }));
+        reused.instrs.iter_mut().for_each(|instr| instr.copy_of = None);
         assert_eq!(format!("{reused:?}"), format!("{:?}", parse_function(new)), "{old}\nbecame\n{new}");
     }
 

@@ -11,7 +11,7 @@ pub(super) struct Mark {
     memory: usize,
     pub(super) attachments: usize,
     pub(super) successors: usize,
-    live_ins: usize,
+    pub(super) live_ins: usize,
     diagnostics: usize,
 }
 

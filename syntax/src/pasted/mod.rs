@@ -15,6 +15,8 @@ use crate::{TextRange, TextSize, dump, span};
 /// After `\r`, a `\n` would join it in one line end, and the next line would start inside the masked text.
 const MASK: u8 = b'\r';
 const ESCAPE: u8 = 0x1b;
+/// In bytes. A shorter text does not repay a second thread.
+const LEAST_HALF: usize = 2 << 20;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Piece {
@@ -28,6 +30,22 @@ pub struct Piece {
 
 /// Pieces that cover `text` in order.
 pub fn split(text: &str) -> Vec<Piece> {
+    // A banner starts a chunk whatever comes before it, so the halves of a large dump are split at once.
+    let middle = text.floor_char_boundary(text.len() / 2);
+    let banner = || memchr::memmem::find(&text.as_bytes()[middle..][..LEAST_HALF], b"\n# *** IR Dump ");
+    let Some(start) = (middle > LEAST_HALF).then(banner).flatten().map(|at| middle + at + 1) else {
+        return split_in_order(text);
+    };
+    std::thread::scope(|scope| {
+        let later = scope.spawn(|| split_in_order(&text[start..]));
+        let mut pieces = split_in_order(&text[..start]);
+        let later = later.join().unwrap_or_else(|cause| std::panic::resume_unwind(cause));
+        pieces.extend(later.into_iter().map(|it| Piece { range: it.range + TextSize::new(start as u32), ..it }));
+        pieces
+    })
+}
+
+fn split_in_order(text: &str) -> Vec<Piece> {
     let mut pieces = Vec::new();
     for (range, kind) in split_at_markers(text) {
         let original = &text[range];
@@ -59,6 +77,9 @@ fn mask(text: &str, kind: ChunkKind) -> Option<(String, Vec<usize>)> {
         return None;
     }
     let is_ir = kind == ChunkKind::Banner && is_ir_dump(text);
+    if dump::is_whole_dump(text) && memchr::memchr3(ESCAPE, 0xc2, 0xe2, text.as_bytes()).is_none() {
+        return None;
+    }
     let visible = if is_ir || kind == ChunkKind::Blank { None } else { without_odd_spaces(text) };
     let plain = without_colours(visible.as_deref().unwrap_or(text)).or(visible);
     let is_log = matches!(kind, ChunkKind::Text | ChunkKind::Banner | ChunkKind::Blank);

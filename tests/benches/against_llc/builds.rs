@@ -1,37 +1,33 @@
-//! The first release as a peer, and the time that a first build takes.
+//! An older release as a peer, and the time that a first build takes.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use itertools::iproduct;
 use mir_lsp_tests::workspace;
 
 use crate::measure::{header, measure, text};
 
-const FIRST_RELEASE: &str = "8bca35c";
-
-/// Its program, which is built once.
-pub fn first_release() -> PathBuf {
-    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(FIRST_RELEASE);
+/// The program of a commit, which is built once.
+pub fn release(commit: &str) -> PathBuf {
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(commit.replace(|c: char| !c.is_alphanumeric(), "-"));
     let program = folder.join("target/release/mir-lsp");
     if !program.exists() {
-        export(FIRST_RELEASE, &folder);
+        export(commit, &folder);
         cargo(&folder, "build --release --package mir-lsp");
     }
     program
 }
 
 /// Each starts from the sources of a commit, with the dependencies downloaded and not built.
-pub fn from_scratch() {
-    header("Command | CPU time | Wall time | First release | Ratios");
-    for command in ["build --release --package mir-lsp", "test"] {
-        let [new, old] = ["HEAD", FIRST_RELEASE].map(|commit| {
-            let folder = tempfile::tempdir().expect("a folder");
-            export(commit, folder.path());
-            cargo(folder.path(), command)
-        });
-        let [cpu, wall] = [new[0] / old[0], new[1] / old[1]];
-        let first = format!("{:.0} s, {:.0} s", old[0], old[1]);
-        println!("| `cargo {command}` | {:.0} s | {:.0} s | {first} | {cpu:.2}, {wall:.2} |", new[0], new[1]);
+pub fn from_scratch(older: Option<&str>) {
+    header("Command | Commit | CPU time | Wall time");
+    for (command, commit) in iproduct!(["build --release --package mir-lsp", "test"], ["HEAD"].into_iter().chain(older))
+    {
+        let folder = tempfile::tempdir().expect("a folder");
+        export(commit, folder.path());
+        let [cpu, wall] = cargo(folder.path(), command);
+        println!("| `cargo {command}` | {commit} | {cpu:.0} s | {wall:.0} s |");
     }
 }
 

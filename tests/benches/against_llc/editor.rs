@@ -44,8 +44,8 @@ fn type_at(client: &mut Client, file: &mut File, lines: &[usize]) {
 
 /// From each keystroke to the screen's hints. The places are instructions picked at random, so large functions get
 /// their share, and each is on the screen before it is edited.
-pub fn keystrokes(path: &Path) -> Vec<f64> {
-    let mut client = Client::start();
+pub fn keystrokes(program: &Path, path: &Path) -> Vec<f64> {
+    let mut client = Client::start_program(program);
     let mut file = open(&mut client, path);
     client.diagnostics(&file);
     let (lines, mut random) = (instruction_lines(&file.text), fastrand::Rng::with_seed(1));

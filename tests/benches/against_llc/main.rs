@@ -1,7 +1,7 @@
-//! Times mir-lsp beside `llc-22` and its own first release in the same run, and prints Markdown. Run it with
-//! `cargo bench`.
+//! Times mir-lsp beside `llc-22` in the same run, and prints Markdown. Run it with `cargo bench`.
 //!
-//! It needs `clang-22`, `llc-22`, the stb headers, git and GNU `time`. Arguments choose sections by name.
+//! It needs `clang-22`, `llc-22`, the stb headers, git and GNU `time`. Arguments choose sections by name, and
+//! `--against=COMMIT` adds a comparison with an older release.
 
 #![expect(clippy::print_stdout, reason = "the tables are the result")]
 
@@ -11,26 +11,37 @@ mod inputs;
 mod measure;
 mod shapes;
 
-use itertools::Itertools;
+use std::path::Path;
+
+use itertools::{Itertools, iproduct};
 use measure::{Usage, header, in_turns, llc, median, mir_lsp, percentile, size, text, title};
+use mir_lsp_tests::binary;
 use shapes::Shape;
 
 /// It takes a quarter of an hour, so it runs only when it is named.
 const SLOW_SECTION: &str = "build";
+const OLDER_SECTION: &str = "older";
 
 fn main() {
-    let chosen: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
-    let sections: [(&str, fn()); 8] = [
-        ("check", check),
-        ("dump", dump),
-        ("keystroke", keystroke),
-        ("start", start),
-        ("open", open),
-        ("long", long),
-        ("growth", growth),
-        (SLOW_SECTION, builds::from_scratch),
+    let arguments = std::env::args().skip(1).collect_vec();
+    let older = arguments.iter().find_map(|argument| argument.strip_prefix("--against="));
+    let chosen = arguments.iter().filter(|argument| !argument.starts_with('-')).collect_vec();
+    let sections: [(&str, &dyn Fn()); 9] = [
+        ("check", &check),
+        ("dump", &dump),
+        ("keystroke", &keystroke),
+        ("start", &start),
+        ("open", &open),
+        ("long", &long),
+        ("growth", &growth),
+        (OLDER_SECTION, &|| against(older.expect("--against=COMMIT"))),
+        (SLOW_SECTION, &|| builds::from_scratch(older)),
     ];
-    let is_chosen = |name| if chosen.is_empty() { name != SLOW_SECTION } else { chosen.iter().any(|it| it == name) };
+    let is_chosen = |name| match name {
+        OLDER_SECTION if older.is_some() => true,
+        _ if chosen.is_empty() => ![OLDER_SECTION, SLOW_SECTION].contains(&name),
+        _ => chosen.iter().any(|it| *it == name),
+    };
     for (name, section) in sections.into_iter().filter(|(name, _)| is_chosen(*name)) {
         println!("\n### {name}\n");
         section();
@@ -38,14 +49,10 @@ fn main() {
 }
 
 fn check() {
-    let first_release = builds::first_release();
-    header(
-        "File | Size | `llc` | `check --severity warning` | `check` | First release's `check` | Memory, ours and `llc`'s",
-    );
+    header("File | Size | `llc` | `check --severity warning` | `check` | Memory, ours and `llc`'s");
     for path in [inputs::real_ssa(), inputs::real_allocated()] {
         let [warnings, all] = ["check --severity warning FILE", "check FILE"].map(|it| mir_lsp(it, &path));
-        let [llc, ours @ ..] =
-            in_turns([&llc(&path), &warnings, &all, &[text(&first_release), "check", text(&path)]], 9);
+        let [llc, ours @ ..] = in_turns([&llc(&path), &warnings, &all], 9);
         let times =
             ours.iter().map(|it| format!("{:.0} ms, {:.1}×", it.seconds * 1e3, llc.seconds / it.seconds)).join(" | ");
         let memory = format!("{:.0} MB, {:.0} MB", ours[1].megabytes, llc.megabytes);
@@ -56,7 +63,7 @@ fn check() {
 fn dump() {
     header("Command | File | Size | Time | `llc` on `real-ssa.mir` | Ratio | Memory");
     let (real, large, peer) = (inputs::real_dump(), inputs::large_dump(), inputs::real_ssa());
-    let commands = [("check", &real, 5), ("analyze", &real, 3), ("validate", &real, 3), ("analyze --json", &large, 1)];
+    let commands = [("check", &real, 9), ("analyze", &real, 9), ("validate", &real, 3), ("analyze --json", &large, 1)];
     for (command, path, rounds) in commands {
         let arguments = format!("{command} FILE");
         let [ours, llc] = in_turns([&mir_lsp(&arguments, path), &llc(&peer)], rounds);
@@ -69,11 +76,33 @@ fn dump() {
 fn keystroke() {
     header("File | Size | Median | 95th percentile | `llc` | Ratios");
     for path in [inputs::real_ssa(), inputs::real_allocated(), shapes::MODULE.file(1), shapes::MODULE.file(10)] {
-        let (times, [llc]) =
-            (editor::keystrokes(&path), in_turns([&llc(&path)], if size(&path) < 50.0 { 3 } else { 1 }));
+        let times = editor::keystrokes(binary(), &path);
+        let [llc] = in_turns([&llc(&path)], if size(&path) < 50.0 { 3 } else { 1 });
         let (median, slow, llc) = (percentile(times.clone(), 50), percentile(times, 95), llc.seconds);
         let ratios = format!("{:.0}×, {:.0}×", llc / median, llc / slow);
         println!("| {} | {:.1} ms | {:.1} ms | {llc:.2} s | {ratios} |", title(&path), median * 1e3, slow * 1e3);
+    }
+}
+
+fn against(commit: &str) {
+    let older = builds::release(commit);
+    header(&format!("Task | File | Size | Now | At {commit} | Ratio"));
+    let row = |task: &str, path: &Path, [now, then]: [f64; 2]| {
+        println!("| {task} | {} | {:.1} ms | {:.1} ms | {:.2} |", title(path), now * 1e3, then * 1e3, now / then);
+    };
+    let (files, dump) = ([inputs::real_ssa(), inputs::real_allocated()], inputs::real_dump());
+    let of_files = iproduct!(["check", "check --severity warning"], &files);
+    for (command, path) in of_files.chain([("check", &dump), ("analyze", &dump)]) {
+        let arguments = format!("{command} FILE");
+        let now = mir_lsp(&arguments, path);
+        let times = in_turns([&now, &[&[text(&older)], &now[1..]].concat()], 15);
+        row(&format!("`{command}`"), path, times.map(|it| it.seconds));
+    }
+    for path in &files {
+        let runs =
+            (0..5).map(|_| [binary(), &older].map(|it| percentile(editor::keystrokes(it, path), 95))).collect_vec();
+        let medians = [0, 1].map(|side| percentile(runs.iter().map(|run| run[side]).collect(), 50));
+        row("A keystroke's 95th percentile", path, medians);
     }
 }
 
@@ -130,6 +159,7 @@ fn growth() {
     };
     table(&[&shapes::VALID[..], &shapes::MISTAKEN].concat(), &[&OF_ANY[..], &OF_FILES].concat());
     table(&[shapes::PRINTINGS], &[&OF_ANY[..], &OF_DUMPS].concat());
+    table(&[shapes::REPORTS], &OF_ANY[..3]);
     header("Shape | `validate`, against other numbers of its registers");
     for shape in shapes::VALID {
         let files = [1, 10].map(|times| [shape.file(times), shape.renumbered(times)]);

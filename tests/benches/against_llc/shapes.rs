@@ -40,6 +40,8 @@ pub const MISTAKEN: [Shape; 4] = [
 
 pub const PRINTINGS: Shape = Shape { name: "printings", text: printings, size: 2000 };
 
+pub const REPORTS: Shape = Shape { name: "reports", text: verifier_reports, size: 2000 };
+
 /// A short function below a module of many long ones.
 pub const MODULE: Shape = Shape { name: "module", text: large_module, size: 300 };
 
@@ -155,6 +157,24 @@ fn printings(n: usize) -> String {
         )
     };
     (0..n).map(one).collect()
+}
+
+/// Half of them read the same, and half name a register each.
+fn verifier_reports(n: usize) -> String {
+    let line =
+        |i: usize| if i.is_multiple_of(2) { "$eax = COPY $ebx".to_owned() } else { format!("%{i}:gr32 = COPY $ebx") };
+    let report = |i| {
+        format!(
+            "*** Bad machine code: Using an undefined physical register ***\n- function:    f\n- basic block: %bb.0\n\
+             - instruction: {}\n- operand 1:   $ebx\n\n",
+            line(i)
+        )
+    };
+    format!(
+        "# Machine code for function f: IsSSA, TracksLiveness\n\nbb.0:\n  {}\n  RET64\n\n# End machine code for function f.\n\n{}",
+        (0..n).map(line).join("\n  "),
+        (0..n).map(report).join("")
+    )
 }
 
 fn large_module(n: usize) -> String {

@@ -117,3 +117,26 @@ fn a_pseudo_takes_the_time_of_what_it_becomes_and_a_change_need_not_cost() {
     assert_eq!(compare(&test("$edi, $esi"), &test("$edi, $edi")), "1 of 1 functions in both changed");
     assert_eq!(compare(&test("$edi, $esi"), &test("killed $edi, $esi")), "0 of 1 functions in both changed");
 }
+
+#[test]
+fn the_greatest_changes_lead_and_the_rest_are_one_row() {
+    let folder = tempfile::tempdir().unwrap();
+    let function = |number: usize, opcode: &str| {
+        let line = format!("\n  $eax = {opcode} $eax, 6, implicit-def $eflags");
+        let count = if number == 5 { 100 } else { 1 };
+        x86_function(&format!("bb.0:\n  liveins: $eax{}\n  RET 0, $eax", line.repeat(count)))
+            .replace("name: f", &format!("name: f{number}"))
+    };
+    let [old, new] = [CHEAP, DEAR].map(|opcode| (0..8).map(|number| function(number, opcode)).collect::<String>());
+    std::fs::write(folder.path().join("old.mir"), old).unwrap();
+    expect![[r#"
+                            old  new  change  per call  size
+          f5                107  307    +200      +200    ±0  skylake
+          f0                  8   10      +2        +2    ±0  skylake
+          f1                  8   10      +2        +2    ±0  skylake
+          5 more functions                                    up to 2 cycles per call each; --json has all
+        8 of 8 functions in both changed: 8 slower
+        The behaviour differs in f5, f0, f1, f2, f3, 3 more; `mir-lsp validate` says how
+    "#]]
+    .assert_eq(&run_in(folder.path(), &["diff", "old.mir", "-"], new).stdout);
+}

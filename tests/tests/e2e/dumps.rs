@@ -68,7 +68,7 @@ fn a_banner_after_a_pass_shows_what_it_did() {
     let file = client.open(&after_all());
     let hover = client.hover(&file, "Peephole");
     assert!(hover.contains("**~+8 cycles/call** since machine-sink") && hover.contains(DEAR), "{hover}");
-    let message = "loop at bb.1 is slower: ~+2 cycles/iteration since machine-sink, from ~1 to ~3";
+    let message = "peephole-opt, or a pass that is not printed, makes the loop at bb.1 slower: ~+2 cycles/iteration, from ~1 to ~3";
     assert_eq!(client.diagnostic_lines(&file), [format!("region-cost `bb.1 (%ir-block.2):` {message}")]);
 }
 

@@ -89,11 +89,11 @@ fn two_dumps_part_at_a_pass() {
     let (renamed, slower) = rest.split_at(rest.find("(block-placement)").unwrap());
     let other = [same, &renamed.replace("MOV32ri 1", "MOV32ri 7"), &slower.replace("MULPSrr", "DIVPSrr")].concat();
     expect![[r#"
-                code first differs after            lines     cost parts after                          by
+                code first differs after            lines     time first differs after                  by
           damp  postrapseudos or an unprinted pass  528, 528  block-placement or an unprinted pass  ~+8192
 
                          old     new  change  per call  size
-          damp         ~9740  ~17932  ~+8192    ~+8192    ±0  x86-64-v3
+          damp         ~9740  ~17900  ~+8192    ~+8192    ±0  x86-64-v3
             loop bb.1   ~304    ~560   ~+256    ~+8192    ±0
             loop bb.2     ~9     ~17     ~+8    ~+8192    ±0
         1 of 1 functions in both changed: 1 slower

@@ -40,6 +40,7 @@ mod pasted;
 mod pressure;
 mod programs;
 mod protocol;
+mod quiet_dumps;
 mod server;
 mod severities;
 mod source;

@@ -189,3 +189,23 @@ fn the_lens_says_when_an_edit_changes_the_behaviour() {
     assert!(!lenses_after("$rdi, 1, $rsi", "$rsi, 1, $rdi").contains("behaviour"));
     assert!(lenses_after("$rsi, 1,", "$rsi, 2,").contains("behaviour differs: the return changes"));
 }
+
+#[test]
+fn a_change_deep_in_a_large_function_is_found() {
+    // At each block a path may leave, so hardly one that is left to chance gets to the last.
+    let function = |last: &str| {
+        let block = |it: usize| {
+            let next = it + 1;
+            format!(
+                "bb.{it}:\n  TEST8mi $rdi, 1, $noreg, {it}, $noreg, 1, implicit-def $eflags\n  \
+                     JCC_1 %bb.901, 4, implicit $eflags\n  JMP_1 %bb.{next}\n"
+            )
+        };
+        let blocks: String = (0..900).map(block).collect();
+        x86_function(&format!("{blocks}bb.900:\n  MOV32mr $rdi, 1, $noreg, 0, $noreg, {last}\nbb.901:\n  RET64"))
+    };
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("old.mir"), function("$esi")).unwrap();
+    let done = run_in(folder.path(), &["validate", "old.mir", "-"], function("$edx"));
+    assert!(done.code == 1 && done.stdout.contains("`$edx`"), "{done:?}");
+}

@@ -94,18 +94,7 @@ impl Document {
 
     /// `None` for a first printing, and for one that only repeats the previous.
     pub fn delta_since_previous(&self, printing: usize) -> Option<Delta> {
-        self.delta_of_step(printing, self.validated_step(printing)?)
-    }
-
-    /// [`Self::delta`] for a caller that shows no saving, and so need not wait for a validation.
-    pub fn unvalidated_delta(&self, function: usize) -> Option<Delta> {
-        match &self.baseline {
-            Baseline::PreviousPass => self.delta_of_step(function, self.step(function)?),
-            _ => self.delta(function),
-        }
-    }
-
-    fn delta_of_step(&self, printing: usize, comparison: Arc<Comparison>) -> Option<Delta> {
+        let comparison = self.validated_step(printing)?;
         Some(Delta { comparison, against: Against::Printing(self.banner(self.previous(printing)?)) })
     }
 
@@ -114,7 +103,19 @@ impl Document {
         let baseline = self.costs_as(function, old, earlier);
         let key = [ByAddress(current.clone()), ByAddress(baseline.clone())];
         let caches = &self.function_chunk(function).1.caches;
-        caches.comparison.get(key, || Arc::new(Comparison::new(current, baseline, false)))
+        let is_net = std::ptr::eq(self, old) && self.previous(function) != Some(earlier);
+        let cache = if is_net { &caches.net_comparison } else { &caches.comparison };
+        cache.get(key, || Arc::new(Comparison::new(current, baseline, false)))
+    }
+
+    /// The same within one dump, with the instructions paired while the facts of both are at hand.
+    pub fn compare_instrs(&self, printing: usize, earlier: usize) -> Arc<Comparison> {
+        self.costs(earlier);
+        let comparison = self.compare(printing, self, earlier);
+        if self.setup(printing).subtarget == self.setup(earlier).subtarget && !comparison.has_instrs() {
+            comparison.instrs_of(&self.view(printing), &self.view(earlier));
+        }
+        comparison
     }
 
     /// The baseline's name, its document and the function there, if that is an earlier text in which it differs.
@@ -139,10 +140,11 @@ impl Document {
 /// Of several with its name, the one that the same pass made, or else the one nearest to its own position.
 fn same_named(document: &Document, function: usize, old: &Document) -> Option<usize> {
     let all = old.named(Some(document.function_name(function)?.0));
-    if document.is_dump()
-        && let Ok(&[same, ..]) = old.made_by(all, &document.pass_argument(function)).as_deref()
-        && old.pass(same).name == document.pass(function).name
-    {
+    let is_same_run = |&other: &usize| {
+        old.run(other).unwrap_or(0) == document.run(function).unwrap_or(0)
+            && old.pass_key(other) == document.pass_key(function)
+    };
+    if let Some(same) = all.iter().copied().filter(|_| document.is_dump() && old.is_dump()).find(is_same_run) {
         return Some(same);
     }
     let after = all.partition_point(|&other| other < function);

@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use by_address::ByAddress;
 use mir_model::target::Targets;
-use mir_passes::cost::{Comparison, FunctionCosts};
+use mir_passes::cost::{Comparison, FunctionCosts, Regression};
 use mir_passes::pressure::Peak;
 use mir_passes::validate::Verdict;
 use mir_syntax::module::Module;
@@ -16,6 +16,7 @@ use super::nest::Member;
 use crate::baseline::{Delta, checks};
 use crate::behaviour::ChunkId;
 use crate::history::SlotOwners;
+use crate::llvm_results::PrintedInstrs;
 use crate::verify::check_lines;
 use crate::{Diagnostic, Severity};
 use mir_passes::variables::Loss;
@@ -35,6 +36,8 @@ pub struct Caches {
     pub(crate) costs_in_range: Cached<(Setup, TextRange), Arc<FunctionCosts>>,
     /// By the costs of the function and of its baseline.
     pub(crate) comparison: Cached<[ByAddress<Arc<FunctionCosts>>; 2], Arc<Comparison>>,
+    /// The same for a baseline that is several passes back.
+    pub(crate) net_comparison: Cached<[ByAddress<Arc<FunctionCosts>>; 2], Arc<Comparison>>,
     /// By the old version and the set-ups of both.
     pub(crate) verdict: Cached<([Setup; 2], ChunkId), Arc<Verdict>>,
     pub(crate) check_deltas: Cached<(Setup, Vec<checks::Run>), Vec<Delta>>,
@@ -45,9 +48,15 @@ pub struct Caches {
     /// By the printing before.
     pub(crate) slot_owners: Cached<(Setup, ChunkId), Arc<SlotOwners>>,
     pub(crate) losses: Cached<LossesKey, Arc<[Loss]>>,
+    pub(crate) slowed_loops: Cached<([Setup; 2], ChunkId), Arc<[Regression]>>,
+    pub(super) is_whole: OnceLock<bool>,
+    pub(super) has_indexes: OnceLock<bool>,
+    /// By another printing.
+    pub(super) is_repeat: Cached<ChunkId, bool>,
     pub(crate) ir_definitions: OnceLock<Vec<(String, TextRange)>>,
     pub(crate) inner_folds: OnceLock<Vec<Fold>>,
     pub(crate) bad_code_reports: OnceLock<Vec<bad_code::Report>>,
+    pub(crate) printed_instrs: OnceLock<PrintedInstrs>,
     pub(crate) isel_failures: OnceLock<Vec<isel_failure::Failure>>,
     /// Each choice in the comments, as written and as read.
     pub severity_choices: OnceLock<Vec<(severity_comments::Choice, Result<SeverityChoice, String>)>>,

@@ -18,7 +18,7 @@ use mir_syntax::{ChunkKind, Line, Piece, Sections, TextRange, TextSize, line_at}
 use super::caches::{Caches, lock};
 
 /// How many functions keep their facts. They are many times the size of their text, and cheap to compute again.
-pub(crate) const KEPT_FUNCTIONS: usize = 12;
+pub(super) const KEPT_FUNCTIONS: usize = 12;
 
 #[derive(Default)]
 pub struct Chunk {
@@ -57,11 +57,17 @@ pub struct Analysis {
     setup: Setup,
     chunk: Weak<Chunk>,
     facts: Lazy<Facts>,
+    /// It is set once the verifier has passed the function.
+    is_valid: Arc<OnceLock<()>>,
+    /// The same for the printing that lines were copied from, if the verifier has the same rules for both.
+    is_source_valid: OnceLock<Arc<OnceLock<()>>>,
 }
 
 /// The analyses that were last used, which a document and its snapshots share.
-#[derive(Default)]
-pub(super) struct Recent(Mutex<VecDeque<Arc<Analysis>>>);
+pub(super) struct Recent {
+    kept: Mutex<VecDeque<Arc<Analysis>>>,
+    room: usize,
+}
 
 impl Chunk {
     pub(super) fn new(source: ByteString, piece: Piece) -> Self {
@@ -78,9 +84,12 @@ impl Chunk {
 
     /// Lets this chunk, which an edit has made of `old`, be parsed with the help of that.
     pub(super) fn reuse_parse_of(&self, old: &Self) {
-        let parsed = lock(&old.analysis).upgrade().filter(|analysis| analysis.facts.if_computed().is_some());
-        let before_edit = parsed.or_else(|| lock(&old.before_edit).clone());
+        let before_edit = old.parsed().or_else(|| lock(&old.before_edit).clone());
         *lock(&self.before_edit) = before_edit;
+    }
+
+    pub(super) fn parsed(&self) -> Option<Arc<Analysis>> {
+        lock(&self.analysis).upgrade().filter(|analysis| analysis.facts.if_computed().is_some())
     }
 
     /// Whether [`Self::new`] would make the same chunk.
@@ -162,7 +171,13 @@ impl Chunk {
     pub(super) fn analysis(self: &Arc<Self>, setup: &Setup) -> Arc<Analysis> {
         let mut slot = lock(&self.analysis);
         let analysis = slot.upgrade().filter(|analysis| analysis.setup == *setup).unwrap_or_else(|| {
-            Arc::new(Analysis { setup: setup.clone(), chunk: Arc::downgrade(self), facts: Lazy::default() })
+            Arc::new(Analysis {
+                setup: setup.clone(),
+                chunk: Arc::downgrade(self),
+                facts: Lazy::default(),
+                is_valid: Arc::default(),
+                is_source_valid: OnceLock::new(),
+            })
         });
         *slot = Arc::downgrade(&analysis);
         analysis
@@ -177,24 +192,52 @@ impl Setup {
 }
 
 impl Analysis {
-    pub(super) fn facts(&self, chunk: &Chunk) -> &Facts {
+    /// `similar` finds another function that has many of the same lines.
+    pub(super) fn facts(&self, chunk: &Chunk, similar: impl FnOnce() -> Option<Arc<Self>>) -> &Facts {
         self.facts.get(|| {
             let Setup { subtarget, options, origin } = self.setup.clone();
-            let old = lock(&chunk.before_edit).take();
-            let old = old.as_ref().and_then(|old| old.facts.if_computed()).map(|old| &old.function);
-            Facts::new(Function::parse_after(chunk.text.clone(), old, subtarget, origin), options)
+            let before_edit = lock(&chunk.before_edit).take();
+            let source = before_edit.or_else(similar);
+            let old = source.as_ref().and_then(|it| it.facts.if_computed()).map(|old| &old.function);
+            let function = Function::parse_after(chunk.text.clone(), old, subtarget, origin);
+            let rules = |it: &Function| (it.syntax.is_dump && !it.syntax.is_excerpt).then_some(it.syntax.properties);
+            if let Some(source) = source.as_ref().filter(|it| it.setup == self.setup)
+                && rules(&function).is_some_and(|own| old.and_then(rules) == Some(own))
+            {
+                _ = self.is_source_valid.set(source.is_valid.clone());
+            }
+            Facts::new(function, options)
         })
+    }
+
+    pub(crate) fn mark_valid(&self) {
+        _ = self.is_valid.set(());
+    }
+
+    /// Whether the lines that were copied from another printing have passed the verifier there.
+    pub(crate) fn has_valid_source(&self) -> bool {
+        self.is_source_valid.get().is_some_and(|source| source.get().is_some())
+    }
+}
+
+impl Default for Recent {
+    fn default() -> Self {
+        Self::with_room(KEPT_FUNCTIONS)
     }
 }
 
 impl Recent {
+    pub(super) fn with_room(room: usize) -> Self {
+        Self { kept: Mutex::default(), room }
+    }
+
     pub(super) fn keep(&self, analysis: &Arc<Analysis>) {
-        let mut kept = lock(&self.0);
+        let mut kept = lock(&self.kept);
         let is_current = |other: &Arc<Analysis>| other.chunk.strong_count() > 0 && !other.chunk.ptr_eq(&analysis.chunk);
         let (current, mut dropped): (VecDeque<_>, VecDeque<_>) = kept.drain(..).partition(is_current);
         *kept = current;
         kept.push_back(analysis.clone());
-        if kept.len() > KEPT_FUNCTIONS {
+        if kept.len() > self.room {
             dropped.extend(kept.pop_front());
         }
         // Freeing a large function takes a while, and must not hold up other threads.

@@ -24,10 +24,12 @@ pub(super) struct Layout {
     pub(super) functions: Vec<usize>,
     /// They cover the chunks, and there is at least one.
     pub(super) parts: Vec<Part>,
-    /// The functions, sorted by name and then by position.
-    pub(super) by_name: OnceLock<Vec<usize>>,
+    /// The functions of each name in order, sorted by that name.
+    pub(super) by_name: OnceLock<Vec<Box<[usize]>>>,
     /// For the first function of each name, which of that name each is a printing of.
     pub(super) occurrences: Vec<OnceLock<Box<[usize]>>>,
+    /// For the same, which run of its pass made each, where there are several.
+    pub(super) runs: Vec<OnceLock<Box<[Option<usize>]>>>,
     /// For each chunk, how many lines stand above it.
     pub(super) lines_above: OnceLock<Vec<usize>>,
     /// By the name of the function.
@@ -95,6 +97,7 @@ impl Layout {
         let occurrences = vec![OnceLock::new(); functions.len()];
         Self {
             is_dump,
+            runs: vec![OnceLock::new(); functions.len()],
             functions,
             parts,
             by_name: OnceLock::new(),
@@ -130,6 +133,7 @@ impl Layout {
             lines_above: OnceLock::new(),
             ir_printings: OnceLock::new(),
             occurrences: vec![OnceLock::new()],
+            runs: vec![OnceLock::new()],
             setups,
         }
     }

@@ -11,16 +11,15 @@ mod occurrences;
 mod pipeline;
 pub mod printings;
 mod stage;
+mod sweep;
 pub mod version;
 mod view;
 
-use std::cmp::Reverse;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use bytestring::ByteString;
 use itertools::Itertools;
-use mir_model::ids::items_of;
 use mir_passes::options::Options;
 use mir_syntax::module::Module;
 use mir_syntax::{ChunkKind, Piece, TextRange, TextSize, line_at};
@@ -31,6 +30,7 @@ use self::detect::FileTarget;
 use self::layout::Layout;
 pub use self::layout::Part;
 use self::printings::Printings;
+pub use self::sweep::Sweep;
 use self::version::Evidence;
 pub use self::view::View;
 use crate::{Baseline, LlcResult};
@@ -161,14 +161,6 @@ impl Document {
         self.layout().functions.len()
     }
 
-    /// `functions` in the best order for several threads to analyse them: the largest first, so that no core is left
-    /// waiting for one at the end, and without the printings that repeat another.
-    pub fn work_order(&self, functions: impl IntoIterator<Item = usize>) -> Vec<usize> {
-        let chunk = |&function: &usize| self.function_chunk(function).1;
-        let distinct = functions.into_iter().unique_by(|function| Arc::as_ptr(chunk(function)));
-        distinct.sorted_by_key(|function| Reverse(chunk(function).text.len())).collect()
-    }
-
     /// The function whose chunk holds `offset`.
     pub fn function_at(&self, offset: TextSize) -> Option<usize> {
         self.functions_in(TextRange::empty(offset)).next_back()
@@ -235,9 +227,12 @@ impl Document {
 
     pub fn named(&self, wanted: Option<&str>) -> &[usize] {
         let name = |function: &usize| self.function_name(*function).map(|(name, _)| name);
-        let sorted =
-            self.layout().by_name.get_or_init(|| (0..self.function_count()).sorted_by_cached_key(name).collect());
-        items_of(sorted, wanted, name)
+        let group = || {
+            let sorted = (0..self.function_count()).sorted_by_cached_key(name).collect_vec();
+            sorted.chunk_by(|a, b| name(a) == name(b)).map(Box::from).collect()
+        };
+        let groups: &Vec<Box<[usize]>> = self.layout().by_name.get_or_init(group);
+        groups.binary_search_by_key(&wanted, |group| name(&group[0])).map_or(&[], |found| &groups[found])
     }
 
     /// The first function here with the name of one in `other`.

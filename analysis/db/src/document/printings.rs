@@ -7,6 +7,7 @@ use mir_syntax::{Banner, ChunkKind, line_at};
 use rustc_hash::FxHashMap;
 
 use super::{Chunk, Document, Part, pipeline};
+use crate::behaviour::ChunkId;
 
 /// The pass whose output a printing is.
 pub struct Pass {
@@ -49,7 +50,7 @@ impl Document {
     /// Whether `function` is printed in a dump, and its end is missing.
     pub fn is_cut_off(&self, function: usize) -> bool {
         let chunk = self.function_chunk(function).1;
-        chunk.kind == ChunkKind::Dumped && !mir_syntax::is_whole_dump(&chunk.text)
+        chunk.kind == ChunkKind::Dumped && !chunk.caches.is_whole.get_or_init(|| mir_syntax::is_whole_dump(&chunk.text))
     }
 
     /// The first printing of each function.
@@ -64,16 +65,38 @@ impl Document {
 
     /// The printing before. One that is cut off is compared with nothing.
     pub fn previous(&self, function: usize) -> Option<usize> {
-        let mut earlier = self.printings_among(function, |all| &all[..all.partition_point(|&it| it < function)]);
-        if self.is_cut_off(function) { None } else { earlier.next_back() }
+        if self.is_cut_off(function) { None } else { self.printings_before(function).next_back() }
+    }
+
+    pub(super) fn printings_before(&self, function: usize) -> impl DoubleEndedIterator<Item = usize> {
+        self.printings_among(function, move |all| &all[..all.partition_point(|&it| it < function)])
     }
 
     pub fn next(&self, function: usize) -> Option<usize> {
         self.printings_among(function, |all| &all[all.partition_point(|&it| it <= function)..]).next()
     }
 
+    /// Whether two printings are the same, slot indexes apart.
     pub(crate) fn are_same(&self, a: usize, b: usize) -> bool {
-        self.function_chunk(a).1.has_same_text(self.function_chunk(b).1)
+        let [a, b] = [a, b].map(|it| self.function_chunk(it).1);
+        let has_indexes =
+            |chunk: &Chunk| *chunk.caches.has_indexes.get_or_init(|| mir_syntax::has_indexes(&chunk.text));
+        let compare = || mir_syntax::is_same_without_indexes(&a.text, &b.text);
+        a.has_same_text(b) || has_indexes(a) != has_indexes(b) && b.caches.is_repeat.get(ChunkId::of(a), compare)
+    }
+
+    /// Whether `function` is a printing that only repeats the one before.
+    pub fn is_repeat(&self, function: usize) -> bool {
+        self.previous(function).is_some_and(|previous| self.are_same(previous, function))
+    }
+
+    /// The printing that `function` repeats, or else itself.
+    pub(crate) fn first_of_repeats(&self, function: usize) -> usize {
+        let mut first = function;
+        while let Some(previous) = self.previous(first).filter(|&it| self.are_same(it, first)) {
+            first = previous;
+        }
+        first
     }
 
     /// Under `-print-before-all`, it is the banner of the previous printing that names the pass.
@@ -90,6 +113,28 @@ impl Document {
         }
     }
 
+    /// The name of [`Self::pass`] in a spelling that all versions of LLVM and both pass managers share, if it has one.
+    pub(crate) fn pass_key(&self, function: usize) -> String {
+        let Pass { name, title, .. } = self.pass(function);
+        let argument = (name != title).then(|| name.clone());
+        let banner = Banner { range: Default::default(), is_before: false, pass: title, argument };
+        pipeline::undashed_name(&banner, &self.options.targets).unwrap_or(name)
+    }
+
+    /// Which run of its pass made `function`, from 0. Returns `None` if the function has only one.
+    pub fn run(&self, function: usize) -> Option<usize> {
+        let all = self.same_named(function);
+        let number_all = || {
+            let pass = |&it: &usize| self.is_printing(it).then(|| (self.occurrence(it), self.pass(it).name));
+            let passes = all.iter().map(pass).collect_vec();
+            let mut counts = FxHashMap::<_, std::ops::RangeFrom<usize>>::default();
+            let numbers = passes.iter().map(|pass| counts.entry(pass).or_insert(0..).next()).collect_vec();
+            let numbered = passes.iter().zip(numbers);
+            numbered.map(|(pass, number)| number.filter(|_| pass.is_some() && counts[pass].start > 1)).collect()
+        };
+        self.layout().runs[all[0]].get_or_init(number_all)[all.partition_point(|&other| other < function)]
+    }
+
     pub(crate) fn prints_every_pass(&self, part: &Part) -> bool {
         *part.prints_every_pass.get_or_init(|| {
             let banners = self.chunks_of(part).filter(|(_, chunk)| chunk.kind == ChunkKind::Banner);
@@ -103,7 +148,7 @@ impl Document {
         })
     }
 
-    fn is_printing(&self, function: usize) -> bool {
+    pub(crate) fn is_printing(&self, function: usize) -> bool {
         self.is_dump() && !self.is_cut_off(function) && !self.is_excerpt(function)
     }
 

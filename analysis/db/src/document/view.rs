@@ -18,7 +18,7 @@ pub struct View<'a> {
     /// The offset in the document that the function's ranges are relative to.
     pub start: TextSize,
     pub chunk: &'a Arc<Chunk>,
-    pub(super) analysis: Arc<Analysis>,
+    pub(crate) analysis: Arc<Analysis>,
 }
 
 impl<'a> View<'a> {
@@ -58,6 +58,6 @@ impl Deref for View<'_> {
 
     /// Parses the function if nobody has yet.
     fn deref(&self) -> &Facts {
-        self.analysis.facts(self.chunk)
+        self.analysis.facts(self.chunk, || self.document.parsed_before(self.index))
     }
 }

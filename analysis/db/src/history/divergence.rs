@@ -3,7 +3,7 @@
 use itertools::{EitherOrBoth, Itertools};
 use mir_model::cancel::checkpoint;
 use mir_passes::cost::{Change, Region};
-use similar::{Algorithm, ChangeTag, capture_diff_slices};
+use similar::{Algorithm, DiffTag, capture_diff_slices};
 
 use crate::Document;
 
@@ -31,7 +31,7 @@ pub struct DivergingPass {
 pub fn first_divergence(sides: [(&Document, usize); 2]) -> Option<FirstDivergence> {
     let dumps = sides.map(|(dump, _)| dump);
     let printings = sides.map(|(dump, function)| dump.printings(function).collect_vec());
-    let names = [0, 1].map(|side| printings[side].iter().map(|&it| dumps[side].pass(it).name).collect_vec());
+    let names = [0, 1].map(|side| printings[side].iter().map(|&it| dumps[side].pass_key(it)).collect_vec());
     // Of a pass that one dump lacks, that dump tells something only if it prints every pass that has an effect.
     let are_whole = sides.iter().all(|&(dump, function)| dump.prints_every_pass(dump.part_of(function)));
     let mut found = FirstDivergence::default();
@@ -75,16 +75,12 @@ pub fn first_divergence(sides: [(&Document, usize); 2]) -> Option<FirstDivergenc
     last.map(|_| found)
 }
 
-/// Positions in the old and the new list.
+/// Positions in the old and the new list. Passes that stand in each other's place are taken for one with another name.
 fn align([old, new]: &[Vec<String>; 2]) -> Vec<EitherOrBoth<usize>> {
-    let steps = capture_diff_slices(Algorithm::Myers, old, new);
-    let changes = steps.iter().flat_map(|step| step.iter_changes(old, new));
-    let positions = changes.filter_map(|change| {
-        Some(match change.tag() {
-            ChangeTag::Equal => EitherOrBoth::Both(change.old_index()?, change.new_index()?),
-            ChangeTag::Delete => EitherOrBoth::Left(change.old_index()?),
-            ChangeTag::Insert => EitherOrBoth::Right(change.new_index()?),
-        })
+    let steps = capture_diff_slices(Algorithm::Myers, old, new).into_iter().map(|step| step.as_tag_tuple());
+    let positions = steps.flat_map(|(tag, old, new)| match tag {
+        DiffTag::Equal | DiffTag::Replace if old.len() == new.len() => old.zip_longest(new).collect_vec(),
+        _ => old.map(EitherOrBoth::Left).chain(new.map(EitherOrBoth::Right)).collect(),
     });
     positions.collect()
 }

@@ -44,12 +44,20 @@ impl Document {
     /// all of register allocation.
     pub fn input_for_losses(&self, printing: usize) -> Option<Version<'_>> {
         let input = self.step_input(printing)?;
-        let is_back = self.has_variables_set_aside(input.function) && !self.has_variables_set_aside(printing);
+        let is_back = self.allocator_before(printing).is_some();
         Some(Version { function: if is_back { self.before_allocation(printing)? } else { input.function }, ..input })
     }
 
+    /// If `printing` is the first with the assigned registers in place, the one at which they were assigned. Only now does
+    /// it show which of the allocator's copies remain.
+    pub fn allocator_before(&self, printing: usize) -> Option<usize> {
+        let input = self.step_input(printing)?.function;
+        (self.has_variables_set_aside(input) && !self.has_variables_set_aside(printing))
+            .then(|| self.first_of_repeats(input))
+    }
+
     /// LLVM takes the debug instructions out while it allocates registers.
-    fn has_variables_set_aside(&self, function: usize) -> bool {
+    pub(super) fn has_variables_set_aside(&self, function: usize) -> bool {
         let properties = heading_properties(&self.function_chunk(function).1.text);
         properties.tracks_debug_values && properties.no_vregs == Some(false)
     }

@@ -5,24 +5,27 @@ mod fallback;
 mod ir;
 mod lost;
 mod pages;
+mod repeats;
 mod selection;
 mod spilled;
 mod trace;
 
 use std::sync::Arc;
 
-use mir_passes::cost::Comparison;
+use mir_passes::cost::{Comparison, Regression, slowed_loops};
 use mir_passes::diff::Fate;
 use mir_passes::pressure::Peak;
 
 pub use self::divergence::{DivergingPass, FirstDivergence, first_divergence};
 pub use self::fallback::Fallback;
 pub use self::ir::{IrLine, IrStep};
-pub use self::selection::{demangled, readable_name};
+pub(crate) use self::repeats::Anchor;
+pub use self::selection::{demangled, readable_name, run_name};
 pub(crate) use self::spilled::SlotOwners;
 pub use self::spilled::Spilled;
 pub use self::trace::{Event, Traced};
 use crate::Document;
+use crate::behaviour::ChunkId;
 use crate::document::printings::Credit;
 
 /// The first two add copies that the last takes out again. Each has its names under both pass managers.
@@ -45,6 +48,15 @@ impl Document {
         Some(if step.has_saving() { self.compare_same_source(printing, self.step_input(printing)?) } else { step })
     }
 
+    /// The loops that the pass which made `printing` has made slower.
+    pub fn slowed_loops(&self, printing: usize) -> Arc<[Regression]> {
+        let Some(input) = self.step_input(printing) else { return Arc::default() };
+        let old = self.first_of_repeats(input.function);
+        let key = ([old, printing].map(|it| self.setup(it)), ChunkId::of(self.function_chunk(old).1));
+        let find = || slowed_loops(&self.view(old), &self.view(printing), self.options.region_cost_threshold).into();
+        self.function_chunk(printing).1.caches.slowed_loops.get(key, find)
+    }
+
     /// Whether passes that are not printed may have had a part in `step`, which led to `printing`.
     pub fn has_unprinted_passes(&self, printing: usize, step: &Comparison) -> bool {
         let opcodes = step.current.subtarget.target().arch_tables().added_by_unprinted_passes;
@@ -56,10 +68,12 @@ impl Document {
             Credit::Sure => false,
             Credit::Shared => true,
             Credit::Presumed => step.instrs().fates.entries().any(|(instr, fate)| {
-                let is_new = matches!(fate, Fate::Added | Fate::Expanded(_))
-                    || step.instrs().instrs.to_old[instr]
-                        .is_some_and(|old| !step.baseline.instr_text(old).split(' ').any(is_sign));
-                *fate != Fate::Unchanged && is_new && step.current.instr_text(instr).split(' ').any(is_sign)
+                let has_sign = |text: &str| text.split(' ').any(is_sign);
+                let had_none =
+                    || step.instrs().instrs.to_old[instr].is_some_and(|old| !has_sign(step.baseline.instr_text(old)));
+                *fate != Fate::Unchanged
+                    && has_sign(step.current.instr_text(instr))
+                    && (matches!(fate, Fate::Added | Fate::Expanded(_)) || had_none())
             }),
         }
     }
@@ -81,7 +95,11 @@ impl Document {
 /// The positions among `passes` of the first that takes a function out of SSA form, and of the coalescer after it.
 pub fn leaving_ssa(passes: &[&str]) -> Option<(usize, usize)> {
     let first = passes.iter().position(|pass| PHI_ELIMINATION.contains(pass) || is_two_address(pass))?;
-    Some((first, first + passes[first..].iter().position(|pass| COALESCER.contains(pass))?))
+    Some((first, first + passes[first..].iter().position(|pass| is_coalescer(pass))?))
+}
+
+pub fn is_coalescer(pass: &str) -> bool {
+    COALESCER.contains(&pass)
 }
 
 pub fn is_two_address(pass: &str) -> bool {

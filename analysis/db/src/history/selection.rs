@@ -20,6 +20,11 @@ pub fn readable_name(label: &str) -> String {
     demangled(name).map_or_else(|| label.to_owned(), |readable| readable + &label[name.len()..])
 }
 
+/// `machine-cp,1`, as `llc` and `--pass` take it, for a [run](Document::run) of a pass.
+pub fn run_name(pass: &str, run: Option<usize>) -> String {
+    run.map_or_else(|| pass.to_owned(), |run| format!("{pass},{run}"))
+}
+
 fn without_number(label: &str) -> (&str, Option<usize>) {
     let numbered = label.rsplit_once('#').and_then(|(name, number)| Some((name, Some(number.parse().ok()?))));
     numbered.unwrap_or((label, None))
@@ -95,7 +100,8 @@ impl Document {
                 distinct.iter().filter(|it| [&it.name, &it.title].iter().any(|it| test(&it.to_lowercase(), &text)));
             found.map(|pass| &pass.name).collect_vec()
         };
-        let mut names = having(|known, text| known == text);
+        // Passes gain and lose dashes between versions of LLVM.
+        let mut names = having(|known, text| known.replace('-', "") == text.replace('-', ""));
         if names.len() > 1 {
             // A pass's title is also that of the printing before it.
             names.retain(|name| !name.starts_with("before "));
@@ -111,9 +117,7 @@ impl Document {
         };
         let mut made = passes.iter().filter(|(_, pass)| pass.name == *name).map(|it| it.0).collect_vec();
         if let Some((_, number)) = numbered {
-            let one_of_each = made.iter().unique_by(|&&function| self.printings(function).next());
-            let chosen: FxHashSet<_> = one_of_each.filter_map(|&it| self.instances(it).nth(number)).collect();
-            made.retain(|function| chosen.contains(function));
+            made.retain(|&function| self.is_printing(function) && self.run(function).unwrap_or(0) == number);
         }
         if made.is_empty() {
             Err(format!("`{name}` is not printed that often; its printings count from 0"))
@@ -124,18 +128,7 @@ impl Document {
 
     /// What [`Self::made_by`] takes for this printing alone.
     pub fn pass_argument(&self, function: usize) -> String {
-        let name = self.pass(function).name;
-        let all = self.instances(function).collect_vec();
-        match all.iter().position(|&it| it == function) {
-            Some(number) if all.len() > 1 => format!("{name},{number}"),
-            _ => name,
-        }
-    }
-
-    /// The printings of the same function by the same pass.
-    fn instances(&self, function: usize) -> impl Iterator<Item = usize> {
-        let name = self.pass(function).name;
-        self.printings(function).filter(move |&printing| self.pass(printing).name == name)
+        run_name(&self.pass(function).name, self.run(function))
     }
 }
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 use mir_model::cancel::checkpoint;
 use mir_model::ids::InstrId;
+use mir_model::ir::{Function, Operand};
 use mir_passes::cost::Comparison;
 use mir_passes::diff::{ChangeKind, Fate};
 use mir_syntax::{TextSize, line_at};
@@ -17,7 +18,7 @@ pub struct Traced {
     pub event: Event,
     /// In `printing`, or in the one before if it is erased.
     pub instr: InstrId,
-    /// `None` in the first printing.
+    /// `None` in the first printing, and where a debug instruction is put back.
     pub step: Option<Arc<Comparison>>,
 }
 
@@ -53,9 +54,19 @@ impl Document {
     /// `instr` is in the last of `printings`.
     fn follow_back(&self, printings: &[usize], mut instr: InstrId) -> Vec<Traced> {
         let mut all = Vec::new();
-        for &printing in printings[1..].iter().rev() {
+        let mut position = printings.len();
+        while let next @ 1.. = position - 1 {
             checkpoint();
+            let printing = printings[next];
+            position = next;
             let Some(step) = self.step(printing) else { continue };
+            let input = self.input_for_losses(printing).map(|it| it.function).filter(|&it| it < printings[next - 1]);
+            if let Some((input, earlier)) = input.and_then(|it| Some((it, self.same_debug_instr(printing, instr, it)?)))
+            {
+                all.push(Traced { printing, event: Event::Assigned, instr, step: None });
+                (position, instr) = (printings.partition_point(|&it| it <= input), earlier);
+                continue;
+            }
             all.extend(change(printing, &step, instr));
             instr = match (step.instrs().fates[instr], step.instrs().instrs.to_old[instr]) {
                 (Fate::Expanded(earlier), _) | (_, Some(earlier)) => earlier,
@@ -72,10 +83,21 @@ impl Document {
     /// `instr` is in the printing before `printings`.
     fn follow_on(&self, printings: &[usize], mut instr: InstrId) -> Vec<Traced> {
         let mut all = Vec::new();
-        for &printing in printings {
+        let mut rest = printings.iter().copied();
+        while let Some(printing) = rest.next() {
             checkpoint();
             let Some(step) = self.step(printing) else { continue };
             let Some(next) = step.instrs().instrs.to_new[instr] else {
+                let back = || {
+                    let input = self.previous(printing).filter(|_| self.has_variables_set_aside(printing))?;
+                    let back = rest.find(|&it| !self.has_variables_set_aside(it))?;
+                    Some((back, self.same_debug_instr(input, instr, back)?))
+                };
+                if let Some((printing, later)) = { back }() {
+                    instr = later;
+                    all.push(Traced { printing, event: Event::Assigned, instr, step: None });
+                    continue;
+                }
                 all.push(Traced { printing, event: Event::Erased, instr, step: Some(step) });
                 break;
             };
@@ -83,6 +105,25 @@ impl Document {
             all.extend(change(printing, &step, instr));
         }
         all
+    }
+
+    /// LLVM takes the debug instructions out while it allocates registers, and then puts them back. They keep their
+    /// variable, their block and their order.
+    fn same_debug_instr(&self, printing: usize, instr: InstrId, other: usize) -> Option<InstrId> {
+        let [own, theirs] = [printing, other].map(|it| self.view(it));
+        let variable = |function: &Function, instr: InstrId| {
+            let mut operands = function.operands(instr).iter().filter(|_| function.is_debug(instr));
+            let index = operands.position(|it| matches!(it, Operand::Metadata(_)))?;
+            Some(function.operand_text(instr, index).to_owned())
+        };
+        let wanted = Some(variable(&own.function, instr)?);
+        let alike = |function: &Function, block| {
+            function.instrs_of(block).filter(|&it| variable(function, it) == wanted).collect_vec()
+        };
+        let block = own.function.parent(instr);
+        let position = alike(&own.function, block).iter().position(|&it| it == instr)?;
+        let found = alike(&theirs.function, theirs.function.block_numbered(own.function.block_syntax(block).number?)?);
+        found.get(position).or(found.last()).copied()
     }
 }
 

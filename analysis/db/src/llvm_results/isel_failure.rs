@@ -5,7 +5,7 @@ use mir_model::ir::{InstrId, Instruction};
 use mir_syntax::isel_failure::{Failure, failures};
 use mir_syntax::{ChunkKind, TextRange, TextSize};
 
-use super::printed::named_instrs;
+use super::printed::{Index, named_instrs};
 use super::{ISEL_FAILED, Message};
 use crate::legality::legal_nearby;
 use crate::{Diagnostic, Document};
@@ -59,10 +59,9 @@ impl Document {
         };
         let matches = neighbours.into_iter().flatten().filter_map(|function| {
             let view = self.view(function);
-            let (likeness, instrs) =
-                named_instrs(&view.function, view.function.instrs.ids(), &failure.instruction, None)?;
+            let (likeness, instrs) = named_instrs(&view.function, Index::of(&view), None, &failure.instruction, None)?;
             Some((likeness, function, instrs))
         });
-        matches.min_by_key(|it| it.0).map(|(_, function, instrs)| (function, instrs))
+        matches.min_by_key(|it| it.0).map(|(_, function, instrs)| (function, instrs.to_vec()))
     }
 }

@@ -3,6 +3,7 @@
 //! The parser gives lines and columns. The verifier prints the function with its registers and blocks numbered afresh,
 //! but with every instruction and operand in its place, so its reports are carried over by position.
 
+use super::printed::Index;
 use itertools::Itertools;
 use mir_model::ids::{BlockId, Id};
 use mir_model::ir::{Function, Origin};
@@ -105,7 +106,7 @@ fn verifier_reports(document: &Document, input: &LlcInput, output: &str) -> Vec<
     let text = if log.function_count() > 0 { log.function_chunk(0).1.text.clone() } else { Default::default() };
     let origin = Origin { is_dumped: true, ..view.function.origin };
     let printed = Function::parse(text, view.function.subtarget.clone(), origin);
-    let twins = Twins { printed: &printed, own: &view.function };
+    let twins = Twins { printed: &printed, index: Index::new(&printed), own: &view.function };
     let locate = |report: &Report| {
         let (range, around) = twins.place(report).unwrap_or_else(|| {
             (view.function.syntax.name_range.unwrap_or_default(), TextRange::up_to(TextSize::of(view.text())))
@@ -126,14 +127,15 @@ fn verifier_reports(document: &Document, input: &LlcInput, output: &str) -> Vec<
 /// A function as `llc` printed it, and as the file has it.
 struct Twins<'a> {
     printed: &'a Function,
+    index: Index,
     own: &'a Function,
 }
 
 impl Twins<'_> {
     /// A token, and the instruction or block around it.
     fn place(&self, report: &Report) -> Option<(TextRange, TextRange)> {
-        let Self { printed, own } = self;
-        let range = places(printed, report).first()?.range;
+        let Self { printed, index, own } = self;
+        let range = places(printed, index, report, 0).0.first()?.range;
         let instr = if printed.instrs.len() == own.instrs.len() { printed.instrs_in(range).next() } else { None };
         let Some(instr) = instr else {
             let block = own.block_syntax(self.block(report.block?)?);

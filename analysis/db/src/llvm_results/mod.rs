@@ -16,6 +16,7 @@ use std::collections::BTreeSet;
 use mir_syntax::{TextRange, TextSize};
 
 pub use self::llc::{LlcExit, LlcInput, LlcResult};
+pub(crate) use self::printed::Index as PrintedInstrs;
 use crate::verify::machine;
 use crate::{Code, Diagnostic, Document, Found, Severity};
 
@@ -69,6 +70,14 @@ struct Message {
     other_places: usize,
 }
 
+impl Document {
+    /// Searches the text between the functions for what LLVM has said, so that another thread need not.
+    pub fn prepare_messages(&self) {
+        self.isel_failures(self.range()).for_each(drop);
+        bad_code::logs(self).for_each(drop);
+    }
+}
+
 pub(crate) fn merge(document: &Document, all: &mut Vec<Found<'_>>) {
     let is_verifiers = |ours: &Diagnostic| machine::CODES.iter().any(|code| code.name == ours.code);
     add(bad_code::messages(document), is_verifiers, |ours, theirs| format!("{theirs} ({ours})"), all);
@@ -105,6 +114,7 @@ fn add(
         let (start, ours) = &mut all[index];
         let mut merged = ours.clone().into_owned().shifted(std::mem::take(start));
         merged.message = join(&merged.message, &theirs.message);
+        merged.anchor.iter_mut().for_each(|anchor| anchor.is_reported = true);
         merged.related.append(&mut theirs.related);
         *ours = Cow::Owned(Diagnostic { severity: Severity::Error, mismatch: None, ..merged });
     }

@@ -15,15 +15,19 @@ pub(super) fn check_syntax(view: &View<'_>, out: &mut Vec<Diagnostic>) {
 
 /// What holds for only some of the targets of the `RUN:` lines names those.
 pub(super) fn check_for_each(view: &View<'_>, out: &mut Vec<Diagnostic>) {
-    let verify = |facts: &Facts| {
+    let verify = |facts: &Facts, trusts_copies| {
         let mut found = Vec::new();
         run(facts, &mut found, |out| names::check(facts, view.module(), out));
-        run(facts, &mut found, |out| machine::check(facts, view.module(), out));
+        run(facts, &mut found, |out| machine::check(facts, view.module(), trusts_copies, out));
         found
     };
     let others = other_targets(view.document, view.index);
     if others.is_empty() {
-        return out.append(&mut verify(view));
+        let mut found = verify(view, view.analysis.has_valid_source());
+        if found.is_empty() {
+            view.analysis.mark_valid();
+        }
+        return out.append(&mut found);
     }
     let own = function_target(view.document, view.index);
     let targets = [&own].into_iter().chain(&others).collect_vec();
@@ -31,7 +35,7 @@ pub(super) fn check_for_each(view: &View<'_>, out: &mut Vec<Diagnostic>) {
     let mut positions = FxHashMap::default();
     for (index, target) in targets.iter().enumerate() {
         let other = (index > 0).then(|| target.setup.analyse(view.chunk.text.clone()));
-        for found in verify(other.as_ref().unwrap_or(view)) {
+        for found in verify(other.as_ref().unwrap_or(view), false) {
             let position = *positions.entry((found.code, found.range)).or_insert(all.len());
             all.extend((position == all.len()).then(|| (found, Vec::new())));
             all[position].1.push(target_name(target, &targets));

@@ -17,7 +17,6 @@ use super::Feature;
 
 pub(super) const FEATURE: Feature = Feature {
     findings: &[
-        (&steps::BEHAVIOUR_DIFFERS, steps::prepare),
         (&faults::UNBALANCED_STACK, faults::unbalanced_stack),
         (&faults::UNRESTORED_REGISTER, faults::unrestored_register),
         (&faults::UNWRITTEN_SLOT, faults::unwritten_slot),

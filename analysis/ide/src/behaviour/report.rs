@@ -20,6 +20,7 @@ pub fn validation(old: Option<Side<'_>>, new: Side<'_>) -> Validation {
         function: document.function_name(function).map_or("", |it| it.0).to_owned(),
         label: document.function_label(function),
         pass: document.is_dump().then(|| document.pass(function).name),
+        run: document.run(function),
         line: line_of(document.function_name(function).map_or(document.function_range(function), |it| it.1).start()),
         old_line: old.as_ref().map(start),
         verdict: Behaviour::Unknown,

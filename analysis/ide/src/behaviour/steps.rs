@@ -7,7 +7,7 @@ use mir_passes::validate::{Located, Side, TESTED_INPUTS, Verdict};
 use mir_syntax::TextSize;
 
 use super::words::{self, Statement, Words, short_path};
-use crate::{Code, Diagnostic, Document, Severity, View, code, link};
+use crate::{Code, Diagnostic, Document, Severity, code, link};
 
 pub(super) const BEHAVIOUR_DIFFERS: Code = Code {
     name: "behaviour-differs",
@@ -40,13 +40,6 @@ pub fn first_difference(document: &Document) -> Option<TextSize> {
     })
 }
 
-/// Does the work of [`diagnostics`] where it is spread over the cores.
-pub(super) fn prepare(view: &View<'_>, _: &mut Vec<Diagnostic>) {
-    if !view.document.options.validates_only_savings {
-        view.document.step_verdict(view.index);
-    }
-}
-
 pub(super) fn diagnostics(document: &Document, printing: usize) -> Vec<Diagnostic> {
     if document.options.validates_only_savings {
         return Vec::new();
@@ -63,7 +56,7 @@ pub(super) fn diagnostics(document: &Document, printing: usize) -> Vec<Diagnosti
         let heading = functions[1].syntax.name_range.unwrap_or_default();
         let message = format!(
             "after {}, {text} (on the path {})",
-            document.pass(printing).name,
+            document.pass_argument(printing),
             short_path(&words.path(witness))
         );
         let found = Diagnostic::new(&BEHAVIOUR_DIFFERS, own.map_or(heading, range), message);

@@ -4,19 +4,21 @@ use itertools::Itertools;
 use mir_db::Baseline;
 use mir_db::baseline::Against;
 use mir_db::baseline::Delta;
+use mir_db::document::printings::Credit;
 use mir_db::history::readable_name;
 use mir_model::cancel::checkpoint;
-use mir_passes::cost::Region;
+use mir_passes::cost::{Region, Regression};
 use mir_syntax::TextRange;
 
 use super::report::time_report;
 use super::wording;
-use crate::{Code, Diagnostic, Document, Severity, View, behaviour};
+use crate::{Code, Diagnostic, Document, Severity, behaviour};
 
 pub(super) const REGION_COST: Code = Code {
     name: "region-cost",
     severity: Severity::Information,
-    summary: "A marked region or a loop takes longer than in the baseline, by more than the setting `cost.threshold`.",
+    summary: "A marked region or a loop takes longer than in the baseline, by more than the setting `cost.threshold`. In a dump it names the pass, and is only for \
+              innermost loops that are hot and get slower by a tenth.",
     example: "",
 };
 
@@ -113,30 +115,34 @@ pub fn lenses(document: &Document) -> Vec<Lens> {
 /// The diagnostics that depend on the baseline, relative to the function. This is asked of every function after every
 /// edit, so it must cost nearly nothing where neither the function nor its baseline changed.
 pub(super) fn diagnostics(document: &Document, function: usize) -> Vec<Diagnostic> {
-    let Some(delta) = document.unvalidated_delta(function) else { return Vec::new() };
-    let costs = &delta.comparison.current;
-    let regions = costs.marked_regions().chain(costs.cycles().ids().map(Region::Loop));
-    let slower =
-        regions.filter(|&region| delta.comparison.is_regression(region, document.options.region_cost_threshold));
-    let found = slower.filter_map(|region| {
-        let change = delta.comparison.change(region);
+    let is_step = matches!(document.baseline, Baseline::PreviousPass);
+    let threshold = document.options.region_cost_threshold;
+    let diagnostic = |found: &Regression, cause: &dyn Fn(&str, &str) -> String| {
+        let Regression { region, head, change, .. } = *found;
         let (old, new) = change.times?;
-        let message = format!(
-            "{} is slower: {} {}, from {} to {}",
-            wording::title(costs, region, |name| name),
-            wording::delta_with_unit(&change, region),
-            wording::baseline(&delta),
-            time_report(old, change.old),
-            time_report(new, change.new),
-        );
-        Some(Diagnostic::new(&REGION_COST, costs.head(region), message))
-    });
-    found.collect()
-}
-
-/// [`diagnostics`] will want the costs of every printing, and by then the facts of most of a dump are gone.
-pub(super) fn prepare_dump(view: &View<'_>, _: &mut Vec<Diagnostic>) {
-    if view.function.syntax.is_dump {
-        view.costs();
+        let words = cause(&wording::titled(region, &found.name), &wording::delta_with_unit(&change, region));
+        let message = format!("{words}, from {} to {}", time_report(old, change.old), time_report(new, change.new));
+        Some(Diagnostic::new(&REGION_COST, head, message))
+    };
+    if !is_step {
+        let Some(delta) = document.delta(function) else { return Vec::new() };
+        let cause = |title: &str, rise: &str| format!("{title} is slower: {rise} {}", wording::baseline(&delta));
+        return delta.comparison.regressions(threshold).filter_map(|found| diagnostic(&found, &cause)).collect();
     }
+    let slower = match document.options.shows_idle {
+        true => document.step(function).iter().flat_map(|step| step.regressions(threshold)).collect(),
+        false => document.slowed_loops(function),
+    };
+    let cause = |title: &str, rise: &str| {
+        let others =
+            if document.pass(function).credit == Credit::Shared { ", or a pass that is not printed," } else { "" };
+        let pass = document.pass_argument(function);
+        match document.allocator_before(function) {
+            Some(allocator) => {
+                format!("{} and {pass}{others} make the {title} slower: {rise}", document.pass_argument(allocator))
+            }
+            None => format!("{pass}{others} makes the {title} slower: {rise}"),
+        }
+    };
+    slower.iter().filter_map(|found| diagnostic(found, &cause)).collect()
 }

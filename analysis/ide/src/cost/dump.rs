@@ -5,6 +5,7 @@
 use itertools::Itertools;
 use mir_db::baseline::Delta;
 use mir_model::cancel::checkpoint;
+use mir_model::graph::CycleId;
 use mir_passes::cost::{Comparison, Region};
 use mir_syntax::{Banner, TextRange, TextSize};
 
@@ -16,9 +17,9 @@ use crate::json::{Counts, LoopDelta};
 use crate::{Document, Hint, behaviour, code, source};
 
 /// The greatest rise in time for each call comes first.
-pub(crate) fn loop_deltas(comparison: &Comparison) -> Vec<LoopDelta> {
+pub(crate) fn loop_deltas(comparison: &Comparison, is_wanted: impl Fn(CycleId) -> bool) -> Vec<LoopDelta> {
     let cycles = comparison.current.cycles();
-    let changed = cycles.ids().map(Region::Loop).filter_map(|region| {
+    let changed = cycles.ids().filter(|&cycle| is_wanted(cycle)).map(Region::Loop).filter_map(|region| {
         let change = comparison.change(region);
         let found =
             LoopDelta { name: comparison.current.name(region), delta: change.delta(), time_delta: time_delta(&change) };
@@ -73,7 +74,7 @@ pub(super) fn banner_hints(document: &Document, range: TextRange) -> Vec<Hint> {
         }
         let baseline = if banner.is_before { "by the next printing".to_owned() } else { wording::baseline(&delta) };
         let mut label = change_summary(&delta, Region::Function, &baseline);
-        if let Some(LoopDelta { name, time_delta: Some(time), .. }) = loop_deltas(&delta.comparison).first()
+        if let Some(LoopDelta { name, time_delta: Some(time), .. }) = loop_deltas(&delta.comparison, |_| true).first()
             && time.sure() > 0.0
             && !label.contains(&format!(" in {name} "))
         {

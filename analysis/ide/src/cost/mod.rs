@@ -27,10 +27,7 @@ pub use timeline::{timed_region, timeline, timelines};
 use super::{Feature, Hints, Spot};
 
 pub(super) const FEATURE: Feature = Feature {
-    findings: &[
-        (&false_dependences::FALSE_DEPENDENCE, false_dependences::diagnostics),
-        (&deltas::REGION_COST, deltas::prepare_dump),
-    ],
+    findings: &[(&false_dependences::FALSE_DEPENDENCE, false_dependences::diagnostics)],
     uncached_findings: &[(&deltas::REGION_COST, deltas::diagnostics)],
     hints: &[
         (Hints::COST, hints::regions),

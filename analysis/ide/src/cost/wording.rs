@@ -89,13 +89,17 @@ pub(super) fn by_probabilities(change: &Change) -> Option<String> {
 
 /// `loop at bb.3`, with the name written by `quote`.
 pub(super) fn title(costs: &FunctionCosts, region: Region, quote: impl Fn(String) -> String) -> String {
+    titled(region, &quote(costs.name(region)))
+}
+
+pub(super) fn titled(region: Region, name: &str) -> String {
     let kind = match region {
         Region::Function => "function",
         Region::Marked(_) => "region",
         Region::Loop(_) => "loop at",
         Region::Block(_) => "block",
     };
-    format!("{kind} {}", quote(costs.name(region)))
+    format!("{kind} {name}")
 }
 
 /// `+2 instructions`, `+1 reload` and the like, for the counts that changed.

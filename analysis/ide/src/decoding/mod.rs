@@ -76,6 +76,6 @@ pub(super) fn decoded(function: &Function, instr: InstrId) -> impl Iterator<Item
 
 /// Whether the operand has a comment after it, as in the `0 /* CC::eq */` that `llc` writes, or is in words.
 pub(super) fn is_explained(function: &Function, instr: InstrId, index: usize) -> bool {
-    matches!(function.operand_syntax(instr)[index].kind, OperandKind::AsmWords)
+    matches!(function.operand_syntax(instr)[index].kind, OperandKind::AsmWords | OperandKind::Opaque)
         || function.operand_comment(instr, index).is_some()
 }

@@ -10,8 +10,21 @@ use super::DOMAIN_CROSSING;
 use super::wording::{chain_item, cost_item, delay};
 use crate::{Diagnostic, Hint, Links, Severity, View, code, cycles, list, plural};
 
+/// A copy that takes less than this share of its loop's iteration is not worth a mark.
+const LEAST_SHARE: f64 = 0.03;
+
 pub(super) fn is_marked(view: &View<'_>, copy: &BankCopy) -> bool {
-    view.options.shows_idle || copy.is_wasted() || copy.is_loop_carried == Some(true)
+    let target = view.function.target();
+    let is_parked =
+        [copy.from, copy.to].iter().any(|&it| Some(target.bank_name(it)) == target.arch_tables().parking_bank);
+    let is_wasted = copy.is_invariant || copy.undoes.is_some() && !is_parked;
+    let is_noticed = |cycle| match view.iteration(cycle) {
+        Some(iteration) => f64::from(copy.penalty.cycles) >= LEAST_SHARE * iteration.cycles(),
+        None => view.cycles().children(cycle).is_empty() || copy.undoes.is_some(),
+    };
+    view.options.shows_idle
+        || (is_wasted || copy.is_loop_carried == Some(true))
+            && view.cycles().innermost(view.function.parent(copy.instr)).is_none_or(is_noticed)
 }
 
 pub(super) fn diagnostics(view: &View<'_>, out: &mut Vec<Diagnostic>) {

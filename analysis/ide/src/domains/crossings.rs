@@ -24,9 +24,13 @@ pub(super) fn is_marked(view: &View<'_>, crossing: &Crossing) -> bool {
 
 pub(super) fn diagnostics(view: &View<'_>, out: &mut Vec<Diagnostic>) {
     let function = &view.function;
-    for crossing in
-        view.crossings().found.chunk_by(|a, b| a.to == b.to).flat_map(worst_first).filter(|it| is_marked(view, it))
-    {
+    let marked =
+        view.crossings().found.chunk_by(|a, b| a.to == b.to).flat_map(worst_first).filter(|it| is_marked(view, it));
+    // A value that crosses to many readers is one finding.
+    let cause = |it: &Crossing| (it.from, it.verdict, it.is_loop_carried);
+    let all = marked.sorted_by_key(|it| cause(it)).collect_vec();
+    for same in all.chunk_by(|a, b| cause(a) == cause(b)).sorted_by_key(|same| same[0].to) {
+        let crossing = same[0];
         let is_carried = crossing.is_loop_carried == Some(true);
         let chain = if is_carried { " on a loop-carried chain" } else { "" };
         let what = format!("{} crossing from {}", direction(crossing), view.function.instr_name(crossing.from));
@@ -36,6 +40,8 @@ pub(super) fn diagnostics(view: &View<'_>, out: &mut Vec<Diagnostic>) {
             function.instr_syntax(crossing.from).opcode,
             format!("made in the {} unit", unit(crossing.leaves)),
         );
+        let found = found
+            .with_each_related(same[1..].iter().map(|it| function.instr_syntax(it.to).opcode), "it crosses here too");
         out.push(if matters { found } else { found.with_severity(Severity::Hint) });
     }
 }

@@ -3,7 +3,7 @@
 use mir_model::arch::Rewrite;
 use mir_passes::domains::{Basis, Penalty};
 
-use crate::{View, code, cycles, number};
+use crate::{View, code, cycles};
 
 /// `+2 cycles`, or `~1 cycle` for an estimate.
 pub(super) fn delay(penalty: Penalty) -> String {
@@ -23,14 +23,18 @@ pub(super) fn cost_item(view: &View<'_>, penalty: Penalty, frequency: f64) -> St
         Basis::Estimate => format!("an estimate: no figure is established for {}", code(subtarget.tune_cpu())),
     };
     let total = cycles(f64::from(penalty.cycles) * frequency);
-    format!("\n- Cost: {} ({basis}), ×{}: {total} per call", cycles(penalty.cycles.into()), number(frequency))
+    format!(
+        "\n- Cost: {} ({basis}), {}: {total} per call",
+        cycles(penalty.cycles.into()),
+        crate::wording::frequency(frequency, false)
+    )
 }
 
 /// A list item that says whether the delay lengthens a loop.
 pub(super) fn chain_item(is_loop_carried: Option<bool>) -> &'static str {
     match is_loop_carried {
         Some(true) => "\n- It is on a loop-carried dependence chain, so every iteration waits for it",
-        Some(false) => "\n- It is on no loop-carried dependence chain, so other work may hide it",
+        Some(false) => "\n- No innermost loop carries a dependence through it, so other work may hide it",
         None => "",
     }
 }

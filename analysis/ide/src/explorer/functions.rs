@@ -8,7 +8,7 @@ use crate::json::DumpedFunction;
 
 /// In the order of their first printings, with their lines or else with their pages.
 pub fn dumped_functions(document: &Document, line_of: Option<&dyn Fn(TextSize) -> u32>) -> Vec<DumpedFunction> {
-    let passes = |ends: [usize; 2]| ends.map(|printing| document.pass(printing).name);
+    let passes = |ends: [usize; 2]| ends.map(|printing| document.pass_argument(printing));
     let functions = document.first_printings().map(|first| {
         checkpoint();
         let name = document.function_label(first);

@@ -14,7 +14,8 @@ pub fn ir_history(side: Side<'_>) -> Vec<IrPoint> {
     let point = |step: IrStep| IrPoint {
         line: (side.line_of)(step.range.start()),
         size: ir_printing::code_lines(side.document.text_at(step.range)).count(),
-        caption: step_diff(side, &step).map_or("LLVM IR".to_owned(), |diff| diff.caption),
+        // Only the caption is wanted, and not the numbers of the lines.
+        caption: step_diff(Side { line_of: &|_| 0, ..side }, &step).map_or("LLVM IR".to_owned(), |diff| diff.caption),
         pass: step.pass,
     };
     let steps = side.document.ir_steps(side.function);
@@ -73,6 +74,7 @@ fn step_diff(Side { document, function, line_of }: Side<'_>, step: &IrStep) -> O
     Some(CodeDiff {
         function: readable_name(&document.function_label(function)),
         pass: Some(step.pass.clone()),
+        run: None,
         shared: false,
         line: line_of(step.range.start()),
         delta: None,

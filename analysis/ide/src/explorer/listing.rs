@@ -64,6 +64,7 @@ impl Side<'_> {
         CodeDiff {
             function: readable_name(&document.function_label(function)),
             pass: is_step.then(|| document.pass(function).name),
+            run: document.run(function).filter(|_| is_step),
             shared: is_step && document.has_unprinted_passes(function, &comparison),
             line: self.first_line(),
             delta,

@@ -5,12 +5,13 @@ mod functions;
 mod history;
 mod ir;
 mod listing;
+mod step;
 #[cfg(test)]
 mod tests;
 mod trace;
 
 pub use functions::dumped_functions;
-pub use history::history;
+pub use history::{history, prepare_history};
 pub use ir::{ir_diffs, ir_history};
 pub use listing::Side;
 use mir_db::history::demangled;

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use itertools::Itertools;
-use mir_db::history::Traced;
+use mir_db::history::{Traced, run_name};
 use mir_model::ids::InstrId;
 use mir_passes::cost::{FunctionCosts, Region};
 use mir_passes::diff::ChangeKind;
@@ -37,6 +37,7 @@ fn step(side: Side<'_>, traced: &Traced) -> Option<TraceStep> {
         let last = plain_step(old, &step.baseline, instr, event);
         return Some(TraceStep {
             pass: document.pass(printing).name,
+            run: document.run(printing),
             shared,
             place: CodeLine { line: side.first_line(), ..last.place },
             printing,
@@ -63,6 +64,7 @@ fn plain_step(side: Side<'_>, costs: &FunctionCosts, instr: InstrId, event: Even
     let range = costs.instr_range(instr);
     TraceStep {
         pass: side.document.pass(side.function).name,
+        run: side.document.run(side.function),
         shared: false,
         event,
         place: side.line(range, costs.name(Region::Block(costs.parent(instr)))),
@@ -79,7 +81,7 @@ pub(super) fn hover(view: &View<'_>, instr: InstrId) -> Option<String> {
     let mut text = "**Through the passes**\n".to_owned();
     for step in all {
         let others = if step.shared { " or an unprinted pass" } else { "" };
-        _ = write!(text, "\n- {}{others}: {}", link(&step.pass, step.offset.into()), step.verb());
+        _ = write!(text, "\n- {}{others}: {}", link(&run_name(&step.pass, step.run), step.offset.into()), step.verb());
         let opcode = step.changes.iter().filter(|change| change.kind == "opcode");
         let shown = if opcode.clone().count() > 0 { opcode.collect_vec() } else { step.changes.iter().collect() };
         text.extend(shown.into_iter().map(code).unique().take(SHOWN_CHANGES).map(|change| format!(", {change}")));

@@ -24,6 +24,8 @@ pub struct Validation {
     /// The name, with `#2` for the second function that has it.
     pub label: String,
     pub pass: Option<String>,
+    /// Which run of the pass, from 0, if it has several.
+    pub run: Option<usize>,
     /// That of the new version's name, and the first of the old version.
     pub line: u32,
     pub old_line: Option<u32>,

@@ -16,6 +16,8 @@ pub struct CodeDiff {
     pub function: String,
     /// Between two printings of one dump, the pass that made the later.
     pub pass: Option<String>,
+    /// Which run of the pass, from 0, if it has several.
+    pub run: Option<usize>,
     /// Passes that are not printed may have made some of the changes.
     pub shared: bool,
     /// The first line of the later version.
@@ -112,6 +114,8 @@ pub struct TraceReport {
 #[derive(Debug, Serialize)]
 pub struct TraceStep {
     pub pass: String,
+    /// Which run of the pass, from 0, if it has several.
+    pub run: Option<usize>,
     pub shared: bool,
     #[serde(with = "EventName")]
     pub event: Event,

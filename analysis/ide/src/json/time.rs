@@ -60,24 +60,19 @@ impl TimeDelta {
 
 impl Display for TimeReport {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            out,
-            "{}{}{}",
-            if self.partial { "≥" } else { "" },
-            tilde(self.estimated || self.guessed),
-            number(self.cycles)
-        )
+        let mark = if self.partial { "≥" } else { tilde(self.estimated || self.guessed) };
+        write!(out, "{mark}{}", number(self.cycles))
     }
 }
 
 impl Display for TimeDelta {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mark = match self.bound {
-            DeltaBound::Exact => "",
+            DeltaBound::Exact => tilde((self.estimated || self.guessed) && self.cycles != 0.0),
             DeltaBound::AtLeast => "≥",
             DeltaBound::AtMost => "≤",
             DeltaBound::Unknown => return out.write_str("±unknown"),
         };
-        write!(out, "{mark}{}{}", tilde((self.estimated || self.guessed) && self.cycles != 0.0), signed(self.cycles))
+        write!(out, "{mark}{}", signed(self.cycles))
     }
 }

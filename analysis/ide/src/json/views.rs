@@ -129,6 +129,8 @@ pub struct PassPoint {
     /// The first line of the printing.
     pub line: u32,
     pub pass: String,
+    /// Which run of the pass, from 0, if it has several.
+    pub run: Option<usize>,
     pub time: Option<TimeReport>,
     /// Since the previous printing.
     pub time_delta: Option<TimeDelta>,

@@ -34,7 +34,7 @@ pub(super) fn hover(view: &View<'_>) -> Option<String> {
         text.push('\n');
     }
     text += &format!(
-        "\n- The budget is {} vector registers, so that {} fit",
+        "\n- The budget is {} vector registers, which leaves room for {}",
         budget.registers,
         plural(budget.least_waves as usize, "wave")
     );

@@ -27,7 +27,7 @@ pub(super) fn diagnostics(view: &View<'_>, out: &mut Vec<Diagnostic>) {
             (_, Some(instr)) => function.instr_syntax(instr).opcode,
             (block, None) => function.block_syntax(block).label,
         };
-        Diagnostic::new(&HIGH_PRESSURE, range, shortage_words(shortage))
+        Diagnostic::new(&HIGH_PRESSURE, range, shortage_words(shortage)).about(shortage.set)
     }));
 }
 

@@ -246,3 +246,20 @@ fn an_immediate_that_arm_cannot_encode_has_no_assembly() {
     };
     assert_eq!([1024, 1025].map(assembly), [Some("add r0, r0, #1024".to_owned()), None]);
 }
+
+#[test]
+fn a_negative_immediate_and_a_prologue_need_no_decoding() {
+    check(
+        Hints::ASSEMBLY | Hints::DECODING,
+        "
+        # -mtriple=aarch64
+        bb.0:
+          early-clobber $sp = frame-setup STPXpre $fp, $lr, $sp, -2
+          early-clobber $x2 = STPXpre $x0, $x1, $x2, -2
+          $x0 = LDURXi $x1, -8
+        ",
+        expect![[r#"
+            early-clobber $x2 = STPXpre $x0, $x1, $x2, -2  « stp x0, x1, [x2, #-16]!
+        "#]],
+    );
+}

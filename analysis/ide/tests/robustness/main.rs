@@ -1,6 +1,7 @@
 //! Seeded, quick versions of the fuzzers: nothing panics, and an edited document answers as a fresh one.
 
 mod exercise;
+mod sharing;
 
 use exercise::Step;
 use mir_ide::Hints;

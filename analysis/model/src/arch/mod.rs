@@ -140,6 +140,8 @@ pub trait Arch: Sync {
 /// What is a list or a constant, and needs no method.
 pub struct Tables {
     pub rules: &'static [Rule],
+    /// Whether one of them also looks at the instructions around its own.
+    pub rules_read_other_lines: bool,
     pub decoders: &'static [&'static dyn Decoder],
     pub(crate) semantics: &'static dyn Semantics,
     /// The register that reads as zero.
@@ -167,6 +169,8 @@ pub struct Tables {
     pub bank_moves: &'static [(&'static str, &'static str, &'static [&'static str])],
     /// The bank of the values that have one bit for each thread.
     pub lane_mask_bank: Option<&'static str>,
+    /// The bank in which the allocator parks values, so that a trip there and back is a cheap spill.
+    pub parking_bank: Option<&'static str>,
     /// The classes that take types narrower than their registers, each with the size of such an element.
     pub narrow_types: &'static [(&'static str, u32)],
     /// The register that makes an address relative to its instruction. The address is the same wherever that stands.
@@ -259,6 +263,7 @@ pub struct RegisterFile {
 
 const DEFAULT: Tables = Tables {
     rules: &[],
+    rules_read_other_lines: false,
     decoders: &[],
     semantics: &(),
     zero_register: None,
@@ -275,6 +280,7 @@ const DEFAULT: Tables = Tables {
     allocates_registers: true,
     bank_moves: &[],
     lane_mask_bank: None,
+    parking_bank: None,
     narrow_types: &[],
     program_counter: None,
     ignorable_use: None,

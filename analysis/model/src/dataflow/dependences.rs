@@ -1,14 +1,14 @@
 //! Dependences through registers, in loops and in blocks. Those through memory are not followed.
 
-use petgraph::algo::kosaraju_scc;
-use petgraph::graph::{DiGraph, NodeIndex};
 use rustc_hash::FxHashMap;
 
 use super::{Budget, ReachingDefs, Source, Tracer};
 use crate::cancel::checkpoint;
-use crate::graph::{CycleId, Cycles};
-use crate::ids::Id;
+use crate::graph::{CycleId, Cycles, for_each_component};
+use crate::ids::{Id, Interned, Lists, id};
 use crate::ir::{Function, InstrId, Point, Site};
+
+id! { Node }
 
 /// `read` waits for what `def` wrote.
 pub struct Dependence {
@@ -65,7 +65,8 @@ pub fn in_block(reaching: ReachingDefs<'_>, instrs: impl Iterator<Item = InstrId
     let function = reaching.function;
     let mut all = Vec::new();
     let mut sources = Vec::new();
-    for read in instrs.filter(|&instr| !function.is_phi(instr)).flat_map(|instr| function.awaited(instr)) {
+    let has_code_above = |&it: &InstrId| !function.is_phi(it) && function.span(function.parent(it)).start < it.index();
+    for read in instrs.filter(has_code_above).flat_map(|instr| function.awaited(instr)) {
         awaited_sources(reaching, read, &mut sources);
         sources.dedup();
         for source in sources.drain(..) {
@@ -103,44 +104,43 @@ fn awaited_sources(reaching: ReachingDefs<'_>, site: Site, out: &mut Vec<Source>
 /// The cycles of dependences, which LLVM's pipeliner calls recurrences.
 ///
 /// An edge is on one if its consumer also feeds its producer. A delay there lengthens every iteration; elsewhere an
-/// out-of-order core can often hide it.
+/// out-of-order core can often hide it, or a whole inner loop dwarfs it.
 pub struct Recurrences(FxHashMap<InstrId, usize>);
 
 impl Recurrences {
-    /// Covers what `consumers` depend on inside loops. Returns `None` if the budget ran out.
+    /// Covers what `consumers` depend on inside innermost loops. Returns `None` if the budget ran out.
     pub fn new(reaching: ReachingDefs<'_>, cycles: &Cycles, consumers: impl Iterator<Item = InstrId>) -> Option<Self> {
         let function = reaching.function;
         // All the results of an instruction share one node.
         let of_instr = |instr| Source::Def(Site::new(instr, 0));
+        let is_innermost = |block| cycles.innermost(block).is_some_and(|cycle| cycles.children(cycle).is_empty());
         let node_in_loop = |source| match source {
-            Source::Def(def) => cycles.innermost(function.parent(def.instr)).map(|_| of_instr(def.instr)),
-            Source::Earlier(point, ..) => cycles.innermost(point.block).map(|_| source),
+            Source::Def(def) => is_innermost(function.parent(def.instr)).then(|| of_instr(def.instr)),
+            Source::Earlier(point, ..) => is_innermost(point.block).then_some(source),
         };
-        let mut graph = DiGraph::<Source, ()>::new();
-        let mut nodes = FxHashMap::default();
-        for consumer in consumers.map(of_instr).filter_map(node_in_loop) {
-            nodes.entry(consumer).or_insert_with(|| graph.add_node(consumer));
-        }
+        let mut sources = Interned::<Node, Source>::default();
+        consumers.map(of_instr).filter_map(node_in_loop).for_each(|consumer| _ = sources.add(consumer));
         let mut budget = Budget::new(function);
-        let mut inputs = Vec::new();
-        for next in (0..).map(NodeIndex::new) {
+        let (mut inputs, mut edges) = (Vec::new(), Vec::new());
+        let mut count = 0;
+        while let Some(&source) = sources.get(Node::new(count)) {
             checkpoint();
-            match graph.node_weight(next) {
-                Some(&Source::Def(def)) => {
-                    function.reads(def.instr).for_each(|(read, _)| reaching.sources(read, &mut inputs))
-                }
-                Some(&Source::Earlier(point, location, lanes)) => reaching.expand(point, location, lanes, &mut inputs),
-                None => break,
+            match source {
+                Source::Def(def) => function.reads(def.instr).for_each(|(read, _)| reaching.sources(read, &mut inputs)),
+                Source::Earlier(point, location, lanes) => reaching.expand(point, location, lanes, &mut inputs),
             }
             budget.spend(inputs.len())?;
-            for input in inputs.drain(..).filter_map(node_in_loop) {
-                let node = *nodes.entry(input).or_insert_with(|| graph.add_node(input));
-                graph.add_edge(next, node, ());
-            }
+            edges.extend(inputs.drain(..).filter_map(node_in_loop).map(|input| (Node::new(count), sources.add(input))));
+            count += 1;
         }
-        let components = kosaraju_scc(&graph).into_iter().filter(|members| members.len() > 1).zip(0..);
-        let members = components.flat_map(|(members, component)| members.into_iter().zip(std::iter::repeat(component)));
-        Some(Self(members.filter_map(|(node, component)| Some((graph[node].instr()?, component))).collect()))
+        let edges = Lists::group(count, &edges);
+        let mut components = FxHashMap::default();
+        let note = |members: &[Node]| {
+            let instrs = members.iter().filter(|_| members.len() > 1).filter_map(|&node| sources[node].instr());
+            components.extend(instrs.map(|instr| (instr, members[0].index())));
+        };
+        for_each_component(count, |node| &edges[node], note);
+        Some(Self(components))
     }
 
     /// `to` reads what `from` wrote.

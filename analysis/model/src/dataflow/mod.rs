@@ -6,6 +6,7 @@
 
 pub mod dependences;
 mod liveness;
+mod origins;
 mod physical;
 mod pressure_sets;
 mod reaching;
@@ -14,6 +15,7 @@ mod tracer;
 
 pub use self::dependences::{Dependence, Recurrences};
 pub use self::liveness::{Access, Accesses, Kind, LiveRange, Liveness, LivenessOptions, Placement, Ranges, Var};
+pub use self::origins::SourceGraph;
 pub use self::physical::PhysicalValue;
 pub use self::pressure_sets::{Footprint, Set, SetId, Sets, best_class, element_bits};
 pub use self::reaching::{ReachingDefs, Source, Writers};

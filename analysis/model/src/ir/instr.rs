@@ -36,6 +36,7 @@ bitflags::bitflags! {
         const TIE = 1 << 4;
         const INTRINSIC = 1 << 5;
         const TARGET_FLAGS = 1 << 6;
+        const FRAME_OBJECT = 1 << 7;
     }
 }
 

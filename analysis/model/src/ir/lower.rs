@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use bytestring::ByteString;
 use mir_syntax::ast::{self, OperandKind, RegFlags, RegisterKind};
-use mir_syntax::{Parsed, parse_dumped, parse_function_after};
+use mir_syntax::{Parsed, parse_dumped_after, parse_function_after};
 use rustc_hash::FxHashMap;
 
 use super::literals::Written;
@@ -22,11 +22,14 @@ impl Function {
         Self::parse_after(text, None, subtarget, origin)
     }
 
-    /// The same, but sooner if `old` is the function before an edit.
+    /// The same, but sooner if `old` is the function before an edit or a pass.
     pub fn parse_after(text: ByteString, old: Option<&Self>, subtarget: Arc<Subtarget>, origin: Origin) -> Self {
-        let old = old.map(|old| Parsed { text: &old.text, function: &old.syntax });
-        let syntax = if origin.is_dumped { parse_dumped(&text) } else { parse_function_after(&text, old) };
+        let parsed = old.map(|old| Parsed { text: &old.text, function: &old.syntax });
+        let syntax =
+            if origin.is_dumped { parse_dumped_after(&text, parsed) } else { parse_function_after(&text, parsed) };
         let target = subtarget.target();
+        let old = old
+            .filter(|old| std::ptr::eq(old.target(), target) && old.origin.is_other_version == origin.is_other_version);
         let mut blocks_by_number = FxHashMap::default();
         for (index, block) in syntax.blocks.iter().enumerate().rev() {
             blocks_by_number.extend(block.number.map(|number| (number, BlockId::new(index))));
@@ -43,14 +46,29 @@ impl Function {
             for written in &syntax.instrs[block.instrs.start as usize..block.instrs.end as usize] {
                 let above = if written.bundle == ast::Bundle::Inside { instrs.last() } else { None };
                 let bundle_head = above.map_or(InstrId::new(instrs.len()), |above| above.bundle_head);
-                let mut instr = lower_instr(&text, &syntax, written, BlockId::new(index), bundle_head, target);
+                // The names in a line that is copied have been looked up before.
+                let copied = old.zip(written.copy_of.filter(|_| !written.is_broken)).map(|(old, position)| {
+                    let id = InstrId::new(position as usize);
+                    (old.instrs[id], old.operands(id))
+                });
+                let block = BlockId::new(index);
+                let mut instr = match copied {
+                    Some((instr, _)) => Instr { block, bundle_head, includes: Includes::empty(), ..instr },
+                    None => lower_instr(&text, &syntax, written, block, bundle_head, target),
+                };
                 let id = InstrId::new(instrs.len());
-                let desc = instr.described_opcode().map(|opcode| target.desc(opcode));
+                let desc = instr.described_opcode().filter(|_| copied.is_none()).map(|opcode| target.desc(opcode));
                 for (index, operand) in syntax.operands_of(written).iter().enumerate() {
                     let lowered = match &operand.kind {
                         OperandKind::Register(register) => {
-                            let info = desc.and_then(|desc| desc.operand(index));
-                            let lowered = lower_register(&text, register, info, instr.role, &mut vregs, target);
+                            let lowered = match copied.and_then(|(_, operands)| operands[index].reg()) {
+                                Some(&same) if same.vreg().is_none() => same,
+                                Some(&same) => RegOperand { reg: Reg::Virtual(vregs.mention(register)), ..same },
+                                None => {
+                                    let info = desc.and_then(|desc| desc.operand(index));
+                                    lower_register(&text, register, info, instr.role, &mut vregs, target)
+                                }
+                            };
                             let sites = if lowered.is_def() { &mut defs } else { &mut uses };
                             sites.extend(lowered.vreg().map(|vreg| (vreg, Site::new(id, index))));
                             if register.is_annotated() {
@@ -69,11 +87,15 @@ impl Function {
                         }
                     };
                     instr.includes |= lowered.includes();
-                    if text.as_bytes()[operand.range.start().into()..].starts_with(b"target-flags") {
-                        instr.includes |= Includes::TARGET_FLAGS;
-                    }
                     operands.push(lowered);
                 }
+                let has_flags =
+                    |it: &ast::Operand| text.as_bytes()[it.range.start().into()..].starts_with(b"target-flags");
+                let has_target_flags = match copied {
+                    Some((same, _)) => same.includes.contains(Includes::TARGET_FLAGS),
+                    None => syntax.operands_of(written).iter().any(has_flags),
+                };
+                instr.includes.set(Includes::TARGET_FLAGS, has_target_flags);
                 instrs.push(instr);
             }
         }
@@ -87,6 +109,7 @@ impl Function {
             objects: syntax.objects.iter().enumerate().rev().map(|(index, it)| ((it.kind, it.number), index)).collect(),
             literals,
             moves: Default::default(),
+            call_frame_opcodes: target.call_frame_opcodes(),
             has_bundles: Default::default(),
             pipeline: Default::default(),
             waits: Default::default(),
@@ -109,6 +132,9 @@ impl Function {
         function.is_ssa = function.syntax.properties.is_ssa.unwrap_or_else(|| function.looks_like_ssa());
         if origin.is_other_version {
             for id in function.instrs.ids() {
+                if old.is_some() && function.instr_syntax(id).copy_of.is_some() {
+                    continue;
+                }
                 function.instrs[id].is_opaque |= Instruction::new(&function, id).is_some_and(|it| it.has_other_shape());
             }
         }

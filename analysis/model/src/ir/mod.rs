@@ -87,6 +87,7 @@ pub struct Function {
     merged_classes: Vec<ClassId>,
     /// What a `COPY` within each class becomes.
     moves: OnceLock<Vec<(ClassId, Opcode)>>,
+    call_frame_opcodes: Option<[Opcode; 2]>,
     has_bundles: OnceLock<bool>,
     pipeline: OnceLock<Pipeline>,
     waits: OnceLock<Option<Box<dyn Waits>>>,
@@ -148,11 +149,9 @@ impl Function {
     }
 
     /// Whether `instr` sets up or destroys a call frame, of which the prologue's pass leaves nothing as a rule.
+    #[inline]
     pub fn is_call_frame(&self, instr: InstrId) -> bool {
-        self.instrs[instr]
-            .opcode
-            .zip(self.target().call_frame_opcodes())
-            .is_some_and(|(opcode, both)| both.contains(&opcode))
+        self.instrs[instr].opcode.zip(self.call_frame_opcodes).is_some_and(|(opcode, both)| both.contains(&opcode))
     }
 
     /// The register operands with their positions.
@@ -185,6 +184,10 @@ impl Function {
     /// The first block labelled `bb.number`.
     pub fn block_numbered(&self, number: u32) -> Option<BlockId> {
         self.blocks_by_number.get(&number).copied()
+    }
+
+    pub fn vreg_numbered(&self, number: u32) -> Option<VReg> {
+        self.numbering.numbered(number)
     }
 
     /// The register written `%4` or `%name`.

@@ -120,6 +120,7 @@ impl Operand {
             }
             Self::Mask(mask) => Includes::MASK | only_if(*mask == Mask::Unknown, Includes::UNKNOWN),
             Self::Intrinsic { .. } => Includes::INTRINSIC,
+            Self::Frame(_) => Includes::FRAME_OBJECT,
             _ => Includes::empty(),
         }
     }

@@ -30,7 +30,13 @@ impl Function {
     }
 
     pub fn attachments(&self, instr: InstrId) -> &[ast::Attachment] {
-        self.syntax.attachments_in(self.instr_syntax(instr).range)
+        // Most lines end with their last operand.
+        let written = self.instr_syntax(instr);
+        let last = self.operand_syntax(instr).last().map_or(written.opcode, |it| it.range);
+        if last.end() == written.range.end() && !written.is_broken && self.syntax.diagnostics.is_empty() {
+            return &[];
+        }
+        self.syntax.attachments_in(written.range)
     }
 
     /// The instruction's `debug-instr-number`, and where that stands.
@@ -45,8 +51,7 @@ impl Function {
     /// `bb.3 (%ir-block.7):`.
     pub fn ir_block_name(&self, block: BlockId) -> Option<&str> {
         let written = self.block_syntax(block);
-        let of_attribute =
-            || self.text[self.syntax.references_in(written.header).first()?.range].strip_prefix("%ir-block.");
+        let of_attribute = || self.text[written.first_reference?].strip_prefix("%ir-block.");
         name_after_number(&self.text[written.label]).or_else(of_attribute)
     }
 

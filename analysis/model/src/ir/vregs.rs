@@ -51,9 +51,13 @@ pub(super) struct Numbering {
 impl Numbering {
     pub(super) fn get(&self, name: &str) -> Option<VReg> {
         match name.strip_prefix('%')?.parse::<u32>() {
-            Ok(number) => *self.low.get(number as usize).or_else(|| self.high.get(&number))?,
+            Ok(number) => self.numbered(number),
             Err(_) => self.named.get(name).copied(),
         }
+    }
+
+    pub(super) fn numbered(&self, number: u32) -> Option<VReg> {
+        *self.low.get(number as usize).or_else(|| self.high.get(&number))?
     }
 }
 

@@ -18,6 +18,7 @@ use super::probabilities::carried_over;
 use super::projection::Projection;
 use super::time::difference;
 use super::{Bound, CostSum, FunctionCosts, Region, Time};
+use crate::Facts;
 use crate::diff::{InstrDiff, Pairing, match_blocks, match_loops};
 
 /// In cycles. A smaller change in time would be written as zero.
@@ -106,6 +107,17 @@ impl Comparison {
             let (old, new) = self.in_order(&self.current, &self.baseline);
             InstrDiff::new(&old.facts(), &new.facts())
         })
+    }
+
+    /// Whether [`Self::instrs`] is known already.
+    pub fn has_instrs(&self) -> bool {
+        self.instrs.if_computed().is_some()
+    }
+
+    /// [`Self::instrs`], given the facts of the two.
+    pub fn instrs_of(&self, current: &Facts, baseline: &Facts) -> &InstrDiff {
+        let (old, new) = self.in_order(current, baseline);
+        self.instrs.get(|| InstrDiff::new(old, new))
     }
 
     /// Returns the two as `(old, new)`.

@@ -66,6 +66,7 @@ struct BlockRow {
     header: TextRange,
     instrs: Range<usize>,
     frequency: f64,
+    is_timed: bool,
     /// `None` in a loop that is timed as a whole.
     time: Option<Time>,
 }
@@ -111,6 +112,7 @@ impl FunctionCosts {
                 header: written.header,
                 instrs: written.instrs.start as usize..written.instrs.end as usize,
                 frequency: facts.frequency(block),
+                is_timed: is_timed(block),
                 time: None,
             }
         });
@@ -229,7 +231,7 @@ impl FunctionCosts {
     pub(super) fn with_probabilities(&self, probabilities: Vec<f64>) -> Self {
         let mut facts = self.facts();
         facts.function.probabilities = probabilities;
-        Self::new(&facts, &|_| true)
+        Self::new(&facts, &|block| self.blocks[block].is_timed)
     }
 
     /// The loop without others inside it that takes the most time.

@@ -5,6 +5,7 @@ mod function_costs;
 mod iteration;
 mod probabilities;
 mod projection;
+mod regressions;
 mod sum;
 mod time;
 
@@ -17,6 +18,7 @@ use mir_model::graph::CycleId;
 use mir_model::ids::{BlockId, IdVec, InstrId};
 use mir_model::lazy::Lazy;
 use mir_syntax::regions::Markers;
+pub use regressions::{Regression, slowed_loops};
 pub use sum::CostSum;
 pub use time::{Bound, Time};
 

@@ -6,6 +6,8 @@ use mir_model::ir::{Function, Operand, Reg, RegClass, RegOperand, Site};
 use mir_syntax::TextRange;
 use mir_syntax::ast::{self, BlockFlags, OperandKind, RegFlags};
 
+use smallvec::SmallVec;
+
 use super::flow::Side;
 use super::pairing::Pairing;
 use super::renaming::{Name, Renaming};
@@ -58,6 +60,9 @@ impl Comparer<'_> {
         let pair = [(self.old.function, old), (self.new.function, new)];
         let [was, is] = pair.map(|(function, instr)| function.instr_syntax(instr));
         let mut changes = Vec::new();
+        if self.is_untouched(old, new) {
+            return changes;
+        }
         let mut note = |kind, [old, new]: [Option<TextRange>; 2]| changes.push(Change { kind, old, new });
         if was.is_broken || is.is_broken {
             // Where only one line of a dump could be read, the difference is the log's and not the pass's.
@@ -67,7 +72,7 @@ impl Comparer<'_> {
             }
             return changes;
         }
-        let is_same_opcode = self.old.function.opcode_name(old) == self.new.function.opcode_name(new);
+        let is_same_opcode = self.old.has_opcode_of(old, self.new, new);
         if !is_same_opcode {
             note(ChangeKind::Opcode, [Some(was.opcode), Some(is.opcode)]);
         }
@@ -111,6 +116,15 @@ impl Comparer<'_> {
         changes
     }
 
+    /// The quick case of an instruction whose line is the same, and still means the same.
+    fn is_untouched(&self, old: InstrId, new: InstrId) -> bool {
+        let means_same = |(index, operand): (usize, &Operand)| match operand {
+            Operand::Imm(_) | Operand::Reg(RegOperand { reg: Reg::None | Reg::Physical(_), .. }) => true,
+            _ => self.of_operand(Site::new(old, index), Site::new(new, index)).is_none(),
+        };
+        self.old.text(old) == self.new.text(new) && self.new.function.operands(new).iter().enumerate().all(means_same)
+    }
+
     /// Operands go by their position if the opcode stayed. Other ones, and implicit ones, find their equals first.
     fn pair_operands(&self, old: InstrId, new: InstrId, is_same_opcode: bool) -> Vec<EitherOrBoth<Site>> {
         let [before, after] = [(self.old.function, old), (self.new.function, new)].map(|(function, instr)| {
@@ -146,7 +160,7 @@ impl Comparer<'_> {
             (Operand::Reg(was), Operand::Reg(is)) if was.is_def() != is.is_def() => false,
             (Operand::Reg(was), Operand::Reg(is)) if !matches!(was.reg, Reg::None | Reg::Unknown) => {
                 // A register that is joined into a wider one becomes a part of that.
-                let is_joined = was.subreg.is_none() && Name::at(before, old) != Name::at(after, new);
+                let is_joined = was.subreg.is_none() && self.old.name(old) != self.new.name(new);
                 (was.subreg == is.subreg || is.physical().is_some() || is_joined)
                     && self.renaming.accepts([self.old, self.new], old, new)
             }
@@ -192,7 +206,10 @@ impl Comparer<'_> {
         let edges = |function: &Function, block, now: &dyn Fn(BlockId) -> Option<BlockId>| {
             let odds =
                 function.probabilities[function.cfg.edge_range(block)].iter().map(|odds| (odds * 1e4).round() as u32);
-            function.cfg.successors(block).iter().map(|&next| now(next)).zip(odds).sorted().collect_vec()
+            let mut all: SmallVec<[_; 4]> =
+                function.cfg.successors(block).iter().map(|&next| now(next)).zip(odds).collect();
+            all.sort_unstable();
+            all
         };
         let attributes = |function: &Function, block| {
             let written = function.block_syntax(block);
@@ -201,9 +218,11 @@ impl Comparer<'_> {
             (written.flags - BlockFlags::BROKEN_HEADER, alignment.flatten().map(str::to_owned))
         };
         let live_ins = |function: &Function, block| function.live_ins(block).sorted().collect_vec();
+        let has_other_live_ins =
+            !before.live_ins(old).eq(after.live_ins(new)) && live_ins(before, old) != live_ins(after, new);
         let all = [
             (
-                attributes(before, old) != attributes(after, new),
+                before.text[was.header] != after.text[is.header] && attributes(before, old) != attributes(after, new),
                 ChangeKind::Attributes,
                 Some(was.header),
                 Some(is.header),
@@ -214,7 +233,7 @@ impl Comparer<'_> {
                 was.successor_list,
                 is.successor_list,
             ),
-            (live_ins(before, old) != live_ins(after, new), ChangeKind::Liveness, was.live_in_list, is.live_in_list),
+            (has_other_live_ins, ChangeKind::Liveness, was.live_in_list, is.live_in_list),
         ];
         all.into_iter().filter(|row| row.0).map(|(_, kind, old, new)| Change { kind, old, new }).collect()
     }

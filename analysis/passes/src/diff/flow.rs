@@ -1,27 +1,33 @@
 //! One version of a function as the matcher sees it: what each instruction is, and which ones it reads from and feeds.
 
-use std::cell::OnceCell;
-
-use mir_model::cancel::checkpoint;
-use mir_model::dataflow::{Location, Source, Tracer};
+use mir_model::dataflow::{Location, SourceGraph};
 use mir_model::ids::{Id, IdVec, InstrId, Lists};
 use mir_model::ir::{Function, RegOperand, Role, Site};
+use mir_model::lazy::Lazy;
 use mir_syntax::TextRange;
 use mir_syntax::ast::RefKind;
 
+use super::renaming::Name;
 use super::shape::mix;
 use crate::Facts;
 
-/// A read with more origins than this says little, and a function may have thousands of such reads.
-const MOST_ORIGINS: usize = 8;
+/// What a function keeps for its next comparison. In a dump, each printing has two.
+#[derive(Default)]
+pub(crate) struct Flows {
+    graph: Lazy<SourceGraph>,
+    values: Lazy<Flow>,
+    registers: Lazy<Flow>,
+    memory: Lazy<IdVec<InstrId, u64>>,
+    names: Lazy<Vec<Option<Name>>>,
+}
 
 pub(super) struct Side<'a> {
     pub(super) facts: &'a Facts,
     pub(super) function: &'a Function,
     /// A hash of the memory operands, or 0 if there is none.
-    pub(super) memory: IdVec<InstrId, u64>,
-    values: OnceCell<Flow>,
-    registers: OnceCell<Flow>,
+    pub(super) memory: &'a IdVec<InstrId, u64>,
+    /// One for each operand.
+    names: &'a [Option<Name>],
 }
 
 pub(super) struct Flow {
@@ -44,7 +50,30 @@ impl<'a> Side<'a> {
         let memory = function.instrs.ids().map(|instr| {
             function.memory(instr).map(|access| unnumbered(function, access.range())).fold(0, u64::wrapping_add)
         });
-        Self { facts, function, memory: memory.collect(), values: OnceCell::new(), registers: OnceCell::new() }
+        let names =
+            || function.instrs.ids().flat_map(|it| function.operands(it)).map(|it| Name::of(function, it)).collect();
+        Self {
+            facts,
+            function,
+            names: facts.cache.flows.names.get(names),
+            memory: facts.cache.flows.memory.get(|| memory.collect()),
+        }
+    }
+
+    pub(super) fn names(&self, instr: InstrId) -> &'a [Option<Name>] {
+        let operands = &self.function.instr_syntax(instr).operands;
+        &self.names[operands.start as usize..operands.end as usize]
+    }
+
+    pub(super) fn name(&self, site: Site) -> Option<Name> {
+        self.names(site.instr)[site.index as usize]
+    }
+
+    pub(super) fn has_opcode_of(&self, instr: InstrId, other: &Side<'_>, partner: InstrId) -> bool {
+        match (self.function.instrs[instr].opcode, other.function.instrs[partner].opcode) {
+            (None, None) => self.function.opcode_name(instr) == other.function.opcode_name(partner),
+            (own, theirs) => own == theirs,
+        }
     }
 
     pub(super) fn shape(&self, instr: InstrId) -> u64 {
@@ -57,13 +86,13 @@ impl<'a> Side<'a> {
 
     /// The flow through copies and PHIs, which leaving SSA form, coalescing and assigning registers all keep.
     pub(super) fn values(&self) -> &Flow {
-        let passes = |site: Site| matches!(self.function.instrs[site.instr].role, Role::Copy | Role::Phi | Role::Kill);
-        self.values.get_or_init(|| Flow::new(self.facts, passes))
+        let passes = |instr: InstrId| matches!(self.function.instrs[instr].role, Role::Copy | Role::Phi | Role::Kill);
+        self.facts.cache.flows.values.get(|| Flow::new(self.facts, passes))
     }
 
     /// The flow from each definition of a register to its readers.
     pub(super) fn registers(&self) -> &Flow {
-        self.registers.get_or_init(|| Flow::new(self.facts, |_| false))
+        self.facts.cache.flows.registers.get(|| Flow::new(self.facts, |_| false))
     }
 
     /// The first definition before the `=`.
@@ -73,31 +102,16 @@ impl<'a> Side<'a> {
 }
 
 impl Flow {
-    fn new(facts: &Facts, passes: impl Fn(Site) -> bool) -> Self {
+    fn new(facts: &Facts, passes: impl Fn(InstrId) -> bool) -> Self {
         let function = &facts.function;
-        let mut tracer = Tracer::new(facts.reaching_defs(), passes);
         let mut inputs = Vec::new();
         let mut readers = Vec::new();
-        let mut origins = Vec::new();
-        for instr in function.instrs.ids() {
-            checkpoint();
-            for (site, read) in function.reads(instr) {
-                let is_reserved = read.physical().is_some_and(|reg| function.subtarget.is_reserved(reg));
-                if is_reserved || tracer.trace([site], &mut origins).is_none() {
-                    continue;
-                }
-                let defs = origins.iter().filter_map(|origin| origin.instr());
-                if defs.clone().count() <= MOST_ORIGINS {
-                    inputs.extend(defs.clone().map(|def| (instr, (site.index, Origin::Instr(def)))));
-                    readers.extend(defs.map(|def| (def, instr)));
-                }
-                // The lowest unit stands for a register, whichever width of it is read.
-                inputs.extend(origins.iter().find_map(|origin| match *origin {
-                    Source::Earlier(_, location, _) => Some((instr, (site.index, Origin::Outside(location)))),
-                    Source::Def(_) => None,
-                }));
-            }
-        }
+        let graph = facts.cache.flows.graph.get(|| SourceGraph::new(facts.reaching_defs()));
+        graph.for_each_read(function, passes, |Site { instr, index }, origins| {
+            inputs.extend(origins.defs().iter().map(|&def| (instr, (index, Origin::Instr(def)))));
+            inputs.extend(origins.outside.map(|location| (instr, (index, Origin::Outside(location)))));
+            readers.extend(origins.defs().iter().map(|&def| (def, instr)));
+        });
         let count = function.instrs.len();
         Self { inputs: Lists::group(count, &inputs), readers: Lists::group(count, &readers) }
     }

@@ -19,10 +19,11 @@ use mir_model::cancel::checkpoint;
 use mir_model::ids::{BlockId, IdVec, InstrId, Lists};
 
 pub use self::changes::{Change, ChangeKind};
+pub(crate) use self::flow::Flows;
 use self::flow::Side;
 pub use self::pairing::Pairing;
 use self::renaming::Renaming;
-pub(crate) use self::shape::mix;
+pub use self::shape::mix;
 pub use self::skeleton::Skeleton;
 pub(crate) use self::skeleton::{match_blocks, match_loops};
 use super::Facts;

@@ -4,7 +4,7 @@ use std::hash::Hash;
 
 use mir_model::ids::{Id, IdVec};
 use mir_model::sequence::longest_increasing;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use similar::{Algorithm, DiffOp, capture_diff_slices};
 
 /// Myers' algorithm is quadratic, so longer runs of changes are left to the later rounds.
@@ -33,7 +33,7 @@ impl<I: Id> Pairing<I> {
     }
 
     /// Pairs the free items of equal keys, first with first. Returns the new items that it paired.
-    pub(crate) fn pair_in_order<K: Hash + Eq>(
+    pub fn pair_in_order<K: Hash + Eq>(
         &mut self,
         new: impl Iterator<Item = (I, K)>,
         old: impl DoubleEndedIterator<Item = (I, K)>,
@@ -60,7 +60,7 @@ impl<I: Id> Pairing<I> {
         new: impl Iterator<Item = (I, K)>,
         old: impl Iterator<Item = (I, K)>,
     ) -> usize {
-        let mut positions = FxHashMap::default();
+        let mut positions = FxHashMap::with_capacity_and_hasher(new.size_hint().1.unwrap_or(0), FxBuildHasher);
         // For each key, its new and its old item, and how many items have it.
         let mut groups: Vec<(I, Option<I>, u32)> = Vec::new();
         for (item, key) in new.filter(|&(item, _)| self.to_old[item].is_none()) {

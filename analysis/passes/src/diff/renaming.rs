@@ -4,12 +4,14 @@
 //! its name was not renamed, and an operand that names another in its place is a change. The rest go with their
 //! definitions, with the physical registers that stand for them, and with the copies that hold their values.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use itertools::Itertools;
 use mir_model::ids::InstrId;
 use mir_model::ir::{FrameObject, Function, Operand, Reg, RegClass, RegOperand, Role, Site, SymbolBase, VRegName};
 use mir_model::target::PhysReg;
+
+use rustc_hash::FxHashSet;
 
 use super::flow::{Origin, Side};
 use super::pairing::Pairing;
@@ -33,12 +35,14 @@ pub(super) struct Vote {
     pub(super) old: Name,
     pub(super) new: Name,
     pub(super) is_def: bool,
-    sites: [Site; 2],
+    pub(super) sites: [Site; 2],
 }
 
 pub(super) struct Renaming {
     /// The pairs of names that are no change, each with a vote for it. Physical registers have none.
     accepted: BTreeMap<(Name, Name), Vote>,
+    /// The old names among those.
+    voted: FxHashSet<Name>,
     /// The new operands whose physical register differs, though the value flows as it did.
     reassigned: BTreeMap<Site, Vote>,
 }
@@ -56,10 +60,10 @@ impl Name {
         }
     }
 
-    pub(super) fn at(function: &Function, site: Site) -> Option<Self> {
-        match function.operand(site).reg() {
+    pub(super) fn of(function: &Function, operand: &Operand) -> Option<Self> {
+        match operand.reg() {
             Some(operand) => name(function, operand),
-            None => Self::of_object(function, function.operand(site)),
+            None => Self::of_object(function, operand),
         }
     }
 
@@ -84,22 +88,33 @@ pub(super) fn name(function: &Function, operand: &RegOperand) -> Option<Name> {
 }
 
 /// The operands of a pair that stand for each other: all if the opcode stayed, and otherwise the results.
-pub(super) fn votes<'a>([old, new]: &'a [Side<'_>; 2], pairs: &'a Pairing<InstrId>) -> impl Iterator<Item = Vote> {
-    let paired = pairs.to_old.entries().filter_map(|(instr, partner)| Some(((*partner)?, instr)));
-    paired.flat_map(move |(partner, instr)| {
-        let (before, after) = (old.function.operands(partner), new.function.operands(instr));
-        let is_alike = old.function.opcode_name(partner) == new.function.opcode_name(instr)
-            && (before.len() == after.len() || !new.function.is_phi(instr));
-        let shared = before.len().min(after.len()).min(if is_alike { usize::MAX } else { 1 });
-        (0..shared).filter_map(move |index| {
-            let sites = [Site::new(partner, index), Site::new(instr, index)];
-            let (from, to) = (Name::at(old.function, sites[0])?, Name::at(new.function, sites[1])?);
-            let [was_def, is_def] = [&before[index], &after[index]].map(|it| it.reg().map(RegOperand::is_def));
-            let is_sound =
-                was_def == is_def && (is_alike || is_def == Some(true)) && !(from.is_physical() && to.is_virtual());
-            is_sound.then(|| Vote { old: from, new: whole(old, sites[0], to), is_def: is_def == Some(true), sites })
-        })
+pub(super) fn votes<'a>([old, new]: &'a [Side<'_>; 2], partner: InstrId, instr: InstrId) -> impl Iterator<Item = Vote> {
+    let (before, after) = (old.function.operands(partner), new.function.operands(instr));
+    let is_alike =
+        old.has_opcode_of(partner, new, instr) && (before.len() == after.len() || !new.function.is_phi(instr));
+    let names = old.names(partner).iter().zip(new.names(instr)).take(if is_alike { usize::MAX } else { 1 });
+    names.enumerate().filter_map(move |(index, (&from, &to))| {
+        let (from, to) = from.zip(to)?;
+        let sites = [Site::new(partner, index), Site::new(instr, index)];
+        let [was_def, is_def] = [&before[index], &after[index]].map(|it| it.reg().map(RegOperand::is_def));
+        let is_sound =
+            was_def == is_def && (is_alike || is_def == Some(true)) && !(from.is_physical() && to.is_virtual());
+        let new = if from.is_virtual() { whole(old, sites[0], to) } else { to };
+        is_sound.then(|| Vote { old: from, new, is_def: is_def == Some(true), sites })
     })
+}
+
+/// The votes of all pairs, without those of the names that only ever stand for themselves, which are most.
+fn telling_votes(sides: &[Side<'_>; 2], pairs: &Pairing<InstrId>) -> Vec<Vote> {
+    let paired = || pairs.to_old.entries().filter_map(|(instr, partner)| Some(((*partner)?, instr)));
+    let other = paired().filter(|&(old, new)| sides[0].names(old) != sides[1].names(new));
+    let changes = other.flat_map(|(old, new)| votes(sides, old, new)).filter(|vote| vote.old != vote.new);
+    let involved: FxHashSet<_> = changes.flat_map(|vote| [vote.old, vote.new]).collect();
+    if involved.is_empty() {
+        return Vec::new();
+    }
+    let is_telling = |vote: &Vote| vote.old != vote.new || !vote.old.is_physical() && involved.contains(&vote.old);
+    paired().flat_map(|(old, new)| votes(sides, old, new)).filter(is_telling).collect()
 }
 
 /// Where `%5.sub_8bit` became `$al`, what `%5` became.
@@ -117,21 +132,22 @@ fn whole(old: &Side<'_>, site: Site, name: Name) -> Name {
 
 impl Renaming {
     pub(super) fn new(sides: &[Side<'_>; 2], pairs: &Pairing<InstrId>) -> Self {
-        let (physical, others): (Vec<_>, Vec<_>) = votes(sides, pairs).partition(|vote| vote.old.is_physical());
-        let defined: BTreeSet<_> = others.iter().filter(|vote| vote.is_def).map(|vote| vote.new).collect();
-        let mut by_old = BTreeMap::<_, Vec<_>>::new();
-        others.into_iter().for_each(|vote| by_old.entry(vote.old).or_default().push(vote));
+        let (physical, mut others): (Vec<_>, Vec<_>) =
+            telling_votes(sides, pairs).into_iter().partition(|vote| vote.old.is_physical());
+        let defined: FxHashSet<_> = others.iter().filter(|vote| vote.is_def).map(|vote| vote.new).collect();
+        others.sort_by_key(|vote| vote.old);
         let mut accepted = BTreeMap::new();
-        for (name, votes) in by_old {
+        for votes in others.chunk_by(|a, b| a.old == b.old) {
+            let name = votes[0].old;
             let has_def = votes.iter().any(|vote| vote.is_def);
             let keeps_name = |vote: &Vote| vote.new == name && (vote.is_def || !has_def || !defined.contains(&name));
             let is_kept = votes.iter().any(keeps_name);
-            let by_defs: BTreeSet<_> = votes.iter().filter(|vote| vote.is_def).map(|vote| vote.new).collect();
+            let by_defs = votes.iter().filter(|vote| vote.is_def).map(|vote| vote.new).sorted().dedup().collect_vec();
             let is_unanimous = votes.iter().map(|vote| vote.new).all_equal();
-            for vote in votes.iter().unique_by(|vote| vote.new) {
+            for vote in votes.iter().sorted_by_key(|vote| vote.new).dedup_by(|a, b| a.new == b.new) {
                 let is_accepted = match vote.new {
                     new if is_kept => new == name,
-                    new if by_defs.contains(&new) => true,
+                    new if by_defs.binary_search(&new).is_ok() => true,
                     Name::Physical(_) => name.is_virtual(),
                     new if new.is_virtual() => {
                         (!has_def && only_copies(&sides[0], vote.sites[0], |_| false))
@@ -143,20 +159,22 @@ impl Renaming {
             }
         }
         let moved = physical.into_iter().filter(|vote| vote.old != vote.new && flows_alike(sides, pairs, vote));
-        Self { accepted, reassigned: moved.map(|vote| (vote.sites[1], vote)).collect() }
+        Self {
+            voted: accepted.keys().map(|key| key.0).collect(),
+            accepted,
+            reassigned: moved.map(|vote| (vote.sites[1], vote)).collect(),
+        }
     }
 
     /// Whether the operand at `new` names what the one at `old` did.
     pub(super) fn accepts(&self, sides: [&Side<'_>; 2], old: Site, new: Site) -> bool {
-        let Some((from, to)) = Name::at(sides[0].function, old).zip(Name::at(sides[1].function, new)) else {
+        let Some((from, to)) = sides[0].name(old).zip(sides[1].name(new)) else {
             return false;
         };
-        let to = whole(sides[0], old, to);
-        let has_votes =
-            || self.accepted.range((from, Name::Numbered(0))..).next().is_some_and(|(key, _)| key.0 == from);
-        self.accepted.contains_key(&(from, to))
+        let to = if from.is_virtual() { whole(sides[0], old, to) } else { to };
+        (from == to && !self.voted.contains(&from))
+            || self.accepted.contains_key(&(from, to))
             || self.reassigned.get(&new).is_some_and(|vote| vote.sites[0] == old)
-            || (from == to && !has_votes())
     }
 
     /// All but those that were only renumbered, in order.

@@ -32,7 +32,7 @@ pub(super) fn shape(function: &Function, id: InstrId) -> u64 {
 }
 
 /// A hash that can be summed. Unmixed it is nearly linear, so two instructions could swap immediates unnoticed.
-pub(crate) fn mix(value: impl Hash) -> u64 {
+pub fn mix(value: impl Hash) -> u64 {
     let hash = u128::from(FxBuildHasher.hash_one(value));
     let square = hash * (hash ^ 0x9e37_79b9_7f4a_7c15);
     square as u64 ^ (square >> 64) as u64

@@ -2,13 +2,13 @@
 //! wrong, and a reload of a slot that some path never wrote.
 
 use mir_model::ids::{Id, IdVec, InstrId};
-use mir_model::ir::Function;
+use mir_model::ir::{Function, Includes};
 use mir_model::meaning::Op;
 use mir_model::target::{InstrFlags, PhysReg};
 use mir_syntax::ast::{RefKind, RegFlags};
 use rustc_hash::FxHashSet;
 
-use super::frame::moves_stack;
+use super::frame::{Frame, moves_stack};
 use super::machine::Machine;
 use super::program::{End, Flow, Loc, PieceId, Program, Step};
 use super::terms::{Term, Terms};
@@ -44,18 +44,40 @@ impl Facts {
 
 fn faults(function: &Function) -> Vec<Fault> {
     let has_slots = function.syntax.objects.iter().any(|it| it.is_spill_slot && it.saved_register.is_none());
+    // Outside a dump only a return that differs from another counts.
+    let returns = || function.instrs.iter().filter(|it| it.flags.contains(InstrFlags::RETURN)).count();
+    let names_objects = || function.instrs.ids().any(|it| function.includes(it, Includes::FRAME_OBJECT));
+    if !function.syntax.is_dump && returns() < 2 && !names_objects() {
+        return Vec::new();
+    }
     if function.mentions_vregs() && !has_slots || flaw(function, Side::New).is_some() {
         return Vec::new();
     }
     let frame = frame::frame_alone(function);
     let can_check_reloads = has_slots && !frame.objects.is_empty();
-    if !frame.has_prologue && !can_check_reloads {
+    if !frame.has_prologue && !can_check_reloads || frame.has_prologue && is_plainly_restored(function, &frame) {
         return Vec::new();
     }
     let Ok(program) = lower::lower(function, &frame, Side::New) else { return Vec::new() };
     let budget = budget_for(program.steps.len());
     let Some(flow) = program.flow(budget) else { return Vec::new() };
     if frame.has_prologue { at_returns(&program, &flow, budget) } else { unwritten_slots(&program, &flow) }
+}
+
+/// Whether each return has all as it was on entry, whatever the blocks between the first and the last ones do. That
+/// is so in nearly every function, and is much quicker to tell.
+fn is_plainly_restored(function: &Function, frame: &Frame) -> bool {
+    let Some(program) = lower::lower_outline(function, frame) else { return false };
+    let budget = budget_for(program.steps.len());
+    let Some(flow) = program.flow(budget) else { return false };
+    let mut is_restored = true;
+    let mut terms = Terms::new(None, function.subtarget.is_big_endian());
+    let visited = alone::for_each_piece(&program, &flow, &mut terms, budget, |terms, machine| {
+        let &End::Exit(_, exit) = machine.end() else { return };
+        let [_, _, stack, kept @ ..] = terms.operands(machine.result(exit)) else { return };
+        is_restored &= Some(*stack) == machine.memory.top && *kept == *machine.memory.callee_saved;
+    });
+    visited.is_some() && is_restored
 }
 
 fn at_returns(program: &Program<'_>, flow: &Flow, budget: usize) -> Vec<Fault> {

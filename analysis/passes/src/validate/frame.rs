@@ -7,8 +7,8 @@
 use std::ops::Range;
 
 use itertools::Itertools;
-use mir_model::ids::InstrId;
-use mir_model::ir::{Base, FrameObject, Function, Instruction, Operand};
+use mir_model::ids::{IdVec, InstrId};
+use mir_model::ir::{Base, FrameObject, Function, Includes, Instruction, Operand};
 use mir_model::meaning::{Address, Key, MOST_BITS, Meaning, Node, Op};
 use mir_model::target::Field;
 use mir_syntax::ast::{FrameLayout, MiFlags, RefKind};
@@ -101,8 +101,19 @@ pub(super) fn frames(functions: [&Function; 2]) -> [Frame; 2] {
 
 /// The frame of a function that is checked by itself.
 pub(super) fn frame_alone(function: &Function) -> Frame {
-    let [_, frame] = frames([function; 2]);
-    Frame { skips_body: frame.has_prologue, ..frame }
+    let usages = usages(function);
+    let stage = stage(function, !usages.is_empty());
+    let is_laid_out = stage != Stage::BeforeLayout;
+    Frame {
+        objects: placements([function; 2], &[usages.clone(), usages], 0),
+        is_laid_out,
+        has_prologue: stage == Stage::AfterLayout,
+        stack_pointer: stack_pointer(function).filter(|_| is_laid_out),
+        calls_see_stack: is_laid_out,
+        callee_saved: if is_laid_out { written_callee_saved(&[function]) } else { Vec::new() },
+        skips_body: stage == Stage::AfterLayout,
+        ..Frame::default()
+    }
 }
 
 fn stack_pointer(function: &Function) -> Option<Field> {
@@ -129,8 +140,9 @@ fn frame_registers(function: &Function) -> Vec<(Field, Option<i64>)> {
 fn written_callee_saved(functions: &[&Function]) -> Vec<Field> {
     let subtarget = &functions[0].subtarget;
     let defs = functions.iter().flat_map(|function| function.register_operands()).filter(|(_, it)| it.is_def());
-    let written: FxHashSet<_> =
-        defs.filter_map(|(_, it)| it.physical()).flat_map(|reg| subtarget.fields(reg)).map(|it| it.cell).collect();
+    let mut is_seen = IdVec::filled(subtarget.target().num_registers(), false);
+    let regs = defs.filter_map(|(_, it)| it.physical()).filter(|&reg| !std::mem::replace(&mut is_seen[reg], true));
+    let written: FxHashSet<_> = regs.flat_map(|reg| subtarget.fields(reg)).map(|it| it.cell).collect();
     let saved =
         subtarget.callee_saved().filter(|&reg| !subtarget.is_stack_register(reg)).flat_map(|reg| subtarget.fields(reg));
     let narrowest_first =
@@ -160,14 +172,16 @@ fn stage(function: &Function, names_objects: bool) -> Stage {
 }
 
 pub(super) fn moves_stack(function: &Function, instr: InstrId) -> bool {
-    let mut written = function.writes(instr).filter_map(|(_, it)| it.physical());
-    !function.is_call(instr) && written.any(|reg| Some(reg) == function.subtarget.stack_pointer())
+    let pointer = function.subtarget.stack_pointer();
+    let mut written = function.regs(instr).filter(|(_, it)| it.is_def()).filter_map(|(_, it)| it.physical());
+    !function.is_call(instr) && written.any(|reg| Some(reg) == pointer)
 }
 
 fn usages(function: &Function) -> FxHashMap<FrameObject, Usage> {
     let mut all = FxHashMap::<_, Usage>::default();
     let mut meaning = Meaning::default();
-    for instr in function.instrs.ids().filter(|&instr| !super::lower::does_nothing(function, instr)) {
+    let naming = function.instrs.ids().filter(|&instr| function.includes(instr, Includes::FRAME_OBJECT));
+    for instr in naming.filter(|&instr| !super::lower::does_nothing(function, instr)) {
         let mut named = function.operands(instr).iter().filter_map(Operand::frame_object).peekable();
         let Some(instruction) = named.peek().and_then(|_| Instruction::new(function, instr)) else { continue };
         named.for_each(|object| _ = all.entry(object).or_default());

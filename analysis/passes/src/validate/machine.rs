@@ -220,10 +220,15 @@ impl<'a> Pair<'a> {
 
     /// Whether the bit `b` is the opposite of `a`, if it is either that or `a`.
     pub(super) fn relation(&mut self, a: Term, b: Term) -> Option<bool> {
+        if a == b { Some(false) } else { (self.opposite(b) == a).then_some(true) }
+    }
+
+    /// It does not count as made by either version.
+    fn opposite(&mut self, bit: Term) -> Term {
         let was_trial = std::mem::replace(&mut self.terms.is_trial, true);
-        let found = if a == b { Some(false) } else { (self.terms.not(b) == a).then_some(true) };
+        let opposite = self.terms.not(bit);
         self.terms.is_trial = was_trial;
-        found
+        opposite
     }
 
     /// The way that `side` goes at its branch, if that is constant or one of `decided`.
@@ -233,8 +238,11 @@ impl<'a> Pair<'a> {
         }
         let bit = self.machines[side].condition(&mut self.terms);
         let constant = self.terms.value(bit).map(|value| value == 1);
-        let earlier = || decided.iter().rev().find_map(|&(other, way)| Some(way != self.relation(other, bit)?));
-        constant.or_else(earlier)
+        if constant.is_some() || decided.is_empty() {
+            return constant;
+        }
+        let opposite = self.opposite(bit);
+        decided.iter().rfind(|it| [bit, opposite].contains(&it.0)).map(|&(other, way)| way == (other == bit))
     }
 
     /// An instruction of the new version that may trap where the old one has run nothing like it.

@@ -104,7 +104,9 @@ impl<'a> Values<'a> {
     /// The values that meet in `value`. It is empty unless that is a join.
     pub(super) fn joined(&mut self, value: Value) -> Inputs {
         let inputs = self.inputs.get(&value).cloned().unwrap_or_default();
-        inputs.into_iter().map(|input| self.find(input)).filter(|&input| input != value).unique().collect()
+        let is_few = inputs.len() <= 2;
+        let others = inputs.into_iter().map(|input| self.find(input)).filter(|&input| input != value);
+        if is_few { others.dedup().collect() } else { others.unique().collect() }
     }
 
     fn resolve(&mut self, start: Value) -> Option<Value> {
@@ -207,7 +209,8 @@ impl<'a> Values<'a> {
             Place::Physical(piece) => self.written_to_register(point, piece, bit),
             Place::Slot(slot) => {
                 let stores = self.stores.get(&slot).map_or(&[][..], Vec::as_slice);
-                let mut above = above_in_block(&self.facts.function, point, stores, |it| it.0);
+                let only = if let [only] = stores { Some(only) } else { None };
+                let mut above = only.into_iter().chain(above_in_block(&self.facts.function, point, stores, |it| it.0));
                 let last = above.find(|it| self.budget.spend(1).is_none() || within(it.1.bits, bit.1).is_some());
                 last.map(|it| Value::Left(it.0, bit))
             }

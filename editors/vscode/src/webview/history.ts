@@ -1,7 +1,7 @@
 // The chart of a function's time and registers, pass by pass, above a table of the passes that changed it.
 
 import type { HistoryContent } from '../messages';
-import { folded, passName } from '../passes';
+import { folded, passName, runName } from '../passes';
 import type { Pass } from '../protocol';
 import { figure, type Measure, measuresOf } from './measures';
 import { type Drawing, html, link, run, svg } from './page';
@@ -53,7 +53,7 @@ class HistoryView implements Drawing<HistoryContent> {
       0,
     );
     const current = this.passes[index];
-    this.caption.textContent = `${this.model} · ${index + 1} of ${this.passes.length}: ${current?.pass ?? ''}`;
+    this.caption.textContent = `${this.model} · ${index + 1} of ${this.passes.length}: ${current ? runName(current) : ''}`;
     for (const element of this.root.querySelectorAll('[data-line]')) {
       element.classList.toggle('current', element.getAttribute('data-line') === String(current?.line));
     }
@@ -113,7 +113,7 @@ function row(measures: Measure[], pass: Pass, before: Pass | undefined): HTMLEle
   });
   const attributes = { 'data-line': pass.line, title: describe(measures, pass, before) };
   const mark = pass.behaviour === 'differs' ? [html('span', { class: 'delta worse' }, 'behaviour differs')] : [];
-  const name = html('td', {}, pass.shared ? `${pass.pass} *` : pass.pass, ...mark);
+  const name = html('td', {}, runName(pass) + (pass.shared ? ' *' : ''), ...mark);
   return link(html('tr', attributes, name, ...cells), pass.line);
 }
 

@@ -18,22 +18,25 @@ export interface Measure {
 
 const BOUND_MARKS = { exact: '', 'at-least': '≥', 'at-most': '≤' };
 
+const LARGE = new Intl.NumberFormat('en', { notation: 'compact', compactDisplay: 'long', maximumSignificantDigits: 3 });
+
 const TIME: Measure = {
   name: 'Time',
   unit: 'cycles per call',
   of: ({ time }) => time?.cycles ?? null,
-  text: ({ time }) => `${time?.partial ? '≥' : ''}${time?.estimated ? '~' : ''}${figure(time?.cycles ?? null)}`,
+  text: ({ time }) => `${time?.partial ? '≥' : time?.estimated ? '~' : ''}${figure(time?.cycles ?? null)}`,
   change({ timeDelta: delta }) {
     if (delta?.bound === 'unknown') return { text: '±unknown', verdict: 'unknown' };
     if (!delta || Math.abs(delta.cycles) < 0.005) return undefined;
-    const text = `${BOUND_MARKS[delta.bound]}${delta.estimated ? '~' : ''}${signed(delta.cycles)}`;
+    const text = `${BOUND_MARKS[delta.bound] || (delta.estimated ? '~' : '')}${signed(delta.cycles)}`;
     return { text, verdict: delta.cycles > 0 ? 'worse' : 'better' };
   },
 };
 
 const COUNTS = [
   count('Pressure', 'peak registers in the fullest set', (pass) => pass.peakPressure),
-  count('Spills', 'spills and reloads', (pass) => pass.spills + pass.reloads),
+  count('Spills', 'instructions', (pass) => pass.spills),
+  count('Reloads', 'instructions', (pass) => pass.reloads),
   {
     ...count('Occupancy', 'waves on each SIMD', (pass) => pass.occupancy, 'better'),
     text: (pass: Pass): string => `${pass.occupancyAtMost ? 'at most ' : ''}${figure(pass.occupancy)}`,
@@ -62,7 +65,8 @@ function count(name: string, unit: string, of: Measure['of'], rise: Change['verd
 /** About three significant digits. */
 export function figure(value: number | null): string {
   if (value === null) return 'unknown';
-  if (value >= 1e7) return value.toExponential(1).replace('+', '');
+  if (value >= 1e6) return LARGE.format(value);
+  if (value >= 1e4) return String(Number(value.toPrecision(3)));
   return String(Number(value.toFixed(Number(value < 100) + Number(value < 10))));
 }
 

@@ -2,13 +2,13 @@
 
 use std::fmt::Write;
 
-use itertools::Itertools;
+use itertools::{Either, Itertools};
 use mir_db::history::readable_name;
 use mir_ide::json::{
     Behaviour, DeltaBound, DiffReport, DivergingPass, Figures, FirstDivergence, FunctionDiff, InFile, RegionDiff,
     TimeDelta, Unmatched,
 };
-use mir_ide::wording::{plural, signed};
+use mir_ide::wording::{number, plural, signed};
 
 use crate::cli::code_diff;
 use crate::cli::output::printable;
@@ -18,6 +18,11 @@ use crate::cli::table::{self, Cell};
 const NAMED_FUNCTIONS: usize = 5;
 /// How many lost variables and lines are listed for one function.
 const LISTED_LOSSES: usize = 10;
+/// Of the functions, and of each one's regions, this many get a row. So do more, up to a limit, whose effect is this
+/// share of the first's.
+const FEWEST_ROWS: usize = 3;
+const MOST_ROWS: usize = 20;
+const LEAST_SHARE: f64 = 0.05;
 
 pub(super) fn qualified(path: Option<&String>, name: &str) -> String {
     let name = readable_name(name);
@@ -42,7 +47,7 @@ pub(super) fn render(report: &DiffReport, noun: &str, with_minor: bool) -> Strin
         text += &(code_diff::render(code, with_minor) + "\n");
     }
     if changed.iter().any(|found| found.function.code.is_none()) {
-        text += &costs(&changed);
+        text += &costs(&changed, with_minor);
     }
     text + &losses(&report.functions) + &summary(report, &changed, noun)
 }
@@ -62,8 +67,11 @@ fn losses(functions: &[InFile<FunctionDiff>]) -> String {
 }
 
 fn by_effect(a: &Figures, b: &Figures) -> std::cmp::Ordering {
-    let effect = |figures: &Figures| figures.time_delta.map_or(figures.weighted_delta, |delta| delta.weighted).abs();
     effect(b).total_cmp(&effect(a))
+}
+
+fn effect(figures: &Figures) -> f64 {
+    figures.time_delta.map_or(figures.weighted_delta, |delta| delta.weighted).abs()
 }
 
 fn partings(functions: &[InFile<FunctionDiff>]) -> String {
@@ -85,18 +93,24 @@ fn partings(functions: &[InFile<FunctionDiff>]) -> String {
             Cell::plain(qualified(path.as_ref(), &function.label)),
             place(code),
             Cell::plain(format_args!("{}, {}", code.old_line, code.new_line)),
-            cost.as_ref().map_or_else(|| Cell::plain("never"), place),
+            cost.as_ref().map_or_else(|| Cell::plain("(the same)"), place),
             Cell::delta(cost.as_ref().and_then(|cost| cost.time_delta)),
         ])
     });
-    let heading = ["", "code first differs after", "lines", "cost parts after", "by"].map(Cell::heading);
+    let heading = ["", "code first differs after", "lines", "time first differs after", "by"].map(Cell::heading);
     let rows = [heading].into_iter().chain(rows).collect_vec();
     if rows.len() == 1 { String::new() } else { table::render(&rows, 4..5) + "\n" }
 }
 
-fn costs(changed: &[&InFile<FunctionDiff>]) -> String {
+fn costs(changed: &[&InFile<FunctionDiff>], shows_all: bool) -> String {
     let mut rows = vec![["", "old", "new", "change", "per call", "size", ""].map(Cell::heading)];
-    for InFile { path, function } in changed {
+    let is_notable = |InFile { function, .. }: &InFile<FunctionDiff>| {
+        function.old_occupancy != function.new_occupancy
+            || function.behaviour == Behaviour::Differs && function.figures.time_delta.is_none()
+    };
+    let (functions, other_functions) =
+        leading(changed.iter().copied(), |it| &it.function.figures, is_notable, shows_all);
+    for InFile { path, function } in functions {
         let occupancies = function.old_occupancy.zip(function.new_occupancy).filter(|(old, new)| old != new);
         let notes = function.cost_cpu.map(str::to_owned).into_iter();
         let notes = notes.chain(occupancies.map(|(old, new)| format!("occupancy {old} → {new}")));
@@ -104,12 +118,44 @@ fn costs(changed: &[&InFile<FunctionDiff>]) -> String {
         // A block of a loop that is timed as a whole has no time to show.
         let has_row = |region: &&RegionDiff| region.kind != "block" || region.figures.time_delta.is_some();
         let regions = function.regions.iter().filter(|region| !region.is_duplicate).filter(has_row);
-        for region in regions.sorted_by(|a, b| by_effect(&a.figures, &b.figures)) {
+        let regions = regions.sorted_by(|a, b| by_effect(&a.figures, &b.figures));
+        let (regions, other_regions) = leading(regions, |it| &it.figures, |it| it.kind == "marked", shows_all);
+        for region in regions {
             let status = (region.status != "changed").then(|| region.status.to_owned());
             rows.push(row(&format!("  {}", title(region.kind, &region.name)), &region.figures, status));
         }
+        rows.extend(tail_row("  ", &other_regions, "region"));
     }
+    rows.extend(tail_row("", &other_functions, "function"));
     table::render(&rows, 1..6)
+}
+
+/// Of `sorted`, those that get a row, and the figures of the rest.
+fn leading<'a, T>(
+    sorted: impl Iterator<Item = &'a T>,
+    figures: fn(&T) -> &Figures,
+    is_notable: impl Fn(&T) -> bool,
+    shows_all: bool,
+) -> (Vec<&'a T>, Vec<&'a Figures>) {
+    let all = sorted.collect_vec();
+    let least = all.first().map_or(0.0, |&first| LEAST_SHARE * effect(figures(first)));
+    let has_row =
+        |position: usize, it: &T| position < FEWEST_ROWS || position < MOST_ROWS && effect(figures(it)) >= least;
+    let shows_all = shows_all || all.len() <= FEWEST_ROWS + 1;
+    all.into_iter().enumerate().partition_map(|(position, it)| {
+        match shows_all || has_row(position, it) || is_notable(it) {
+            true => Either::Left(it),
+            false => Either::Right(figures(it)),
+        }
+    })
+}
+
+fn tail_row(indent: &str, rest: &[&Figures], noun: &str) -> Option<[Cell; 7]> {
+    let greatest = rest.iter().map(|it| effect(it)).reduce(f64::max)?;
+    let mut row: [Cell; 7] = Default::default();
+    row[0] = Cell::plain(format_args!("{indent}{}", plural(rest.len(), &format!("more {noun}"))));
+    row[6] = Cell::plain(format_args!("up to {} per call each; --json has all", plural(number(greatest), "cycle")));
+    Some(row)
 }
 
 fn summary(report: &DiffReport, changed: &[&InFile<FunctionDiff>], noun: &str) -> String {

@@ -7,15 +7,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{anyhow, ensure};
 use itertools::Itertools;
-use mir_db::Cancel;
+use mir_db::{Cancel, Document};
 use mir_ide::Side;
 use mir_ide::json::{Behaviour, Validation, ValidationReport};
 
 use super::input::{self, Selection, Source};
 use super::{Environment, Status, output, progress};
-
-/// How many steps of one function a core takes at a time. The first is parsed once more for that.
-const STEPS_AT_A_TIME: usize = 12;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -77,18 +74,12 @@ fn steps(source: &Source, selection: &Selection) -> anyhow::Result<Vec<Validatio
     };
     let steps =
         chosen.into_iter().filter(is_step).sorted_by_key(|&printing| document.printings(printing).next()).collect_vec();
-    let runs = steps.chunks(STEPS_AT_A_TIME).collect_vec();
-    let results = progress::each(&Vec::from_iter(0..runs.len()), |run| {
-        // While a view is held, the next step finds its function parsed.
-        let mut _held = None;
-        let validate = |&printing: &usize| {
-            let views = [document.previous(printing), Some(printing)].map(|it| it.map(|it| document.passing_view(it)));
-            _held = Some(views);
-            validation(document.previous(printing).map(|previous| (source, previous)), (source, printing))
-        };
-        runs[run].iter().map(validate).collect_vec()
+    let mut results = progress::each(document, &steps, |document, printing| {
+        let side = |function| (document, source, function);
+        validation(document.previous(printing).map(side), side(printing))
     });
-    Ok(results.into_iter().flatten().sorted_by_key(|result| result.line).collect())
+    results.sort_by_key(|result| result.line);
+    Ok(results)
 }
 
 fn functions(old: &Source, new: &Source, selection: &Selection) -> anyhow::Result<Vec<Validation>> {
@@ -104,17 +95,20 @@ fn functions(old: &Source, new: &Source, selection: &Selection) -> anyhow::Resul
     {
         output::warn(&format!("only {} has `{label}`, so it is not checked", source.name()));
     }
-    Ok(progress::each(&common, |function| {
-        let earlier = before[&new.document.function_label(function)];
-        let _held = [old.document.passing_view(earlier), new.document.passing_view(function)];
-        validation(Some((old, earlier)), (new, function))
+    Ok(progress::each(&new.document, &common, |document, function| {
+        let earlier = before[&document.function_label(function)];
+        let _held = old.document.passing_view(earlier);
+        validation(Some((&old.document, old, earlier)), (document, new, function))
     }))
 }
 
-fn validation(old: Option<(&Source, usize)>, (new, function): (&Source, usize)) -> Validation {
-    let old_line = |offset| old.map_or(0, |(source, _)| source.line_of(offset));
+/// A function, with the document to ask about it and the file that has its lines.
+type Version<'a> = (&'a Document, &'a Source, usize);
+
+fn validation(old: Option<Version<'_>>, (document, new, function): Version<'_>) -> Validation {
+    let old_line = |offset| old.map_or(0, |(_, source, _)| source.line_of(offset));
     mir_ide::validation(
-        old.map(|(source, function)| Side { document: &source.document, function, line_of: &old_line }),
-        Side { document: &new.document, function, line_of: &|offset| new.line_of(offset) },
+        old.map(|(document, _, function)| Side { document, function, line_of: &old_line }),
+        Side { document, function, line_of: &|offset| new.line_of(offset) },
     )
 }

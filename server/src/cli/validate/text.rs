@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use anstyle::{AnsiColor, Style};
 use itertools::Itertools;
-use mir_db::history::readable_name;
+use mir_db::history::{readable_name, run_name};
 use mir_ide::json::{Behaviour, Fact, Validation};
 use mir_ide::wording::plural;
 
@@ -48,7 +48,7 @@ pub(super) fn render(results: &[Validation], files: [String; 2], is_dump: bool) 
 
 fn heading(result: &Validation, colour: AnsiColor, verdict: &str, file: &str) -> String {
     let (coloured, bold) = (colour.on_default().bold(), Style::new().bold());
-    let pass = result.pass.as_ref().map(|pass| format!(" after {pass}")).unwrap_or_default();
+    let pass = result.pass.as_ref().map(|pass| format!(" after {}", run_name(pass, result.run))).unwrap_or_default();
     let title = format!("{}{pass}", readable_name(&result.label));
     format!("{coloured}{verdict}{coloured:#}: {bold}{}{bold:#} ({file}:{})\n", printable(&title), result.line)
 }

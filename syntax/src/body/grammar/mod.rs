@@ -44,7 +44,7 @@ impl<'t> ParseError<'t> for Rich<'t, Token<'t>> {
 }
 
 /// What a line holds, as told by its first tokens.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Statement {
     Header,
     Successors,

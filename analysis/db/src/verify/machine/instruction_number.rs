@@ -3,6 +3,8 @@
 use std::cell::LazyCell;
 
 use mir_model::target::InstrFlags;
+use mir_syntax::TextRange;
+use mir_syntax::ast::AttachmentKind;
 use rustc_hash::FxHashMap;
 
 use super::{Code, Context, Diagnostic, Severity};
@@ -19,7 +21,9 @@ pub(super) fn check(cx: &Context<'_>, out: &mut Vec<Diagnostic>) {
     let function = cx.function;
     let mut first = FxHashMap::default();
     let has_debug_info = LazyCell::new(|| has_subprogram(cx));
-    for instr in function.instrs.ids().filter(|&instr| !cx.is_opaque[instr]) {
+    let numbers = function.syntax.attachments.iter().filter(|it| matches!(it.kind, AttachmentKind::InstrNumber(_)));
+    let numbered = numbers.filter_map(|it| function.instrs_in(TextRange::empty(it.range.start())).next_back());
+    for instr in numbered.filter(|&instr| !cx.is_opaque[instr]) {
         let Some((number, range)) = function.instr_number(instr) else { continue };
         let earlier = *first.entry(number).or_insert(range);
         if function.instrs[instr].flags.contains(InstrFlags::META) {

@@ -41,8 +41,9 @@ mod virtual_liveness;
 
 use mir_model::arch::described_limits;
 use mir_model::cancel::checkpoint;
-use mir_model::ir::{Instruction, Role};
+use mir_model::ir::{Function, InstrId, Instruction, Operand, Role};
 use mir_passes::Facts;
+use mir_syntax::ast::{self, OperandKind};
 
 use self::context::Context;
 use super::IrModule;
@@ -88,10 +89,11 @@ pub(crate) const CODES: &[&Code] = &[
     &virtual_liveness::GAVE_UP,
 ];
 
-pub fn check(facts: &Facts, module: IrModule<'_>, out: &mut Vec<Diagnostic>) {
+/// With `trusts_copies`, the lines that are copied from an earlier printing were valid there.
+pub fn check(facts: &Facts, module: IrModule<'_>, trusts_copies: bool, out: &mut Vec<Diagnostic>) {
     let mut cx = Context::new(facts, module);
     if cx.is_verified {
-        check_instructions(&mut cx, out);
+        check_instructions(&mut cx, trusts_copies, out);
         missing_feature::check(&cx, out);
         instruction_number::check(&cx, out);
         false_property::check(&cx, out);
@@ -109,10 +111,12 @@ pub fn check(facts: &Facts, module: IrModule<'_>, out: &mut Vec<Diagnostic>) {
     }
 }
 
-fn check_instructions(cx: &mut Context<'_>, out: &mut Vec<Diagnostic>) {
+fn check_instructions(cx: &mut Context<'_>, trusts_copies: bool, out: &mut Vec<Diagnostic>) {
     let rules: Vec<_> = cx.target.arch_tables().rules.iter().map(|rule| rule(cx.function)).collect();
     let check_limits = described_limits(cx.function);
-    for id in cx.function.instrs.ids() {
+    let function = cx.function;
+    let trusts_copies = trusts_copies && !cx.target.arch_tables().rules_read_other_lines;
+    for id in function.instrs.ids().filter(|&id| !(trusts_copies && is_self_contained_copy(function, id))) {
         let Some(instr) = Instruction::even_if_opaque(cx.function, id).filter(|it| !it.syntax.is_broken) else {
             continue;
         };
@@ -144,6 +148,20 @@ fn check_instructions(cx: &mut Context<'_>, out: &mut Vec<Diagnostic>) {
         });
         out.extend(found.or_else(|| illegal_instruction::check(cx, &instr)));
     }
+}
+
+/// A dump prints a class with each register, but a type only once.
+fn is_self_contained_copy(function: &Function, id: InstrId) -> bool {
+    let tells_all = |(written, operand): (&ast::Operand, &Operand)| match (written.kind, operand.reg()) {
+        (OperandKind::Register(it), Some(reg)) => {
+            reg.vreg().is_none_or(|vreg| it.class.is_some() && function.vregs[vreg].ty.is_none())
+        }
+        _ => true,
+    };
+    function.instr_syntax(id).copy_of.is_some()
+        && function.instrs[id].generic.is_none()
+        && !function.is_bundled(id)
+        && function.operand_syntax(id).iter().zip(function.operands(id)).all(tells_all)
 }
 
 fn check_control_flow(cx: &mut Context<'_>, out: &mut Vec<Diagnostic>) {

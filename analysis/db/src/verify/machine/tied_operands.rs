@@ -1,6 +1,6 @@
 //! Operands that must be one register and are not, or are tied against the opcode's description.
 
-use mir_model::ir::{Includes, Instruction};
+use mir_model::ir::{Includes, Instruction, RegOperand};
 use mir_model::target::Standard;
 
 use super::{Code, Context, Diagnostic, Severity};
@@ -8,8 +8,8 @@ use super::{Code, Context, Diagnostic, Severity};
 pub(super) const CODE: Code = Code {
     name: "tied-operands",
     severity: Severity::Warning,
-    summary: "A result and the operand that is tied to it are different physical registers, or `tied-def` disagrees \
-              with the opcode.",
+    summary: "A result and the operand that is tied to it are different physical registers (or virtual ones, in a \
+              dump after the two-address pass), or `tied-def` disagrees with the opcode.",
     example: "bb.0:\n  liveins: $edi, $esi\n  $eax = ADD32rr $edi, $esi, implicit-def $eflags\n",
 };
 
@@ -24,14 +24,25 @@ pub(super) fn check(cx: &Context<'_>, instr: &Instruction<'_>) -> Option<Diagnos
             None if instr.reg(def).is_some_and(|reg| reg.is_def()) && !instr.is_variadic() => {
                 format!("`{}` does not tie this operand to a result", instr.name())
             }
-            Some(_) if operand.physical()? != instr.reg(def)?.physical()? => {
-                format!("`{}` ties this operand to its result, so it must be `{}`", instr.name(), instr.text(def))
+            Some(_) if must_be_same(cx, operand, instr.reg(def)?) && operand.reg != instr.reg(def)?.reg => {
+                let message =
+                    format!("`{}` ties this operand to its result, so it must be `{}`", instr.name(), instr.text(def));
+                // LLVM prints each tie, so the line contradicts itself in any version.
+                if cx.function.syntax.is_dump {
+                    return Some(Diagnostic::new(&CODE, instr.range(index), message).with_severity(Severity::Error));
+                }
+                message
             }
             _ => return None,
         };
         Some(cx.report(&CODE, instr.range(index), message))
     });
     declared.or_else(|| untied_relocation(cx, instr))
+}
+
+fn must_be_same(cx: &Context<'_>, read: &RegOperand, result: &RegOperand) -> bool {
+    [read, result].iter().all(|it| it.physical().is_some())
+        || cx.function.syntax.properties.has_rewritten_ties && [read, result].iter().all(|it| it.vreg().is_some())
 }
 
 /// Each result of a statepoint is a pointer that the collector may have moved, and is tied to its old value.

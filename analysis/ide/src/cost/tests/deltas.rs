@@ -118,7 +118,7 @@ fn an_unknown_cost_makes_neither_a_saving_nor_a_regression() {
     let unknown = NEST.replace(ADD, "ACME %1, 5");
     expect![[r#"
         name: f  « ≥1 cycle/iteration in bb.2
-        bb.1:  « ≥~6 cycles/iteration (±unknown since opened)
+        bb.1:  « ≥6 cycles/iteration (±unknown since opened)
         bb.2:  « ≥1 cycle/iteration (±unknown since opened)
     "#]]
     .assert_eq(&hinted_lines(&edited(NEST, &unknown), Hints::COST));

@@ -39,11 +39,11 @@ fn round_trips_invariants_and_carried_copies_are_told_apart() {
         LOOP,
         "Bank crossing",
         expect![[r#"
-        **Bank crossing** from `gpr` to `fpr`, of the result of `%1 = COPY`.
+            **Bank crossing** from `gpr` to `fpr`, of the result of `%1 = COPY`.
 
-        - Cost: 3 cycles (the latency of `FMOVXDr` on `neoverse-n1`), ×2: 6 cycles per call
-        - It is on no loop-carried dependence chain, so other work may hide it
-        - Its source does not change in the loop at `bb.1`, so one copy before that could serve"#]],
+            - Cost: 3 cycles (the latency of `FMOVXDr` on `neoverse-n1`), ×2: 6 cycles per call
+            - No innermost loop carries a dependence through it, so other work may hide it
+            - Its source does not change in the loop at `bb.1`, so one copy before that could serve"#]],
     );
 }
 
@@ -127,5 +127,19 @@ fn reading_the_first_lane_is_neither_invariant_nor_undone() {
           S_CBRANCH_EXECNZ %bb.1, implicit $exec
         bb.2:
           S_ENDPGM 0",
+    );
+}
+
+#[test]
+fn a_value_that_is_parked_in_an_agpr_makes_no_round_trip() {
+    crate::testing::check_diagnostics(
+        "
+        # -mtriple=amdgcn -mcpu=gfx90a
+        bb.0:
+          liveins: $vgpr0
+          $agpr0 = COPY $vgpr0
+          $vgpr1 = COPY $agpr0
+          S_ENDPGM 0, implicit $vgpr1",
+        |_| true,
     );
 }

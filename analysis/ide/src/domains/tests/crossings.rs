@@ -109,7 +109,7 @@ fn the_cut_beats_the_greedy_choice() {
 
             - To remove it, change `$xmm0 = BLENDPSrri` to `PBLENDWrri` with immediate 60
             - LLVM's pass chooses greedily, and may undo the change if it runs afterwards
-            - It is on no loop-carried dependence chain, so other work may hide it
+            - No innermost loop carries a dependence through it, so other work may hide it
             - Cost: 2 cycles (on `nehalem`; source: Intel developer forum, topic 279382), ×1: 2 cycles per call"#]],
     );
     let whole = file(GREEDY).replace("<|>", "").replace("name: f", "name: <|>f");

@@ -45,6 +45,7 @@ const TABLES: Tables = Tables {
         ("agpr", "vgpr", &["V_ACCVGPR_READ_B32_e64"]),
     ],
     lane_mask_bank: Some("vcc"),
+    parking_bank: Some("agpr"),
     narrow_types: &[("av_32", 16), ("sreg_32", 16), ("sreg_32", 1), ("sreg_64", 1)],
     semantics: &Amdgpu,
     named_immediate: counters::delay,

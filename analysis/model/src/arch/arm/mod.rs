@@ -17,6 +17,7 @@ pub(super) struct Arm;
 
 const TABLES: Tables = Tables {
     rules: &[|_| Box::new(|instr| CONDITIONS.check(instr)), predicates::rule, |_| Box::new(immediates::check)],
+    rules_read_other_lines: true,
     decoders: &[&CONDITIONS, &Predicate, &predicates::ItMask],
     semantics: &Arm,
     execution_domains: Some(&Arm),

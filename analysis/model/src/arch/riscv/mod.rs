@@ -12,6 +12,7 @@ use super::{DEFAULT, Tables, scalars, vectors};
 
 pub(super) const TABLES: Tables = Tables {
     rules: &[immediates::rule, vector::rule],
+    rules_read_other_lines: true,
     decoders: operands::DECODERS,
     semantics: &meaning::RiscV,
     zero_register: Some("x0"),

@@ -46,7 +46,7 @@ impl Matcher<'_> {
     }
 
     pub(super) fn now(&self, side: usize, name: Name) -> Name {
-        if side == OLD { self.names.get(&name).copied().unwrap_or(name) } else { name }
+        if side == OLD { self.names.get(&name).map_or(name, |it| it.1) } else { name }
     }
 
     /// A physical register goes by its lowest unit, which its sub-registers share.

@@ -36,8 +36,10 @@ struct Matcher<'a> {
     free: [Vec<InstrId>; 2],
     /// Equal for paired blocks. One that was split off or merged has that of the block where its code was or went.
     homes: [IdVec<BlockId, Option<BlockId>>; 2],
-    /// What the pairs so far show an old register to be called now.
-    names: FxHashMap<Name, Name>,
+    /// What the pairs so far show an old register to be called now: by its first definition, or else its first use.
+    names: FxHashMap<Name, ((bool, Site), Name)>,
+    /// The new instructions that have not had their say in that.
+    unlearnt: Vec<InstrId>,
     /// For the free instructions, hashes of all that they are computed from, and of all that they feed.
     ancestry: [IdVec<InstrId, u64>; 2],
     progeny: [IdVec<InstrId, u64>; 2],
@@ -53,12 +55,13 @@ pub(super) fn match_instrs(sides: &[Side<'_>; 2], blocks: &Pairing<BlockId>) -> 
         free: sides.each_ref().map(|side| side.function.instrs.ids().collect()),
         homes: Default::default(),
         names: FxHashMap::default(),
+        unlearnt: sides[NEW].function.instrs.ids().collect(),
         ancestry: counts.map(|count| IdVec::filled(count, 0)),
         progeny: counts.map(|count| IdVec::filled(count, 0)),
     };
     matcher.learn();
     matcher.pair_untouched_blocks();
-    if keeps_numbers(sides) {
+    if matcher.drop_paired() && keeps_numbers(sides) {
         SAME_NUMBERS.iter().for_each(|&key| _ = matcher.pair_unique(key));
     }
     for round in ROUNDS {
@@ -75,7 +78,9 @@ pub(super) fn match_instrs(sides: &[Side<'_>; 2], blocks: &Pairing<BlockId>) -> 
 /// Whether the virtual registers, if there are any, are nearly all defined as their namesakes were.
 fn keeps_numbers([old, new]: &[Side<'_>; 2]) -> bool {
     let agrees = new.function.vregs.ids().filter_map(|vreg| {
-        let namesake = old.function.vreg_named(&new.function.vreg_name(vreg).to_string())?;
+        let by_name = || old.function.vreg_named(&new.function.vreg_name(vreg).to_string());
+        let namesake =
+            new.function.vreg_number(vreg).map_or_else(by_name, |number| old.function.vreg_numbered(number))?;
         let (before, after) = (old.function.defs(namesake), new.function.defs(vreg));
         let is_alike = |a: &Site, b: &Site| {
             old.shape(a.instr) == new.shape(b.instr) || (old.function.is_phi(a.instr) && is_lowered_phi(new, b.instr))
@@ -83,8 +88,7 @@ fn keeps_numbers([old, new]: &[Side<'_>; 2]) -> bool {
         let (first, last) = (before.first()?, before.last()?);
         after.first().map(|_| after.iter().any(|def| is_alike(first, def) || is_alike(last, def)))
     });
-    let counts = agrees.counts();
-    10 * counts.get(&false).unwrap_or(&0) <= *counts.get(&true).unwrap_or(&0)
+    agrees.map(|agrees| if agrees { 1 } else { -10 }).sum::<i64>() >= 0
 }
 
 /// PHI elimination leaves a copy from a new register, which each predecessor defines.
@@ -181,11 +185,14 @@ impl Matcher<'_> {
 
     /// Updates `names` and `homes` from the pairs so far.
     fn learn(&mut self) {
-        self.names.clear();
-        let (defs, uses): (Vec<_>, Vec<_>) = votes(self.sides, &self.pairs).partition(|vote| vote.is_def);
-        for vote in defs.into_iter().chain(uses).filter(|vote| !matches!(vote.old, Name::Physical(_))) {
-            self.names.entry(vote.old).or_insert(vote.new);
-        }
+        self.unlearnt.retain(|&instr| {
+            let Some(partner) = self.pairs.to_old[instr] else { return true };
+            for vote in votes(self.sides, partner, instr).filter(|vote| !matches!(vote.old, Name::Physical(_))) {
+                let said = ((!vote.is_def, vote.sites[1]), vote.new);
+                self.names.entry(vote.old).and_modify(|known| *known = said.min(*known)).or_insert(said);
+            }
+            false
+        });
         let [old, new] = self.sides.each_ref().map(|side| side.function);
         let went_to = |block| old.instrs_of(block).find_map(|it| Some(new.parent(self.pairs.to_new[it]?)));
         let came_from =

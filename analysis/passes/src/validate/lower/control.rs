@@ -25,7 +25,7 @@ pub(super) struct Edge {
 }
 
 /// The successors that the block being lowered has been seen to go to.
-type Reached = SmallVec<[BlockId; 4]>;
+pub(super) type Reached = SmallVec<[BlockId; 4]>;
 
 impl Lowering<'_, '_> {
     /// Returns `None` at something that cannot be followed.
@@ -50,7 +50,7 @@ impl Lowering<'_, '_> {
         std::mem::take(&mut self.edges).iter().try_for_each(|edge| self.fill_edge(edge))
     }
 
-    fn block(&mut self, block: BlockId, reached: &mut Reached) -> Option<()> {
+    pub(super) fn block(&mut self, block: BlockId, reached: &mut Reached) -> Option<()> {
         let function = self.function;
         let is_transfer =
             |&it: &InstrId| function.instrs[it].flags.intersects(InstrFlags::TERMINATOR | InstrFlags::CALL);

@@ -40,10 +40,26 @@ struct Lowering<'a, 'f> {
 }
 
 pub(super) fn lower<'a>(function: &'a Function, frame: &Frame, side: Side) -> Result<Program<'a>, Doubt> {
+    let mut lowering = start(function, frame, side);
+    match lowering.blocks() {
+        Some(()) => Ok(lowering.finish()),
+        None => Err(Doubt::NotFollowed { side, instr: lowering.instr }),
+    }
+}
+
+/// The entry block and those that leave the function, with one piece between them that overwrites all that any other
+/// block does. Returns `None` if one of those others has a part in the frame.
+pub(super) fn lower_outline<'a>(function: &'a Function, frame: &Frame) -> Option<Program<'a>> {
+    let mut lowering = start(function, frame, Side::New);
+    lowering.outline()?;
+    Some(lowering.finish())
+}
+
+fn start<'a, 'f>(function: &'a Function, frame: &'f Frame, side: Side) -> Lowering<'a, 'f> {
     let program = Program {
         function,
         side,
-        steps: IdVec::default(),
+        steps: Vec::with_capacity(if frame.skips_body { 0 } else { 8 * function.instrs.len() }).into(),
         operands: Vec::new(),
         pieces: IdVec::default(),
         entry: PieceId::new(0),
@@ -72,10 +88,7 @@ pub(super) fn lower<'a>(function: &'a Function, frame: &Frame, side: Side) -> Re
         lowering.program.saves =
             frame.callee_saved.iter().map(|&field| (field, lowering.location(TOKEN, None))).collect();
     }
-    match lowering.blocks() {
-        Some(()) => Ok(lowering.finish()),
-        None => Err(Doubt::NotFollowed { side, instr: lowering.instr }),
-    }
+    lowering
 }
 
 /// Whether `instr` has no part in what the program computes.

@@ -3,6 +3,8 @@
 use itertools::Itertools;
 use mir_model::ids::IdVec;
 
+use rustc_hash::FxHashMap;
+
 use super::Coverage;
 use super::landmark::Landmark;
 use super::walk::Walk;
@@ -132,10 +134,17 @@ impl Walk<'_> {
             else {
                 return false;
             };
-            let likeness = |target| Landmark::of(old, to[0]).likeness(Landmark::of(new, target));
+            let taken = Landmark::of(old, to[0]);
+            let likeness = |target| taken.likeness(Landmark::of(new, target));
             from[0] != to[0] && from[1] != to[1] && targets.iter().any(|&other| likeness(other) > likeness(to[1]))
         };
-        self.decisions.iter().positions(is_suspicious).rev().take(SUSPECTED_BRANCHES).collect()
+        let mut known = FxHashMap::default();
+        self.decisions
+            .iter()
+            .positions(|decision| *known.entry(decision).or_insert_with(|| is_suspicious(decision)))
+            .rev()
+            .take(SUSPECTED_BRANCHES)
+            .collect()
     }
 
     /// The witness for the branch that was sent the wrong way, if the two versions then agreed.

@@ -5,6 +5,7 @@
 //! [`judge`] decides whether that is sure to be a difference, and [`blame`] finds its cause.
 
 mod acts;
+mod aim;
 mod apart;
 mod blame;
 mod inputs;
@@ -19,6 +20,7 @@ use itertools::Itertools;
 use mir_model::cancel::checkpoint;
 use rustc_hash::FxHashMap;
 
+use self::aim::Aim;
 use self::walk::{Choices, Walk};
 use super::program::PieceId;
 use super::proof::Failure;
@@ -30,8 +32,8 @@ const MOST_PATHS: usize = 300;
 /// A pass that has brought in no opcode has seldom used an identity, so its doubts are worth more paths.
 const IDLE_PATHS: usize = 3;
 const IDLE_PATHS_OF_MOVES: usize = 40;
-/// No path is begun once this share of the budget is spent.
-const BUDGET_SHARE: usize = 5;
+/// No path is begun once this much is done.
+const MOST_WORK: usize = 1_000_000;
 /// The next path makes its terms anew if there are more.
 const KEPT_TERMS: usize = 30_000;
 const MOST_DOUBTS: usize = 64;
@@ -47,9 +49,11 @@ pub(super) fn search(versions: &Versions<'_>, failure: Failure, seed: usize) -> 
     let mut best: Option<Witness> = None;
     let most_idle = if versions.has_new_opcodes() { IDLE_PATHS } else { IDLE_PATHS_OF_MOVES };
     let (mut paths, mut idle) = (0, 0);
-    while paths < MOST_PATHS && terms.work < versions.budget / BUDGET_SHARE && best.is_none() {
+    let mut aim = Aim::new(&versions.programs);
+    while paths < MOST_PATHS && terms.work < MOST_WORK && best.is_none() {
         checkpoint();
-        if idle >= most_idle && !doubts.is_empty() {
+        let way = aim.as_mut().and_then(Aim::next);
+        if way.is_none() && idle >= most_idle && !doubts.is_empty() {
             break;
         }
         if terms.len() > KEPT_TERMS {
@@ -59,7 +63,10 @@ pub(super) fn search(versions: &Versions<'_>, failure: Failure, seed: usize) -> 
         }
         let covered = coverage.len();
         let mut walk = Walk::new(versions, terms, Choices::least_taken(paths as u64));
+        let is_aimed = way.is_some();
+        walk.way = way;
         walk.run(&mut coverage);
+        aim.iter_mut().for_each(|aim| aim.note(walk.trace(0).blocks.iter().copied()));
         let suspicious = walk.suspicious_branches();
         let found = walk.finish();
         terms = found.terms;
@@ -85,7 +92,13 @@ pub(super) fn search(versions: &Versions<'_>, failure: Failure, seed: usize) -> 
         }
         doubts = doubts.into_iter().chain(found.doubts).unique().take(MOST_DOUBTS).collect();
         paths += 1;
-        idle = if coverage.len() == covered { idle + 1 } else { 0 };
+        idle = if is_aimed {
+            0
+        } else if coverage.len() == covered || aim.is_some() {
+            idle + 1
+        } else {
+            0
+        };
     }
     match best {
         Some(witness) => Verdict::Differs(Box::new(witness)),

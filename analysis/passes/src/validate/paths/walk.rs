@@ -6,6 +6,7 @@ use mir_model::meaning::{Key, mix};
 use mir_model::target::Opcode;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::aim::{Distances, leads_straight_to_goal};
 use super::judge::Judgement;
 use super::{Coverage, MOST_DOUBTS};
 use crate::validate::machine::Pair;
@@ -33,6 +34,8 @@ pub(super) struct Walk<'a> {
     /// The pieces of each decision so far, and the pieces that they went to.
     pub(super) decisions: Vec<([PieceId; 2], [PieceId; 2])>,
     visits: FxHashMap<PieceId, u32>,
+    /// Where the old version is to go first.
+    pub(super) way: Option<Distances>,
     /// The bits that have been branched on, and their values.
     pub(super) decided: Vec<(Term, bool)>,
     /// One version has taken a branch that the other lacks.
@@ -77,6 +80,7 @@ impl<'a> Walk<'a> {
             choices,
             decisions: Vec::new(),
             visits: FxHashMap::default(),
+            way: None,
             decided: Vec::new(),
             is_one_sided: false,
             agreed: Vec::new(),
@@ -197,7 +201,18 @@ impl<'a> Walk<'a> {
             (taken, mix(random, way as u64))
         };
         let chosen = self.choices.made.get(position).copied().filter(|&way| way < targets.len());
-        let way = forced.or(chosen).or_else(|| (0..targets.len()).min_by_key(weight)).unwrap_or(0);
+        let nearest = self.way.as_ref().filter(|_| side == 0).map(|distances| {
+            (0..targets.len())
+                .filter(|&way| distances[targets[way]] < distances[from])
+                .min_by_key(|&way| distances[targets[way]])
+        });
+        let way =
+            forced.or(chosen).or(nearest.flatten()).or_else(|| (0..targets.len()).min_by_key(weight)).unwrap_or(0);
+        if let Some(distances) = self.way.as_ref().filter(|_| side == 0)
+            && (nearest == Some(None) || leads_straight_to_goal(&self.versions.programs[0], distances, targets[way]))
+        {
+            self.way = None;
+        }
         self.choices.made.truncate(if chosen == Some(way) { usize::MAX } else { position });
         self.choices.made.extend((self.choices.made.len() == position).then_some(way));
         *coverage.entry((from, targets[way])).or_default() += 1;

@@ -12,7 +12,7 @@ use mir_model::meaning::{FloatOp, Key, Op, Sign, mask, mix, signed};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::samples::{input, loaded};
-use super::{Term, Terms, number};
+use super::{Operands, Term, Terms, number};
 
 /// How many inputs each term is computed on.
 pub(in crate::validate) const LANES: usize = 64;
@@ -22,8 +22,8 @@ type Lanes = [u64; LANES];
 pub(super) struct Fingerprints {
     /// The number of the first input.
     start: usize,
-    /// By term. For a wide one they are only a seed for its words.
-    lanes: Vec<Lanes>,
+    /// By term, once it is computed or is an operand. For a wide one they are only a seed for its words.
+    lanes: Vec<Option<Box<Lanes>>>,
     /// The first term with each hash of a width and lanes.
     first: FxHashMap<u64, Term>,
 }
@@ -37,61 +37,95 @@ impl Fingerprints {
 impl Terms {
     /// An earlier term with the value of `term`, which has just been added.
     pub(super) fn equal_on_samples(&mut self, term: Term) -> Option<Term> {
+        self.fingerprints.as_mut()?.lanes.push(None);
+        self.work += LANES / 4;
+        let read = self.read_by(term)?;
+        read.into_iter().for_each(|operand| self.sample_input(operand));
         let lanes = self.lanes(self.fingerprints.as_ref()?, term);
         let (op, bits) = (self.op(term), self.bits(term));
-        self.work += LANES / 4;
-        let is_comparable = bits <= 64 && !self.has_hole(term);
-        let fingerprints = self.fingerprints.as_mut()?;
-        fingerprints.lanes.push(lanes);
-        if !is_comparable {
-            return None;
-        }
-        if !matches!(op, Op::Const(_)) && lanes.iter().all_equal() {
+        if self.is_comparable(term) && !matches!(op, Op::Const(_)) && lanes.iter().all_equal() {
             return Some(self.constant(lanes[0], bits));
         }
-        let first = *fingerprints.first.entry(FxBuildHasher.hash_one((bits, &lanes))).or_insert(term);
-        (fingerprints.lanes[first.index()] == lanes).then_some(first)
+        self.keep(term, &lanes)
+    }
+
+    fn is_comparable(&self, term: Term) -> bool {
+        self.bits(term) <= 64 && !self.has_hole(term)
+    }
+
+    /// Gives `term` its lanes, unless it returns an earlier one that has the same.
+    fn keep(&mut self, term: Term, lanes: &Lanes) -> Option<Term> {
+        let key = self.is_comparable(term).then(|| FxBuildHasher.hash_one((self.bits(term), lanes)));
+        let Fingerprints { lanes: all, first, .. } = self.fingerprints.as_mut()?;
+        let first = key.map(|key| *first.entry(key).or_insert(term));
+        let same = first.filter(|first| all[first.index()].as_deref() == Some(lanes));
+        all[term.index()] = same.is_none().then(|| Box::new(*lanes));
+        same
+    }
+
+    /// Most terms that cannot be computed are states of memory and the like, which no arithmetic ever reads.
+    fn sample_input(&mut self, term: Term) {
+        let Some(start) = self.fingerprints.as_ref().filter(|it| it.lanes[term.index()].is_none()).map(|it| it.start)
+        else {
+            return;
+        };
+        let lanes = each(self.bits(term), |lane| input(mix(number(term), (start + lane) as u64)));
+        if self.keep(term, &lanes).is_some() {
+            self.fingerprints.iter_mut().for_each(|it| it.lanes[term.index()] = Some(Box::new(lanes)));
+        }
+    }
+
+    /// The terms whose lanes those of `term` are computed from. Returns `None` if it is an input.
+    fn read_by(&self, term: Term) -> Option<Operands> {
+        let (op, is_narrow, operands) = (self.op(term), self.bits(term) <= 64, self.operands(term));
+        match (op, operands) {
+            (Op::Slice(_), &[whole]) if is_narrow && self.op(whole) == Op::Load => {
+                Some([whole, self.operands(whole)[1]][..].into())
+            }
+            (Op::Load, &[_, address]) => (is_narrow && !self.is_big_endian).then(|| [address][..].into()),
+            (Op::Slice(_) | Op::Concat | Op::Select, _) => is_narrow.then(|| operands.into()),
+            (Op::Const(_) | Op::Object(_), _) | (Op::Equal | Op::Less(_) | Op::Float(_), [_, ..]) => {
+                Some(operands.into())
+            }
+            _ => (op.is_arithmetic() && !operands.is_empty()).then(|| operands.into()),
+        }
     }
 
     fn lanes(&self, &Fingerprints { start, lanes: ref all, .. }: &Fingerprints, term: Term) -> Lanes {
         let (op, bits, operands) = (self.op(term), self.bits(term), self.operands(term));
-        let of = |operand: Term| &all[operand.index()];
-        let each = |value: &dyn Fn(usize) -> u64| std::array::from_fn(|lane| value(lane) & mask(bits));
-        match (op, operands) {
-            (Op::Const(value), _) => [value; LANES],
-            (Op::Object(key), _) => each(&|lane| mix(key.0, (start + lane) as u64) << 12),
-            (Op::Slice(offset), &[whole]) if self.bits(whole) <= 64 => of(whole).map(|it| it >> offset & mask(bits)),
-            (Op::Slice(offset), &[whole]) if bits <= 64 => {
-                each(&|lane| self.word_of_wide(whole, offset, start + lane, |it| of(it)[lane]))
-            }
-            (Op::Concat, _) if bits <= 64 => {
-                let pieces = self.pieces(term);
-                each(&|lane| pieces.iter().fold(0, |all, &(piece, at)| all | of(piece)[lane] << at.offset))
-            }
-            (Op::Select, &[condition, a, b]) if bits <= 64 => {
-                each(&|lane| of(if of(condition)[lane] == 1 { a } else { b })[lane])
-            }
-            (Op::Load, &[memory, address]) if bits <= 64 && !self.is_big_endian => {
-                each(&|lane| loaded(mix(number(memory), (start + lane) as u64), of(address)[lane]))
-            }
-            (Op::Equal | Op::Less(_), &[a, b]) => compared(op, start, self.bits(a), of(a), of(b)),
-            (Op::Float(float), &[a, ..]) => {
+        let of = |operand: Term| all[operand.index()].as_deref().unwrap_or(&[0; LANES]);
+        let (first, last) = (operands.first().copied().unwrap_or(term), operands.last().copied().unwrap_or(term));
+        let (a, b, from) = (of(first), of(last), self.bits(first));
+        match op {
+            Op::Const(value) => [value; LANES],
+            Op::Object(key) => each(bits, |lane| mix(key.0, (start + lane) as u64) << 12),
+            Op::Slice(offset) if from <= 64 => each(bits, |lane| a[lane] >> offset),
+            Op::Slice(offset) => each(bits, |lane| self.word_of_wide(first, offset, start + lane, |it| of(it)[lane])),
+            Op::Concat => self.pieces(term).into_iter().fold([0; LANES], |low, (piece, at)| {
+                let high = of(piece);
+                each(bits, |lane| low[lane] | high[lane] << at.offset)
+            }),
+            Op::Select => each(bits, |lane| if a[lane] == 1 { of(operands[1])[lane] } else { b[lane] }),
+            Op::Load => each(bits, |lane| loaded(mix(number(first), (start + lane) as u64), b[lane])),
+            Op::Equal | Op::Less(_) => compared(op, start, from, a, b),
+            Op::Float(float) => {
                 let sign = if float == FloatOp::FromInteger(Sign::Signed) { Sign::Signed } else { Sign::Unsigned };
-                let (seed, b) = (Key::of((op, bits)).0, operands[operands.len() - 1]);
+                let seed = Key::of((op, bits)).0;
                 let read = |it, lane| sign.extend(of(it)[lane], self.bits(it)) as u64;
-                each(&|lane| input(mix(mix(mix(seed, (start + lane) as u64), read(a, lane)), read(b, lane))))
+                each(bits, |lane| {
+                    input(mix(mix(mix(seed, (start + lane) as u64), read(first, lane)), read(last, lane)))
+                })
             }
-            (Op::Add, &[a, b]) => std::array::from_fn(|lane| of(a)[lane].wrapping_add(of(b)[lane]) & mask(bits)),
-            (_, &[a, ..]) if op.is_arithmetic() => {
-                let (from, b) = (self.bits(a), operands[operands.len() - 1]);
+            Op::Add => each(bits, |lane| a[lane].wrapping_add(b[lane])),
+            Op::Xor => each(bits, |lane| a[lane] ^ b[lane]),
+            _ => {
                 let limit =
                     if matches!(op, Op::Shl | Op::Shr(_)) { u64::from(bits.next_power_of_two() - 1) } else { u64::MAX };
-                each(&|lane| {
-                    let (a, b) = (of(a)[lane], of(b)[lane] & limit);
+                each(bits, |lane| {
+                    let (a, b) = (a[lane], b[lane] & limit);
                     op.evaluate(bits, from, a, b).unwrap_or_else(|| mix(a, b))
                 })
             }
-            _ => each(&|lane| input(mix(number(term), (start + lane) as u64))),
         }
     }
 
@@ -105,6 +139,11 @@ impl Terms {
         let both = u128::from(loaded(seed, start)) | u128::from(loaded(seed, start.wrapping_add(8))) << 64;
         (both >> (offset % 8)) as u64
     }
+}
+
+fn each(bits: u32, value: impl Fn(usize) -> u64) -> Lanes {
+    let mask = mask(bits);
+    std::array::from_fn(|lane| value(lane) & mask)
 }
 
 fn compared(op: Op, start: usize, bits: u32, a: &Lanes, b: &Lanes) -> Lanes {

@@ -5,13 +5,13 @@ mod holes;
 mod samples;
 mod simplify;
 
-use std::hash::BuildHasher;
+use std::hash::{Hash, Hasher};
 
 use hashbrown::HashTable;
 use mir_model::ids::{Id, IdVec, id};
 use mir_model::meaning::{Op, signed};
 use mir_model::target::BitRange;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxHashMap, FxHasher};
 use smallvec::SmallVec;
 
 use self::fingerprints::Fingerprints;
@@ -46,7 +46,8 @@ struct Data {
 pub(super) struct Terms {
     data: IdVec<Term, Data>,
     operands: Vec<Term>,
-    table: HashTable<(Term, Term)>,
+    /// Each term as it was made, its hash, and the term that stands for it.
+    table: HashTable<(Term, u32, Term)>,
     holes: FxHashMap<Op, Vec<Holes>>,
     /// If present, terms are also equal where they agree on many random inputs.
     fingerprints: Option<Fingerprints>,
@@ -172,7 +173,8 @@ impl Terms {
     /// The term with no more simplified.
     fn intern(&mut self, op: Op, bits: u32, operands: &[Term]) -> Term {
         self.work += 1;
-        let mut term = self.find(op, bits, operands).unwrap_or_else(|| self.add(op, bits, operands));
+        let hash = hash(op, bits, operands);
+        let mut term = self.find_hashed(hash, op, bits, operands).unwrap_or_else(|| self.add(hash, op, bits, operands));
         if self.side == Side::New && !self.holes.is_empty() && !self.is_seen(Side::Old, term) {
             term = self.with_holes_of_old(op, bits, operands).unwrap_or(term);
         }
@@ -186,12 +188,17 @@ impl Terms {
     }
 
     fn find(&self, op: Op, bits: u32, operands: &[Term]) -> Option<Term> {
-        let is_same =
-            |&(key, _): &(Term, Term)| self.op(key) == op && self.bits(key) == bits && self.operands(key) == operands;
-        self.table.find(FxBuildHasher.hash_one((op, bits, operands)), is_same).map(|&(_, term)| term)
+        self.find_hashed(hash(op, bits, operands), op, bits, operands)
     }
 
-    fn add(&mut self, op: Op, bits: u32, operands: &[Term]) -> Term {
+    fn find_hashed(&self, hash: u32, op: Op, bits: u32, operands: &[Term]) -> Option<Term> {
+        let is_same = |&(key, own, _): &(Term, u32, Term)| {
+            own == hash && self.op(key) == op && self.bits(key) == bits && self.operands(key).iter().eq(operands)
+        };
+        self.table.find(widened(hash), is_same).map(|&(.., term)| term)
+    }
+
+    fn add(&mut self, hash: u32, op: Op, bits: u32, operands: &[Term]) -> Term {
         let has_hole = op == Op::Undef || (op == Op::Concat && operands.iter().any(|&it| self.op(it) == Op::Undef));
         let has_hole_below =
             has_hole || !matches!(op, Op::Load | Op::After) && operands.iter().any(|&it| self.has_hole_below(it));
@@ -215,12 +222,7 @@ impl Terms {
             seen: [0; 2],
         });
         let term = self.equal_on_samples(key).unwrap_or(key);
-        let Self { table, data, operands: all, .. } = self;
-        let hash = |&(key, _): &(Term, Term)| {
-            let Data { op, bits, first, count, .. } = data[key];
-            FxBuildHasher.hash_one((op, bits, &all[first as usize..][..count as usize]))
-        };
-        table.insert_unique(hash(&(key, term)), (key, term), hash);
+        self.table.insert_unique(widened(hash), (key, hash, term), |&(_, hash, _)| widened(hash));
         term
     }
 }
@@ -228,6 +230,18 @@ impl Terms {
 /// Whether a term stands for a value that nothing here can compute.
 pub(super) fn is_opaque(op: Op) -> bool {
     matches!(op, Op::Unknown(_) | Op::Partly | Op::Result(_) | Op::Flags(_) | Op::Holds(_) | Op::Store | Op::After)
+}
+
+fn hash(op: Op, bits: u32, operands: &[Term]) -> u32 {
+    let mut hasher = FxHasher::default();
+    (op, bits).hash(&mut hasher);
+    operands.iter().for_each(|operand| operand.hash(&mut hasher));
+    hasher.finish() as u32
+}
+
+/// The table looks at both ends of a hash.
+fn widened(hash: u32) -> u64 {
+    u64::from(hash) << 32 | u64::from(hash)
 }
 
 fn number(term: Term) -> u64 {

@@ -54,7 +54,10 @@ impl Terms {
             (Op::Concat, Some(low)) if range == BitRange::whole(self.bits(low)) => low,
             (Op::Concat, _) => {
                 let mut parts = Operands::new();
-                for (piece, at) in self.pieces(whole) {
+                let mut at = BitRange::whole(0);
+                for index in 0..self.operands(whole).len() {
+                    let piece = self.operands(whole)[index];
+                    at = BitRange { offset: at.end(), bits: self.bits(piece) };
                     let (start, end) = (at.offset.max(range.offset), at.end().min(range.end()));
                     if start < end {
                         parts.push(self.slice(piece, BitRange { offset: start - at.offset, bits: end - start }));
@@ -103,7 +106,9 @@ impl Terms {
     pub(in crate::validate) fn concat(&mut self, parts: &[Term]) -> Term {
         let mut flat = Operands::new();
         for &part in parts {
-            for (piece, _) in self.pieces(part) {
+            let is_concat = self.op(part) == Op::Concat;
+            for index in 0..if is_concat { self.operands(part).len() } else { 1 } {
+                let piece = if is_concat { self.operands(part)[index] } else { part };
                 match flat.last().and_then(|&low| self.joined(low, piece)) {
                     Some(both) => _ = flat.last_mut().map(|last| *last = both),
                     None => flat.push(piece),
