@@ -131,7 +131,8 @@ fn find(function: &Function) -> Vec<Spill> {
         let mut uses = FxHashMap::<u32, (bool, bool)>::default();
         for found in &all {
             let (is_loaded, is_stored) = uses.entry(found.slot).or_default();
-            *is_loaded |= found.loads;
+            // Folding a tied operand leaves only the store's memory operand.
+            *is_loaded |= found.loads || function.instrs[found.instr].flags.contains(InstrFlags::MAY_LOAD);
             *is_stored |= found.stores;
         }
         let is_access = |instr| all.binary_search_by_key(&instr, |found| found.instr).is_ok();
@@ -158,7 +159,7 @@ fn access(function: &Function, instr: InstrId) -> Option<Spill> {
     });
     let (slot, flags) = match accesses.next() {
         Some((slot, first)) => (slot, accesses.fold(first, |all, (_, flags)| all | flags)),
-        None if !is_move => return None,
+        None if !is_move || function.memory(instr).any(|it| matches!(it.base(), Base::Value(_))) => return None,
         None if info.flags.contains(InstrFlags::MAY_STORE) => (named_slots(function, instr).next()?, MemFlags::STORE),
         None => (named_slots(function, instr).next()?, MemFlags::LOAD),
     };

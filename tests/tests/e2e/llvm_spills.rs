@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use itertools::{Itertools, iproduct};
-use mir_lsp_tests::{on_every_core, run_in, tool};
+use mir_lsp_tests::{on_every_core, require, run_in, tool};
 use serde_json::Value;
 
 /// Clang's options, and the instance of the allocator that has the scalar registers.
@@ -77,5 +77,32 @@ fn spills_are_counted_as_the_remarks_do_and_foreseen() {
         let right = marked.iter().filter(|name| expected.contains_key(*name)).count();
         eprintln!("{target}: {} functions spill, {} are marked, {right} both", expected.len(), marked.len());
         assert!(right >= 20 && 100 * right >= 85 * expected.len().max(marked.len()), "{target}");
+    });
+}
+
+#[test]
+#[ignore = "needs clang-22 and llc-22"]
+fn a_dump_blames_the_allocator_for_the_spills_of_its_remarks() {
+    on_every_core(&["x86_64", "aarch64", "riscv64", "powerpc64le", "s390x"], |arch| {
+        let folder = tempfile::tempdir().unwrap();
+        let folder = folder.path();
+        std::fs::write(folder.join("a.c"), source().lines().step_by(13).join("\n")).unwrap();
+        tool(folder, &format!("clang-22 --target={arch}-linux-gnu -O2 -fno-unroll-loops -S -emit-llvm a.c"));
+        let remark = "-pass-remarks-output=remarks.yaml -pass-remarks-filter=regalloc";
+        let printed = "-print-after=register-coalescer,machine-scheduler,greedy,virtregrewriter";
+        require(folder, "sh", &["-c", &format!("llc-22 {remark} {printed} a.ll 2> dump.txt")]);
+        let expected = remarks(&std::fs::read_to_string(folder.join("remarks.yaml")).unwrap());
+        assert!(expected.len() >= 2, "{arch}");
+        for (name, counts) in expected {
+            let table = run_in(folder, &["analyze", "--function", &name, "dump.txt"], "").stdout;
+            let header = table.lines().find(|line| line.contains("reloads")).unwrap();
+            let cell = |row: &str, title: &str| {
+                let end = header.find(title).unwrap() + title.len();
+                row.chars().take(end).collect::<String>().rsplit(' ').next().unwrap().parse().unwrap_or(0)
+            };
+            let first = table.lines().find(|row| cell(row, "spills") > 0).unwrap();
+            assert!(first.trim_start().starts_with("greedy"), "{arch}: {table}");
+            assert_eq!(["spills", "reloads"].map(|title| cell(first, title)), counts, "{arch}: {table}");
+        }
     });
 }

@@ -42,7 +42,7 @@ pub enum Shortfall {
     /// A dump, an excerpt or text behind a prefix cannot be read back.
     Dump,
     /// The first of its most severe errors and warnings.
-    Invalid(Diagnostic),
+    Invalid(Box<Diagnostic>),
     /// There are fixes, but also check lines that they may make stale.
     HasChecks,
     /// The fix with this title would have added an error or a warning or changed the behaviour, which is a bug.
@@ -117,7 +117,7 @@ impl Document {
         let diagnostics = self.faults(function);
         let serious = diagnostics.iter().filter(|found| found.severity <= least);
         let worst = serious.min_by_key(|found| (found.severity, found.range.start()))?;
-        Some(Shortfall::Invalid(worst.clone().shifted(self.function_chunk(function).0)))
+        Some(Shortfall::Invalid(Box::new(worst.clone().shifted(self.function_chunk(function).0))))
     }
 }
 

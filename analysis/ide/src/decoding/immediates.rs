@@ -16,7 +16,7 @@ pub(crate) fn hidden_immediates(function: &Function, id: InstrId, assembly: &Ass
         let is_neutral = || roles(&function.subtarget, instr.opcode).get(index)?.neutral?.parse().ok();
         assembly.pieces(index).any(|(span, piece)| !is_idle(span) && !has_number(piece, value))
             // Its sign and its digits may be pieces of their own.
-            && !(value < 0 && has_number(&assembly.text, value))
+            && (value >= 0 || !has_number(&assembly.text, value))
             && !is_explained(function, id, index)
             && !decoded(function, id).any(|found| found.operands.contains(&index))
             && (value == 0 || is_neutral() != Some(value))

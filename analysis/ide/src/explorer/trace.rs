@@ -81,7 +81,7 @@ pub(super) fn hover(view: &View<'_>, instr: InstrId) -> Option<String> {
     let mut text = "**Through the passes**\n".to_owned();
     for step in all {
         let others = if step.shared { " or an unprinted pass" } else { "" };
-        _ = write!(text, "\n- {}{others}: {}", link(&run_name(&step.pass, step.run), step.offset.into()), step.verb());
+        _ = write!(text, "\n- {}{others}: {}", link(run_name(&step.pass, step.run), step.offset.into()), step.verb());
         let opcode = step.changes.iter().filter(|change| change.kind == "opcode");
         let shown = if opcode.clone().count() > 0 { opcode.collect_vec() } else { step.changes.iter().collect() };
         text.extend(shown.into_iter().map(code).unique().take(SHOWN_CHANGES).map(|change| format!(", {change}")));

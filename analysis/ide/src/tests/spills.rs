@@ -44,6 +44,23 @@ fn a_dump_has_the_marks_of_its_file() {
 }
 
 #[test]
+fn in_a_dump_a_variable_is_no_spill_slot_and_an_update_in_place_is_a_use() {
+    let marked = |code: &str| {
+        let dump = format!(
+            "# Machine code for function f: NoPHIs, NoVRegs\nFrame Objects:\n  fi#0: size=4, align=4, at location [SP+8]\n\n\
+             bb.0:\n  {code}\n\n# End machine code for function f.\n"
+        );
+        document(&dump).view(0).spills().len()
+    };
+    let store = "MOV32mr %stack.0, 1, $noreg, 0, $noreg, $edi :: (store (s32) into %stack.0)";
+    let load = "$eax = MOV32rm %stack.0, 1, $noreg, 0, $noreg :: (load (s32) from %stack.0)";
+    let update = store.replace("MOV32mr", "AND32mr").replace(" ::", ", implicit-def $eflags ::");
+    assert_eq!(marked(&format!("{store}\n  {load}")), 2);
+    assert_eq!(marked(&format!("{store}\n  {load}").replace("%stack.0)", "%ir.a)")), 0);
+    assert_eq!(marked(&format!("{store}\n  {update}")), 2);
+}
+
+#[test]
 fn the_hover_leads_to_the_other_accesses() {
     check_hover(
         &with_slots(&BODY.replace("ADD32rm", "<|>ADD32rm")),

@@ -88,7 +88,7 @@ pub(super) fn name(function: &Function, operand: &RegOperand) -> Option<Name> {
 }
 
 /// The operands of a pair that stand for each other: all if the opcode stayed, and otherwise the results.
-pub(super) fn votes<'a>([old, new]: &'a [Side<'_>; 2], partner: InstrId, instr: InstrId) -> impl Iterator<Item = Vote> {
+pub(super) fn votes([old, new]: &[Side<'_>; 2], partner: InstrId, instr: InstrId) -> impl Iterator<Item = Vote> {
     let (before, after) = (old.function.operands(partner), new.function.operands(instr));
     let is_alike =
         old.has_opcode_of(partner, new, instr) && (before.len() == after.len() || !new.function.is_phi(instr));
