@@ -42,7 +42,7 @@ pub use dump::{
 pub use envelope::{key_of, parse_function, parse_function_after};
 pub use lexer::{Token, TokenKind, tokens};
 pub use line_index::{LineIndex, Place};
-pub use lines::{Line, line_at, lines, lines_touching, whole_lines};
+pub use lines::{Line, line_at, lines, lines_from, lines_touching, whole_lines};
 pub use pasted::{Piece, split};
 pub use sections::{Section, Sections};
 pub use text_size::{TextRange, TextSize};

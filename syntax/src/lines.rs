@@ -50,7 +50,7 @@ pub fn lines_touching(text: &str, range: TextRange) -> impl Iterator<Item = Line
 }
 
 /// The lines from the offset `start` on.
-pub(crate) fn lines_from(text: &str, mut start: usize) -> impl Iterator<Item = Line<'_>> + Clone {
+pub fn lines_from(text: &str, mut start: usize) -> impl Iterator<Item = Line<'_>> + Clone {
     std::iter::from_fn(move || {
         let line = (start < text.len()).then(|| line_from(text, start))?;
         start = line.next;

@@ -16,7 +16,8 @@ pub struct Choice {
     pub scope: TextRange,
 }
 
-/// Those in the `text` of a function. A comment for a line stands at its end, or alone above it.
+/// Those in the `text` of a chunk. A comment for a line stands at its end, or alone above it; then it also holds for the
+/// comments in between, which may be check lines.
 pub fn choices(text: &str) -> Vec<Choice> {
     let mut found = Vec::new();
     for at in memchr::memmem::find_iter(text.as_bytes(), "mir-lsp-") {
@@ -27,7 +28,8 @@ pub fn choices(text: &str) -> Vec<Choice> {
             (Some(list), _) if code.trim_ascii().is_empty() => {
                 let is_code =
                     |below: &crate::Line<'_>| !below.content().is_empty() && !below.content().starts_with([';', '#']);
-                (list, lines_from(text, line.next).find(is_code).unwrap_or(line).range())
+                let end = lines_from(text, line.next).find(is_code).map_or(TextSize::of(text), |it| it.range().end());
+                (list, line.range().cover_offset(end))
             }
             (Some(list), _) => (list, line.range()),
             (_, Some(list)) => (list, TextRange::up_to(TextSize::of(text))),

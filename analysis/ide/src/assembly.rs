@@ -12,27 +12,35 @@ use crate::json::FunctionReport;
 
 pub(super) const FEATURE: Feature = Feature {
     hints: &[
-        (Hints::ASSEMBLY, |view, range, out| hints(view, range, out, tells_more)),
-        (Hints::ALL_ASSEMBLY, |view, range, out| hints(view, range, out, |_, _, _| true)),
+        (Hints::ALL_ASSEMBLY, |view, range, out| hints(view, range, out, |_, _, assembly| Some(assembly.text))),
+        (Hints::ASSEMBLY, |view, range, out| hints(view, range, out, hidden_part)),
     ],
     line_hover,
     report,
     ..Feature::EMPTY
 };
 
-fn hints(view: &View<'_>, range: TextRange, out: &mut Vec<Hint>, is_shown: fn(&Function, InstrId, &Assembly) -> bool) {
+type Label = fn(&Function, InstrId, Assembly) -> Option<String>;
+
+fn hints(view: &View<'_>, range: TextRange, out: &mut Vec<Hint>, label: Label) {
     let function = &view.function;
     let printer = view.assembly_printer();
     for instr in function.instrs_in(range) {
-        let assembly = printer.print(instr).filter(|assembly| is_shown(function, instr, assembly));
-        out.extend(assembly.map(|assembly| Hint::new(function.instr_syntax(instr).range, assembly.text)));
+        let label = printer.print(instr).and_then(|assembly| label(function, instr, assembly));
+        out.extend(label.map(|label| Hint::new(function.instr_syntax(instr).range, label)));
     }
 }
 
-/// Nobody works out the offsets in a prologue.
-fn tells_more(function: &Function, id: InstrId, assembly: &Assembly) -> bool {
-    !function.instr_syntax(id).flags.intersects(MiFlags::FRAME_SETUP | MiFlags::FRAME_DESTROY)
-        && !hidden_immediates(function, id, assembly).is_empty()
+/// The assembly, if it tells what an immediate hides. The line of an access is long and its address comes last, so
+/// that is shown alone where it can be. Nobody works out the offsets in a prologue.
+fn hidden_part(function: &Function, id: InstrId, assembly: Assembly) -> Option<String> {
+    if function.instr_syntax(id).flags.intersects(MiFlags::FRAME_SETUP | MiFlags::FRAME_DESTROY) {
+        return None;
+    }
+    let hidden = hidden_immediates(function, id, &assembly);
+    let first = hidden.iter().flat_map(|&index| assembly.pieces(index)).map(|(span, _)| span.range.end).min()?;
+    let address = assembly.text.rfind(", [").map(|at| at + ", ".len()).filter(|&start| start < first);
+    Some(assembly.text[address.unwrap_or(0)..].to_owned())
 }
 
 /// It is a line's hover so that it leads, but it needs the function, and so gives way in a very large one.

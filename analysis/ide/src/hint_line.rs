@@ -10,7 +10,10 @@ const SEPARATOR: &str = " · ";
 
 /// One hint from `parts`, for a line that is `width` columns wide. Background goes until it fits.
 pub(super) fn join(mut parts: Vec<Hint>, width: usize) -> Option<Hint> {
-    parts.dedup_by(|next, first| next.label == first.label);
+    // An address may be the end of its instruction's assembly.
+    parts.dedup_by(|next, first| {
+        first.label.strip_suffix(&next.label).is_some_and(|it| it.is_empty() || it.ends_with(", "))
+    });
     let fits = |parts: &[Hint]| {
         let length: usize = parts.iter().map(|part| part.label.chars().count() + SEPARATOR.chars().count()).sum();
         parts.iter().filter(|part| part.rank != Rank::Label).count() <= MOST_FIGURES && width + length <= COLUMNS

@@ -19,7 +19,7 @@ pub fn indentation(document: &Document, offset: TextSize, typed: &str) -> Vec<Te
         .map(|end| line_at(&chunk.text, span(chunk.text[..end].trim_end_matches('\r').len(), 0).start()));
     let own = |line: Line<'_>| match line.content() {
         "..." | "---" => chunk.code_at(line.range().end()).map(|_| indent(line, "")),
-        _ if is_label(line) => label_indentation(chunk, line),
+        _ if is_label(line) && line.content().ends_with(':') => label_indentation(chunk, line),
         _ => None,
     };
     let mut edits = Vec::from_iter(own(line));
@@ -41,10 +41,10 @@ pub(super) fn label_indentation(chunk: &Chunk, line: Line<'_>) -> Option<TextEdi
     Some(indent(line, &first.text[..first.indent()]))
 }
 
-fn indent(line: Line<'_>, blanks: &str) -> TextEdit {
+pub(super) fn indent(line: Line<'_>, blanks: &str) -> TextEdit {
     TextEdit::replace(span(line.start, line.indent()), blanks)
 }
 
-fn is_label(line: Line<'_>) -> bool {
-    tokens(line.text, 0).next().is_some_and(|first| first.kind == TokenKind::Label) && line.content().ends_with(':')
+pub(super) fn is_label(line: Line<'_>) -> bool {
+    tokens(line.text, 0).next().is_some_and(|first| first.kind == TokenKind::Label)
 }

@@ -17,6 +17,7 @@ mod explorer;
 mod fallback;
 mod feature;
 mod flow_graph;
+mod formatting;
 mod generic;
 mod header_keys;
 mod highlights;
@@ -63,6 +64,7 @@ pub use self::explorer::{Side, dumped_functions, history, ir_diffs, ir_history, 
 pub use self::feature::Hint;
 use self::feature::{Cursor, Feature, Rank, Spot};
 pub use self::flow_graph::flow_graph;
+pub use self::formatting::formatting;
 pub use self::highlights::{Highlight, HighlightKind, highlights};
 pub use self::hint_families::Hints;
 pub use self::indentation::{INDENTATION_TRIGGERS, indentation};

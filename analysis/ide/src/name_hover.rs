@@ -6,7 +6,7 @@ use std::fmt::Write;
 use itertools::Itertools;
 use mir_db::names::{Mention, Name, chain, in_module, ir_block, machine_function, name_at, register_name};
 use mir_model::ir::{Function, RegClass, Site, VReg};
-use mir_model::target::{ClassId, PhysReg};
+use mir_model::target::{ClassId, PhysReg, Subtarget};
 use mir_syntax::ast::{self, RefKind};
 use mir_syntax::{TextRange, line_at};
 
@@ -45,7 +45,7 @@ fn virtual_register(view: &View<'_>, vreg: VReg) -> String {
     let mut text = format!("**Virtual register** {}: ", code(function.vreg_name(vreg)));
     text += &match info.class {
         RegClass::Class(class) => {
-            format!("class {}, {}", code(target.class_name(class)), plural(function.subtarget.class_size(class), "bit"))
+            format!("class {}, {}", code(target.class_name(class)), class_width(&function.subtarget, class))
         }
         RegClass::Bank(bank) => format!("bank {}", code(target.bank_name(bank))),
         RegClass::Generic => "generic".into(),
@@ -68,6 +68,20 @@ fn virtual_register(view: &View<'_>, vreg: VReg) -> String {
         uses => write!(text, "\n- {}: {}", plural(uses.len(), "use"), links(uses)),
     };
     text
+}
+
+/// What a register of `class` holds. LLVM's size of a mask or a scalable vector is only that of its smallest spill slot.
+pub(crate) fn class_width(subtarget: &Subtarget, class: ClassId) -> String {
+    let tables = subtarget.target().arch_tables();
+    let is_among = |starts: &[&str]| starts.iter().any(|start| subtarget.target().class_name(class).starts_with(start));
+    let bits = plural(subtarget.class_size(class), "bit");
+    if is_among(tables.mask_classes) {
+        "a mask with a bit for each element".into()
+    } else if is_among(tables.scalable_classes) {
+        format!("vscale × {bits}")
+    } else {
+        bits
+    }
 }
 
 fn physical_register(view: &View<'_>, reg: PhysReg, mention: Option<Mention>) -> String {

@@ -6,7 +6,7 @@ use mir_db::document::chunk::Chunk;
 use mir_db::edit::text::line_end;
 use mir_passes::options::Options;
 use mir_syntax::severity_comments::{self, FUNCTION, LINE};
-use mir_syntax::{TextRange, TextSize, line_at};
+use mir_syntax::{ChunkKind, TextRange, TextSize, line_at};
 
 use super::code_manual::{INVALID_COMMENT, code_names};
 use super::{Code, Diagnostic, Document, Fix, Severity, TextEdit};
@@ -62,12 +62,11 @@ impl<'a> Severities<'a> {
 pub(super) fn apply(document: &Document, all: &mut Vec<Found<'_>>) {
     all.retain_mut(|(start, found)| {
         let offset = found.range.start() + *start;
-        let in_comment = document.function_at(offset).and_then(|function| {
-            let offset = offset - document.function_chunk(function).0;
-            let severities = Severities::of(document, function);
-            let applying = severities.of_comments(found.code).filter(|(scope, _)| scope.contains_inclusive(offset));
-            applying.min_by_key(|(scope, _)| scope.len()).map(|(_, severity)| severity)
-        });
+        let (chunk_start, chunk) = chunk_of(document, offset);
+        let severities = Severities { options: &document.options, comments: comments(chunk) };
+        let applying =
+            severities.of_comments(found.code).filter(|(scope, _)| scope.contains_inclusive(offset - chunk_start));
+        let in_comment = applying.min_by_key(|(scope, _)| scope.len()).map(|(_, severity)| severity);
         match in_comment.or_else(|| of_settings(&document.options, found.code)) {
             Some(Some(severity)) => found.to_mut().severity = severity,
             Some(None) => return false,
@@ -75,6 +74,13 @@ pub(super) fn apply(document: &Document, all: &mut Vec<Found<'_>>) {
         }
         true
     });
+}
+
+/// `RUN:` and check lines may lie outside every function.
+fn chunk_of(document: &Document, offset: TextSize) -> (TextSize, &Chunk) {
+    let (start, chunk) =
+        document.function_at(offset).map_or(document.chunk_at(offset), |it| document.function_chunk(it));
+    (start, chunk)
 }
 
 fn of_settings(options: &Options, code: &str) -> Option<Option<Severity>> {
@@ -91,15 +97,14 @@ fn comments(chunk: &Chunk) -> &[Comment] {
 
 /// The edits that switch `code` off for the line at `offset`, and for its function.
 pub fn switch_off(document: &Document, code: &str, offset: TextSize) -> Vec<Fix> {
-    let Some((start, chunk)) = document.function_at(offset).map(|function| document.function_chunk(function)) else {
-        return Vec::new();
-    };
+    let (start, chunk) = chunk_of(document, offset);
     if chunk.is_masked() || chunk.kind.is_dumped() || !code_names().any(|known| known == code) {
         return Vec::new();
     }
     let above = |offset, keyword, title| {
         let line = line_at(&chunk.text, offset);
-        let marker = if chunk.code_at(offset).is_some() { ';' } else { '#' };
+        let is_embedded = chunk.code_at(offset).is_some() || chunk.kind == ChunkKind::Module && line.indent() > 0;
+        let marker = if is_embedded { ';' } else { '#' };
         let comment = format!("{}{marker} {keyword} {code}=off{}", &line.text[..line.indent()], line_end(&chunk.text));
         Fix {
             title: format!("Switch off `{code}` {title}"),

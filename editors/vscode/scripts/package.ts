@@ -1,5 +1,6 @@
 // Builds mir-lsp.vsix: the bundled extension with the server for this platform.
 // MIR_LSP_BINARY names a ready server; without it, cargo builds one.
+// MIR_LSP_PICTURES is the address at which this folder is published.
 
 import { execFileSync } from 'node:child_process';
 import * as fs from 'node:fs';
@@ -21,6 +22,12 @@ function buildServer(): string {
   const built = messages.map((line) => (JSON.parse(line) as { executable?: string }).executable).findLast(Boolean);
   if (!built) throw new Error('cargo built no binary');
   return built;
+}
+
+/** VS Code shows a picture on the extension's page only from the web. Without an address they are left out. */
+function page(address: string | undefined): string {
+  const picture = (_: string, label: string, file: string): string => (address ? `![${label}](${address}/${file})` : '');
+  return fs.readFileSync('README.md', 'utf8').replaceAll(/!\[(.*)\]\((media\/.*)\)/g, picture);
 }
 
 /** VS Code's name for this platform. Where it has none, the package claims none. */
@@ -62,6 +69,9 @@ async function main(): Promise<void> {
   ]);
   fs.writeFileSync('dist/THIRD-PARTY.txt', notices(inputs.flat()));
   fs.copyFileSync('../../LICENSE', 'dist/LICENSE.txt');
+  fs.copyFileSync('../../CHANGELOG.md', 'dist/CHANGELOG.md');
+  fs.writeFileSync('dist/README.md', page(process.env.MIR_LSP_PICTURES));
+  for (const folder of ['docs', 'examples']) fs.cpSync(`../../${folder}`, `dist/${folder}`, { recursive: true });
   fs.copyFileSync(server, process.platform === 'win32' ? 'dist/mir-lsp.exe' : 'dist/mir-lsp');
   await createVSIX({
     packagePath: 'mir-lsp.vsix',
@@ -69,6 +79,9 @@ async function main(): Promise<void> {
     dependencies: false,
     allowMissingRepository: true,
     skipLicense: true,
+    readmePath: 'dist/README.md',
+    changelogPath: 'dist/CHANGELOG.md',
+    rewriteRelativeLinks: false,
   });
 }
 

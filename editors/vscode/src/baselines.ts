@@ -1,7 +1,7 @@
-// Keeps each open file's chosen baseline and its pin, which the server loses when it restarts or the window reloads.
+// Keeps each file's chosen baseline and its pin, which the server forgets when the file is closed or it restarts.
 
 import { createHash } from 'node:crypto';
-import { mkdir, readFile, rm, writeFile } from 'node:fs/promises';
+import { mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import * as vscode from 'vscode';
 import type { Status } from './protocol';
@@ -26,7 +26,14 @@ export class Baselines {
     const log = (error: unknown): void => server.log.warn(reason(error));
     context.subscriptions.push(
       server.onDidOpen((document) => void this.restore(document).catch(log)),
-      vscode.workspace.onDidCloseTextDocument((document) => void rm(this.path(document), { force: true }).catch(log)),
+      vscode.workspace.onDidCloseTextDocument(({ isUntitled, isClosed, uri }) => {
+        // The next unsaved buffer gets the same name. A change of language fires this too, and closes nothing.
+        if (isUntitled && isClosed) void rm(this.path(uri), { force: true }).catch(log);
+      }),
+      vscode.workspace.onWillRenameFiles((event) => {
+        const moves = event.files.map(({ oldUri, newUri }) => rename(this.path(oldUri), this.path(newUri)));
+        event.waitUntil(Promise.allSettled(moves));
+      }),
     );
   }
 
@@ -39,34 +46,37 @@ export class Baselines {
     }));
     const choice = await vscode.window.showQuickPick(rows, { title: "Measure this file's cost deltas from" });
     if (!choice) return;
-    await this.keep(document, { kind: choice.label });
+    await this.keep(document.uri, { kind: choice.label });
     await this.server.command('setBaseline', document, choice.label);
   }
 
   async pin(document: vscode.TextDocument): Promise<void> {
     const pinned = document.getText();
-    await Promise.all([this.server.command('pinBaseline', document), this.keep(document, { kind: 'pinned', pinned })]);
+    const kept = this.keep(document.uri, { kind: 'pinned', pinned });
+    await Promise.all([this.server.command('pinBaseline', document, pinned), kept]);
   }
 
   private async restore(document: vscode.TextDocument): Promise<void> {
-    const { kind, pinned } = await this.read(document);
+    const { kind, pinned } = await this.read(document.uri);
     if (pinned !== undefined) await this.server.command('pinBaseline', document, pinned);
     if (kind) await this.server.command('setBaseline', document, kind);
   }
 
-  private async keep(document: vscode.TextDocument, change: Partial<Kept>): Promise<void> {
+  /** The file is replaced in one step, since a reload may end this process at any time. */
+  private async keep(uri: vscode.Uri, change: Partial<Kept>): Promise<void> {
+    const path = this.path(uri);
     await mkdir(this.folder, { recursive: true });
-    await writeFile(this.path(document), JSON.stringify({ ...(await this.read(document)), ...change }));
+    await writeFile(`${path}.new`, JSON.stringify({ ...(await this.read(uri)), ...change }));
+    await rename(`${path}.new`, path);
   }
 
-  private read(document: vscode.TextDocument): Promise<Kept> {
-    return readFile(this.path(document), 'utf8').then(
-      (text) => JSON.parse(text) as Kept,
-      () => ({ version: 1 }),
-    );
+  private read(uri: vscode.Uri): Promise<Kept> {
+    return readFile(this.path(uri), 'utf8')
+      .then((text) => JSON.parse(text) as Kept)
+      .catch(() => ({ version: 1 }));
   }
 
-  private path(document: vscode.TextDocument): string {
-    return join(this.folder, `${createHash('sha256').update(document.uri.toString()).digest('hex')}.json`);
+  private path(uri: vscode.Uri): string {
+    return join(this.folder, `${createHash('sha256').update(uri.toString()).digest('hex')}.json`);
   }
 }

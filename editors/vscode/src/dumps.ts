@@ -1,14 +1,15 @@
-// Dumps that the server reads from disk. Each function's printings are a read-only document, or several if need be.
+// Dumps that the server reads from disk. Each function's printings are a page, or several if need be.
 
 import { unwatchFile, watchFile } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { posix } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
+import { KeptSet } from './kept';
 import { PAGE_SCHEME } from './language';
 import type { DumpedFunction } from './protocol';
 import type { Server } from './server';
-import { reason, withoutLinks } from './text';
+import { withoutLinks } from './text';
 
 /** Polling also sees a file that is replaced, or lies outside the workspace. */
 const POLL_MS = 1000;
@@ -25,7 +26,6 @@ export interface Page {
 export type Source = vscode.TextDocument | Page;
 
 interface Dump {
-  uri: vscode.Uri;
   functions: Promise<DumpedFunction[]>;
   unwatch(): void;
 }
@@ -37,18 +37,20 @@ export function pageUri({ dump, function: name, page }: Page, demangled: string 
 }
 
 export function pageOf(uri: vscode.Uri): Page | undefined {
-  return uri.scheme === PAGE_SCHEME ? parse(uri) : undefined;
+  return uri.scheme === PAGE_SCHEME ? parsePage(uri) : undefined;
 }
 
-function parse(uri: vscode.Uri): Page {
+export function parsePage(uri: vscode.Uri): Page {
   const [path, name, page] = JSON.parse(uri.query) as [string, string, number];
   return { dump: vscode.Uri.file(path), function: name, page };
 }
 
-export class Dumps implements vscode.TextDocumentContentProvider {
+export class Dumps {
   private readonly dumps = new Map<string, Dump>();
-  private readonly pageChanged = new vscode.EventEmitter<vscode.Uri>();
-  readonly onDidChange = this.pageChanged.event;
+  /** The paths of those that the user has not closed. After a reload each is read only once it is looked at. */
+  private readonly browsed: KeptSet;
+  private readonly rewritten = new vscode.EventEmitter<vscode.Uri>();
+  readonly onDidRewrite = this.rewritten.event;
   private readonly listChanged = new vscode.EventEmitter<void>();
   /** Fires when a dump is opened, closed or read again. */
   readonly onDidChangeList = this.listChanged.event;
@@ -57,16 +59,14 @@ export class Dumps implements vscode.TextDocumentContentProvider {
     context: vscode.ExtensionContext,
     private readonly server: Server,
   ) {
-    context.subscriptions.push(
-      this.pageChanged,
-      this.listChanged,
-      vscode.workspace.registerTextDocumentContentProvider(PAGE_SCHEME, this),
-      { dispose: () => this.dumps.forEach((dump) => dump.unwatch()) },
-    );
+    this.browsed = new KeptSet(context.workspaceState, 'browsedDumps.1');
+    context.subscriptions.push(this.rewritten, this.listChanged, {
+      dispose: () => this.dumps.forEach((dump) => dump.unwatch()),
+    });
   }
 
   get all(): vscode.Uri[] {
-    return [...this.dumps.values()].map((dump) => dump.uri);
+    return this.browsed.all.map((path) => vscode.Uri.file(path));
   }
 
   /** Opens the dump, unless it is open. */
@@ -84,23 +84,13 @@ export class Dumps implements vscode.TextDocumentContentProvider {
   async close(uri: vscode.Uri): Promise<void> {
     this.dumps.get(uri.fsPath)?.unwatch();
     this.dumps.delete(uri.fsPath);
+    this.browsed.set(uri.fsPath, false);
     this.listChanged.fire();
     const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs);
     await vscode.window.tabGroups.close(
       tabs.filter(({ input }) => input instanceof vscode.TabInputText && isPageOf(input.uri, uri)),
     );
     if (!this.server.absence) await this.server.askDump('mir/closeDump', uri);
-  }
-
-  /** A failure is the page's text: VS Code would otherwise keep showing what the dump no longer holds. */
-  async provideTextDocumentContent(uri: vscode.Uri): Promise<string> {
-    try {
-      const { dump, ...page } = parse(uri);
-      await this.functions(dump);
-      return await this.server.askDump('mir/dumpPage', dump, page);
-    } catch (error) {
-      return `# ${reason(error).replaceAll(/\s+/g, ' ')}`;
-    }
   }
 
   private open(uri: vscode.Uri): Dump {
@@ -111,12 +101,13 @@ export class Dumps implements vscode.TextDocumentContentProvider {
       if (change !== changes || this.dumps.get(uri.fsPath) !== dump) return;
       dump.functions = this.index(uri);
       this.listChanged.fire();
-      for (const page of vscode.workspace.textDocuments) if (isPageOf(page.uri, uri)) this.pageChanged.fire(page.uri);
+      this.rewritten.fire(uri);
     };
     const listener = (): void => void reread();
     watchFile(uri.fsPath, { interval: POLL_MS }, listener);
-    const dump: Dump = { uri, functions: this.index(uri), unwatch: () => unwatchFile(uri.fsPath, listener) };
+    const dump: Dump = { functions: this.index(uri), unwatch: () => unwatchFile(uri.fsPath, listener) };
     this.dumps.set(uri.fsPath, dump);
+    this.browsed.set(uri.fsPath, true);
     this.listChanged.fire();
     return dump;
   }
@@ -133,7 +124,7 @@ export class Dumps implements vscode.TextDocumentContentProvider {
   }
 }
 
-function isPageOf(uri: vscode.Uri, dump: vscode.Uri): boolean {
+export function isPageOf(uri: vscode.Uri, dump: vscode.Uri): boolean {
   return pageOf(uri)?.dump.fsPath === dump.fsPath;
 }
 

@@ -4,14 +4,19 @@ import { posix } from 'node:path';
 import * as vscode from 'vscode';
 import { type Dumps, pageOf, type Source } from './dumps';
 import type { Focus } from './focus';
+import type { Move } from './protocol';
 import type { Server } from './server';
 import { withoutIcons } from './text';
 
-const NOTICE_MS = 4000;
+const NOTICE_MS = 6000;
+
+type Spot = [vscode.TextDocument, vscode.Position];
 
 export class Explorer {
   /** Each step starts where the last one ended, however fast the key is pressed. */
   private steps = Promise.resolve();
+  /** Where that is, while more steps wait. The editor learns of it later, and between two pages there is no editor. */
+  private reached: Spot | undefined;
 
   constructor(
     private readonly server: Server,
@@ -46,30 +51,54 @@ export class Explorer {
 
   /** Goes to the nearest pass that changed the function. */
   stepPass(editor: () => vscode.TextEditor, isLater: boolean): Promise<void> {
-    const step = async (): Promise<void> => {
-      const { document, selection } = editor();
-      const found = await this.neighbour(document, selection.active, isLater);
-      if (found) await this.show(...found);
-      else
-        vscode.window.setStatusBarMessage(`No ${isLater ? 'later' : 'earlier'} pass changed this function.`, NOTICE_MS);
+    const end = `no ${isLater ? 'later' : 'earlier'} pass changed this function`;
+    const find = async (from: Spot): Promise<Spot | string> => (await this.neighbour(...from, isLater)) ?? end;
+    return this.step(editor, find, vscode.TextEditorRevealType.AtTop);
+  }
+
+  move(editor: () => vscode.TextEditor, move: Move): Promise<void> {
+    const find = async ([document, position]: Spot): Promise<Spot | string> => {
+      const line = await this.server.explore(document, position, move);
+      return typeof line === 'string' ? line : [document, new vscode.Position(line, 0)];
     };
-    return (this.steps = this.steps.then(step, step));
+    return this.step(editor, find, vscode.TextEditorRevealType.InCenterIfOutsideViewport);
+  }
+
+  /** `find` gives where to go, or else why not. */
+  private step(
+    editor: () => vscode.TextEditor,
+    find: (from: Spot) => Promise<Spot | string>,
+    how: vscode.TextEditorRevealType,
+  ): Promise<void> {
+    const run = async (): Promise<void> => {
+      const found = await find(this.reached ?? [editor().document, editor().selection.active]);
+      if (typeof found === 'string') {
+        vscode.window.setStatusBarMessage(withoutIcons(`mir-lsp: ${found}`), NOTICE_MS);
+      } else {
+        this.reached = found;
+        await this.focus.reveal(found[1].line, found[0], how);
+      }
+    };
+    const steps = this.steps.then(run, run).finally(() => {
+      if (this.steps === steps) this.reached = undefined;
+    });
+    return (this.steps = steps);
   }
 
   private async neighbour(
     document: vscode.TextDocument,
     position: vscode.Position,
     isLater: boolean,
-  ): Promise<[vscode.TextDocument, number] | undefined> {
+  ): Promise<Spot | undefined> {
     const view = await this.server.ask('mir/pass', document, position);
     const line = (isLater ? view?.next : view?.previous) ?? null;
-    if (line !== null) return [document, line];
+    if (line !== null) return [document, new vscode.Position(line, 0)];
     const page = pageOf(document.uri);
     const other = page && (await this.dumps.document({ ...page, page: page.page + (isLater ? 1 : -1) }));
     if (!other) return undefined;
     // A page starts with the last printing of the one before.
     const end = new vscode.Position(isLater ? 0 : other.lineCount, 0);
     const skipped = !isLater && view?.diff ? (await this.server.ask('mir/pass', other, end))?.diff : null;
-    return skipped ? [other, skipped.line] : this.neighbour(other, end, isLater);
+    return skipped ? [other, new vscode.Position(skipped.line, 0)] : this.neighbour(other, end, isLater);
   }
 }

@@ -4,6 +4,7 @@ import * as vscode from 'vscode';
 import { Baselines } from './baselines';
 import { markBottleneck } from './bottleneck';
 import { Compiler } from './compile';
+import { offerConditions } from './completion';
 import { Dumps, type Source } from './dumps';
 import { Explorer } from './explorer';
 import { Focus } from './focus';
@@ -11,9 +12,13 @@ import { toggleHints } from './hints';
 import { recogniseByContent } from './language';
 import { noticeLargeFiles } from './large';
 import { Layouts } from './layouts';
+import { openExample, openManual } from './learning';
 import { describeLlvm, offerLlvm } from './llvm';
 import { GO_TO, linkedDocument } from './middleware';
+import { servePages } from './pages';
 import { Panel } from './panel';
+import { keepPlaces } from './places';
+import { offerSettings } from './quick-fixes';
 import { Server } from './server';
 import { linkSource } from './source';
 import { chooseTarget, showTarget } from './target';
@@ -35,6 +40,9 @@ export function activate(context: vscode.ExtensionContext): void {
   const compiler = new Compiler(server, focus, dumps, explorer);
   new PassTree(context, server, focus, dumps);
   const baselines = new Baselines(context, server);
+  servePages(context, server, dumps);
+  keepPlaces(context, server, focus);
+  offerSettings(context);
   offerLlvm(context, server);
   recogniseByContent(context);
   noticeLargeFiles(context);
@@ -46,9 +54,9 @@ export function activate(context: vscode.ExtensionContext): void {
     if (!focus.inFront) throw new Error('Bring a Machine IR file to the front first.');
     return focus.inFront;
   };
-  const atCursor = (command: 'explore' | 'author', job: string) => (): Promise<void> => {
+  const author = (job: string) => (): Promise<void> => {
     const { line, character } = editor().selection.active;
-    return server.command(command, editor().document, { line, character }, job);
+    return server.command('author', editor().document, { line, character }, job);
   };
   const jobs = ['extract', 'extractInput', 'simplify', 'dropIr', 'runTest', 'runPass', 'updateChecks'];
   const commands: Record<string, (...args: never[]) => unknown> = {
@@ -60,10 +68,10 @@ export function activate(context: vscode.ExtensionContext): void {
     showPass: () => pass.show(),
     nextPass: () => explorer.stepPass(editor, true),
     previousPass: () => explorer.stepPass(editor, false),
-    nextChange: atCursor('explore', 'nextChange'),
-    previousChange: atCursor('explore', 'previousChange'),
-    firstDifference: atCursor('explore', 'firstDifference'),
-    ...Object.fromEntries(jobs.map((job) => [job, atCursor('author', job)])),
+    nextChange: () => explorer.move(editor, 'nextChange'),
+    previousChange: () => explorer.move(editor, 'previousChange'),
+    firstDifference: () => explorer.move(editor, 'firstDifference'),
+    ...Object.fromEntries(jobs.map((job) => [job, author(job)])),
     describe: () => describeLlvm(server),
     openDump: (from?: vscode.Uri | Node) => explorer.openDump(from instanceof vscode.Uri ? from : from?.dump),
     closeDump: ({ dump }: Node) => dump && dumps.close(dump),
@@ -71,11 +79,14 @@ export function activate(context: vscode.ExtensionContext): void {
     chooseBaseline: () => baselines.choose(editor().document, focus.place?.status),
     pin: () => baselines.pin(editor().document),
     toggleHints: () => toggleHints(context),
+    openExample: (name: string, line?: number) => openExample(context, name, line),
+    openManual: () => openManual(context),
     restart: () => server.restart(),
     showLog: () => server.log.show(),
   };
   context.subscriptions.push(
     layouts,
+    offerConditions(),
     ...Object.entries(commands).map(([name, run]) => vscode.commands.registerCommand(`mir-lsp.${name}`, run)),
     vscode.commands.registerCommand(GO_TO, (encoded: string, line: number) => {
       const document = linkedDocument(encoded);

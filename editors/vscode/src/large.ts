@@ -11,7 +11,7 @@ import { withoutLinks } from './text';
 /** From these sizes VS Code switches hints and colours off. From 50 MB it hides the text from extensions too. */
 export const LARGE_BYTES = 20 << 20;
 export const LARGE_LINES = 300_000;
-const SEARCHED_BYTES = 1 << 16;
+const SEARCHED_BYTES = 4 << 20;
 const BROWSE = 'Browse by Function';
 
 export function noticeLargeFiles(context: vscode.ExtensionContext): void {

@@ -2,7 +2,8 @@
 
 import * as vscode from 'vscode';
 import type * as lsp from 'vscode-languageclient/node';
-import { LANGUAGE } from './language';
+import { fitted } from './completion';
+import { showExtracted } from './extracted';
 
 export const GO_TO = 'mir-lsp.goTo';
 
@@ -39,7 +40,7 @@ export function middleware(
         ? vscode.window.withProgress({ location: vscode.ProgressLocation.Window, title }, run)
         : run());
       if (typeof content === 'string') {
-        await vscode.window.showTextDocument(await vscode.workspace.openTextDocument({ language: LANGUAGE, content }));
+        await showExtracted(content, vscode.Uri.parse(args[0] as string));
       } else if (args[2] === 'runPass' && content === true) {
         changed.fire();
         await vscode.commands.executeCommand('mir-lsp.showPass');
@@ -47,19 +48,21 @@ export function middleware(
       return undefined;
     },
     async provideCompletionItem(document, position, context, token, next) {
+      const { version } = document;
+      const line = document.lineAt(position).text;
       const list = await next(document, position, context, token);
-      const items = Array.isArray(list) ? list : (list?.items ?? []);
-      // While a list is open it takes Enter and Tab. So it closes once the word is whole, and is asked for at each key.
-      const typed = ({ range }: vscode.CompletionItem): string =>
-        range instanceof vscode.Range ? document.getText(new vscode.Range(range.start, position)) : '';
-      const text = ({ insertText }: vscode.CompletionItem): unknown =>
-        insertText instanceof vscode.SnippetString ? insertText.value : insertText;
-      if (items.some((item) => text(item) === typed(item))) return [];
-      // An opcode brings its operands, so no key is pressed that would open the signature.
-      for (const item of items.filter(({ kind }) => kind === vscode.CompletionItemKind.Function)) {
-        item.command = { title: 'Show the operands', command: 'editor.action.triggerParameterHints' };
+      const range = list instanceof vscode.CompletionList ? list.items[0]?.range : undefined;
+      if (!(list instanceof vscode.CompletionList && range instanceof vscode.Range)) return list;
+      return fitted(list, line.slice(range.start.character, position.character), document.version !== version);
+    },
+    async provideCodeActions(document, range, context, token, next) {
+      const actions = await next(document, range, context, token);
+      // The light bulb's menu would leave out the source actions.
+      for (const action of context.only ? [] : (actions ?? [])) {
+        if (action instanceof vscode.CodeAction && action.kind?.intersects(vscode.CodeActionKind.Source))
+          action.kind = vscode.CodeActionKind.Empty;
       }
-      return new vscode.CompletionList(items, true);
+      return actions;
     },
     async provideHover(document, position, token, next) {
       const hover = await next(document, position, token);

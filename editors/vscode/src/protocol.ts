@@ -3,6 +3,8 @@
 export interface Status {
   function: string;
   line: number;
+  /** In a dump, as `runName` spells it. */
+  pass: string | null;
   /** The first line of the loop or the block at the position. */
   region: number | null;
   arch: string;
@@ -192,6 +194,8 @@ export interface MadeDump {
   line: number;
   message: string | null;
 }
+
+export type Move = 'nextChange' | 'previousChange' | 'firstDifference';
 
 export interface Answers {
   'mir/status': Status;

@@ -9,7 +9,7 @@ import * as vscode from 'vscode';
 import * as lsp from 'vscode-languageclient/node';
 import { isServed, LANGUAGE, SCHEMES } from './language';
 import { middleware } from './middleware';
-import type { Answers, DumpAnswers, MadeDump } from './protocol';
+import type { Answers, DumpAnswers, MadeDump, Move } from './protocol';
 import { SECTION, settings } from './settings';
 import { reason, withoutLinks } from './text';
 
@@ -107,13 +107,21 @@ export class Server {
 
   /** Runs one of the server's commands, which the language client has registered, on a file. */
   async command(
-    name: 'setBaseline' | 'pinBaseline' | 'explore' | 'author',
+    name: 'setBaseline' | 'pinBaseline' | 'author',
     document: vscode.TextDocument,
     ...rest: unknown[]
   ): Promise<void> {
     const uri = (await this.running()).code2ProtocolConverter.asUri(document.uri);
     await vscode.commands.executeCommand(`${SECTION}.${name}`, uri, ...rest);
     if (name.endsWith('Baseline')) this.changed.fire();
+  }
+
+  /** The line that a move leads to. If there is none, the answer says why. */
+  async explore(document: vscode.TextDocument, from: vscode.Position, move: Move): Promise<number | string> {
+    const client = await this.running();
+    const { code2ProtocolConverter: convert } = client;
+    const args = [convert.asUri(document.uri), convert.asPosition(from), move, true];
+    return client.sendRequest(lsp.ExecuteCommandRequest.method, { command: `${SECTION}.explore`, arguments: args });
   }
 
   /** `from` is a source file, or a dump that was made from one. */

@@ -2,7 +2,6 @@
 
 import * as vscode from 'vscode';
 import type { Focus } from './focus';
-import { LANGUAGE } from './language';
 import type { Status } from './protocol';
 import type { Server } from './server';
 import { change, settings } from './settings';
@@ -38,22 +37,7 @@ export function showTarget(context: vscode.ExtensionContext, server: Server, foc
     }
     item.show();
   };
-  context.subscriptions.push(item, time, focus.onDidChange(update), offerTarget());
-}
-
-/** The quick fix for a file whose target is unknown. */
-function offerTarget(): vscode.Disposable {
-  return vscode.languages.registerCodeActionsProvider(LANGUAGE, {
-    provideCodeActions(_document, _range, { diagnostics }): vscode.CodeAction[] {
-      const codes = diagnostics.map(({ code }) => (typeof code === 'object' ? code.value : code));
-      const action = new vscode.CodeAction('Choose the target…', vscode.CodeActionKind.QuickFix);
-      action.command = { title: action.title, command: 'mir-lsp.chooseTarget' };
-      // It then comes before the actions that switch the code off.
-      action.isPreferred = true;
-      action.diagnostics = [...diagnostics];
-      return codes.includes('unknown-target') || codes.includes('unknown-cpu') ? [action] : [];
-    },
-  });
+  context.subscriptions.push(item, time, focus.onDidChange(update));
 }
 
 export async function chooseTarget(status: Status | null | undefined): Promise<void> {

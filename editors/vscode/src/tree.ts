@@ -4,6 +4,7 @@ import { posix } from 'node:path';
 import * as vscode from 'vscode';
 import type { Dumps, Source } from './dumps';
 import type { Focus } from './focus';
+import { KeptSet } from './kept';
 import { PAGE_SCHEME } from './language';
 import { folded, passName, runName, type Step } from './passes';
 import type { DumpedFunction } from './protocol';
@@ -24,6 +25,8 @@ export class PassTree implements vscode.TreeDataProvider<Node> {
   /** The dump that was last in an editor. */
   private open: vscode.TextDocument | undefined;
   private shownKey = '';
+  /** The ids of the roots that the user has folded, and of the other nodes that they have unfolded. */
+  private readonly toggled: KeptSet;
 
   constructor(
     context: vscode.ExtensionContext,
@@ -31,9 +34,13 @@ export class PassTree implements vscode.TreeDataProvider<Node> {
     private readonly focus: Focus,
     private readonly dumps: Dumps,
   ) {
+    this.toggled = new KeptSet(context.workspaceState, 'toggledNodes.1');
+    const view = vscode.window.createTreeView('mir-lsp.passes', { treeDataProvider: this, showCollapseAll: true });
     context.subscriptions.push(
       this.changed,
-      vscode.window.createTreeView('mir-lsp.passes', { treeDataProvider: this, showCollapseAll: true }),
+      view,
+      view.onDidExpandElement(({ element }) => this.toggled.set(element.id ?? '', !isRoot(element))),
+      view.onDidCollapseElement(({ element }) => this.toggled.set(element.id ?? '', isRoot(element))),
       focus.onDidChange(() => this.follow()),
       server.onDidChange(() => this.refresh()),
       dumps.onDidChangeList(() => this.refresh()),
@@ -41,14 +48,13 @@ export class PassTree implements vscode.TreeDataProvider<Node> {
         if (document.uri.scheme === PAGE_SCHEME) this.refresh();
       }),
     );
+    this.refresh();
   }
 
   getTreeItem(node: Node): vscode.TreeItem {
     const { Collapsed, Expanded, None } = vscode.TreeItemCollapsibleState;
-    return Object.assign(
-      new vscode.TreeItem('', !node.children ? None : node.resourceUri ? Expanded : Collapsed),
-      node,
-    );
+    const isUnfolded = isRoot(node) !== this.toggled.has(node.id ?? '');
+    return Object.assign(new vscode.TreeItem('', !node.children ? None : isUnfolded ? Expanded : Collapsed), node);
   }
 
   /** Each id is the path from the root, so what is unfolded stays so when the tree is refreshed. */
@@ -118,6 +124,10 @@ export class PassTree implements vscode.TreeDataProvider<Node> {
     const group = { label: 'LLVM IR', description: `${irNodes.length} printings`, children: () => Promise.resolve(irNodes) };
     return [...(irNodes.length > 0 ? [group] : []), ...stepNodes(source, folded(passes ?? []))];
   }
+}
+
+function isRoot(node: Node): boolean {
+  return node.resourceUri !== undefined;
 }
 
 function describe({ name, demangled }: DumpedFunction): Node {

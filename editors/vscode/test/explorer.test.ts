@@ -74,6 +74,44 @@ step('an instruction is followed to the pass that rewrote it, and back', async (
   await code.cursorOn(57);
 });
 
+step('no quick press is lost, and there is a way back from where an instruction was erased', async () => {
+  const lines = DUMP.split('\n');
+  const banner = (pass: string): number => lines.findIndex((line) => line.includes(`(${pass})`)) + 1;
+  await code.goTo(1, 1);
+  for (let press = 0; press < 20; press++) await code.page.keyboard.press(press < 16 ? 'Alt+n' : 'Alt+p');
+  await code.page.locator('.statusbar', { hasText: 'no later pass' }).waitFor();
+  await code.cursorOn(banner('register-coalescer'));
+  const copy = lines.findIndex((line, at) => at > banner('twoaddressinstruction') && line.includes('= COPY killed %'));
+  await code.goTo(copy + 1, 3);
+  for (let press = 0; press < 3; press++) await code.page.keyboard.press('Shift+Alt+n');
+  await code.page.locator('.statusbar', { hasText: 'register-coalescer erased this instruction' }).waitFor();
+  await code.cursorOn(banner('register-coalescer'));
+  await code.page.keyboard.press('Shift+Alt+p');
+  await code.page.locator('.statusbar', { hasNotText: `Ln ${banner('register-coalescer')},` }).waitFor();
+  await code.goTo(banner('twoaddressinstruction'), 1);
+  await code.act('Go to the next pass that changed this function');
+  await code.cursorOn(banner('register-coalescer'));
+});
+
+step('the chart follows the cursor into a row of several passes', async () => {
+  await code.command('View: Close Editors in Other Groups');
+  await code.command('MIR: Show Cost by Pass');
+  await code.goTo(262, 1);
+  await code.view.locator('tr.current', { hasText: 'twoaddressinstruction to register-coalescer' }).waitFor();
+  await code.command('View: Close Editors in Other Groups');
+});
+
+step('the cursor stays in its printing when the dump is deleted and written again', async () => {
+  const text = fs.readFileSync(`${folder}/damp.txt`, 'utf8');
+  await code.goTo(300, 3);
+  await code.page.waitForTimeout(1000);
+  fs.rmSync(`${folder}/damp.txt`);
+  fs.writeFileSync(`${folder}/damp.txt`, '');
+  await code.status('mir-lsp.mir-lsp.target', 'no function').waitFor();
+  fs.writeFileSync(`${folder}/damp.txt`, `warning: one more line\n${text}`);
+  await code.cursorOn(301);
+});
+
 step('the tree folds idle passes away, and those that undo each other', async () => {
   await code.page.getByRole('tab', { name: 'Machine Passes' }).click();
   await code.row(/^damp$/).click();
@@ -120,11 +158,29 @@ step('a dump of 500 MB opens from the menu with progress, and has every feature'
   await shows('virtregrewriter');
 });
 
+step('a page, its place and the tree outlive a reload', async () => {
+  await code.command('View: Close Editors in Other Groups');
+  fs.rmSync(`${folder}/huge.txt`);
+  await code.line(/cannot open/).waitFor();
+  fs.writeFileSync(`${folder}/huge.txt`, named('_ZN3dsp4lastEv'));
+  await code.line(/renamable/).waitFor();
+  await code.row('large.txt').click();
+  await code.row('dsp::last()').click();
+  await code.row('virtregrewriter').waitFor();
+  await code.command('View: Focus First Editor Group');
+  await code.goTo(500, 3);
+  await code.page.waitForTimeout(1000);
+  await code.reload();
+  await code.cursorOn(500);
+  await code.row('virtregrewriter').waitFor();
+  await showPass();
+});
+
 step('a rewritten dump is followed', async () => {
   fs.writeFileSync(`${folder}/huge.txt`, named('_ZN3dsp4lastEv').replaceAll('(virtregrewriter)', '(other-rewriter)'));
   await shows('other-rewriter');
   fs.writeFileSync(`${folder}/huge.txt`, DUMP);
-  await code.line(/there is no function `_ZN3dsp4lastEv`, only `damp`/).waitFor();
+  await code.line(/^# in \S+huge\.txt: there is no function `_ZN3dsp4lastEv`, only `damp`/).waitFor();
   await code.command('View: Close All Editors');
 });
 

@@ -203,6 +203,32 @@ step('a log that starts with a warning is recognised', async () => {
   await code.line(/bb\.0:.*cycle\/iteration/).waitFor();
 });
 
+step('a pasted report is recognised, however late its code starts', async () => {
+  await code.command('File: New Untitled Text File');
+  await code.page.locator('.tab.active', { hasText: 'Untitled' }).waitFor();
+  const text = 'Some words.\n'.repeat(1000) + fs.readFileSync(`${folder}/dump.txt`, 'utf8');
+  await code.page.context().grantPermissions(['clipboard-read', 'clipboard-write']);
+  await code.page.evaluate((text) => navigator.clipboard.writeText(text), text);
+  await code.page.keyboard.press('Control+v');
+  await code.line(/Second Pass.*since first/).waitFor();
+});
+
+step("a code's page is rendered, and the code is switched off in all files", async () => {
+  await code.open('sample.mir');
+  await code.goTo(8, 99);
+  await code.type(' = =');
+  await code.command('View: Toggle Problems');
+  const problem = code.page.locator('.markers-panel .monaco-list-row', { hasText: 'syntax-error' });
+  await problem.getByText('syntax-error').click();
+  await code.view.locator('h2', { hasText: 'syntax-error' }).waitFor();
+  await code.open('sample.mir');
+  await code.command('Go to Next Problem (Error, Warning, Info)');
+  await code.act('in all files');
+  await problem.waitFor({ state: 'detached' });
+  await code.command('File: Revert File');
+  await code.command('View: Toggle Panel Visibility');
+});
+
 step('an unsaved buffer is recognised and analysed', async () => {
   await code.command('File: New Untitled Text File');
   await code.page.locator('.tab.active', { hasText: 'Untitled' }).waitFor();

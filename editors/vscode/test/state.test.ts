@@ -3,6 +3,7 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import * as fs from 'node:fs';
+import { homedir } from 'node:os';
 import { session } from './session';
 
 const TIME = 'mir-lsp.mir-lsp.time';
@@ -53,6 +54,24 @@ step('a pin and the graph outlive a restart and a reload', async () => {
   await code.page.locator('.tab', { hasText: 'Control Flow: sample.mir' }).waitFor();
 });
 
+step('a pin outlives its tab, and one that the first release kept still opens', async () => {
+  await code.command('View: Close All Editors');
+  const [kept = ''] = fs.readdirSync(homedir(), { recursive: true, encoding: 'utf8' }).filter((it) => /baselines\/\w+\.json$/.test(it));
+  await code.open('sample.mir');
+  await shows('+1 cycle/iteration in bb.1 since pinned');
+  await code.command('View: Close All Editors');
+  const pinned = fs.readFileSync(`${folder}/sample.mir`, 'utf8').replace(/.*POPCNT.*\n/, '$&$&');
+  fs.writeFileSync(`${homedir()}/${kept}`, JSON.stringify({ version: 1, kind: 'pinned', pinned }));
+  await code.open('sample.mir');
+  await code.restartServer();
+  await shows('−1 cycle/iteration in bb.1 since pinned');
+});
+
+step('a baseline that does not exist is said so', async () => {
+  await chooseBaseline('previousPass');
+  await code.toast('only a dump has passes').waitFor();
+});
+
 step('deltas against HEAD go with the commit', async () => {
   await chooseBaseline('head');
   await code.lens(/since\sHEAD/).waitFor();
@@ -84,6 +103,17 @@ step('no line with a figure sticks to the top', async () => {
   await code.page.mouse.wheel(0, 600);
   await code.line(/name: sample/).waitFor({ state: 'detached' });
   assert.equal(await code.page.locator('.sticky-line-content').count(), 0);
+});
+
+step('a pin in a dump that is known by its content outlives a reload', async () => {
+  await code.open('dump.txt');
+  await code.goTo(19, 99);
+  await code.command('MIR: Pin Current Text as Cost Baseline');
+  await code.type('\n%2:gr32 = IMUL32rr %1, %1, implicit-def dead $eflags\n$edx = COPY %2');
+  await code.save();
+  await shows('since pinned');
+  await code.reload();
+  await shows('since pinned');
 });
 
 step('a hidden file is not pinned', async () => {

@@ -136,4 +136,7 @@ step('a printing is extracted into a new editor', async () => {
   await code.page.getByRole('button', { name: 'Show What This Pass Did' }).waitFor();
   await code.command("MIR: Extract This Pass's Input as a Test");
   await code.line(/^# RUN: llc -mtriple=x86_64-- -run-pass=second/).waitFor();
+  await code.page.locator('.tab.active.dirty', { hasText: 'twice-second.mir' }).waitFor();
+  await code.save();
+  assert.match(fs.readFileSync(`${folder}/twice-second.mir`, 'utf8'), /name: +twice/);
 });

@@ -102,9 +102,9 @@ export class Workbench {
     await this.status('mir-lsp.mir-lsp.target').waitFor({ timeout: 180_000 });
   }
 
-  /** Presses a key for each character, as fast as a good typist. */
-  type(text: string): Promise<void> {
-    return this.page.keyboard.type(text, { delay: KEY_MS });
+  /** Presses a key for each character, by default as fast as a good typist. */
+  type(text: string, delay = KEY_MS): Promise<void> {
+    return this.page.keyboard.type(text, { delay });
   }
 
   /** Types the start of a word, and takes the suggestion `label` with Tab. */
@@ -189,6 +189,16 @@ export class Workbench {
     await this.page.mouse.move(5, 500);
     await this.page.locator('.quick-input-box input').fill(typed);
     await this.page.locator('.quick-input-list .monaco-list-row', { hasText: label }).first().click();
+  }
+
+  /** Chooses a code action at the cursor. */
+  async act(title: string): Promise<void> {
+    await this.page.keyboard.press('Control+.');
+    const rows = this.page.locator('.action-widget .monaco-list-row');
+    await rows.filter({ hasText: title }).first().waitFor();
+    while (!(await rows.and(this.page.locator('.focused')).textContent())?.includes(title))
+      await this.page.keyboard.press('ArrowDown');
+    await this.page.keyboard.press('Enter');
   }
 
   async goTo(line: number, column: number): Promise<void> {

@@ -7,6 +7,7 @@ use serde_json::Value;
 use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::{ExecuteCommandParams, Url};
 
+use super::open_file::OpenFile;
 use super::session::Server;
 use super::stored::Stored;
 use super::uris::{self, original};
@@ -99,15 +100,30 @@ impl Server {
                 file.baselines.stored = None;
             }
         }
-        if argument(1) == "head" && params.command == SET_BASELINE {
-            self.warn(
-                uris::path(&uri)
-                    .err()
-                    .map(|error| format!("no cost deltas against HEAD for {}: {error}", original(&uri))),
-            );
-        }
+        let missing = self.session().files.get_mut(&uri).and_then(|file| why_missing(file, &uri));
+        self.warn(missing.map(|reason| format!("{}: {reason}", original(&uri))));
         self.clone().update_stored(uri.clone()).await;
         self.refresh(&[uri]);
         Ok(())
     }
+}
+
+/// If the baseline that was chosen for `file` does not exist. Git speaks for itself once it is asked.
+fn why_missing(file: &mut OpenFile, uri: &Url) -> Option<String> {
+    let has_pin = file.baselines.pinned.is_some();
+    let chosen = file.baselines.chosen?;
+    let document = file.document();
+    let has_checks = || (0..document.function_count()).any(|function| !document.check_deltas(function).is_empty());
+    Some(match chosen {
+        BaselineKind::Head => format!("no cost deltas against HEAD: {}", uris::path(uri).err()?),
+        BaselineKind::Pinned if !has_pin => "nothing is pinned, so cost deltas are from the text as opened".into(),
+        BaselineKind::Saved if uris::path(uri).is_err() => {
+            "it is not on a disk, so cost deltas are from the text as opened until it is saved".into()
+        }
+        BaselineKind::PreviousPass if !document.is_dump() => "no cost deltas, since only a dump has passes".into(),
+        BaselineKind::Checks if !has_checks() => {
+            "no cost deltas, since it has no whole checks from update_mir_test_checks.py".into()
+        }
+        _ => return None,
+    })
 }

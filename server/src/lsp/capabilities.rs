@@ -137,6 +137,8 @@ impl ClientCapabilities {
                 trigger_characters: Some(strings(&["%", "$", "@", ":", "."])),
                 ..Default::default()
             }),
+            document_formatting_provider: Some(OneOf::Left(true)),
+            document_range_formatting_provider: Some(OneOf::Left(true)),
             document_on_type_formatting_provider: Some(DocumentOnTypeFormattingOptions {
                 first_trigger_character: INDENTATION_TRIGGERS[0].to_owned(),
                 more_trigger_character: Some(strings(&INDENTATION_TRIGGERS[1..])),

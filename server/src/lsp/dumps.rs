@@ -48,7 +48,7 @@ impl Server {
     pub(super) async fn open_dump(&self, params: Params) -> Result<Vec<DumpedFunction>> {
         self.with_dump(&params, |document| {
             let functions = mir_ide::dumped_functions(document, None);
-            ensure!(!functions.is_empty(), "it holds no whole printing of a machine function");
+            ensure!(!functions.is_empty(), "there is no whole printing of a machine function");
             Ok(functions)
         })
         .await
@@ -83,7 +83,8 @@ impl Server {
         let (progress, percentages) = mpsc::unbounded_channel();
         let answer = on_worker(move |_| {
             let document = current(&dump, &path, options, |percentage| _ = progress.send(percentage));
-            document.and_then(|document| work(&document)).with_context(|| format!("cannot open {}", path.display()))
+            let document = document.with_context(|| format!("cannot open {}", path.display()))?;
+            work(&document).with_context(|| format!("in {}", path.display()))
         });
         let (answer, ()) = tokio::join!(answer, self.report(params.work_done_token.clone(), percentages));
         heap::trim_soon();

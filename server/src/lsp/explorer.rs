@@ -1,6 +1,8 @@
 //! The pass explorer for editors without views of ours: code actions that show a text or go to a line.
 
+use mir_db::history::run_name;
 use mir_ide::Side;
+use mir_ide::json::Event;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tower_lsp::jsonrpc::{Error, Result};
@@ -12,7 +14,7 @@ use super::views::nearest_function;
 use super::worker::failed;
 use crate::cli::{code_diff, history};
 
-/// Its arguments are a file's URI, a position and an [`Exploration`].
+/// Its arguments are a file's URI, a position, an [`Exploration`] and, optionally, whether the client goes to the line itself.
 pub(super) const EXPLORE: &str = "mir-lsp.explore";
 /// Editors light no bulb for a source action.
 pub(super) const KIND: CodeActionKind = CodeActionKind::new("source.explore.mir-lsp");
@@ -33,6 +35,8 @@ enum Outcome {
     /// With the ending of its file's name.
     Text(&'static str, String),
     Line(u32),
+    /// The line of the pass that erased an instruction.
+    Erasure(u32),
 }
 
 pub(super) fn commands(file: &Snapshot, position: Position) -> Vec<Command> {
@@ -42,7 +46,7 @@ pub(super) fn commands(file: &Snapshot, position: Position) -> Vec<Command> {
         return Vec::new();
     }
     let Some(function) = function else { return Vec::new() };
-    let is_instr = document.instr_on_line(file.text.offset(position)).is_some();
+    let is_instr = document.instr_on_line(file.text.offset(followed(file, position))).is_some();
     let has_previous =
         document.previous(function).is_some() || document.function_of_ir(file.text.offset(position)).is_some();
     let all = [
@@ -66,51 +70,85 @@ pub(super) fn commands(file: &Snapshot, position: Position) -> Vec<Command> {
 }
 
 impl Server {
-    pub(super) async fn explore(&self, arguments: Vec<Value>) -> Result<()> {
-        let (uri, position, exploration): (Url, Position, Exploration) = serde_json::from_value(arguments.into())
-            .map_err(|error| Error::invalid_params(format!("{EXPLORE}: {error}")))?;
-        let (uri, line) = match self.query(&uri, move |file, _| outcome(file, position, exploration)).await? {
-            Some(Outcome::Line(line)) => (uri, line),
-            Some(Outcome::Text(ending, text)) => {
-                (self.write_scratch(ending, &text).map_err(|it| failed(it.to_string()))?, 0)
+    pub(super) async fn explore(&self, mut arguments: Vec<Value>) -> Result<Option<Value>> {
+        arguments.extend((arguments.len() == 3).then_some(false.into()));
+        let (uri, position, exploration, is_quiet): (Url, Position, Exploration, bool) =
+            serde_json::from_value(arguments.into())
+                .map_err(|error| Error::invalid_params(format!("{EXPLORE}: {error}")))?;
+        let outcome = self.query(&uri, move |file, _| Some(outcome(file, position, exploration))).await?;
+        let line = match outcome.unwrap_or_else(|| Err("the file is not open".into())) {
+            Ok(Outcome::Line(line)) => line,
+            Ok(Outcome::Erasure(line)) => {
+                if let Some(file) = self.session().files.get_mut(&uri) {
+                    file.erasure = Some((line, position));
+                }
+                line
             }
-            None if exploration == Exploration::FirstDifference => {
-                self.tell(MessageType::INFO, "no pass in this dump is known to change the behaviour");
-                return Ok(());
+            Ok(Outcome::Text(ending, text)) => {
+                self.show(self.write_scratch(ending, &text).map_err(|it| failed(it.to_string()))?, 0);
+                return Ok(None);
             }
-            None => {
-                self.tell(MessageType::INFO, "there is no such pass in this dump");
-                return Ok(());
+            Err(reason) if is_quiet => return Ok(Some(reason.into())),
+            Err(reason) => {
+                self.tell(MessageType::INFO, &reason);
+                return Ok(None);
             }
         };
-        self.show(uri, line);
-        Ok(())
+        if !is_quiet {
+            self.show(uri, line);
+        }
+        Ok(is_quiet.then(|| line.into()))
     }
 }
 
-fn outcome(file: &Snapshot, position: Position, exploration: Exploration) -> Option<Outcome> {
+/// The error says why there is nowhere to go.
+type Explored = std::result::Result<Outcome, String>;
+
+fn outcome(file: &Snapshot, position: Position, exploration: Exploration) -> Explored {
     let document = &file.document;
-    let function = nearest_function(file, position)?;
+    let function = nearest_function(file, position).ok_or("there is no machine function")?;
     let line_of = &|offset| file.text.line(offset) + 1;
     let shows_all = file.settings.findings.all;
     let view = || mir_ide::pass_view(Side { document, function, line_of }, file.text.offset(position));
-    Some(match exploration {
-        Exploration::ShowPass => Outcome::Text(".diff", code_diff::render(&view().diff?, shows_all)),
+    Ok(match exploration {
+        Exploration::ShowPass => {
+            let diff = view().diff.ok_or("there is no earlier printing to compare this one with")?;
+            Outcome::Text(".diff", code_diff::render(&diff, shows_all))
+        }
         Exploration::ListPasses => {
             let ir = mir_ide::ir_history(Side { document, function, line_of: &line_of });
             Outcome::Text(".txt", history::history(document, function, &ir, shows_all, line_of))
         }
-        Exploration::PreviousPass => Outcome::Line(view().previous? - 1),
-        Exploration::NextPass => Outcome::Line(view().next? - 1),
-        Exploration::FirstDifference => Outcome::Line(file.text.line(mir_ide::first_difference(document)?)),
-        Exploration::PreviousChange | Exploration::NextChange => {
-            let mut steps =
-                mir_ide::trace(document, file.text.offset(position), &|offset| file.text.line(offset))?.into_iter();
-            let step = match exploration {
-                Exploration::NextChange => steps.find(|step| step.printing > function),
-                _ => steps.rfind(|step| step.printing < function),
-            };
-            Outcome::Line(step?.place.line)
+        Exploration::PreviousPass => Outcome::Line(view().previous.ok_or("no earlier pass changed this function")? - 1),
+        Exploration::NextPass => Outcome::Line(view().next.ok_or("no later pass changed this function")? - 1),
+        Exploration::FirstDifference => {
+            let first = mir_ide::first_difference(document);
+            Outcome::Line(file.text.line(first.ok_or("no pass in this dump is known to change the behaviour")?))
         }
+        Exploration::PreviousChange => follow(file, position, function, false)?,
+        Exploration::NextChange => follow(file, position, function, true)?,
     })
+}
+
+/// Where the instruction that is followed stands: at `position`, or where it was before the pass there erased it.
+fn followed(file: &Snapshot, position: Position) -> Position {
+    file.erasure.filter(|&(line, _)| line == position.line).map_or(position, |(_, from)| from)
+}
+
+fn follow(file: &Snapshot, position: Position, printing: usize, is_later: bool) -> Explored {
+    let offset = file.text.offset(followed(file, position));
+    let steps = mir_ide::trace(&file.document, offset, &|offset| file.text.line(offset));
+    let steps = steps.ok_or("put the cursor on an instruction of a dump first")?;
+    let (step, end) = match is_later {
+        true => (steps.iter().find(|step| step.printing > printing), steps.last()),
+        false => (steps.iter().rfind(|step| step.printing < printing), steps.first()),
+    };
+    match (step, end.map(|end| (end.event, run_name(&end.pass, end.run)))) {
+        (Some(step), _) if step.event == Event::Erased => Ok(Outcome::Erasure(step.place.line)),
+        (Some(step), _) => Ok(Outcome::Line(step.place.line)),
+        (None, Some((Event::Erased, pass))) => Err(format!("{pass} erased this instruction")),
+        _ if is_later => Err("no later pass changed this instruction".into()),
+        (None, Some((Event::Made, pass))) => Err(format!("{pass} made this instruction")),
+        _ => Err("this instruction is already there in the first printing".into()),
+    }
 }

@@ -166,6 +166,7 @@ pub(super) fn completions(snapshot: &Snapshot, position: Position) -> Completion
                 kind => kind,
             }),
             detail: item.detail,
+            filter_text: item.filter,
             sort_text: Some(format!("{index:05}")),
             ..Default::default()
         }
@@ -176,6 +177,12 @@ pub(super) fn completions(snapshot: &Snapshot, position: Position) -> Completion
 pub(super) fn indentation(snapshot: &Snapshot, position: Position, typed: &str) -> Vec<TextEdit> {
     let edits = mir_ide::indentation(&snapshot.document, snapshot.text.offset(position), typed);
     edits.into_iter().map(|edit| snapshot.edit(edit)).collect()
+}
+
+/// For `range`, or for the whole file.
+pub(super) fn formatting(snapshot: &Snapshot, range: Option<Range>) -> Vec<TextEdit> {
+    let range = range.map_or(snapshot.document.range(), |range| snapshot.text.offsets(range));
+    mir_ide::formatting(&snapshot.document, range).into_iter().map(|edit| snapshot.edit(edit)).collect()
 }
 
 pub(super) fn signature(snapshot: &Snapshot, position: Position) -> Option<SignatureHelp> {

@@ -6,7 +6,7 @@ use mir_db::{ByteString, Document, Options};
 use mir_syntax::{TextRange, TextSize};
 use ropey::Rope;
 use tokio::sync::watch;
-use tower_lsp::lsp_types::TextDocumentContentChangeEvent;
+use tower_lsp::lsp_types::{Position, TextDocumentContentChangeEvent};
 
 use super::baseline::Baselines;
 use super::llc_on_save::LlcResults;
@@ -22,6 +22,8 @@ pub(super) struct OpenFile {
     unchanged: Option<(TextSize, TextSize)>,
     pub(super) baselines: Baselines,
     pub(super) llc_results: LlcResults,
+    /// The line of a pass that an instruction was followed to and that erased it, and where it was followed from.
+    pub(super) erasure: Option<(u32, Position)>,
     /// Signals each change that outdates an answer.
     changes: watch::Sender<()>,
 }
@@ -49,6 +51,7 @@ impl OpenFile {
             unchanged: None,
             baselines,
             llc_results: LlcResults::default(),
+            erasure: None,
             changes: watch::Sender::new(()),
         })
     }
@@ -59,6 +62,7 @@ impl OpenFile {
         changes: Vec<TextDocumentContentChangeEvent>,
     ) -> Result<(), TooLarge> {
         self.version = version;
+        self.erasure = None;
         self.outdate();
         for change in changes {
             let length = TextSize::new(self.text.rope.len_bytes() as u32);

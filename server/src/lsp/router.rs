@@ -55,7 +55,7 @@ impl LanguageServer for Server {
             analyses::APPLY_EDIT => self.apply_edit(params.arguments)?,
             authoring::AUTHOR => return self.author(params.arguments).await,
             compile::DUMP => return self.dump(params.arguments).await.map(Some),
-            explorer::EXPLORE => self.explore(params.arguments).await?,
+            explorer::EXPLORE => return self.explore(params.arguments).await,
             _ => self.run_command(params).await?,
         }
         Ok(None)
@@ -147,6 +147,14 @@ impl LanguageServer for Server {
     async fn on_type_formatting(&self, params: DocumentOnTypeFormattingParams) -> Result<Option<Vec<TextEdit>>> {
         self.query_at(params.text_document_position, move |file, at| Some(language::indentation(file, at, &params.ch)))
             .await
+    }
+
+    async fn formatting(&self, params: DocumentFormattingParams) -> Result<Option<Vec<TextEdit>>> {
+        self.query(&params.text_document.uri, |file, _| Some(language::formatting(file, None))).await
+    }
+
+    async fn range_formatting(&self, params: DocumentRangeFormattingParams) -> Result<Option<Vec<TextEdit>>> {
+        self.query(&params.text_document.uri, move |file, _| Some(language::formatting(file, Some(params.range)))).await
     }
 
     async fn signature_help(&self, params: SignatureHelpParams) -> Result<Option<SignatureHelp>> {

@@ -95,6 +95,7 @@ impl Session {
             root: self.root.clone(),
             is_distrusted: self.trust == Trust::Refused,
             pass_output: file.llc_results.pass.clone(),
+            erasure: file.erasure,
         };
         Some((snapshot, file.watch()))
     }

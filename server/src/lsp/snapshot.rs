@@ -27,6 +27,8 @@ pub(super) struct Snapshot {
     /// The client says that the workspace is not trusted.
     pub(super) is_distrusted: bool,
     pub(super) pass_output: Option<Arc<PassOutput>>,
+    /// As in the open file.
+    pub(super) erasure: Option<(u32, Position)>,
 }
 
 impl Snapshot {

@@ -51,6 +51,7 @@ impl Server {
             Some(Status {
                 function: name(file, function),
                 line,
+                pass: is_dump.then(|| document.pass_argument(function)),
                 region: mir_ide::timed_region(document, function, file.text.offset(position))
                     .map(|it| file.text.line(it)),
                 target,

@@ -115,7 +115,19 @@ fn a_client_can_pin_an_earlier_text_and_is_told_when_there_are_no_checks() {
     assert_delta(&mut client, &file, "+2 since pinned");
     assert_eq!(client.request("mir/status", file.at("name:"))["time"], "≈11 cycles/call (+2 since pinned)");
     client.command("mir-lsp.setBaseline", json!([file.uri, "checks"]));
+    assert!(client.notification("window/showMessage")["message"].to_string().contains("no whole checks"));
     assert_delta(&mut client, &file, "no generated checks to compare with");
+}
+
+#[test]
+fn a_baseline_that_does_not_exist_gets_a_message() {
+    let mut client = Client::start();
+    let file = client.open_as("untitled:one", &chain(1));
+    for (kind, words) in [("pinned", "nothing is pinned"), ("saved", "not on a disk"), ("previousPass", "only a dump")]
+    {
+        client.command("mir-lsp.setBaseline", json!([file.uri, kind]));
+        assert!(client.notification("window/showMessage")["message"].to_string().contains(words));
+    }
 }
 
 #[test]

@@ -248,6 +248,26 @@ fn a_dump_on_disk_is_served_by_function_and_read_again_when_it_changes() {
     assert!(error["message"].as_str().unwrap().ends_with("there is no function `damp`, only `third`"), "{error}");
     std::fs::write(&path, "no dump\n").unwrap();
     let error = client.try_request("mir/openDump", params(json!({}))).unwrap_err();
-    assert!(error["message"].as_str().unwrap().ends_with("it holds no whole printing of a machine function"));
+    assert!(error["message"].as_str().unwrap().ends_with("there is no whole printing of a machine function"));
     assert_eq!(client.request("mir/closeDump", params(json!({}))), Value::Null);
+}
+
+#[test]
+fn an_instruction_is_followed_to_where_it_was_erased_and_back() {
+    let mut client = Client::start();
+    let file = client.open(&dump());
+    let mut step = |line: &Value, way| {
+        let arguments = json!([file.uri, {"line": line, "character": 0}, way, true]);
+        client.request("workspace/executeCommand", json!({"command": "mir-lsp.explore", "arguments": arguments}))
+    };
+    let start = json!(line_of("(twoaddressinstruction)", "= COPY killed %") - 1);
+    let mut way = vec![start];
+    while way.last().unwrap().is_number() {
+        way.push(step(way.last().unwrap(), "nextChange"));
+    }
+    let [.., before, banner, message] = &way[..] else { panic!("{way:?}") };
+    assert_eq!(message, "register-coalescer erased this instruction");
+    assert_eq!(*banner, line_of("(register-coalescer)", "") - 1);
+    assert!(step(banner, "previousChange").as_u64() <= before.as_u64());
+    assert_eq!(step(&json!(0), "nextChange"), "put the cursor on an instruction of a dump first");
 }

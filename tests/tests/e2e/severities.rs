@@ -61,6 +61,25 @@ fn the_setting_and_the_quick_fixes_switch_a_code_off() {
 }
 
 #[test]
+fn a_quick_fix_silences_a_check_line_wherever_it_stands() {
+    let mut client = Client::start();
+    let mut file = client.open(
+        "# RUN: llc -mtriple=x86_64-- %s | FileCheck %s\n# CHECK: f\n# CHECK-NXT: a\n--- |\n  ; CHECK-NXT: b\n  \
+         define void @f() { ret void }\n...\n# CHECK-NXT: c\n---\nname: f\nbody: |\n  bb.0:\n    ; CHECK-NXT: d\n    RET64\n",
+    );
+    for left in (1..=4).rev() {
+        let all = client.diagnostics(&file);
+        assert_eq!(all.len(), left, "{}", file.text);
+        let mut params = file.params();
+        (params["range"], params["context"]) = (all[0]["range"].clone(), json!({"diagnostics": [all[0]]}));
+        let actions = client.request("textDocument/codeAction", params);
+        let action = actions.as_array().unwrap().iter().find(|it| it["title"].as_str().unwrap().ends_with("this line"));
+        client.apply(&mut file, &action.unwrap()["edit"]);
+    }
+    assert_eq!(client.diagnostic_lines(&file), [""; 0]);
+}
+
+#[test]
 fn a_code_links_to_what_explain_prints() {
     let mut client = Client::spawn();
     let mut capabilities = mir_lsp_tests::full_capabilities();

@@ -79,7 +79,11 @@ pub(super) fn complete(request: &Request<'_>, line: Line<'_>, list: &mut List<'_
 fn statement_start(request: &Request<'_>, statement: Statement<'_>, list: &mut List<'_>) {
     if statement.before(list.range.start()).0.is_empty() {
         snippets::block(request, list);
-        list.add_all("", ["successors:", "liveins:"].into_iter(), Flag);
+        let end = usize::from(list.range.end());
+        for item in list.add_all("", ["successors:", "liveins:"].into_iter(), Flag) {
+            let rest = &request.chunk.text[end..];
+            item.text = (!rest.starts_with(' ')).then(|| format!("{} ", item.label));
+        }
         add_words::<()>(&[], &["dead", "undef", "early-clobber", "renamable"], list);
     }
     add_words(MiFlags::WORDS, &[], list);
@@ -89,7 +93,11 @@ fn statement_start(request: &Request<'_>, statement: Statement<'_>, list: &mut L
 fn operands(request: &Request<'_>, before: Statement<'_>, operand: Option<(Opcode, usize)>, list: &mut List<'_>) {
     let target = request.subtarget.target();
     if let Some((opcode, position)) = operand {
-        if let Some(all @ [_, ..]) = roles(request.subtarget, opcode).get(position).map(|role| role.values) {
+        let roles = roles(request.subtarget, opcode);
+        if roles.get(position).is_some_and(|role| role.name == &request.chunk.text[list.range]) {
+            list.placeholder = Some(std::mem::take(&mut list.typed));
+        }
+        if let Some(all @ [_, ..]) = roles.get(position).map(|role| role.values) {
             // A condition is found by its number or by its mnemonic.
             let is_word = list.typed.starts_with(char::is_alphabetic);
             for (value, condition) in all.iter().enumerate() {
@@ -106,8 +114,10 @@ fn operands(request: &Request<'_>, before: Statement<'_>, operand: Option<(Opcod
             list.add_all("", target.mask_names(), HighlightKind::Symbol);
         }
     }
-    register_flags(list);
-    list.add("target-flags", Flag);
+    if list.placeholder.is_none() {
+        register_flags(list);
+        list.add("target-flags", Flag);
+    }
     if list.typed.is_empty() {
         written::percent_names(request, list);
         expected_registers(request, operand, list);

@@ -15,6 +15,7 @@ use mir_db::verify::run_lines::expects_pass;
 use mir_model::target::Subtarget;
 use mir_syntax::{ChunkKind, TextRange, TextSize, line_at, span};
 
+use super::name_hover::class_width;
 use super::{Document, HighlightKind, TextEdit};
 
 /// The most items in one answer.
@@ -34,6 +35,8 @@ pub struct Completion {
     pub label: String,
     pub kind: HighlightKind,
     pub detail: Option<String>,
+    /// What the editor matches the typed text with, if not the label.
+    pub filter: Option<String>,
     /// What to insert, if not the label.
     pub text: Option<String>,
     /// The same as an LSP snippet with placeholders, for the editors that take one.
@@ -55,6 +58,8 @@ struct Request<'a> {
 /// The answer so far: the items that start with what has been typed, whatever its case.
 struct List<'a> {
     typed: &'a str,
+    /// What is before the cursor of a word that only holds an operand's place, and so counts as nothing typed.
+    placeholder: Option<&'a str>,
     /// The whole word around the cursor.
     range: TextRange,
     items: Vec<Completion>,
@@ -70,6 +75,9 @@ fn completions_at(document: &Document, offset: TextSize) -> Option<Completions> 
     let function = document.function_at(offset);
     let offset = offset - start;
     let mut list = List::new(&chunk.text, offset)?;
+    if without_number(list.typed).is_some() {
+        return None;
+    }
     let before = &chunk.text[line_at(&chunk.text, offset).start..offset.into()];
     match function {
         _ if expects_pass(before) => {
@@ -102,8 +110,18 @@ fn completions_at(document: &Document, offset: TextSize) -> Option<Completions> 
     if before == list.typed {
         snippets::documents(document.options.targets.usual_triple(), &mut list);
     }
+    for item in &mut list.items {
+        item.filter = list.placeholder.or(without_number(&item.label)).map(str::to_owned);
+    }
     list.items.iter_mut().flat_map(|item| &mut item.indentation).for_each(|edit| edit.range += start);
     Some(Completions { range: list.range + start, items: list.items, is_incomplete: list.is_incomplete })
+}
+
+/// `%` for `%12`, and `%bb.` for `%bb.3`. A number is whole as it is typed: `%2` may be a new register, and must not
+/// become `%20`.
+fn without_number(word: &str) -> Option<&str> {
+    let stem = word.trim_end_matches(|c: char| c.is_ascii_digit());
+    (stem.len() < word.len() && stem.starts_with('%') && stem.ends_with(['%', '.'])).then_some(stem)
 }
 
 impl<'a> List<'a> {
@@ -123,7 +141,7 @@ impl<'a> List<'a> {
         let has_dots = typed.contains('.') || typed.starts_with('@');
         let rest = after.find(|c| !is_name(c) || (c == '.' && !has_dots)).unwrap_or(after.len());
         let range = span(usize::from(offset) - typed.len(), typed.len() + rest);
-        Some(Self { typed, range, items: Vec::new(), is_incomplete: false })
+        Some(Self { typed, placeholder: None, range, items: Vec::new(), is_incomplete: false })
     }
 
     /// For a word that is typed in front of another, which stays.
@@ -150,6 +168,7 @@ impl<'a> List<'a> {
             label: label.into(),
             kind,
             detail: None,
+            filter: None,
             text: None,
             snippet: None,
             indentation: None,
@@ -205,8 +224,7 @@ impl Request<'_> {
         let allocatable =
             target.class_names().filter(|name| target.class(name).is_some_and(|c| target.is_allocatable(c)));
         for item in list.add_all("", allocatable, HighlightKind::Type) {
-            item.detail =
-                target.class(&item.label).map(|class| format!("{}-bit class", self.subtarget.class_size(class)));
+            item.detail = target.class(&item.label).map(|class| class_width(self.subtarget, class));
         }
         target.bank_names().for_each(|bank| list.add_with_detail(bank, HighlightKind::Type, "bank"));
     }

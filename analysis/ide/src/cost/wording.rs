@@ -15,7 +15,7 @@ pub(crate) fn time(costs: &FunctionCosts, region: Region) -> Option<String> {
 /// [`time`], but for a function with loops that of its hottest one: `≈4 cycles/iteration in bb.1`. How often a loop runs
 /// is mostly a guess.
 pub(super) fn leading_time(costs: &FunctionCosts, region: Region) -> Option<String> {
-    let hottest = costs.hottest_loop().filter(|_| region == Region::Function).map(Region::Loop);
+    let hottest = if region == Region::Function { costs.hottest_loop().map(Region::Loop) } else { None };
     hottest.and_then(|it| Some(format!("{} in {}", time(costs, it)?, costs.name(it)))).or_else(|| time(costs, region))
 }
 

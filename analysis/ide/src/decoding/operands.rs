@@ -41,7 +41,10 @@ fn of_role(view: &View<'_>, instr: &Instruction<'_>, index: usize, role: &Operan
         Some(operand) if operand.is_def() => "Result",
         _ => "Operand",
     };
-    let mut text = format!("**{title}** {}", code(role.label()));
+    let mut text = match role.name {
+        OperandRole::UNNAMED => format!("**{title}** {index} of {}", code(instr.name())),
+        _ => format!("**{title}** {}", code(role.label())),
+    };
     if let Some(assembly) = instr.imm(index).and_then(|_| view.assembly_printer().print(instr.id)) {
         // An operand that picks the mnemonic may also reorder the others.
         let pieces = assembly.pieces(index).map(|(span, piece)| match piece.split_once(' ') {

@@ -23,6 +23,9 @@ pub(super) fn is_marked(view: &View<'_>, crossing: &Crossing) -> bool {
 }
 
 pub(super) fn diagnostics(view: &View<'_>, out: &mut Vec<Diagnostic>) {
+    if !view.has_crossings() {
+        return;
+    }
     let function = &view.function;
     let marked =
         view.crossings().found.chunk_by(|a, b| a.to == b.to).flat_map(worst_first).filter(|it| is_marked(view, it));

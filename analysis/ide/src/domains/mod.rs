@@ -44,7 +44,7 @@ pub(super) const FEATURE: Feature = Feature {
 };
 
 fn report_limit(view: &View<'_>, out: &mut Vec<Diagnostic>) {
-    if view.crossings().gave_up || view.bank_copies().gave_up {
+    if view.has_crossings() && view.crossings().gave_up || view.bank_copies().gave_up {
         let message = "the data flow is too tangled for the work budget: some domain crossings are not analysed";
         out.push(Diagnostic::new(&DOMAIN_LIMIT, view.function.syntax.name_range.unwrap_or_default(), message));
     }

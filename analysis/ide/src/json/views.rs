@@ -9,6 +9,8 @@ use super::{Behaviour, CodeDiff, Counts, TimeDelta, TimeReport};
 pub struct Status<Baseline> {
     pub function: String,
     pub line: u32,
+    /// In a dump, as `--pass` takes it.
+    pub pass: Option<String>,
     /// The first line of the loop that is timed as a whole, or else of the block, at the position.
     pub region: Option<u32>,
     #[serde(flatten)]

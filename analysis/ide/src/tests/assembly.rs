@@ -153,7 +153,7 @@ fn by_default_only_what_the_line_hides_gets_a_hint() {
           Bcc 11, %bb.0, implicit $nzcv",
         expect![[r#"
             %1:gpr64sp = ANDXri %0, 39  « and %1, %0, #0xff00ff00ff00ff
-            %2:gpr64 = LDRXui %0, 7  « ldr %2, [%0, #56]
+            %2:gpr64 = LDRXui %0, 7  « [%0, #56]
         "#]],
     );
 }
@@ -200,6 +200,18 @@ fn operands_have_roles_and_values() {
             - Definitions that reach here: none
         "#]],
     );
+    check_operands(
+        "riscv64 -mattr=+v",
+        &[
+            "$v8 = PseudoVFADD_VV_M1_E32 undef $v8, $v9, $v10, <|>1, 4, 5, 1",
+            "$v8 = PseudoVAADD_VV_M1 undef $v8, $v9, $v10, <|>1, 4, 5, 1",
+            "<|>%0:vmv0 = COPY $v0",
+            "<|>%0:vrm2 = COPY $v8m2",
+            "$x10 = SLLI $x10, <|>3",
+        ],
+        expect![[""]],
+    );
+
     check_operands(
         "amdgcn -mcpu=gfx1100",
         &[
@@ -259,7 +271,7 @@ fn a_negative_immediate_and_a_prologue_need_no_decoding() {
           $x0 = LDURXi $x1, -8
         ",
         expect![[r#"
-            early-clobber $x2 = STPXpre $x0, $x1, $x2, -2  « stp x0, x1, [x2, #-16]!
+            early-clobber $x2 = STPXpre $x0, $x1, $x2, -2  « [x2, #-16]!
         "#]],
     );
 }

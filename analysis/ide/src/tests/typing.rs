@@ -30,6 +30,33 @@ fn a_colon_that_may_end_its_line_opens_no_list() {
 }
 
 #[test]
+fn a_number_is_whole_as_it_is_typed() {
+    let body = |last| format!("bb.0:\n  %20:gr32 = IMPLICIT_DEF\n  %a20:gr32 = COPY %20\nbb.10:\n  RET64 {last}<|>");
+    assert_eq!(labels(&body("%2")), [""; 0]);
+    assert_eq!(labels(&body("%bb.1")), [""; 0]);
+    assert_eq!(labels(&body("%a2")), ["%a20"]);
+    let (document, offset) = at_cursor(&body("%"));
+    let filters = crate::completions(&document, offset).items.into_iter().map(|item| item.filter.unwrap_or(item.label));
+    assert_eq!(filters.collect::<Vec<_>>(), ["%", "%a20", "%bb.", "%bb."]);
+}
+
+#[test]
+fn a_placeholder_offers_what_may_stand_there() {
+    check_completion(
+        "bb.0:\n  JCC_1 %bb.0, cond<|>, implicit $eflags",
+        "5",
+        "bb.0:\n  JCC_1 %bb.0, 5, implicit $eflags",
+    );
+    check_completion("bb.0:\n  $eax = NOT32r gr<|>32", "$ecx", "bb.0:\n  $eax = NOT32r $ecx");
+}
+
+#[test]
+fn a_list_is_ready_for_its_first_item() {
+    check_completion("bb.0:\n  live<|>; none yet", "liveins:", "bb.0:\n  liveins: ; none yet");
+    check_completion("bb.0:\n  live<|> $edi", "liveins:", "bb.0:\n  liveins: $edi");
+}
+
+#[test]
 fn a_flag_that_is_typed_in_front_of_a_word_leaves_the_word() {
     check_completion("bb.0:\n  %1:gr32 = nu<|>ADD32rr %0, %0", "nuw", "bb.0:\n  %1:gr32 = nuw ADD32rr %0, %0");
     check_completion("bb.0:\n  %1:gr32 = nu<|>nsw ADD32rr %0, %0", "nuw", "bb.0:\n  %1:gr32 = nuw nsw ADD32rr %0, %0");

@@ -144,6 +144,10 @@ pub struct Tables {
     pub rules_read_other_lines: bool,
     pub decoders: &'static [&'static dyn Decoder],
     pub(crate) semantics: &'static dyn Semantics,
+    /// How the names start of the classes whose size is a multiple of `vscale`.
+    pub scalable_classes: &'static [&'static str],
+    /// How the names start of the classes that hold a bit for each element of a vector.
+    pub mask_classes: &'static [&'static str],
     /// The register that reads as zero.
     pub zero_register: Option<&'static str>,
     /// The sub-register indexes whose write clears the rest of the register.
@@ -266,6 +270,8 @@ const DEFAULT: Tables = Tables {
     rules_read_other_lines: false,
     decoders: &[],
     semantics: &(),
+    scalable_classes: &[],
+    mask_classes: &[],
     zero_register: None,
     clearing_writes: &[],
     named_immediate: |_| None,

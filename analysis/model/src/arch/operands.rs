@@ -49,6 +49,9 @@ pub struct OperandRole {
 }
 
 impl OperandRole {
+    /// The name of one that LLVM's tables say nothing of.
+    pub const UNNAMED: &str = "operand";
+
     /// A register's class moves to the notes.
     pub(super) fn rename(&mut self, name: &'static str) {
         if self.class.is_some() && self.notes.iter().all(|note| note.starts_with("tied")) {
@@ -82,7 +85,7 @@ pub fn roles(subtarget: &Subtarget, opcode: Opcode) -> Vec<OperandRole> {
             (_, OperandType::Register) => "reg",
             _ if index < desc.num_defs => "reg",
             _ if info.is_predicate => "predicate",
-            _ => "operand",
+            _ => OperandRole::UNNAMED,
         };
         let mut notes: Vec<_> = info.tied_to.map(|def| format!("tied to {def}")).into_iter().collect();
         notes.extend(info.is_early_clobber.then(|| "early-clobber".into()));

@@ -42,7 +42,12 @@ impl Facts {
         })
     }
 
-    /// Whether one of those ends at `instr`. That is known much sooner than what is to be done about it.
+    /// Whether there is any. That is known much sooner than what is to be done about them.
+    pub fn has_crossings(&self) -> bool {
+        self.unit_edges().is_none_or(|edges| edges.iter().any(|edge| edge.crosses))
+    }
+
+    /// Whether one of them ends at `instr`.
     pub fn has_crossing_into(&self, instr: InstrId) -> bool {
         items_of(self.unit_edges().unwrap_or_default(), instr, |edge| edge.to).iter().any(|edge| edge.crosses)
     }

@@ -21,6 +21,8 @@ class HistoryView implements Drawing<HistoryContent> {
     html('div', { class: 'rows' }, this.table),
   );
   private passes: Pass[] = [];
+  /** The first line of each. A row of several passes has the last one's as its own. */
+  private starts: number[] = [];
   private measures: Measure[] = [];
   private model = '';
   private line = 0;
@@ -33,8 +35,10 @@ class HistoryView implements Drawing<HistoryContent> {
   }
 
   draw({ function: name, model, passes: all }: HistoryContent): void {
-    const passes = folded(all).map((step) => step.pass);
+    const steps = folded(all);
+    const passes = steps.map((step) => step.pass);
     this.passes = passes;
+    this.starts = steps.map(({ pass, parts }) => (parts[0] ?? pass).line);
     this.model = model;
     this.measures = measuresOf(passes);
     this.heading.textContent = this.heading.title = name;
@@ -49,7 +53,7 @@ class HistoryView implements Drawing<HistoryContent> {
   follow(line: number): void {
     this.line = line;
     const index = Math.max(
-      this.passes.findLastIndex((pass) => pass.line <= line),
+      this.starts.findLastIndex((start) => start <= line),
       0,
     );
     const current = this.passes[index];

@@ -17,6 +17,8 @@ pub(super) const TABLES: Tables = Tables {
     reserved_by_feature: &[("sme", &["za"]), ("sme2", &["zt0"]), ("sve", &["ffr"])],
     decoders: &[&CONDITIONS],
     semantics: &meaning::AArch64,
+    scalable_classes: &["zpr"],
+    mask_classes: &["ppr", "pnr"],
     zero_register: Some("xzr"),
     clearing_writes: &["sub_32", "bsub", "hsub", "ssub", "dsub"],
     register_files: &[scalars("GPR32", "GPR"), vectors("FPR8", "FPR"), vectors("PPRorPNR", "predicate")],

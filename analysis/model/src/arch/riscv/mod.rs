@@ -15,6 +15,8 @@ pub(super) const TABLES: Tables = Tables {
     rules_read_other_lines: true,
     decoders: operands::DECODERS,
     semantics: &meaning::RiscV,
+    scalable_classes: &["vr"],
+    mask_classes: &["vm"],
     zero_register: Some("x0"),
     has_abi_names: true,
     register_files: &[scalars("GPRAll", "GPR"), vectors("FPR16", "FPR")],

@@ -11,6 +11,8 @@ pub(super) const DECODERS: &[&dyn Decoder] =
 pub(super) struct Kind {
     /// An opcode, and its operand that has the type.
     example: (&'static str, usize),
+    /// Tells the opcodes apart by name, where two kinds have one type.
+    is_of: fn(&str) -> bool,
     name: &'static str,
     title: &'static str,
     neutral: Option<&'static str>,
@@ -24,6 +26,7 @@ const EXAMPLE: &str = "PseudoVFADD_VV_M1_E32";
 
 pub(super) const LENGTH: Kind = Kind {
     example: (EXAMPLE, 5),
+    is_of: |_| true,
     name: "avl",
     title: "Application vector length",
     neutral: Some("-1"),
@@ -36,6 +39,7 @@ pub(super) const LENGTH: Kind = Kind {
 
 pub(super) const SEW: Kind = Kind {
     example: (EXAMPLE, 6),
+    is_of: |_| true,
     name: "sew",
     title: "Element width",
     neutral: None,
@@ -52,6 +56,7 @@ const MASK_SEW: Kind = Kind {
 
 pub(super) const POLICY: Kind = Kind {
     example: (EXAMPLE, 7),
+    is_of: |_| true,
     name: "policy",
     title: "Policy",
     neutral: Some("3"),
@@ -64,6 +69,7 @@ pub(super) const POLICY: Kind = Kind {
 
 pub(super) const ROUNDING: Kind = Kind {
     example: (EXAMPLE, 4),
+    is_of: |name| !is_fixed_point(name),
     name: "frm",
     title: "Rounding mode",
     neutral: Some("7"),
@@ -86,6 +92,7 @@ const SCALAR_ROUNDING: Kind = Kind { example: ("FADD_S", 3), ..ROUNDING };
 
 const FIXED_ROUNDING: Kind = Kind {
     example: ("PseudoVAADD_VV_M1", 4),
+    is_of: is_fixed_point,
     name: "vxrm",
     neutral: None,
     spell: |mode| {
@@ -96,6 +103,11 @@ const FIXED_ROUNDING: Kind = Kind {
     ..ROUNDING
 };
 
+fn is_fixed_point(name: &str) -> bool {
+    let operation = name.strip_prefix("PseudoV").unwrap_or_default();
+    ["AADD", "ASUB", "SMUL", "SSRL", "SSRA", "NCLIP"].iter().any(|start| operation.starts_with(start))
+}
+
 impl Kind {
     pub(super) fn ty(&self, target: &'static Target) -> Option<OperandType> {
         type_like(target, self.example.0, self.example.1)
@@ -103,7 +115,11 @@ impl Kind {
 
     fn position(&self, target: &'static Target, opcode: Opcode) -> Option<usize> {
         let ty = self.ty(target)?;
-        target.desc(opcode).operands().position(|info| info.ty == ty)
+        target
+            .desc(opcode)
+            .operands()
+            .position(|info| info.ty == ty)
+            .filter(|_| (self.is_of)(target.opcode_name(opcode)))
     }
 }
 

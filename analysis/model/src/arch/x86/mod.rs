@@ -57,6 +57,7 @@ const TABLES: Tables = Tables {
         ("TCRETURNdicc", "TAILJMPd_CC"),
     ],
     decoders: &[&CONDITIONS, &address::Address, &controls::Control],
+    mask_classes: &["vk"],
     semantics: &X86,
     pushed_bytes_operand: Some(2),
     clearing_writes: &["sub_32bit"],
