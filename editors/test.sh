@@ -57,9 +57,9 @@ isolated() {
 
 test_docs() {
   local manual file
-  manual=$(<"$here/../docs/editors.md")
+  manual=$(<"$here/../docs/guides/editors.md")
   for file in "$here"/{neovim,helix,emacs}/*; do
-    [[ $manual == *"$(<"$file")"* ]] || { echo "docs/editors.md does not show $file as it is" >&2 && exit 1; }
+    [[ $manual == *"$(<"$file")"* ]] || { echo "docs/guides/editors.md does not show $file as it is" >&2 && exit 1; }
   done
 }
 

@@ -8,7 +8,7 @@
   "Whether the buffer holds a dump.  A log may start with warnings, and have a prefix on every line."
   (let ((is-log (member (file-name-extension (buffer-name)) '(nil "txt" "log" "out" "err" "dump"))))
     (save-excursion
-      (re-search-forward "\\*\\*\\* IR Dump \\|# Machine code for function " (line-end-position (if is-log 200 1)) t))))
+      (re-search-forward "\\*\\*\\* IR Dump \\|# Machine code for function " (line-end-position (if is-log 50000 1)) t))))
 
 (add-to-list 'auto-mode-alist '("\\.mir\\'" . mir-mode))
 (add-to-list 'magic-mode-alist '(mir-dump-p . mir-mode))

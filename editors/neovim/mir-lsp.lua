@@ -4,7 +4,7 @@ vim.filetype.add({
     ['.*'] = function(path, buffer)
       -- A log may start with warnings, and have a prefix on every line.
       local is_log = vim.list_contains({ '', 'txt', 'log', 'out', 'err', 'dump' }, vim.fn.fnamemodify(path, ':e'))
-      local start = table.concat(vim.api.nvim_buf_get_lines(buffer, 0, is_log and 200 or 1, false), '\n')
+      local start = table.concat(vim.api.nvim_buf_get_lines(buffer, 0, is_log and 50000 or 1, false), '\n')
       if start:find('*** IR Dump ', 1, true) or start:find('# Machine code for function ', 1, true) then
         return 'mir'
       end

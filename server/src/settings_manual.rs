@@ -1,4 +1,4 @@
-//! Derives the extension's `contributes.configuration` and docs/settings.md from the schema of [`Settings`], and fails
+//! Derives the extension's `contributes.configuration` and docs/reference/settings.md from the schema of [`Settings`], and fails
 //! when either has drifted. `UPDATE_EXPECT=1` rewrites them.
 
 use std::fmt::Write;
@@ -53,7 +53,7 @@ fn the_extension_declares_every_setting() {
 
 #[test]
 fn the_manual_describes_every_setting() {
-    check("docs/settings.md", |manual| {
+    check("docs/reference/settings.md", |manual| {
         let mut text = [manual.split_once(MANUAL_MARK).expect("the mark").0, MANUAL_MARK].concat();
         for Group { title, settings } in groups() {
             _ = write!(text, "\n## {title}\n\n| Setting | Default | Meaning |\n|---|---|---|\n");

@@ -1,4 +1,4 @@
-//! Reads the comments with which users mark regions of their own. `docs/regions.md` defines the format.
+//! Reads the comments with which users mark regions of their own. `docs/guides/faster.md` defines the format.
 //! Instructions are referred to by their positions in the function.
 
 use rustc_hash::{FxHashMap, FxHashSet};

@@ -1,4 +1,4 @@
-// The file format: see docs/targets.md.
+// The file format: see docs/reference/targets.md.
 
 #include "Description.h"
 #include "llvm/ADT/StringExtras.h"

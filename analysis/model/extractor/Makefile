@@ -1,4 +1,4 @@
-# Builds the extractor against an installed LLVM and runs it. See docs/targets.md.
+# Builds the extractor against an installed LLVM and runs it. See docs/guides/your-llvm.md.
 
 LLVM_CONFIG ?= llvm-config-22
 CLANG_TIDY ?= clang-tidy-22

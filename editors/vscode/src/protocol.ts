@@ -1,4 +1,4 @@
-// The answers to the server's own requests, as docs/protocol.md describes them. Lines count from 0.
+// The answers to the server's own requests, as docs/reference/protocol.md describes them. Lines count from 0.
 
 export interface Status {
   function: string;

@@ -13,6 +13,8 @@ import { reason } from './text';
 
 export const SHOW_PRINTING = 'mir-lsp.showPrinting';
 
+const VIEW = 'mir-lsp.passes';
+
 export interface Node extends Omit<vscode.TreeItem, 'collapsibleState'> {
   children?: () => Promise<Node[]>;
   /** On the root of a dump that is read from disk. */
@@ -25,8 +27,10 @@ export class PassTree implements vscode.TreeDataProvider<Node> {
   /** The dump that was last in an editor. */
   private open: vscode.TextDocument | undefined;
   private shownKey = '';
-  /** The ids of the roots that the user has folded, and of the other nodes that they have unfolded. */
+  /** The ids of the roots that the user has folded, of the other nodes that they have unfolded, and of the view in sight. */
   private readonly toggled: KeptSet;
+  /** VS Code does not bring back a view that has nothing to show as the window loads. */
+  private wasInSight: boolean;
 
   constructor(
     context: vscode.ExtensionContext,
@@ -35,10 +39,12 @@ export class PassTree implements vscode.TreeDataProvider<Node> {
     private readonly dumps: Dumps,
   ) {
     this.toggled = new KeptSet(context.workspaceState, 'toggledNodes.1');
-    const view = vscode.window.createTreeView('mir-lsp.passes', { treeDataProvider: this, showCollapseAll: true });
+    this.wasInSight = this.toggled.has(VIEW);
+    const view = vscode.window.createTreeView(VIEW, { treeDataProvider: this, showCollapseAll: true });
     context.subscriptions.push(
       this.changed,
       view,
+      view.onDidChangeVisibility(({ visible }) => this.toggled.set(VIEW, visible)),
       view.onDidExpandElement(({ element }) => this.toggled.set(element.id ?? '', !isRoot(element))),
       view.onDidCollapseElement(({ element }) => this.toggled.set(element.id ?? '', isRoot(element))),
       focus.onDidChange(() => this.follow()),
@@ -76,7 +82,14 @@ export class PassTree implements vscode.TreeDataProvider<Node> {
 
   private refresh(): void {
     this.changed.fire(undefined);
-    void vscode.commands.executeCommand('setContext', 'mir-lsp.hasDumps', this.roots().length > 0);
+    void this.offer(this.roots().length > 0);
+  }
+
+  private async offer(hasDumps: boolean): Promise<void> {
+    await vscode.commands.executeCommand('setContext', 'mir-lsp.hasDumps', hasDumps);
+    if (!hasDumps || !this.wasInSight) return;
+    this.wasInSight = false;
+    await vscode.commands.executeCommand(`${VIEW}.focus`, { preserveFocus: true });
   }
 
   private roots(): Node[] {

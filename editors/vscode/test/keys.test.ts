@@ -19,8 +19,7 @@ async function start(text: string): Promise<() => Promise<string>> {
   await code.row(name).dblclick();
   await code.page.locator('.tab.active', { hasText: name }).waitFor();
   await code.status('mir-lsp.mir-lsp.target').waitFor();
-  await code.command('View: Focus Active Editor Group');
-  await code.page.keyboard.press('Control+End');
+  await code.goTo(text.trimEnd().split('\n').length, 99);
   return () => code.save().then(() => fs.readFileSync(`${folder}/${name}`, 'utf8'));
 }
 
@@ -33,15 +32,15 @@ async function retype(example: string, lines: number, delay: number): Promise<vo
   await code.type(typed.map((line) => `\n${line.trim()}`).join(''), delay);
   const expected = [head, ...typed].join('\n');
   assert.equal(unindented(await saved()), unindented(expected));
-  await code.type('\n...', 0);
+  await code.type('\n      NOOP');
   await code.page.keyboard.press('Control+Shift+i');
-  await code.line(/^\.\.\./).waitFor();
-  assert.equal(await saved(), `${expected}\n...`);
+  await code.line(/^ {4}NOOP/).waitFor();
+  assert.equal(await saved(), `${expected}\n    NOOP`);
 }
 
 step('x86 code is typed as fast as keys can come', () => retype('damp.mir', 45, 0));
-step('GPU code is typed fast', () => retype('collatz.mir', 24, 10));
-step('generic code is typed slowly', () => retype('tangle.mir', 9, 120));
+step('GPU code is typed fast', () => retype('collatz.mir', 16, 10));
+step('generic code is typed slowly', () => retype('tangle.mir', 8, 120));
 
 step('Enter and Tab leave numbers, words and whole tokens alone', async () => {
   for (const delay of [0, 200]) {

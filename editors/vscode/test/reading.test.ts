@@ -214,6 +214,8 @@ step('a pasted report is recognised, however late its code starts', async () => 
 });
 
 step("a code's page is rendered, and the code is switched off in all files", async () => {
+  await code.command('View: Close Editors in Other Groups');
+  await code.page.locator('iframe.webview').waitFor({ state: 'detached' });
   await code.open('sample.mir');
   await code.goTo(8, 99);
   await code.type(' = =');

@@ -73,8 +73,7 @@ step('hints', async () => {
   await code.save();
   await code.command('MIR: Show Control-Flow Graph');
   await code.view.locator('.block.current[aria-label^="bb.2"]').waitFor();
-  await code.command('View: Increase Editor Width');
-  await code.command('View: Increase Editor Width');
+  for (let step = 0; step < 4; step++) await code.command('Increase Current View Size');
   await code.line(/PANDrr.*fp→int/).waitFor();
   await code.view.getByRole('button', { name: 'Fit' }).click(SLOWLY);
 });

@@ -1,4 +1,4 @@
-//! `validate` on the dumps of real compilations, and in the steps of `docs/miscompile.md`.
+//! `validate` on the dumps of real compilations, and in the steps of `docs/guides/miscompile.md`.
 
 use std::process::Command;
 
@@ -51,7 +51,7 @@ fn the_guide_leads_from_a_source_file_to_a_small_test() {
     let test = run_in(folder, &["extract", "dump.txt", "--pass", "machine-cp,2", "--before"], "").stdout;
     let lines = test.split_inclusive('\n').filter(|line| !line.contains("CFI_INSTRUCTION"));
     fs::write(folder.join("test.mir"), lines.collect::<String>()).unwrap();
-    let guide = fs::read_to_string(workspace().join("docs/miscompile.md")).unwrap();
+    let guide = fs::read_to_string(workspace().join("docs/guides/miscompile.md")).unwrap();
     let script = guide[guide.find("#!/bin/sh").unwrap()..].split("```").next().unwrap();
     let script = script.replace("\nllc ", "\nllc-22 ").replace("mir-lsp ", &format!("'{}' ", binary().display()));
     fs::write(folder.join("differs.sh"), script).unwrap();

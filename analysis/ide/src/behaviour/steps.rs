@@ -13,7 +13,7 @@ pub(super) const BEHAVIOUR_DIFFERS: Code = Code {
     name: "behaviour-differs",
     severity: Severity::Information,
     summary: "In an editor, on a dump: a pass has changed what the function does: a store, a call, a branch or the return is another on \
-              some path. It stands on the instruction that is most likely to blame. See [Find a miscompile](miscompile.md).",
+              some path. It stands on the instruction that is most likely to blame.",
     example: "",
 };
 

@@ -205,11 +205,13 @@ fn operands_have_roles_and_values() {
         &[
             "$v8 = PseudoVFADD_VV_M1_E32 undef $v8, $v9, $v10, <|>1, 4, 5, 1",
             "$v8 = PseudoVAADD_VV_M1 undef $v8, $v9, $v10, <|>1, 4, 5, 1",
-            "<|>%0:vmv0 = COPY $v0",
-            "<|>%0:vrm2 = COPY $v8m2",
             "$x10 = SLLI $x10, <|>3",
         ],
-        expect![[""]],
+        expect![[r#"
+            **Rounding mode** `rtz`: towards zero
+            **Rounding mode** `rne`: to nearest, ties to even
+            **Operand** 2 of `SLLI`: `3` in assembly
+        "#]],
     );
 
     check_operands(
@@ -238,6 +240,21 @@ fn operands_have_roles_and_values() {
         **IT mask** `ite`: the instructions that follow run on `eq`, `ne`
     "#]],
     );
+}
+
+#[test]
+fn a_mask_and_a_scalable_vector_have_no_fixed_size() {
+    let cases = [
+        ("riscv64", "vmv0", "a mask with a bit for each element"),
+        ("riscv64", "vrm2", "vscale × 128 bits"),
+        ("aarch64", "ppr", "a mask with a bit for each element"),
+        ("aarch64", "fpr128", "128 bits"),
+    ];
+    for (triple, class, words) in cases {
+        let (document, offset) = at_cursor(&format!("# -mtriple={triple}\nbb.0:\n  <|>%0:{class} = IMPLICIT_DEF"));
+        let markdown = crate::hover(&document, offset).unwrap().markdown(|_| None);
+        assert!(markdown.contains(&format!("class `{class}`, {words}")), "{markdown}");
+    }
 }
 
 #[test]

@@ -14,7 +14,7 @@ use super::batch::{self, Output};
 use super::input::{self, Selection, Source};
 use super::{Environment, Status};
 
-/// The most that is drawn as SVG. The help and docs/editors.md state these too.
+/// The most that is drawn as SVG. The help and docs/reference/commands.md state these too.
 const MAX_BLOCKS: usize = 1000;
 const MAX_EDGES: usize = 2000;
 

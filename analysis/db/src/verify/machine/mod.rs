@@ -1,4 +1,4 @@
-//! What LLVM's machine verifier checks. Each diagnostic has a file; `docs/verifier.md` gives the rules and limits.
+//! What LLVM's machine verifier checks. Each diagnostic has a file; `docs/reference/verifier.md` gives the limits.
 //!
 //! The checks run from the local to the global. An instruction gets at most one diagnostic about its form, and what
 //! one check finds malformed the later ones treat as unknown, so that a mistake causes no further errors.
