@@ -29,8 +29,8 @@ use mir_model::target::{InstrFlags, Opcode};
 use rustc_hash::FxHashSet;
 
 pub use self::faults::{Fault, FaultKind};
-use self::program::{Flow, Program};
-use self::proof::{Failure, Strategy};
+use self::program::{Flow, Join, Program};
+use self::proof::{Failure, MergeAt, Strategy};
 use self::terms::Terms;
 pub use self::verdict::{Cause, Doubt, Effect, Located, Side, Source, Verdict, Witness};
 use self::whole::flaw;
@@ -147,11 +147,13 @@ impl<'a> Versions<'a> {
     /// The cheapest first. A pass that only moves machine instructions about is held to a proof.
     fn strategies(&self) -> impl Iterator<Item = Strategy> {
         let keeps_blocks = self.keeps_blocks();
-        let early = Strategy { merges_at_joins: true, reorders: false, seed: None };
-        let late = Strategy { merges_at_joins: false, reorders: keeps_blocks, seed: None };
+        let early = Strategy { merge_at: MergeAt::LastJoins, reorders: false, seed: None };
+        let late = Strategy { merge_at: MergeAt::Branches, reorders: keeps_blocks, seed: None };
         let tested = [Some(Strategy { reorders: keeps_blocks, ..early }), (!keeps_blocks).then_some(late)];
         let tested = tested.into_iter().flatten().map(|strategy| Strategy { seed: Some(0), ..strategy });
-        [early, late].into_iter().chain(tested.take_while(|_| self.is_generic || self.has_new_opcodes()))
+        let has_chained_joins = self.flows.iter().all(|flow| flow.joins.contains(&Join::Earlier));
+        let nested = has_chained_joins.then_some(Strategy { merge_at: MergeAt::AllJoins, ..early });
+        [early, late].into_iter().chain(nested).chain(tested.take_while(|_| self.is_generic || self.has_new_opcodes()))
     }
 
     /// Otherwise tails may have been merged, with their memory operands, and the two may disagree on what aliases.

@@ -148,6 +148,8 @@ pub(super) struct Flow {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Join {
     No,
+    /// It jumps on to another join, as an outer loop's header does to an inner one's.
+    Earlier,
     /// It is the last join before a decision or an exit.
     Last,
     /// It is a join in a loop that has no way out.
@@ -185,7 +187,7 @@ impl Program<'_> {
         let mut stack: Vec<_> = ends.map(|(piece, _)| (piece, false)).collect();
         while let Some((piece, has_later_join)) = stack.pop() {
             if is_join(piece) {
-                joins[piece] = if has_later_join { Join::No } else { Join::Last };
+                joins[piece] = if has_later_join { Join::Earlier } else { Join::Last };
             }
             let jumps = predecessors[piece].iter().filter(|&&from| matches!(self.pieces[from].end, End::Jump(_)));
             stack.extend(jumps.map(|&from| (from, has_later_join || is_join(piece))));

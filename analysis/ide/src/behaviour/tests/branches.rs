@@ -22,6 +22,32 @@ fn an_invariant_may_leave_its_loop() {
 }
 
 #[test]
+fn a_value_of_an_outer_loop_may_be_kept_across_an_inner_one() {
+    check_proved(
+        "
+        bb.0:
+          liveins: $rdi
+          %0:gr64 = COPY $rdi
+        bb.1:
+          %1:gr64 = PHI %0, %bb.0, %6, %bb.3
+          %2:gr64 = NOT64r %1
+        bb.2:
+          %3:gr64 = PHI %2, %bb.1, %4, %bb.2
+          %4:gr64 = DEC64r %3, implicit-def $eflags
+          JCC_1 %bb.2, 5, implicit $eflags
+        bb.3:
+        - %5:gr64 = NOT64r %1
+        + %5:gr64 = COPY %2
+          MOV64mr %0, 1, $noreg, 0, $noreg, %5 :: (store (s64))
+          %6:gr64 = INC64r %1, implicit-def $eflags
+          JCC_1 %bb.1, 5, implicit $eflags
+        bb.4:
+          RET 0
+        ",
+    );
+}
+
+#[test]
 fn a_value_that_is_right_only_in_the_first_iteration_differs() {
     check_differs(
         "

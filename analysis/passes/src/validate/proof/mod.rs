@@ -35,13 +35,22 @@ type State = [Vec<Term>; 2];
 
 #[derive(Clone, Copy)]
 pub(super) struct Strategy {
-    /// States are merged where blocks join, which code motion needs. Otherwise they are merged at the next branch, which
-    /// merged and duplicated tails need.
-    pub(super) merges_at_joins: bool,
+    pub(super) merge_at: MergeAt,
     /// Accesses that cannot alias may change places.
     pub(super) reorders: bool,
     /// Terms count as equal if they agree on the random inputs that this gives.
     pub(super) seed: Option<usize>,
+}
+
+/// Where the states of several paths become one.
+#[derive(Clone, Copy)]
+pub(super) enum MergeAt {
+    /// Merged and duplicated tails need this.
+    Branches,
+    /// Code motion needs this.
+    LastJoins,
+    /// This keeps what an outer loop computes from its PHIs known in an inner one.
+    AllJoins,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -162,8 +171,13 @@ impl Prover<'_> {
 
     /// Runs the sides that `moves` names on to the next node or exit. `decided` has the branches that only one has taken.
     fn follow(&mut self, mut moves: [bool; 2], resumes: bool, decided: &mut Vec<(Term, bool)>) -> Result<(), Failure> {
-        let is_early = self.strategy.merges_at_joins;
-        let mut at_joins = self.run(moves, |join| is_early || join == Join::Endless, resumes);
+        let merge_at = self.strategy.merge_at;
+        let stops = |join| match merge_at {
+            MergeAt::Branches => join == Join::Endless,
+            MergeAt::LastJoins => join != Join::Earlier,
+            MergeAt::AllJoins => true,
+        };
+        let mut at_joins = self.run(moves, stops, resumes);
         loop {
             if self.versions.is_spent(&self.pair.terms) {
                 return Err(Failure::Budget);
@@ -250,7 +264,7 @@ impl Prover<'_> {
 
     fn follow_alone(&mut self, side: usize, decided: &mut Vec<(Term, bool)>) -> Result<(), Failure> {
         let strategy = self.strategy;
-        self.strategy.merges_at_joins = false;
+        self.strategy.merge_at = MergeAt::Branches;
         let result = self.follow([side == 0, side == 1], false, decided);
         self.strategy = strategy;
         result
