@@ -49,7 +49,7 @@ isolated() {
   need_debian ip iproute2
   local home user=()
   home=$(mktemp -d -p "$scratch")
-  cp "$here"/tests/{sample.mir,dump.txt,build.log} "$home"
+  cp "$here"/tests/{sample.mir,dump.txt,build.log} "$here"/../examples/{damp.mir,ranks-passes.txt} "$home"
   ((EUID == 0)) || user=(--map-root-user)
   env --chdir="$home" --unset=XDG_{DATA,STATE,CACHE}_HOME HOME="$home" XDG_CONFIG_HOME="$home/.config" LC_ALL=C.UTF-8 \
     PATH="$scratch/bin:$PATH:/usr/sbin" unshare --net "${user[@]}" sh -c 'ip link set lo up && exec "$@"' sh "$@"

@@ -49,3 +49,20 @@ await('what a pass did', function() return vim.bo.filetype == 'diff' and text_of
 
 vim.cmd.edit('build.log')
 await('a hint in a log that starts with a warning', function() return has_hint('loop header') end)
+
+-- The steps of the tutorial.
+vim.cmd.edit('damp.mir')
+await('a slow loop', function() return has_hint('≈13 cycles/iteration (latency chain)') end)
+vim.fn.search('PANDrr')
+vim.lsp.buf.code_action({ apply = true, filter = function(action) return action.title:find('to ANDPSrr') ~= nil end })
+await('a faster loop', function() return has_hint('≈9 cycles/iteration (−4 since opened)') end)
+
+local neat = text_of(0)
+vim.cmd('171,180>')
+vim.lsp.buf.format({ timeout_ms = 60000 })
+await('formatting', function() return text_of(0) == neat end)
+
+vim.cmd.edit({ 'ranks-passes.txt', bang = true })
+await('a diagnostic on the miscompile', function() return has_diagnostic('behaviour-differs') end)
+vim.lsp.buf.code_action({ apply = true, filter = function(action) return action.title:find('first pass') ~= nil end })
+await('the line to blame', function() return vim.fn.line('.') == 403 end)

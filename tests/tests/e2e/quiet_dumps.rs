@@ -106,12 +106,12 @@ fn a_debug_value_that_the_allocator_puts_back_is_not_its_work() {
     let lines = text.lines().positions(|line| line.contains("DBG_VALUE")).map(|it| (it + 1).to_string());
     let traces = lines.map(|line| run(&["trace", "-", "--line", &line], &text).stdout).collect_vec();
     expect![[r#"
-          pass               line
+        pass               line
           machine-scheduler     9  already there  DBG_VALUE %0:gr32, $noreg, !"x", !DIExpression()
           virtregrewriter      45  assigned       DBG_VALUE $edi, $noreg, !"x", !DIExpression()
           It stays so to the last printing.
     "#]]
-    .assert_eq(&traces[0]);
+    .assert_eq(traces[0].trim_start());
     assert_eq!(traces[0], traces[1]);
 }
 
