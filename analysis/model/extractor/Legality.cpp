@@ -66,8 +66,8 @@ private:
 
 static constexpr uint32_t FirstAsked = TargetOpcode::PRE_ISEL_GENERIC_OPCODE_START;
 static constexpr size_t Batch = 6;
-/// How many combinations are asked for beyond the samples, for the opcodes that have the same selectors.
-static constexpr size_t MostCombinations = 96;
+/// How many choices are asked for beyond the samples, for the opcodes that have the same selectors.
+static constexpr size_t MostExtraChoices = 96;
 
 uint32_t LegalitySurvey::systemOf(const std::string &Name) {
   Triple TT(Name);
@@ -189,7 +189,7 @@ std::map<Choice, Row> LegalitySurvey::explore(const Selectors &By, ArrayRef<uint
   std::set<Choice> Tried;
   auto Try = [&](const Configuration &Config, const FeatureBitset &Enabled) {
     Choice Expected = choose(By, systemOf(Config.Triple), Enabled);
-    if (Tried.size() < MostCombinations && !Roots.count(Expected) && Tried.insert(Expected).second)
+    if (Tried.size() < MostExtraChoices && !Roots.count(Expected) && Tried.insert(Expected).second)
       if (std::optional<Answer> New = ask(Config, Opcodes))
         Keep(*New);
   };
