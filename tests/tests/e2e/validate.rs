@@ -68,6 +68,15 @@ fn the_json_has_a_result_for_each_step() {
 }
 
 #[test]
+fn a_step_that_only_adds_slot_indexes_has_a_result() {
+    let plain = passes(&["$eax = COPY $edi"]);
+    let numbered = plain.replace("bb.0", "0B\tbb.0").replace("  $eax", "16B\t  $eax").replace("  RET", "32B\t  RET");
+    let report = run(&["validate", "--json", "-"], &[&*plain, &numbered, &numbered, &plain].concat()).json();
+    let verdicts: Vec<_> = report["results"].as_array().unwrap().iter().map(|it| &it["verdict"]).collect();
+    assert_eq!(verdicts, ["same", "same"]);
+}
+
+#[test]
 fn a_dump_that_is_cut_off_ends_in_an_unknown_step() {
     let text = passes(&[SQUARE, SQUARE]);
     let report = run(&["validate", "--json", "-"], &text[..text.rfind("# End").unwrap()]).json();

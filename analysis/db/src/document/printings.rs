@@ -90,6 +90,12 @@ impl Document {
         self.previous(function).is_some_and(|previous| self.are_same(previous, function))
     }
 
+    /// Whether `function` is printed otherwise than before, if only with slot indexes.
+    pub fn has_new_text(&self, function: usize) -> bool {
+        let chunk = |printing| self.function_chunk(printing).1;
+        self.previous(function).is_some_and(|previous| !chunk(previous).has_same_text(chunk(function)))
+    }
+
     /// The printing that `function` repeats, or else itself.
     pub(crate) fn first_of_repeats(&self, function: usize) -> usize {
         let mut first = function;

@@ -56,7 +56,7 @@ fn read(path: &Path, environment: &Environment) -> anyhow::Result<Source> {
     Ok(source)
 }
 
-/// Those of the passes that changed something, and one for each printing that is cut off.
+/// Those of the passes that changed the text, and one for each printing that is cut off.
 fn steps(source: &Source, selection: &Selection) -> anyhow::Result<Vec<Validation>> {
     let document = &source.document;
     ensure!(document.is_dump(), "{} is no dump; name a second file to compare it with", source.name());
@@ -68,7 +68,7 @@ fn steps(source: &Source, selection: &Selection) -> anyhow::Result<Vec<Validatio
         source.name()
     );
     let is_step = |&printing: &usize| {
-        document.step_input(printing).is_some()
+        document.has_new_text(printing)
             || document.is_cut_off(printing)
             || selection.pass.is_some() && has_step(&printing)
     };
