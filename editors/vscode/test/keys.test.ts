@@ -7,12 +7,15 @@ import { session } from './session';
 const HEAD = '# RUN: llc -mtriple=x86_64-- %s\n---\nname: f\nbody: |\n';
 const REGISTERS = `${HEAD}  bb.0:\n    %21:gr32 = IMPLICIT_DEF\n    %20:gr32 = COPY %21 ; the registers\n`;
 
-const { code, folder, step } = session('keys', 'sample.mir', () => undefined);
+const { code, folder, step } = session('keys', 'sample.mir', (folder) => {
+  // The side bar would miss a file that is made before VS Code watches the folder.
+  for (let file = 1; file <= 9; file++) fs.writeFileSync(`${folder}/typed-${file}.mir`, '');
+});
 let files = 0;
 
 const unindented = (text: string): string => text.replaceAll(/^ +/gm, '');
 
-/** Opens a new file with the cursor at its end, and returns a function that saves and reads it. */
+/** Opens the next file with the cursor at its end, and returns a function that saves and reads it. */
 async function start(text: string): Promise<() => Promise<string>> {
   const name = `typed-${++files}.mir`;
   fs.writeFileSync(`${folder}/${name}`, text.trimEnd());

@@ -3,7 +3,6 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import * as fs from 'node:fs';
-import { homedir } from 'node:os';
 import { session } from './session';
 
 const TIME = 'mir-lsp.mir-lsp.time';
@@ -56,12 +55,13 @@ step('a pin and the graph outlive a restart and a reload', async () => {
 
 step('a pin outlives its tab, and one that the first release kept still opens', async () => {
   await code.command('View: Close All Editors');
-  const [kept = ''] = fs.readdirSync(homedir(), { recursive: true, encoding: 'utf8' }).filter((it) => /baselines\/\w+\.json$/.test(it));
+  const stored = fs.readdirSync(code.home, { recursive: true, encoding: 'utf8' });
+  const [kept = ''] = stored.filter((it) => /baselines\/\w+\.json$/.test(it));
   await code.open('sample.mir');
   await shows('+1 cycle/iteration in bb.1 since pinned');
   await code.command('View: Close All Editors');
   const pinned = fs.readFileSync(`${folder}/sample.mir`, 'utf8').replace(/.*POPCNT.*\n/, '$&$&');
-  fs.writeFileSync(`${homedir()}/${kept}`, JSON.stringify({ version: 1, kind: 'pinned', pinned }));
+  fs.writeFileSync(`${code.home}/${kept}`, JSON.stringify({ version: 1, kind: 'pinned', pinned }));
   await code.open('sample.mir');
   await code.restartServer();
   await shows('−1 cycle/iteration in bb.1 since pinned');

@@ -41,7 +41,7 @@ export class Workbench {
   page!: Page;
 
   /** `home` takes the editor's data. */
-  constructor(private readonly home: string) {}
+  constructor(readonly home: string) {}
 
   async start(folder: string, file: string, isTrusted: boolean): Promise<void> {
     const editors = process.env.MIR_LSP_EDITORS;
