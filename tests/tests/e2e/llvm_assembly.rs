@@ -26,8 +26,7 @@ fn printed(path: &Path) -> Vec<(String, Option<String>)> {
 fn every_opcode_is_printed_as_llvm_prints_it() {
     let folder = tempfile::tempdir().unwrap();
     let (folder, build) = (folder.path(), folder.path().display());
-    let make =
-        ["-C", "analysis/model/extractor", "CXXFLAGS=-O0", &format!("BUILD={build}"), &format!("{build}/extract")];
+    let make = ["-C", "analysis/model/extractor", &format!("BUILD={build}"), &format!("{build}/extract")];
     require(workspace(), "make", &make);
     let shares = on_every_core(&ARCHS, |arch| {
         require(folder, &format!("{build}/extract"), &["--samples", arch, arch]);

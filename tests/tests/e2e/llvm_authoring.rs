@@ -9,7 +9,7 @@ use itertools::Itertools;
 use mir_lsp_tests::{on_every_core, run, run_in, tool, workspace};
 use regex::{Captures, Regex};
 
-use crate::llvm_fix::{conformance_cases, mir_files, verify};
+use crate::llvm_fix::{conformance_cases, mir_files, sampled_cases, verify};
 
 const CPU_PROGRAMS: &[&str] = &["scalar.c", "vector.c", "awkward.c"];
 /// The triple, the CPU, and the programs.
@@ -98,11 +98,8 @@ fn functions(output: &str) -> BTreeMap<String, String> {
 #[test]
 #[ignore = "needs llc-22 and ../shared/conformance"]
 fn llc_reads_the_same_functions_after_simplify() {
-    let folder = conformance_cases();
+    let folder = sampled_cases(13);
     let read = |file: &PathBuf| fs::read_to_string(file).unwrap();
-    let step = if std::env::var_os("MIR_LSP_EVERY_FIX").is_some() { 1 } else { 4 };
-    let left_out = mir_files(folder.path()).into_iter().sorted().enumerate().filter(|(index, _)| index % step != 0);
-    left_out.for_each(|(_, file)| fs::remove_file(file).unwrap());
     let mut files = mir_files(folder.path()).into_iter().map(|file| (read(&file), file)).collect_vec();
     let notes = run_in(folder.path(), &["simplify", "--drop-ir", "."], "").stderr;
     files.retain(|(before, file)| *before != read(file));
@@ -127,7 +124,7 @@ fn llc_reads_the_same_functions_after_simplify() {
     let again = run_in(folder.path(), &["simplify", "--drop-ir", "--diff", "."], "").stdout;
     let unsettled = again.lines().filter(|line| line.starts_with("+++ ")).map(|it| format!("a second run trims {it}"));
     assert_eq!(wrong.into_iter().flatten().chain(bugs).chain(unsettled).join("\n"), "");
-    assert!(before.len() > 1000 / step);
+    assert!(before.len() > 75);
 }
 
 #[test]

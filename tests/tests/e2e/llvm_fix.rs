@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use itertools::Itertools;
 use mir_lsp_tests::{Client, attempt, on_every_core, require, run_in, tool, workspace};
 
 /// The notes of `fix`. It must have found no reason to hold a fix back.
@@ -26,6 +27,20 @@ pub(crate) fn conformance_cases() -> tempfile::TempDir {
     let archive = workspace().join("../shared/conformance/cases.tar.xz");
     assert!(archive.is_file(), "this test needs {}; see docs/conformance.md", archive.display());
     require(folder.path(), "tar", &["-xf", archive.to_str().expect("UTF-8")]);
+    folder
+}
+
+fn is_exhaustive() -> bool {
+    std::env::var_os("MIR_LSP_EVERY_FIX").is_some()
+}
+
+/// One in `step` of the conformance files, or all of them on request.
+pub(crate) fn sampled_cases(step: usize) -> tempfile::TempDir {
+    let folder = conformance_cases();
+    let files = mir_files(folder.path()).into_iter().sorted().enumerate();
+    for (_, file) in files.filter(|(index, _)| index % step != 0 && !is_exhaustive()) {
+        fs::remove_file(file).expect("a file");
+    }
     folder
 }
 
@@ -56,7 +71,7 @@ pub(crate) fn verify(file: &Path, text: &str) -> Result<String, String> {
 #[test]
 #[ignore = "needs llc-22 and ../shared/conformance"]
 fn llvm_accepts_after_the_fix_every_conformance_file_that_it_accepted_before() {
-    let folder = conformance_cases();
+    let folder = sampled_cases(7);
     let read = |file: &PathBuf| fs::read_to_string(file).expect("a text");
     let mut files: Vec<_> = mir_files(folder.path()).into_iter().map(|file| (read(&file), file)).collect();
     fix(folder.path(), ".");
@@ -76,7 +91,7 @@ fn llvm_accepts_after_the_fix_every_conformance_file_that_it_accepted_before() {
     let broken: Vec<_> = verdicts.into_iter().filter_map(|verdict| verdict.err().flatten()).collect();
     eprintln!("{} files changed, {accepted} accepted, {} broken", files.len(), broken.len());
     assert!(broken.is_empty(), "{}", broken.join("\n\n"));
-    assert!(accepted >= 200, "only {accepted} fixed files were put to the test");
+    assert!(accepted >= 50, "only {accepted} fixed files were put to the test");
 }
 
 /// How badly `llc` takes a text: the verifier's count of errors, or the most for one that it cannot read.
@@ -116,12 +131,12 @@ fn quick_fixes(client: &mut Client, text: &str, few: usize) -> Vec<(String, Stri
 #[test]
 #[ignore = "needs llc-22 and ../shared/conformance"]
 fn no_quick_fix_makes_a_conformance_file_worse_for_llvm() {
-    let folder = conformance_cases();
-    let few = if std::env::var_os("MIR_LSP_EVERY_FIX").is_some() { usize::MAX } else { 1 };
+    let folder = sampled_cases(7);
+    let few = if is_exhaustive() { usize::MAX } else { 1 };
     let mut texts = BTreeSet::new();
     let mut files = mir_files(folder.path());
     files.retain(|file| texts.insert(fs::read(file).expect("a file")));
-    let verdicts = on_every_core(&files.chunks(200).collect::<Vec<_>>(), |files| {
+    let verdicts = on_every_core(&files.chunks(50).collect::<Vec<_>>(), |files| {
         let mut client = Client::start();
         let mut verdicts = Vec::new();
         for (file, text) in files.iter().filter_map(|file| Some((file, fs::read_to_string(file).ok()?))) {

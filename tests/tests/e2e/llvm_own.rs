@@ -151,9 +151,7 @@ fn other_versions_describe_themselves_and_are_then_checked_strictly() {
         let folder = scratch.path();
         let run = |args: &[&str]| {
             let mut command = Command::new(binary());
-            let done =
-                command.args(args).current_dir(folder).env("XDG_DATA_HOME", folder).env("CXXFLAGS", "-O0").output();
-            let done = done.unwrap();
+            let done = command.args(args).current_dir(folder).env("XDG_DATA_HOME", folder).output().unwrap();
             (done.status.code().unwrap(), String::from_utf8([done.stdout, done.stderr].concat()).unwrap())
         };
         let (code, said) = run(&["describe", "--no-assembly", "--llvm", llvm]);
