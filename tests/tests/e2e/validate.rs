@@ -71,7 +71,7 @@ fn the_json_has_a_result_for_each_step() {
 fn a_step_that_only_adds_slot_indexes_has_a_result() {
     let plain = passes(&["$eax = COPY $edi"]);
     let numbered = plain.replace("bb.0", "0B\tbb.0").replace("  $eax", "16B\t  $eax").replace("  RET", "32B\t  RET");
-    let report = run(&["validate", "--json", "-"], &[&*plain, &numbered, &numbered, &plain].concat()).json();
+    let report = run(&["validate", "--json", "-"], [&*plain, &numbered, &numbered, &plain].concat()).json();
     let verdicts: Vec<_> = report["results"].as_array().unwrap().iter().map(|it| &it["verdict"]).collect();
     assert_eq!(verdicts, ["same", "same"]);
 }
