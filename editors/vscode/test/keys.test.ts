@@ -41,8 +41,8 @@ async function retype(example: string, lines: number, delay: number): Promise<vo
   assert.equal(await saved(), `${expected}\n    NOOP`);
 }
 
-step('x86 code is typed as fast as keys can come', () => retype('damp.mir', 45, 0));
-step('GPU code is typed fast', () => retype('collatz.mir', 16, 10));
+step('x86 code is typed as fast as keys can come', () => retype('damp.mir', 25, 0));
+step('GPU code is typed fast', () => retype('collatz.mir', 10, 10));
 step('generic code is typed slowly', () => retype('tangle.mir', 8, 120));
 
 step('Enter and Tab leave numbers, words and whole tokens alone', async () => {

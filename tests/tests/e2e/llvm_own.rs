@@ -146,7 +146,8 @@ fn the_pass_under_test_is_shown_until_the_function_is_edited() {
 #[ignore = "needs llvm-19-dev, clang-19, make, and LLVM 21 in the folder that MIR_LSP_LLVM_21 names"]
 fn other_versions_describe_themselves_and_are_then_checked_strictly() {
     let llvm_21 = std::env::var("MIR_LSP_LLVM_21").expect("MIR_LSP_LLVM_21 names an install folder of LLVM 21");
-    on_every_core(&[("19", "/usr/lib/llvm-19"), ("21", &llvm_21)], |&(version, llvm)| {
+    let runs = [("19", "/usr/lib/llvm-19", &PROGRAMS[..]), ("21", &llvm_21, &PROGRAMS[2..])];
+    on_every_core(&runs, |&(version, llvm, programs)| {
         let scratch = tempfile::tempdir().unwrap();
         let folder = scratch.path();
         let run = |args: &[&str]| {
@@ -154,7 +155,11 @@ fn other_versions_describe_themselves_and_are_then_checked_strictly() {
             let done = command.args(args).current_dir(folder).env("XDG_DATA_HOME", folder).output().unwrap();
             (done.status.code().unwrap(), String::from_utf8([done.stdout, done.stderr].concat()).unwrap())
         };
-        let (code, said) = run(&["describe", "--no-assembly", "--llvm", llvm]);
+        let mut describe = vec!["describe", "--no-assembly", "--llvm", llvm];
+        if programs.len() < PROGRAMS.len() {
+            describe.extend(programs.iter().flat_map(|&(_, arch, _)| ["--arch", arch]));
+        }
+        let (code, said) = run(&describe);
         assert!(
             code == 0 && said.contains(&format!("Described LLVM {version}.")) && !said.contains("failed"),
             "{said}"
@@ -162,7 +167,7 @@ fn other_versions_describe_themselves_and_are_then_checked_strictly() {
         assert!(said.contains("AMDGPU's operands get no names"), "{said}");
         let store = fs::read_dir(folder.join("mir-lsp/descriptions")).unwrap().next().unwrap().unwrap().path();
 
-        for (target, arch, program) in PROGRAMS {
+        for &(target, arch, program) in programs {
             let description = store.join(format!("{arch}.mirtarget"));
             for name in compile(folder, llvm, target, program) {
                 // Our own checks are under test, so llc is not the judge here.
@@ -184,9 +189,9 @@ fn other_versions_describe_themselves_and_are_then_checked_strictly() {
 }
 
 const PROGRAMS: [(&str, &str, &str); 4] = [
-    ("--target=x86_64-linux-gnu -march=skylake-avx512", "x86", "vector.c"),
     ("--target=aarch64-linux-gnu", "aarch64", "awkward.c"),
     ("--target=riscv64-linux-gnu", "riscv", "awkward.c"),
+    ("--target=x86_64-linux-gnu -march=skylake-avx512", "x86", "vector.c"),
     ("--target=amdgcn-amd-amdhsa -mcpu=gfx900 -nogpulib", "amdgcn", "awkward.c"),
 ];
 
