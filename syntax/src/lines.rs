@@ -35,7 +35,7 @@ impl<'a> Line<'a> {
     }
 
     /// Whether YAML passes over this line.
-    pub(crate) fn is_blank_or_comment(&self) -> bool {
+    pub fn is_blank_or_comment(&self) -> bool {
         matches!(self.text.trim_ascii_start().as_bytes().first(), None | Some(b'#'))
     }
 }

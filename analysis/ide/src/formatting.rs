@@ -35,7 +35,7 @@ fn columns(chunk: &Chunk, is_chosen: impl Fn(&Line<'_>) -> bool) -> Option<Vec<(
         return None;
     }
     let lines = lines_from(&chunk.text, body.start().into()).take_while(|line| line.start < body.end().into());
-    let lines: Vec<_> = lines.filter(|line| !line.content().is_empty() && !line.content().starts_with('#')).collect();
+    let lines: Vec<_> = lines.filter(|line| !line.is_blank_or_comment()).collect();
     // The first line sets YAML's margin, which the lines that are left as they are must not fall below.
     let first = lines.first()?.indent();
     let keeps_margin = first > sections.margin && !lines.iter().all(is_chosen);

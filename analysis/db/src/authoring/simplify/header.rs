@@ -32,7 +32,7 @@ pub(super) fn edits(view: &View<'_>, body: &str, trim: Trim, has_debug_instrs: b
         let first = line_at(text, entry.key_range.start());
         let lines = lines_touching(text, TextRange::new(entry.key_range.start(), end));
         let lines = lines.filter(|line| line.full_range().end() <= end && line.content() != "...");
-        let last = lines.filter(|line| !line.content().is_empty() && !line.content().starts_with('#')).last()?;
+        let last = lines.filter(|line| !line.is_blank_or_comment()).last()?;
         let range = first.full_range().cover(last.full_range());
         let is_own_line = first.content_range().start() == entry.key_range.start();
         if !is_own_line || text[range].contains(" #") || matches!(&*entry.key, "name" | "body" | "registers") {
