@@ -11,7 +11,8 @@ pub(super) const ILLEGAL: Code = Code {
     severity: Severity::Warning,
     summary: "A function is `legalized: true`, and the legalizer would have changed this instruction. An `llc` with \
               assertions refuses it in `regbankselect` and `instruction-select`. It is information in a test that runs \
-              neither, switches that check off, or has its output checked and so may be for another LLVM.",
+              only other passes (`none` is not one), switches that check off, or has its output checked and so may be \
+              for another LLVM.",
     example: "# RUN: llc -mtriple=aarch64 %s\n---\nname: f\nlegalized: true\nbody: |\n  bb.0:\n    \
               %0:_(s8) = G_IMPLICIT_DEF\n    %1:_(s8) = G_ADD %0, %0\n",
 };
