@@ -41,8 +41,7 @@ impl<'a> Reader<'a> {
         } else {
             self.take(" ")?;
             self.rest = self.rest.trim_start_matches(' ');
-            let empty_list = self.take("[]").map(|range| Node { range, value: Value::Sequence(Vec::new()) });
-            let value = empty_list.or_else(|| self.scalar())?;
+            let value = if self.rest.starts_with('[') { self.list(indent) } else { self.scalar() }?;
             self.take("\n").and(Some(value))?
         };
         Some(Entry { key: key.into(), key_range: range_of(self.text, key), value })
@@ -77,6 +76,22 @@ impl<'a> Reader<'a> {
                 self.take("\n      ");
             }
         }
+    }
+
+    /// `[]`, or the wrapped `[ 'a', 'b' ]` of a jump table.
+    fn list(&mut self, indent: usize) -> Option<Node> {
+        if let Some(range) = self.take("[]") {
+            return Some(Node { range, value: Value::Sequence(Vec::new()) });
+        }
+        let open = self.take("[ ")?;
+        let mut items = vec![self.scalar()?];
+        while self.take(", ").is_some() {
+            if self.take("\n").is_some() {
+                self.take_while(|b| b == b' ').filter(|blanks| blanks.len() > indent)?;
+            }
+            items.push(self.scalar()?);
+        }
+        Some(Node { range: open.cover(self.take(" ]")?), value: Value::Sequence(items) })
     }
 
     fn scalar(&mut self) -> Option<Node> {
@@ -129,6 +144,7 @@ mod tests {
         "stack:\n  - { id: 0, name: '', offset: -280, \n      stack-id: default, r: '$rbx' }\n  - { id: 1, name: a.b }\n",
         "constants:\n  - id:              0\n    value:           'float 1.0'\n  - id:              1\n",
         "machineFunctionInfo:\n  mode:\n    ieee:            true\n  rows:\n    - { a: b, c: d }\n  occupancy:       8\n",
+        "jumpTable:\n  entries:\n    - id:              0\n      blocks:          [ '%bb.1', '%bb.2', \n       '%bb.1' ]\n",
     ];
 
     /// Whether `text` is read here, in which case the library must agree.
