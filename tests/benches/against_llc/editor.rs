@@ -43,23 +43,26 @@ fn type_at(client: &mut Client, file: &mut File, lines: &[usize]) {
 }
 
 /// From each keystroke to the screen's hints. The places are instructions picked at random, so large functions get
-/// their share, and each is on the screen before it is edited.
-pub fn keystrokes(program: &Path, path: &Path) -> Vec<f64> {
-    let mut client = Client::start_program(program);
-    let mut file = open(&mut client, path);
-    client.diagnostics(&file);
-    let (lines, mut random) = (instruction_lines(&file.text), fastrand::Rng::with_seed(1));
-    let mut keystroke = || {
-        let line = lines[random.usize(..lines.len())];
-        client.request("textDocument/inlayHint", screen(&file.uri, line));
-        let start = Instant::now();
-        type_at(&mut client, &mut file, &[line]);
-        client.request("textDocument/inlayHint", screen(&file.uri, line));
-        let seconds = start.elapsed().as_secs_f64();
+/// their share, and each is on the screen before it is edited. The programs take turns at each place.
+pub fn keystrokes<const N: usize>(programs: [&Path; N], path: &Path, count: usize) -> [Vec<f64>; N] {
+    let mut editors = programs.map(|program| {
+        let mut client = Client::start_program(program);
+        let file = open(&mut client, path);
         client.diagnostics(&file);
-        seconds
-    };
-    (0..200).map(|_| keystroke()).collect()
+        (client, file, Vec::new())
+    });
+    let (lines, mut random) = (instruction_lines(&editors[0].1.text), fastrand::Rng::with_seed(1));
+    for line in (0..count).map(|_| lines[random.usize(..lines.len())]) {
+        for (client, file, times) in &mut editors {
+            client.request("textDocument/inlayHint", screen(&file.uri, line));
+            let start = Instant::now();
+            type_at(client, file, &[line]);
+            client.request("textDocument/inlayHint", screen(&file.uri, line));
+            times.push(start.elapsed().as_secs_f64());
+            client.diagnostics(file);
+        }
+    }
+    editors.map(|(.., times)| times)
 }
 
 /// From one change of the first and the last instruction to the screen's hints.

@@ -76,7 +76,7 @@ fn dump() {
 fn keystroke() {
     header("File | Size | Median | 95th percentile | `llc` | Ratios");
     for path in [inputs::real_ssa(), inputs::real_allocated(), shapes::MODULE.file(1), shapes::MODULE.file(10)] {
-        let times = editor::keystrokes(binary(), &path);
+        let [times] = editor::keystrokes([binary()], &path, 200);
         let [llc] = in_turns([&llc(&path)], if size(&path) < 50.0 { 3 } else { 1 });
         let (median, slow, llc) = (percentile(times.clone(), 50), percentile(times, 95), llc.seconds);
         let ratios = format!("{:.0}×, {:.0}×", llc / median, llc / slow);
@@ -99,10 +99,8 @@ fn against(commit: &str) {
         row(&format!("`{command}`"), path, times.map(|it| it.seconds));
     }
     for path in &files {
-        let runs =
-            (0..5).map(|_| [binary(), &older].map(|it| percentile(editor::keystrokes(it, path), 95))).collect_vec();
-        let medians = [0, 1].map(|side| percentile(runs.iter().map(|run| run[side]).collect(), 50));
-        row("A keystroke's 95th percentile", path, medians);
+        let times = editor::keystrokes([binary(), &older], path, 1000);
+        row("A keystroke's 95th percentile", path, times.map(|times| percentile(times, 95)));
     }
 }
 
