@@ -11,7 +11,7 @@ use crate::json::FunctionReport;
 pub(super) const QUICK_HOVER_BYTES: usize = 1 << 20;
 
 /// Answers a question about one function by adding to a list. Ranges and offsets are relative to the function.
-type Provider<Question, Answer> = fn(&View<'_>, Question, &mut Vec<Answer>);
+pub(super) type Provider<Question, Answer> = fn(&View<'_>, Question, &mut Vec<Answer>);
 
 type UncachedCheck = fn(&Document, usize) -> Vec<Diagnostic>;
 type FileHints = fn(&Document, TextRange) -> Vec<Hint>;

@@ -2,35 +2,11 @@
 
 use mir_db::{Fixed, StaleChecks};
 use mir_model::cancel::{checkpoint, isolate};
-use mir_syntax::{TextRange, TextSize, line_at, whole_lines};
+use mir_syntax::{TextRange, TextSize, whole_lines};
 
 use super::feature::QUICK_HOVER_BYTES;
 use super::registry::FEATURES;
-use super::{
-    Action, ActionKind, Cursor, Diagnostic, Document, Feature, Hint, Hints, Hover, Spot, TextEdit, View, diagnostics,
-    hint_line,
-};
-
-/// One hint for each line that touches `range` and has something to say in one of `families`.
-pub fn hints(document: &Document, range: TextRange, families: Hints) -> Vec<Hint> {
-    let mut all = each_feature(|feature, out| {
-        out.extend(shown(feature.file_hints, families).flat_map(|ask| ask(document, range)))
-    });
-    for view in document.functions_in(range).map(|function| document.view(function)) {
-        let Some(lines) = lines_in(&view, range) else { continue };
-        let mut hints =
-            each_feature(|feature, out| shown(feature.hints, families).for_each(|ask| ask(&view, lines, out)));
-        hints.retain(|hint| lines.contains_inclusive(hint.offset));
-        hints.iter_mut().for_each(|hint| hint.offset = line_at(view.text(), hint.offset).content_range().end());
-        hints.sort_by_key(|hint| hint.offset);
-        for parts in hints.chunk_by(|a, b| a.offset == b.offset) {
-            let joined = hint_line::join(parts.to_vec(), line_at(view.text(), parts[0].offset).text.len());
-            all.extend(joined.map(|hint| Hint { offset: view.start + hint.offset, ..hint }));
-        }
-    }
-    all.sort_by_key(|hint| hint.offset);
-    all
-}
+use super::{Action, ActionKind, Cursor, Diagnostic, Document, Feature, Hover, Spot, TextEdit, View, diagnostics};
 
 /// What the hint at `offset` means.
 pub fn hint_hover(document: &Document, offset: TextSize) -> Option<Hover> {
@@ -123,17 +99,13 @@ pub fn fix_all_edits(document: &Document) -> Vec<TextEdit> {
 }
 
 /// The whole lines of the function that `range` touches, relative to the function.
-fn lines_in(view: &View<'_>, range: TextRange) -> Option<TextRange> {
+pub(super) fn lines_in(view: &View<'_>, range: TextRange) -> Option<TextRange> {
     let inside = range.intersect(TextRange::at(view.start, TextSize::of(view.text())))? - view.start;
     Some(whole_lines(view.text(), inside))
 }
 
-fn shown<T>(providers: &[(Hints, T)], families: Hints) -> impl Iterator<Item = &T> {
-    providers.iter().filter(move |(family, _)| families.contains(*family)).map(|(_, provider)| provider)
-}
-
 /// A feature that panics loses its own answers alone. The panic hook logs it.
-fn each_feature<T>(ask: impl Fn(&Feature, &mut Vec<T>)) -> Vec<T> {
+pub(super) fn each_feature<T>(ask: impl Fn(&Feature, &mut Vec<T>)) -> Vec<T> {
     let mut answers = Vec::new();
     for feature in FEATURES {
         checkpoint();

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use mir_db::{ActionKind, Cancel, Fix};
-use mir_ide::Hints;
+use mir_ide::{HintQuery, Hints};
 use serde_json::{Value, json};
 use tower_lsp::jsonrpc;
 use tower_lsp::lsp_types::*;
@@ -18,12 +18,10 @@ pub(super) const APPLY_EDIT: &str = "mir-lsp.applyEdit";
 pub(super) fn hints(snapshot: &Snapshot, range: Range, cancel: &Cancel) -> Vec<InlayHint> {
     let mut families = snapshot.settings.hints.families();
     families.set(Hints::FUNCTION_DELTA, !snapshot.capabilities.shows_lenses);
-    let ask = |families| mir_ide::hints(&snapshot.document, snapshot.text.offsets(range), families);
-    // Another core starts on the analyses that this one comes to last.
-    let last = [Hints::PRESSURE, Hints::DOMAINS, Hints::INVARIANTS, Hints::CSE];
+    let query = HintQuery::new(&snapshot.document, snapshot.text.offsets(range), families);
     let hints = std::thread::scope(|scope| {
-        scope.spawn(|| cancel.run(|| last.map(|family| ask(families & family))));
-        ask(families)
+        scope.spawn(|| cancel.run(|| query.work_backwards()));
+        query.hints()
     });
     let hints = hints.into_iter().map(|hint| InlayHint {
         position: snapshot.text.position(hint.offset),

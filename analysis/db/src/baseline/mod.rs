@@ -54,7 +54,8 @@ impl View<'_> {
             return self.costs();
         }
         let key = (self.document.setup(self.index), range);
-        self.chunk.caches.costs_in_range.get(key, || Arc::new(self.costs_of(self.function.headers_in(range))))
+        let costs = self.chunk.caches.costs_in_range.get(key, Arc::default);
+        costs.get(|| Arc::new(self.costs_of(self.function.headers_in(range)))).clone()
     }
 
     /// The delta, for the same regions.

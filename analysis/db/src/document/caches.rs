@@ -3,6 +3,7 @@
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use by_address::ByAddress;
+use mir_model::lazy::Lazy;
 use mir_model::target::Targets;
 use mir_passes::cost::{Comparison, FunctionCosts, Regression};
 use mir_passes::pressure::Peak;
@@ -32,8 +33,8 @@ pub struct Caches {
     /// By the codes that were looked for.
     pub(crate) findings: Cached<(Setup, Vec<&'static str>), Arc<[Diagnostic]>>,
     pub(crate) costs: Cached<Setup, Arc<FunctionCosts>>,
-    /// Only the regions whose heads touch the range are timed.
-    pub(crate) costs_in_range: Cached<(Setup, TextRange), Arc<FunctionCosts>>,
+    /// Only the regions whose heads touch the range are timed. Both threads of a request for hints ask for them.
+    pub(crate) costs_in_range: Cached<(Setup, TextRange), Arc<Lazy<Arc<FunctionCosts>>>>,
     /// By the costs of the function and of its baseline.
     pub(crate) comparison: Cached<[ByAddress<Arc<FunctionCosts>>; 2], Arc<Comparison>>,
     /// The same for a baseline that is several passes back.

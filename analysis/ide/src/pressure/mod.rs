@@ -19,6 +19,7 @@ use crate::Links;
 pub(super) const FEATURE: Feature = Feature {
     findings: &[(&peaks::HIGH_PRESSURE, peaks::diagnostics)],
     hints: &[
+        (Hints::PRESSURE, peaks::unknown_hint),
         (Hints::PRESSURE, peaks::header_hints),
         (Hints::PRESSURE, occupancy::hints),
         (Hints::ALIASES, aliases::hints),

@@ -49,12 +49,19 @@ pub(super) fn shortage_hover(view: &View<'_>, instr: InstrId) -> Option<String> 
     Some(format!("**Likely to spill**: {}. Constants and addresses are not counted.{live}", shortage_words(shortage)))
 }
 
+/// It comes before [`header_hints`], so that one thread finds the pressure as written while another coalesces.
+pub(super) fn unknown_hint(view: &View<'_>, range: TextRange, out: &mut Vec<Hint>) {
+    let name = view.name_in(range);
+    let has_loop = || view.function.headers_in(range).any(|block| view.cycles().headed_by(block).is_some());
+    if (name.is_some() || has_loop()) && view.profile().is_none() {
+        out.extend(name.map(|name| Hint::new(name, "pressure unknown")));
+    }
+}
+
 pub(super) fn header_hints(view: &View<'_>, range: TextRange, out: &mut Vec<Hint>) {
     let mut hint = |at, find: &dyn Fn(&Profile) -> Vec<(SetId, SlotIndex)>| {
         let coalesced = view.coalesced_profile();
-        let Some(profile) = view.profile() else {
-            return out.extend((Some(at) == view.name_in(range)).then(|| Hint::new(at, "pressure unknown")));
-        };
+        let Some(profile) = view.profile() else { return };
         let coalesced = coalesced.unwrap_or(profile);
         let peaks = find(profile);
         let later = find(coalesced);
