@@ -51,6 +51,7 @@ struct Cache {
     flows: diff::Flows,
     costs: Lazy<Arc<cost::FunctionCosts>>,
     iterations: Lazy<IdVec<CycleId, Lazy<Option<cost::Iteration>>>>,
+    loop_hashes: Lazy<Vec<(CycleId, u64)>>,
     prediction: Lazy<domains::Prediction>,
     bypass_delay: Lazy<domains::Penalty>,
     unit_edges: Lazy<Option<Vec<domains::Edge>>>,

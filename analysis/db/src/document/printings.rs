@@ -164,7 +164,7 @@ impl Document {
         choose: impl FnOnce(&[usize]) -> &[usize],
     ) -> impl DoubleEndedIterator<Item = usize> {
         let all = if self.is_dump() && !self.is_excerpt(function) { self.same_named(function) } else { &[] };
-        let own = self.occurrence(function);
+        let own = if all.is_empty() { 0 } else { self.occurrence(function) };
         choose(all).iter().copied().filter(move |&other| self.is_printing(other) && self.occurrence(other) == own)
     }
 }

@@ -8,7 +8,7 @@ use itertools::Itertools;
 use super::Document;
 use super::chunk::{Analysis, KEPT_FUNCTIONS, Recent};
 
-/// A printing is parsed with the help of one that is at most this many before it.
+/// A printing is parsed with the help of one that is at most this many away.
 const SEARCHED_PRINTINGS: usize = 32;
 
 /// One thread's part in a sweep. It keeps the facts of its last function, which the next printing needs.
@@ -53,9 +53,10 @@ impl Document {
             .collect()
     }
 
-    /// The nearest printing before `function` that is parsed at the moment.
-    pub(super) fn parsed_before(&self, function: usize) -> Option<Arc<Analysis>> {
+    /// The nearest printing before `function` that is parsed at the moment, or else the nearest after it.
+    pub(super) fn parsed_neighbour(&self, function: usize) -> Option<Arc<Analysis>> {
         let earlier = self.printings_before(function).rev().take(SEARCHED_PRINTINGS);
-        earlier.filter_map(|printing| self.function_chunk(printing).1.parsed()).next()
+        let later = std::iter::successors(self.next(function), |&it| self.next(it)).take(SEARCHED_PRINTINGS);
+        earlier.chain(later).find_map(|printing| self.function_chunk(printing).1.parsed())
     }
 }

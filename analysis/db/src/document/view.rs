@@ -58,6 +58,6 @@ impl Deref for View<'_> {
 
     /// Parses the function if nobody has yet.
     fn deref(&self) -> &Facts {
-        self.analysis.facts(self.chunk, || self.document.parsed_before(self.index))
+        self.analysis.facts(self.chunk, || self.document.parsed_neighbour(self.index))
     }
 }

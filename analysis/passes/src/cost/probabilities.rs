@@ -27,6 +27,12 @@ pub(super) fn carried_over(
     let mut carried = None;
     for block in new.blocks().filter(|&block| new.successors(block).len() > 1) {
         let Some(partner) = blocks.to_old[block] else { continue };
+        let successors = new.successors(block).iter().map(|&to| blocks.to_old[to]);
+        if successors.eq(old.successors(partner).iter().copied().map(Some))
+            && current.probabilities[new.edge_range(block)] == baseline.probabilities[old.edge_range(partner)]
+        {
+            continue;
+        }
         let own = new.successors(block).iter().zip(&current.probabilities[new.edge_range(block)]);
         let own = own.map(|(&to, &probability)| (blocks.to_old[to], probability)).sorted_by_key(|it| it.0);
         let theirs = old.successors(partner).iter().zip(old.edge_range(partner)).sorted();

@@ -46,11 +46,12 @@ impl Comparison {
 
 /// Those that are hot, and slower by more than `threshold` and by a tenth.
 pub fn slowed_loops(old: &Facts, new: &Facts, threshold: f32) -> Vec<Regression> {
-    let unchanged: FxHashSet<_> = innermost(old).map(|cycle| code(old, cycle)).collect();
+    let unchanged: FxHashSet<_> = loop_hashes(old).iter().map(|&(_, hash)| hash).collect();
     let frequency = |cycle| new.frequency(new.cycles().header(cycle));
     let cold = innermost(new).map(|cycle| COLD_SHARE * frequency(cycle)).fold(1.0, f64::max);
-    let changed: Vec<_> =
-        innermost(new).filter(|&it| frequency(it) >= cold && !unchanged.contains(&code(new, it))).collect();
+    let changed =
+        loop_hashes(new).iter().filter(|&&(cycle, hash)| frequency(cycle) >= cold && !unchanged.contains(&hash));
+    let changed: Vec<_> = changed.map(|&(cycle, _)| cycle).collect();
     if changed.is_empty() {
         return Vec::new();
     }
@@ -81,6 +82,11 @@ pub fn slowed_loops(old: &Facts, new: &Facts, threshold: f32) -> Vec<Regression>
 
 fn innermost(facts: &Facts) -> impl Iterator<Item = CycleId> {
     facts.cycles().ids().filter(|&cycle| facts.cycles().children(cycle).is_empty())
+}
+
+/// Each printing is the new version in one step and the old in the next, so these are kept.
+fn loop_hashes(facts: &Facts) -> &[(CycleId, u64)] {
+    facts.cache.loop_hashes.get(|| innermost(facts).map(|cycle| (cycle, code(facts, cycle))).collect())
 }
 
 /// A hash of the loop's instructions, without what passes change all the time at no cost: flags for liveness, and the

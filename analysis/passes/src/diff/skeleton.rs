@@ -41,6 +41,16 @@ impl Skeleton {
 
 pub(crate) fn match_blocks(new: &Skeleton, old: &Skeleton) -> Pairing<BlockId> {
     let mut pairs = Pairing::new(new.blocks.len(), old.blocks.len());
+    let has_same_edges = new.blocks.len() == old.blocks.len()
+        && new.blocks.ids().all(|block| new.cfg.successors(block) == old.cfg.successors(block));
+    let in_place = |mut pairs: Pairing<BlockId>| {
+        new.blocks.ids().for_each(|block| _ = pairs.pair(block, block));
+        pairs
+    };
+    // A keystroke changes one block.
+    if has_same_edges && fingerprints(new).zip(fingerprints(old)).filter(|(a, b)| a != b).count() <= 1 {
+        return in_place(pairs);
+    }
     let mut pair_unique = |key: fn(&Skeleton, BlockId) -> u64| {
         let [new, old] = [new, old].map(|side| {
             let filled = side.blocks.ids().filter(|&block| side.blocks[block].fingerprint != 0);
@@ -51,13 +61,8 @@ pub(crate) fn match_blocks(new: &Skeleton, old: &Skeleton) -> Pairing<BlockId> {
     pair_unique(contents);
     // An edited branch moves untouched blocks into and out of loops.
     pair_unique(|side, block| side.blocks[block].fingerprint);
-    let is_in_place = |block| {
-        pairs.to_old[block].is_none_or(|partner| partner == block)
-            && new.cfg.successors(block) == old.cfg.successors(block)
-    };
-    if new.blocks.len() == old.blocks.len() && new.blocks.ids().all(is_in_place) {
-        new.blocks.ids().for_each(|block| _ = pairs.pair(block, block));
-        return pairs;
+    if has_same_edges && new.blocks.ids().all(|block| pairs.to_old[block].is_none_or(|partner| partner == block)) {
+        return in_place(pairs);
     }
     if let (Some(new_entry), Some(old_entry)) = (new.blocks.ids().next(), old.blocks.ids().next()) {
         pairs.pair(new_entry, old_entry);

@@ -58,19 +58,20 @@ pub(super) fn predict(model: Model<'_>) -> Prediction {
         writes: NEVER,
         entry_writes: None,
     };
-    let mut exits = IdVec::<BlockId, _>::filled(function.cfg.len(), [None; TRACKED_REGS]);
+    let mut exits = IdVec::<BlockId, _>::filled(function.cfg.len(), 0..0);
+    // What the tracked registers hold at the blocks' exits. Most hold nothing.
+    let mut held = Vec::new();
     for &visit in &visits {
         checkpoint();
         pass.values.live_regs[..TRACKED_REGS].fill(None);
         for &predecessor in function.cfg.predecessors(visit.block) {
-            for (index, incoming) in exits[predecessor].into_iter().enumerate() {
-                if let Some(incoming) = incoming {
-                    pass.values.join(index, incoming);
-                }
-            }
+            held[exits[predecessor].clone()].iter().for_each(|&(index, incoming)| pass.values.join(index, incoming));
         }
         pass.visit_block(visit, is_allocated);
-        exits[visit.block].copy_from_slice(&pass.values.live_regs[..TRACKED_REGS]);
+        let first = held.len();
+        let tracked = pass.values.live_regs[..TRACKED_REGS].iter().enumerate();
+        held.extend(tracked.filter_map(|(index, &value)| Some((index, value?))));
+        exits[visit.block] = first..held.len();
     }
     prediction.decisions = pass.decisions;
     for (instr, value) in pass.pending {

@@ -112,7 +112,7 @@ impl<'a> Values<'a> {
     fn resolve(&mut self, start: Value) -> Option<Value> {
         // Inputs come before what they flow into, so that most joins go in the first round.
         let mut found = Vec::new();
-        let mut stack = vec![(start, false)];
+        let mut stack: SmallVec<[_; 32]> = smallvec![(start, false)];
         while let Some((value, is_done)) = stack.pop() {
             self.budget.spend(1)?;
             if is_done {
