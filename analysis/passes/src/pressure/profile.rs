@@ -52,6 +52,7 @@ impl Profile {
             physical_weight: vec![0; sets.len()],
             has_virtual: IdVec::filled(sets.len(), false),
         };
+        let is_allocated = !function.mentions_vregs();
         for block in function.blocks() {
             checkpoint();
             tracker.virtual_weight.copy_from_slice(liveness.leaving(block));
@@ -69,7 +70,8 @@ impl Profile {
                     let most = &mut weights[set][slot];
                     *most = weight.max(*most);
                 };
-                tracker.recede(accesses.at(slot), report, across);
+                let has_clobbers = is_allocated && instr.is_some_and(|instr| lists_clobbers(function, instr));
+                tracker.recede(accesses.at(slot), has_clobbers, report, across);
                 for (most, &weight) in most_virtual.iter_mut().zip(&tracker.virtual_weight) {
                     *most = weight.max(*most);
                 }
@@ -193,6 +195,11 @@ impl Profile {
     }
 }
 
+/// Whether the opcode's implicit defs are too many to be results, as those of `VZEROUPPER` are.
+fn lists_clobbers(function: &Function, instr: InstrId) -> bool {
+    function.desc(instr).is_some_and(|desc| desc.implicit_defs().len() >= 8)
+}
+
 /// The members of a bundle act at once, and so do the PHIs of a block.
 fn share_within_groups(function: &Function, weights: &mut [Vec<u32>]) {
     for block in function.blocks() {
@@ -222,10 +229,18 @@ struct Tracker<'a> {
 
 impl Tracker<'_> {
     /// Moves from after a slot to before it, and reports each set's weight at the slot's two moments. `across`
-    /// gets the weights of the virtual registers that pass it by.
-    fn recede(&mut self, accesses: &[Access], mut report: impl FnMut(SetId, u32), across: impl FnOnce(&[u32])) {
+    /// gets the weights of the virtual registers that pass it by. With `has_clobbers`, dead results need no room.
+    fn recede(
+        &mut self,
+        accesses: &[Access],
+        has_clobbers: bool,
+        mut report: impl FnMut(SetId, u32),
+        across: impl FnOnce(&[u32]),
+    ) {
         let (reads, writes) = accesses.split_at(accesses.iter().take_while(|access| access.kind == Kind::Read).count());
-        writes.iter().for_each(|write| self.set(write.var, self.live[write.var] | write.lanes));
+        if !has_clobbers {
+            writes.iter().for_each(|write| self.set(write.var, self.live[write.var] | write.lanes));
+        }
         self.report(&mut report);
         writes.iter().for_each(|write| self.set(write.var, self.live[write.var] & !write.killed()));
         across(&self.virtual_weight);

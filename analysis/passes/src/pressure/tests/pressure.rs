@@ -80,6 +80,13 @@ fn a_mask_ends_the_registers_that_it_clobbers() {
 }
 
 #[test]
+fn a_list_of_clobbers_holds_no_values_after_allocation() {
+    let clobbers: String = (1..16).map(|number| format!(", implicit-def $ymm{number}")).collect();
+    let body = format!("liveins: $xmm0 | VZEROUPPER implicit-def $ymm0{clobbers} | RET 0, $xmm0");
+    assert_eq!(peaks(X86, &body), "1/16 XMM");
+}
+
+#[test]
 fn a_physical_register_is_live_out_where_a_successor_lists_it() {
     let body = "$ebx = MOV32ri 1 | $ecx = MOV32ri 2 | NOOP | bb.1: | liveins: $ebx | NOOP | RET 0, implicit $bl";
     assert_eq!(column(X86, body), [1, 2, 1, 1, 1]);
