@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use itertools::Itertools;
+use mir_model::arch::{Limiter, Occupancy};
 use mir_model::dataflow::{SetId, SlotIndex};
 use mir_model::ids::{BlockId, InstrId};
 use mir_passes::pressure::{Peak, Profile, Shortage};
@@ -66,7 +67,9 @@ pub(super) fn header_hints(view: &View<'_>, range: TextRange, out: &mut Vec<Hint
         let peaks = find(profile);
         let later = find(coalesced);
         let is_short = later.iter().any(|&peak| is_over(coalesced, peak));
-        let shown = peaks.into_iter().enumerate().filter(|&(rank, peak)| rank == 0 || is_over(profile, peak));
+        let shown = peaks.into_iter().enumerate().filter(|&(rank, peak)| {
+            (rank == 0 && !is_idle(view, profile.peak(peak.0, peak.1))) || is_over(profile, peak)
+        });
         let words = |(_, peak): (usize, (SetId, SlotIndex))| {
             let before = profile.peak(peak.0, peak.1);
             let after = later.iter().map(|&(set, slot)| coalesced.peak(set, slot)).find(|it| it.set == before.set);
@@ -85,6 +88,15 @@ pub(super) fn header_hints(view: &View<'_>, range: TextRange, out: &mut Vec<Hint
             hint(view.function.block_syntax(block).header, &|profile| profile.loop_peaks(view, cycle));
         }
     }
+}
+
+/// A GPU has so many registers that a peak far below its limit matters only where it limits the occupancy.
+fn is_idle(view: &View<'_>, peak: Peak) -> bool {
+    let is_limiter = |(_, occupancy): (_, Occupancy)| matches!(occupancy.limiter, Limiter::Registers { .. });
+    view.function.target().has_divergence()
+        && !view.options.shows_idle
+        && peak.limit.is_some_and(|limit| 2 * peak.registers < limit)
+        && !view.occupancy().is_some_and(is_limiter)
 }
 
 /// Whether coalescing moves a peak across its limit, or by a tenth of that.

@@ -108,6 +108,12 @@ fn default_hints_are_on_functions_and_loop_headers() {
 }
 
 #[test]
+fn a_gpu_peak_far_below_its_limit_is_idle() {
+    assert!(!hinted_lines(&document(SLICES), Hints::PRESSURE).contains("peak"));
+    assert!(hinted_lines(&document_with(SLICES, show_idle), Hints::PRESSURE).contains("peak 8/128 VGPR"));
+}
+
+#[test]
 fn hints_on_instructions_give_pressure_and_reuse() {
     expect![[r#"
         %0:gr32 = COPY $edi  « 1/15 GPR
