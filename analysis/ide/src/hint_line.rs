@@ -10,10 +10,8 @@ const SEPARATOR: &str = " · ";
 
 /// One hint from `parts`, for a line that is `width` columns wide. Background goes until it fits.
 pub(super) fn join(mut parts: Vec<Hint>, width: usize) -> Option<Hint> {
-    // An address may be the end of its instruction's assembly.
-    parts.dedup_by(|next, first| {
-        first.label.strip_suffix(&next.label).is_some_and(|it| it.is_empty() || it.ends_with(", "))
-    });
+    // An address or a float may be an operand in its instruction's assembly.
+    parts.dedup_by(|next, first| format!(", {}, ", first.label).contains(&format!(", {}, ", next.label)));
     let fits = |parts: &[Hint]| {
         let length: usize = parts.iter().map(|part| part.label.chars().count() + SEPARATOR.chars().count()).sum();
         parts.iter().filter(|part| part.rank != Rank::Label).count() <= MOST_FIGURES && width + length <= COLUMNS

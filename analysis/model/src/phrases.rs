@@ -30,9 +30,11 @@ pub fn listed(items: &[impl AsRef<str>], conjunction: &str) -> String {
     }
 }
 
-/// A float of that many bits, with the digits that tell it from its neighbours.
+/// A float of that many bits, with the digits that tell it from its neighbours. A whole number has all of its digits,
+/// since 2³² would be `4294967300.0`.
 pub fn float(value: f64, bits: u32) -> String {
     match bits {
+        _ if value.fract() == 0.0 && value.abs() < 1e16 => format!("{value:.1}"),
         ..=16 => format!("{:?}", format!("{value:.3e}").parse().unwrap_or(value)),
         32 => format!("{:?}", value as f32),
         _ => format!("{value:?}"),

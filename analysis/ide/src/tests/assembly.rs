@@ -292,3 +292,19 @@ fn a_negative_immediate_and_a_prologue_need_no_decoding() {
         "#]],
     );
 }
+
+#[test]
+fn a_float_shows_once_and_a_whole_one_with_all_of_its_digits() {
+    check(
+        Hints::ASSEMBLY | Hints::DECODING,
+        "
+        # -mtriple=amdgcn -mcpu=gfx90a
+        bb.0:
+          $vgpr0 = V_FMA_F32_e64 2, $vgpr2, 0, 1073741824, 0, $vgpr1, 0, 0, implicit $mode, implicit $exec
+          $vgpr0 = V_MUL_F32_e32 1333788672, $vgpr0, implicit $mode, implicit $exec",
+        expect![[r#"
+            $vgpr0 = V_FMA_F32_e64 2, $vgpr2, 0, 1073741824, 0, $vgpr1, 0, 0, implicit $mode, implicit $exec  « v_fma_f32 v0, |v2|, 2.0, v1
+            $vgpr0 = V_MUL_F32_e32 1333788672, $vgpr0, implicit $mode, implicit $exec  « 4294967296.0
+        "#]],
+    );
+}
