@@ -6,24 +6,41 @@ use std::time::Duration;
 const DELAY: Duration = Duration::from_millis(250);
 
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
-#[expect(unsafe_code, reason = "neither takes a pointer, and any thread may call them")]
+#[expect(unsafe_code, reason = "any thread may call them, and none changes what memory holds")]
 mod glibc {
-    use std::ffi::c_int;
+    use std::ffi::{c_int, c_void};
 
     pub(super) const M_TOP_PAD: c_int = -2;
     pub(super) const M_MMAP_THRESHOLD: c_int = -3;
+    const MADV_HUGEPAGE: c_int = 14;
+    const HUGE_PAGE: usize = 2 << 20;
+    const HUGE_PAGES: usize = 6;
 
     unsafe extern "C" {
         pub(super) safe fn mallopt(parameter: c_int, value: c_int) -> c_int;
         pub(super) safe fn malloc_trim(pad: usize) -> c_int;
+        fn madvise(start: *const c_void, len: usize, advice: c_int) -> c_int;
+    }
+
+    /// For the part of this thread's arena that is used again and again. It starts 2 MB on, which a thread with little work
+    /// never reaches. More of them would back memory that is only reserved.
+    pub(super) fn ask_for_huge_pages() {
+        let room = Vec::<u8>::with_capacity((HUGE_PAGES + 2) * HUGE_PAGE);
+        let start = room.as_ptr().map_addr(|it| (it + HUGE_PAGE).next_multiple_of(HUGE_PAGE));
+        // SAFETY: the range lies in `room`, and the advice is only a hint.
+        unsafe { madvise(start.cast(), HUGE_PAGES * HUGE_PAGE, MADV_HUGEPAGE) };
     }
 }
 
-/// For a command, which would otherwise give back the memory of each large function and ask for it again.
+/// For a command, which would otherwise give back the memory of each large function and ask for it again, a small page
+/// at a time.
 pub(crate) fn keep_pages() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    for parameter in [glibc::M_TOP_PAD, glibc::M_MMAP_THRESHOLD] {
-        glibc::mallopt(parameter, 32 << 20);
+    {
+        for parameter in [glibc::M_TOP_PAD, glibc::M_MMAP_THRESHOLD] {
+            glibc::mallopt(parameter, 32 << 20);
+        }
+        _ = rayon::ThreadPoolBuilder::new().start_handler(|_| glibc::ask_for_huge_pages()).build_global();
     }
 }
 
