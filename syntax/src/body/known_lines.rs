@@ -43,13 +43,19 @@ pub(crate) struct KnownLines<'a> {
     old: Parsed<'a>,
     /// Most lines follow the one that they followed before.
     next: usize,
+    /// How often one did not.
+    misses: usize,
     by_text: OnceCell<FxHashMap<&'a str, usize>>,
 }
+
+/// Up to this many, a missed line is only looked for in the next few, since an index of all lines costs more than that.
+const FEW_MISSES: usize = 48;
+const NEXT_FEW: usize = 8;
 
 impl<'a> KnownLines<'a> {
     /// Returns `None` if other output runs through `old`, since that leaves marks on the lines around it.
     pub(crate) fn new(old: Parsed<'a>) -> Option<Self> {
-        old.function.stray_lines.is_empty().then(|| Self { old, next: 0, by_text: OnceCell::new() })
+        old.function.stray_lines.is_empty().then(|| Self { old, next: 0, misses: 0, by_text: OnceCell::new() })
     }
 
     pub(crate) fn find(&mut self, line: Line<'_>) -> Option<Known<'a>> {
@@ -57,7 +63,12 @@ impl<'a> KnownLines<'a> {
         let wanted = line.text.trim_ascii_start();
         let index = || function.lines.iter().map(|it| &text[it.text]).zip(0..).collect();
         if function.lines.get(self.next).is_none_or(|it| text[it.text] != *wanted) {
-            self.next = *self.by_text.get_or_init(index).get(wanted)?;
+            self.misses += 1;
+            self.next = if self.misses <= FEW_MISSES {
+                self.next + function.lines[self.next..].iter().take(NEXT_FEW).position(|it| text[it.text] == *wanted)?
+            } else {
+                *self.by_text.get_or_init(index).get(wanted)?
+            };
         }
         let found = &function.lines[self.next];
         self.next += 1;

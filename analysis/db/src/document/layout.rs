@@ -24,8 +24,7 @@ pub(super) struct Layout {
     pub(super) functions: Vec<usize>,
     /// They cover the chunks, and there is at least one.
     pub(super) parts: Vec<Part>,
-    /// The functions of each name in order, sorted by that name.
-    pub(super) by_name: OnceLock<Vec<Box<[usize]>>>,
+    pub(super) by_name: OnceLock<ByName>,
     /// For the first function of each name, which of that name each is a printing of.
     pub(super) occurrences: Vec<OnceLock<Box<[usize]>>>,
     /// For the same, which run of its pass made each, where there are several.
@@ -58,6 +57,13 @@ pub struct Part {
     pub(super) shows_wait_states: OnceLock<bool>,
     /// Those that have check lines.
     pub(crate) checked_functions: OnceLock<FxHashSet<usize>>,
+}
+
+pub(super) struct ByName {
+    /// The functions of each name in order, sorted by that name.
+    pub(super) groups: Vec<Box<[usize]>>,
+    /// For each function.
+    pub(super) group_of: Vec<usize>,
 }
 
 impl Layout {

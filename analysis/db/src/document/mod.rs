@@ -27,8 +27,8 @@ use rustc_hash::FxHashMap;
 
 use self::chunk::{Chunk, Recent, Setup};
 use self::detect::FileTarget;
-use self::layout::Layout;
 pub use self::layout::Part;
+use self::layout::{ByName, Layout};
 use self::printings::Printings;
 pub use self::sweep::Sweep;
 use self::version::Evidence;
@@ -222,17 +222,27 @@ impl Document {
 
     /// The functions that have the name of `function`, itself included, in order.
     pub(crate) fn same_named(&self, function: usize) -> &[usize] {
-        self.named(self.function_name(function).map(|(name, _)| name))
+        let ByName { groups, group_of } = self.by_name();
+        &groups[group_of[function]]
     }
 
     pub fn named(&self, wanted: Option<&str>) -> &[usize] {
-        let name = |function: &usize| self.function_name(*function).map(|(name, _)| name);
-        let group = || {
+        let groups = &self.by_name().groups;
+        let found = groups.binary_search_by_key(&wanted, |group| self.function_name(group[0]).map(|(name, _)| name));
+        found.map_or(&[], |found| &groups[found])
+    }
+
+    fn by_name(&self) -> &ByName {
+        self.layout().by_name.get_or_init(|| {
+            let name = |function: &usize| self.function_name(*function).map(|(name, _)| name);
             let sorted = (0..self.function_count()).sorted_by_cached_key(name).collect_vec();
-            sorted.chunk_by(|a, b| name(a) == name(b)).map(Box::from).collect()
-        };
-        let groups: &Vec<Box<[usize]>> = self.layout().by_name.get_or_init(group);
-        groups.binary_search_by_key(&wanted, |group| name(&group[0])).map_or(&[], |found| &groups[found])
+            let groups: Vec<Box<[usize]>> = sorted.chunk_by(|a, b| name(a) == name(b)).map(Box::from).collect();
+            let mut group_of = vec![0; sorted.len()];
+            for (position, group) in groups.iter().enumerate() {
+                group.iter().for_each(|&function| group_of[function] = position);
+            }
+            ByName { groups, group_of }
+        })
     }
 
     /// The first function here with the name of one in `other`.
