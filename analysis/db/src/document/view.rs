@@ -4,6 +4,7 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 use mir_model::arch::AssemblyPrinter;
+use mir_model::graph::CycleId;
 use mir_passes::Facts;
 use mir_syntax::module::Module;
 use mir_syntax::{TextRange, TextSize};
@@ -50,6 +51,11 @@ impl<'a> View<'a> {
     /// The function's name, if its line touches `range`. A function's hints go on that line.
     pub fn name_in(&self, range: TextRange) -> Option<TextRange> {
         self.chunk.name().map(|(_, name)| name).filter(|name| name.intersect(range).is_some())
+    }
+
+    /// The loops whose headers touch `range`.
+    pub fn loops_in(&self, range: TextRange) -> impl Iterator<Item = CycleId> {
+        self.function.headers_in(range).filter_map(|block| self.cycles().headed_by(block))
     }
 }
 

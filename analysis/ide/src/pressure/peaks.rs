@@ -53,17 +53,22 @@ pub(super) fn shortage_hover(view: &View<'_>, instr: InstrId) -> Option<String> 
 /// It comes before [`header_hints`], so that one thread finds the pressure as written while another coalesces.
 pub(super) fn unknown_hint(view: &View<'_>, range: TextRange, out: &mut Vec<Hint>) {
     let name = view.name_in(range);
-    let has_loop = || view.function.headers_in(range).any(|block| view.cycles().headed_by(block).is_some());
-    if (name.is_some() || has_loop()) && view.profile().is_none() {
+    if (name.is_some() || view.function.mentions_vregs() && view.loops_in(range).next().is_some())
+        && view.profile().is_none()
+    {
         out.extend(name.map(|name| Hint::new(name, "pressure unknown")));
     }
 }
 
 pub(super) fn header_hints(view: &View<'_>, range: TextRange, out: &mut Vec<Hint>) {
+    let name = view.name_in(range);
+    if name.is_none() && view.loops_in(range).next().is_none() {
+        return;
+    }
+    let partial = name.is_none().then(|| view.profile_of_loops(view.loops_in(range))).flatten();
+    let Some(coalesced) = partial.as_ref().or_else(|| view.coalesced_profile()) else { return };
+    let Some(profile) = partial.as_ref().or_else(|| view.profile()) else { return };
     let mut hint = |at, find: &dyn Fn(&Profile) -> Vec<(SetId, SlotIndex)>| {
-        let coalesced = view.coalesced_profile();
-        let Some(profile) = view.profile() else { return };
-        let coalesced = coalesced.unwrap_or(profile);
         let peaks = find(profile);
         let later = find(coalesced);
         let is_short = later.iter().any(|&peak| is_over(coalesced, peak));
@@ -80,13 +85,12 @@ pub(super) fn header_hints(view: &View<'_>, range: TextRange, out: &mut Vec<Hint
         let rank = if is_short { Rank::Finding } else { Rank::Background };
         out.extend((!shown.is_empty()).then(|| Hint::new(at, format!("peak {}", shown.join(", "))).ranked(rank)));
     };
-    if let Some(name) = view.name_in(range) {
+    if let Some(name) = name {
         hint(name, &|profile| profile.peaks(profile.slots()));
     }
-    for block in view.function.headers_in(range) {
-        if let Some(cycle) = view.cycles().headed_by(block) {
-            hint(view.function.block_syntax(block).header, &|profile| profile.loop_peaks(view, cycle));
-        }
+    for cycle in view.loops_in(range) {
+        let header = view.function.block_syntax(view.cycles().header(cycle)).header;
+        hint(header, &|profile| profile.loop_peaks(view, cycle));
     }
 }
 

@@ -108,6 +108,32 @@ fn default_hints_are_on_functions_and_loop_headers() {
 }
 
 #[test]
+fn a_loop_alone_on_the_screen_has_the_same_peak_after_allocation() {
+    let source = "
+        bb.0:
+          liveins: $eax, $ebx, $ecx, $edx, $esi
+          NOOP implicit $edx, implicit $esi
+        bb.1:
+          liveins: $eax, $ebx
+          NOOP
+        bb.2:
+          liveins: $eax, $ebx
+          $ecx = MOV32ri 1
+          CMP32rr $ecx, $eax, implicit-def $eflags
+          JCC_1 %bb.2, 5, implicit $eflags
+        bb.3:
+          liveins: $eax, $ebx, $eflags
+          JCC_1 %bb.1, 4, implicit $eflags
+        bb.4:
+          liveins: $ebx
+          RET 0, $ebx";
+    let (document, offset) = crate::testing::at_cursor(&cursor(source, "bb.1:"));
+    let alone = crate::hints(&document, mir_syntax::TextRange::empty(offset), Hints::PRESSURE);
+    assert_eq!(alone.iter().map(|hint| &hint.label).collect_vec(), ["peak 3/15 GPR"]);
+    assert!(crate::hints(&document, document.range(), Hints::PRESSURE).contains(&alone[0]));
+}
+
+#[test]
 fn a_gpu_peak_far_below_its_limit_is_idle() {
     assert!(!hinted_lines(&document(SLICES), Hints::PRESSURE).contains("peak"));
     assert!(hinted_lines(&document_with(SLICES, show_idle), Hints::PRESSURE).contains("peak 8/128 VGPR"));

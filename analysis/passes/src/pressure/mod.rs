@@ -11,6 +11,7 @@ mod tests;
 
 use aliases::coalescer::Coalescing;
 pub use forecast::Shortage;
+use itertools::Itertools;
 use mir_model::dataflow::{Liveness, LivenessOptions, Placement, SetId, SlotIndex};
 use mir_model::graph::CycleId;
 use mir_model::ids::{BlockId, Id, InstrId};
@@ -39,6 +40,24 @@ impl Facts {
     /// it, which is many times larger, is not kept.
     pub fn profile(&self) -> Option<&Profile> {
         self.cache.profile.get(|| self.profile_of(LivenessOptions::default()).map(|(profile, _)| profile)).as_ref()
+    }
+
+    /// A profile that is right within `loops` alone, where that is quicker to make. After allocation each block lists what
+    /// is live into it, and on a CPU the limits do not depend on the rest of the function.
+    pub fn profile_of_loops(&self, loops: impl Iterator<Item = CycleId>) -> Option<Profile> {
+        let function = &self.function;
+        if self.cache.profile.if_computed().is_some() || function.mentions_vregs() || function.target().has_divergence()
+        {
+            return None;
+        }
+        let mut skipped = vec![true; function.cfg.len()];
+        let outermost = loops.sorted_by_key(|&cycle| self.cycles().depth(cycle));
+        for cycle in outermost {
+            if skipped[self.cycles().header(cycle).index()] {
+                self.cycles().blocks(cycle).iter().for_each(|block| skipped[block.index()] = false);
+            }
+        }
+        Some(self.profile_of(LivenessOptions { skipped: &skipped, ..Default::default() })?.0)
     }
 
     /// The virtual registers whose intervals LLVM has live into `block`; `None` if the lists are too large to make.

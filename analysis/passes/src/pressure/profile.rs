@@ -55,6 +55,9 @@ impl Profile {
         let is_allocated = !function.mentions_vregs();
         for block in function.blocks() {
             checkpoint();
+            if is_allocated && function.slots(block).all(|slot| accesses.at(slot).is_empty()) {
+                continue;
+            }
             tracker.virtual_weight.copy_from_slice(liveness.leaving(block));
             tracker.physical_weight.fill(0);
             liveness.mentioned_live_outs(block).for_each(|(var, lanes)| tracker.live[var] = lanes);
@@ -168,7 +171,7 @@ impl Profile {
         let fill = |&(set, slot): &(SetId, SlotIndex)| {
             self.sets[set].limit.map_or(0.0, |limit| f64::from(self.at(set, slot)) / f64::from(limit))
         };
-        peaks.sort_by(|a, b| fill(b).total_cmp(&fill(a)));
+        peaks.sort_by(|a, b| fill(b).total_cmp(&fill(a)).then_with(|| self.sets[a.0].label.cmp(self.sets[b.0].label)));
         peaks
     }
 

@@ -47,6 +47,8 @@ pub struct LivenessOptions<'a> {
     pub merge: Option<(VReg, VReg)>,
     /// For each virtual register, whether it takes no room.
     pub ignored: &'a [bool],
+    /// For each block, whether it is taken to mention no register.
+    pub skipped: &'a [bool],
     pub placement: Option<&'a dyn Placement>,
     /// A value with no bank counts once for each register of this many bits that it would fill.
     pub unassigned_bits: Option<u32>,
@@ -177,14 +179,16 @@ impl<'a> Collector<'a> {
     fn collect(mut self) -> Accesses {
         let function = self.function;
         let phi_reads = phi_reads(function);
-        let live_ins = function.blocks().flat_map(|block| function.live_ins(block).map(move |reg| (block, reg)));
-        let live_ins = Lists::group(function.cfg.len(), &live_ins.collect::<Vec<_>>());
         self.accesses.starts.push(0);
         for block in function.blocks() {
             checkpoint();
+            if self.options.skipped.get(block.index()) == Some(&true) {
+                self.finish_slots(function.slots(block).len());
+                continue;
+            }
             self.entry = function.slots(block).start;
             self.masks.clear();
-            for &(reg, lanes) in &live_ins[block] {
+            for (reg, lanes) in function.live_ins(block) {
                 for (unit, _) in function.target().unit_lanes(reg).filter(|unit| unit.1 & lanes.unwrap_or(!0) != 0) {
                     self.units[unit.index()].valid_at = Some(self.entry);
                 }
@@ -194,7 +198,7 @@ impl<'a> Collector<'a> {
                 self.finish_slots(count);
             }
             phi_reads[block].iter().for_each(|&(site, operand)| self.read(site, operand));
-            for &(reg, lanes) in function.cfg.successors(block).iter().flat_map(|&next| &live_ins[next]) {
+            for (reg, lanes) in function.cfg.successors(block).iter().flat_map(|&next| function.live_ins(next)) {
                 self.read_physical(reg, lanes.unwrap_or(!0));
             }
             self.finish_slots(1);
