@@ -3,10 +3,12 @@
 //! Copies are taken greedily, those in the deepest loops first. One joins the tuples that its two sides lie in, unless
 //! a lane would then hold two values at once. The work is bounded by a step budget.
 
+use std::cmp::Reverse;
+
 use itertools::Itertools;
 use mir_model::cancel::checkpoint;
 use mir_model::dataflow::{Liveness, LivenessOptions, Placement, Ranges};
-use mir_model::ids::{Id, IdVec, items_of};
+use mir_model::ids::{IdVec, items_of};
 use mir_model::ir::{InstrId, RegClass, Site, VReg};
 use mir_model::target::LaneMask;
 use mir_syntax::ast::RegFlags;
@@ -140,15 +142,14 @@ pub(in crate::pressure) fn coalesce(facts: &Facts) -> Option<Coalescing> {
 }
 
 /// Within a loop depth, LLVM leaves for last the copies of values that stay in one block.
-fn priority(facts: &Facts, transfer: &Transfer) -> u64 {
+fn priority(facts: &Facts, transfer: &Transfer) -> impl Ord {
     let function = &facts.function;
     let block = function.phi_source(transfer.read).unwrap_or(function.parent(transfer.read.instr));
     let is_local =
         |vreg| function.sites(vreg).all(|it| function.parent(it.instr) == block && !function.is_phi(it.instr));
     let is_near = |vreg| function.uses(vreg).len() <= 64 && is_local(vreg);
     let depth = facts.cycles().innermost(block).map_or(0, |cycle| facts.cycles().depth(cycle));
-    // One word sorts twice as fast as its three parts.
-    !(depth as u64) << 33 | u64::from(is_near(transfer.source) || is_near(transfer.result)) << 32 | block.index() as u64
+    (Reverse(depth), is_near(transfer.source) || is_near(transfer.result), block)
 }
 
 fn contents(facts: &Facts, transfers: &Transfers) -> IdVec<VReg, SmallVec<[Content; 2]>> {
