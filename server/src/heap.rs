@@ -14,6 +14,7 @@ mod glibc {
     pub(super) const M_MMAP_THRESHOLD: c_int = -3;
     const MADV_HUGEPAGE: c_int = 14;
     const HUGE_PAGE: usize = 2 << 20;
+    /// For each thread. More would also back capacity that is never written.
     const HUGE_PAGES: usize = 6;
 
     unsafe extern "C" {
@@ -22,8 +23,8 @@ mod glibc {
         fn madvise(start: *const c_void, len: usize, advice: c_int) -> c_int;
     }
 
-    /// For the part of this thread's arena that is used again and again. It starts 2 MB on, which a thread with little work
-    /// never reaches. More of them would back memory that is only reserved.
+    /// Marks the memory that this thread will allocate next, by allocating it once and freeing it. The first 2 MB are left
+    /// out, so that a thread with little work gets no huge page.
     pub(super) fn ask_for_huge_pages() {
         let room = Vec::<u8>::with_capacity((HUGE_PAGES + 2) * HUGE_PAGE);
         let start = room.as_ptr().map_addr(|it| (it + HUGE_PAGE).next_multiple_of(HUGE_PAGE));

@@ -61,9 +61,9 @@ fn diagnostics(view: &View<'_>, out: &mut Vec<Diagnostic>) {
 fn hints(view: &View<'_>, range: TextRange, out: &mut Vec<Hint>) {
     let function = &view.function;
     let Some(uniformity) = view.uniformity() else { return };
-    for block in function.headers_in(range) {
-        if view.cycles().headed_by(block).is_some_and(|cycle| uniformity.exits[cycle].is_some()) {
-            out.push(Hint::new(function.block_syntax(block).header, "divergent exit"));
+    for (cycle, header) in view.loops_in(range) {
+        if uniformity.exits[cycle].is_some() {
+            out.push(Hint::new(header, "divergent exit"));
         }
     }
     let switches = function.target().arch_tables().thread_switches;

@@ -32,7 +32,7 @@ fn hints(view: &View<'_>, range: TextRange, out: &mut Vec<Hint>) {
         return;
     }
     let costs = LazyCell::new(|| view.costs_in(range));
-    let loops = view.loops_in(range).map(Region::Loop);
+    let loops = view.loops_in(range).map(|(cycle, _)| Region::Loop(cycle));
     for region in view.name_in(range).map(|_| Region::Function).into_iter().chain(loops) {
         out.extend(wording::spills(costs.total(region)).map(|counts| Hint::new(costs.head(region), counts)));
     }

@@ -73,7 +73,11 @@ impl Document {
     }
 
     pub fn next(&self, function: usize) -> Option<usize> {
-        self.printings_among(function, |all| &all[all.partition_point(|&it| it <= function)..]).next()
+        self.printings_after(function).next()
+    }
+
+    pub(super) fn printings_after(&self, function: usize) -> impl Iterator<Item = usize> {
+        self.printings_among(function, move |all| &all[all.partition_point(|&it| it <= function)..])
     }
 
     /// Whether two printings are the same, slot indexes apart.
@@ -164,6 +168,7 @@ impl Document {
         choose: impl FnOnce(&[usize]) -> &[usize],
     ) -> impl DoubleEndedIterator<Item = usize> {
         let all = if self.is_dump() && !self.is_excerpt(function) { self.same_named(function) } else { &[] };
+        // Outside a dump, this would sort the functions by name after every edit.
         let own = if all.is_empty() { 0 } else { self.occurrence(function) };
         choose(all).iter().copied().filter(move |&other| self.is_printing(other) && self.occurrence(other) == own)
     }

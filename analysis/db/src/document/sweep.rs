@@ -56,7 +56,7 @@ impl Document {
     /// The nearest printing before `function` that is parsed at the moment, or else the nearest after it.
     pub(super) fn parsed_neighbour(&self, function: usize) -> Option<Arc<Analysis>> {
         let earlier = self.printings_before(function).rev().take(SEARCHED_PRINTINGS);
-        let later = std::iter::successors(self.next(function), |&it| self.next(it)).take(SEARCHED_PRINTINGS);
+        let later = self.printings_after(function).take(SEARCHED_PRINTINGS);
         earlier.chain(later).find_map(|printing| self.function_chunk(printing).1.parsed())
     }
 }

@@ -53,9 +53,10 @@ impl<'a> View<'a> {
         self.chunk.name().map(|(_, name)| name).filter(|name| name.intersect(range).is_some())
     }
 
-    /// The loops whose headers touch `range`.
-    pub fn loops_in(&self, range: TextRange) -> impl Iterator<Item = CycleId> {
-        self.function.headers_in(range).filter_map(|block| self.cycles().headed_by(block))
+    /// The loops whose headers touch `range`, each with that header. A loop's hints go on its line.
+    pub fn loops_in(&self, range: TextRange) -> impl Iterator<Item = (CycleId, TextRange)> {
+        let headed = |block| Some((self.cycles().headed_by(block)?, self.function.block_syntax(block).header));
+        self.function.headers_in(range).filter_map(headed)
     }
 }
 

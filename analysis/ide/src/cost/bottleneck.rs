@@ -118,9 +118,9 @@ pub(super) fn hints(view: &View<'_>, range: TextRange, out: &mut Vec<Hint>) {
     }
     let stalls = function.instrs_in(range).filter(|&it| timed_loop(it).is_none()).filter_map(|it| stall_at(view, it));
     out.extend(stalls.map(|stall| Hint::new(line(stall.instr), stall_label(view, stall))));
-    for block in function.headers_in(range) {
-        let next = view.cycles().headed_by(block).and_then(|it| next_bound(view.iteration(it)?, view.explanation(it)?));
-        out.extend(next.map(|next| Hint::new(function.block_syntax(block).header, next)));
+    for (cycle, header) in view.loops_in(range) {
+        let next = view.iteration(cycle).and_then(|iteration| next_bound(iteration, view.explanation(cycle)?));
+        out.extend(next.map(|next| Hint::new(header, next)));
     }
 }
 

@@ -50,13 +50,12 @@ pub(super) fn shortage_hover(view: &View<'_>, instr: InstrId) -> Option<String> 
     Some(format!("**Likely to spill**: {}. Constants and addresses are not counted.{live}", shortage_words(shortage)))
 }
 
-/// It comes before [`header_hints`], so that one thread finds the pressure as written while another coalesces.
 pub(super) fn unknown_hint(view: &View<'_>, range: TextRange, out: &mut Vec<Hint>) {
-    let name = view.name_in(range);
-    if (name.is_some() || view.function.mentions_vregs() && view.loops_in(range).next().is_some())
-        && view.profile().is_none()
-    {
-        out.extend(name.map(|name| Hint::new(name, "pressure unknown")));
+    if let Some(name) = view.name_in(range) {
+        out.extend(view.profile().is_none().then(|| Hint::new(name, "pressure unknown")));
+    } else if view.function.mentions_vregs() && view.loops_in(range).next().is_some() {
+        // `header_hints` will need it, and the request's other thread is coalescing for that meanwhile.
+        view.profile();
     }
 }
 
@@ -65,7 +64,7 @@ pub(super) fn header_hints(view: &View<'_>, range: TextRange, out: &mut Vec<Hint
     if name.is_none() && view.loops_in(range).next().is_none() {
         return;
     }
-    let partial = name.is_none().then(|| view.profile_of_loops(view.loops_in(range))).flatten();
+    let partial = name.is_none().then(|| view.profile_of_loops(view.loops_in(range).map(|it| it.0))).flatten();
     let Some(coalesced) = partial.as_ref().or_else(|| view.coalesced_profile()) else { return };
     let Some(profile) = partial.as_ref().or_else(|| view.profile()) else { return };
     let mut hint = |at, find: &dyn Fn(&Profile) -> Vec<(SetId, SlotIndex)>| {
@@ -88,8 +87,7 @@ pub(super) fn header_hints(view: &View<'_>, range: TextRange, out: &mut Vec<Hint
     if let Some(name) = name {
         hint(name, &|profile| profile.peaks(profile.slots()));
     }
-    for cycle in view.loops_in(range) {
-        let header = view.function.block_syntax(view.cycles().header(cycle)).header;
+    for (cycle, header) in view.loops_in(range) {
         hint(header, &|profile| profile.loop_peaks(view, cycle));
     }
 }

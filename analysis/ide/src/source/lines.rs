@@ -19,10 +19,10 @@ pub struct SourceFile {
 }
 
 pub(super) fn hints(view: &View<'_>, range: TextRange, out: &mut Vec<Hint>) {
-    for block in view.function.headers_in(range) {
-        let Some(place) = view.cycles().headed_by(block).and_then(|cycle| view.place_of_loop(cycle)) else { continue };
+    for (cycle, header) in view.loops_in(range) {
+        let Some(place) = view.place_of_loop(cycle) else { continue };
         let label = format!("{}:{}", quote(base_name(&place.file)), place.line);
-        out.push(Hint::new(view.function.block_syntax(block).header, label).ranked(Rank::Label));
+        out.push(Hint::new(header, label).ranked(Rank::Label));
     }
 }
 

@@ -164,7 +164,8 @@ impl Profile {
         peaks
     }
 
-    /// Orders sets by how much of their limit they take at their slots. Empty and minor sets are dropped.
+    /// Orders sets by how much of their limit they take at their slots, and then by label, since a profile of loops finds
+    /// them in another order. Empty and minor sets are dropped.
     fn fullest_first(&self, peaks: impl Iterator<Item = (SetId, SlotIndex)>) -> Vec<(SetId, SlotIndex)> {
         let mut peaks: Vec<_> =
             peaks.filter(|&(set, slot)| self.at(set, slot) > 0 && self.sets[set].is_worth_showing()).collect();
